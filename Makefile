@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NODE := $(BIN)/python -m tools.node
+BIOME := $(NODE) node_modules/@biomejs/biome/bin/biome
+
+export PRAISONAI_TELEMETRY_DISABLED := true
+export DO_NOT_TRACK := 1
+
+.PHONY: conformance test lint format demo bench peers mutation sqlite-driver setup
+
+conformance: setup
+	$(BIN)/pytest conformance
+
+test: setup
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIOME) ci --colors=off --error-on-warnings
+	$(NODE) node_modules/typescript/bin/tsc --project typescript --noEmit
+
+format: setup
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(BIOME) check --write
+
+sqlite-driver: setup
+	$(NODE) sqlite-driver
+
+setup: .venv/.installed
+	@$(NODE) build
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

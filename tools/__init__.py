@@ -1,0 +1,1 @@
+"""Helpers for developing this repository. None of this is packaged."""

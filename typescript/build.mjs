@@ -1,0 +1,37 @@
+// Builds the npm package: copies the shared SQL into a module, then compiles to ESM and CommonJS.
+
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+function compile(...flags) {
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "--project", here("."), ...flags], { stdio: "inherit" });
+}
+
+const sql = ["common", "sqlite", "postgres"].map((name) => [
+  name,
+  readFileSync(here(`../schema/ledger/${name}.sql`), "utf8"),
+]);
+writeFileSync(
+  here("src/ledger/sql.generated.ts"),
+  `export const SQL_FILES = ${JSON.stringify(Object.fromEntries(sql), null, 2)};\n`,
+);
+
+rmSync(here("dist"), { recursive: true, force: true });
+compile();
+compile(
+  "--module",
+  "commonjs",
+  "--moduleResolution",
+  "node10",
+  "--esModuleInterop",
+  "--noCheck",
+  "--outDir",
+  here("dist/cjs"),
+);
+writeFileSync(here("dist/cjs/package.json"), '{ "type": "commonjs" }\n');
+chmodSync(here("dist/esm/adapter/main.js"), 0o755);
