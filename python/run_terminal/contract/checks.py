@@ -1,0 +1,51 @@
+"""Checks on single values. Each returns its value or raises a ContractError."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from .errors import ContractError, unknown_word
+from .text import MAX_ID, UNSTORABLE
+
+Word = TypeVar("Word", bound=str)
+
+
+def check_word(field: str, value: Any, allowed: tuple[Word, ...]) -> Word:
+    if value not in allowed:
+        raise unknown_word(field, value, allowed)
+    return allowed[allowed.index(value)]
+
+
+def check_object(field: str, value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise ContractError("not_an_object", field, value)
+    return value
+
+
+def check_optional_text(field: str, value: object) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise ContractError("not_text", field, value)
+    return value
+
+
+def check_number(field: str, value: Any) -> float:
+    if not _is_finite(value):
+        raise ContractError("not_a_number", field, value)
+    return float(value)
+
+
+def check_duration(field: str, value: Any) -> float:
+    if not (_is_finite(value) and value > 0):
+        raise ContractError("invalid_duration", field, value)
+    return float(value)
+
+
+def check_id(field: str, value: object) -> str:
+    if not (isinstance(value, str) and 0 < len(value) <= MAX_ID) or UNSTORABLE.search(value):
+        raise ContractError("invalid_id", field, value)
+    return value
+
+
+def _is_finite(value: object) -> bool:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_number and abs(value) <= sys.float_info.max  # type: ignore[arg-type]

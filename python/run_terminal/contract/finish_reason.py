@@ -1,0 +1,43 @@
+"""Providers' finish reasons, in one vocabulary (FINISH rules)."""
+
+from typing import Literal
+
+from .checks import check_optional_text
+
+FinishProblem = Literal["length_truncated", "content_filtered", "refused", "provider_error"]
+
+_PROBLEMS: dict[str, FinishProblem | None] = {
+    "stop": None,
+    "end_turn": None,
+    "stop_sequence": None,
+    "pause_turn": None,
+    "tool_calls": None,
+    "tool_use": None,
+    "function_call": None,
+    "length": "length_truncated",
+    "max_tokens": "length_truncated",
+    "max_output_tokens": "length_truncated",
+    "model_context_window_exceeded": "length_truncated",
+    "content_filter": "content_filtered",
+    "content_filtered": "content_filtered",
+    "guardrail_intervened": "content_filtered",
+    "safety": "content_filtered",
+    "image_safety": "content_filtered",
+    "recitation": "content_filtered",
+    "blocklist": "content_filtered",
+    "prohibited_content": "content_filtered",
+    "spii": "content_filtered",
+    "refusal": "refused",
+}
+
+
+def classify_finish_reason(
+    reason: str | None, refusal: str | bool | None = None
+) -> FinishProblem | None:
+    """What went wrong with a model's turn, or `None` if the provider reported nothing wrong."""
+    if refusal:
+        return "refused"
+    word = check_optional_text("reason", reason)
+    if not word:
+        return None
+    return _PROBLEMS.get(word.lower().replace("-", "_"), "provider_error")

@@ -1,0 +1,45 @@
+/** Checks on single values. Each returns its value or throws a ContractError. */
+
+import { ContractError, unknownWord } from "./errors.js";
+import { MAX_ID, storable } from "./text.js";
+
+export function checkWord<Word extends string>(
+  field: string,
+  value: unknown,
+  allowed: readonly Word[],
+): Word {
+  if (!allowed.includes(value as Word)) throw unknownWord(field, value, allowed);
+  return value as Word;
+}
+
+export function checkObject(field: string, value: unknown): Record<string, unknown> {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw new ContractError("not_an_object", field, value);
+  }
+  return value as Record<string, unknown>;
+}
+
+export function checkOptionalText(field: string, value: unknown): string | undefined {
+  if (value == null) return undefined;
+  if (typeof value !== "string") throw new ContractError("not_text", field, value);
+  return value;
+}
+
+export function checkNumber(field: string, value: unknown): number {
+  if (!Number.isFinite(value)) throw new ContractError("not_a_number", field, value);
+  return value as number;
+}
+
+export function checkDuration(field: string, value: unknown): number {
+  if (!(Number.isFinite(value) && (value as number) > 0)) {
+    throw new ContractError("invalid_duration", field, value);
+  }
+  return value as number;
+}
+
+export function checkId(field: string, value: unknown): string {
+  if (typeof value !== "string" || value === "" || storable(value, MAX_ID) !== value) {
+    throw new ContractError("invalid_id", field, value);
+  }
+  return value;
+}

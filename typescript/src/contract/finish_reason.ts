@@ -1,0 +1,40 @@
+/** Providers' finish reasons, in one vocabulary (FINISH rules). */
+
+import { checkOptionalText } from "./checks.js";
+
+export type FinishProblem = "length_truncated" | "content_filtered" | "refused" | "provider_error";
+
+const PROBLEMS: Record<string, FinishProblem | null> = {
+  stop: null,
+  end_turn: null,
+  stop_sequence: null,
+  pause_turn: null,
+  tool_calls: null,
+  tool_use: null,
+  function_call: null,
+  length: "length_truncated",
+  max_tokens: "length_truncated",
+  max_output_tokens: "length_truncated",
+  model_context_window_exceeded: "length_truncated",
+  content_filter: "content_filtered",
+  content_filtered: "content_filtered",
+  guardrail_intervened: "content_filtered",
+  safety: "content_filtered",
+  image_safety: "content_filtered",
+  recitation: "content_filtered",
+  blocklist: "content_filtered",
+  prohibited_content: "content_filtered",
+  spii: "content_filtered",
+  refusal: "refused",
+};
+
+/** What went wrong with a model's turn, or `null` if the provider reported nothing wrong. */
+export function classifyFinishReason(
+  reason: string | null | undefined,
+  refusal?: string | boolean | null,
+): FinishProblem | null {
+  if (refusal) return "refused";
+  const word = checkOptionalText("reason", reason)?.toLowerCase().replaceAll("-", "_");
+  if (!word) return null;
+  return Object.hasOwn(PROBLEMS, word) ? (PROBLEMS[word] ?? null) : "provider_error";
+}

@@ -1,0 +1,92 @@
+/** `RunTerminal`: one observer's report of how a run ended (TERMINAL rules). */
+
+import { checkObject, checkOptionalText, checkWord } from "./checks.js";
+import { ContractError } from "./errors.js";
+
+export const KINDS = ["ok", "failed", "timeout", "aborted"] as const;
+export const SOURCES = [
+  "completion",
+  "idle",
+  "run_budget",
+  "external",
+  "provider",
+  "superseded",
+] as const;
+
+export type TerminalKind = (typeof KINDS)[number];
+export type TerminalSource = (typeof SOURCES)[number];
+export type RunStatus = "success" | "failure" | "timeout" | "cancelled" | "invalid_output";
+export type AgentRunStatus = RunStatus;
+
+export const STRENGTH = { ok: 0, failed: 1, timeout: 2, aborted: 3 } as const;
+const STICKY_SOURCES: readonly TerminalSource[] = ["run_budget", "external", "superseded"];
+export const STATUS_OF_KIND = {
+  ok: "success",
+  failed: "failure",
+  timeout: "timeout",
+  aborted: "cancelled",
+} as const;
+
+export type TerminalDict = { kind: TerminalKind; source: TerminalSource; detail: string | null };
+
+/** How a run ended (`kind`), who says so (`source`), and any words on why (`detail`). */
+export class RunTerminal {
+  readonly kind: TerminalKind;
+  readonly source: TerminalSource;
+  readonly detail: string | undefined;
+
+  constructor(fields: {
+    kind: TerminalKind;
+    source: TerminalSource;
+    detail?: string | null | undefined;
+  }) {
+    const { kind, source, detail } = checkObject("terminal", fields);
+    this.kind = checkWord("kind", kind, KINDS);
+    this.source = checkWord("source", source, SOURCES);
+    this.detail = checkOptionalText("detail", detail);
+    Object.freeze(this);
+  }
+
+  /** Read a stored terminal. Unknown keys are ignored; unknown words are refused. */
+  static fromDict(data: unknown): RunTerminal {
+    return new RunTerminal(data as TerminalDict);
+  }
+
+  toDict(): TerminalDict {
+    return { kind: this.kind, source: this.source, detail: this.detail ?? null };
+  }
+
+  toJSON(): TerminalDict {
+    return this.toDict();
+  }
+
+  equals(other: RunTerminal | null | undefined): boolean {
+    return (
+      this.kind === other?.kind && this.source === other.source && this.detail === other.detail
+    );
+  }
+
+  static from_dict = RunTerminal.fromDict;
+
+  to_dict(): TerminalDict {
+    return this.toDict();
+  }
+}
+
+/** Whether this terminal, once recorded, is final. */
+export function isSticky(outcome: RunTerminal): boolean {
+  return STICKY_SOURCES.includes(checkTerminal(outcome).source);
+}
+
+/** The terminal's plain status, without its attribution. */
+export function collapse(outcome: RunTerminal): RunStatus {
+  return STATUS_OF_KIND[checkTerminal(outcome).kind];
+}
+
+/** Goes by shape: a program may load both the ESM and the CommonJS copy of the class. */
+export function checkTerminal(value: unknown): RunTerminal {
+  if (typeof (value as RunTerminal | undefined)?.equals !== "function") {
+    throw new ContractError("not_a_terminal", "terminal", value);
+  }
+  return value as RunTerminal;
+}

@@ -1,0 +1,44 @@
+/** Users' text, made fit to store or to quote. Lengths and order go by code point. */
+
+import { redact } from "./redact.js";
+
+export const MAX_DETAIL = 4096;
+export const MAX_ID = 512;
+const MAX_QUOTED = 60;
+
+// PostgreSQL cannot hold NUL, and UTF-8 cannot hold a lone surrogate.
+const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+
+/** The text as every store can hold it (LEDGER-10). */
+export function storable(text: string, limit = MAX_DETAIL): string {
+  return cut(text, limit).replace(UNSTORABLE, "\ufffd");
+}
+
+/** A short form of any value, safe for a message or a log (MESSAGE-2). */
+export function quote(value: unknown): string {
+  if (value == null) return "nothing";
+  if (typeof value === "string") {
+    const text = redact(value);
+    const shown = cut(text, MAX_QUOTED);
+    return JSON.stringify(shown).replace(/[^ -~]/g, escapeUnit) + (shown === text ? "" : "...");
+  }
+  if (typeof value === "number" || typeof value === "boolean") return String(value);
+  return Array.isArray(value) ? "a list" : "an object";
+}
+
+/** JavaScript's `<` compares UTF-16 units, which puts emoji before U+E000 to U+FFFF. */
+export function compareCodePoints(left: string, right: string): number {
+  for (let index = 0; ; index++) {
+    const difference = (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1);
+    if (difference !== 0 || index === left.length) return difference;
+  }
+}
+
+function cut(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return [...text.slice(0, 2 * limit)].slice(0, limit).join("");
+}
+
+function escapeUnit(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
