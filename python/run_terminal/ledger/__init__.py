@@ -1,0 +1,1 @@
+"""A store of runs that Python and Node processes share, and that never loses a stop."""

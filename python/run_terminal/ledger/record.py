@@ -1,0 +1,108 @@
+"""A stored run and its history, and their form as a ledger row (LEDGER-13)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from ..contract.checks import check_id, check_object, check_word
+from ..contract.errors import ContractError
+from ..contract.resolve import Observation
+from ..contract.terminal import STATUS_OF_KIND, RunStatus, RunTerminal, collapse
+from ..contract.times import format_time, parse_time
+
+MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000
+
+
+@dataclass(frozen=True, slots=True)
+class RunRecord:
+    """A run as the ledger held it when it answered."""
+
+    run_id: str
+    key: str | None
+    terminal: RunTerminal | None
+    created_at: datetime
+    started_at: datetime | None
+    updated_at: datetime
+    sealed_at: datetime | None
+    lease_ms: int | None
+    lease_expires_at: datetime | None
+
+    @property
+    def status(self) -> RunStatus | None:
+        return collapse(self.terminal) if self.terminal else None
+
+    @property
+    def sealed(self) -> bool:
+        return self.sealed_at is not None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "run_id": self.run_id,
+            "key": self.key,
+            "terminal": self.terminal and self.terminal.to_dict(),
+            "status": self.status,
+            "sealed": self.sealed,
+            "created_at": format_time(self.created_at),
+            "started_at": self.started_at and format_time(self.started_at),
+            "updated_at": format_time(self.updated_at),
+            "sealed_at": self.sealed_at and format_time(self.sealed_at),
+            "lease_ms": self.lease_ms,
+            "lease_expires_at": self.lease_expires_at and format_time(self.lease_expires_at),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Read a ledger row. `status` and `sealed` are derived, so only their form is checked."""
+        row = check_object("row", data)
+
+        def optional_time(field: str) -> datetime | None:
+            return None if row.get(field) is None else parse_time(field, row[field])
+
+        run_id = check_id("run_id", row.get("run_id"))
+        key = None if row.get("key") is None else check_id("key", row["key"])
+        terminal = None if row.get("terminal") is None else RunTerminal.from_dict(row["terminal"])
+        if row.get("status") is not None:
+            check_word("status", row["status"], tuple(STATUS_OF_KIND.values()))
+        _check_boolean("sealed", row.get("sealed"))
+        return cls(
+            run_id,
+            key,
+            terminal,
+            parse_time("created_at", row.get("created_at")),
+            optional_time("started_at"),
+            parse_time("updated_at", row.get("updated_at")),
+            optional_time("sealed_at"),
+            _check_lease(row.get("lease_ms")),
+            optional_time("lease_expires_at"),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryEntry(Observation):
+    """An observation as the ledger took it. A `late` one came after the seal: it has no say."""
+
+    at: datetime
+    late: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return Observation.to_dict(self) | {"late": self.late}
+
+    @staticmethod
+    def from_dict(data: Mapping[str, Any]) -> "HistoryEntry":
+        terminal, at = RunTerminal.from_dict(data), parse_time("at", data.get("at"))
+        return HistoryEntry(terminal, at, _check_boolean("late", data.get("late")))
+
+
+def _check_boolean(field: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ContractError("not_a_boolean", field, value)
+    return value
+
+
+def _check_lease(value: Any) -> int | None:
+    if value is None:
+        return None
+    if type(value) not in (int, float) or not 1 <= value <= MAX_LEASE_MS or value % 1:
+        raise ContractError("invalid_duration", "lease_ms", value)
+    return int(value)

@@ -1,0 +1,29 @@
+"""Tells a PostgreSQL URL from a path, without ever repeating a password."""
+
+import re
+
+from .errors import LedgerError
+
+_URL = re.compile(r"([A-Za-z][\w+.-]+)://(.*)", re.DOTALL)
+
+
+def is_postgres(target: str) -> bool:
+    """Raises for a target that is neither."""
+    if not target:
+        raise LedgerError("invalid_target", "the ledger's path or URL is empty")
+    url = _URL.fullmatch(target)
+    if url is None:
+        return False
+    if url[1] not in ("postgresql", "postgres"):
+        message = f"{url[1]}:// is no ledger: give a file's path or a postgresql:// URL"
+        raise LedgerError("invalid_target", message)
+    # A driver would take the rest of such a password for the host, and quote it in its error.
+    if re.search("[@/?#]", url[2].rpartition("@")[0]):
+        message = "in a postgresql:// URL, percent-encode @, /, ? and # in the password and options"
+        raise LedgerError("invalid_target", message)
+    return True
+
+
+def display_name(url: str) -> str:
+    """The URL without its user, password and options."""
+    return re.sub(r"(?<=://).*@|\?.*", "", url)

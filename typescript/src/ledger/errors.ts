@@ -1,0 +1,38 @@
+/** What can go wrong with a store. A caller's own mistakes are `ContractError`s. */
+
+import { redact } from "../contract/redact.js";
+
+const SUMMARIES = {
+  unreachable: "cannot reach the ledger",
+  not_a_ledger: "not a ledger",
+  read_only: "the ledger is read-only",
+  disk_full: "the disk is full",
+  locked: "another connection held a lock for too long",
+  corrupt: "the ledger is damaged",
+  store_error: "the database reported an error",
+};
+
+export type StoreFailureCode = keyof typeof SUMMARIES;
+export type LedgerErrorCode =
+  | StoreFailureCode
+  | "invalid_target"
+  | "missing_driver"
+  | "newer_format"
+  | "import_conflict"
+  | "closed";
+
+/** The call changed nothing, unless the connection was lost while it was being committed. */
+export class LedgerError extends Error {
+  override readonly name = "LedgerError";
+
+  constructor(
+    readonly code: LedgerErrorCode,
+    message: string,
+  ) {
+    super(redact(message));
+  }
+}
+
+export function storeFailure(place: string, code: StoreFailureCode, cause: string): LedgerError {
+  return new LedgerError(code, `${place}: ${SUMMARIES[code]} (${cause})`);
+}

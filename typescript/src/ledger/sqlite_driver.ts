@@ -1,0 +1,81 @@
+/** One face for `node:sqlite` and, where Node lacks that, the optional `better-sqlite3`. */
+
+import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
+import type { Result, Row, Value } from "./store.js";
+
+interface Prepared {
+  columns(): unknown[];
+  all(...values: Value[]): Row[];
+  run(...values: Value[]): { changes: number };
+}
+interface Database<Extras> {
+  prepare(sql: string): Prepared & Extras;
+  close(): void;
+}
+type Opener<Extras> = new (path: string, options: object) => Database<Extras>;
+
+export interface Connection {
+  prepare(sql: string): (values: Value[]) => Result;
+  close(): void;
+}
+export type Driver = (path: string, readOnly: boolean) => Connection;
+
+// SQLite's result codes, as `node:sqlite` numbers them and as better-sqlite3 names them.
+const ERROR_CODES: [number, string, StoreFailureCode][] = [
+  [5, "SQLITE_BUSY", "locked"],
+  [8, "SQLITE_READONLY", "read_only"],
+  [11, "SQLITE_CORRUPT", "corrupt"],
+  [13, "SQLITE_FULL", "disk_full"],
+  [14, "SQLITE_CANTOPEN", "unreachable"],
+  [26, "SQLITE_NOTADB", "not_a_ledger"],
+];
+
+export async function loadDriver(): Promise<Driver> {
+  const builtIn = await optional("node:sqlite");
+  if (builtIn?.StatementSync.prototype.setReturnArrays) {
+    const Open: Opener<{ setReturnArrays(on: boolean): void }> = builtIn.DatabaseSync;
+    return (path, readOnly) =>
+      wrap(new Open(path, { readOnly }), (statement) => {
+        statement.setReturnArrays(true);
+        return statement.columns().length > 0;
+      });
+  }
+  const addOn = await optional("better-sqlite3");
+  if (addOn) {
+    const Open: Opener<{ reader: boolean; raw(): void }> = addOn.default ?? addOn;
+    return (path, readonly) =>
+      wrap(new Open(path, { readonly, timeout: 0 }), (statement) => {
+        if (statement.reader) statement.raw();
+        return statement.reader;
+      });
+  }
+  const advice = "SQLite needs Node 22.16 or later, or a driver: npm install better-sqlite3";
+  throw new LedgerError("missing_driver", `${advice} (on Node 18, better-sqlite3@11)`);
+}
+
+export function translate(path: string, error: unknown, otherwise: StoreFailureCode): LedgerError {
+  const { errcode = 0, code = "", message } = error as Error & { errcode?: number; code?: string };
+  const known = ERROR_CODES.find(([id, name]) => (errcode & 0xff) === id || code.startsWith(name));
+  return storeFailure(path, known?.[2] ?? otherwise, message);
+}
+
+/** `readsRows` switches a statement to rows as arrays, and tells whether it has any to give. */
+function wrap<Extras>(
+  database: Database<Extras>,
+  readsRows: (statement: Prepared & Extras) => boolean,
+): Connection {
+  return {
+    close: () => database.close(),
+    prepare(sql) {
+      const statement = database.prepare(sql);
+      return readsRows(statement)
+        ? (values) => ({ rows: statement.all(...values), changed: 0 })
+        : (values) => ({ rows: [], changed: statement.run(...values).changes });
+    },
+  };
+}
+
+// The name is a variable, so that bundlers leave the import to run time.
+function optional(name: string) {
+  return import(name).catch(() => undefined);
+}

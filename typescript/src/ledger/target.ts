@@ -1,0 +1,23 @@
+/** Tells a PostgreSQL URL from a path, without ever repeating a password. */
+
+import { LedgerError } from "./errors.js";
+
+const URL_PARTS = /^([A-Za-z][\w+.-]+):\/\/(.*)$/s;
+
+/** Throws for a target that is neither. */
+export function isPostgres(target: string): boolean {
+  if (!target) throw new LedgerError("invalid_target", "the ledger's path or URL is empty");
+  const [, scheme, rest = ""] = URL_PARTS.exec(target) ?? [];
+  if (scheme === undefined) return false;
+  if (scheme !== "postgresql" && scheme !== "postgres") {
+    const message = `${scheme}:// is no ledger: give a file's path or a postgresql:// URL`;
+    throw new LedgerError("invalid_target", message);
+  }
+  // A driver would take the rest of such a password for the host, and quote it in its error.
+  if (/[@/?#]/.test(rest.substring(0, rest.lastIndexOf("@")))) {
+    const message =
+      "in a postgresql:// URL, percent-encode @, /, ? and # in the password and options";
+    throw new LedgerError("invalid_target", message);
+  }
+  return true;
+}
