@@ -1,0 +1,105 @@
+"""One authoritative answer to how an agent run ended."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .contract.agent_outcome import AgentRunOutcome
+from .contract.decision import validate_decision_string
+from .contract.errors import ContractError
+from .contract.finish_reason import FinishProblem, classify_finish_reason
+from .contract.merge import merge_run_terminal
+from .contract.outcome import RunOutcome, TerminalReason
+from .contract.redact import redact
+from .contract.resolve import Observation, resolve
+from .contract.terminal import (
+    RunStatus,
+    RunTerminal,
+    TerminalKind,
+    TerminalSource,
+    collapse,
+    is_sticky,
+)
+
+if TYPE_CHECKING:
+    from .agent.agent import Agent
+    from .agent.errors import (
+        AgentCancelledError,
+        AgentRunError,
+        AgentShutdownError,
+        AgentTimeoutError,
+        ProviderError,
+    )
+    from .ledger.errors import LedgerError
+    from .ledger.ledger import Ledger
+    from .ledger.opening import open_ledger
+    from .ledger.record import HistoryEntry, RunRecord
+    from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
+    from .supervisor.run import Run
+    from .supervisor.supervisor import RunOptions, Supervisor
+
+__all__ = [
+    "Agent",
+    "AgentCancelledError",
+    "AgentRunError",
+    "AgentRunOutcome",
+    "AgentShutdownError",
+    "AgentTimeoutError",
+    "ContractError",
+    "FinishProblem",
+    "HistoryEntry",
+    "Ledger",
+    "LedgerError",
+    "Observation",
+    "ProviderError",
+    "Run",
+    "RunInterruptedError",
+    "RunOptions",
+    "RunOutcome",
+    "RunRecord",
+    "RunStatus",
+    "RunTerminal",
+    "Supervisor",
+    "TerminalKind",
+    "TerminalReason",
+    "TerminalSource",
+    "UnrecordedOutcomeError",
+    "classify_finish_reason",
+    "collapse",
+    "is_sticky",
+    "merge_run_terminal",
+    "open_ledger",
+    "redact",
+    "resolve",
+    "validate_decision_string",
+]
+
+# These need asyncio or a database, so they load on first use.
+_LAZY = {
+    "Agent": "agent.agent",
+    "AgentCancelledError": "agent.errors",
+    "AgentRunError": "agent.errors",
+    "AgentShutdownError": "agent.errors",
+    "AgentTimeoutError": "agent.errors",
+    "ProviderError": "agent.errors",
+    "LedgerError": "ledger.errors",
+    "Ledger": "ledger.ledger",
+    "open_ledger": "ledger.opening",
+    "HistoryEntry": "ledger.record",
+    "RunRecord": "ledger.record",
+    "RunInterruptedError": "supervisor.errors",
+    "UnrecordedOutcomeError": "supervisor.errors",
+    "Run": "supervisor.run",
+    "RunOptions": "supervisor.supervisor",
+    "Supervisor": "supervisor.supervisor",
+}
+
+if not TYPE_CHECKING:  # A type checker would take this to mean that every name exists.
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f".{_LAZY[name]}", __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})

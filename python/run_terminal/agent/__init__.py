@@ -1,0 +1,5 @@
+"""`Agent`: a prompt in, one true outcome out."""
+
+from ..contract.outcome import TerminalReason
+
+__all__ = ["TerminalReason"]

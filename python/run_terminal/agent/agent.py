@@ -1,0 +1,96 @@
+"""`Agent`: a thin front on the supervisor. Tools and memory belong in a handler."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Literal, Unpack, overload
+
+from ..contract.errors import ContractError
+from ..contract.outcome import RunOutcome
+from ..contract.terminal import RunTerminal
+from ..supervisor.classify import Classify
+from ..supervisor.run import Run
+from ..supervisor.supervisor import RunOptions, Supervisor
+from ..supervisor.work import WorkFunction
+from .errors import error_for
+
+Handler = Callable[[str, Run], Awaitable[str | None] | str | None]
+
+
+class Agent:
+    """With no `handler(prompt, run)`, streams a reply from an OpenAI-compatible server."""
+
+    def __init__(
+        self,
+        name: str | None = None,
+        instructions: str | None = None,
+        *,
+        llm: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        handler: Handler | None = None,
+        supervisor: Supervisor | None = None,
+    ) -> None:
+        if handler is None:
+            from .chat import Chat  # The client is optional.
+
+            handler = Chat(instructions, llm, base_url, api_key).reply
+        self.name = name
+        self.instructions = instructions
+        self.supervisor = supervisor or Supervisor()
+        self._handler = handler
+
+    @overload
+    def run(
+        self, prompt: str, *, return_outcome: Literal[False] = False, **options: Unpack[RunOptions]
+    ) -> str: ...
+    @overload
+    def run(
+        self, prompt: str, *, return_outcome: Literal[True], **options: Unpack[RunOptions]
+    ) -> RunOutcome: ...
+    def run(
+        self, prompt: str, *, return_outcome: bool = False, **options: Unpack[RunOptions]
+    ) -> str | RunOutcome:
+        """Block until the run ends. Gives its text or raises; or gives its `RunOutcome`."""
+        witness = options["classify"] = _Witness(options.get("classify"))
+        outcome = self.supervisor.run_sync(self._work(prompt), **options)
+        return outcome if return_outcome else witness.text_of(outcome)
+
+    @overload
+    async def astart(
+        self, prompt: str, *, return_outcome: Literal[False] = False, **options: Unpack[RunOptions]
+    ) -> str: ...
+    @overload
+    async def astart(
+        self, prompt: str, *, return_outcome: Literal[True], **options: Unpack[RunOptions]
+    ) -> RunOutcome: ...
+    async def astart(
+        self, prompt: str, *, return_outcome: bool = False, **options: Unpack[RunOptions]
+    ) -> str | RunOutcome:
+        """The asynchronous form of `run`."""
+        witness = options["classify"] = _Witness(options.get("classify"))
+        outcome = await self.supervisor.run(self._work(prompt), **options)
+        return outcome if return_outcome else witness.text_of(outcome)
+
+    def _work(self, prompt: str) -> WorkFunction:
+        if not isinstance(prompt, str):
+            raise ContractError("not_text", "prompt", prompt)
+        return partial(self._handler, prompt)
+
+
+class _Witness:
+    """Stands in as the `classify` hook, to learn whether the handler's own error ended the run."""
+
+    def __init__(self, classify: Classify | None) -> None:
+        self._classify = classify
+        self._error: BaseException | None = None
+
+    def __call__(self, error: BaseException) -> RunTerminal | RunOutcome | None:
+        self._error = error
+        return self._classify(error) if self._classify else None
+
+    def text_of(self, outcome: RunOutcome) -> str:
+        if outcome.succeeded:
+            return "" if outcome.output is None else outcome.output
+        if outcome.reason == "failed" and isinstance(self._error, Exception):
+            raise self._error
+        raise error_for(outcome) from self._error

@@ -1,0 +1,1 @@
+"""Runs work under a budget, a watchdog and stops, and gives it one true outcome."""

@@ -1,0 +1,23 @@
+"""The supervisor's errors."""
+
+from ..contract.outcome import RunOutcome
+from ..contract.text import quote
+
+
+class RunInterruptedError(Exception):
+    """Raised by `emit` in a thread whose run is over. Let it propagate."""
+
+
+class UnrecordedOutcomeError(Exception):
+    """The run ended, but the ledger did not confirm it. `outcome` is what this process knows."""
+
+    code = "unrecorded"
+
+    def __init__(self, run_id: str, outcome: RunOutcome, cause: str) -> None:
+        super().__init__(run_id, outcome, cause)
+        self.run_id = run_id
+        self.outcome = outcome
+
+    def __str__(self) -> str:
+        ended = f"run {quote(self.run_id)} ended as {self.outcome.reason}"
+        return f"{ended}, but the ledger did not confirm it: {self.args[2]}"

@@ -1,0 +1,55 @@
+/**
+ * What an `Agent` throws when it is not asked for an outcome.
+ *
+ * The names are chosen so that `RunOutcome.fromException` reads them rightly in an enclosing run: a
+ * stop stays a stop, and an inner run's budget is not the outer one's.
+ */
+
+import type { RunOutcome } from "../contract/outcome.js";
+import { redact } from "../contract/redact.js";
+
+/** The provider failed, or did not prove success. `status` is its HTTP status, if any. */
+export class ProviderError extends Error {
+  override readonly name = "ProviderError";
+
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(redact(message));
+  }
+}
+
+/** A signal ended the run. `outcome` has its reason and its partial output. */
+export class AgentRunError extends Error {
+  override readonly name: string = "AgentRunError";
+
+  constructor(readonly outcome: RunOutcome) {
+    super(outcome.error ?? `the run ended as ${outcome.reason}`);
+  }
+}
+
+/** The run spent its budget. */
+export class AgentTimeoutError extends AgentRunError {
+  override readonly name = "AgentTimeoutError";
+}
+
+/** The run was stopped or superseded. */
+export class AgentCancelledError extends AgentRunError {
+  override readonly name = "AgentCancelledError";
+}
+
+/** The supervisor is draining. */
+export class AgentShutdownError extends AgentRunError {
+  override readonly name = "AgentShutdownError";
+}
+
+const ERROR_OF_REASON: Record<string, typeof AgentRunError> = {
+  hard_timeout: AgentTimeoutError,
+  cancelled: AgentCancelledError,
+  aborted: AgentShutdownError,
+};
+
+export function errorFor(outcome: RunOutcome): AgentRunError {
+  return new (ERROR_OF_REASON[outcome.reason] ?? AgentRunError)(outcome);
+}

@@ -1,0 +1,25 @@
+/** Monotonic time and timers, which tests can replace. */
+
+export type Cancel = () => void;
+
+export interface Clock {
+  now(): number;
+  /** Calls back once, after this many milliseconds. */
+  after(delayMs: number, callback: () => void): Cancel;
+}
+
+// `setTimeout` fires at once for any delay above this.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  after(delayMs, callback) {
+    let timer: ReturnType<typeof setTimeout>;
+    const wait = (left: number) => {
+      const next = left > LONGEST_TIMER_MS ? () => wait(left - LONGEST_TIMER_MS) : callback;
+      timer = setTimeout(next, Math.max(0, Math.min(Math.ceil(left), LONGEST_TIMER_MS)));
+    };
+    wait(delayMs);
+    return () => clearTimeout(timer);
+  },
+};
