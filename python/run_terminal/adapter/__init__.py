@@ -1,0 +1,1 @@
+"""Connects this SDK to the conformance runner: `python -m run_terminal.adapter`."""

@@ -1,0 +1,1 @@
+"""Judges any implementation against the cases, only through the adapter protocol."""

@@ -1,0 +1,80 @@
+"""Seeded ledger steps and supervisor timelines. Few runs and a coarse clock make them collide."""
+
+from datetime import UTC, datetime
+from random import Random
+from typing import Any
+
+from .cases import FIRST_INSTANT
+from .generate import Generator, terminal, thrown
+
+_RUNS = ["a", "b", "c"]
+_KEYS = ["chat", "other"]
+
+
+def _step(random: Random, at: int) -> dict[str, Any]:
+    run = {"run_id": random.choice(_RUNS)}
+    signal = run | {"terminal": terminal(random)}
+    key = {"key": random.choice(_KEYS)}
+    time = datetime.fromtimestamp(at // 1000, UTC).isoformat()
+    fields: Any
+    do, fields = random.choice(
+        [
+            ("start", run | {"lease_ms": random.choice([500, 2000])}),
+            ("start", run | key | {"lease_ms": 1000}),
+            ("observe", signal),
+            ("observe_many", {"pairs": [signal, run | {"terminal": terminal(random)}]}),
+            ("finish", signal),
+            ("stop", key),
+            ("heartbeat", {"run_ids": random.sample(_RUNS, 2)}),
+            ("recover", {}),
+            ("runs", random.choice([key, {"status": "running"}, {"since": time}])),
+            ("prune", {"before": time}),
+        ]
+    )
+    return {"at": at, "do": do, **fields}
+
+
+def _steps(random: Random) -> dict[str, Any]:
+    times = sorted(FIRST_INSTANT + 500 * random.randrange(10) for _ in range(random.randint(1, 14)))
+    return {"steps": [*(_step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
+
+
+def _run(random: Random, run_id: str) -> dict[str, Any]:
+    event: dict[str, Any] = {"do": "run", "run_id": run_id, "grace_ms": random.choice([10, 50])}
+    event["on_interrupt"] = random.choice(["end", "ignore", "ignore", "return", "throw"])
+    limits = {name: 10 * random.randint(1, 20) for name in ("timeout_ms", "idle_timeout_ms")}
+    return event | {k: v for k, v in (limits | {"key": "chat"}).items() if random.random() < 0.5}
+
+
+def _event(random: Random, with_ledger: bool) -> dict[str, Any]:
+    run = {"run_id": random.choice(["a", *_RUNS])}
+    events = [
+        _run(random, run["run_id"]),
+        _run(random, random.choice(_RUNS)),
+        *({"do": "emit", "text": text} | run for text in "xyz"),
+        *({"do": do} | run for do in ("touch", "pause", "resume", "return", "stop")),
+        {"do": "return", "text": "done"} | run,
+        {"do": "throw", "thrown": thrown(random)} | run,
+        random.choice([{"do": "stop", "key": "chat", "detail": "by key"}, {"do": "drain"}]),
+    ]
+    if with_ledger:
+        events += [
+            *({"do": "elsewhere", "step": _step(random, 0)} for _ in range(4)),
+            {"do": "outage", "mode": random.choice(["refuse", "hang"])},
+            {"do": "restore"},
+        ]
+    return random.choice(events)
+
+
+def _timeline(random: Random) -> dict[str, Any]:
+    with_ledger = random.random() < 0.5
+    times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 14)))
+    events = [{"at": at} | _event(random, with_ledger) for at in times]
+    ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
+    return ledger | {"timeline": [{"at": 0} | _run(random, "a"), *events], "until": 500}
+
+
+STATEFUL: dict[str, tuple[str, str, Generator]] = {
+    "ledger": ("ledger", "LEDGER-1", _steps),
+    "supervisor": ("supervisor", "SUPERVISOR-3", _timeline),
+}

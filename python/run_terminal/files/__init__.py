@@ -1,0 +1,1 @@
+"""Reads users' files, and explains what is wrong with them."""

@@ -1,0 +1,80 @@
+"""Streams the rows of a file: JSON Lines, a JSON array or YAML, by its extension."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from . import json_values, yaml_values
+from .limits import (
+    MAX_JSON_FILE_BYTES,
+    MAX_ROW_BYTES,
+    MAX_YAML_BYTES,
+    MEBIBYTE,
+    InputError,
+    too_long,
+)
+
+Rows = Iterator[tuple[int, object]]
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
+
+
+def read_rows(path: str, *, typed_yaml: bool = True, limit: int = MAX_ROW_BYTES) -> Rows:
+    """Each row with its line number. A row that cannot be parsed comes as an `Unreadable`."""
+    extension = Path(path).suffix.lower()
+    if extension in (".yaml", ".yml"):
+        return yaml_values.parse_items(path, _read_whole(path, MAX_YAML_BYTES), typed=typed_yaml)
+    if extension == ".json":
+        return json_values.parse_items(path, _read_whole(path, MAX_JSON_FILE_BYTES), limit)
+    return _read_lines(path, limit)
+
+
+def read_yaml(path: Path) -> list[object]:
+    text = _read_whole(str(path), MAX_YAML_BYTES)
+    return [value for _, value in yaml_values.parse_items(str(path), text)]
+
+
+def _read_lines(path: str, limit: int) -> Rows:
+    parse_row = json_values.parse_row
+    try:
+        with _open(path) as file:
+            # Never holds more than one row's worth, however long a line is.
+            pieces = iter(partial(file.readline, limit + 1), "")
+            for number, line in enumerate(pieces, 1):
+                if number == 1 and line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+                    raise InputError(f"{display_name(path)}: saved as UTF-16; save it as UTF-8")
+                if len(line) > limit and line[-1] != "\n":
+                    yield number, too_long(limit)
+                    while not next(pieces, "\n").endswith("\n"):
+                        pass
+                elif not line.isspace():
+                    yield number, parse_row(line, limit)
+    except OSError as error:
+        raise InputError(f"{display_name(path)}: {error.strerror}") from None
+
+
+def _open(path: str) -> TextIO:
+    # Bad bytes are kept as surrogates, so that they spoil only their own row.
+    source = sys.stdin.fileno() if path == "-" else path
+    return open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=path != "-")
+
+
+def _read_whole(path: str, limit: int) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+        if len(content) > limit:
+            raise InputError(
+                f"{path}: larger than the limit of {limit // MEBIBYTE} MiB for this format; "
+                "JSON Lines (.jsonl) has no limit"
+            )
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not valid UTF-8; save the file as UTF-8") from None

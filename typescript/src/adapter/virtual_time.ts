@@ -1,0 +1,45 @@
+/** A clock that moves only when told. */
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Clock } from "../index.js";
+
+interface Timer {
+  due: number;
+  callback: () => void;
+}
+
+export class VirtualClock implements Clock {
+  time = 0;
+  /** Real calls that are under way, which time must wait for. */
+  pending = 0;
+  readonly #timers = new Set<Timer>();
+
+  now(): number {
+    return this.time;
+  }
+
+  after(delayMs: number, callback: () => void): () => void {
+    const timer = { due: this.time + delayMs, callback };
+    this.#timers.add(timer);
+    return () => this.#timers.delete(timer);
+  }
+
+  /** Wait until nothing more can happen at this instant. */
+  async settle(): Promise<void> {
+    do await nextTurn();
+    while (this.pending > 0);
+  }
+
+  /** Fire each timer that is due by then, one at a time. */
+  async advance(to: number): Promise<void> {
+    for (;;) {
+      await this.settle();
+      const [timer] = [...this.#timers].sort((a, b) => a.due - b.due);
+      if (!timer || timer.due > to) break;
+      this.#timers.delete(timer);
+      this.time = Math.max(this.time, timer.due);
+      timer.callback();
+    }
+    this.time = Math.max(this.time, to);
+  }
+}
