@@ -1,0 +1,52 @@
+area: messages
+op: terminal.read
+cases:
+  - id: allowed-words
+    description: The message for an unknown word lists the allowed ones.
+    rules: [MESSAGE-1]
+    examples:
+      - input: {kind: Aborted, source: external}
+        refuse: {code: unknown_kind, message: 'kind: expected one of ok, failed, timeout, aborted, got "Aborted"'}
+      - input: {kind: ok, source: user}
+        refuse:
+          code: unknown_source
+          message: 'source: expected one of completion, idle, run_budget, external, provider, superseded, got "user"'
+
+  - id: values-that-are-not-text
+    description: A scalar is shown, and a container is only named.
+    rules: [MESSAGE-2]
+    examples:
+      - {input: null, refuse: {code: not_an_object, message: "terminal: expected an object, got nothing"}}
+      - {input: 1.5, refuse: {code: not_an_object, message: "terminal: expected an object, got 1.5"}}
+      - {input: true, refuse: {code: not_an_object, message: "terminal: expected an object, got true"}}
+      - {input: [1], refuse: {code: not_an_object, message: "terminal: expected an object, got a list"}}
+      - input: {kind: ok, source: idle, detail: {}}
+        refuse: {code: not_text, message: "detail: expected text, got an object"}
+
+  - id: text-is-safe-to-log
+    description: Quoted text is masked, escaped and cut.
+    rules: [MESSAGE-2]
+    examples:
+      - input: token=abc
+        refuse: {code: not_an_object, message: 'terminal: expected an object, got "token=[REDACTED]"'}
+      - input: "\e[2J\n\x7fé😀"
+        refuse:
+          code: not_an_object
+          message: 'terminal: expected an object, got "\u001b[2J\n\u007f\u00e9\ud83d\ude00"'
+      - input: {$repeat: ["0123456789", 6]}
+        refuse:
+          code: not_an_object
+          message: 'terminal: expected an object, got "012345678901234567890123456789012345678901234567890123456789"'
+      - input: {$repeat: ["0123456789", 6, x, 1]}
+        refuse:
+          code: not_an_object
+          message: 'terminal: expected an object, got "012345678901234567890123456789012345678901234567890123456789"...'
+
+  - id: times
+    description: The message for a bad time shows a good one.
+    rules: [MESSAGE-1]
+    op: observation.read
+    input: {kind: ok, source: idle, at: noon}
+    refuse:
+      code: invalid_time
+      message: 'at: expected a time with an offset, such as 2026-03-01T09:30:00.000Z, got "noon"'

@@ -1,0 +1,24 @@
+"""Every case, on every implementation. Ledger cases run on both stores."""
+
+import pytest
+
+from run_terminal.conformance.cases import load_cases
+from run_terminal.conformance.judge import judge
+
+RUNS = [
+    pytest.param(name, case, store, id=f"{name}-{case.id}" + (f"-{store}" if store else ""))
+    for name in ("python", "node18", "node24")
+    for case in load_cases()
+    for store in (("sqlite", "postgres") if case.area == "ledger" else (None,))
+]
+
+
+@pytest.mark.parametrize(("name", "case", "store"), RUNS)
+def test_case(name, case, store, adapter, request, record_property):
+    record_property("parity", (f"{case.area} {store or ''}".strip(), name))
+    url = request.getfixturevalue("postgres_url") if store == "postgres" else None
+    verdict = judge(adapter(name), case, url)
+    if name == "node18" and verdict.note == "the adapter has no sqlite driver":
+        pytest.skip("Node 18 has no node:sqlite: `make sqlite-driver` compiles better-sqlite3")
+    if verdict.status != "passed":
+        pytest.fail(verdict.explain(), pytrace=False)

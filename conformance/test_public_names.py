@@ -1,0 +1,74 @@
+"""Both SDKs export the same names, from modules with the same names."""
+
+import inspect
+import json
+import re
+import subprocess
+
+import pytest
+
+import run_terminal
+from tools.node import CURRENT, ROOT
+
+LIST_EXPORTS = """
+const entries = ["run-terminal", "run-terminal/ledger", "run-terminal/agent"];
+const exported = Object.assign({}, ...(await Promise.all(entries.map((entry) => import(entry)))));
+const methods = (owner = {}) =>
+  Object.entries(Object.getOwnPropertyDescriptors(owner))
+    .filter(([, { value }]) => typeof value === "function")
+    .map(([name]) => name);
+const members = (value) => [...methods(value), ...methods(value.prototype)];
+const listed = Object.entries(exported).map(([name, value]) => [name, members(value)]);
+console.log(JSON.stringify(listed));
+"""
+# What only one language has a use for.
+ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync"}
+ONLY_TYPESCRIPT = {"constructor", "toJSON", "equals"}
+
+
+def snake_case(name):
+    return name if name[0].isupper() else re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", name)
+
+
+@pytest.fixture(scope="module")
+def exports(typescript):
+    command = [CURRENT.program, "--input-type=module", "--eval", LIST_EXPORTS]
+    return dict(json.loads(subprocess.check_output(command, cwd=ROOT)))
+
+
+def is_value(name):
+    value = getattr(run_terminal, name)
+    return inspect.isfunction(value) or (inspect.isclass(value) and not issubclass(value, dict))
+
+
+def test_same_functions_and_classes(exports):
+    python = set(filter(is_value, run_terminal.__all__))
+    assert set(map(snake_case, exports)) == python
+    assert python <= exports.keys()
+
+
+def test_same_methods_with_snake_case_aliases(exports):
+    for name in filter(is_value, run_terminal.__all__):
+        members = vars(getattr(run_terminal, name))
+        python = {m for m in members if m[0] != "_" and inspect.isroutine(members[m])}
+        methods = set(exports[name]) - ONLY_TYPESCRIPT
+        assert set(map(snake_case, methods)) == python - ONLY_PYTHON, name
+        assert set(map(snake_case, methods)) <= methods, name
+
+
+def test_same_types():
+    entries = "".join(file.read_text() for file in ROOT.glob("typescript/src/**/index.ts"))
+    types = [name for name in run_terminal.__all__ if not is_value(name)]
+    assert [name for name in types if not re.search(rf"\btype (\{{ )?{name}\b", entries)] == []
+
+
+def test_same_modules():
+    def modules(folder, suffix):
+        parts = ("contract", "ledger", "supervisor", "agent")
+        files = (file for part in parts for file in (ROOT / folder / part).glob(f"*{suffix}"))
+        names = {f"{file.parent.name}/{file.stem}" for file in files}
+        return {name for name in names if not name.endswith(("__init__", "index", ".generated"))}
+
+    python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
+    assert python - typescript == {"supervisor/blocking"}
+    assert typescript - python == {"supervisor/clock", "ledger/sqlite_driver"}

@@ -1,0 +1,83 @@
+"""Fixtures that conformance/ and tests/ share: the built SDKs, their adapters, and the stores."""
+
+import os
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from run_terminal.conformance.client import Adapter
+from run_terminal.conformance.stores import throwaway_ledger
+from tools import node, postgres
+
+os.environ.update(PRAISONAI_TELEMETRY_DISABLED="true", DO_NOT_TRACK="1")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def typescript():
+    node.build()
+
+
+@pytest.fixture(scope="session")
+def adapter_command(request):
+    def command(name):
+        if name == "python":
+            return [sys.executable, "-m", "run_terminal.adapter"]
+        request.getfixturevalue("typescript")
+        runtime = {"node18": node.OLDEST, "node24": node.CURRENT}[name]
+        return [runtime.program, str(node.ADAPTER)]
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def adapter(adapter_command):
+    """Gives the one running adapter for `python`, `node18` or `node24`."""
+    running = {}
+    with ExitStack() as stack:
+
+        def get(name):
+            if name not in running:
+                running[name] = stack.enter_context(Adapter(adapter_command(name), timeout=120))
+            return running[name]
+
+        yield get
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries():
+    return postgres.find_binaries() or pytest.skip(postgres.HOW_TO_GET)
+
+
+@pytest.fixture(scope="session")
+def postgres_url(request):
+    if url := os.environ.get(postgres.URL_VARIABLE):
+        yield url
+    else:
+        with postgres.Server(request.getfixturevalue("postgres_binaries")) as server:
+            yield server.url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def server_url(request):
+    """`None` for SQLite."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+@pytest.fixture
+def target(server_url):
+    """An empty place for a ledger, on each store."""
+    with throwaway_ledger(server_url) as target:
+        yield target
