@@ -1,0 +1,154 @@
+"""`run-terminal conform`: run the conformance suite against any adapter."""
+
+import os
+import shlex
+import signal
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import click
+
+from ..conformance.cases import BUILT_IN, Case, load_cases
+from ..conformance.client import Adapter
+from ..conformance.differential import as_case_file, compare_adapters
+from ..conformance.judge import judge_all
+from ..conformance.known_failures import apply_known, load_known_failures, stale_entries
+from ..conformance.reports import FORMATS, Report
+from ..contract.text import quote
+from ..files.limits import InputError
+from ..files.schemas import did_you_mean, listed
+from .output import FAULTS_FOUND, complain, counted
+from .progress import track
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
+@click.option("--area", "areas", multiple=True, metavar="AREA", help="Only this area.")
+@click.option("--rule", "rules", multiple=True, metavar="RULE", help="Only this rule's cases.")
+@click.option(
+    "--case", "ids", multiple=True, metavar="ID", help="Only this case; * matches any text."
+)
+@click.option(
+    "--cases", "paths", multiple=True, type=Path, help="Your own file or folder, instead of ours."
+)
+@click.option(
+    "--known-failures", type=Path, help="A YAML list of cases that must fail, with reasons."
+)
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="table")
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@click.option("--postgres", metavar="URL", help="Run ledger cases here, in throwaway schemas.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=10.0,
+    help="Seconds for each answer. [10]",
+)
+@click.option(
+    "--against", metavar="'COMMAND'", help="Compare with this trusted adapter, on generated inputs."
+)
+@click.option("--seed", type=int, default=0, help="With --against. [0]")
+@click.option(
+    "--rounds",
+    type=click.IntRange(1),
+    default=200,
+    help="With --against: inputs an operation. [200]",
+)
+def conform(
+    command: tuple[str, ...],
+    areas: tuple[str, ...],
+    rules: tuple[str, ...],
+    ids: tuple[str, ...],
+    paths: tuple[Path, ...],
+    known_failures: Path | None,
+    form: str,
+    as_json: bool,
+    postgres: str | None,
+    timeout: float,
+    against: str | None,
+    seed: int,
+    rounds: int,
+) -> None:
+    """Run the conformance suite against the adapter that COMMAND starts.
+
+    \b
+    run-terminal conform -- python -m run_terminal.adapter
+    run-terminal conform --area merge -- npx run-terminal-adapter
+    """
+    # The adapter has its own process group, so it ends only if this process unwinds.
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    cases = load_cases(paths or [BUILT_IN])
+    selected = _select(cases, areas, tuple(rule.upper() for rule in rules), ids)
+    if against is not None:
+        if rules or ids or paths or known_failures or as_json or form != "table":
+            raise click.UsageError(
+                "--against generates its own inputs and writes a case: select with --area alone"
+            )
+        with Adapter(_split(against), timeout) as trusted, Adapter(command, timeout) as adapter:
+            _compare(trusted, adapter, {case.area for case in selected}, seed, rounds, postgres)
+        return
+    known = load_known_failures(known_failures) if known_failures else []
+    with Adapter(command, timeout) as adapter:
+        judged = track(judge_all(adapter, selected, postgres), adapter.name, "cases")
+        verdicts = [apply_known(verdict, known) for verdict in judged]
+    problems = stale_entries(known, cases)
+    if all(verdict.status == "unsupported" for verdict in verdicts):
+        problems.append("no case ran: the adapter supports none of those selected")
+    report = Report(adapter.name, verdicts, problems)
+    print(FORMATS["json" if as_json else form](report))
+    sys.exit(0 if report.ok else FAULTS_FOUND)
+
+
+def _select(
+    cases: list[Case], areas: tuple[str, ...], rules: tuple[str, ...], ids: tuple[str, ...]
+) -> list[Case]:
+    """Repeating an option widens the selection, and combining options narrows it."""
+    selected = cases
+    for what, patterns, names_of in (
+        ("area", areas, lambda case: [case.area]),
+        ("rule", rules, lambda case: case.rules),
+        ("case", ids, lambda case: [case.id]),
+    ):
+        names = list(dict.fromkeys(name for case in cases for name in names_of(case)))
+        wanted = set()
+        for pattern in patterns:
+            matched = {name for name in names if fnmatchcase(name, pattern)}
+            if not matched:
+                hint = did_you_mean(pattern, names) or f"; there are {listed(names)}"
+                raise InputError(f"no {what} matches {quote(pattern)}{hint}")
+            wanted |= matched
+        selected = [case for case in selected if not patterns or wanted & set(names_of(case))]
+    if not selected:
+        raise InputError("no case matches all of these options together")
+    return selected
+
+
+def _split(command: str) -> list[str]:
+    try:
+        return shlex.split(command, posix=os.name == "posix") or [command]
+    except ValueError as error:
+        raise InputError(f"--against: {error}") from None
+
+
+def _compare(
+    trusted: Adapter,
+    adapter: Adapter,
+    areas: set[str],
+    seed: int,
+    rounds: int,
+    postgres: str | None,
+) -> None:
+    compared = 0
+    trials = compare_adapters(trusted, adapter, areas, seed, rounds, postgres)
+    for disagreement in track(trials, "comparing", "inputs"):
+        compared += 1
+        if disagreement:
+            complain(
+                f"the adapters disagree on input {compared:,}; the case below is the smallest found"
+            )
+            print(as_case_file(disagreement, seed), end="")
+            sys.exit(FAULTS_FOUND)
+    if not compared:
+        raise InputError("the two adapters have none of the selected areas in common")
+    complain(f"the adapters agree on {counted(compared, 'input')} from seed {seed}")

@@ -1,0 +1,72 @@
+"""`stop`, `recover` and `prune`: change a ledger that already exists."""
+
+from datetime import datetime
+
+import click
+
+from ..contract.text import quote
+from ..ledger.opening import open_ledger
+from ..ledger.signals import stop_signal
+from .browse import say_runs
+from .iso_time import TIME_OR_AGE
+from .output import complain, counted, json_option, say, say_json
+
+
+@click.command()
+@click.argument("ledger")
+@click.argument("run_id", required=False)
+@click.option("--key", help="Stop this key's open runs, instead of one run.")
+@click.option("--detail", help="A few words on why.")
+@json_option
+def stop(
+    ledger: str, run_id: str | None, key: str | None, detail: str | None, as_json: bool
+) -> None:
+    """Stop a run, in whichever process owns it, and show the ending that it now has."""
+    if (run_id is None) == (key is None):
+        raise click.UsageError("give either a RUN_ID or --key")
+    with open_ledger(ledger, create=False) as opened:
+        if run_id is not None:
+            records = [opened.observe(run_id, stop_signal(detail))]
+        elif key is not None:
+            records = opened.stop(key, detail)
+    if not records:
+        complain(f"no open run has the key {quote(key)}")
+        return
+    say_runs(records, as_json)
+    for record in records:
+        if record.sealed or (record.terminal and record.terminal.source != "external"):
+            complain(f"{quote(record.run_id)} already had its ending, which stands")
+        elif record.started_at is None:
+            complain(f"{quote(record.run_id)} has not started; if it does, it stops at once")
+
+
+@click.command()
+@click.argument("ledger")
+@json_option
+def recover(ledger: str, as_json: bool) -> None:
+    """Seal the runs whose owner's lease ran out, and list them."""
+    with open_ledger(ledger, create=False) as opened:
+        records = opened.recover()
+    if records:
+        say_runs(records, as_json)
+    complain(f"recovered {counted(len(records), 'run')}")
+
+
+@click.command()
+@click.argument("ledger")
+@click.option(
+    "--before",
+    type=TIME_OR_AGE,
+    metavar="TIME",
+    required=True,
+    help="A time, or an age such as 30d.",
+)
+@json_option
+def prune(ledger: str, before: datetime, as_json: bool) -> None:
+    """Delete the runs that were sealed before a time. Open runs always stay."""
+    with open_ledger(ledger, create=False) as opened:
+        pruned = opened.prune(before)
+    if as_json:
+        say_json([{"pruned": pruned}])
+    else:
+        say(f"pruned {counted(pruned, 'run')}")

@@ -1,0 +1,103 @@
+"""Checks one stored row. The SDK's reader passes good rows fast; the schema explains bad ones."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ..contract.agent_outcome import AgentRunOutcome
+from ..contract.errors import ContractError
+from ..contract.outcome import RunOutcome
+from ..contract.resolve import Observation
+from ..contract.terminal import RunTerminal
+from ..files.json_values import parse_row
+from ..files.limits import Unreadable
+from ..files.schemas import Fault, did_you_mean, explain, listed
+from ..ledger.whole_run import WholeRun, read_consistent_record
+
+
+def _read_ledger_row(row: Any) -> object:
+    has_history = isinstance(row, dict) and "history" in row
+    return WholeRun.from_dict(row) if has_history else read_consistent_record(row)
+
+
+READERS: dict[str, Callable[[Any], object]] = {
+    "terminal": RunTerminal.from_dict,
+    "observation": Observation.from_dict,
+    "outcome": RunOutcome.from_dict,
+    "agent-outcome": AgentRunOutcome.from_dict,
+    "ledger-row": _read_ledger_row,
+}
+
+
+def check_row(row: object, schema: str | None) -> list[Fault] | None:
+    """With no schema named, a row is a terminal unless it has a ledger row's keys."""
+    if schema is None:
+        is_ledger_row = (
+            type(row) is dict and "kind" not in row and ("sealed" in row or "history" in row)
+        )
+        schema = "ledger-row" if is_ledger_row else "terminal"
+    try:
+        READERS[schema](row)
+    except ContractError as error:
+        if isinstance(row, Unreadable):
+            return [Fault("", row.cause)]
+        return explain(schema, row) or [Fault.from_error(error)]
+    return None
+
+
+class FieldCheck:
+    """Checks what a dotted path reaches in a user's own rows, through JSON text on the way."""
+
+    def __init__(self, path: str, schema: str | None) -> None:
+        self.found = 0
+        self.empty = 0
+        self._path = path
+        self._keys = path.split(".") if path else []
+        self._schema = schema
+        self._nearest: tuple[int, list[str]] = (-1, [])
+
+    def __call__(self, value: Any) -> list[Fault] | None:
+        for depth, key in enumerate(self._keys):
+            value = _unwrap(value)
+            if isinstance(value, Unreadable):
+                return [Fault(".".join(self._keys[:depth]), value.cause)]
+            if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+                value = value[int(key)]
+            elif isinstance(value, dict) and key in value:
+                value = value[key]
+            elif isinstance(value, dict) and (flat := ".".join(self._keys[depth:])) in value:
+                value = value[flat]
+                break
+            elif value is None or isinstance(value, dict | list):
+                if depth > self._nearest[0] and isinstance(value, dict):
+                    self._nearest = (depth, list(value))
+                self.empty += 1
+                return None
+            else:
+                return [
+                    Fault.from_error(
+                        ContractError("not_an_object", ".".join(self._keys[:depth]) or "row", value)
+                    )
+                ]
+        self.found += 1
+        value = _unwrap(value)
+        if value is None:  # A run that has not ended.
+            self.empty += 1
+            return None
+        faults = check_row(value, self._schema) or []
+        return [replace(fault, field=f"{self._path}.{fault.field}".strip(".")) for fault in faults]
+
+    def why_not_found(self) -> str:
+        depth, keys = self._nearest
+        if not keys:
+            return f"no row has the field {self._path}"
+        hint = did_you_mean(self._keys[depth], keys)
+        owner = ".".join(self._keys[:depth]) or "the first row"
+        return f"no row has the field {self._path}{hint}; {owner} has {listed(keys)}"
+
+
+def _unwrap(value: object) -> object:
+    """Text that is not meant as JSON, such as "cancelled", stays text for the schema to name."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[", "null")):
+        return parse_row(value)
+    return value
