@@ -27,6 +27,9 @@ format: setup
 	$(BIN)/ruff check --fix
 	$(BIOME) check --write
 
+demo: setup
+	@$(BIN)/python examples/gateway/gateway.py "$$($(NODE) --print process.execPath)"
+
 sqlite-driver: setup
 	$(NODE) sqlite-driver
 

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+import pytest
+
+from run_terminal import open_ledger
+from tests.support.provider import Provider
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in the test's folder. No input may ever cause a traceback."""
+
+    def run(*arguments, stdin=""):
+        command = [sys.executable, "-m", "run_terminal", *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path
+        )
+        assert "Traceback (most recent call last):\n  File" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def ledger(target):
+    with open_ledger(target, durable=False) as ledger:
+        yield ledger
+
+
+@pytest.fixture
+def provider():
+    with Provider() as provider:
+        yield provider

@@ -1,0 +1,114 @@
+"""Each fault gets the same clear error from both SDKs, and changes nothing."""
+
+import resource
+import socket
+from pathlib import Path
+
+import pytest
+
+from run_terminal import LedgerError, RunTerminal, open_ledger
+from tests.support.scripts import LANGUAGES
+from tests.support.sql import holding_the_lock, run_sql
+from tests.support.writers import Writer
+
+STOP = {"kind": "aborted", "source": "external"}
+
+
+def test_a_file_that_is_not_a_database(writer, tmp_path):
+    file = tmp_path / "notes.db"
+    file.write_text("my notes\n" * 100)
+    error = writer.error_of("open", target=str(file))
+    assert (error["code"], str(file) in error["message"]) == ("not_a_ledger", True)
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "my notes\n" * 100)
+
+
+def test_a_folder_that_does_not_exist(writer, tmp_path):
+    assert writer.error_of("open", target=str(tmp_path / "no/runs.db"))["code"] == "unreachable"
+
+
+def test_a_newer_format_is_refused_untouched(writer, target, server_url):
+    open_ledger(target).close()
+    run_sql(target, "UPDATE run_terminal_format SET format = 2")
+    before = server_url or Path(target).read_bytes()
+    error = writer.error_of("open", target=target)
+    assert (error["code"], "upgrade" in error["message"]) == ("newer_format", True)
+    assert (server_url or Path(target).read_bytes()) == before
+    assert run_sql(target, "SELECT format FROM run_terminal_format") == [(2,)]
+
+
+@pytest.mark.parametrize(
+    ("url", "codes"),
+    [
+        ("postgresql://app:hunter2@{address}/runs", {"unreachable"}),
+        ("postgresql://app@{address}/runs?password=hunter2", {"unreachable"}),
+        ("postgresql://app:x@hunter2@{address}/runs", {"invalid_target"}),
+        ("postgresql://app:hunter2/x@{address}/runs", {"invalid_target"}),
+        ("postgresql://app:hunter2%zz@{address}/runs", {"invalid_target", "unreachable"}),
+        ("postgresql+psycopg://app:hunter2@{address}/runs", {"invalid_target"}),
+    ],
+)
+def test_no_password_in_an_error(writer, url, codes):
+    with socket.socket() as closed:  # Ours, and never listening.
+        closed.bind(("127.0.0.1", 0))
+        error = writer.error_of(
+            "open", target=url.format(address=f"127.0.0.1:{closed.getsockname()[1]}")
+        )
+    assert error["code"] in codes
+    assert "hunter2" not in error["message"]
+
+
+def test_a_lock_held_too_long(writer, target):
+    writer.call("open", target=target, lock_timeout=0.05)
+    with holding_the_lock(target):
+        assert writer.error_of("observe", run_id="a", terminal=STOP)["code"] == "locked"
+        assert writer.error_of("start", run_id="a")["code"] == "locked"
+        assert writer.call("get", run_id="a") is None
+    assert writer.call("start", run_id="a")["terminal"] is None
+
+
+def test_read_only(writer, target):
+    assert writer.error_of("open", target=target, read_only=True)["code"] == "not_a_ledger"
+    assert not Path(target).exists()
+    open_ledger(target).close()
+    writer.call("open", target=target, read_only=True)
+    assert writer.error_of("start", run_id="a")["code"] == "read_only"
+    assert writer.call("runs") == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_disk_that_takes_no_more(language, typescript, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    pairs = [{"run_id": str(run), "terminal": STOP | {"detail": "x" * 4000}} for run in range(100)]
+    with Writer(language, preexec_fn=limit_files) as writer:
+        writer.call("open", target=str(tmp_path / "runs.db"))
+        assert "disk" in writer.error_of("observe_many", pairs=pairs)["message"]
+        assert writer.call("runs") == []
+
+
+def test_a_full_database():
+    with open_ledger(":memory:") as ledger:
+        ledger._store._connection.execute("PRAGMA max_page_count = 8")
+        with pytest.raises(LedgerError, match="the disk is full") as caught:
+            ledger.observe_many((str(run), RunTerminal("ok", "idle")) for run in range(5000))
+        assert (caught.value.code, ledger.runs()) == ("disk_full", [])
+
+
+@pytest.mark.parametrize("column", ["kind", "source"])
+def test_an_unknown_stored_word_is_an_error_and_is_kept(writer, target, column):
+    writer.call("open", target=target)
+    writer.call("observe", run_id="a", terminal={"kind": "ok", "source": "completion"})
+    run_sql(target, f"UPDATE run_terminal_runs SET {column} = 'paused'")
+    for error in (
+        writer.error_of("get", run_id="a"),
+        writer.error_of("observe", run_id="a", terminal=STOP),
+    ):
+        assert (error["code"], '"paused"' in error["message"]) == ("corrupt", True)
+    assert run_sql(target, f"SELECT {column} FROM run_terminal_runs") == [("paused",)]
+
+
+def test_a_closed_ledger(ledger):
+    ledger.close()
+    with pytest.raises(LedgerError, match="closed"):
+        ledger.get("a")

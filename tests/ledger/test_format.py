@@ -1,0 +1,62 @@
+"""What is on disk: a user's own tables, and ledgers from released formats."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from run_terminal import open_ledger
+from run_terminal.conformance.stores import throwaway_ledger
+from tests.support.sql import run_sql
+
+RELEASED = sorted((Path(__file__).parent / "released").glob("format-*.db"))
+STOP = {"kind": "aborted", "source": "external"}
+
+
+def assert_whole_and_writable(writer, target, export):
+    writer.call("open", target=str(target))
+    assert writer.call("export") == export.read_text(encoding="utf-8").splitlines()
+    assert writer.call("finish", run_id="running", terminal=STOP)["status"] == "cancelled"
+
+
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
+def test_a_released_sqlite_ledger_opens(writer, file, tmp_path):
+    assert_whole_and_writable(writer, shutil.copy(file, tmp_path), file.with_suffix(".jsonl"))
+
+
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
+def test_a_released_postgres_ledger_opens(writer, file, postgres_url):
+    with throwaway_ledger(postgres_url) as target:
+        run_sql(target, file.with_suffix(".sql").read_text(encoding="utf-8"))
+        assert_whole_and_writable(writer, target, file.with_suffix(".jsonl"))
+
+
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
+def test_a_released_export_imports(file, target, cli):
+    export = file.with_suffix(".jsonl")
+    assert cli("import", target, export).returncode == 0
+    assert cli("export", target).stdout == export.read_text(encoding="utf-8")
+
+
+def test_a_users_own_database_is_left_alone(writer, target, server_url):
+    run_sql(target, "CREATE TABLE runs (id TEXT)", "INSERT INTO runs VALUES ('mine')")
+    writer.call("open", target=target)
+    writer.call("start", run_id="a")
+    assert run_sql(target, "SELECT * FROM runs") == [("mine",)]
+    if not server_url:
+        assert run_sql(target, "PRAGMA journal_mode") == [("delete",)]
+        assert run_sql(target, "PRAGMA user_version") == [(0,)]
+
+
+@pytest.mark.parametrize(("wal", "mode"), [(True, "wal"), (False, "delete")])
+def test_the_journal_mode_is_chosen_once(writer, tmp_path, wal, mode):
+    path = tmp_path / "odd ?#% name.db"
+    open_ledger(path, wal=wal).close()
+    writer.call("open", target=str(path))
+    assert run_sql(path, "PRAGMA journal_mode") == [(mode,)]
+
+
+@pytest.mark.parametrize(("options", "level"), [({}, 2), ({"durable": False}, 1)])
+def test_writes_are_durable_by_default(tmp_path, options, level):
+    with open_ledger(tmp_path / "runs.db", **options) as ledger:
+        assert ledger._store._connection.execute("PRAGMA synchronous").fetchone() == (level,)
