@@ -13,7 +13,7 @@ SEED = 2026
 def test_sdks_agree(area, adapter):
     rounds = ROUNDS.get(area, 300)
     compared = 0
-    for disagreement in compare_adapters(
+    for _, disagreement in compare_adapters(
         adapter("python"), adapter("node24"), [area], SEED, rounds
     ):
         assert disagreement is None, as_case_file(disagreement, SEED)

@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+from collections import Counter
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from ..files.schemas import did_you_mean, listed
 from .output import FAULTS_FOUND, complain, counted
 from .progress import track
 
+_TYPED = click.core.ParameterSource.COMMANDLINE
+
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
@@ -33,7 +36,7 @@ from .progress import track
     "--cases", "paths", multiple=True, type=Path, help="Your own file or folder, instead of ours."
 )
 @click.option(
-    "--known-failures", type=Path, help="A YAML list of cases that must fail, with reasons."
+    "--known-failures", type=Path, help="Cases that must fail: a YAML list of {case, reason}."
 )
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="table")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
@@ -52,7 +55,7 @@ from .progress import track
     "--rounds",
     type=click.IntRange(1),
     default=200,
-    help="With --against: inputs an operation. [200]",
+    help="With --against: inputs per operation. [200]",
 )
 def conform(
     command: tuple[str, ...],
@@ -71,6 +74,8 @@ def conform(
 ) -> None:
     """Run the conformance suite against the adapter that COMMAND starts.
 
+    --area, --rule, --case and --cases can be repeated.
+
     \b
     run-terminal conform -- python -m run_terminal.adapter
     run-terminal conform --area merge -- npx run-terminal-adapter
@@ -81,13 +86,12 @@ def conform(
     cases = load_cases(paths or [BUILT_IN])
     selected = _select(cases, areas, tuple(rule.upper() for rule in rules), ids)
     if against is not None:
-        if rules or ids or paths or known_failures or as_json or form != "table":
-            raise click.UsageError(
-                "--against generates its own inputs and writes a case: select with --area alone"
-            )
+        _refuse({"rules", "ids", "paths", "known_failures"}, "--against makes its own inputs")
+        _refuse({"form", "as_json"}, "--against writes a case as YAML")
         with Adapter(_split(against), timeout) as trusted, Adapter(command, timeout) as adapter:
             _compare(trusted, adapter, {case.area for case in selected}, seed, rounds, postgres)
         return
+    _refuse({"seed", "rounds"}, "it needs --against")
     known = load_known_failures(known_failures) if known_failures else []
     with Adapter(command, timeout) as adapter:
         judged = track(judge_all(adapter, selected, postgres), adapter.name, "cases")
@@ -98,6 +102,13 @@ def conform(
     report = Report(adapter.name, verdicts, problems)
     print(FORMATS["json" if as_json else form](report))
     sys.exit(0 if report.ok else FAULTS_FOUND)
+
+
+def _refuse(names: set[str], reason: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) == _TYPED:
+            raise click.UsageError(f"{option.opts[0]} has no effect here: {reason}")
 
 
 def _select(
@@ -139,16 +150,15 @@ def _compare(
     rounds: int,
     postgres: str | None,
 ) -> None:
-    compared = 0
+    compared: Counter[str] = Counter()
     trials = compare_adapters(trusted, adapter, areas, seed, rounds, postgres)
-    for disagreement in track(trials, "comparing", "inputs"):
-        compared += 1
+    for op, disagreement in track(trials, "comparing", "inputs"):
+        compared[op] += 1
         if disagreement:
-            complain(
-                f"the adapters disagree on input {compared:,}; the case below is the smallest found"
-            )
+            complain(f"the adapters disagree on {op}; the case below is the smallest found")
             print(as_case_file(disagreement, seed), end="")
             sys.exit(FAULTS_FOUND)
     if not compared:
         raise InputError("the two adapters have none of the selected areas in common")
-    complain(f"the adapters agree on {counted(compared, 'input')} from seed {seed}")
+    inputs = counted(compared.total(), "input")
+    complain(f"the adapters agree on {inputs} from seed {seed}: {', '.join(compared)}")

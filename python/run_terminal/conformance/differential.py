@@ -33,8 +33,8 @@ def compare_adapters(
     seed: int,
     rounds: int,
     postgres_url: str | None = None,
-) -> Iterator[Disagreement | None]:
-    """One item for each input that both adapters support."""
+) -> Iterator[tuple[str, Disagreement | None]]:
+    """For each input that both adapters support, its operation and their disagreement."""
 
     def disagreement(op: str, given: Any) -> Disagreement | None:
         left, right = (_unworded(ask(side, op, given, postgres_url)) for side in (trusted, other))
@@ -58,7 +58,7 @@ def compare_adapters(
             for given in (generate(random) for _ in range(rounds)):
                 if store_for(op, given, postgres_url) in stores:
                     found = disagreement(op, given)
-                    yield found and (smallest(op, given) or found)
+                    yield op, found and (smallest(op, given) or found)
 
 
 def as_case_file(found: Disagreement, seed: int) -> str:

@@ -10,78 +10,15 @@ from ..contract.terminal import KINDS, SOURCES
 
 Generator = Callable[[Random], Any]
 
-_TEXTS = [
-    "",
-    "a",
-    "B",
-    "ab",
-    "shutdown",
-    "token=abc",
-    "\0",
-    "e\u0301",
-    "\uff5e",
-    "😀",
-    "a😀",
-    " no\n",
-]
+_TEXTS = ["", "a", "B", "ab", "shutdown", "token=abc", "\0", "e\u0301", "\uff5e", "😀", " no\n"]
 _JUNK: list[object] = [None, True, 0, 1.5, "", "Aborted", " ok", "constructor", [], ["ok"], {}]
 _SECRET_PIECES = [
     *("token", "API_KEY", "key", "password", "Authorization", "Bearer", "basic", "[REDACTED]"),
-    *(
-        "=",
-        "=",
-        ":",
-        ": ",
-        " ",
-        " ",
-        "\t",
-        "\n",
-        "\r",
-        '"',
-        '"',
-        "'",
-        "\\",
-        "&",
-        ",",
-        ";",
-        "@",
-        "/",
-        "-",
-    ),
-    *(
-        "x://u:",
-        "sk-",
-        "ghp_",
-        "eyJ",
-        "123456789:AA",
-        "abc",
-        "0123456789abcdef",
-        "é",
-        "\u212a",
-        "😀",
-    ),
+    *("x://u:", "sk-", "ghp_", "eyJ", "123456789:AA", "abc", "0123456789abcdef", ": "),
+    *'==:  \t\n\r""\'\\&,;@/-é\u212a😀',
 ]
-_NAME_PIECES = [
-    "Run",
-    "Timeout",
-    "Hard",
-    "Budget",
-    "Cancelled",
-    "Aborted",
-    "Drain",
-    "Interrupt",
-    "X",
-]
-_FINISH_REASONS = [
-    "stop",
-    "tool-calls",
-    "length",
-    "MAX_TOKENS",
-    "SAFETY",
-    "refusal",
-    "other",
-    *_JUNK,
-]
+_NAME_PIECES = ["Run", "Timeout", "Hard", "Budget", "Cancelled", "Abort", "Drain", "Interrupt", "X"]
+_FINISH_REASONS = ["stop", "tool-calls", "length", "MAX_TOKENS", "SAFETY", "refusal", *_JUNK]
 _DECISIONS = ["valid", "RETRY", "timed out", "Canceled", "no"]
 _SPACES = ["", " ", "\n", "\x1f", "\x85", "\ufeff", "\u200b", "\u3000"]
 
@@ -115,8 +52,9 @@ def _edge_time(random: Random) -> str:
     choices = (
         ("0000", "0001", "1900", "1969", "2000", "2024", "2026", "9999"),
         ("-01-01", "-02-28", "-02-29", "-04-31", "-06-15", "-12-31"),
-        ("T00:00:00", "T23:59:59", "T12:00:00.9999", "T24:00:00", "T23:59:60", " 12:00:00"),
-        ("Z", "Z", "+23:59", "-00:01", "+24:00", ""),
+        ("T", "T", "T", "T", " "),
+        ("00:00:00", "23:59:59", "12:00:00.9999", "24:00:00", "23:59:60", "9:30:00", "12:00:00,5"),
+        ("Z", "Z", "+00:00", "+23:59", "-00:01", "+24:00", ""),
     )
     return "".join(map(random.choice, choices))
 
@@ -139,6 +77,26 @@ def thrown(random: Random) -> dict[str, Any]:
     return {"type": name} | family | _maybe(random, message=random.choice(_TEXTS))
 
 
+def _terminal_arguments(random: Random) -> dict[str, Any]:
+    row = terminal(random)
+    return random.choice([row, row | {random.choice([*row]): random.choice(_JUNK)}])
+
+
+def _similar_terminals(random: Random) -> dict[str, Any]:
+    first = terminal(random)
+    return {"terminals": [first, first | _maybe(random, **terminal(random))]}
+
+
+def _observations(random: Random) -> dict[str, Any]:
+    """Half of the time they differ in detail alone, which chance would rarely bring about."""
+    shared = observation(random)
+
+    def twin(_: Random) -> dict[str, Any]:
+        return shared | {"detail": random.choice(_TEXTS)}
+
+    return _many(random, random.choice([observation, twin]), 0)
+
+
 def _many(random: Random, generate: Generator, fewest: int) -> dict[str, Any]:
     return {"observations": [generate(random) for _ in range(random.randint(fewest, 6))]}
 
@@ -150,9 +108,11 @@ PURE: dict[str, tuple[str, str, Generator]] = {
         "TERMINAL-2 TERMINAL-3 TERMINAL-5",
         lambda r: spoiled(r, terminal(r)),
     ),
+    "terminal.create": ("terminal", "TERMINAL-2 TERMINAL-3", _terminal_arguments),
+    "terminal.equals": ("terminal", "TERMINAL-8", _similar_terminals),
     "terminal.describe": ("terminal", "TERMINAL-6 TERMINAL-7", lambda r: {"terminal": terminal(r)}),
     "merge": ("merge", "MERGE-2 MERGE-3 MERGE-4 MERGE-5", lambda r: _many(r, terminal, 1)),
-    "resolve": ("resolve", "RESOLVE-1", lambda r: _many(r, observation, 0)),
+    "resolve": ("resolve", "RESOLVE-1", _observations),
     "observation.read": (
         "resolve",
         "RESOLVE-8 RESOLVE-9",

@@ -37,7 +37,7 @@ class Verdict:
         if self.difference:
             lines += [
                 f"input:    {shown(self.input)}",
-                f"at:       {self.difference.path or 'the answer'}",
+                f"differs:  {self.difference.path or 'the answer'}",
                 f"expected: {shown(self.difference.expected)}",
                 f"actual:   {shown(self.difference.actual)}",
             ]
