@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's and Anthropic's streams. The prompt picks the behaviour."""
+"""A loopback server that speaks OpenAI's and Anthropic's streams. The prompt says what to do."""
 
 import json
 import socket

@@ -1,0 +1,178 @@
+"""`conform` against adapters that are wrong, broken or hostile."""
+
+import json
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+OURS = [sys.executable, "-m", "run_terminal.adapter"]
+STOP_CASE = "merge/races/stop-and-provider-error"
+
+
+def wrong(*arguments):
+    return [sys.executable, str(Path(__file__).parent / "wrong_adapter.py"), *map(str, arguments)]
+
+
+def assert_all_end(pid_file):
+    """A killed process may take a moment to go, and lingers as a zombie until it is reaped."""
+    pids = ",".join(pid_file.read_text().split())
+    for _ in range(1000):
+        states = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True)
+        if all(state.startswith("Z") for state in states.stdout.split()):
+            return
+        time.sleep(0.02)
+    pytest.fail(f"still running: {pids}")
+
+
+def test_last_writer_wins_fails_and_the_rule_is_named(cli):
+    done = cli("conform", "--case", STOP_CASE, "--", *wrong("last-writer-wins"))
+    assert done.returncode == 1
+    for part in (
+        "races.yaml",
+        "MERGE-2: A sticky current terminal stays.",
+        '"user /stop"',
+        'expected: "aborted"',
+        'actual:   "failed"',
+    ):
+        assert part in done.stdout
+
+
+def test_selection(cli):
+    report = json.loads(
+        cli("conform", "--json", "--area", "merge", "--rule", "merge-1", "--", *OURS).stdout
+    )
+    assert {(case["id"].split("/")[0], "MERGE-1" in case["rules"]) for case in report["cases"]} == {
+        ("merge", True)
+    }
+    done = cli("conform", "--area", "mrege", "--", *OURS)
+    assert (done.returncode, 'did you mean "merge"?' in done.stderr) == (2, True)
+
+
+def test_unsupported_is_never_passed(cli):
+    done = cli("conform", "--json", "--area", "resolve", "--", *wrong("none"))
+    assert done.returncode == 1
+    assert {case["status"] for case in json.loads(done.stdout)["cases"]} == {"unsupported"}
+
+
+def test_reports_keep_text_as_text(cli):
+    def report(form):
+        return cli(
+            "conform", "--format", form, "--case", "merge/races/[fs]*", "--", *wrong("none")
+        ).stdout
+
+    suite = ElementTree.fromstring(report("junit"))
+    assert (suite.get("name"), suite.get("tests"), suite.get("failures")) == (
+        "<wrong> | *one* \\u0007",
+        "3",
+        "2",
+    )
+    assert "MERGE-2" in suite.find("testcase/failure").text
+    assert report("markdown").startswith("# \\<wrong\\> \\| \\*one\\* \\\\u0007: FAILED")
+
+
+@pytest.mark.parametrize(
+    ("entries", "status", "message"),
+    [
+        ([STOP_CASE], 0, "PASSED"),
+        ([STOP_CASE, "merge/races/first-*"], 1, "passed, but is listed as a known failure"),
+        ([STOP_CASE, "merge/gone"], 1, "merge/gone matches no case"),
+    ],
+)
+def test_known_failures_are_strict(cli, tmp_path, entries, status, message):
+    (tmp_path / "known.yaml").write_text(
+        "".join(f"- {{case: {case}, reason: no merge}}\n" for case in entries)
+    )
+    selection = ["--case", STOP_CASE, "--case", "merge/races/first-signal"]
+    done = cli("conform", *selection, "--known-failures", "known.yaml", "--", *wrong("none"))
+    assert (done.returncode, message in done.stdout) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "message"),
+    [
+        ("crash", 1, "ended with status 1 before its answer"),
+        ("flood", 1, "sent a line longer than 16 MiB"),
+        ("wrong-id", 1, "answered request 0 instead of 1"),
+        ("malformed", 1, "sent a malformed answer"),
+        ("banner", 2, 'printed "Starting up \\u001b[2J..." instead of its greeting'),
+        ("version", 2, "speaks protocol 2; this runner speaks 1"),
+        ("chatty", 0, "PASSED"),
+    ],
+)
+def test_a_broken_adapter_is_reported_and_ended(cli, tmp_path, fault, status, message):
+    done = cli(
+        "conform",
+        "--timeout",
+        120,
+        "--case",
+        "merge/races/first-signal",
+        "--",
+        *wrong(fault, "pids"),
+    )
+    assert (done.returncode, message in done.stdout + done.stderr) == (status, True), done.stdout
+    assert "hunter2" not in done.stdout
+    assert_all_end(tmp_path / "pids")
+
+
+def test_a_hanging_adapter_is_given_up_on(cli, tmp_path):
+    (tmp_path / "hang.sh").write_text(
+        """echo $$ >> pids; echo '{"protocol":1,"name":"","areas":["merge"]}'; sleep 600"""
+    )
+    done = cli(
+        "conform", "--timeout", 2, "--case", "merge/races/first-signal", "--", "sh", "hang.sh"
+    )
+    assert (done.returncode > 0, "within 2 s" in done.stdout + done.stderr) == (True, True)
+    assert_all_end(tmp_path / "pids")
+
+
+def test_an_adapter_that_keeps_crashing_is_not_restarted_for_ever(cli, tmp_path):
+    assert "broke down 3 times" in cli("conform", "--", *wrong("crash", "pids")).stdout
+    assert len((tmp_path / "pids").read_text().splitlines()) == 3
+
+
+def test_ending_the_runner_ends_the_adapter(tmp_path):
+    pids = tmp_path / "pids"
+    command = [
+        sys.executable,
+        "-m",
+        "run_terminal",
+        "conform",
+        "--timeout",
+        "600",
+        "--",
+        *wrong("hang", pids),
+    ]
+    with subprocess.Popen(command) as runner:
+        while not (pids.exists() and pids.read_text()):
+            time.sleep(0.02)
+        runner.terminate()
+    assert_all_end(pids)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--seed", "1"], ["--json", "--against", "x"], ["--rule", "MERGE-1", "--against", "x"]],
+)
+def test_an_option_with_no_effect_is_refused(cli, options):
+    done = cli("conform", *options, "--", *OURS)
+    assert (done.returncode, f"{options[0]} has no effect here" in done.stderr) == (2, True)
+
+
+def test_a_command_that_does_not_exist(cli):
+    done = cli("conform", "--", "./no-such-adapter")
+    assert (done.returncode, 'cannot start "./no-such-adapter"' in done.stderr) == (2, True)
+
+
+def test_a_disagreement_shrinks_to_a_case_that_can_be_committed(cli, tmp_path):
+    done = cli("conform", "--against", shlex.join(OURS), "--seed", 7, "--", *wrong("none"))
+    assert done.returncode == 1
+    (line,) = (line for line in done.stdout.splitlines() if line.startswith("    input:"))
+    assert len(json.loads(line.partition(":")[2])["observations"]) == 2
+    (tmp_path / "found.yaml").write_text(done.stdout, encoding="utf-8")
+    assert cli("conform", "--cases", "found.yaml", "--", *OURS).returncode == 0
+    assert cli("conform", "--cases", "found.yaml", "--", *wrong("none")).returncode == 1
