@@ -76,3 +76,10 @@ cases:
       - {do: start, run_id: a, lease_ms: "30", refuse: *lease}
       - {do: start, run_id: a, lease_ms: 0.25, expect: {lease_ms: 1}}
       - {do: start, run_id: b, lease_ms: 1e30, expect: {lease_ms: 31536000000}}
+
+  - id: lease-is-rounded
+    description: A lease goes to the nearest millisecond.
+    rules: [LEDGER-12]
+    steps:
+      - {do: start, run_id: a, lease_ms: 1500.25, expect: {lease_ms: 1500}}
+      - {do: start, run_id: b, lease_ms: 1500.75, expect: {lease_ms: 1501}}

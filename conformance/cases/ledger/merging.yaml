@@ -31,6 +31,15 @@ cases:
       - {do: observe, run_id: a, terminal: timeout/run_budget, expect: {terminal: timeout/run_budget}}
       - {do: observe, run_id: a, terminal: aborted/external, expect: {terminal: timeout/run_budget}}
 
+  - id: sticky-wins-a-tie
+    description: A stop or a newer turn replaces an abort that the provider reported.
+    rules: [LEDGER-1, MERGE-4]
+    steps:
+      - {do: observe, run_id: a, terminal: aborted/provider}
+      - {do: observe, run_id: a, terminal: aborted/external, expect: {terminal: aborted/external}}
+      - {do: observe, run_id: b, terminal: aborted/provider}
+      - {do: observe, run_id: b, terminal: aborted/superseded, expect: {terminal: aborted/superseded}}
+
   - id: watchdog-after-the-seal
     description: A delivered success stays a success when a watchdog fires late.
     rules: [LEDGER-3]
@@ -74,6 +83,14 @@ cases:
           terminal: aborted/external
           created_at: "2026-01-01T00:00:00.000Z"
           started_at: "2026-01-01T00:00:00.010Z"
+
+  - id: time-of-the-last-update
+    description: A start counts as an update, and so does an entry that loses the merge.
+    rules: [LEDGER-13]
+    steps:
+      - {do: observe, run_id: a, terminal: aborted/external, expect: {updated_at: "2026-01-01T00:00:00.000Z"}}
+      - {at: 10, do: start, run_id: a, expect: {updated_at: "2026-01-01T00:00:00.010Z"}}
+      - {at: 20, do: observe, run_id: a, terminal: ok/completion, expect: {updated_at: "2026-01-01T00:00:00.020Z"}}
 
   - id: sealed-before-start
     description: Starting a run that is already sealed gives it no lease to lose.

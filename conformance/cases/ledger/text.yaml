@@ -33,6 +33,14 @@ cases:
         terminal: {kind: failed, source: provider, detail: {$repeat: [" ", 4090, sk-test-0123456789, 1]}}
         expect: {terminal: {detail: {$repeat: [" ", 4090, "[REDAC", 1]}}}
 
+  - id: only-failures-are-masked
+    description: A failure is of kind `failed` or from the provider. A user's own words are kept.
+    rules: [LEDGER-10, OUTCOME-10]
+    steps:
+      - {do: observe, run_id: a, terminal: failed/idle (token=abc), expect: {terminal: &masked {detail: "token=[REDACTED]"}}}
+      - {do: observe, run_id: b, terminal: timeout/provider (token=abc), expect: {terminal: *masked}}
+      - {do: observe, run_id: c, terminal: aborted/external (token=abc), expect: {terminal: {detail: token=abc}}}
+
   - id: ids-are-text
     description: Ids and keys are never read as SQL, patterns or numbers.
     rules: [LEDGER-12]

@@ -21,6 +21,23 @@ cases:
             {\"kind\":\"timeout\",\"source\":\"idle\",\"detail\":null,\
             \"at\":\"2026-01-01T00:00:00.020Z\",\"late\":true}]}"
 
+  - id: runs-still-going
+    description: An export has every run, also those with no history yet, in the order of their ids.
+    rules: [LEDGER-13, LEDGER-14]
+    steps:
+      - {do: start, run_id: b}
+      - {at: 1000, do: start, run_id: a}
+      - do: export
+        expect:
+          - "{\"run_id\":\"a\",\"key\":null,\"terminal\":null,\"status\":null,\"sealed\":false,\
+            \"created_at\":\"2026-01-01T00:00:01.000Z\",\"started_at\":\"2026-01-01T00:00:01.000Z\",\
+            \"updated_at\":\"2026-01-01T00:00:01.000Z\",\"sealed_at\":null,\
+            \"lease_ms\":30000,\"lease_expires_at\":\"2026-01-01T00:00:31.000Z\",\"history\":[]}"
+          - "{\"run_id\":\"b\",\"key\":null,\"terminal\":null,\"status\":null,\"sealed\":false,\
+            \"created_at\":\"2026-01-01T00:00:00.000Z\",\"started_at\":\"2026-01-01T00:00:00.000Z\",\
+            \"updated_at\":\"2026-01-01T00:00:00.000Z\",\"sealed_at\":null,\
+            \"lease_ms\":30000,\"lease_expires_at\":\"2026-01-01T00:00:30.000Z\",\"history\":[]}"
+
   - id: import-twice
     description: An imported run is whole and stays sealed, and the import can be repeated later.
     rules: [LEDGER-13, LEDGER-16]
@@ -82,6 +99,55 @@ cases:
     steps:
       - {at: 500, do: start, run_id: a, key: chat}
       - {do: import, rows: [*exported], refuse: *conflict}
+
+  - id: another-start
+    description: A run that started at the same time, but with another key or lease, is another run.
+    rules: [LEDGER-16]
+    steps:
+      - {do: start, run_id: a, key: other}
+      - {do: import, rows: [*exported], refuse: *conflict}
+      - {do: start, run_id: b, key: chat, lease_ms: 1000}
+      - {do: import, rows: [{<<: *exported, run_id: b}], refuse: *conflict}
+
+  - id: another-creation-time
+    description: A run that was created at another time is another run, though its history fits.
+    rules: [LEDGER-16]
+    steps:
+      - {at: 1000, do: observe, run_id: a, terminal: ok/completion}
+      - {do: import, rows: [*exported], refuse: *conflict}
+
+  - id: another-history
+    description: A row may add to the stored history, but not rewrite it, even for the same ending.
+    rules: [LEDGER-16]
+    steps:
+      - {do: start, run_id: a, key: chat}
+      - {at: 500, do: observe, run_id: a, terminal: ok/completion}
+      - {do: import, rows: [*exported], refuse: *conflict}
+
+  - id: seal-that-would-be-lost
+    description: A row with a longer history does not open a sealed run again.
+    rules: [LEDGER-16]
+    steps:
+      - {do: start, run_id: a, key: chat}
+      - {at: 1000, do: finish, run_id: a, terminal: ok/completion}
+      - do: import
+        rows:
+          - &open
+            <<: *record
+            sealed: false
+            sealed_at: null
+            lease_expires_at: "2026-01-01T00:00:30.000Z"
+            history: [*completion, *completion]
+        refuse: *conflict
+      - {do: get, run_id: a, expect: *record}
+
+  - id: late-with-no-seal
+    description: Nothing can be late in a run that is still open.
+    rules: [LEDGER-15]
+    steps:
+      - do: import
+        rows: [{<<: *open, history: [*completion, *watchdog]}]
+        refuse: {code: inconsistent_row, field: history}
 
   - id: inconsistent-rows
     description: A row whose parts disagree is refused, and takes the good rows with it.

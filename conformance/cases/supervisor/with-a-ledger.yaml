@@ -98,6 +98,19 @@ cases:
         - {reason: cancelled, output: Hel, stored: aborted/external}
         - {reason: cancelled, error: null, stored: aborted/external}
 
+  - id: sealed-elsewhere
+    description: A run that another process has sealed keeps that ending, even against its budget.
+    rules: [SUPERVISOR-15]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run, timeout_ms: 50}
+        - {at: 10, do: elsewhere, step: {do: finish, run_id: a, terminal: failed/provider (gave up)}}
+      until: 5000
+    expect:
+      runs:
+        - {reason: failed, error: gave up, interrupted_at: 50, stored: failed/provider (gave up)}
+
   - id: cause-is-stored-at-once
     description: The budget is in the ledger during the grace period, so a later stop loses there too.
     rules: [SUPERVISOR-15]
@@ -155,6 +168,20 @@ cases:
     expect:
       runs:
         - {reason: completed, stored: ok/completion}
+
+  - id: tick-longer-than-the-lease
+    description: A tick that is too long for the lease is shortened, so the run stays alive.
+    rules: [SUPERVISOR-16]
+    input:
+      ledger: {lease_ms: 300, tick_ms: 1000, timeout_ms: 1000}
+      timeline:
+        - {at: 0, do: run}
+        - {at: 950, do: elsewhere, step: {do: recover}}
+        - {at: 2000, do: return}
+      until: 5000
+    expect:
+      runs:
+        - {reason: completed, interrupted_at: null, stored: ok/completion}
 
   - id: short-outage
     description: An outage that ends within the lease goes unnoticed.
@@ -259,6 +286,23 @@ cases:
       runs:
         - {reason: cancelled, interrupted_at: 20, ended_at: 120, stored: aborted/external}
       stops: [true, unreachable]
+
+  - id: stop-while-the-last-write-waits
+    description: Work that has ended takes no more signals, though its ending is not stored yet.
+    rules: [SUPERVISOR-11, SUPERVISOR-18]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run}
+        - {at: 10, do: outage, mode: refuse}
+        - {at: 20, do: return, text: done}
+        - {at: 30, do: stop}
+        - {at: 50, do: restore}
+      until: 5000
+    expect:
+      runs:
+        - {reason: completed, output: done, ended_at: 120, stored: ok/completion}
+      stops: [unreachable]
 
   - id: start-fails
     description: Work that the ledger does not know of never begins.
