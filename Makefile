@@ -33,6 +33,23 @@ demo: setup
 sqlite-driver: setup
 	$(NODE) sqlite-driver
 
+.PHONY: faults
+faults: setup
+	$(BIN)/python -m tools.faults
+
+PEER_BIN := build/peer-venv/bin
+PEER := conformance/peers/praisonaiagents
+
+peers: build/peer-venv/.installed
+	$(PEER_BIN)/run-terminal conform --timeout 60 --known-failures $(PEER)/known-failures.yaml \
+		-- $(PEER_BIN)/python $(PEER)/adapter.py
+
+# Apart from .venv, so that nothing else can come to depend on praisonaiagents.
+build/peer-venv/.installed: pyproject.toml
+	$(PYTHON) -m venv build/peer-venv
+	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres]"
+	touch $@
+
 setup: .venv/.installed
 	@$(NODE) build
 
