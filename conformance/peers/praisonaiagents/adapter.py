@@ -1,7 +1,7 @@
 """Connects the published `praisonaiagents` to the conformance runner.
 
-Every answer is the package's own. Nothing is checked, masked or translated on its behalf: an
-exception is reported under its type's name, also when it says that a method does not exist.
+Every answer is the package's own. Nothing is checked or masked on its behalf: an exception is
+reported under its type's name, also when it says that a method does not exist.
 """
 
 import os
@@ -29,17 +29,9 @@ from praisonaiagents import (
 )
 from praisonaiagents.agent.run_outcome import classify_finish_reason
 from praisonaiagents.run_outcome import validate_decision_string
-from praisonaiagents.secrets import redact_outbound
 
-AREAS = [
-    "terminal",
-    "merge",
-    "outcome",
-    "redaction",
-    "finish_reason",
-    "agent_outcome",
-    "surrogates",
-]
+# Not `redaction`: its redactors serve chat messages and traces, and none is applied to outcomes.
+AREAS = ["terminal", "merge", "outcome", "finish_reason", "agent_outcome", "surrogates"]
 
 _FAMILIES = {None: Exception, "os": OSError, "cancellation": asyncio.CancelledError}
 
@@ -100,8 +92,6 @@ OPERATIONS: dict[str, Callable[[Any], object]] = {
         RunOutcome.from_exception(_exception(given["thrown"]), given.get("output"))
     ),
     "outcome.equals": lambda given: _equal(*(RunOutcome(**row) for row in given["outcomes"])),
-    # None of its redactors is applied to outcomes. Of the four for text, this one passes most.
-    "redact": redact_outbound,
     "finish_reason": lambda given: classify_finish_reason(given["reason"], given.get("refusal")),
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),
     "agent_outcome.create": _create_agent_outcome,

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-PEER = Path(__file__).parent / "praisonaiagents"
-VENV = Path(__file__).parents[2] / "build/peer-venv"
+ROOT = Path(__file__).parents[1]
+PEER = ROOT / "conformance/peers/praisonaiagents"
+VENV = ROOT / "build/peer-venv"
 
 
 @pytest.fixture(scope="module")
