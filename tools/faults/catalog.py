@@ -46,7 +46,7 @@ class Fault:
             text = sources.get(edit.path) or (ROOT / edit.path).read_text(encoding="utf-8")
             if (count := text.count(edit.old)) != 1:
                 raise StaleFaultError(
-                    f"{self.name}: expected {edit.old!r} once in {edit.path}, found it {count} times"
+                    f"{self.name}: expected {edit.old!r} once in {edit.path}, found {count}"
                 )
             sources[edit.path] = text.replace(edit.old, edit.new)
         return sources

@@ -32,8 +32,7 @@ def scratch_copy(sources: Mapping[PurePosixPath, str]) -> Iterator[dict[str, lis
 
 def _python_adapter(copy: Path) -> list[str]:
     # A script's folder comes first on the path, ahead of the installed package.
-    script = copy / "python/serve.py"
-    script.write_text("import run_terminal.adapter.__main__\n")
+    script = shutil.copy(Path(__file__).with_name("strict_adapter.py"), copy / "python")
     return [sys.executable, str(script)]
 
 
