@@ -26,3 +26,15 @@ test("concurrent calls neither interleave nor suffer from each other's failures"
   await ledger.close();
   await assert.rejects(ledger.get("shared"), { code: "closed" });
 });
+
+test("a call written for Python is refused, not half understood", async () => {
+  const [unknown, positional] = [{ code: "unknown_option" }, { code: "not_an_object" }];
+  await assert.rejects(openLedger(":memory:", { read_only: true }), unknown);
+  const ledger = await openLedger(":memory:");
+  await assert.rejects(ledger.start("a", { lease: 30 }), unknown);
+  await assert.rejects(ledger.start("a", "chat"), positional);
+  await assert.rejects(ledger.stop("chat", "user /stop"), positional);
+  await assert.rejects(ledger.runs("cancelled"), positional);
+  assert.deepEqual(await ledger.runs(), []);
+  await ledger.close();
+});

@@ -1,8 +1,8 @@
 /** `Agent`: a thin front on the supervisor. Tools and memory belong in a handler. */
 
-import { checkWord } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
+import { checkOptions } from "../ledger/options.js";
 import type { Run } from "../supervisor/run.js";
 import { type RunOptions, Supervisor } from "../supervisor/supervisor.js";
 import type { WorkResult } from "../supervisor/work.js";
@@ -31,7 +31,7 @@ export class Agent {
   readonly #handler: Handler;
 
   constructor(options: AgentOptions = {}) {
-    for (const name in options) checkWord("option", name, AGENT_OPTIONS);
+    checkOptions(options, AGENT_OPTIONS);
     this.name = options.name;
     this.instructions = options.instructions;
     this.supervisor = options.supervisor ?? new Supervisor();

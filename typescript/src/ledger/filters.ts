@@ -10,6 +10,8 @@ const KIND_OF_STATUS = new Map<string, string>([
   ["running", ""],
 ]);
 
+export const FILTERS = ["status", "key", "since", "sealed"];
+
 export interface RunFilters {
   /** "running" means no terminal yet. */
   status?: RunStatus | "running" | undefined;

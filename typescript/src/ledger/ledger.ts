@@ -12,7 +12,8 @@ import { compareCodePoints } from "../contract/text.js";
 import { checkTime } from "../contract/times.js";
 import { listed, observationColumns, toRecord, toWholeRun } from "./columns.js";
 import { type LedgerError, storeFailure } from "./errors.js";
-import { filterParameters, type RunFilters } from "./filters.js";
+import { FILTERS, filterParameters, type RunFilters } from "./filters.js";
+import { checkOptions } from "./options.js";
 import { type HistoryEntry, type LedgerRow, MAX_LEASE_MS, type RunRecord } from "./record.js";
 import { OWNER_LOST, SUPERSEDED, stopSignal } from "./signals.js";
 import type { Bindings, Row, Store } from "./store.js";
@@ -35,8 +36,9 @@ export class Ledger {
   /** Claim a run and supersede the key's others. A terminal in the result means: do not run. */
   async start(
     runId: string,
-    { key, leaseMs = 30_000 }: { key?: string | null | undefined; leaseMs?: number } = {},
+    options: { key?: string | null | undefined; leaseMs?: number } = {},
   ): Promise<RunRecord> {
+    const { key, leaseMs = 30_000 } = checkOptions(options, ["key", "leaseMs"]);
     const claim = {
       run_id: checkId("run_id", runId),
       key: key == null ? null : checkId("key", key),
@@ -77,7 +79,8 @@ export class Ledger {
   }
 
   /** Observe aborted/external on the key's open runs, and return them. */
-  async stop(key: string, { detail }: { detail?: string | undefined } = {}): Promise<RunRecord[]> {
+  async stop(key: string, options: { detail?: string | undefined } = {}): Promise<RunRecord[]> {
+    const { detail } = checkOptions(options, ["detail"]);
     const [ofKey, terminal] = [{ key: checkId("key", key) }, stopSignal(detail)];
     return this.#store.session("transaction", async (now) => {
       await this.#store.execute("lock_key", ofKey);
@@ -90,7 +93,11 @@ export class Ledger {
   }
 
   /** Renew these runs' leases, and return those that must stop. Without `renew`, only read. */
-  async heartbeat(runIds: Iterable<string>, { renew = true } = {}): Promise<RunRecord[]> {
+  async heartbeat(
+    runIds: Iterable<string>,
+    options: { renew?: boolean } = {},
+  ): Promise<RunRecord[]> {
+    const { renew = true } = checkOptions(options, ["renew"]);
     if (typeof runIds === "string") throw new ContractError("not_a_list", "run_ids", runIds);
     const runs = listed(Array.from(runIds, (runId) => checkId("run_id", runId)));
     const rows = await this.#store.session(renew ? "block" : "read", async (now) => {
@@ -129,6 +136,7 @@ export class Ledger {
 
   /** Oldest first; `limit` keeps the newest. */
   async runs(filters: RunFilters & { limit?: number | undefined } = {}): Promise<RunRecord[]> {
+    checkOptions(filters, [...FILTERS, "limit"]);
     const limit = Math.max(0, Math.min(filters.limit ?? NO_LIMIT, NO_LIMIT));
     const name = filters.key == null ? "runs" : "runs_of_key";
     const rows = await this.#read(name, { ...filterParameters(filters), limit });
@@ -139,7 +147,7 @@ export class Ledger {
   async counts(
     filters: RunFilters = {},
   ): Promise<[RunStatus | null, TerminalSource | null, number][]> {
-    const rows = await this.#read("counts", filterParameters(filters));
+    const rows = await this.#read("counts", filterParameters(checkOptions(filters, FILTERS)));
     try {
       return rows.map(([kind, source, count]) => {
         const terminal = kind === null ? null : RunTerminal.fromDict({ kind, source });

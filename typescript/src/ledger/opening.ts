@@ -3,12 +3,14 @@
 import { checkDuration } from "../contract/checks.js";
 import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
+import { checkOptions } from "./options.js";
 import { PostgresStore } from "./postgres.js";
 import { SQLiteStore } from "./sqlite.js";
 import type { Store, StoreOptions } from "./store.js";
 import { isPostgres } from "./target.js";
 
 const FORMAT = 1;
+const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "clock"];
 
 export interface LedgerOptions {
   /** With `false`, a power cut may lose the last writes. */
@@ -24,6 +26,7 @@ export interface LedgerOptions {
 
 /** Open a SQLite file, `":memory:"` or a `postgresql://` URL. */
 export async function openLedger(target: string, given: LedgerOptions = {}): Promise<Ledger> {
+  checkOptions(given, OPTIONS);
   const { durable = true, wal = true, create = true, readOnly = false, clock } = given;
   const lockTimeoutMs = checkDuration("lock_timeout", given.lockTimeoutMs ?? 5000);
   const options = { create: create && !readOnly, readOnly, durable, wal, lockTimeoutMs, clock };

@@ -67,7 +67,10 @@ export class Link {
       const [before, after] =
         runId !== undefined
           ? [[await ledger.get(runId)], [await ledger.observe(runId, stop)]]
-          : [await ledger.runs({ key, sealed: false }), await ledger.stop(key, stop)];
+          : [
+              await ledger.runs({ key, sealed: false }),
+              await ledger.stop(key, { detail: stop.detail }),
+            ];
       this.#tellOwners(after);
       const stored = stopSignal(stop.detail && storable(stop.detail));
       const hadIt = new Set(before.map((run) => stored.equals(run?.terminal) && run?.runId));

@@ -1,9 +1,10 @@
 /** `Supervisor`: the table of a process's live runs, and the ways to start and end them. */
 
-import { checkDuration, checkId, checkWord } from "../contract/checks.js";
+import { checkDuration, checkId } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { checkOptions } from "../ledger/options.js";
 import { stopSignal } from "../ledger/signals.js";
 import type { Classify } from "./classify.js";
 import { type Clock, systemClock } from "./clock.js";
@@ -106,7 +107,7 @@ export class Supervisor {
     options: { detail?: string | undefined } = {},
   ): Promise<boolean> {
     const { runId, key, detail } = {
-      ...options,
+      ...checkOptions(options, ["detail"]),
       ...(typeof target === "object" ? target : { runId: target, key: undefined }),
     };
     if ((runId == null) === (key == null)) {
@@ -165,9 +166,4 @@ function newRunId(): string {
 
 function limit(field: string, duration: number | null | undefined): number {
   return duration == null ? Infinity : checkDuration(field, duration);
-}
-
-/** A Python spelling such as `timeout` would otherwise mean no limit at all, in silence. */
-function checkOptions(options: object, known: string[]): void {
-  for (const name in options) checkWord("option", name, known);
 }
