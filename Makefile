@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEER_BIN := build/peer-venv/bin
+PEER := conformance/peers/praisonaiagents
 NODE := $(BIN)/python -m tools.node
+NODE_PROGRAM := "$$($(NODE) --print process.execPath)"
 BIOME := $(NODE) node_modules/@biomejs/biome/bin/biome
 
 export PRAISONAI_TELEMETRY_DISABLED := true
 export DO_NOT_TRACK := 1
 
-.PHONY: conformance test lint format demo bench peers mutation sqlite-driver setup
+.PHONY: conformance test lint format demo bench peers faults mutation sqlite-driver setup
 
 conformance: setup
 	$(BIN)/pytest conformance
@@ -28,27 +31,23 @@ format: setup
 	$(BIOME) check --write
 
 demo: setup
-	@$(BIN)/python examples/gateway/gateway.py "$$($(NODE) --print process.execPath)"
+	@$(BIN)/python examples/gateway/gateway.py $(NODE_PROGRAM)
 
-sqlite-driver: setup
-	$(NODE) sqlite-driver
-
-.PHONY: faults
-faults: setup
-	$(BIN)/python -m tools.faults
-
-PEER_BIN := build/peer-venv/bin
-PEER := conformance/peers/praisonaiagents
+bench: setup build/peer-venv/.installed
+	NODE=$(NODE_PROGRAM) $(PEER_BIN)/python -m benchmarks $(SUITES)
 
 peers: build/peer-venv/.installed
 	$(PEER_BIN)/run-terminal conform --timeout 60 --known-failures $(PEER)/known-failures.yaml \
 		-- $(PEER_BIN)/python $(PEER)/adapter.py
 
-# Apart from .venv, so that nothing else can come to depend on praisonaiagents.
-build/peer-venv/.installed: pyproject.toml
-	$(PYTHON) -m venv build/peer-venv
-	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres]"
-	touch $@
+faults: setup
+	$(BIN)/python -m tools.faults
+
+mutation: setup
+	$(BIN)/python -m tools.mutation
+
+sqlite-driver: setup
+	$(NODE) sqlite-driver
 
 setup: .venv/.installed
 	@$(NODE) build
@@ -56,4 +55,10 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# Apart from .venv, so that nothing else can come to depend on praisonaiagents.
+build/peer-venv/.installed: pyproject.toml
+	$(PYTHON) -m venv build/peer-venv
+	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres]"
 	touch $@
