@@ -43,6 +43,11 @@ def test_files_as_people_save_them(cli, tmp_path, name, text):
     assert (endings(done), done.stderr, done.returncode) == ([TIMED_OUT], "", 0)
 
 
+def test_an_empty_log_says_so(cli):
+    done = cli("fold", "--json", "-")
+    assert (done.stdout, done.stderr, done.returncode) == ("", "no rows to fold\n", 0)
+
+
 def test_arrival_merges_in_file_order(cli):
     assert endings(cli("fold", "--json", "--arrival", "-", stdin=CLEAN))[0]["status"] == "cancelled"
 

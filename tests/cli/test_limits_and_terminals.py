@@ -31,6 +31,7 @@ REFUSED = {
     "huge.yaml": ("#" * (5 << 20), 2, "larger than the limit of 4 MiB"),
     "dash.yaml": ("- kind: ok\n  kind: failed", 2, "dash.yaml:2: the key 'kind' is repeated"),
     "tabs.yaml": ("- a: 1\n\tb: 2", 2, "tabs.yaml:2: not valid YAML"),
+    "indented.jsonl": (f"[\n{ROW}]", 2, "indented.jsonl:1: indented JSON, not one row a line"),
     "utf16.jsonl": (ROW.encode("utf-16"), 2, "saved as UTF-16"),
 }
 

@@ -24,7 +24,7 @@ CASE = "{id: a, description: d, rules: [MERGE-1], input: {observations: [ok/idle
         ),
         (CASE.replace("{}", "{$repeat: [x, 9999999999]}"), "more than the limit"),
         (
-            CASE.replace("ok/idle", "ok/idle, " * 8).replace("id: a", "id: a, any_order: true"),
+            CASE.replace("ok/idle", "ok/idle, " * 8).replace("id: a", "id: a, any_order: True"),
             "at most 7",
         ),
     ],

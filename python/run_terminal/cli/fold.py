@@ -44,6 +44,8 @@ def fold(files: tuple[str, ...], arrival: bool, with_reasons: bool, as_json: boo
     else:
         header = ("RUN", "STATUS", "TERMINAL", "SIGNALS", "DETAIL")
         say_table(header, (_as_cells(run_id, observations) for run_id, observations in runs))
+    if not (signals or bad_rows):
+        complain("no rows to fold")
     if bad_rows:
         complain(
             f"{counted(bad_rows, 'bad row')} left out, so some endings may be wrong or missing"

@@ -45,8 +45,8 @@ def _read_lines(path: str, limit: int) -> Rows:
             # Never holds more than one row's worth, however long a line is.
             pieces = iter(partial(file.readline, limit + 1), "")
             for number, line in enumerate(pieces, 1):
-                if number == 1 and line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-                    raise InputError(f"{display_name(path)}: saved as UTF-16; save it as UTF-8")
+                if number == 1:
+                    _check_first_line(display_name(path), line)
                 if len(line) > limit and line[-1] != "\n":
                     yield number, too_long(limit)
                     while not next(pieces, "\n").endswith("\n"):
@@ -55,6 +55,14 @@ def _read_lines(path: str, limit: int) -> Rows:
                     yield number, parse_row(line, limit)
     except OSError as error:
         raise InputError(f"{display_name(path)}: {error.strerror}") from None
+
+
+def _check_first_line(name: str, line: str) -> None:
+    """One message for a file in which every line would be a bad row."""
+    if line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise InputError(f"{name}: saved as UTF-16; save it as UTF-8")
+    if line.strip() in ("[", "{"):
+        raise InputError(f"{name}:1: indented JSON, not one row a line; use a file named *.json")
 
 
 def _open(path: str) -> TextIO:

@@ -14,7 +14,9 @@ import yaml
 from .limits import MAX_ALIAS_EXPANSION, MAX_DEPTH, MEBIBYTE, TOO_DEEP, InputError
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+_LITERAL = re.compile(
+    r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?", re.IGNORECASE | re.ASCII
+)
 
 
 def parse_items(name: str, text: str, *, typed: bool = True) -> Iterator[tuple[int, object]]:
@@ -97,7 +99,7 @@ class _Builder:
             return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         if text in _NULLS:
             return None
-        return json.loads(text) if self._typed and _LITERAL.fullmatch(text) else text
+        return json.loads(text.lower()) if self._typed and _LITERAL.fullmatch(text) else text
 
     def _mapping(self, depth: int) -> dict[str, object]:
         own: dict[str, object] = {}
