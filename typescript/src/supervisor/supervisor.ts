@@ -10,6 +10,7 @@ import type { Classify } from "./classify.js";
 import { type Clock, systemClock } from "./clock.js";
 import { Execution } from "./execution.js";
 import { Link, type StopTarget } from "./link.js";
+import { newRunId } from "./run_id.js";
 import type { WorkFunction } from "./work.js";
 
 export interface SupervisorOptions {
@@ -155,13 +156,6 @@ export class Supervisor {
     }
     while (this.#drained.length > 0 && this.#runs.size === 0) this.#drained.pop()?.();
   }
-}
-
-/** Node 18 has no global `crypto`. An id must be unique, not secret. */
-function newRunId(): string {
-  const { crypto } = globalThis as { crypto?: { randomUUID?(): string } };
-  const random = () => Math.random().toString(36).slice(2);
-  return crypto?.randomUUID?.() ?? `${Date.now().toString(36)}-${random()}${random()}`;
 }
 
 function limit(field: string, duration: number | null | undefined): number {

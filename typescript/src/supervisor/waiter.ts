@@ -3,26 +3,24 @@
 import type { Clock } from "./clock.js";
 
 export class Waiter {
-  #wakeup: (() => void) | undefined;
+  #test: (() => void) | undefined;
 
   constructor(private readonly clock: Clock) {}
 
-  async until(condition: () => boolean, timeoutMs = Infinity): Promise<void> {
-    let hasExpired = false;
-    const expire = () => {
-      hasExpired = true;
+  until(condition: () => boolean, timeoutMs = Infinity): Promise<void> {
+    return new Promise((resolve) => {
+      const end = () => {
+        this.#test = undefined;
+        cancel?.();
+        resolve();
+      };
+      const cancel = timeoutMs < Infinity ? this.clock.after(timeoutMs, end) : undefined;
+      this.#test = () => condition() && end();
       this.wake();
-    };
-    const cancel = timeoutMs < Infinity ? this.clock.after(timeoutMs, expire) : undefined;
-    while (!(condition() || hasExpired)) {
-      await new Promise<void>((resolve) => {
-        this.#wakeup = resolve;
-      });
-    }
-    cancel?.();
+    });
   }
 
   wake(): void {
-    this.#wakeup?.();
+    this.#test?.();
   }
 }

@@ -34,7 +34,7 @@ export class Watchdog {
   watch(idleTimeout = Infinity): void {
     this.#idleTimeout = idleTimeout;
     this.touch();
-    this.#arm();
+    this.#arm(this.#activeAt);
   }
 
   touch(): void {
@@ -67,11 +67,11 @@ export class Watchdog {
     return (this.#pauses > 0 ? this.clock.now() : this.#activeAt) + this.#idleTimeout;
   }
 
-  #arm(): void {
+  #arm(now: number): void {
     this.cancel();
     const due = Math.min(this.#budgetAt, this.#idleAt(), this.#leaseAt);
     if (due < Infinity) {
-      this.#cancelTimer = this.clock.after(due - this.clock.now(), () => this.#check());
+      this.#cancelTimer = this.clock.after(due - now, () => this.#check());
     }
   }
 
@@ -85,6 +85,6 @@ export class Watchdog {
       this.#leaseAt = Infinity;
       this.fire(LEASE_LOST);
     }
-    this.#arm();
+    this.#arm(this.clock.now());
   }
 }
