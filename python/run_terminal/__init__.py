@@ -3,14 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .contract.agent_outcome import AgentRunOutcome
 from .contract.decision import validate_decision_string
 from .contract.errors import ContractError
 from .contract.finish_reason import FinishProblem, classify_finish_reason
 from .contract.merge import merge_run_terminal
 from .contract.outcome import RunOutcome, TerminalReason
 from .contract.redact import redact
-from .contract.resolve import Observation, resolve
 from .contract.terminal import (
     RunStatus,
     RunTerminal,
@@ -29,6 +27,8 @@ if TYPE_CHECKING:
         AgentTimeoutError,
         ProviderError,
     )
+    from .contract.agent_outcome import AgentRunOutcome
+    from .contract.resolve import Observation, resolve
     from .ledger.errors import LedgerError
     from .ledger.ledger import Ledger
     from .ledger.opening import open_ledger
@@ -73,7 +73,7 @@ __all__ = [
     "validate_decision_string",
 ]
 
-# These need asyncio or a database, so they load on first use.
+# These need asyncio, a database or datetime, or are seldom used, so they load on first use.
 _LAZY = {
     "Agent": "agent.agent",
     "AgentCancelledError": "agent.errors",
@@ -81,6 +81,9 @@ _LAZY = {
     "AgentShutdownError": "agent.errors",
     "AgentTimeoutError": "agent.errors",
     "ProviderError": "agent.errors",
+    "AgentRunOutcome": "contract.agent_outcome",
+    "Observation": "contract.resolve",
+    "resolve": "contract.resolve",
     "LedgerError": "ledger.errors",
     "Ledger": "ledger.ledger",
     "open_ledger": "ledger.opening",
