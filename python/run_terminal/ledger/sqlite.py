@@ -1,5 +1,6 @@
 """The SQLite store."""
 
+import os
 import random
 import sqlite3
 import time
@@ -19,6 +20,7 @@ _ERROR_CODES: dict[int, LedgerErrorCode] = {
     sqlite3.SQLITE_CANTOPEN: "unreachable",
     sqlite3.SQLITE_NOTADB: "not_a_ledger",
 }
+_NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy"
 _LONGEST_PAUSE = 0.004
 _jitter = random.Random()
 
@@ -43,7 +45,11 @@ def connect(path: str, *, create: bool, read_only: bool, timeout: float = 0) -> 
 
 
 def translate(place: str, error: sqlite3.Error) -> LedgerError:
-    return store_failure(place, _code_of(error), error)
+    code, file = _code_of(error), Path(place)
+    # SQLite says only that it cannot open the file, when it is the -wal file that it cannot make.
+    if code == "unreachable" and os.access(file, os.R_OK) and not os.access(file.parent, os.W_OK):
+        return store_failure(place, "read_only", _NEEDS_FOLDER)
+    return store_failure(place, code, error)
 
 
 def _code_of(error: sqlite3.Error) -> LedgerErrorCode:

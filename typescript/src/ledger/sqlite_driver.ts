@@ -1,5 +1,7 @@
 /** One face for `node:sqlite` and, where Node lacks that, the optional `better-sqlite3`. */
 
+import { accessSync, constants } from "node:fs";
+import { dirname } from "node:path";
 import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
 import type { Result, Row, Value } from "./store.js";
 
@@ -30,6 +32,8 @@ const ERROR_CODES: [number, string, StoreFailureCode][] = [
   [26, "SQLITE_NOTADB", "not_a_ledger"],
 ];
 
+const NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy";
+
 export async function loadDriver(): Promise<Driver> {
   const builtIn = await optional("node:sqlite");
   if (builtIn?.StatementSync.prototype.setReturnArrays) {
@@ -56,7 +60,25 @@ export async function loadDriver(): Promise<Driver> {
 export function translate(path: string, error: unknown, otherwise: StoreFailureCode): LedgerError {
   const { errcode = 0, code = "", message } = error as Error & { errcode?: number; code?: string };
   const known = ERROR_CODES.find(([id, name]) => (errcode & 0xff) === id || code.startsWith(name));
-  return storeFailure(path, known?.[2] ?? otherwise, message);
+  const failure = known?.[2] ?? otherwise;
+  // SQLite says only that it cannot open the file, when it is the -wal file that it cannot make.
+  if (
+    failure === "unreachable" &&
+    may(path, constants.R_OK) &&
+    !may(dirname(path), constants.W_OK)
+  ) {
+    return storeFailure(path, "read_only", NEEDS_FOLDER);
+  }
+  return storeFailure(path, failure, message);
+}
+
+function may(path: string, mode: number): boolean {
+  try {
+    accessSync(path, mode);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** `readsRows` switches a statement to rows as arrays, and tells whether it has any to give. */
