@@ -44,9 +44,32 @@ cases:
 
   - id: times
     description: The message for a bad time shows a good one.
-    rules: [MESSAGE-1]
+    rules: [MESSAGE-1, MESSAGE-3]
     op: observation.read
     input: {kind: ok, source: idle, at: noon}
     refuse:
       code: invalid_time
       message: 'at: expected a time with an offset, such as 2026-03-01T09:30:00.000Z, got "noon"'
+
+  - id: fields-of-an-agent-outcome
+    description: Each message says what the field takes, and quotes what it was given.
+    rules: [MESSAGE-1, MESSAGE-3]
+    op: agent_outcome.read
+    examples:
+      - input: done
+        refuse: {code: not_an_object, message: 'outcome: expected an object, got "done"'}
+      - input: {status: done}
+        refuse:
+          code: unknown_status
+          message: 'status: expected one of success, failure, timeout, cancelled, invalid_output, got "done"'
+      - input: {status: success, run_id: 7}
+        refuse: {code: not_text, message: "run_id: expected text, got 7"}
+      - input: {status: success, elapsed_s: "2"}
+        refuse: {code: not_a_number, message: 'elapsed_s: expected a finite number, got "2"'}
+
+  - id: decisions
+    description: A decision that is not text is quoted like any other value.
+    rules: [MESSAGE-1, MESSAGE-3]
+    op: decision
+    input: true
+    refuse: {code: not_text, message: "decision: expected text, got true"}

@@ -74,6 +74,13 @@ cases:
       - {input: {thrown: {type: AbortError, family: cancellation}}, expect: {reason: cancelled, error: null}}
       - {input: {thrown: {type: APIUserAbortError, family: cancellation}}, expect: {reason: cancelled, error: null}}
 
+  - id: only-the-whole-name
+    description: A name that merely contains a cancellation's goes by its fragment, `abort`.
+    rules: [OUTCOME-5, OUTCOME-8]
+    examples:
+      - {input: {thrown: {type: HostAPIUserAbortError}}, expect: {reason: aborted}}
+      - {input: {thrown: {type: APIUserAbortErrorOnHost}}, expect: {reason: aborted}}
+
   - id: empty-message
     description: An error with no message is reported by its type's name.
     rules: [OUTCOME-9]

@@ -22,6 +22,12 @@ cases:
       - input: {kind: ok, source: idle, at: "0001-01-01T00:00:00Z"}
         expect: {kind: ok, source: idle, detail: null, at: "0001-01-01T00:00:00.000Z"}
 
+  - id: long-fractions
+    description: A fraction's leading zeros count, however many digits follow them.
+    rules: [RESOLVE-2, RESOLVE-9]
+    input: {kind: ok, source: idle, at: "2026-03-01T09:30:00.0123456789Z"}
+    expect: {kind: ok, source: idle, detail: null, at: "2026-03-01T09:30:00.012Z"}
+
   - id: ambiguous-times
     description: A time with no offset, a date alone and a bare number name no single instant.
     rules: [RESOLVE-9]
@@ -47,6 +53,7 @@ cases:
       - {input: {kind: ok, source: idle, at: "2026-03-01T09:30:00Z\n"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: " 2026-03-01T09:30:00Z"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "２０２６-03-01T09:30:00Z"}, refuse: *time}
+      - {input: {kind: ok, source: idle, at: "2026-03-01T09:30:00.1234567８Z"}, refuse: *time}
 
   - id: impossible-times
     description: A time that does not exist is refused, not rolled over.

@@ -1,11 +1,16 @@
 """The operations of the pure areas, each a call on the public API."""
 
 import asyncio
+import operator
+from contextlib import suppress
+from datetime import datetime
 from functools import reduce
+from importlib import import_module
 from typing import Any
 
 from .. import (
     AgentRunOutcome,
+    ContractError,
     Observation,
     RunOutcome,
     RunTerminal,
@@ -29,6 +34,7 @@ AREAS = [
     "agent_outcome",
     "messages",
     "surrogates",
+    "sdk",
 ]
 
 _FAMILIES = {None: Exception, "os": OSError, "cancellation": asyncio.CancelledError}
@@ -89,6 +95,51 @@ def _create_agent_outcome(given: Any) -> object:
     return _agent_outcome(factory(*text, **given))
 
 
+def _evaluate(given: Any) -> Any:
+    """Build an expression of the `sdk` operation. Any other value reaches the SDK as it is."""
+    match given:
+        case list():
+            return [_evaluate(item) for item in given]
+        case {"new": name, **fields}:
+            return _export(name)(**{key: _evaluate(value) for key, value in fields.items()})
+        case {"call": name, "with": arguments}:
+            return (operator.eq if name == "equals" else _export(name))(*_evaluate(arguments))
+        case {"set": field, "of": owner, "to": value}:
+            owner = _evaluate(owner)
+            with suppress(AttributeError):
+                setattr(owner, field, value)
+            return owner
+        case {"time": text}:
+            return datetime.fromisoformat(text)
+        case {"thrown": thrown}:
+            exception = build_exception(thrown)
+            if given.get("oddity") == "unreadable":  # The others exist only in JavaScript.
+                exception.args = (type("Unreadable", (), {"__str__": None})(),)
+            return exception
+        case {"refusal_of": expression, "look_for": texts}:
+            return _refusal(expression, texts)
+    return given
+
+
+def _export(name: str) -> Any:
+    return operator.attrgetter(name)(import_module("..", __package__))
+
+
+def _refusal(expression: object, texts: list[str]) -> object:
+    try:
+        return _evaluate(expression)
+    except ContractError as raised:
+        error = type(raised)(*raised.args)  # As pickle makes it again in another process.
+    parts = {part: getattr(error, part) for part in ("code", "field", "value", "expected")}
+    logged = [text for text in texts if text in repr(error)]
+    return parts | {"name": type(error).__name__, "logged": logged}
+
+
+def _sdk(given: Any) -> object:
+    value = _evaluate(given)
+    return value.to_dict() if hasattr(value, "to_dict") else value
+
+
 OPERATIONS: dict[str, Operation] = {
     "terminal.read": lambda row: RunTerminal.from_dict(row).to_dict(),
     "terminal.create": lambda given: RunTerminal(**given).to_dict(),
@@ -111,4 +162,5 @@ OPERATIONS: dict[str, Operation] = {
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),
     "agent_outcome.create": _create_agent_outcome,
     "decision": validate_decision_string,
+    "sdk": _sdk,
 }

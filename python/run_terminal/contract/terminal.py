@@ -63,15 +63,25 @@ _set_kind, _set_source, _set_detail = (vars(RunTerminal)[f].__set__ for f in Run
 
 def is_sticky(outcome: RunTerminal) -> bool:
     """Whether this terminal, once recorded, is final."""
-    return outcome.source in STICKY_SOURCES
+    try:
+        return outcome.source in STICKY_SOURCES
+    except AttributeError:
+        raise not_a_terminal(outcome) from None
 
 
 def collapse(outcome: RunTerminal) -> RunStatus:
     """The terminal's plain status, without its attribution."""
-    return STATUS_OF_KIND[outcome.kind]
+    try:
+        return STATUS_OF_KIND[outcome.kind]
+    except AttributeError:
+        raise not_a_terminal(outcome) from None
 
 
 def check_terminal(value: object) -> RunTerminal:
     if not isinstance(value, RunTerminal):
-        raise ContractError("not_a_terminal", "terminal", value)
+        raise not_a_terminal(value)
     return value
+
+
+def not_a_terminal(value: object) -> ContractError:
+    return ContractError("not_a_terminal", "terminal", value)

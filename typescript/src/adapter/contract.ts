@@ -1,5 +1,7 @@
 /** The operations of the pure areas, each a call on the public API. */
 
+import { inspect } from "node:util";
+import * as sdk from "../index.js";
 import {
   AgentRunOutcome,
   classifyFinishReason,
@@ -25,12 +27,17 @@ export const AREAS = [
   "agent_outcome",
   "messages",
   "surrogates",
+  "sdk",
 ];
 
 export function buildException({ type, message = "", family, cause }: Given): Error {
   // Like the errors of many libraries, this one has a class of its own but the name "Error".
   const Named = Object.defineProperty(class extends Error {}, "name", { value: type });
   const error = new Named(message, { cause: cause && buildException(cause) });
+  if (family === "cancellation" && type === "AbortError") {
+    // Like the platform's own, this one is the other way round: only its name tells.
+    return Object.assign(new Error(message, { cause: error.cause }), { name: type });
+  }
   return family === "os" ? Object.assign(error, { syscall: "read" }) : error;
 }
 
@@ -71,6 +78,61 @@ function createAgentOutcome(given: Given) {
   return agentOutcome(AgentRunOutcome[given.factory as "failure"](given.text, details));
 }
 
+const ODDITIES: Record<string, (error: Error) => unknown> = {
+  bare: (error) => error.message,
+  nameless: (error) => Object.assign(error, { name: "" }),
+  numbered: (error) => Object.assign(error, { name: 404 }),
+  unreadable: (error) =>
+    Object.defineProperty(error, "message", {
+      get() {
+        throw new TypeError("unreadable");
+      },
+    }),
+};
+
+/** Build an expression of the `sdk` operation. Any other value reaches the SDK as it is. */
+function evaluate(given: Given): Given {
+  if (Array.isArray(given)) return given.map(evaluate);
+  if (typeof given !== "object" || given === null) return given;
+  if ("new" in given) {
+    const { new: name, ...fields } = given;
+    const entries = Object.entries(fields).map(([key, value]) => [key, evaluate(value)]);
+    return new (sdk as Given)[name](Object.fromEntries(entries));
+  }
+  if ("call" in given) return call(given.call, evaluate(given.with));
+  if ("set" in given) {
+    const owner = evaluate(given.of);
+    Reflect.set(owner, given.set, given.to);
+    return owner;
+  }
+  // A Date has no form without an offset, so an invalid one stands in.
+  if ("time" in given) return new Date(/(Z|[+-]\d\d:\d\d)$/.test(given.time) ? given.time : NaN);
+  if ("thrown" in given) {
+    const error = buildException(given.thrown);
+    return ODDITIES[given.oddity]?.(error) ?? error;
+  }
+  return "refusal_of" in given ? refusal(given.refusal_of, given.look_for) : given;
+}
+
+function call(name: string, values: Given[]): unknown {
+  if (name === "equals") return values[0].equals(values[1]);
+  const [exported = "", method] = name.split(".");
+  const owner = (sdk as Given)[exported];
+  if (method === undefined) return owner(...values);
+  return method in owner ? owner[method](...values) : values[0][method](...values.slice(1));
+}
+
+function refusal(expression: Given, texts: string[]): unknown {
+  try {
+    return evaluate(expression);
+  } catch (error) {
+    if (!(error instanceof sdk.ContractError)) throw error;
+    const { name, code, field, value, expected } = error;
+    const logged = texts.filter((text) => inspect(error).includes(text));
+    return { name, code, field, value, expected, logged };
+  }
+}
+
 export const OPERATIONS: Record<string, Operation> = {
   "terminal.read": RunTerminal.fromDict,
   "terminal.create": (given) => new RunTerminal(given),
@@ -94,4 +156,5 @@ export const OPERATIONS: Record<string, Operation> = {
   "agent_outcome.read": (row) => agentOutcome(AgentRunOutcome.fromDict(row)),
   "agent_outcome.create": createAgentOutcome,
   decision: validateDecisionString,
+  sdk: evaluate,
 };

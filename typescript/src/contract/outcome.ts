@@ -38,7 +38,8 @@ export class RunOutcome {
     this.output = fields.output ?? undefined;
     const error = checkOptionalText("error", fields.error);
     this.error = error && redact(error);
-    this.terminal = fields.terminal ? maskFailure(checkTerminal(fields.terminal)) : undefined;
+    this.terminal =
+      fields.terminal == null ? undefined : maskFailure(checkTerminal(fields.terminal));
     Object.freeze(this);
   }
 

@@ -85,7 +85,8 @@ export function collapse(outcome: RunTerminal): RunStatus {
 
 /** Goes by shape: a program may load both the ESM and the CommonJS copy of the class. */
 export function checkTerminal(value: unknown): RunTerminal {
-  if (typeof (value as RunTerminal | undefined)?.equals !== "function") {
+  const { kind, equals } = (value ?? {}) as Partial<RunTerminal>;
+  if (kind === undefined || typeof equals !== "function") {
     throw new ContractError("not_a_terminal", "terminal", value);
   }
   return value as RunTerminal;
