@@ -1,4 +1,4 @@
-// Stryker's test command: runs the checks on the active mutant, and prints a verdict.
+// Runs the checks on Stryker's active mutant, and prints a verdict.
 
 import { readFileSync } from "node:fs";
 
@@ -39,5 +39,5 @@ async function judge() {
 }
 
 const verdict = await judge();
-console.log(verdict);
+console.log(`verdict: ${verdict}`);
 process.exitCode = verdict === "survived" ? 0 : 1;

@@ -45,6 +45,11 @@ def misses(mutants: list[Mutant], equivalents: set[Name]) -> Iterator[str]:
             yield f"{module} was not mutated"
         if survivors := _survivors(own, equivalents):
             yield f"{module} has survivors that are not listed as equivalent: {len(survivors)}"
+    for module in sorted({mutant.module for mutant in mutants} - {*_CORE}):
+        counts = _count([mutant for mutant in mutants if mutant.module == module], equivalents)
+        if (score := _score(counts, counts["equivalent"])) < _BAR:
+            yield f"{module} scores {score:.2%} without equivalents, which is below {_BAR:.0%}"
+    # With the equivalents left in, so that the list alone cannot lift a score over the bar.
     score = _score(_count([m for m in mutants if m.module not in _CORE], equivalents))
     if score < _BAR:
         yield f"the other modules' raw score is {score:.2%}, which is below {_BAR:.0%}"

@@ -8,9 +8,9 @@ export default {
   buildCommand:
     `esbuild ${adapter} --bundle --splitting --packages=external --platform=node ` +
     "--format=esm --target=es2022 --outdir=bundle --out-extension:.js=.mjs",
-  commandRunner: { command: "exec node --no-warnings judge.mjs" },
-  concurrency: 2,
-  timeoutMS: 10_000,
+  commandRunner: { command: "sh judge.sh" },
+  concurrency: 1,
+  timeoutMS: 120_000, // Only for a judge that is stuck, which fails the whole run.
   reporters: ["json"],
   logLevel: "warn",
 };

@@ -17,13 +17,20 @@ def run() -> list[Mutant]:
     _install()
     originals = {file.stem: file.read_text(encoding="utf-8") for file in _CONTRACT.glob("*.py")}
     mutate = [_PYTHON, HERE / "mutate.py", *sorted(_CONTRACT.glob("*.py"))]
-    mutants = subprocess.check_output(mutate, cwd=_HOME, text=True)
-    judge = [sys.executable, "-m", "tools.mutation.judge"]
-    verdicts = subprocess.check_output(judge, cwd=ROOT, input=mutants, text=True).splitlines()
+    mutants = json.loads(subprocess.check_output(mutate, cwd=_HOME))
+    # The originals take the same way in as the mutants, so that the way itself kills nothing.
+    if set(controls := _judge([*originals.items()])) != {"survived"}:
+        raise RuntimeError(f"the judge fails modules that are not mutated: {controls}")
     return [
         Mutant.of(module, originals[module], source, verdict)
-        for (module, source), verdict in zip(json.loads(mutants), verdicts, strict=True)
+        for (module, source), verdict in zip(mutants, _judge(mutants), strict=True)
     ]
+
+
+def _judge(modules: list[tuple[str, str]]) -> list[str]:
+    judge = [sys.executable, "-m", "tools.mutation.judge"]
+    given = json.dumps(modules)
+    return subprocess.check_output(judge, cwd=ROOT, input=given, text=True).splitlines()
 
 
 def _install() -> None:
@@ -31,7 +38,6 @@ def _install() -> None:
     with is_stale(_HOME, requirements) as stale:
         if stale:
             subprocess.run([sys.executable, "-m", "venv", _HOME / "venv"], check=True)
-            pip = [_PYTHON, "-m", "pip", "install", "--quiet", "--requirement", requirements]
-            subprocess.run(pip, check=True)
+            subprocess.run([_PYTHON, "-m", "pip", "install", "-qr", requirements], check=True)
     # mutmut will not start without settings that name some source.
     (_HOME / "setup.cfg").write_text(f"[mutmut]\nsource_paths={_CONTRACT}\n")

@@ -1,6 +1,7 @@
 """The TypeScript SDK's mutants."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,14 +13,15 @@ from .scratch import CHECKS, HERE, SCRATCH, is_stale
 
 _HOME = SCRATCH / "stryker"
 _REPORT = _HOME / "reports/mutation/mutation.json"
-_VERDICTS = {"Survived": "survived", "Timeout": "timed out"}
 
 
 def run() -> list[Mutant]:
     _install()
     shutil.rmtree(_HOME / "src", ignore_errors=True)
     shutil.copytree(ROOT / "typescript/src", _HOME / "src")
-    for file in (CHECKS, HERE / "judge.mjs", HERE / "stryker.config.mjs"):
+    contract = (_HOME / "src/contract").glob("*.ts")
+    subprocess.run([CURRENT.program, HERE / "uncast.mjs", *contract], check=True)
+    for file in (CHECKS, HERE / "judge.mjs", HERE / "judge.sh", HERE / "stryker.config.mjs"):
         shutil.copy(file, _HOME)
     stryker = [CURRENT.program, "node_modules/@stryker-mutator/core/bin/stryker.js", "run"]
     _REPORT.unlink(missing_ok=True)
@@ -42,8 +44,16 @@ def _install() -> None:
 def _read(module: str, source: str, mutant: Any) -> Mutant:
     start, end = (_offset(source, **mutant["location"][side]) for side in ("start", "end"))
     mutated = source[:start] + mutant["replacement"] + source[end:]
-    verdict = _VERDICTS.get(mutant["status"]) or mutant.get("statusReason", mutant["status"])
-    return Mutant.of(module, source, mutated, verdict.strip())
+    return Mutant.of(module, source, mutated, _verdict(mutant))
+
+
+def _verdict(mutant: Any) -> str:
+    """Stryker takes any failed command for a kill, a crash too. Only the judge's word counts."""
+    if mutant["status"] == "Survived":
+        return "survived"
+    output = mutant.get("statusReason", "")
+    said = re.search("^verdict: (.*)", output, re.MULTILINE)
+    return said[1] if said else f"{mutant['status']}: {output}"
 
 
 def _offset(source: str, line: int, column: int) -> int:
