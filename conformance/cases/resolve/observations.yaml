@@ -28,6 +28,23 @@ cases:
     input: {kind: ok, source: idle, at: "2026-03-01T09:30:00.0123456789Z"}
     expect: {kind: ok, source: idle, detail: null, at: "2026-03-01T09:30:00.012Z"}
 
+  - id: before-1970
+    description: Digits are dropped from the text, so an early time is not moved towards 1970.
+    rules: [RESOLVE-2, RESOLVE-8]
+    input: {kind: ok, source: idle, at: "1969-12-31T23:59:59.9999Z"}
+    expect: {kind: ok, source: idle, detail: null, at: "1969-12-31T23:59:59.999Z"}
+
+  - id: the-date-as-written
+    description: An offset may lead into the first or last day, and no days are skipped in 1582.
+    rules: [RESOLVE-9]
+    examples:
+      - input: {kind: ok, source: idle, at: "0001-01-02T00:00:00+01:00"}
+        expect: {kind: ok, source: idle, detail: null, at: "0001-01-01T23:00:00.000Z"}
+      - input: {kind: ok, source: idle, at: "9999-12-30T23:30:00-01:00"}
+        expect: {kind: ok, source: idle, detail: null, at: "9999-12-31T00:30:00.000Z"}
+      - input: {kind: ok, source: idle, at: "1582-10-10T00:00:00+00:00"}
+        expect: {kind: ok, source: idle, detail: null, at: "1582-10-10T00:00:00.000Z"}
+
   - id: ambiguous-times
     description: A time with no offset, a date alone and a bare number name no single instant.
     rules: [RESOLVE-9]
@@ -47,6 +64,9 @@ cases:
       - {input: {kind: ok, source: idle, at: "2026-03-01 09:30:00Z"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "2026-03-01t09:30:00z"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "2026-03-01T09:30Z"}, refuse: *time}
+      - {input: {kind: ok, source: idle, at: "2026-03-01T9:30:00Z"}, refuse: *time}
+      - {input: {kind: ok, source: idle, at: "0001-01-01T00:00:00+00:00"}, refuse: *time}
+      - {input: {kind: ok, source: idle, at: "9999-12-31T00:00:00-00:00"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "2026-03-01T09:30:00+0100"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "2026-03-01T09:30:00,5Z"}, refuse: *time}
       - {input: {kind: ok, source: idle, at: "2026-03-01T09:30:00.Z"}, refuse: *time}

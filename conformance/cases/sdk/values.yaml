@@ -19,6 +19,15 @@ cases:
     input: {set: output, of: &slow {new: AgentRunOutcome, status: timeout}, to: Hel}
     expect: {status: timeout, output: Hel}
 
+  - id: no-new-fields
+    description: Only an agent outcome can carry a field that its written form would lose.
+    rules: [SDK-4]
+    examples:
+      - {input: {is_extensible: *stop}, expect: false}
+      - {input: {is_extensible: *seen}, expect: false}
+      - {input: {is_extensible: *failed}, expect: false}
+      - {input: {is_extensible: *slow}, expect: true}
+
   - id: to-dict
     description: Each value is written under the same name in every SDK.
     rules: [SDK-5]
@@ -40,6 +49,17 @@ cases:
       - {input: {call: Observation.from_dict, with: [*observation]}, expect: *observation}
       - {input: {call: RunOutcome.from_dict, with: [*outcome]}, expect: *outcome}
       - {input: {call: AgentRunOutcome.from_dict, with: [*agent]}, expect: *agent}
+
+  - id: finite-numbers
+    description: The largest float64 is finite. What lies beyond it could not be written as JSON.
+    rules: [AGENT-OUTCOME-2, MESSAGE-2]
+    examples:
+      - input: {call: AgentRunOutcome.from_dict, with: [{status: success, elapsed_s: {number: "1.7976931348623157e308"}}]}
+        expect: {status: success}
+      - input: {call: AgentRunOutcome.from_dict, with: [{status: success, elapsed_s: {number: "-Infinity"}}]}
+        refuse: {code: not_a_number, message: "elapsed_s: expected a finite number, got -Infinity"}
+      - input: {call: AgentRunOutcome.from_dict, with: [{status: success, elapsed_s: {number: NaN}}]}
+        refuse: {code: not_a_number, message: "elapsed_s: expected a finite number, got NaN"}
 
   - id: snake-case
     description: A program keeps its names when it moves from one SDK to the other.

@@ -30,6 +30,12 @@ cases:
       - {input: {kind: null, source: idle}, refuse: *kind}
       - {input: {kind: ok}, refuse: *source}
 
+  - id: exact-keys
+    description: A key in another letter case is an unknown key.
+    rules: [TERMINAL-5]
+    input: {Kind: ok, source: idle}
+    refuse: *kind
+
   - id: detail-is-not-text
     description: A detail is not turned into text, and a false or zero one is not absent.
     rules: [TERMINAL-3]
@@ -42,7 +48,7 @@ cases:
 
   - id: first-bad-field
     description: The kind is checked before the source, and the source before the detail.
-    rules: [TERMINAL-2]
+    rules: [TERMINAL-2, TERMINAL-3]
     examples:
       - {input: {detail: 1, source: x, kind: x}, refuse: *kind}
       - {input: {detail: 1, source: x, kind: ok}, refuse: *source}

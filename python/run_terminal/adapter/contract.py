@@ -101,7 +101,7 @@ def _evaluate(given: Any) -> Any:
         case list():
             return [_evaluate(item) for item in given]
         case {"new": name, **fields}:
-            return _export(name)(**{key: _evaluate(value) for key, value in fields.items()})
+            return _export(name)(**_evaluate(fields))
         case {"call": name, "with": arguments}:
             return (operator.eq if name == "equals" else _export(name))(*_evaluate(arguments))
         case {"set": field, "of": owner, "to": value}:
@@ -109,6 +109,10 @@ def _evaluate(given: Any) -> Any:
             with suppress(AttributeError):
                 setattr(owner, field, value)
             return owner
+        case {"is_extensible": owner}:
+            return hasattr(_evaluate(owner), "__dict__")
+        case {"number": text}:
+            return float(text)
         case {"time": text}:
             return datetime.fromisoformat(text)
         case {"thrown": thrown}:
@@ -118,6 +122,8 @@ def _evaluate(given: Any) -> Any:
             return exception
         case {"refusal_of": expression, "look_for": texts}:
             return _refusal(expression, texts)
+        case dict():
+            return {key: _evaluate(value) for key, value in given.items()}
     return given
 
 

@@ -32,7 +32,7 @@ class RunTerminal:
     detail: str | None = None
 
     def __init__(
-        self, kind: TerminalKind, source: TerminalSource, detail: str | None = None
+        self, kind: TerminalKind, source: TerminalSource, detail: str | None = detail
     ) -> None:
         if kind not in KINDS:
             raise unknown_word("kind", kind, KINDS)

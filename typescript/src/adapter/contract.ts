@@ -96,8 +96,7 @@ function evaluate(given: Given): Given {
   if (typeof given !== "object" || given === null) return given;
   if ("new" in given) {
     const { new: name, ...fields } = given;
-    const entries = Object.entries(fields).map(([key, value]) => [key, evaluate(value)]);
-    return new (sdk as Given)[name](Object.fromEntries(entries));
+    return new (sdk as Given)[name](evaluate(fields));
   }
   if ("call" in given) return call(given.call, evaluate(given.with));
   if ("set" in given) {
@@ -105,13 +104,16 @@ function evaluate(given: Given): Given {
     Reflect.set(owner, given.set, given.to);
     return owner;
   }
+  if ("is_extensible" in given) return Object.isExtensible(evaluate(given.is_extensible));
+  if ("number" in given) return Number(given.number);
   // A Date has no form without an offset, so an invalid one stands in.
   if ("time" in given) return new Date(/(Z|[+-]\d\d:\d\d)$/.test(given.time) ? given.time : NaN);
   if ("thrown" in given) {
     const error = buildException(given.thrown);
     return ODDITIES[given.oddity]?.(error) ?? error;
   }
-  return "refusal_of" in given ? refusal(given.refusal_of, given.look_for) : given;
+  if ("refusal_of" in given) return refusal(given.refusal_of, given.look_for);
+  return Object.fromEntries(Object.entries(given).map(([key, value]) => [key, evaluate(value)]));
 }
 
 function call(name: string, values: Given[]): unknown {
