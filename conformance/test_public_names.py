@@ -71,4 +71,9 @@ def test_same_modules():
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
     assert python - typescript == {"supervisor/blocking"}
-    assert typescript - python == {"supervisor/clock", "ledger/options", "ledger/sqlite_driver"}
+    assert typescript - python == {
+        "supervisor/clock",
+        "supervisor/run_id",
+        "ledger/options",
+        "ledger/sqlite_driver",
+    }

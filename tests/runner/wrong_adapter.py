@@ -16,14 +16,13 @@ if len(sys.argv) > 2:
     )
     with open(sys.argv[2], "a") as pids:  # noqa: PTH123
         print(os.getpid(), helper.pid, file=pids)
-if fault == "banner":
-    print("Starting up \x1b[2J...", flush=True)
 hello = {
     "protocol": 2 if fault == "version" else 1,
     "name": "<wrong> | *one* \x07",
     "areas": ["merge"],
 }
-print(json.dumps(hello), flush=True)
+banner = "Starting up \x1b[2J...\n" if fault == "banner" else ""
+os.write(1, f"{banner}{json.dumps(hello)}\n".encode())  # At once, before the runner can hang up.
 
 for request in map(json.loads, sys.stdin):
     last = {"detail": None} | request["input"]["observations"][-1]
