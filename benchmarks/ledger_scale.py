@@ -1,0 +1,77 @@
+"""What a call costs with a million stored runs, against 100,000."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+
+from run_terminal import Ledger, RunTerminal, open_ledger
+from run_terminal.conformance.stores import throwaway_ledger
+from tests.support.sql import run_sql
+
+from .figures import Figure, Stores
+from .measuring import in_turns, run_command
+
+SMALL, LARGE = 100_000, 1_000_000
+CALLS = 200
+OPEN_RUNS = [f"open-{number}" for number in range(100)]
+IDLE = RunTerminal("timeout", "idle")
+_SCATTER, _MODULUS = 2654435761, 2**32  # Ids in no order, as random ones would be.
+
+# Straight into the tables, since a million calls take minutes. `validate` then checks every row.
+_FILL = f"""
+WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {{}})
+INSERT INTO run_terminal_runs
+SELECT 'run-' || (CAST(n AS BIGINT) * {_SCATTER} % {_MODULUS}), 'chat-' || (n / 10),
+       'ok', 'completion', NULL, n, n, n, n, 30000, NULL, 1, 1
+FROM numbers
+"""
+_FILL_HISTORY = """
+INSERT INTO run_terminal_history SELECT run_id, 1, kind, source, detail, sealed_at
+FROM run_terminal_runs
+"""
+
+
+def measure(stores: Stores) -> Iterator[Figure]:
+    for store, url in stores.items():
+        with _filled(url, SMALL) as (_, small), _filled(url, LARGE) as (target, large):
+            for name in large:
+                times = in_turns(_repeated(large[name]), _repeated(small[name]))
+                costs = (time / CALLS * 1e6 for time in times)
+                yield Figure(f"{store}: `{name}`", "µs", *costs, at_most=2)
+            for command in ("export", "validate"):
+                _, peak = run_command(command, target)
+                yield Figure(f"{store}: `{command}`, peak memory", "MB", peak, at_most=100)
+
+
+@contextmanager
+def _filled(url: str | None, size: int) -> Iterator[tuple[str, dict[str, Callable[[], object]]]]:
+    # Not durable, so that the disk's flush does not hide what the size costs.
+    with throwaway_ledger(url) as target, open_ledger(target, durable=False) as ledger:
+        run_sql(target, _FILL.format(size), _FILL_HISTORY)
+        for run_id in OPEN_RUNS:
+            ledger.start(run_id, lease=3600)
+        yield target, _calls(ledger, size)
+
+
+def _calls(ledger: Ledger, size: int) -> dict[str, Callable[[], object]]:
+    random = Random(0)
+
+    def stored_id() -> str:
+        return f"run-{random.randint(1, size) * _SCATTER % _MODULUS}"
+
+    def start() -> None:
+        ledger.start(
+            f"{stored_id()}-{random.random()}", f"chat-{random.randrange(size // 10)}", 3600
+        )
+
+    return {
+        "observe": lambda: ledger.observe(stored_id(), IDLE),
+        "get": lambda: ledger.get(stored_id()),
+        "start": start,
+        "heartbeat": lambda: ledger.heartbeat(OPEN_RUNS),
+        "recover": ledger.recover,
+    }
+
+
+def _repeated(call: Callable[[], object]) -> Callable[[], object]:
+    return lambda: [call() for _ in range(CALLS)]

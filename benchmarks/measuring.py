@@ -1,0 +1,46 @@
+"""Ways to time work, in this process and in others."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+HERE = Path(__file__).parent
+NODE = [os.environ.get("NODE", "node"), "--no-warnings"]
+
+# A child's peak memory starts from its parent's, so a small parent stands in between.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+_BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def in_turns(*contenders: Callable[[], object], rounds: int = 9) -> list[float]:
+    """Each one's median seconds. They take turns, so that a slow spell falls on all alike."""
+    times = [[seconds(contender) for contender in contenders] for _ in range(rounds)]
+    return [median(column) for column in zip(*times, strict=True)]
+
+
+def run_command(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one `run-terminal` call, start-up included."""
+    command = [sys.executable, "-m", "run_terminal", *map(str, arguments)]
+    began = time.perf_counter()
+    peak = int(subprocess.check_output([sys.executable, "-S", "-c", _LAUNCHER, *command]))
+    return time.perf_counter() - began, peak * _BYTES_PER_UNIT / 1e6
+
+
+def ask_node(script: str, *arguments: object) -> Any:
+    return json.loads(subprocess.check_output([*NODE, HERE / script, *map(str, arguments)]))
