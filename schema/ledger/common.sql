@@ -141,9 +141,11 @@ WHERE (CAST(:key AS TEXT) IS NULL OR run_key = :key) AND {filters}
 GROUP BY kind, source ORDER BY count(*) DESC, kind, source
 
 -- name: with_history
--- Reads `run` and its history in one statement, and so from one snapshot.
+-- Reads `run` and its history in one statement, and so from one snapshot. Without the range,
+-- PostgreSQL may walk the history from its first row for every page.
 SELECT run.*, history.kind, history.source, history.detail, history.observed_at
 FROM run LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run) AND (SELECT max(run_id) FROM run)
 ORDER BY run.run_id, history.entry
 
 -- name: get_whole
