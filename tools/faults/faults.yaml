@@ -239,7 +239,7 @@
   breaks: SUPERVISOR-12
   edits:
     - {file: supervisor/watchdog.py, old: "due - self._clock()", new: "due - self._clock() + 0.001"}
-    - {file: supervisor/watchdog.ts, old: "due - this.clock.now()", new: "due - this.clock.now() + 0.001"}
+    - {file: supervisor/watchdog.ts, old: "due - now", new: "due - now + 0.001"}
 
 - fault: zero means no limit
   breaks: SUPERVISOR-13
