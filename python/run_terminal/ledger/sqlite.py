@@ -63,6 +63,7 @@ class SQLiteStore(Store):
         super().__init__(path, load_statements("sqlite", r":\1"))
         self._options = options
         self._connection = connect(path, create=options.create, read_only=options.read_only)
+        self._cursor = self._connection.cursor()
 
     def configure(self) -> None:
         self._run(f"PRAGMA synchronous = {'FULL' if self._options.durable else 'NORMAL'}", {})
@@ -84,7 +85,7 @@ class SQLiteStore(Store):
         deadline = None
         while True:
             try:
-                return self._connection.execute(sql, parameters)
+                return self._cursor.execute(sql, parameters)
             except sqlite3.OperationalError as error:
                 deadline = deadline or time.monotonic() + self._options.lock_timeout
                 if _code_of(error) != "locked" or time.monotonic() >= deadline:
@@ -92,7 +93,7 @@ class SQLiteStore(Store):
             time.sleep(_jitter.uniform(0, _LONGEST_PAUSE))
 
     def _run_many(self, sql: str, batch: Sequence[Bindings]) -> None:
-        self._connection.executemany(sql, batch)
+        self._cursor.executemany(sql, batch)
 
     def _roll_back(self) -> None:
         self._connection.rollback()

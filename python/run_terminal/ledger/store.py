@@ -60,8 +60,9 @@ class Store(ABC):
 
     def query(self, name: str, parameters: Bindings) -> list[Row]:
         """Run a block, and give the rows of its last statement."""
-        cursors = [self._run(sql, parameters) for sql in self._statements[name]]
-        rows: list[Row] = cursors[-1].fetchall()
+        for sql in self._statements[name]:
+            cursor = self._run(sql, parameters)
+        rows: list[Row] = cursor.fetchall()
         return rows
 
     def execute(self, name: str, parameters: Bindings) -> int:
