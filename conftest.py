@@ -10,6 +10,7 @@ from run_terminal.conformance.client import Adapter
 from run_terminal.conformance.stores import throwaway_ledger
 from tools import node, postgres
 
+pytest.register_assert_rewrite("tests.support.cases")
 os.environ.update(PRAISONAI_TELEMETRY_DISABLED="true", DO_NOT_TRACK="1")
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from run_terminal.conformance.cases import load_cases
 from run_terminal.conformance.judge import judge
+from tests.support.cases import CASES
 
 RUNS = [
     pytest.param(name, case, store, id=f"{name}-{case.id}" + (f"-{store}" if store else ""))
     for name in ("python", "node18", "node24")
-    for case in load_cases()
+    for case in CASES
     for store in (("sqlite", "postgres") if case.area == "ledger" else (None,))
 ]
 

@@ -1,20 +1,12 @@
-"""What one SDK writes, the other reads."""
+"""What one SDK writes, the other reads. tests/ledger has the same turns on PostgreSQL."""
 
-import json
-from itertools import cycle
 from random import Random
 
 import pytest
 
-from run_terminal.conformance.cases import load_cases
-from run_terminal.conformance.compare import first_difference
 from run_terminal.conformance.differential import GENERATORS
 from run_terminal.files.schemas import explain
-
-BOTH_WAYS = pytest.mark.parametrize(
-    ("first", "second"), [("python", "node24"), ("node24", "python")]
-)
-LEDGER_CASES = [case for case in load_cases() if case.area == "ledger"]
+from tests.support.cases import BOTH_WAYS, EACH_LEDGER_CASE, assert_taking_turns_agrees
 
 
 @BOTH_WAYS
@@ -30,20 +22,7 @@ def test_rows_cross(schema, first, second, adapter):
         assert adapter(second).ask(op, row) == {"result": row}
 
 
-@pytest.mark.parametrize("case", LEDGER_CASES, ids=lambda case: case.id)
-def test_sdks_take_turns_on_one_ledger(case, adapter, server_url, target):
-    # Across the two stores, each SDK takes each step.
-    first, second = ("node24", "python") if server_url else ("python", "node24")
-
-    def take_step(name, step):
-        return adapter(name).ask("ledger", {"target": target, "steps": [step]})["result"][0]
-
-    (check,) = case.checks
-    answers = [take_step(*turn) for turn in zip(cycle([first, second]), check.input["steps"])]
-    assert first_difference(check.expected, {"result": answers}, case.partial) is None
-
-    lines, others = (
-        take_step(name, {"at": 0, "do": "export"})["result"] for name in (first, second)
-    )
-    assert lines == others
-    assert [fault for line in lines for fault in explain("ledger-row", json.loads(line))] == []
+@BOTH_WAYS
+@EACH_LEDGER_CASE
+def test_sdks_take_turns_on_one_file(case, first, second, adapter, tmp_path):
+    assert_taking_turns_agrees(case, adapter(first), adapter(second), str(tmp_path / "runs.db"))

@@ -6,11 +6,10 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from run_terminal.conformance.cases import load_cases
 from run_terminal.conformance.spec import rules
 from run_terminal.packaged import CONFORMANCE_DIRECTORY, SCHEMA_DIRECTORY
+from tests.support.cases import CASES
 
-CASES = load_cases()
 PROTOCOL = json.loads((SCHEMA_DIRECTORY / "protocol.schema.json").read_text())["$defs"]
 
 
