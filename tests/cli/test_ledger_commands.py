@@ -54,6 +54,11 @@ def test_stop(cli, filled):
     assert cli("stop", filled).returncode == 2
 
 
+def test_a_key_given_as_a_run_id_stores_nothing(cli, filled):
+    assert "use --key" in cli("stop", filled, "chat").stderr
+    assert field(cli("runs", filled, "--json"), "run_id") == ["done", "orphan", "live"]
+
+
 def test_recover_and_prune(cli, filled):
     assert field(cli("recover", filled, "--json"), "run_id") == ["orphan"]
     assert cli("prune", filled, "--before", "30d").stdout == "pruned 1 run\n"
@@ -103,6 +108,23 @@ def test_a_mistyped_path_creates_nothing(cli, tmp_path, call):
     command, *arguments = call.split()
     assert cli(command, "typo.db", *arguments).returncode == 2
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["import runs.db {}", "fold {}", "export runs.db --output={}", "runs runs.db {}", "{} runs"],
+)
+@pytest.mark.parametrize("server", ["postgresql://app:hunter2/x@db/runs", "password=hunter2/x"])
+def test_a_server_in_the_wrong_place_keeps_its_password(cli, tmp_path, call, server):
+    open_ledger(tmp_path / "runs.db").close()
+    done = cli(*call.format(server).split())
+    assert (done.returncode, "hunter2" in done.stderr) == (2, False)
+
+
+def test_a_ledger_given_to_fold_gets_one_message(cli, tmp_path):
+    open_ledger(tmp_path / "runs.db").close()
+    (message,) = cli("fold", "runs.db").stderr.splitlines()
+    assert "a SQLite database" in message
 
 
 def test_reading_changes_no_file(cli, tmp_path):

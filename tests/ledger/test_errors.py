@@ -57,6 +57,19 @@ def test_no_password_in_an_error(writer, url, codes):
     assert "hunter2" not in error["message"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "host=127.0.0.1 user=app password=hunter2",
+        "Server=127.0.0.1;Password=hunter2",
+        "postgresql:/app:hunter2@127.0.0.1/runs",
+    ],
+)
+def test_a_connection_string_is_not_taken_for_a_file(writer, text):
+    error = writer.error_of("open", target=text)
+    assert (error["code"], "hunter2" in error["message"]) == ("invalid_target", False)
+
+
 def test_a_lock_held_too_long(writer, target):
     writer.call("open", target=target, lock_timeout=0.05)
     with holding_the_lock(target):

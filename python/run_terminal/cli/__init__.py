@@ -2,13 +2,16 @@
 
 import io
 import sys
+from typing import NoReturn
 
 import click
 
 from ..conformance.client import AdapterError
 from ..contract.errors import ContractError
+from ..contract.redact import redact
 from ..files.limits import InputError
 from ..ledger.errors import LedgerError
+from ..ledger.target import display_name
 from . import browse, conform, fold, operate, transfer, validate
 from .output import UNUSABLE, complain
 
@@ -33,16 +36,29 @@ from .output import UNUSABLE, complain
 @click.pass_context
 def commands(context: click.Context) -> None:
     """One authoritative answer to how an agent run ended."""
-    context.call_on_close(
-        sys.stdout.flush
-    )  # While click can still tell a closed pipe from a fault.
+    # While click can still tell a closed pipe from a fault.
+    context.call_on_close(sys.stdout.flush)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
-        commands(prog_name="run-terminal")
+        commands(prog_name="run-terminal", standalone_mode=False)
+    except click.Abort:
+        sys.exit("interrupted")
+    except click.ClickException as error:
+        usage = io.StringIO()
+        error.show(usage)
+        _refuse(usage.getvalue())
     except (AdapterError, ContractError, InputError, LedgerError, OSError) as error:
-        complain(*f"run-terminal: {error}".splitlines())
-        sys.exit(UNUSABLE)
+        _refuse(f"run-terminal: {error}")
+
+
+def _refuse(message: str) -> NoReturn:
+    """A message may quote any argument, such as a server's URL that stands where a file belongs."""
+    for argument in sys.argv[1:]:
+        value = argument.partition("=")[2] if argument.startswith("--") else argument
+        message = message.replace(value, display_name(value) if "://" in value else redact(value))
+    complain(*message.splitlines())
+    sys.exit(UNUSABLE)

@@ -26,6 +26,8 @@ def stop(
         raise click.UsageError("give either a RUN_ID or --key")
     with open_ledger(ledger, create=False) as opened:
         if run_id is not None:
+            if opened.get(run_id) is None and opened.runs(key=run_id, limit=1):
+                raise click.UsageError(f"{quote(run_id)} is a key, not a run: use --key")
             records = [opened.observe(run_id, stop_signal(detail))]
         elif key is not None:
             records = opened.stop(key, detail)

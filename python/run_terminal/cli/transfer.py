@@ -25,8 +25,8 @@ _MAX_EXPORTED_ROW = 512 * MEBIBYTE
 
 @click.command()
 @click.argument("ledger")
-@click.option("-o", "--output", type=Path, help="A new file, instead of standard output.")
-def export(ledger: str, output: Path | None) -> None:
+@click.option("-o", "--output", metavar="FILE", help="A new file, instead of standard output.")
+def export(ledger: str, output: str | None) -> None:
     """Write every run with its history, as JSON Lines."""
     with open_ledger(ledger, read_only=True) as opened:
         rows = track(opened.export_rows(), "exporting", "runs")
@@ -38,11 +38,12 @@ def export(ledger: str, output: Path | None) -> None:
             _write(rows, sys.stdout)
 
 
-def _write_new_file(rows: Iterable[object], path: Path) -> None:
+def _write_new_file(rows: Iterable[object], name: str) -> None:
+    path = Path(name)
     try:
         file = path.open("x", encoding="utf-8", newline="\n")
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        raise InputError(f"{name}: {error.strerror}") from None
     try:
         with file:
             _write(rows, file)

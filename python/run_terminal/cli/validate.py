@@ -10,7 +10,7 @@ import click
 from ..contract.redact import redact
 from ..contract.text import quote
 from ..files.limits import InputError, Unreadable
-from ..files.rows import display_name, read_rows
+from ..files.rows import SQLITE_HEADER, display_name, read_rows
 from ..files.schemas import Fault
 from ..ledger import target as ledger_target
 from ..ledger.errors import LedgerError
@@ -22,8 +22,6 @@ from .user_table import read_column
 
 PlacedRows = Iterable[tuple[object, object]]
 Check = Callable[[object], list[Fault] | None]
-
-_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 @click.command()
@@ -91,7 +89,7 @@ def _is_sqlite(path: Path) -> bool:
     if not path.is_file():  # Reading from a pipe would use up its first bytes.
         return False
     with path.open("rb") as file:
-        return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER.encode()
 
 
 def _ledger_rows(target: str) -> Iterator[tuple[object, object]]:

@@ -18,6 +18,8 @@ from .limits import (
 
 Rows = Iterator[tuple[int, object]]
 
+SQLITE_HEADER = "SQLite format 3\0"
+
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
@@ -61,6 +63,8 @@ def _check_first_line(name: str, line: str) -> None:
     """One message for a file in which every line would be a bad row."""
     if line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
         raise InputError(f"{name}: saved as UTF-16; save it as UTF-8")
+    if line.startswith(SQLITE_HEADER):
+        raise InputError(f"{name}: a SQLite database, not a file of rows; try `run-terminal runs`")
     if line.strip() in ("[", "{"):
         raise InputError(f"{name}:1: indented JSON, not one row a line; use a file named *.json")
 

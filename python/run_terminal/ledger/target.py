@@ -5,6 +5,10 @@ import re
 from .errors import LedgerError
 
 _URL = re.compile(r"([A-Za-z][\w+.-]+)://(.*)", re.DOTALL)
+# Taken for a file's name, these would give each host a private ledger, named after the password.
+_MEANT_FOR_A_SERVER = re.compile(
+    r"(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:", re.I
+)
 
 
 def is_postgres(target: str) -> bool:
@@ -13,6 +17,9 @@ def is_postgres(target: str) -> bool:
         raise LedgerError("invalid_target", "the ledger's path or URL is empty")
     url = _URL.fullmatch(target)
     if url is None:
+        if _MEANT_FOR_A_SERVER.search(target):
+            message = "name a server with a URL: postgresql://user@host:port/database"
+            raise LedgerError("invalid_target", message)
         return False
     if url[1] not in ("postgresql", "postgres"):
         message = f"{url[1]}:// is no ledger: give a file's path or a postgresql:// URL"
