@@ -102,6 +102,17 @@ def test_a_stop_finds_a_run_whose_task_has_not_begun():
     assert asyncio.run(main()) == (True, "cancelled")
 
 
+@pytest.mark.parametrize("has_ledger", [False, True])
+def test_a_stop_by_key_spares_a_turn_that_was_dispatched_after_it(memory, has_ledger):
+    async def main():
+        supervisor = Supervisor(memory if has_ledger else None)
+        return await asyncio.gather(
+            supervisor.stop(key="chat"), supervisor.run(lambda run: "Hi", key="chat")
+        )
+
+    assert asyncio.run(main()) == [False, RunOutcome.completed("Hi")]
+
+
 async def forever(run):
     await asyncio.Event().wait()
 

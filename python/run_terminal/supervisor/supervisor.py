@@ -123,8 +123,9 @@ class Supervisor:
             raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
         stop = stop_signal(detail)
-        if not self._select(run_id, key):
-            await asyncio.sleep(0)  # A run whose task was only just created has yet to be listed.
+        if run_id is not None and run_id not in self._runs:
+            # Its task may have yet to begin. A stop by key must not wait: it could hit a later turn.
+            await asyncio.sleep(0)
         with self._lock:
             executions = self._select(run_id, key)
             written = self._link.stop(run_id, key, stop) if self._link else None
