@@ -77,6 +77,32 @@ def test_a_run_that_outlives_main_is_sealed(memory):
     assert (memory.get("a").status, memory.get("a").sealed) == ("cancelled", True)
 
 
+@pytest.mark.parametrize(("held", "status"), [("start", "cancelled"), ("finish", "success")])
+def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch, held, status):
+    reached, closing, call = threading.Event(), threading.Event(), getattr(memory, held)
+
+    def slow_call(*arguments):
+        reached.set()
+        closing.wait()
+        return call(*arguments)
+
+    async def notice_the_closing():
+        try:
+            await asyncio.Event().wait()
+        finally:
+            closing.set()
+
+    async def main():
+        run = Supervisor(memory, ledger_timeout=600).run(lambda run: "Hi", "a")
+        tasks = [asyncio.create_task(run), asyncio.create_task(notice_the_closing())]
+        await asyncio.to_thread(reached.wait)
+        return tasks
+
+    monkeypatch.setattr(memory, held, slow_call)
+    asyncio.run(main())
+    assert (memory.get("a").status, memory.get("a").sealed) == (status, True)
+
+
 def test_the_cause_is_stored_before_the_work_is_interrupted(memory):
     seen = []
 

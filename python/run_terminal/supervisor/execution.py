@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -82,7 +83,7 @@ class Execution:
         try:
             if self._link and claim:
                 self._watchdog.watch()
-                await self._waiter.attend(self._link.answer(claim))
+                await self._waiter.attend(partial(self._link.answer, claim))
                 self._watchdog.check_budget()
             for rival in rivals:
                 rival.supersede()
@@ -138,7 +139,7 @@ class Execution:
         assert self._terminal is not None
         if self._link:
             try:
-                await self._waiter.attend(self._link.finish(self, self._terminal))
+                await self._waiter.attend(partial(self._link.finish, self, self._terminal))
             except LedgerError as error:
                 outcome = self._outcome(self._terminal, returned)
                 raise UnrecordedOutcomeError(self.run_id, outcome, str(error)) from error

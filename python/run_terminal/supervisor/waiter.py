@@ -37,13 +37,15 @@ class Waiter:
         if timer:
             timer.cancel()
 
-    async def attend(self, call: Coroutine[None, None, None]) -> None:
+    async def attend(self, call: Callable[[], Coroutine[None, None, None]]) -> None:
         """Await a ledger call in a task of its own, which the caller's cancellation cannot cut."""
-        task = self._last_call = self._loop.create_task(call)
+        task = self._last_call = self._loop.create_task(call())
         _calls.add(task)
         task.add_done_callback(self._forget)
         await self.until(task.done)
-        if task.done():
+        if task.cancelled():  # A closing loop cancels every task, and then waits for the caller's.
+            await self.attend(call)
+        elif task.done():
             task.result()
 
     def after_calls(self, action: Callable[[], None]) -> None:
