@@ -119,6 +119,34 @@ def test_the_cause_is_stored_before_the_work_is_interrupted(memory):
     assert seen == [RunTerminal("aborted", "external", "shutdown")]
 
 
+def test_a_drain_returns_while_callers_keep_coming(memory):
+    async def main():
+        supervisor = Supervisor(memory, ledger_timeout=600)
+        await begin(supervisor)
+        drain = asyncio.create_task(supervisor.drain())
+
+        async def caller():
+            for _ in range(1000):
+                await supervisor.run(forever)
+                if drain.done():
+                    return "drained"
+            return "starved"
+
+        return await asyncio.gather(caller(), caller())
+
+    assert asyncio.run(main()) == ["drained", "drained"]
+
+
+def test_a_blocking_drain_on_its_runs_own_loop_is_refused():
+    async def main():
+        supervisor = Supervisor()
+        await begin(supervisor)
+        with pytest.raises(RuntimeError, match="await drain"):
+            supervisor.drain_sync()
+
+    asyncio.run(main())
+
+
 def test_a_stop_finds_a_run_whose_task_has_not_begun():
     async def main():
         supervisor = Supervisor()

@@ -44,6 +44,7 @@ class Execution:
         self.run_id = plan.run_id
         self.key = plan.key
         self.is_over = False
+        self.loop_thread = threading.get_ident()
         self._plan = plan
         self._link = link
         self._state = RunState()

@@ -63,7 +63,7 @@ class Supervisor:
         self._runs: dict[str, Execution] = {}
         self._runs_by_key: dict[str, dict[str, Execution]] = {}
         self._is_draining = False
-        self._drained: list[Future[None]] = []
+        self._drains: dict[Future[None], set[Execution]] = {}  # Each, with the runs it waits for.
 
     async def run(
         self,
@@ -153,12 +153,14 @@ class Supervisor:
             executions = list(self._runs.values())
             if not executions:
                 return
-            self._drained.append(drained)
+            self._drains[drained] = set(executions)
         for execution in executions:
             execution.signal(SHUTDOWN)
         await asyncio.wrap_future(drained)
 
     def drain_sync(self) -> None:
+        if threading.get_ident() in (run.loop_thread for run in list(self._runs.values())):
+            raise RuntimeError("drain_sync would block the loop that its runs need: await drain()")
         block_on(self.drain)
 
     @property
@@ -186,8 +188,11 @@ class Supervisor:
                 del self._runs_by_key[execution.key][execution.run_id]
                 if not self._runs_by_key[execution.key]:
                     del self._runs_by_key[execution.key]
-            while self._drained and not self._runs:
-                self._drained.pop().set_result(None)
+            for drained, awaited in list(self._drains.items()):
+                awaited.discard(execution)
+                if not awaited:
+                    del self._drains[drained]
+                    drained.set_result(None)
 
 
 def _new_run_id() -> str:

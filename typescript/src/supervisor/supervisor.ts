@@ -45,7 +45,8 @@ export class Supervisor {
   readonly #clock: Clock;
   readonly #runs = new Map<string, Execution>();
   readonly #runsByKey = new Map<string, Set<Execution>>();
-  readonly #drained: (() => void)[] = [];
+  /** Each waiting drain, with the runs it waits for. */
+  readonly #drains = new Map<() => void, Set<Execution>>();
   #isDraining = false;
 
   constructor(given: SupervisorOptions | Ledger = {}) {
@@ -134,7 +135,7 @@ export class Supervisor {
     this.#isDraining = true;
     if (this.#runs.size === 0) return;
     for (const execution of this.#runs.values()) execution.signal(SHUTDOWN);
-    await new Promise<void>((resolve) => this.#drained.push(resolve));
+    await new Promise<void>((resolve) => this.#drains.set(resolve, new Set(this.#runs.values())));
   }
 
   #ofKey(key: string | undefined): Execution[] {
@@ -154,7 +155,13 @@ export class Supervisor {
       this.#runsByKey.get(key)?.delete(execution);
       if (this.#runsByKey.get(key)?.size === 0) this.#runsByKey.delete(key);
     }
-    while (this.#drained.length > 0 && this.#runs.size === 0) this.#drained.pop()?.();
+    for (const [drained, awaited] of this.#drains) {
+      awaited.delete(execution);
+      if (awaited.size === 0) {
+        this.#drains.delete(drained);
+        drained();
+      }
+    }
   }
 }
 
