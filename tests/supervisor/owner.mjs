@@ -1,4 +1,4 @@
-// Owns the run `a` until its input ends: owner.mjs LEDGER LEDGER_TIMEOUT. Prints how it ended.
+// The twin of owner.py.
 
 import { text } from "node:stream/consumers";
 import { Supervisor } from "run-terminal";
@@ -16,6 +16,7 @@ const supervisor = new Supervisor({
   leaseMs: 600_000,
   ledgerTimeoutMs: process.argv[3] * 1000,
 });
+if (process.argv[4]) supervisor.run(() => new Promise(() => {}), { runId: process.argv[4] });
 const { outcome, code = null } = await supervisor
   .run(work, { runId: "a", key: "chat", graceMs: 10 })
   .then(

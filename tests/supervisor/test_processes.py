@@ -9,7 +9,7 @@ import pytest
 
 from run_terminal import Supervisor, open_ledger
 from tests.support.scripts import LANGUAGES, script_command
-from tests.support.sql import holding_the_lock
+from tests.support.sql import holding_the_lock, run_sql
 from tools.postgres import Server
 
 HERE = Path(__file__).parent
@@ -17,8 +17,8 @@ pytestmark = [pytest.mark.parametrize("language", LANGUAGES), pytest.mark.usefix
 
 
 @contextmanager
-def owner(language, target, ledger_timeout=600):
-    command = script_command(language, HERE / "owner", target, ledger_timeout)
+def owner(language, target, *another_run, ledger_timeout=600):
+    command = script_command(language, HERE / "owner", target, ledger_timeout, *another_run)
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:
@@ -59,6 +59,15 @@ def test_a_newer_turn_in_another_process(language, target, ledger):
             Supervisor(ledger, ledger_timeout=600).run_sync(lambda run: "Hi", key="chat").succeeded
         )
         assert ending(process) == ["cancelled", "Hel", None]
+
+
+def test_an_unreadable_row_hides_no_other_runs_stop(language, target, ledger):
+    with owner(language, target, "odd") as process:
+        run_sql(target, "UPDATE run_terminal_runs SET kind = 'paused' WHERE run_id = 'odd'")
+        ledger.stop("chat")
+        ended = ending(process)
+        process.kill()
+    assert ended == ["cancelled", "Hel", None]
 
 
 def test_a_killed_owner_is_recovered(language, target, ledger):

@@ -142,18 +142,27 @@ class Link:
     def _beat(self) -> None:
         """One call for all runs. Most beats only read: a lease is renewed after a third of it."""
         with self._lock:
-            owners = dict(self._owners)
+            owners = list(self._owners.values())
         asked_at = self._clock()
         renew = 3 * (asked_at - self._renewed_at) >= self._lease
-        try:
-            must_stop = self._ledger.heartbeat(owners, renew=renew)
-        except Exception:
-            return  # The next beat tries again, and each run's watchdog minds its lease.
-        if renew:
+        if self._ask_about(owners, renew, asked_at) and renew:
             self._renewed_at = asked_at
-            for owner in owners.values():
+
+    def _ask_about(self, owners: list[Owner], renew: bool, asked_at: float) -> bool:
+        """Tells whether the ledger answered. If not, each run's watchdog minds its lease."""
+        try:
+            must_stop = self._ledger.heartbeat([owner.run_id for owner in owners], renew=renew)
+        except Exception as error:
+            if getattr(error, "code", None) != "corrupt" or len(owners) < 2:
+                return False
+            # One unreadable row must not cost the other runs their leases and their stops.
+            halves = (owners[::2], owners[1::2])
+            return sum(self._ask_about(half, renew, asked_at) for half in halves) > 0
+        if renew:
+            for owner in owners:
                 owner.renew_lease(asked_at + self._lease)
         self._tell_owners(must_stop)
+        return True
 
     def _tell_owners(self, records: list[RunRecord]) -> None:
         for record in records:

@@ -138,17 +138,26 @@ export class Link {
   async #beat(): Promise<void> {
     const askedAt = this.clock.now();
     const renew = 3 * (askedAt - this.#renewedAt) >= this.leaseMs;
+    const answered = await this.#askAbout([...this.#owners.values()], renew, askedAt);
+    if (answered && renew) this.#renewedAt = askedAt;
+  }
+
+  /** Tells whether the ledger answered. If not, each run's watchdog minds its lease. */
+  async #askAbout(owners: Owner[], renew: boolean, askedAt: number): Promise<boolean> {
+    const runIds = owners.map((owner) => owner.runId);
     let mustStop: RunRecord[];
     try {
-      mustStop = await this.ledger.heartbeat([...this.#owners.keys()], { renew });
-    } catch {
-      return; // The next beat tries again, and each run's watchdog minds its lease.
+      mustStop = await this.ledger.heartbeat(runIds, { renew });
+    } catch (error) {
+      if ((error as LedgerError).code !== "corrupt" || owners.length < 2) return false;
+      // One unreadable row must not cost the other runs their leases and their stops.
+      const middle = owners.length >> 1;
+      const first = await this.#askAbout(owners.slice(0, middle), renew, askedAt);
+      return (await this.#askAbout(owners.slice(middle), renew, askedAt)) || first;
     }
-    if (renew) {
-      this.#renewedAt = askedAt;
-      for (const owner of this.#owners.values()) owner.renewLease(askedAt + this.leaseMs);
-    }
+    if (renew) for (const owner of owners) owner.renewLease(askedAt + this.leaseMs);
     this.#tellOwners(mustStop);
+    return true;
   }
 
   #tellOwners(records: RunRecord[]): void {
