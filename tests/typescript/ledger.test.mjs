@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { RunTerminal } from "run-terminal";
+import { RunTerminal, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 test("concurrent calls neither interleave nor suffer from each other's failures", async () => {
@@ -36,5 +36,20 @@ test("a call written for Python is refused, not half understood", async () => {
   await assert.rejects(ledger.stop("chat", "user /stop"), positional);
   await assert.rejects(ledger.runs("cancelled"), positional);
   assert.deepEqual(await ledger.runs(), []);
+  await ledger.close();
+});
+
+test("a drain returns while callers keep coming", async () => {
+  const ledger = await openLedger(":memory:");
+  const supervisor = new Supervisor({ ledger, ledgerTimeoutMs: 600_000 });
+  let isDrained = false;
+  const caller = async () => {
+    for (let turn = 0; turn < 1000 && !isDrained; turn++) await supervisor.run(() => "Hi");
+    return isDrained;
+  };
+  const callers = Promise.all([caller(), caller()]);
+  await supervisor.drain();
+  isDrained = true;
+  assert.deepEqual(await callers, [true, true]);
   await ledger.close();
 });
