@@ -230,6 +230,10 @@ def test_the_classify_hook_may_give_an_outcome_or_fail():
     def outcome_with(classify):
         return Supervisor().run_sync(work, classify=classify)
 
+    def cancelling(error):
+        raise asyncio.CancelledError
+
+    assert outcome_with(cancelling).error == "quota (and classify failed: CancelledError)"
     assert outcome_with(lambda _: RunOutcome("aborted")).reason == "aborted"
     assert outcome_with(lambda _: 1 / 0).error == "quota (and classify failed: division by zero)"
 

@@ -55,6 +55,15 @@ test("throwing undefined, or yielding, is no success", async () => {
   assert.match((await supervisor.run(async function* () {})).error, /generator/);
 });
 
+test("a classify hook may decline, and one that breaks only fails its run", async () => {
+  const work = () => Promise.reject(Object.assign(new Error("gone"), { name: "AbortError" }));
+  const outcomeWith = (classify) => new Supervisor().run(work, { classify });
+  assert.equal((await outcomeWith(() => false)).reason, "cancelled");
+  for (const broken of [() => ({ reason: "timeout" }), () => "ok", () => Promise.reject()]) {
+    assert.match((await outcomeWith(broken)).error, /^gone \(and classify failed: /);
+  }
+});
+
 test("a misspelt option or an endless duration is refused", async () => {
   const supervisor = new Supervisor();
   await assert.rejects(supervisor.run(forever, { timeout: 30 }), /timeoutMs.*got "timeout"/);

@@ -103,6 +103,22 @@ cases:
         - {terminal: aborted/superseded}
         - {terminal: timeout/run_budget}
 
+  - id: classify-gives-an-outcome
+    description: A hook can complete the run with a fallback. Any other outcome keeps what was emitted.
+    rules: [SUPERVISOR-2, SUPERVISOR-4]
+    input:
+      timeline:
+        - {at: 0, do: run, classify: {reason: completed, output: fallback}}
+        - {at: 0, do: run, run_id: b, classify: {reason: failed, error: quota, output: fallback}}
+        - {at: 5, do: emit, run_id: b, text: Hel}
+        - {at: 10, do: throw, thrown: {type: Error}}
+        - {at: 10, do: throw, run_id: b, thrown: {type: Error}}
+      until: 5000
+    expect:
+      runs:
+        - {terminal: ok/completion, output: fallback}
+        - {terminal: failed/provider (quota), output: Hel}
+
   - id: bad-durations
     description: A duration is positive and finite, or null.
     rules: [SUPERVISOR-13]

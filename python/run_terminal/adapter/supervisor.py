@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any, cast
 
-from .. import Ledger, RunTerminal, Supervisor, UnrecordedOutcomeError, open_ledger
+from .. import Ledger, RunOutcome, RunTerminal, Supervisor, UnrecordedOutcomeError, open_ledger
 from .ledger import run_step
 from .outage import FaultyLedger, LoopWorker
 from .puppet import Puppet
@@ -42,6 +42,10 @@ async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
             task.cancel()
         await loop.settle()
     return report
+
+
+def _read_verdict(row: Any) -> RunOutcome | RunTerminal:
+    return RunOutcome.from_dict(row) if "reason" in row else RunTerminal.from_dict(row)
 
 
 class _Stage:
@@ -108,7 +112,7 @@ class _Stage:
         options = {"grace": 1000} | {
             name: event[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in event
         }
-        verdict = RunTerminal.from_dict(event["classify"]) if "classify" in event else None
+        verdict = _read_verdict(event["classify"]) if "classify" in event else None
         try:
             outcome = await self._supervisor.run(
                 puppet.work,

@@ -1,5 +1,6 @@
 """Turns what the work threw into a terminal, where no signal has fired (SUPERVISOR-2)."""
 
+from asyncio import CancelledError
 from collections.abc import Callable
 
 from ..contract.outcome import SHUTDOWN, RunOutcome
@@ -19,16 +20,17 @@ _TERMINAL_OF_REASON = {
 }
 
 
-def terminal_of_error(error: BaseException, classify: Classify | None) -> RunTerminal:
+def judge_error(error: BaseException, classify: Classify | None) -> tuple[RunTerminal, str | None]:
+    """The terminal, and the output that the hook gave in place of a return value."""
     if isinstance(error, SystemExit):
-        return SHUTDOWN
+        return SHUTDOWN, None
     try:
         verdict = classify(error) if classify and not isinstance(error, KeyboardInterrupt) else None
         verdict = verdict or RunOutcome.from_exception(error)
         if not isinstance(verdict, RunOutcome):
-            return check_terminal(verdict)
-    except Exception as hook_error:
+            return check_terminal(verdict), None
+    except (Exception, CancelledError) as hook_error:
         detail = f"{message_of(error)} (and classify failed: {message_of(hook_error)})"
-        return RunTerminal("failed", "provider", detail)
+        return RunTerminal("failed", "provider", detail), None
     failure = RunTerminal("failed", "provider", verdict.error)
-    return verdict.terminal or _TERMINAL_OF_REASON.get(verdict.reason, failure)
+    return verdict.terminal or _TERMINAL_OF_REASON.get(verdict.reason, failure), verdict.output

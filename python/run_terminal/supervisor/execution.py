@@ -18,7 +18,7 @@ from ..contract.terminal import RunTerminal
 from ..ledger.errors import LedgerError
 from ..ledger.record import RunRecord
 from ..ledger.signals import SUPERSEDED, stop_signal
-from .classify import COMPLETED, Classify, terminal_of_error
+from .classify import COMPLETED, Classify, judge_error
 from .errors import UnrecordedOutcomeError
 from .link import Link
 from .run import Run, RunState
@@ -117,10 +117,10 @@ class Execution:
             self._exit = work.error
         if self._terminal is not None:
             return None
-        error = work.error
-        self._terminal = (
-            COMPLETED if error is None else terminal_of_error(error, self._plan.classify)
-        )
+        if work.error is not None:
+            self._terminal, fallback = judge_error(work.error, self._plan.classify)
+            return fallback
+        self._terminal = COMPLETED
         return work.value
 
     async def _interrupt(self, work: Work) -> None:

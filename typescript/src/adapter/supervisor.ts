@@ -1,6 +1,6 @@
 /** The `supervisor` operation: a timeline, played against the real supervisor in virtual time. */
 
-import { RunTerminal, Supervisor, UnrecordedOutcomeError } from "../index.js";
+import { RunOutcome, RunTerminal, Supervisor, UnrecordedOutcomeError } from "../index.js";
 import { type Ledger, openLedger } from "../ledger/index.js";
 import { runStep } from "./ledger.js";
 import { FaultyLedger } from "./outage.js";
@@ -92,7 +92,7 @@ class Stage {
         timeoutMs: event.timeout_ms,
         idleTimeoutMs: event.idle_timeout_ms,
         graceMs: event.grace_ms,
-        classify: () => event.classify && RunTerminal.fromDict(event.classify),
+        classify: () => event.classify && readVerdict(event.classify),
       });
       Object.assign(ending, outcome.toDict());
     } catch (error) {
@@ -106,6 +106,10 @@ class Stage {
     const index = this.#stops.push(null) - 1;
     this.#stops[index] = await this.#supervisor.stop({ runId, key, detail }).catch(codeOf);
   }
+}
+
+function readVerdict(row: Given): RunOutcome | RunTerminal {
+  return "reason" in row ? RunOutcome.fromDict(row) : RunTerminal.fromDict(row);
 }
 
 function codeOf(error: Given): string {

@@ -16,16 +16,16 @@ const TERMINAL_OF_REASON = {
   aborted: SHUTDOWN,
 };
 
-export function terminalOfError(thrown: unknown, classify: Classify | undefined): RunTerminal {
+/** The terminal, and the output that the hook gave in place of a return value. */
+export function judgeError(thrown: unknown, classify: Classify | undefined): [RunTerminal, (string | undefined)?] {
   try {
-    const verdict = classify?.(thrown) ?? RunOutcome.fromException(thrown);
-    if (!("reason" in verdict)) return checkTerminal(verdict);
-    if (verdict.terminal) return verdict.terminal;
-    return verdict.reason === "failed"
-      ? failure(verdict.error)
-      : TERMINAL_OF_REASON[verdict.reason];
+    const verdict = classify?.(thrown) || RunOutcome.fromException(thrown);
+    if (verdict instanceof Promise) verdict.catch(() => {}); // Refused below, but never unhandled.
+    if (!("reason" in Object(verdict))) return [checkTerminal(verdict as RunTerminal)];
+    const { reason, output, error, terminal } = new RunOutcome(verdict as RunOutcome);
+    return [terminal ?? (reason === "failed" ? failure(error) : TERMINAL_OF_REASON[reason]), output];
   } catch (hookError) {
-    return failure(`${messageOf(thrown)} (and classify failed: ${messageOf(hookError)})`);
+    return [failure(`${messageOf(thrown)} (and classify failed: ${messageOf(hookError)})`)];
   }
 }
 

@@ -10,7 +10,7 @@ import { RunOutcome } from "../contract/outcome.js";
 import type { RunTerminal } from "../contract/terminal.js";
 import type { RunRecord } from "../ledger/record.js";
 import { SUPERSEDED } from "../ledger/signals.js";
-import { type Classify, COMPLETED, terminalOfError } from "./classify.js";
+import { type Classify, COMPLETED, judgeError } from "./classify.js";
 import type { Clock } from "./clock.js";
 import { RunInterruptedError, UnrecordedOutcomeError } from "./errors.js";
 import type { Link } from "./link.js";
@@ -108,10 +108,11 @@ export class Execution {
       await this.#interrupt(work);
       return undefined;
     }
-    this.#terminal = work.error
-      ? terminalOfError(work.error.thrown, this.plan.classify)
-      : COMPLETED;
-    return work.value;
+    const [terminal, value] = work.error
+      ? judgeError(work.error.thrown, this.plan.classify)
+      : [COMPLETED, work.value];
+    this.#terminal = terminal;
+    return value;
   }
 
   async #interrupt(work: Work): Promise<void> {
