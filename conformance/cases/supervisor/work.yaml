@@ -46,6 +46,19 @@ cases:
         - {reason: completed, output: ""}
         - {reason: completed, output: null}
 
+  - id: chunk-with-no-content
+    description: An emit with no text is no error, and no activity either.
+    rules: [SUPERVISOR-6]
+    input:
+      timeline:
+        - {at: 0, do: run, idle_timeout_ms: 50}
+        - {at: 10, do: emit, text: Hel}
+        - {at: 40, do: emit}
+      until: 5000
+    expect:
+      runs:
+        - {terminal: timeout/idle (no activity within the idle timeout), output: Hel, interrupted_at: 60}
+
   - id: provider-error
     description: An error fails the run, keeps the partial output, and has its key masked.
     rules: [SUPERVISOR-2, SUPERVISOR-4]

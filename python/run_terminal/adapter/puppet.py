@@ -37,7 +37,7 @@ class Puppet:
         assert self._run is not None
         match event["do"]:
             case "emit":
-                self._run.emit(event["text"])
+                self._run.emit(event.get("text"))
             case "touch":
                 self._run.touch()
             case "pause":

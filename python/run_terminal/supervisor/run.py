@@ -36,9 +36,11 @@ class Run:
         """Whether the work has been told to stop. Blocking work should check it now and then."""
         return self._state.stopped
 
-    def emit(self, text: str) -> None:
+    def emit(self, text: str | None) -> None:
         """Keep partial output, and reset the idle clock. In a thread, raises once `stopped`."""
         if not isinstance(text, str):
+            if text is None:  # A provider's chunk with no content.
+                return
             raise ContractError("not_text", "text", text)
         if self._state.takes_output:
             self._state.chunks.append(text)

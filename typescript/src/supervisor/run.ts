@@ -38,7 +38,8 @@ export class Run {
   }
 
   /** Keep partial output, and reset the idle clock. After a signal, the text is dropped. */
-  emit(text: string): void {
+  emit(text: string | null | undefined): void {
+    if (text == null) return; // A provider's chunk with no content.
     if (typeof text !== "string") throw new ContractError("not_text", "text", text);
     if (this.#state.takesOutput) {
       this.#state.text += text;
