@@ -51,6 +51,7 @@ def test_no_fault_ends_as_completed(language, provider):
             assert outcome["output"] in outputs, prompt
             assert error in outcome["error"], prompt
     assert API_KEY not in json.dumps(outcomes)
+    assert len(provider.requests) == len(FAULTS)
 
 
 @pytest.mark.parametrize(

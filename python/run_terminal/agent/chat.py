@@ -45,8 +45,9 @@ class Chat:
         model = self.model or os.environ.get("OPENAI_MODEL_NAME") or "gpt-4o-mini"
         text, refusal, finish_reason = [], [], None
         # A client belongs to one event loop, and `Agent.run` has a new loop each time.
+        # Its own retries would pass for silence, and an idle timeout would hide the real fault.
         async with (
-            openai.AsyncOpenAI(base_url=self.base_url, api_key=api_key) as client,
+            openai.AsyncOpenAI(base_url=self.base_url, api_key=api_key, max_retries=0) as client,
             await client.chat.completions.create(
                 model=model, messages=messages, stream=True
             ) as stream,

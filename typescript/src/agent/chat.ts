@@ -39,7 +39,8 @@ async function stream(chat: Chat, prompt: string, run: Run): Promise<string> {
   ];
   if (chat.instructions) messages.unshift({ role: "system", content: chat.instructions });
   const model = chat.llm || environment("OPENAI_MODEL_NAME") || "gpt-4o-mini";
-  const client = new OpenAI({ baseURL: chat.baseUrl, apiKey: chat.apiKey });
+  // Its own retries would pass for silence, and their timers would outlive a stopped run.
+  const client = new OpenAI({ baseURL: chat.baseUrl, apiKey: chat.apiKey, maxRetries: 0 });
   const request = { model, messages, stream: true } as const;
   let [text, refusal, finishReason] = ["", "", ""];
   for await (const chunk of await client.chat.completions.create(request, { signal: run.signal })) {
