@@ -70,6 +70,7 @@ test("a misspelt option or an endless duration is refused", async () => {
   await assert.rejects(supervisor.run(forever, { timeoutMs: Infinity }), {
     code: "invalid_duration",
   });
+  await assert.rejects(supervisor.run(forever, { signal: new AbortController() }), /AbortSignal/);
   assert.throws(() => new Agent({ baseURL: "http://127.0.0.1" }), /baseUrl/);
   assert.throws(() => new Supervisor(Promise.resolve()), /await openLedger/);
 });
@@ -78,6 +79,8 @@ test("an Agent returns text, or throws what ended its run", async () => {
   assert.equal(await new Agent({ handler: (prompt) => prompt }).astart("Hi"), "Hi");
   const own = new RangeError("mine");
   await assert.rejects(new Agent({ handler: () => Promise.reject(own) }).run("Hi"), own);
+  const cause = Object.assign(new Error("mine"), { name: "TurnSuperseded" });
+  await assert.rejects(new Agent({ handler: () => Promise.reject(cause) }).run("Hi"), { name: "AgentCancelledError", cause });
   const slow = new Agent({ handler: (_, run) => forever(run) });
   const error = await slow.run("Hi", { timeoutMs: 1 }).catch((thrown) => thrown);
   assert.deepEqual(

@@ -54,7 +54,8 @@ export class Agent {
     const outcome = await this.supervisor.run(work, { ...options, classify });
     if (returnOutcome) return outcome;
     if (outcome.succeeded) return outcome.output ?? "";
-    throw outcome.reason === "failed" && thrown.length > 0 ? thrown[0] : errorFor(outcome);
+    if (thrown.length === 0) throw errorFor(outcome);
+    throw outcome.reason === "failed" ? thrown[0] : errorFor(outcome, { cause: thrown[0] });
   }
 
   /** The same as `run`, under the name that Python's asynchronous form has. */

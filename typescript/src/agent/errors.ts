@@ -24,8 +24,8 @@ export class ProviderError extends Error {
 export class AgentRunError extends Error {
   override readonly name: string = "AgentRunError";
 
-  constructor(readonly outcome: RunOutcome) {
-    super(outcome.error ?? `the run ended as ${outcome.reason}`);
+  constructor(readonly outcome: RunOutcome, options?: { cause?: unknown }) {
+    super(outcome.error ?? `the run ended as ${outcome.reason}`, options);
   }
 }
 
@@ -50,6 +50,6 @@ const ERROR_OF_REASON: Record<string, typeof AgentRunError> = {
   aborted: AgentShutdownError,
 };
 
-export function errorFor(outcome: RunOutcome): AgentRunError {
-  return new (ERROR_OF_REASON[outcome.reason] ?? AgentRunError)(outcome);
+export function errorFor(outcome: RunOutcome, options?: { cause?: unknown }): AgentRunError {
+  return new (ERROR_OF_REASON[outcome.reason] ?? AgentRunError)(outcome, options);
 }

@@ -74,6 +74,9 @@ export class Supervisor {
     }
     checkOptions(options, RUN_OPTIONS);
     const { runId, key, graceMs = 1000, classify, signal } = options;
+    if (signal != null && typeof signal.addEventListener !== "function") {
+      throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
+    }
     const plan = {
       runId: runId == null ? newRunId() : checkId("run_id", runId),
       key: key == null ? undefined : checkId("key", key),
