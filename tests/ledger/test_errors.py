@@ -10,6 +10,7 @@ from run_terminal import LedgerError, RunTerminal, open_ledger
 from tests.support.scripts import LANGUAGES
 from tests.support.sql import holding_the_lock, run_sql
 from tests.support.writers import Writer
+from tools.postgres import Server
 
 STOP = {"kind": "aborted", "source": "external"}
 
@@ -77,6 +78,15 @@ def test_a_lock_held_too_long(writer, target):
         assert writer.error_of("start", run_id="a")["code"] == "locked"
         assert writer.call("get", run_id="a") is None
     assert writer.call("start", run_id="a")["terminal"] is None
+
+
+def test_node_replaces_a_connection_that_does_not_answer(typescript, postgres_binaries):
+    with Server(postgres_binaries) as server, Writer("typescript") as writer:
+        open_ledger(server.url).close()
+        writer.call("open", target=f"{server.url}?query_timeout=5000")
+        with holding_the_lock(server.url):
+            assert writer.error_of("start", run_id="a")["code"] == "unreachable"
+        assert writer.call("start", run_id="a")["terminal"] is None
 
 
 def test_read_only(writer, target):

@@ -17,6 +17,9 @@ const NETWORK_DEFAULTS = {
   keepAlive: true,
   keepAliveInitialDelayMillis: 10_000,
 };
+// Node cannot bound TCP's retransmissions, so a statement's answer has a deadline instead.
+const ANSWER_TIMEOUT_MS = 60_000;
+const LONGEST_MS = 2 ** 31 - 1;
 const NUMBER_TYPES = [20, 23]; // int8, which `pg` would give as text, and int4
 const TYPES = { getTypeParser: (oid: number) => (NUMBER_TYPES.includes(oid) ? Number : String) };
 
@@ -39,7 +42,7 @@ export class PostgresStore extends Store {
 
   async configure(): Promise<void> {
     const { lockTimeoutMs, readOnly, durable } = this.options;
-    const lockTimeout = String(Math.min(Math.ceil(lockTimeoutMs), 2 ** 31 - 1));
+    const lockTimeout = String(Math.min(Math.ceil(lockTimeoutMs), LONGEST_MS));
     await this.execute("configure", { lock_timeout: lockTimeout, read_only: readOnly, durable });
     this.#isConfigured = true;
   }
@@ -104,7 +107,7 @@ export class PostgresStore extends Store {
     });
     const { Client } = driver.default ?? driver;
     try {
-      const settings = { ...NETWORK_DEFAULTS, connectionString: this.#url, types: TYPES };
+      const settings = { ...NETWORK_DEFAULTS, query_timeout: Math.min(this.options.lockTimeoutMs + ANSWER_TIMEOUT_MS, LONGEST_MS), connectionString: this.#url, types: TYPES };
       return new Client(settings as object) as Connection;
     } catch {
       // The driver's error may hold the whole URL, with its password.
