@@ -81,7 +81,7 @@ def test_a_lock_held_too_long(writer, target):
 
 
 def test_node_replaces_a_connection_that_does_not_answer(typescript, postgres_binaries):
-    with Server(postgres_binaries) as server, Writer("typescript") as writer:
+    with Server(postgres_binaries) as server, Writer("node") as writer:
         open_ledger(server.url).close()
         writer.call("open", target=f"{server.url}?query_timeout=5000")
         with holding_the_lock(server.url):

@@ -77,8 +77,8 @@ def test_a_run_that_outlives_main_is_sealed(memory):
     assert (memory.get("a").status, memory.get("a").sealed) == ("cancelled", True)
 
 
-@pytest.mark.parametrize(("held", "status"), [("start", "cancelled"), ("finish", "success")])
-def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch, held, status):
+@pytest.mark.parametrize("held", ["start", "finish"])
+def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch, held):
     reached, closing, call = threading.Event(), threading.Event(), getattr(memory, held)
 
     def slow_call(*arguments):
@@ -93,14 +93,15 @@ def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch
             closing.set()
 
     async def main():
-        run = Supervisor(memory, ledger_timeout=600).run(lambda run: "Hi", "a")
-        tasks = [asyncio.create_task(run), asyncio.create_task(notice_the_closing())]
+        supervisor = Supervisor(memory, ledger_timeout=600)
+        runs = (supervisor.run(greet) for _ in range(20))
+        tasks = [asyncio.create_task(each) for each in (*runs, notice_the_closing())]
         await asyncio.to_thread(reached.wait)
         return tasks
 
     monkeypatch.setattr(memory, held, slow_call)
     asyncio.run(main())
-    assert (memory.get("a").status, memory.get("a").sealed) == (status, True)
+    assert [run.sealed for run in memory.runs()] == [True] * 20
 
 
 def test_the_cause_is_stored_before_the_work_is_interrupted(memory):
@@ -160,11 +161,13 @@ def test_a_stop_finds_a_run_whose_task_has_not_begun():
 def test_a_stop_by_key_spares_a_turn_that_was_dispatched_after_it(memory, has_ledger):
     async def main():
         supervisor = Supervisor(memory if has_ledger else None)
-        return await asyncio.gather(
-            supervisor.stop(key="chat"), supervisor.run(lambda run: "Hi", key="chat")
-        )
+        return await asyncio.gather(supervisor.stop(key="chat"), supervisor.run(greet, key="chat"))
 
     assert asyncio.run(main()) == [False, RunOutcome.completed("Hi")]
+
+
+async def greet(run):
+    return "Hi"
 
 
 async def forever(run):

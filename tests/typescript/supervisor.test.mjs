@@ -80,7 +80,10 @@ test("an Agent returns text, or throws what ended its run", async () => {
   const own = new RangeError("mine");
   await assert.rejects(new Agent({ handler: () => Promise.reject(own) }).run("Hi"), own);
   const cause = Object.assign(new Error("mine"), { name: "TurnSuperseded" });
-  await assert.rejects(new Agent({ handler: () => Promise.reject(cause) }).run("Hi"), { name: "AgentCancelledError", cause });
+  await assert.rejects(new Agent({ handler: () => Promise.reject(cause) }).run("Hi"), {
+    name: "AgentCancelledError",
+    cause,
+  });
   const slow = new Agent({ handler: (_, run) => forever(run) });
   const error = await slow.run("Hi", { timeoutMs: 1 }).catch((thrown) => thrown);
   assert.deepEqual(

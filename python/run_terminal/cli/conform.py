@@ -98,8 +98,7 @@ def conform(
         verdicts = [apply_known(verdict, known) for verdict in judged]
     problems = stale_entries(known, cases)
     if all(verdict.status == "unsupported" for verdict in verdicts):
-        why = f" ({verdicts[0].note})" if verdicts else ""
-        problems.append(f"no case ran: the adapter supports none of those selected{why}")
+        problems.append(f"no case ran: {verdicts[0].note}")
     report = Report(adapter.name, verdicts, problems)
     print(FORMATS["json" if as_json else form](report))
     sys.exit(0 if report.ok else FAULTS_FOUND)

@@ -124,7 +124,7 @@ class Supervisor:
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
         stop = stop_signal(detail)
         if run_id is not None and run_id not in self._runs:
-            # Its task may have yet to begin. A stop by key must not wait: it could hit a later turn.
+            # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
             await asyncio.sleep(0)
         with self._lock:
             executions = self._select(run_id, key)

@@ -24,7 +24,10 @@ export class ProviderError extends Error {
 export class AgentRunError extends Error {
   override readonly name: string = "AgentRunError";
 
-  constructor(readonly outcome: RunOutcome, options?: { cause?: unknown }) {
+  constructor(
+    readonly outcome: RunOutcome,
+    options?: { cause?: unknown },
+  ) {
     super(outcome.error ?? `the run ended as ${outcome.reason}`, options);
   }
 }

@@ -107,7 +107,12 @@ export class PostgresStore extends Store {
     });
     const { Client } = driver.default ?? driver;
     try {
-      const settings = { ...NETWORK_DEFAULTS, query_timeout: Math.min(this.options.lockTimeoutMs + ANSWER_TIMEOUT_MS, LONGEST_MS), connectionString: this.#url, types: TYPES };
+      const settings = {
+        ...NETWORK_DEFAULTS,
+        query_timeout: Math.min(this.options.lockTimeoutMs + ANSWER_TIMEOUT_MS, LONGEST_MS),
+        connectionString: this.#url,
+        types: TYPES,
+      };
       return new Client(settings as object) as Connection;
     } catch {
       // The driver's error may hold the whole URL, with its password.

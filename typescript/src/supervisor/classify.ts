@@ -17,13 +17,19 @@ const TERMINAL_OF_REASON = {
 };
 
 /** The terminal, and the output that the hook gave in place of a return value. */
-export function judgeError(thrown: unknown, classify: Classify | undefined): [RunTerminal, (string | undefined)?] {
+export function judgeError(
+  thrown: unknown,
+  classify: Classify | undefined,
+): [RunTerminal, (string | undefined)?] {
   try {
     const verdict = classify?.(thrown) || RunOutcome.fromException(thrown);
     if (verdict instanceof Promise) verdict.catch(() => {}); // Refused below, but never unhandled.
     if (!("reason" in Object(verdict))) return [checkTerminal(verdict as RunTerminal)];
     const { reason, output, error, terminal } = new RunOutcome(verdict as RunOutcome);
-    return [terminal ?? (reason === "failed" ? failure(error) : TERMINAL_OF_REASON[reason]), output];
+    return [
+      terminal ?? (reason === "failed" ? failure(error) : TERMINAL_OF_REASON[reason]),
+      output,
+    ];
   } catch (hookError) {
     return [failure(`${messageOf(thrown)} (and classify failed: ${messageOf(hookError)})`)];
   }
