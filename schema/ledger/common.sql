@@ -45,9 +45,12 @@ INSERT INTO run_terminal_format VALUES (1)
 -- name: format
 SELECT format FROM run_terminal_format
 
--- name: run_columns
+-- name: record_columns
 run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-lease_ms, lease_expires_at, observed, sealed_by
+lease_ms, lease_expires_at
+
+-- name: run_columns
+{record_columns}, observed, sealed_by
 
 -- name: select_runs
 SELECT {run_columns} FROM run_terminal_runs

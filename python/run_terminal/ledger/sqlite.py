@@ -2,9 +2,11 @@
 
 import os
 import random
+import re
 import sqlite3
 import time
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +72,7 @@ class SQLiteStore(Store):
         # The journal mode belongs to the file, so a database that is already in use keeps its own.
         is_empty = not self._run("SELECT 1 FROM sqlite_master LIMIT 1", {}).fetchall()
         if is_empty and self._options.create and self._options.wal:
+            self._run("PRAGMA page_size = 2048", {})  # Rows are short; commits write whole pages.
             self._run("PRAGMA journal_mode = WAL", {}).fetchall()
 
     def _begin(self, mode: Mode) -> bool:
@@ -93,7 +96,10 @@ class SQLiteStore(Store):
             time.sleep(_jitter.uniform(0, _LONGEST_PAUSE))
 
     def _run_many(self, sql: str, batch: Sequence[Bindings]) -> None:
-        self._cursor.executemany(sql, batch)
+        # The driver binds by position faster than by name.
+        names = list(dict.fromkeys(re.findall(r":(\w+)", sql)))
+        numbered = re.sub(r":(\w+)", lambda name: f"?{names.index(name[1]) + 1}", sql)
+        self._cursor.executemany(numbered, map(itemgetter(*names), batch))
 
     def _roll_back(self) -> None:
         self._connection.rollback()

@@ -43,7 +43,10 @@ export class SQLiteStore extends Store {
     await this.run(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`, []);
     // The journal mode belongs to the file, so a database that is already in use keeps its own.
     const { rows } = await this.run("SELECT 1 FROM sqlite_master LIMIT 1", []);
-    if (rows.length === 0 && create && wal) await this.run("PRAGMA journal_mode = WAL", []);
+    if (rows.length === 0 && create && wal) {
+      await this.run("PRAGMA page_size = 2048", []); // Rows are short; commits write whole pages.
+      await this.run("PRAGMA journal_mode = WAL", []);
+    }
   }
 
   protected async begin(mode: Mode): Promise<boolean> {
