@@ -108,11 +108,13 @@ export class Execution {
       await this.#interrupt(work);
       return undefined;
     }
-    const [terminal, value] = work.error
-      ? judgeError(work.error.thrown, this.plan.classify)
-      : [COMPLETED, work.value];
-    this.#terminal = terminal;
-    return value;
+    if (work.error) {
+      const [terminal, fallback] = judgeError(work.error.thrown, this.plan.classify);
+      this.#terminal = terminal;
+      return fallback;
+    }
+    this.#terminal = COMPLETED;
+    return work.value;
   }
 
   async #interrupt(work: Work): Promise<void> {
