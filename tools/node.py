@@ -65,7 +65,9 @@ def add_sqlite_driver() -> None:
     """Installed under typescript/, where the build finds it and `npm ci` leaves it alone."""
     if not (ROOT / "typescript/node_modules/better-sqlite3").exists():
         arguments = ("install", "--no-save", "--prefix", ROOT / "typescript", "better-sqlite3@11")
-        OLDEST.npm(*arguments, npm_config_nodedir=str(OLDEST.home))
+        OLDEST.npm(
+            *arguments, npm_config_nodedir=str(OLDEST.home), npm_config_python=sys.executable
+        )
 
 
 def _changed(stamp_file: Path, *patterns: str) -> str | None:
