@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import LedgerError, LedgerErrorCode, store_failure
-from .statements import load_statements
+from .statements import PARAMETER, load_statements
 from .store import Bindings, Mode, Store, StoreOptions
 
 _ERROR_CODES: dict[int, LedgerErrorCode] = {
@@ -97,9 +96,8 @@ class SQLiteStore(Store):
 
     def _run_many(self, sql: str, batch: Sequence[Bindings]) -> None:
         # The driver binds by position faster than by name.
-        names = list(dict.fromkeys(re.findall(r":(\w+)", sql)))
-        numbered = re.sub(r":(\w+)", lambda name: f"?{names.index(name[1]) + 1}", sql)
-        self._cursor.executemany(numbered, map(itemgetter(*names), batch))
+        values_of = itemgetter(*PARAMETER.findall(sql))
+        self._cursor.executemany(PARAMETER.sub("?", sql), map(values_of, batch))
 
     def _roll_back(self) -> None:
         self._connection.rollback()

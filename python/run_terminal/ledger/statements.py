@@ -5,6 +5,8 @@ from functools import cache
 
 from ..packaged import SCHEMA_DIRECTORY
 
+PARAMETER = re.compile(r":(\w+)")
+
 
 @cache
 def load_statements(store: str, placeholder: str) -> dict[str, list[str]]:
@@ -20,6 +22,6 @@ def load_statements(store: str, placeholder: str) -> dict[str, list[str]]:
         return re.sub(r"\{(\w+)\}", lambda match: expand(blocks[match[1]]), sql)
 
     return {
-        name: [re.sub(r":(\w+)", placeholder, sql) for sql in expand(body).split(";") if sql]
+        name: [PARAMETER.sub(placeholder, sql) for sql in expand(body).split(";") if sql]
         for name, body in blocks.items()
     }
