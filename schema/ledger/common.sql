@@ -53,6 +53,9 @@ lease_ms, lease_expires_at
 {record_columns}, observed, sealed_by
 
 -- name: select_runs
+SELECT {record_columns} FROM run_terminal_runs
+
+-- name: select_whole
 SELECT {run_columns} FROM run_terminal_runs
 
 -- name: by_id
@@ -152,10 +155,10 @@ FROM run LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_i
 ORDER BY run.run_id, history.entry
 
 -- name: get_whole
-WITH run AS ({get}) {with_history}
+WITH run AS ({select_whole} WHERE run_id = :run_id) {with_history}
 
 -- name: page_of_whole
-WITH run AS ({select_runs} WHERE run_id > :after ORDER BY run_id LIMIT 500) {with_history}
+WITH run AS ({select_whole} WHERE run_id > :after ORDER BY run_id LIMIT 500) {with_history}
 
 -- name: lock_listed
 SELECT run_id FROM run_terminal_runs WHERE {is_listed} {by_id} {for_update}

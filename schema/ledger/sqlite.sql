@@ -31,4 +31,4 @@ INSERT INTO run_terminal_history VALUES (
 
 -- name: observe
 {record};
-SELECT {record_columns} FROM run_terminal_runs WHERE run_id = :run_id
+{get}
