@@ -10,7 +10,6 @@ import os
 os.environ["PRAISONAI_TELEMETRY_DISABLED"] = "true"
 os.environ["DO_NOT_TRACK"] = "1"
 
-import asyncio
 import json
 import sys
 from collections.abc import Callable
@@ -30,18 +29,10 @@ from praisonaiagents import (
 from praisonaiagents.agent.run_outcome import classify_finish_reason
 from praisonaiagents.run_outcome import validate_decision_string
 
+from run_terminal.adapter.contract import build_exception
+
 # Not `redaction`: its redactors serve chat messages and traces, and none is applied to outcomes.
 AREAS = ["terminal", "merge", "outcome", "finish_reason", "agent_outcome", "surrogates"]
-
-_FAMILIES = {None: Exception, "os": OSError, "cancellation": asyncio.CancelledError}
-
-
-def _exception(thrown: dict[str, Any]) -> BaseException:
-    exception_type = type(thrown["type"], (_FAMILIES[thrown.get("family")],), {})
-    exception: BaseException = exception_type(thrown.get("message", ""))
-    if "cause" in thrown:
-        exception.__cause__ = _exception(thrown["cause"])
-    return exception
 
 
 def _describe(given: Any) -> object:
@@ -89,7 +80,7 @@ OPERATIONS: dict[str, Callable[[Any], object]] = {
         RunOutcome.from_terminal(RunTerminal.from_dict(given["terminal"]), given.get("output"))
     ),
     "outcome.from_exception": lambda given: _outcome(
-        RunOutcome.from_exception(_exception(given["thrown"]), given.get("output"))
+        RunOutcome.from_exception(build_exception(given["thrown"]), given.get("output"))
     ),
     "outcome.equals": lambda given: _equal(*(RunOutcome(**row) for row in given["outcomes"])),
     "finish_reason": lambda given: classify_finish_reason(given["reason"], given.get("refusal")),
