@@ -17,6 +17,7 @@ from .contract.terminal import (
     collapse,
     is_sticky,
 )
+from .contract.thrown import RunFailedError
 
 if TYPE_CHECKING:
     from .agent.agent import Agent
@@ -33,9 +34,12 @@ if TYPE_CHECKING:
     from .ledger.ledger import Ledger
     from .ledger.opening import open_ledger
     from .ledger.record import HistoryEntry, RunRecord
-    from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
+    from .supervisor.clock import Clock
+    from .supervisor.errors import KeyBusyError, RunInterruptedError, UnrecordedOutcomeError
+    from .supervisor.handle import RunHandle
+    from .supervisor.plan import IfBusy, RunOptions
     from .supervisor.run import Run
-    from .supervisor.supervisor import RunOptions, Supervisor
+    from .supervisor.supervisor import Supervisor
 
 __all__ = [
     "Agent",
@@ -44,14 +48,19 @@ __all__ = [
     "AgentRunOutcome",
     "AgentShutdownError",
     "AgentTimeoutError",
+    "Clock",
     "ContractError",
     "FinishProblem",
     "HistoryEntry",
+    "IfBusy",
+    "KeyBusyError",
     "Ledger",
     "LedgerError",
     "Observation",
     "ProviderError",
     "Run",
+    "RunFailedError",
+    "RunHandle",
     "RunInterruptedError",
     "RunOptions",
     "RunOutcome",
@@ -89,10 +98,14 @@ _LAZY = {
     "open_ledger": "ledger.opening",
     "HistoryEntry": "ledger.record",
     "RunRecord": "ledger.record",
+    "Clock": "supervisor.clock",
+    "KeyBusyError": "supervisor.errors",
     "RunInterruptedError": "supervisor.errors",
     "UnrecordedOutcomeError": "supervisor.errors",
+    "RunHandle": "supervisor.handle",
+    "IfBusy": "supervisor.plan",
+    "RunOptions": "supervisor.plan",
     "Run": "supervisor.run",
-    "RunOptions": "supervisor.supervisor",
     "Supervisor": "supervisor.supervisor",
 }
 

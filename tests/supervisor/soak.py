@@ -7,8 +7,9 @@ import sys
 import threading
 from collections import Counter
 
-from run_terminal import Supervisor, open_ledger
 from run_terminal.supervisor.execution import Execution
+
+from run_terminal import Supervisor, open_ledger
 
 
 async def forever(run):

@@ -26,8 +26,11 @@ export {
   type TerminalKind,
   type TerminalSource,
 } from "./contract/terminal.js";
+export { RunFailedError } from "./contract/thrown.js";
 export type { Clock } from "./supervisor/clock.js";
-export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
-export { Run } from "./supervisor/run.js";
-export { type RunOptions, Supervisor, type SupervisorOptions } from "./supervisor/supervisor.js";
-export type { WorkFunction } from "./supervisor/work.js";
+export { KeyBusyError, RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
+export { RunHandle } from "./supervisor/handle.js";
+export type { Logger } from "./supervisor/log.js";
+export type { IfBusy, RunOptions } from "./supervisor/plan.js";
+export { Run, type WorkFunction } from "./supervisor/run.js";
+export { Supervisor, type SupervisorOptions } from "./supervisor/supervisor.js";

@@ -1,11 +1,11 @@
-from . import contract, ledger, supervisor
+from . import contract, ledger, timeline
 from .serve import serve
 
 serve(
     {
         "name": "run-terminal (Python)",
-        "areas": [*contract.AREAS, "ledger", "supervisor"],
+        "areas": [*contract.AREAS, "ledger", *timeline.AREAS],
         "stores": ledger.available_stores(),
     },
-    contract.OPERATIONS | {"ledger": ledger.run_steps, "supervisor": supervisor.run_timeline},
+    contract.OPERATIONS | {"ledger": ledger.run_steps} | timeline.OPERATIONS,
 )

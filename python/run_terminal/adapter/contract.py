@@ -12,6 +12,7 @@ from .. import (
     AgentRunOutcome,
     ContractError,
     Observation,
+    RunFailedError,
     RunOutcome,
     RunTerminal,
     classify_finish_reason,
@@ -37,15 +38,41 @@ AREAS = [
     "sdk",
 ]
 
-_FAMILIES = {None: Exception, "os": OSError, "cancellation": asyncio.CancelledError}
+_FAMILIES: dict[str | None, type[BaseException]] = {
+    None: Exception,
+    "os": OSError,
+    "cancellation": asyncio.CancelledError,
+    "declared": RunFailedError,
+}
+_PLAIN_KEYS = ("reason", "output", "error", "terminal")
+NO_ENDING: dict[str, object] = dict.fromkeys(
+    (*_PLAIN_KEYS, "run_id", "code", "retryable", "abandoned", "exception")
+)
 
 
 def build_exception(thrown: dict[str, Any]) -> BaseException:
-    exception_type = type(thrown["type"], (_FAMILIES[thrown.get("family")],), {})
-    exception: BaseException = exception_type(thrown.get("message", ""))
+    name, message = thrown["type"], thrown.get("message", "")
+    members = [list(map(build_exception, thrown["members"]))] if "members" in thrown else []
+    base = BaseExceptionGroup if members else _FAMILIES[thrown.get("family")]
+    exception: BaseException = type(name, (base,), {})(message, *members)
+    for field in ("code", "status", "sqlstate"):
+        if field in thrown:
+            setattr(exception, field, thrown[field])
     if "cause" in thrown:
         exception.__cause__ = build_exception(thrown["cause"])
     return exception
+
+
+def describe_ending(outcome: RunOutcome) -> dict[str, object]:
+    raised = outcome.exception
+    is_cancellation = isinstance(raised, asyncio.CancelledError)
+    return outcome.to_dict() | {
+        "run_id": outcome.run_id,
+        "code": outcome.code,
+        "retryable": outcome.retryable,
+        "abandoned": outcome.abandoned,
+        "exception": raised and ("cancellation" if is_cancellation else type(raised).__name__),
+    }
 
 
 def _describe(given: Any) -> object:
@@ -78,7 +105,12 @@ def _all_equal(read: Operation, rows: list[object]) -> bool:
 
 
 def _outcome(outcome: RunOutcome) -> object:
-    return outcome.to_dict() | {"succeeded": outcome.succeeded}
+    row = outcome.to_dict()
+    return {key: row[key] for key in _PLAIN_KEYS} | {"succeeded": outcome.succeeded}
+
+
+def _whole_outcome(outcome: RunOutcome) -> object:
+    return outcome.to_dict() | {"retryable": outcome.retryable}
 
 
 def _agent_outcome(outcome: AgentRunOutcome) -> object:
@@ -163,6 +195,10 @@ OPERATIONS: dict[str, Operation] = {
         RunOutcome.from_exception(build_exception(given["thrown"]), given.get("output"))
     ),
     "outcome.equals": lambda given: _all_equal(RunOutcome.from_dict, given["outcomes"]),
+    "ending.read": lambda row: _whole_outcome(RunOutcome.from_dict(row)),
+    "ending.from_exception": lambda given: _whole_outcome(
+        RunOutcome.from_exception(build_exception(given["thrown"]))
+    ),
     "redact": redact,
     "finish_reason": lambda given: classify_finish_reason(**given),
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),

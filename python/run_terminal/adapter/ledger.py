@@ -42,7 +42,7 @@ def _terminal(step: Any) -> RunTerminal:
 def _start(ledger: Ledger, step: Any) -> object:
     lease = step.get("lease_ms", 30_000)
     seconds = lease / 1000 if type(lease) in (int, float) else lease
-    return ledger.start(step["run_id"], step.get("key"), seconds)
+    return ledger.start(step["run_id"], step.get("key"), seconds, step.get("supersede", True))
 
 
 def _runs(ledger: Ledger, step: Any) -> object:

@@ -4,6 +4,8 @@ which keeps every sum exact."""
 import asyncio
 import heapq
 import itertools
+import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +16,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self._timers: list[tuple[float, int, asyncio.TimerHandle, Callable[[], object]]] = []
         self._order = itertools.count()
         self._callbacks = 0
+        self._on_quiet: deque[Callable[[], None]] = deque()
         super().__init__()
 
     def time(self) -> float:
@@ -30,8 +33,17 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 
     call_soon_threadsafe = call_soon  # type: ignore[assignment]
 
+    def when_quiet(self, callback: Callable[[], None]) -> None:
+        self._on_quiet.append(callback)
+
     async def settle(self) -> None:
         """Wait until nothing more can happen at this instant."""
+        await self._quiet()
+        while self._on_quiet:
+            self._on_quiet.popleft()()
+            await self._quiet()
+
+    async def _quiet(self) -> None:
         quiet_turns = 0
         while quiet_turns < 2:
             before = self._callbacks
@@ -48,3 +60,35 @@ class VirtualLoop(asyncio.SelectorEventLoop):
                 fire()
                 await self.settle()
         self.now = max(self.now, to)
+
+
+class VirtualClock:
+    """A supervisor's `Clock`. It calls back on real threads, which take turns with the loop."""
+
+    def __init__(self, loop: VirtualLoop) -> None:
+        self.now = loop.time
+        self._loop = loop
+        self._loop_may_go = threading.Semaphore(0)
+
+    def after(self, delay: float, callback: Callable[[], None]) -> Callable[[], None]:
+        def serve() -> None:
+            try:
+                callback()
+            finally:
+                self._loop_may_go.release()
+
+        begin = threading.Thread(target=serve, daemon=True).start
+        if delay:
+            return self._loop.call_later(delay, self._give_turn, begin).cancel
+        return self._loop.call_soon(self._give_turn, begin).cancel  # type: ignore[no-any-return]
+
+    def block(self, arrange: Callable[[Callable[[], None]], None]) -> None:
+        """Hold this thread until the loop calls the function that `arrange` is given."""
+        may_go = threading.Semaphore(0)
+        arrange(lambda: self._give_turn(may_go.release))
+        self._loop_may_go.release()
+        may_go.acquire()
+
+    def _give_turn(self, release: Callable[[], None]) -> None:
+        release()
+        self._loop_may_go.acquire()

@@ -6,14 +6,13 @@ from typing import Literal, Unpack, overload
 
 from ..contract.errors import ContractError
 from ..contract.outcome import RunOutcome
-from ..contract.terminal import RunTerminal
-from ..supervisor.classify import Classify
-from ..supervisor.run import Run
-from ..supervisor.supervisor import RunOptions, Supervisor
-from ..supervisor.work import WorkFunction
+from ..supervisor.plan import RunOptions
+from ..supervisor.run import Run, WorkFunction
+from ..supervisor.supervisor import Supervisor
+from ..supervisor.work import WorkResult
 from .errors import error_for
 
-Handler = Callable[[str, Run], Awaitable[str | None] | str | None]
+Handler = Callable[[str, Run], Awaitable[WorkResult] | WorkResult]
 
 
 class Agent:
@@ -51,9 +50,8 @@ class Agent:
         self, prompt: str, *, return_outcome: bool = False, **options: Unpack[RunOptions]
     ) -> str | RunOutcome:
         """Block until the run ends. Gives its text or raises; or gives its `RunOutcome`."""
-        witness = options["classify"] = _Witness(options.get("classify"))
         outcome = self.supervisor.run_sync(self._work(prompt), **options)
-        return outcome if return_outcome else witness.text_of(outcome)
+        return outcome if return_outcome else _text_of(outcome)
 
     @overload
     async def astart(
@@ -67,9 +65,8 @@ class Agent:
         self, prompt: str, *, return_outcome: bool = False, **options: Unpack[RunOptions]
     ) -> str | RunOutcome:
         """The asynchronous form of `run`."""
-        witness = options["classify"] = _Witness(options.get("classify"))
         outcome = await self.supervisor.run(self._work(prompt), **options)
-        return outcome if return_outcome else witness.text_of(outcome)
+        return outcome if return_outcome else _text_of(outcome)
 
     def _work(self, prompt: str) -> WorkFunction:
         if not isinstance(prompt, str):
@@ -77,20 +74,10 @@ class Agent:
         return partial(self._handler, prompt)
 
 
-class _Witness:
-    """Stands in as the `classify` hook, to learn whether the handler's own error ended the run."""
-
-    def __init__(self, classify: Classify | None) -> None:
-        self._classify = classify
-        self._error: BaseException | None = None
-
-    def __call__(self, error: BaseException) -> RunTerminal | RunOutcome | None:
-        self._error = error
-        return self._classify(error) if self._classify else None
-
-    def text_of(self, outcome: RunOutcome) -> str:
-        if outcome.succeeded:
-            return "" if outcome.output is None else outcome.output
-        if outcome.reason == "failed" and isinstance(self._error, Exception):
-            raise self._error
-        raise error_for(outcome) from self._error
+def _text_of(outcome: RunOutcome) -> str:
+    if outcome.succeeded:
+        return "" if outcome.output is None else outcome.output
+    own_error = outcome.exception if outcome.code else None  # With no code, a signal came first.
+    if outcome.reason == "failed" and isinstance(own_error, Exception):
+        raise own_error
+    raise error_for(outcome) from own_error

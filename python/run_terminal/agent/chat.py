@@ -31,12 +31,13 @@ class Chat:
             return await self._stream(prompt, run, api_key)
         except Exception as error:
             message, status = message_of(error), getattr(error, "status_code", None)
+            code = error.code if isinstance(error, ProviderError) else None
             if isinstance(error, openai.APIConnectionError) and error.__cause__:
                 message += f" ({message_of(error.__cause__)})"
         if api_key and len(secret := api_key.strip()) >= _SHORTEST_SECRET:
             message = message.replace(secret, MASK)
         # Raised out here, so that the client's own error, which may quote the key, is not attached.
-        raise ProviderError(message, status)
+        raise ProviderError(message, status, code)
 
     async def _stream(self, prompt: str, run: Run, api_key: str | None) -> str:
         messages: list[Any] = [{"role": "user", "content": prompt}]
@@ -44,7 +45,7 @@ class Chat:
             messages.insert(0, {"role": "system", "content": self.instructions})
         model = self.model or os.environ.get("OPENAI_MODEL_NAME") or "gpt-4o-mini"
         text, refusal, finish_reason = [], [], None
-        # A client belongs to one event loop, and `Agent.run` has a new loop each time.
+        # A client belongs to one event loop, and an agent may be called on many.
         # Its own retries would pass for silence, and an idle timeout would hide the real fault.
         async with (
             openai.AsyncOpenAI(base_url=self.base_url, api_key=api_key, max_retries=0) as client,
@@ -68,6 +69,7 @@ class Chat:
 
 def _require_proof(finish_reason: str | None, refusal: str) -> None:
     if problem := classify_finish_reason(finish_reason, refusal):
-        raise ProviderError(f"{problem}: {refusal or f'the finish reason was {finish_reason}'}")
+        said = refusal or f"the finish reason was {finish_reason}"
+        raise ProviderError(f"{problem}: {said}", code=problem)
     if not finish_reason:
         raise ProviderError("provider_error: the stream ended with no finish reason")

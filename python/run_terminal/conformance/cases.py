@@ -14,6 +14,7 @@ from .shorthand import expand
 
 BUILT_IN = CONFORMANCE_DIRECTORY / "cases"
 FIRST_INSTANT = 1_767_225_600_000  # 2026-01-01T00:00:00Z, from which a ledger case counts time
+TIMELINE_OPS = ("supervisor", "live")
 
 _MAX_PERMUTED = 7
 _GRID_KINDS = ("ok", "failed", "timeout", "aborted")
@@ -86,7 +87,7 @@ def _checks(op: str, case: dict[str, Any]) -> Iterator[Check]:
         return
     examples = [_steps_example(case["steps"])] if "steps" in case else case.get("examples", [case])
     for example in examples:
-        given = _with_default_run(example["input"]) if op == "supervisor" else example["input"]
+        given = _with_default_run(example["input"]) if op in TIMELINE_OPS else example["input"]
         if faults := explain("protocol#request", {"id": 0, "op": op, "input": given}):
             raise ValueError(str(faults[0]))
         for ordered in _orders(given) if case.get("any_order") else [given]:

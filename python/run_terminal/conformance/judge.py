@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..files.display import harmless
-from .cases import Case
+from .cases import TIMELINE_OPS, Case
 from .client import Adapter, AdapterError
 from .compare import Difference, first_difference
 from .spec import rules
@@ -81,7 +81,7 @@ def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verd
 def store_for(op: str, given: Any, postgres_url: str | None) -> str | None:
     if op == "ledger":
         return "postgres" if postgres_url else "sqlite"
-    return "sqlite" if op == "supervisor" and "ledger" in given else None
+    return "sqlite" if op in TIMELINE_OPS and "ledger" in given else None
 
 
 def ask(adapter: Adapter, op: str, given: Any, postgres_url: str | None) -> dict[str, Any]:

@@ -6,7 +6,16 @@ from typing import Any
 from ..files.limits import MEBIBYTE
 
 _TERMINAL = re.compile(r"(\w+)/(\w+)(?: \((.*)\))?(?: @ (\S+))?", re.DOTALL)
-_TERMINAL_KEYS = ("terminal", "terminals", "observations", "history", "classify", "stored")
+_TERMINAL_KEYS = (
+    "terminal",
+    "terminals",
+    "observations",
+    "history",
+    "classify",
+    "stored",
+    "verdict",
+    "late",
+)
 
 
 def expand(value: Any, key: str | None = None) -> Any:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from .errors import ContractError, unknown_word
 from .text import MAX_ID, UNSTORABLE
@@ -40,9 +40,23 @@ def check_duration(field: str, value: Any) -> float:
     return float(value)
 
 
+def is_id(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and 0 < len(value) <= MAX_ID and not UNSTORABLE.search(value)
+
+
 def check_id(field: str, value: object) -> str:
-    if not (isinstance(value, str) and 0 < len(value) <= MAX_ID) or UNSTORABLE.search(value):
+    if not is_id(value):
         raise ContractError("invalid_id", field, value)
+    return value
+
+
+def check_optional_id(field: str, value: object) -> str | None:
+    return None if value is None else check_id(field, value)
+
+
+def check_boolean(field: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ContractError("not_a_boolean", field, value)
     return value
 
 

@@ -6,6 +6,7 @@ _EXPECTED = {
     "not_an_object": "an object",
     "not_a_list": "a list",
     "not_a_terminal": "a RunTerminal",
+    "not_a_run": "the `run` that the work is given",
     "not_text": "text",
     "not_a_number": "a finite number",
     "not_a_boolean": "true or false",
@@ -13,6 +14,7 @@ _EXPECTED = {
     "invalid_duration": "a positive, finite duration",
     "invalid_id": f"text of 1 to {MAX_ID} code points, without NUL or lone surrogates",
     "already_started": "a run that has not started yet (a retry takes a new id)",
+    "key_of_ancestor": "a key that no ancestor of this run holds",
 }
 
 

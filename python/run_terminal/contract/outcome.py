@@ -4,36 +4,82 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
 
-from .checks import check_object, check_optional_text, check_word
-from .redact import redact
+from .checks import (
+    check_boolean,
+    check_object,
+    check_optional_id,
+    check_optional_text,
+    check_word,
+    is_id,
+)
 from .terminal import RunTerminal, check_terminal
-from .thrown import message_of, reason_of
+from .text import redact_error
+from .thrown import code_of, message_of, reason_of
 
 TerminalReason = Literal["completed", "hard_timeout", "cancelled", "aborted", "failed"]
 
 REASONS: tuple[TerminalReason, ...] = get_args(TerminalReason)
 SHUTDOWN = RunTerminal("aborted", "external", "shutdown")
+_RETRYABLE_CODES = ("provider_error", "rate_limited", "empty_reply")
 
 
-@dataclass(frozen=True, slots=True)
-class RunOutcome:
+class _HoldsException:
+    # A slot, and no field: `asdict`, `pickle` and web frameworks serialize a dataclass's fields.
+    __slots__ = ("_exception",)
+
+    @property
+    def exception(self) -> BaseException | None:
+        """What the work raised, even after a signal. It is not redacted."""
+        return getattr(self, "_exception", None)
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class RunOutcome(_HoldsException):
     """Why a run ended, its full or partial output, and its error with secrets masked."""
 
     reason: TerminalReason
     output: str | None = None
     error: str | None = None
     terminal: RunTerminal | None = field(default=None, compare=False)
+    run_id: str | None = field(default=None, compare=False)
+    code: str | None = field(default=None, compare=False)
+    abandoned: bool = field(default=False, compare=False)
 
-    def __post_init__(self) -> None:
-        check_word("reason", self.reason, REASONS)
-        if error := check_optional_text("error", self.error):
-            object.__setattr__(self, "error", redact(error))
-        if self.terminal is not None:
-            object.__setattr__(self, "terminal", mask_failure(check_terminal(self.terminal)))
+    def __init__(
+        self,
+        reason: TerminalReason,
+        output: str | None = None,
+        error: str | None = None,
+        terminal: RunTerminal | None = None,
+        run_id: str | None = None,
+        code: str | None = None,
+        abandoned: bool = False,
+        exception: BaseException | None = None,
+    ) -> None:
+        put = object.__setattr__
+        put(self, "reason", check_word("reason", reason, REASONS))
+        put(self, "output", output)
+        put(self, "error", (error := check_optional_text("error", error)) and redact_error(error))
+        put(self, "terminal", None if terminal is None else mask_failure(check_terminal(terminal)))
+        put(self, "run_id", check_optional_id("run_id", run_id))
+        put(self, "code", check_optional_id("code", code))
+        put(self, "abandoned", check_boolean("abandoned", abandoned))
+        put(self, "_exception", exception)
+
+    def __setstate__(self, fields: list[Any]) -> None:
+        RunOutcome.__init__(self, *fields)  # An older pickle has fewer of them.
 
     @property
     def succeeded(self) -> bool:
         return self.reason == "completed"
+
+    @property
+    def retryable(self) -> bool:
+        """Whether the same request may well succeed if it is made again."""
+        ending = self.terminal and (self.terminal.kind, self.terminal.source)
+        return self.reason == "failed" and (
+            self.code in _RETRYABLE_CODES or ending == ("timeout", "idle")
+        )
 
     @classmethod
     def completed(cls, output: str | None = None) -> Self:
@@ -41,27 +87,25 @@ class RunOutcome:
 
     @classmethod
     def from_exception(cls, exc: BaseException, output: str | None = None) -> Self:
-        """Judge an exception by its own type, never by its causes."""
+        """Judge an exception by its own type's name, unless it is plainly another's failure."""
         reason = reason_of(exc)
-        return cls(reason, output, message_of(exc) if reason == "failed" else None)
+        error = message_of(exc) if reason == "failed" else None
+        return cls(reason, output, error, code=code_of(exc), exception=exc)
 
     @classmethod
     def from_terminal(cls, terminal: RunTerminal, output: str | None = None) -> Self:
-        reason = _reason_of_terminal(check_terminal(terminal))
-        if reason != "failed":
-            return cls(reason, output, terminal=terminal)
-        return cls(
-            reason, output, terminal.detail or f"{terminal.kind}/{terminal.source}", terminal
-        )
+        reason, error = reason_and_error(check_terminal(terminal))
+        return cls(reason, output, error, terminal)
 
     def to_dict(self) -> dict[str, Any]:
+        extras = {"run_id": self.run_id, "code": self.code, "abandoned": self.abandoned}
         return {
             "reason": self.reason,
             # Checked only here: work that returns some other value has still completed.
             "output": check_optional_text("output", self.output),
             "error": self.error,
             "terminal": self.terminal and self.terminal.to_dict(),
-        }
+        } | {name: value for name, value in extras.items() if value}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -71,21 +115,25 @@ class RunOutcome:
             check_optional_text("output", row.get("output")),
             check_optional_text("error", row.get("error")),
             None if row.get("terminal") is None else RunTerminal.from_dict(row["terminal"]),
+            # Users' rows may have keys of these names with meanings of their own (ENDING-2).
+            row["run_id"] if is_id(row.get("run_id")) else None,
+            row["code"] if is_id(row.get("code")) else None,
+            row.get("abandoned") is True,
         )
 
 
 def mask_failure(terminal: RunTerminal) -> RunTerminal:
     """Redact a detail that may quote an error. Any other detail is the user's own words."""
     if terminal.detail and (terminal.kind == "failed" or terminal.source == "provider"):
-        return RunTerminal(terminal.kind, terminal.source, redact(terminal.detail))
+        return RunTerminal(terminal.kind, terminal.source, redact_error(terminal.detail))
     return terminal
 
 
-def _reason_of_terminal(terminal: RunTerminal) -> TerminalReason:
+def reason_and_error(terminal: RunTerminal) -> tuple[TerminalReason, str | None]:
     if terminal.kind == "ok":
-        return "completed"
+        return "completed", None
     if terminal.kind == "aborted":
-        return "aborted" if terminal == SHUTDOWN else "cancelled"
+        return ("aborted" if terminal == SHUTDOWN else "cancelled"), None
     if terminal.kind == "timeout" and terminal.source == "run_budget":
-        return "hard_timeout"
-    return "failed"
+        return "hard_timeout", None
+    return "failed", terminal.detail or f"{terminal.kind}/{terminal.source}"

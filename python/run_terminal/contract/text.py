@@ -7,15 +7,29 @@ from .redact import redact
 
 MAX_DETAIL = 4096
 MAX_ID = 512
+MAX_ERROR = 16_384
 _MAX_QUOTED = 60
+_LAST_WORD = r"(?a)[\w*.:-]{1,64}\Z"
 
 # PostgreSQL cannot hold NUL, and UTF-8 cannot hold a surrogate.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def storable(text: str) -> str:
+def storable(text: str, limit: int = MAX_DETAIL) -> str:
     """The text as every store can hold it (LEDGER-10)."""
-    return UNSTORABLE.sub("\ufffd", text[:MAX_DETAIL])
+    return UNSTORABLE.sub("\ufffd", text[:limit])
+
+
+def redact_error(text: str) -> str:
+    """Redact text of any length in bounded time, and keep at most `MAX_ERROR` of it (ENDING-9)."""
+    if len(text) <= MAX_ERROR:
+        masked = redact(text)
+        if len(masked) <= MAX_ERROR:
+            return masked
+    # A secret that the cut splits no longer looks like one. The "@" completes a URL's password,
+    # and the start of a key goes with the last word.
+    masked = re.sub(_LAST_WORD, "", redact(text[:MAX_ERROR] + "@").removesuffix("@"))
+    return masked[: MAX_ERROR - 3] + "..."
 
 
 def quote(value: object) -> str:
@@ -23,7 +37,7 @@ def quote(value: object) -> str:
     if value is None:
         return "nothing"
     if isinstance(value, str):
-        text = redact(value)
+        text = redact_error(value)
         return json.dumps(text[:_MAX_QUOTED]) + ("..." if len(text) > _MAX_QUOTED else "")
     if isinstance(value, int | float):
         return json.dumps(value)

@@ -35,19 +35,22 @@ class Ledger:
     def close(self) -> None:
         self._store.close()
 
-    def start(self, run_id: str, key: str | None = None, lease: float = 30.0) -> RunRecord:
+    def start(
+        self, run_id: str, key: str | None = None, lease: float = 30.0, supersede: bool = True
+    ) -> RunRecord:
         """Claim a run and supersede the key's others. If the result has a terminal, do not run."""
         claim = {
             "run_id": check_id("run_id", run_id),
             "key": None if key is None else check_id("key", key),
-            "lease_ms": round(min(max(check_duration("lease", lease) * 1000, 1), MAX_LEASE_MS)),
+            "lease_ms": int(min(max(check_duration("lease", lease) * 1000, 1), MAX_LEASE_MS) + 0.5),
         }
         store = self._store
         with store.session("transaction") as now:
             involved = {run_id}
             if key is not None:
                 store.execute("lock_key", claim)
-                involved.update(rival for (rival,) in store.query("rivals", claim))
+                if supersede:
+                    involved.update(rival for (rival,) in store.query("rivals", claim))
             for each in sorted(involved):
                 if each == run_id:
                     if not store.execute("start", claim | {"now": now}):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from ..contract.checks import check_id, check_object, check_word
+from ..contract.checks import check_boolean, check_id, check_object, check_word
 from ..contract.errors import ContractError
 from ..contract.resolve import Observation
 from ..contract.terminal import STATUS_OF_KIND, RunStatus, RunTerminal, collapse
@@ -64,7 +64,7 @@ class RunRecord:
         terminal = None if row.get("terminal") is None else RunTerminal.from_dict(row["terminal"])
         if row.get("status") is not None:
             check_word("status", row["status"], tuple(STATUS_OF_KIND.values()))
-        _check_boolean("sealed", row.get("sealed"))
+        check_boolean("sealed", row.get("sealed"))
         return cls(
             run_id,
             key,
@@ -91,13 +91,7 @@ class HistoryEntry(Observation):
     @staticmethod
     def from_dict(data: Mapping[str, Any]) -> "HistoryEntry":
         terminal, at = RunTerminal.from_dict(data), parse_time("at", data.get("at"))
-        return HistoryEntry(terminal, at, _check_boolean("late", data.get("late")))
-
-
-def _check_boolean(field: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ContractError("not_a_boolean", field, value)
-    return value
+        return HistoryEntry(terminal, at, check_boolean("late", data.get("late")))
 
 
 def _check_lease(value: Any) -> int | None:

@@ -1,27 +1,118 @@
-"""Runs a coroutine to its end from blocking code, even where an event loop is already running."""
+"""The event loop that blocking callers share. Its thread lives only while it has tasks."""
 
 import asyncio
+import atexit
 import contextlib
 import contextvars
+import os
+import selectors
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from .loops import running_loop, spawn
 
 T = TypeVar("T")
 
+_POLL_SECONDS = 0.01
 _TIDY_UP_SECONDS = 0.1
 
 
+class BackgroundLoop:
+    def __init__(self) -> None:
+        # A forked child would share an epoll object with us, and could unregister our sockets.
+        selector = getattr(selectors, "PollSelector", None)
+        self.loop = asyncio.SelectorEventLoop(selector()) if selector else asyncio.new_event_loop()
+        self.is_blocked = False
+        self._lock = threading.RLock()
+        self._users = 0
+        self._thread: threading.Thread | None = None
+
+    def spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        def begin() -> None:
+            spawn(coroutine).add_done_callback(self._leave)
+
+        with self._lock:
+            self.loop.call_soon_threadsafe(begin, context=contextvars.copy_context())
+            self._users += 1
+            if self._thread is None:
+                thread = threading.Thread(target=self._serve, name="run-terminal loop", daemon=True)
+                thread.start()
+                self._thread = thread
+
+    def close_if_idle(self) -> None:
+        if (thread := self._thread) and not self._users:
+            thread.join(_TIDY_UP_SECONDS)
+        if self._thread is None:
+            self.loop.close()
+
+    def _serve(self) -> None:
+        while True:
+            self.loop.call_soon(self._stop_if_idle)
+            # One caller's task must not take the loop away from the others.
+            with contextlib.suppress(KeyboardInterrupt, SystemExit):
+                self.loop.run_forever()
+            with self._lock:
+                if not (self._users or asyncio.all_tasks(self.loop)):
+                    self._thread = None
+                    return
+
+    def _leave(self, _: object) -> None:
+        with self._lock:
+            self._users -= 1
+        self._stop_if_idle()
+
+    def _stop_if_idle(self, _: object = None) -> None:
+        if self._users:
+            return
+        if tasks := asyncio.all_tasks(self.loop):
+            tasks.pop().add_done_callback(self._stop_if_idle)
+        else:
+            self.loop.stop()
+
+
+class _Pool:
+    """One loop, unless async work on it makes a blocking call: then others need another."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self.loops: list[BackgroundLoop] = []
+        self._lock = threading.RLock()
+
+    def free_loop(self) -> BackgroundLoop:
+        with self._lock:
+            if all(each.is_blocked for each in self.loops):
+                self.loops.append(BackgroundLoop())
+                return self.loops[-1]
+            return min(self.loops, key=lambda each: each.is_blocked)
+
+    def close(self) -> None:
+        while self.loops:
+            self.loops.pop().close_if_idle()
+
+
+_pool = _Pool()
+background_loop = _pool.free_loop
+atexit.register(_pool.close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.forget)
+
+
 def block_on(
-    begin: Callable[[], Coroutine[None, None, T]],
+    begin: Callable[[], Coroutine[Any, Any, T]],
     on_interrupt: Callable[[BaseException], None] = lambda _: None,
+    meanwhile: Callable[[], None] | None = None,
 ) -> T:
     """On KeyboardInterrupt or SystemExit, cancels the coroutine, waits for it, and re-raises."""
     cancel: Future[Callable[[], object]] = Future()
     result: Future[T] = Future()
 
     async def main() -> None:
+        if not result.set_running_or_notify_cancel():
+            return
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task is not None
         cancel.set_result(lambda: loop.call_soon_threadsafe(task.cancel))
@@ -30,17 +121,20 @@ def block_on(
         except BaseException as error:
             result.set_exception(error)
 
-    in_context = contextvars.copy_context().run
-    thread = threading.Thread(target=in_context, args=(asyncio.run, main()), daemon=True)
+    own = next((each for each in _pool.loops if each.loop is running_loop()), None)
     try:
-        thread.start()
-        wait([result])
+        if own:
+            own.is_blocked = True
+        background_loop().spawn(main())
+        while wait([result], _POLL_SECONDS if meanwhile else None).not_done and meanwhile:
+            meanwhile()
     except BaseException as interruption:
         on_interrupt(interruption)
-        if thread.ident is not None:
-            with contextlib.suppress(RuntimeError):  # The loop has already closed.
-                cancel.result()()
+        if not result.cancel():
+            cancel.result()()
             wait([result])
         raise
-    thread.join(_TIDY_UP_SECONDS)  # Abandoned work may keep its loop alive, but not the caller.
+    finally:
+        if own:
+            own.is_blocked = False
     return result.result()

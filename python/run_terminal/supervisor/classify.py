@@ -1,13 +1,16 @@
-"""Turns what the work threw into a terminal, where no signal has fired (SUPERVISOR-2)."""
+"""Judges how the work itself ended: by what it returned, or by what it raised."""
 
+import inspect
 from asyncio import CancelledError
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.terminal import RunTerminal, check_terminal
-from ..contract.thrown import message_of
+from ..contract.thrown import code_of, describe, message_of, reason_of
 from ..ledger.signals import stop_signal
-from .watchdog import BUDGET_SPENT
+from .signals import BUDGET_SPENT
 
 Classify = Callable[[BaseException], RunTerminal | RunOutcome | None]
 
@@ -20,17 +23,50 @@ _TERMINAL_OF_REASON = {
 }
 
 
-def judge_error(error: BaseException, classify: Classify | None) -> tuple[RunTerminal, str | None]:
-    """The terminal, and the output that the hook gave in place of a return value."""
-    if isinstance(error, SystemExit):
-        return SHUTDOWN, None
+@dataclass(slots=True)
+class Verdict:
+    terminal: RunTerminal
+    output: str | None = None
+    code: str | None = None
+    note: RunTerminal | None = None  # The error, where only its name made it no failure.
+
+
+def judge_result(result: Any) -> Verdict:
+    if isinstance(result, RunOutcome):
+        return Verdict(_terminal_of(result), result.output, result.code)
+    if isinstance(result, RunTerminal):
+        return Verdict(result)
+    return Verdict(COMPLETED, result)
+
+
+def judge_error(error: BaseException, classify: Classify | None, strict: bool) -> Verdict:
+    code = code_of(error)
+    if isinstance(error, KeyboardInterrupt | SystemExit):
+        return Verdict(SHUTDOWN if isinstance(error, SystemExit) else stop_signal(), code=code)
     try:
-        verdict = classify(error) if classify and not isinstance(error, KeyboardInterrupt) else None
-        verdict = verdict or RunOutcome.from_exception(error)
-        if not isinstance(verdict, RunOutcome):
-            return check_terminal(verdict), None
+        if classify and (said := classify(error)):
+            return _obey(said, code)
     except (Exception, CancelledError) as hook_error:
         detail = f"{message_of(error)} (and classify failed: {message_of(hook_error)})"
-        return RunTerminal("failed", "provider", detail), None
-    failure = RunTerminal("failed", "provider", verdict.error)
-    return verdict.terminal or _TERMINAL_OF_REASON.get(verdict.reason, failure), verdict.output
+        return Verdict(_failure(detail), code=code)
+    if strict or (reason := reason_of(error)) == "failed":
+        return Verdict(_failure(message_of(error)), code=code)
+    return Verdict(_TERMINAL_OF_REASON[reason], code=code, note=_failure(describe(error)))
+
+
+def _obey(said: RunTerminal | RunOutcome, code: str) -> Verdict:
+    if inspect.iscoroutine(said):
+        said.close()
+        raise TypeError("it is async: write a plain function")
+    verdict = judge_result(said if isinstance(said, RunOutcome) else check_terminal(said))
+    if verdict.terminal.kind == "ok":
+        return verdict
+    return Verdict(verdict.terminal, code=verdict.code or code)
+
+
+def _terminal_of(outcome: RunOutcome) -> RunTerminal:
+    return outcome.terminal or _TERMINAL_OF_REASON.get(outcome.reason) or _failure(outcome.error)
+
+
+def _failure(detail: str | None) -> RunTerminal:
+    return RunTerminal("failed", "provider", detail)

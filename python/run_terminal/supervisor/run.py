@@ -1,62 +1,65 @@
-"""`Run`: the handle that supervised work is given."""
+"""`Run`: what supervised work is given."""
 
-import threading
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
+from ..contract.checks import check_boolean
 from ..contract.errors import ContractError
 from .errors import RunInterruptedError
-from .watchdog import Watchdog
+from .hooks import check_hook
+from .loops import running_loop
+from .work import WorkResult
 
-
-class RunState:
-    """What the supervisor changes and the work only reads."""
-
-    def __init__(self) -> None:
-        self.chunks: list[str] = []
-        self.takes_output = True
-        self.stopped = False
-
-    def output(self) -> str | None:
-        return "".join(self.chunks) or None
+if TYPE_CHECKING:
+    from .driver import Driver
 
 
 class Run:
     """Every method is safe to call from any thread."""
 
-    def __init__(self, run_id: str, key: str | None, state: RunState, watchdog: Watchdog) -> None:
-        self.run_id = run_id
-        self.key = key
-        self._state = state
-        self._watchdog = watchdog
-        self._loop_thread = threading.get_ident()
+    def __init__(self, driver: "Driver") -> None:
+        self.run_id = driver.run_id
+        self.key = driver.key
+        self._driver = driver
 
     @property
     def stopped(self) -> bool:
         """Whether the work has been told to stop. Blocking work should check it now and then."""
-        return self._state.stopped
+        return self._driver.work.stopped_by is not None
 
     def emit(self, text: str | None) -> None:
-        """Keep partial output, and reset the idle clock. In a thread, raises once `stopped`."""
+        """Add to the output, and reset the idle clock. In a thread, raises once `stopped`."""
         if not isinstance(text, str):
             if text is None:  # A provider's chunk with no content.
                 return
             raise ContractError("not_text", "text", text)
-        if self._state.takes_output:
-            self._state.chunks.append(text)
-            self._watchdog.touch()
-        elif self._state.stopped and threading.get_ident() != self._loop_thread:
+        driver = self._driver
+        if driver.transcript.add(text):
+            driver.activity.touch()
+        elif self.stopped and running_loop() is not driver.loop:
             raise RunInterruptedError("the run was stopped")
 
     def touch(self) -> None:
         """Reset the idle clock."""
-        self._watchdog.touch()
+        self._driver.activity.touch()
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Hold the idle clock, for a long tool or a person. The budget keeps running."""
-        self._watchdog.count_pause(+1)
+    def paused(self, *, budget: bool = False) -> Iterator[None]:
+        """Hold the idle clock, for a long tool. With `budget`, hold that too, for a person."""
+        self._driver.count_pause(+1, check_boolean("budget", budget))
         try:
             yield
         finally:
-            self._watchdog.count_pause(-1)
+            self._driver.count_pause(-1, budget)
+
+    def on_stop(self, callback: Callable[[], object]) -> None:
+        """Call this when the work is told to stop, or at once if it has been. It may be async."""
+        self._driver.work.on_stop(check_hook("callback", callback))
+
+    def request_input(self) -> None:
+        """Say that a person must answer: if the run completes, its code is `input_required`."""
+        self._driver.wants_input = True
+
+
+WorkFunction = Callable[[Run], Awaitable[WorkResult] | WorkResult]

@@ -1,45 +1,45 @@
-"""`Supervisor`: the table of a process's live runs, and the ways to start and end them."""
+"""`Supervisor`: the ways to start, find and end a process's runs."""
 
 import asyncio
-import os
-import threading
+import contextlib
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from math import inf
-from typing import TypedDict, Unpack
+from functools import partial
+from typing import Literal, Never, Unpack
 
-from ..contract.checks import check_duration, check_id
+from ..contract.checks import check_boolean, check_duration, check_id
 from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
-from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.signals import stop_signal
-from .blocking import block_on
+from .blocking import background_loop, block_on
+from .caller import await_outcome, stand_in
 from .classify import Classify
-from .execution import Execution, Plan
-from .link import Link
-from .work import WorkFunction
-from .worker import Worker
+from .clock import Clock, ThreadClock
+from .driver import Driver, Host
+from .errors import KeyBusyError
+from .events import Signal, Start, Stop
+from .handle import RunHandle
+from .hooks import call_hook, check_hook
+from .loops import Waiters, running_loop, spawn
+from .machine import signal_for_children
+from .plan import IfBusy, Plan, RunOptions, make_plan, new_run_id
+from .run import Run, WorkFunction
+from .state import LedgerTiming
+from .table import Table
+from .turn import turn
+from .writer import StopRequest, Writer
 
-
-class RunOptions(TypedDict, total=False):
-    run_id: str | None
-    key: str | None
-    timeout: float | None
-    idle_timeout: float | None
-    grace: float | None
-    classify: Classify | None
+_LAST_CALLBACKS_SECONDS = 1.0
 
 
 class Supervisor:
     """Safe across threads and event loops. Durations are seconds.
 
     With a ledger, each run holds a `lease`, the ledger is asked for stops every `tick`, and a
-    ledger that does not answer is given up on after `ledger_timeout`. `clock` is for tests.
+    ledger that does not answer is given up on after `ledger_timeout`. With `strict`, no error's
+    name makes a run `cancelled` or `aborted`. `on_end` gets each outcome. `clock` is for tests.
     """
-
-    _worker_type: Callable[[], Worker] = Worker
 
     def __init__(
         self,
@@ -48,22 +48,29 @@ class Supervisor:
         lease: float = 30.0,
         tick: float = 0.1,
         ledger_timeout: float = 10.0,
-        clock: Callable[[], float] = time.monotonic,
+        strict: bool = False,
+        on_end: Callable[[RunOutcome], object] | None = None,
+        clock: Callable[[], float] | Clock = time.monotonic,
     ) -> None:
-        timing = (
+        timing = LedgerTiming(
             check_duration("lease", lease),
-            check_duration("tick", tick),
+            min(check_duration("tick", tick), lease / 3),
             check_duration("ledger_timeout", ledger_timeout),
         )
         if ledger is not None and not hasattr(ledger, "heartbeat"):
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
-        self._link = Link(ledger, self._worker_type(), clock, *timing) if ledger else None
-        self._clock = clock
-        self._lock = threading.RLock()
-        self._runs: dict[str, Execution] = {}
-        self._runs_by_key: dict[str, dict[str, Execution]] = {}
-        self._is_draining = False
-        self._drains: dict[Future[None], set[Execution]] = {}  # Each, with the runs it waits for.
+        timers: Clock = ThreadClock(clock) if callable(clock) else clock
+        self._table = Table()
+        self._writer = Writer(ledger, timers, timing) if ledger else None
+        report = None
+        if on_end is not None:
+            report = partial(self._report, check_hook("on_end", on_end, "outcome"))
+        self._host = Host(
+            self._table, self._writer, timers.now, check_boolean("strict", strict), report
+        )
+        self._admits: Literal["all", "children", "none"] = "all"
+        self._unfinished_reports = 0
+        self._report_waiters = Waiters()
 
     async def run(
         self,
@@ -75,45 +82,52 @@ class Supervisor:
         grace: float | None = 1.0,
         *,
         classify: Classify | None = None,
+        parent: Run | None = None,
+        if_busy: IfBusy = "supersede",
+        **unknown: Never,
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
-        if not callable(work):
-            raise ContractError("not_a_function", "work", work, "a function that takes the run")
-        plan = Plan(
-            _new_run_id() if run_id is None else check_id("run_id", run_id),
-            None if key is None else check_id("key", key),
-            _limit("timeout", timeout),
-            _limit("idle_timeout", idle_timeout),
-            _limit("grace", grace),
-            classify,
+        plan = make_plan(
+            work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, **unknown
         )
-        with self._lock:  # The table and the ledger must see racing starts in the same order.
-            if plan.run_id in self._runs:
-                raise ContractError("already_started", "run_id", run_id)
-            if self._is_draining:
-                plan.key = None  # A run that is turned away must not supersede one on another host.
-            execution = Execution(plan, self._link, self._clock)
-            rivals = self._of_key(plan.key)
-            self._add(execution)
-            claim = self._link.start(execution, plan.key) if self._link else None
-            if self._is_draining:
-                execution.signal(SHUTDOWN)
-        try:
-            return await execution.drive(work, claim, rivals)
-        finally:
-            self._remove(execution)
+        return await await_outcome(self._launch(plan, asyncio.get_running_loop()))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
-        """The blocking form of `run`. The run has an event loop of its own, in another thread."""
+        """The blocking form of `run`. Blocking callers share one event loop, in another thread."""
         if options.get("run_id") is None:
-            options["run_id"] = _new_run_id()
+            options["run_id"] = new_run_id()
 
         def on_interrupt(interruption: BaseException) -> None:
-            execution = self._runs.get(options["run_id"] or "")
-            if execution and isinstance(interruption, SystemExit):
-                execution.signal(SHUTDOWN)
+            driver = self._table.runs.get(options["run_id"] or "")
+            if driver and isinstance(interruption, SystemExit):
+                driver.send(Signal(SHUTDOWN))
 
-        return block_on(lambda: self.run(work, **options), on_interrupt)
+        def mind_blocked_ancestors() -> None:
+            """Async work that calls this blocks its own loop, and so its own timer."""
+            for ancestor in parent._driver.lineage() if isinstance(parent, Run) else ():
+                if ancestor.loop is running_loop():
+                    ancestor.check_deadlines()
+
+        parent = options.get("parent")
+        meanwhile = mind_blocked_ancestors if parent and running_loop() else None
+        return block_on(lambda: self.run(work, **options), on_interrupt, meanwhile)
+
+    def start(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
+        """Start a run and return at once. Outside an event loop, it uses that of `run_sync`."""
+        plan = make_plan(work, **options)
+        if loop := running_loop():
+            driver = self._launch(plan, loop, has_caller=False)
+            spawn(stand_in(driver))
+        else:
+            background = background_loop()
+            driver = self._launch(plan, background.loop, has_caller=False)
+            background.spawn(stand_in(driver))
+        return RunHandle(driver, self.stop)
+
+    def handle(self, run_id: str) -> RunHandle | None:
+        """The handle of a run that is open in this supervisor."""
+        driver = self._table.runs.get(run_id)
+        return RunHandle(driver, self.stop) if driver else None
 
     async def stop(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
@@ -122,82 +136,100 @@ class Supervisor:
         if (run_id is None) == (key is None):
             raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
-        stop = stop_signal(detail)
-        if run_id is not None and run_id not in self._runs:
+        stop = StopRequest(run_id, key, stop_signal(detail), [])
+        if run_id is not None and run_id not in self._table.runs:
             # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
             await asyncio.sleep(0)
-        with self._lock:
-            executions = self._select(run_id, key)
-            written = self._link.stop(run_id, key, stop) if self._link else None
-        won_here = [execution.signal(stop, written) for execution in executions]
-        if not (self._link and written):
-            return any(won_here)
-        try:
-            return await self._link.answer(written)
-        except LedgerError:
-            if not any(won_here):
-                raise
-            return True
+        with turn:
+            if self._writer:
+                self._writer.submit_stop(stop)
+            driver = self._table.runs.get(run_id or "")
+            drivers = [driver] if driver else self._table.of_key(key)
+            stop.stopped_here += [each for each in drivers if each.send(Stop(stop.terminal))]
+        return await self._writer.answer_to(stop) if self._writer else bool(stop.stopped_here)
 
     def stop_sync(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
     ) -> bool:
         return block_on(lambda: self.stop(run_id, detail, key=key))
 
-    async def drain(self) -> None:
-        """For host shutdown: end open runs as `aborted`, wait for them, and turn new ones away."""
-        drained: Future[None] = Future()
-        drained.set_running_or_notify_cancel()  # So that cancelling this call cannot cancel it.
-        with self._lock:
-            self._is_draining = True
-            executions = list(self._runs.values())
-            if not executions:
-                return
-            self._drains[drained] = set(executions)
-        for execution in executions:
-            execution.signal(SHUTDOWN)
-        await asyncio.wrap_future(drained)
+    async def drain(self, wait: float | None = None) -> None:
+        """For shutdown: turn new runs away, give open ones `wait` seconds, and abort the rest."""
+        seconds = 0 if wait is None or wait == 0 else check_duration("wait", wait)
+        try:
+            if seconds and self._admits != "none":
+                self._admits = "children"
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(seconds):
+                        await self._let_runs_finish()
+        finally:
+            with turn:
+                self._admits = "none"
+                drivers = list(self._table.runs.values())
+                for driver in drivers:
+                    driver.send(Signal(SHUTDOWN))
+        for driver in drivers:
+            await driver.ended()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_CALLBACKS_SECONDS):
+                await self._report_waiters.until(lambda: not self._unfinished_reports)
 
-    def drain_sync(self) -> None:
-        if threading.get_ident() in (run.loop_thread for run in list(self._runs.values())):
+    def drain_sync(self, wait: float | None = None) -> None:
+        if any(driver.loop is running_loop() for driver in list(self._table.runs.values())):
             raise RuntimeError("drain_sync would block the loop that its runs need: await drain()")
-        block_on(self.drain)
+        block_on(lambda: self.drain(wait))
 
     @property
     def open_runs(self) -> list[str]:
         """The ids of this supervisor's runs that have no outcome yet."""
-        with self._lock:
-            return list(self._runs)
+        return list(self._table.runs)
 
-    def _select(self, run_id: str | None, key: str | None) -> list[Execution]:
-        execution = self._runs.get(run_id or "")
-        return [execution] if execution else self._of_key(key)
+    def _launch(
+        self, plan: Plan, loop: asyncio.AbstractEventLoop, *, has_caller: bool = True
+    ) -> Driver:
+        with turn:  # The table and the ledger must see racing starts in the same order.
+            if plan.run_id in self._table.runs:
+                raise ContractError("already_started", "run_id", plan.run_id)
+            if signal := self._turn_away(plan):
+                plan.key = None  # It must not supersede a run, here or on another host.
+            self._check_key(plan)
+            driver = Driver(plan, self._host, loop)
+            driver.has_caller = has_caller
+            self._table.add(driver)
+            if plan.parent:
+                plan.parent.adopt(driver)
+            driver.send(Start(signal))
+        return driver
 
-    def _of_key(self, key: str | None) -> list[Execution]:
-        return list(self._runs_by_key.get(key, {}).values()) if key else []
+    def _turn_away(self, plan: Plan) -> Signal | None:
+        if plan.parent and (inherited := signal_for_children(plan.parent.state)):
+            return inherited
+        is_admitted = self._admits == "all" or (self._admits == "children" and plan.parent)
+        return None if is_admitted else Signal(SHUTDOWN)
 
-    def _add(self, execution: Execution) -> None:
-        self._runs[execution.run_id] = execution
-        if execution.key:
-            self._runs_by_key.setdefault(execution.key, {})[execution.run_id] = execution
+    def _check_key(self, plan: Plan) -> None:
+        if plan.key is None or not (ahead := self._table.of_key(plan.key)):
+            return
+        for ancestor in plan.parent.lineage() if plan.parent else ():
+            if ancestor.key == plan.key and self._table.runs.get(ancestor.run_id) is ancestor:
+                raise ContractError("key_of_ancestor", "key", plan.key)
+        if plan.if_busy == "reject":
+            raise KeyBusyError(plan.key, [driver.run_id for driver in ahead])
 
-    def _remove(self, execution: Execution) -> None:
-        with self._lock:
-            del self._runs[execution.run_id]
-            if execution.key:
-                del self._runs_by_key[execution.key][execution.run_id]
-                if not self._runs_by_key[execution.key]:
-                    del self._runs_by_key[execution.key]
-            for drained, awaited in list(self._drains.items()):
-                awaited.discard(execution)
-                if not awaited:
-                    del self._drains[drained]
-                    drained.set_result(None)
+    async def _let_runs_finish(self) -> None:
+        def unaborted() -> list[Driver]:
+            with turn:
+                return [run for run in self._table.runs.values() if run.state.terminal is None]
 
+        while drivers := unaborted():  # Again, for children whose parents are elsewhere.
+            for driver in drivers:
+                await driver.ended()
 
-def _new_run_id() -> str:
-    return os.urandom(16).hex()
+    def _report(self, on_end: Callable[[RunOutcome], object], outcome: RunOutcome) -> None:
+        def count(change: int) -> None:
+            with turn:
+                self._unfinished_reports += change
+            self._report_waiters.wake()
 
-
-def _limit(field: str, duration: float | None) -> float:
-    return inf if duration is None else check_duration(field, duration)
+        count(+1)
+        call_hook("on_end", outcome.run_id or "", partial(on_end, outcome), partial(count, -1))

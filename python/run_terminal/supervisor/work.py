@@ -1,82 +1,144 @@
-"""Calls the user's work, in a task or in a thread, and reports how it ended."""
+"""Calls the user's work, in a task or in a thread, interrupts it, and reports how it ended."""
 
 import asyncio
-import contextvars
 import inspect
 import threading
 from collections.abc import Awaitable, Callable
+from contextvars import Context
+from typing import Any
 
-from .run import Run
+from ..contract.outcome import RunOutcome
+from ..contract.terminal import RunTerminal
+from .hooks import call_hook
+from .loops import call_on, call_soon_on, spawn
+from .turn import turn
 
-WorkFunction = Callable[[Run], Awaitable[str | None] | str | None]
+WorkResult = str | RunOutcome | RunTerminal | None
 
-# The event loop holds tasks weakly, and abandoned work has no other owner.
-_tasks: set[asyncio.Task[None]] = set()
+_NEEDS_A_LOOP = ("no running event loop", "There is no current event loop in thread")
+_NO_LOOP = "a plain function runs in a thread, with no event loop: write `async def work(run)`"
 
 
 class Work:
-    def __init__(self, function: WorkFunction, run: Run, on_end: Callable[[], None]) -> None:
-        self.value: str | None = None
-        self.error: BaseException | None = None
-        self.has_ended = False
-        self._function = function
-        self._run = run
-        self._on_end = on_end
-        self._loop = asyncio.get_running_loop()
-        self._task: asyncio.Task[None] | None = None
-        self._is_in_task = False
-        self._thread: threading.Thread | None = None
+    """It is over when the function and its `on_stop` callbacks are."""
 
-    def begin(self) -> None:
-        if inspect.iscoroutinefunction(self._function):
-            self._spawn(None)
+    def __init__(
+        self,
+        run_id: str,
+        loop: asyncio.AbstractEventLoop,
+        context: Context,
+        on_end: Callable[[], None],
+    ) -> None:
+        self.result: object = None
+        self.error: BaseException | None = None
+        self.stopped_by: RunTerminal | None = None
+        self._run_id = run_id
+        self._loop = loop
+        self._context = context
+        self._on_end = on_end
+        self._task: asyncio.Task[None] | None = None
+        self._callbacks: list[Callable[[], object]] = []
+        self._unfinished = 1
+
+    def begin(self, function: Callable[[Any], Any], run: object) -> None:
+        if inspect.iscoroutinefunction(function):
+            call_on(self._loop, self._spawn, lambda: function(run), self._context.copy())
         else:
             # A daemon, and no pool: a thread that ignores its stop must not hold anything up.
-            in_context = contextvars.copy_context().run
-            self._thread = threading.Thread(target=in_context, args=(self._block,), daemon=True)
-            self._thread.start()
+            context = self._context.copy()
+            thread = threading.Thread(
+                target=context.run, args=(self._block, function, run, context), daemon=True
+            )
+            try:
+                thread.start()
+            except RuntimeError as error:  # The process has no thread to spare.
+                call_soon_on(self._loop, self._end, error)
 
-    def interrupt(self) -> None:
-        # A task that has not begun sees `stopped` itself. Cancelled, it could not report its end.
-        if self._task and self._is_in_task:
+    def interrupt(self, terminal: RunTerminal) -> None:
+        self.stopped_by = terminal
+        if self._unfinished:
+            self._unfinished += len(self._callbacks)
+        call_soon_on(self._loop, self._cancel, context=self._context.copy())
+
+    def on_stop(self, callback: Callable[[], object]) -> None:
+        with turn:
+            if self.stopped_by is None:
+                return self._callbacks.append(callback)
+            if self._unfinished:
+                self._unfinished += 1
+        return call_hook("on_stop", self._run_id, callback, self._finish_part)
+
+    def _cancel(self) -> None:
+        if self._task:
             self._task.cancel()
+        for callback in self._callbacks:
+            call_hook("on_stop", self._run_id, callback, self._finish_part)
 
-    def reap(self) -> None:
-        if self._thread and self.has_ended:
-            self._thread.join()
-
-    def _block(self) -> None:
+    def _block(self, function: Callable[[Any], Any], run: object, context: Context) -> None:
+        error = None
         try:
-            result = self._function(self._run)
+            result = function(run)
             if inspect.isawaitable(result):  # A lambda around an async function, for example.
-                self._loop.call_soon_threadsafe(self._spawn, result)
+                call_soon_on(self._loop, self._adopt, result, context.copy())
                 return
             self._keep(result)
-        except BaseException as error:
-            self.error = error
-        self._end()
+        except BaseException as raised:
+            error = _explained(raised)
+        self._end(error)
 
-    def _spawn(self, awaitable: Awaitable[str | None] | None) -> None:
-        self._task = self._loop.create_task(self._await(awaitable))
-        _tasks.add(self._task)
+    def _adopt(self, awaitable: Awaitable[object], context: Context) -> None:
+        task = self._spawn(lambda: awaitable, context)
+        if inspect.iscoroutine(awaitable):  # A stop may keep it from ever being awaited.
+            task.add_done_callback(lambda _: awaitable.close())
 
-    async def _await(self, awaitable: Awaitable[str | None] | None) -> None:
-        self._is_in_task = True
+    def _spawn(self, call: Callable[[], Awaitable[object]], context: Context) -> asyncio.Task[None]:
+        self._task = spawn(self._await(call), context)
+        self._task.add_done_callback(self._notice_cancellation)
+        return self._task
+
+    async def _await(self, call: Callable[[], Awaitable[object]]) -> None:
+        if self._task is None:  # An eager task factory has begun this within the supervisor's turn.
+            await asyncio.sleep(0)
+        error = None
         try:
-            if not self._run.stopped:
-                self._keep(await (awaitable or self._function(self._run)))  # type: ignore[misc]
-            elif inspect.iscoroutine(awaitable):
-                awaitable.close()
-        except BaseException as error:
-            self.error = error
-        _tasks.discard(self._task)
-        self._end()
+            if self.stopped_by is None:
+                self._keep(await call())
+        except asyncio.CancelledError as cancellation:
+            self.error = cancellation
+            return
+        except GeneratorExit:
+            raise
+        except BaseException as raised:
+            error = raised
+        self._task = None
+        self._end(error)
 
-    def _keep(self, result: str | None) -> None:
+    def _notice_cancellation(self, task: asyncio.Task[None]) -> None:
+        """After the task, so that a closing loop's cancellation of the caller is heard first."""
+        if self._task is task:
+            self._task = None
+            self._end(self.error or asyncio.CancelledError())
+
+    def _keep(self, result: object) -> None:
         if inspect.isgenerator(result) or inspect.isasyncgen(result):
             raise TypeError("the work is a generator, which never ran: call run.emit, do not yield")
-        self.value = result
+        self.result = result
 
-    def _end(self) -> None:
-        self.has_ended = True
-        self._on_end()
+    def _end(self, error: BaseException | None) -> None:
+        self.error = error
+        self._finish_part()
+
+    def _finish_part(self) -> None:
+        with turn:
+            is_last = self._unfinished == 1
+            self._unfinished = max(self._unfinished - 1, 0)
+        if is_last:
+            self._on_end()
+
+
+def _explained(error: BaseException) -> BaseException:
+    if type(error) is not RuntimeError or not str(error).startswith(_NEEDS_A_LOOP):
+        return error
+    advice = RuntimeError(f"{error}; {_NO_LOOP}")
+    advice.__cause__ = error
+    return advice

@@ -15,7 +15,7 @@ import {
   resolve,
   validateDecisionString,
 } from "../index.js";
-import type { Given, Operation } from "./serve.js";
+import { type Given, type Operation, pick } from "./serve.js";
 
 export const AREAS = [
   "terminal",
@@ -30,15 +30,39 @@ export const AREAS = [
   "sdk",
 ];
 
-export function buildException({ type, message = "", family, cause }: Given): Error {
-  // Like the errors of many libraries, this one has a class of its own but the name "Error".
-  const Named = Object.defineProperty(class extends Error {}, "name", { value: type });
-  const error = new Named(message, { cause: cause && buildException(cause) });
+const FAMILIES: Given = { declared: sdk.RunFailedError };
+const PLAIN_KEYS = ["reason", "output", "error", "terminal"];
+export const NO_ENDING = Object.fromEntries(
+  [...PLAIN_KEYS, "run_id", "code", "retryable", "abandoned", "exception"].map((key) => [
+    key,
+    null,
+  ]),
+);
+
+export function buildException({ type, message = "", family, members, ...rest }: Given): Error {
+  const fields = { ...rest, cause: rest.cause && buildException(rest.cause) };
   if (family === "cancellation" && type === "AbortError") {
-    // Like the platform's own, this one is the other way round: only its name tells.
-    return Object.assign(new Error(message, { cause: error.cause }), { name: type });
+    // Like the platform's own, this one is told only by its name.
+    return Object.assign(new Error(message), fields, { name: type });
   }
-  return family === "os" ? Object.assign(error, { syscall: "read" }) : error;
+  // Like the errors of many libraries, this one has a class of its own but the name "Error".
+  const Base: Given = members ? AggregateError : (FAMILIES[family] ?? Error);
+  const Named: Given = Object.defineProperty(class extends Base {}, "name", { value: type });
+  const error = members ? new Named(members.map(buildException), message) : new Named(message);
+  return Object.assign(error, fields, { name: "Error" }, family === "os" && { syscall: "read" });
+}
+
+export function describeEnding(outcome: RunOutcome) {
+  const thrown: Given = outcome.exception;
+  const type = thrown?.name === "AbortError" ? "cancellation" : thrown?.constructor.name;
+  return {
+    ...outcome.toDict(),
+    run_id: outcome.runId ?? null,
+    code: outcome.code ?? null,
+    retryable: outcome.retryable,
+    abandoned: outcome.abandoned,
+    exception: type ?? null,
+  };
 }
 
 function describe(given: Given) {
@@ -55,7 +79,11 @@ function readObservation(row: object) {
 }
 
 function outcome(value: RunOutcome) {
-  return { ...value.toDict(), succeeded: value.succeeded };
+  return { ...pick(value.toDict(), PLAIN_KEYS), succeeded: value.succeeded };
+}
+
+function wholeOutcome(value: RunOutcome) {
+  return { ...value.toDict(), retryable: value.retryable };
 }
 
 function agentOutcome(value: AgentRunOutcome) {
@@ -153,6 +181,9 @@ export const OPERATIONS: Record<string, Operation> = {
     outcome(RunOutcome.fromException(buildException(thrown), output)),
   "outcome.equals": ({ outcomes: [left, right] }) =>
     RunOutcome.fromDict(left).equals(RunOutcome.fromDict(right)),
+  "ending.read": (row) => wholeOutcome(RunOutcome.fromDict(row)),
+  "ending.from_exception": ({ thrown }) =>
+    wholeOutcome(RunOutcome.fromException(buildException(thrown))),
   redact,
   finish_reason: ({ reason, refusal }) => classifyFinishReason(reason, refusal),
   "agent_outcome.read": (row) => agentOutcome(AgentRunOutcome.fromDict(row)),

@@ -39,7 +39,8 @@ async function exportLines(ledger: Ledger): Promise<string[]> {
 }
 
 const STEPS = {
-  start: (ledger, step) => ledger.start(step.run_id, { key: step.key, leaseMs: step.lease_ms }),
+  start: (ledger, { run_id, key, lease_ms, supersede }) =>
+    ledger.start(run_id, { key, leaseMs: lease_ms, supersede }),
   observe: (ledger, step) => ledger.observe(step.run_id, terminal(step)),
   observe_many: (ledger, { pairs }) =>
     ledger.observeMany(pairs.map((pair: Given) => [pair.run_id, terminal(pair)])),

@@ -4,15 +4,15 @@
 import { AREAS, OPERATIONS } from "./contract.js";
 import { availableStores, runSteps } from "./ledger.js";
 import { serve } from "./serve.js";
-import { runTimeline } from "./supervisor.js";
+import * as timeline from "./timeline.js";
 
 void availableStores().then((stores) =>
   serve(
     {
       name: `run-terminal (TypeScript, Node ${process.versions.node})`,
-      areas: [...AREAS, "ledger", "supervisor"],
+      areas: [...AREAS, "ledger", ...timeline.AREAS],
       stores,
     },
-    { ...OPERATIONS, ledger: runSteps, supervisor: runTimeline },
+    { ...OPERATIONS, ledger: runSteps, ...timeline.OPERATIONS },
   ),
 );

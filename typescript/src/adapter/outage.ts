@@ -1,5 +1,6 @@
 /** The ledger as a supervisor sees it in virtual time, where a case can cut it off. */
 
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Ledger, LedgerError } from "../ledger/index.js";
 import type { Given } from "./serve.js";
 import type { VirtualClock } from "./virtual_time.js";
@@ -11,12 +12,10 @@ export class FaultyLedger {
 
   constructor(real: Ledger, clock: VirtualClock) {
     const call = async (name: string | symbol, given: unknown[]) => {
-      if (this.mode) {
-        if (this.mode === "hang") await new Promise<void>((resolve) => this.#hung.push(resolve));
-        throw new LedgerError("unreachable", "the case cut the ledger off");
-      }
-      clock.pending++;
-      return (real as Given)[name](...given).finally(() => clock.pending--);
+      await clock.waitFor(nextTurn()); // A real call takes longer than any callback.
+      if (!this.mode) return clock.waitFor((real as Given)[name](...given));
+      if (this.mode === "hang") await new Promise<void>((resolve) => this.#hung.push(resolve));
+      throw new LedgerError("unreachable", "the case cut the ledger off");
     };
     this.ledger = new Proxy(real, {
       get:

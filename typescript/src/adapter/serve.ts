@@ -8,6 +8,10 @@ export type Operation = (given: Given) => unknown;
 export type Answer =
   { result: unknown } | { error: { code: string; field: string | null; message: string } };
 
+export function pick(row: Given, keys: string[]): object {
+  return Object.fromEntries(keys.map((key) => [key, row[key]]));
+}
+
 export async function answer(operation: Operation, given: Given): Promise<Answer> {
   try {
     return { result: (await operation(given)) ?? null };

@@ -10,8 +10,7 @@ interface Timer {
 
 export class VirtualClock implements Clock {
   time = 0;
-  /** Real calls that are under way, which time must wait for. */
-  pending = 0;
+  #pending = 0;
   readonly #timers = new Set<Timer>();
 
   now(): number {
@@ -24,10 +23,16 @@ export class VirtualClock implements Clock {
     return () => this.#timers.delete(timer);
   }
 
+  /** Time stands still until this real call is answered. */
+  waitFor<T>(call: Promise<T>): Promise<T> {
+    this.#pending++;
+    return call.finally(() => this.#pending--);
+  }
+
   /** Wait until nothing more can happen at this instant. */
   async settle(): Promise<void> {
     do await nextTurn();
-    while (this.pending > 0);
+    while (this.#pending > 0);
   }
 
   /** Fire each timer that is due by then, one at a time. */

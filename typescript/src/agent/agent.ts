@@ -1,10 +1,11 @@
 /** `Agent`: a thin front on the supervisor. Tools and memory belong in a handler. */
 
+import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import { checkOptions } from "../ledger/options.js";
+import type { RunOptions } from "../supervisor/plan.js";
 import type { Run } from "../supervisor/run.js";
-import { type RunOptions, Supervisor } from "../supervisor/supervisor.js";
+import { Supervisor } from "../supervisor/supervisor.js";
 import type { WorkResult } from "../supervisor/work.js";
 import { type Chat, reply } from "./chat.js";
 import { errorFor } from "./errors.js";
@@ -44,18 +45,13 @@ export class Agent {
   async run(prompt: string, given: AsText | AsOutcome = {}): Promise<string | RunOutcome> {
     if (typeof prompt !== "string") throw new ContractError("not_text", "prompt", prompt);
     const { returnOutcome, ...options } = given;
-    // The hook is called only when the handler's own error is what ended the run.
-    const thrown: unknown[] = [];
-    const classify = (error: unknown) => {
-      thrown.push(error);
-      return options.classify?.(error);
-    };
-    const work = (run: Run) => this.#handler(prompt, run);
-    const outcome = await this.supervisor.run(work, { ...options, classify });
+    const outcome = await this.supervisor.run((run) => this.#handler(prompt, run), options);
     if (returnOutcome) return outcome;
     if (outcome.succeeded) return outcome.output ?? "";
-    if (thrown.length === 0) throw errorFor(outcome);
-    throw outcome.reason === "failed" ? thrown[0] : errorFor(outcome, { cause: thrown[0] });
+    // With no code, a signal came first.
+    if (!outcome.code || outcome.exception === undefined) throw errorFor(outcome);
+    const cause = outcome.exception;
+    throw outcome.reason === "failed" ? cause : errorFor(outcome, { cause });
   }
 
   /** The same as `run`, under the name that Python's asynchronous form has. */

@@ -26,7 +26,11 @@ export async function reply(chat: Chat, prompt: string, run: Run): Promise<strin
     const secret = apiKey?.trim() ?? "";
     if (secret.length >= SHORTEST_SECRET) message = message.replaceAll(secret, MASK);
     // With no `cause`: the client's own error may quote the key.
-    throw new ProviderError(message, status);
+    throw new ProviderError(
+      message,
+      status,
+      thrown instanceof ProviderError ? thrown.code : undefined,
+    );
   }
 }
 
@@ -65,7 +69,8 @@ async function stream(chat: Chat, prompt: string, run: Run): Promise<string> {
 function requireProof(finishReason: string, refusal: string): void {
   const problem = classifyFinishReason(finishReason, refusal);
   if (problem) {
-    throw new ProviderError(`${problem}: ${refusal || `the finish reason was ${finishReason}`}`);
+    const said = refusal || `the finish reason was ${finishReason}`;
+    throw new ProviderError(`${problem}: ${said}`, undefined, problem);
   }
   if (!finishReason) {
     throw new ProviderError("provider_error: the stream ended with no finish reason");

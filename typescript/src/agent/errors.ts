@@ -6,18 +6,25 @@
  */
 
 import type { RunOutcome } from "../contract/outcome.js";
-import { redact } from "../contract/redact.js";
+import { redactError } from "../contract/text.js";
+import { RunFailedError } from "../contract/thrown.js";
 
 /** The provider failed, or did not prove success. `status` is its HTTP status, if any. */
-export class ProviderError extends Error {
+export class ProviderError extends RunFailedError {
   override readonly name = "ProviderError";
 
   constructor(
     message: string,
     readonly status?: number,
+    code = codeOfStatus(status),
   ) {
-    super(redact(message));
+    super(redactError(message), { code });
   }
+}
+
+function codeOfStatus(status = 0): string {
+  if (status === 429) return "rate_limited";
+  return status >= 400 && status < 500 && status !== 408 ? "bad_request" : "provider_error";
 }
 
 /** A signal ended the run. `outcome` has its reason and its partial output. */

@@ -37,9 +37,26 @@ export function checkDuration(field: string, value: unknown): number {
   return value as number;
 }
 
+export function isId(value: unknown): value is string {
+  return typeof value === "string" && value !== "" && storable(value, MAX_ID) === value;
+}
+
 export function checkId(field: string, value: unknown): string {
-  if (typeof value !== "string" || value === "" || storable(value, MAX_ID) !== value) {
-    throw new ContractError("invalid_id", field, value);
-  }
+  if (!isId(value)) throw new ContractError("invalid_id", field, value);
   return value;
+}
+
+export function checkOptionalId(field: string, value: unknown): string | undefined {
+  return value == null ? undefined : checkId(field, value);
+}
+
+export function checkBoolean(field: string, value: unknown): boolean {
+  if (typeof value !== "boolean") throw new ContractError("not_a_boolean", field, value);
+  return value;
+}
+
+/** A spelling from the other SDK, such as `timeout` or `read_only`, must not pass in silence. */
+export function checkOptions<Options extends object>(options: Options, known: string[]): Options {
+  for (const name in checkObject("options", options)) checkWord("option", name, known);
+  return options;
 }

@@ -6,6 +6,7 @@ const EXPECTED: Record<string, string> = {
   not_an_object: "an object",
   not_a_list: "a list",
   not_a_terminal: "a RunTerminal",
+  not_a_run: "the `run` that the work is given",
   not_text: "text",
   not_a_number: "a finite number",
   not_a_boolean: "true or false",
@@ -13,6 +14,7 @@ const EXPECTED: Record<string, string> = {
   invalid_duration: "a positive, finite duration",
   invalid_id: `text of 1 to ${MAX_ID} code points, without NUL or lone surrogates`,
   already_started: "a run that has not started yet (a retry takes a new id)",
+  key_of_ancestor: "a key that no ancestor of this run holds",
 };
 
 /** A refused value. `code` and `field` are the same in every SDK. */

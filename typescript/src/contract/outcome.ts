@@ -1,10 +1,18 @@
 /** `RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules). */
 
-import { checkObject, checkOptionalText, checkWord } from "./checks.js";
-import { redact } from "./redact.js";
+import {
+  checkBoolean,
+  checkObject,
+  checkOptionalId,
+  checkOptionalText,
+  checkWord,
+  isId,
+} from "./checks.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
-import { messageOf, reasonOf } from "./thrown.js";
+import { redactError } from "./text.js";
+import { codeOf, messageOf, reasonOf } from "./thrown.js";
 
+const RETRYABLE_CODES = ["provider_error", "rate_limited", "empty_reply"];
 const REASONS = ["completed", "hard_timeout", "cancelled", "aborted", "failed"] as const;
 export const SHUTDOWN = new RunTerminal({
   kind: "aborted",
@@ -19,6 +27,9 @@ export type OutcomeDict = {
   output: string | null;
   error: string | null;
   terminal: TerminalDict | null;
+  run_id?: string;
+  code?: string;
+  abandoned?: true;
 };
 
 /** Why a run ended, its full or partial output, and its error with secrets masked. */
@@ -27,19 +38,34 @@ export class RunOutcome {
   readonly output: string | undefined;
   readonly error: string | undefined;
   readonly terminal: RunTerminal | undefined;
+  readonly runId: string | undefined;
+  /** A short word for how the work itself ended, if that ending stands. */
+  readonly code: string | undefined;
+  /** Whether the work was still going when its grace ran out. */
+  readonly abandoned: boolean;
+  // Private, so that logging the outcome does not print an error that may hold a secret.
+  readonly #exception: unknown;
 
   constructor(fields: {
     reason: TerminalReason;
     output?: string | null | undefined;
     error?: string | null | undefined;
     terminal?: RunTerminal | null | undefined;
+    runId?: string | null | undefined;
+    code?: string | null | undefined;
+    abandoned?: boolean | null | undefined;
+    exception?: unknown;
   }) {
     this.reason = checkWord("reason", fields.reason, REASONS);
     this.output = fields.output ?? undefined;
     const error = checkOptionalText("error", fields.error);
-    this.error = error && redact(error);
+    this.error = error && redactError(error);
     this.terminal =
       fields.terminal == null ? undefined : maskFailure(checkTerminal(fields.terminal));
+    this.runId = checkOptionalId("run_id", fields.runId);
+    this.code = checkOptionalId("code", fields.code);
+    this.abandoned = checkBoolean("abandoned", fields.abandoned ?? false);
+    this.#exception = fields.exception;
     Object.freeze(this);
   }
 
@@ -47,24 +73,35 @@ export class RunOutcome {
     return this.reason === "completed";
   }
 
+  /** Whether the same request may well succeed if it is made again. */
+  get retryable(): boolean {
+    const wasIdle = this.terminal?.kind === "timeout" && this.terminal.source === "idle";
+    return this.reason === "failed" && (wasIdle || RETRYABLE_CODES.includes(this.code ?? ""));
+  }
+
+  /** What the work threw, even after a signal. It is not redacted. */
+  get exception(): unknown {
+    return this.#exception;
+  }
+
   static completed(output?: string | null): RunOutcome {
     return new RunOutcome({ reason: "completed", output });
   }
 
-  /** Judge a thrown value by its own type, never by its causes. */
+  /** Judge a thrown value by its own type's name, unless it is plainly another's failure. */
   static fromException(thrown: unknown, output?: string | null): RunOutcome {
     const reason = reasonOf(thrown);
     return new RunOutcome({
       reason,
       output,
       error: reason === "failed" ? messageOf(thrown) : null,
+      code: codeOf(thrown),
+      exception: thrown,
     });
   }
 
   static fromTerminal(terminal: RunTerminal, output?: string | null): RunOutcome {
-    const reason = reasonOfTerminal(checkTerminal(terminal));
-    if (reason !== "failed") return new RunOutcome({ reason, output, terminal });
-    const error = terminal.detail || `${terminal.kind}/${terminal.source}`;
+    const [reason, error] = reasonAndError(checkTerminal(terminal));
     return new RunOutcome({ reason, output, error, terminal });
   }
 
@@ -75,6 +112,10 @@ export class RunOutcome {
       output: checkOptionalText("output", row.output),
       error: checkOptionalText("error", row.error),
       terminal: row.terminal == null ? null : RunTerminal.fromDict(row.terminal),
+      // Users' rows may have keys of these names with meanings of their own (ENDING-2).
+      runId: isId(row.run_id) ? row.run_id : null,
+      code: isId(row.code) ? row.code : null,
+      abandoned: row.abandoned === true,
     });
   }
 
@@ -85,6 +126,9 @@ export class RunOutcome {
       output: checkOptionalText("output", this.output) ?? null,
       error: this.error ?? null,
       terminal: this.terminal?.toDict() ?? null,
+      ...(this.runId && { run_id: this.runId }),
+      ...(this.code && { code: this.code }),
+      ...(this.abandoned && { abandoned: true }),
     };
   }
 
@@ -92,7 +136,7 @@ export class RunOutcome {
     return this.toDict();
   }
 
-  /** Compares values, leaving `terminal` out. */
+  /** Compares the reason, the output and the error. */
   equals(other: RunOutcome): boolean {
     return (
       this.reason === other.reason && this.output === other.output && this.error === other.error
@@ -112,14 +156,15 @@ export class RunOutcome {
 export function maskFailure(terminal: RunTerminal): RunTerminal {
   const { kind, source, detail } = terminal;
   if (detail && (kind === "failed" || source === "provider")) {
-    return new RunTerminal({ kind, source, detail: redact(detail) });
+    return new RunTerminal({ kind, source, detail: redactError(detail) });
   }
   return terminal;
 }
 
-function reasonOfTerminal(terminal: RunTerminal): TerminalReason {
-  if (terminal.kind === "ok") return "completed";
-  if (terminal.kind === "aborted") return SHUTDOWN.equals(terminal) ? "aborted" : "cancelled";
-  if (terminal.kind === "timeout" && terminal.source === "run_budget") return "hard_timeout";
-  return "failed";
+export function reasonAndError(terminal: RunTerminal): [TerminalReason, string?] {
+  const { kind, source, detail } = terminal;
+  if (kind === "ok") return ["completed"];
+  if (kind === "aborted") return [SHUTDOWN.equals(terminal) ? "aborted" : "cancelled"];
+  if (kind === "timeout" && source === "run_budget") return ["hard_timeout"];
+  return ["failed", detail || `${kind}/${source}`];
 }

@@ -4,7 +4,9 @@ import { redact } from "./redact.js";
 
 export const MAX_DETAIL = 4096;
 export const MAX_ID = 512;
+export const MAX_ERROR = 16_384;
 const MAX_QUOTED = 60;
+const LAST_WORD = /[\w*.:-]{1,64}$/;
 
 // PostgreSQL cannot hold NUL, and UTF-8 cannot hold a lone surrogate.
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
@@ -14,11 +16,24 @@ export function storable(text: string, limit = MAX_DETAIL): string {
   return cut(text, limit).replace(UNSTORABLE, "\ufffd");
 }
 
+/** Redact text of any length in bounded time, and keep at most `MAX_ERROR` of it (ENDING-9). */
+export function redactError(text: string): string {
+  const head = cut(text, MAX_ERROR);
+  if (head.length === text.length) {
+    const masked = redact(text);
+    if (cut(masked, MAX_ERROR).length === masked.length) return masked;
+  }
+  // A secret that the cut splits no longer looks like one. The "@" completes a URL's password,
+  // and the start of a key goes with the last word.
+  const masked = redact(`${head}@`).replace(/@$/, "").replace(LAST_WORD, "");
+  return `${cut(masked, MAX_ERROR - 3)}...`;
+}
+
 /** A short form of any value, safe for a message or a log (MESSAGE-2). */
 export function quote(value: unknown): string {
   if (value == null) return "nothing";
   if (typeof value === "string") {
-    const text = redact(value);
+    const text = redactError(value);
     const shown = cut(text, MAX_QUOTED);
     return JSON.stringify(shown).replace(/[^ -~]/g, escapeUnit) + (shown === text ? "" : "...");
   }

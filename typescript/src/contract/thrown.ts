@@ -1,4 +1,10 @@
-/** What a thrown value says about a run (OUTCOME-5 to OUTCOME-9). Anything can be thrown. */
+/**
+ * What a thrown value says about a run (OUTCOME-5 to OUTCOME-9, and the ENDING rules).
+ * Anything can be thrown.
+ */
+
+import { checkId, checkOptions } from "./checks.js";
+import { MAX_ID, storable } from "./text.js";
 
 export type ThrownReason = "hard_timeout" | "cancelled" | "aborted" | "failed";
 
@@ -8,30 +14,126 @@ const NAME_RULES: readonly [ThrownReason, RegExp][] = [
   ["cancelled", /supersed|interrupt|cancelled|^AbortError$|^APIUserAbortError$/i],
   ["aborted", /abort|drain|shutdown/i],
 ];
+// Where Node, database drivers and HTTP and gRPC clients keep the status that they were sent.
+const STATES = ["syscall", "sqlState", "sqlstate"];
+const NUMBERS = ["status", "statusCode", "code", "response.status", "$metadata.httpStatusCode"];
+const SQL_STATE = /^(?=.*\d)[0-9A-Z]{5}$/;
+const MAX_CAUSES = 10;
+const MAX_MEMBERS = 100;
+
+/** Throw it in the work to fail the run with a `code` of your own, such as "quota". */
+export class RunFailedError extends Error {
+  override readonly name: string = "RunFailedError";
+  readonly code: string | undefined;
+
+  constructor(message = "", options: { code?: string | undefined; cause?: unknown } = {}) {
+    super(message, checkOptions(options, ["code", "cause"]));
+    this.code = options.code == null ? undefined : checkId("code", options.code);
+  }
+}
 
 export function reasonOf(thrown: unknown): ThrownReason {
-  if (textAt(thrown, "syscall")) return "failed"; // ECONNABORTED is a lost request, not a shutdown.
+  // A dependency's failure must not pass for a stop: hosts drop those in silence.
+  if (isDeclaredFailure(thrown) || hasStatus(thrown)) return "failed";
   const names = namesOf(thrown);
+  if (names.some((name) => /abort/i.test(name)) && wasCausedByATimeout(thrown)) return "failed";
   const rule = NAME_RULES.find(([, pattern]) => names.some((name) => pattern.test(name)));
   return rule?.[0] ?? "failed";
 }
 
 export function messageOf(thrown: unknown): string {
+  return membersOf(thrown).map(ownMessage).join("; ");
+}
+
+/** A group has the code on which its members agree, or else its own. */
+export function codeOf(thrown: unknown): string {
+  const [code, ...others] = new Set(membersOf(thrown).map(ownCode));
+  return code !== undefined && others.length === 0 ? code : ownCode(thrown);
+}
+
+/** The type and the message. It is not yet redacted. */
+export function describe(thrown: unknown): string {
+  const [name, message] = [typeName(thrown), messageOf(thrown)];
+  return message === name ? name : `${name}: ${message}`;
+}
+
+function membersOf(thrown: unknown): unknown[] {
+  const [members, waiting, groups]: [unknown[], unknown[], Set<unknown>] = [
+    [],
+    [thrown],
+    new Set(),
+  ];
+  while (waiting.length > 0 && members.length < MAX_MEMBERS) {
+    const member = waiting.pop();
+    const errors = attempt(() => member instanceof AggregateError && [...member.errors]);
+    // A group can be made to contain itself.
+    if (!errors || errors.length === 0 || groups.has(member)) members.push(member);
+    else waiting.push(...errors.slice(0, MAX_MEMBERS).reverse());
+    groups.add(member);
+  }
+  return members;
+}
+
+function ownMessage(thrown: unknown): string {
   if (Object(thrown) !== thrown) return String(thrown) || "Error";
-  const specificName = namesOf(thrown).find((name) => name !== "Error");
-  return textAt(thrown, "message") || specificName || "Error";
+  return textAt(thrown, "message") || typeName(thrown);
+}
+
+function ownCode(thrown: unknown): string {
+  const declared = isDeclaredFailure(thrown) && textAt(thrown, "code");
+  return storable(declared || typeName(thrown), MAX_ID);
+}
+
+function isDeclaredFailure(thrown: unknown): boolean {
+  return attempt(() => thrown instanceof RunFailedError) ?? false;
+}
+
+function wasCausedByATimeout(thrown: unknown): boolean {
+  let cause = thrown;
+  for (let depth = 0; depth < MAX_CAUSES; depth++) {
+    cause = read(cause, "cause");
+    if (namesOf(cause).some((name) => name.endsWith("TimeoutError"))) return true;
+  }
+  return false;
+}
+
+function hasStatus(thrown: unknown): boolean {
+  return (
+    STATES.some((name) => textAt(thrown, name)) ||
+    NUMBERS.some((path) => isStatusNumber(read(thrown, path))) ||
+    SQL_STATE.test(textAt(thrown, "code") ?? "") // That is where `pg` keeps it.
+  );
+}
+
+/** The numbers of gRPC, and those of HTTP. */
+function isStatusNumber(value: unknown): boolean {
+  if (typeof value !== "number") return false;
+  return (value >= 1 && value <= 16) || (value >= 100 && value <= 599);
+}
+
+function typeName(thrown: unknown): string {
+  const isObject = Object(thrown) === thrown;
+  return (isObject && namesOf(thrown).find((name) => name !== "Error")) || "Error";
 }
 
 /** Some libraries leave `name` as "Error", and a DOMException's class says nothing: read both. */
 function namesOf(thrown: unknown): string[] {
-  const names = [textAt(thrown, "name"), textAt(thrown, "constructor", "name")];
+  const names = [textAt(thrown, "name"), textAt(thrown, "constructor.name")];
   return names.filter((name): name is string => Boolean(name));
 }
 
-function textAt(thrown: unknown, ...path: string[]): string | undefined {
+function textAt(thrown: unknown, path: string): string | undefined {
+  const value = read(thrown, path);
+  return typeof value === "string" ? value : undefined;
+}
+
+function read(thrown: unknown, path: string): unknown {
+  return attempt(() => path.split(".").reduce((owner, key) => Object(owner)[key], thrown));
+}
+
+function attempt<T>(look: () => T): T | undefined {
   try {
-    const value = path.reduce((owner, key) => Object(owner)[key], thrown);
-    return typeof value === "string" ? value : undefined;
+    return look();
   } catch {
     return undefined; // A getter or a proxy threw.
   }

@@ -1,6 +1,6 @@
 /** The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges. */
 
-import { checkDuration, checkId } from "../contract/checks.js";
+import { checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import {
   collapse,
@@ -13,7 +13,6 @@ import { checkTime } from "../contract/times.js";
 import { listed, observationColumns, toRecord, toWholeRun } from "./columns.js";
 import { type LedgerError, storeFailure } from "./errors.js";
 import { FILTERS, filterParameters, type RunFilters } from "./filters.js";
-import { checkOptions } from "./options.js";
 import { type HistoryEntry, type LedgerRow, MAX_LEASE_MS, type RunRecord } from "./record.js";
 import { OWNER_LOST, SUPERSEDED, stopSignal } from "./signals.js";
 import type { Bindings, Row, Store } from "./store.js";
@@ -36,9 +35,10 @@ export class Ledger {
   /** Claim a run and supersede the key's others. A terminal in the result means: do not run. */
   async start(
     runId: string,
-    options: { key?: string | null | undefined; leaseMs?: number } = {},
+    options: { key?: string | null | undefined; leaseMs?: number; supersede?: boolean } = {},
   ): Promise<RunRecord> {
-    const { key, leaseMs = 30_000 } = checkOptions(options, ["key", "leaseMs"]);
+    checkOptions(options, ["key", "leaseMs", "supersede"]);
+    const { key, leaseMs = 30_000, supersede = true } = options;
     const claim = {
       run_id: checkId("run_id", runId),
       key: key == null ? null : checkId("key", key),
@@ -49,7 +49,7 @@ export class Ledger {
       const involved = new Set([runId]);
       if (key != null) {
         await store.execute("lock_key", claim);
-        for (const rival of await store.ids("rivals", claim)) involved.add(rival);
+        for (const rival of supersede ? await store.ids("rivals", claim) : []) involved.add(rival);
       }
       for (const each of [...involved].sort(compareCodePoints)) {
         if (each === runId) {

@@ -1,9 +1,8 @@
 /** Opens a ledger: picks the store, checks its format, and creates its tables. */
 
-import { checkDuration } from "../contract/checks.js";
+import { checkDuration, checkOptions } from "../contract/checks.js";
 import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
-import { checkOptions } from "./options.js";
 import { PostgresStore } from "./postgres.js";
 import { SQLiteStore } from "./sqlite.js";
 import type { Store, StoreOptions } from "./store.js";

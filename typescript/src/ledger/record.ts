@@ -1,6 +1,6 @@
 /** A stored run and its history, and their form as a ledger row (LEDGER-13). */
 
-import { checkId, checkObject, checkWord } from "../contract/checks.js";
+import { checkBoolean, checkId, checkObject, checkWord } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { Observation, type ObservationDict } from "../contract/resolve.js";
 import {
@@ -131,11 +131,6 @@ export class HistoryEntry {
   to_dict(): HistoryEntryDict {
     return this.toDict();
   }
-}
-
-function checkBoolean(field: string, value: unknown): boolean {
-  if (typeof value !== "boolean") throw new ContractError("not_a_boolean", field, value);
-  return value;
 }
 
 function checkLease(value: unknown): number | null {

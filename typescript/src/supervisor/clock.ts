@@ -23,3 +23,11 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Waits for a promise that never rejects, but no longer than this. */
+export function within(clock: Clock, limitMs: number, awaited: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(limitMs, resolve);
+    void awaited.then(cancel).then(resolve);
+  });
+}

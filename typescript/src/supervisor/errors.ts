@@ -1,11 +1,19 @@
 /** The supervisor's errors. */
 
 import type { RunOutcome } from "../contract/outcome.js";
+import type { RunTerminal } from "../contract/terminal.js";
 import { quote } from "../contract/text.js";
 
 /** The `reason` of `run.signal`. It has the name by which other code knows an abort. */
 export class RunInterruptedError extends Error {
   override readonly name = "AbortError";
+  /** The signal that ended the run. */
+  readonly terminal: RunTerminal | undefined;
+
+  constructor(message?: string, options?: { cause?: unknown; terminal?: RunTerminal }) {
+    super(message, options);
+    this.terminal = options?.terminal;
+  }
 }
 
 /** The run ended, but the ledger did not confirm it. `outcome` is what this process knows. */
@@ -20,5 +28,19 @@ export class UnrecordedOutcomeError extends Error {
   ) {
     const ended = `run ${quote(runId)} ended as ${outcome.reason}`;
     super(`${ended}, but the ledger did not confirm it: ${cause.message}`, { cause });
+  }
+}
+
+/** `ifBusy: "reject"` found the key in use. `runIds` are the runs that hold it. */
+export class KeyBusyError extends Error {
+  override readonly name = "KeyBusyError";
+  readonly code = "key_busy";
+
+  constructor(
+    readonly key: string,
+    readonly runIds: string[],
+  ) {
+    const others = runIds.length > 1 ? ` and ${runIds.length - 1} more` : "";
+    super(`the key ${quote(key)} is busy with run ${quote(runIds[0])}${others}`);
   }
 }

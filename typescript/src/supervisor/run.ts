@@ -1,64 +1,86 @@
-/** `Run`: the handle that supervised work is given. */
+/** `Run`: what supervised work is given. */
 
+import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import type { Watchdog } from "./watchdog.js";
+import type { Driver } from "./driver.js";
+import { checkHook } from "./hooks.js";
+import type { WorkResult } from "./work.js";
 
-/** What the supervisor changes and the work only reads. */
-export class RunState {
-  readonly controller = new AbortController();
-  text = "";
-  takesOutput = true;
+export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
 
-  output(): string | undefined {
-    return this.text || undefined;
-  }
-}
+// Registered, so that a run from the package's ESM copy can be a parent in its CommonJS copy.
+const DRIVER = Symbol.for("run-terminal.driver");
 
 export class Run {
-  readonly #state: RunState;
-  readonly #watchdog: Watchdog;
+  readonly runId: string;
+  readonly key: string | undefined;
+  readonly #driver: Driver;
 
-  constructor(
-    readonly runId: string,
-    readonly key: string | undefined,
-    state: RunState,
-    watchdog: Watchdog,
-  ) {
-    this.#state = state;
-    this.#watchdog = watchdog;
+  constructor(driver: Driver) {
+    this.runId = driver.runId;
+    this.key = driver.key;
+    this.#driver = driver;
   }
 
   /** Aborts when the work must stop. Pass it to `fetch` and to provider clients. */
   get signal(): AbortSignal {
-    return this.#state.controller.signal;
+    return this.#driver.work.controller.signal;
   }
 
   get stopped(): boolean {
     return this.signal.aborted;
   }
 
-  /** Keep partial output, and reset the idle clock. After a signal, the text is dropped. */
+  /** Add to the output, and reset the idle clock. After a signal, the text is dropped. */
   emit(text: string | null | undefined): void {
     if (text == null) return; // A provider's chunk with no content.
     if (typeof text !== "string") throw new ContractError("not_text", "text", text);
-    if (this.#state.takesOutput) {
-      this.#state.text += text;
-      this.#watchdog.touch();
-    }
+    if (this.#driver.transcript.add(text)) this.#driver.activity.touch();
   }
 
   /** Reset the idle clock. */
   touch(): void {
-    this.#watchdog.touch();
+    this.#driver.activity.touch();
   }
 
-  /** Hold the idle clock, for a long tool or a person. The budget keeps running. */
-  async paused<T>(wait: () => T | PromiseLike<T>): Promise<T> {
-    this.#watchdog.countPause(+1);
+  /** Hold the idle clock, for a long tool. With `budget`, hold that too, for a person. */
+  async paused<T>(wait: () => T | PromiseLike<T>, options: { budget?: boolean } = {}): Promise<T> {
+    checkHook("wait", wait, "a function to wait for, as in run.paused(() => tool())");
+    const budget = checkBoolean("budget", checkOptions(options, ["budget"]).budget ?? false);
+    this.#driver.countPause(+1, budget);
     try {
       return await wait();
     } finally {
-      this.#watchdog.countPause(-1);
+      this.#driver.countPause(-1, budget);
     }
   }
+
+  /** Call this when the work is told to stop, or at once if it has been. It may be async. */
+  onStop(callback: () => unknown): void {
+    const expected = "a function that can be called as callback()";
+    this.#driver.work.onStop(checkHook("callback", callback, expected));
+  }
+
+  /** Say that a person must answer: if the run completes, its code is `input_required`. */
+  requestInput(): void {
+    this.#driver.wantsInput = true;
+  }
+
+  on_stop(callback: () => unknown): void {
+    this.onStop(callback);
+  }
+
+  request_input(): void {
+    this.requestInput();
+  }
+
+  protected get [DRIVER](): Driver {
+    return this.#driver;
+  }
+}
+
+export function driverOf(field: string, run: unknown): Driver {
+  const driver: Driver | undefined = Object(run)[DRIVER];
+  if (!driver) throw new ContractError("not_a_run", field, run);
+  return driver;
 }

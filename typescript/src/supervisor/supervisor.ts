@@ -1,17 +1,24 @@
-/** `Supervisor`: the table of a process's live runs, and the ways to start and end them. */
+/** `Supervisor`: the ways to start, find and end a process's runs. */
 
-import { checkDuration, checkId } from "../contract/checks.js";
+import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { checkOptions } from "../ledger/options.js";
 import { stopSignal } from "../ledger/signals.js";
-import type { Classify } from "./classify.js";
-import { type Clock, systemClock } from "./clock.js";
-import { Execution } from "./execution.js";
-import { Link, type StopTarget } from "./link.js";
-import { newRunId } from "./run_id.js";
-import type { WorkFunction } from "./work.js";
+import { listenToCaller, signalFrom } from "./caller.js";
+import { type Clock, systemClock, within } from "./clock.js";
+import { Driver, type Host } from "./driver.js";
+import { KeyBusyError } from "./errors.js";
+import type { Signal } from "./events.js";
+import { RunHandle } from "./handle.js";
+import { callHook, checkHook } from "./hooks.js";
+import { consoleLogger, type Logger, warningsTo } from "./log.js";
+import { signalForChildren } from "./machine.js";
+import { makePlan, type Plan, type RunOptions } from "./plan.js";
+import { Run, type WorkFunction } from "./run.js";
+import { Table } from "./table.js";
+import { inTurn } from "./turn.js";
+import { type StopTarget, Writer } from "./writer.js";
 
 export interface SupervisorOptions {
   ledger?: Ledger | null | undefined;
@@ -21,89 +28,83 @@ export interface SupervisorOptions {
   tickMs?: number;
   /** When a ledger that does not answer is given up on. */
   ledgerTimeoutMs?: number;
+  /** No error's name makes a run `cancelled` or `aborted`: only a signal does. */
+  strict?: boolean | undefined;
+  /** Gets each outcome. It may be async, and its errors are logged. */
+  onEnd?: ((outcome: RunOutcome) => unknown) | undefined;
+  /** Where warnings go. By default, that is the console. */
+  logger?: Logger | undefined;
   /** For tests. */
   clock?: Clock;
 }
 
-/** A duration of `null` is no limit. */
-export interface RunOptions {
-  runId?: string | undefined;
-  key?: string | undefined;
-  timeoutMs?: number | null | undefined;
-  idleTimeoutMs?: number | null | undefined;
-  graceMs?: number | null | undefined;
-  classify?: Classify | undefined;
-  /** The caller's own signal, which counts as a stop. A text `reason` becomes its detail. */
-  signal?: AbortSignal | undefined;
-}
-
-const RUN_OPTIONS = ["runId", "key", "timeoutMs", "idleTimeoutMs", "graceMs", "classify", "signal"];
-const SUPERVISOR_OPTIONS = ["ledger", "leaseMs", "tickMs", "ledgerTimeoutMs", "clock"];
+const OPTIONS: (keyof SupervisorOptions)[] = [
+  "ledger",
+  "leaseMs",
+  "tickMs",
+  "ledgerTimeoutMs",
+  "strict",
+  "onEnd",
+  "logger",
+  "clock",
+];
+const LAST_CALLBACKS_MS = 1000;
+const SHUT_DOWN: Signal = { type: "Signal", terminal: SHUTDOWN };
 
 export class Supervisor {
-  readonly #link: Link | undefined;
-  readonly #clock: Clock;
-  readonly #runs = new Map<string, Execution>();
-  readonly #runsByKey = new Map<string, Set<Execution>>();
-  /** Each waiting drain, with the runs it waits for. */
-  readonly #drains = new Map<() => void, Set<Execution>>();
-  #isDraining = false;
+  readonly #table = new Table();
+  readonly #host: Host;
+  readonly #unfinishedReports = new Set<Promise<void>>();
+  #admits: "all" | "children" | "none" = "all";
 
   constructor(given: SupervisorOptions | Ledger = {}) {
     const options = "heartbeat" in given || "then" in given ? { ledger: given as Ledger } : given;
-    checkOptions(options, SUPERVISOR_OPTIONS);
-    const { ledger, clock = systemClock } = options;
-    const leaseMs = checkDuration("lease", options.leaseMs ?? 30_000);
-    const tickMs = checkDuration("tick", options.tickMs ?? 100);
-    const timeoutMs = checkDuration("ledger_timeout", options.ledgerTimeoutMs ?? 10_000);
+    const { ledger, onEnd, logger, clock = systemClock } = checkOptions(options, OPTIONS);
+    const lease = checkDuration("lease", options.leaseMs ?? 30_000);
+    const tick = Math.min(checkDuration("tick", options.tickMs ?? 100), lease / 3);
+    const timeout = checkDuration("ledger_timeout", options.ledgerTimeoutMs ?? 10_000);
     if (ledger != null && typeof ledger.heartbeat !== "function") {
       throw new ContractError("not_a_ledger", "ledger", ledger, "the result of `await openLedger`");
     }
-    this.#link = ledger ? new Link(ledger, clock, leaseMs, tickMs, timeoutMs) : undefined;
-    this.#clock = clock;
+    if (logger != null && typeof logger.warn !== "function") {
+      throw new ContractError("not_a_logger", "logger", logger, "an object with a `warn` method");
+    }
+    if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
+    const warn = warningsTo(logger ?? consoleLogger);
+    this.#host = {
+      table: this.#table,
+      writer: ledger ? new Writer(ledger, clock, { lease, tick, timeout }, warn) : undefined,
+      clock,
+      strict: checkBoolean("strict", options.strict ?? false),
+      warn,
+      onEnd: onEnd && ((outcome) => this.#report(onEnd, outcome)),
+    };
   }
 
   /** The ids of this supervisor's runs that have no outcome yet. */
   get openRuns(): string[] {
-    return [...this.#runs.keys()];
+    return [...this.#table.runs.keys()];
   }
 
   async run(work: WorkFunction, options: RunOptions = {}): Promise<RunOutcome> {
-    if (typeof work !== "function") {
-      throw new ContractError("not_a_function", "work", work, "a function that takes the run");
-    }
-    checkOptions(options, RUN_OPTIONS);
-    const { runId, key, graceMs = 1000, classify, signal } = options;
-    if (signal != null && typeof signal.addEventListener !== "function") {
-      throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
-    }
-    const plan = {
-      runId: runId == null ? newRunId() : checkId("run_id", runId),
-      key: key == null ? undefined : checkId("key", key),
-      timeoutMs: limit("timeout", options.timeoutMs),
-      idleTimeoutMs: limit("idle_timeout", options.idleTimeoutMs),
-      graceMs: limit("grace", graceMs),
-      classify,
-    };
-    if (this.#runs.has(plan.runId)) throw new ContractError("already_started", "run_id", runId);
-    // A run that is turned away must not supersede one on another host.
-    if (this.#isDraining) plan.key = undefined;
-    const execution = new Execution(plan, this.#link, this.#clock);
-    const onAbort = () => {
-      execution.signal(stopSignal(typeof signal?.reason === "string" ? signal.reason : null));
-    };
-    signal?.addEventListener("abort", onAbort);
-    const rivals = this.#ofKey(plan.key);
-    this.#add(execution);
-    const claim = this.#link?.start(execution, plan.key);
-    if (this.#isDraining) execution.signal(SHUTDOWN);
-    if (signal?.aborted) onAbort();
-    try {
-      return await execution.drive(work, claim, rivals);
-    } finally {
-      signal?.removeEventListener("abort", onAbort);
-      this.#remove(execution);
-    }
+    const plan = makePlan(work, options);
+    // A child begins from an empty stack, so that a tree can be of any depth.
+    return await this.#launch(plan, { atOnce: !plan.parent }).outcome;
+  }
+
+  /** Start a run and return at once. */
+  start(work: WorkFunction, options: RunOptions = {}): RunHandle {
+    const driver = this.#launch(makePlan(work, options), { atOnce: false });
+    driver.outcome.catch((error) => {
+      this.#host.warn("it ended with an error", { runId: driver.runId, error });
+    });
+    return new RunHandle(driver, this);
+  }
+
+  /** The handle of a run that is open in this supervisor. */
+  handle(runId: string): RunHandle | undefined {
+    const driver = this.#table.runs.get(runId);
+    return driver && new RunHandle(driver, this);
   }
 
   /** Stop one run, or a key's runs. Tells whether this stop became some run's terminal. */
@@ -120,54 +121,85 @@ export class Supervisor {
     }
     const checked =
       key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
-    const stop = stopSignal(detail);
-    const written = this.#link?.stop(checked, stop);
-    const executions = key == null ? [this.#runs.get(runId as string)] : this.#ofKey(key);
-    const wonHere = executions.map((execution) => execution?.signal(stop, written)).includes(true);
-    if (!(this.#link && written)) return wonHere;
-    try {
-      return await this.#link.answer(written);
-    } catch (error) {
-      if (!wonHere) throw error;
-      return true;
+    const terminal = stopSignal(detail);
+    const own = this.#table.runs.get(runId as string);
+    return inTurn(() => {
+      const drivers = own ? [own] : [...this.#table.ofKey(checked.key)];
+      const stopped = drivers.filter((driver) => driver.send({ type: "Stop", terminal }));
+      return this.#host.writer?.stop(checked, terminal, stopped) ?? stopped.length > 0;
+    });
+  }
+
+  /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
+  async drain(options: { waitMs?: number | null | undefined } = {}): Promise<void> {
+    // As a listener of `process.on("SIGTERM")`, this is given the signal's name.
+    const { waitMs } = typeof options === "string" ? {} : checkOptions(options ?? {}, ["waitMs"]);
+    const { clock } = this.#host;
+    if (
+      waitMs != null &&
+      waitMs !== 0 &&
+      checkDuration("wait", waitMs) &&
+      this.#admits !== "none"
+    ) {
+      this.#admits = "children";
+      await within(clock, waitMs, this.#letRunsFinish());
+    }
+    this.#admits = "none";
+    const drivers = [...this.#table.runs.values()];
+    inTurn(() => {
+      for (const driver of drivers) driver.send(SHUT_DOWN);
+    });
+    for (const driver of drivers) await driver.ended;
+    await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
+  }
+
+  #launch(plan: Plan, when: { atOnce: boolean }): Driver {
+    if (this.#table.runs.has(plan.runId)) {
+      throw new ContractError("already_started", "run_id", plan.runId);
+    }
+    const turnedAway = this.#turnAway(plan);
+    if (turnedAway) plan.key = undefined; // It must not supersede a run, here or on another host.
+    this.#checkKey(plan);
+    const driver = new Driver(plan, this.#host);
+    const { work, parent, signal } = plan;
+    this.#table.add(driver);
+    parent?.adopt(driver);
+    if (signal) listenToCaller(driver, signal);
+    const first = turnedAway ?? (signal?.aborted ? signalFrom(signal) : undefined);
+    driver.send({ type: "Start", signal: first });
+    void driver.work.perform(() => work(new Run(driver)), when);
+    return driver;
+  }
+
+  #turnAway({ parent }: Plan): Signal | undefined {
+    const isAdmitted = this.#admits === "all" || (this.#admits === "children" && parent);
+    return (parent && signalForChildren(parent.state)) ?? (isAdmitted ? undefined : SHUT_DOWN);
+  }
+
+  #checkKey({ key, parent, ifBusy }: Plan): void {
+    const ahead = this.#table.ofKey(key);
+    if (key === undefined || ahead.size === 0) return;
+    for (const ancestor of parent?.lineage() ?? []) {
+      if (ahead.has(ancestor)) throw new ContractError("key_of_ancestor", "key", key);
+    }
+    if (ifBusy === "reject") {
+      const runIds = Array.from(ahead, (driver) => driver.runId);
+      throw new KeyBusyError(key, runIds);
     }
   }
 
-  /** For host shutdown: end open runs as `aborted`, wait for them, and turn new ones away. */
-  async drain(): Promise<void> {
-    this.#isDraining = true;
-    if (this.#runs.size === 0) return;
-    for (const execution of this.#runs.values()) execution.signal(SHUTDOWN);
-    await new Promise<void>((resolve) => this.#drains.set(resolve, new Set(this.#runs.values())));
-  }
-
-  #ofKey(key: string | undefined): Execution[] {
-    return key ? [...(this.#runsByKey.get(key) ?? [])] : [];
-  }
-
-  #add(execution: Execution): void {
-    const { runId, key } = execution;
-    this.#runs.set(runId, execution);
-    if (key) this.#runsByKey.set(key, (this.#runsByKey.get(key) ?? new Set()).add(execution));
-  }
-
-  #remove(execution: Execution): void {
-    const { runId, key } = execution;
-    this.#runs.delete(runId);
-    if (key) {
-      this.#runsByKey.get(key)?.delete(execution);
-      if (this.#runsByKey.get(key)?.size === 0) this.#runsByKey.delete(key);
-    }
-    for (const [drained, awaited] of this.#drains) {
-      awaited.delete(execution);
-      if (awaited.size === 0) {
-        this.#drains.delete(drained);
-        drained();
-      }
+  async #letRunsFinish(): Promise<void> {
+    // Again and again, for children whose parents are elsewhere.
+    for (;;) {
+      const drivers = [...this.#table.runs.values()].filter(({ state }) => !state.terminal);
+      if (drivers.length === 0) return;
+      for (const driver of drivers) await driver.ended;
     }
   }
-}
 
-function limit(field: string, duration: number | null | undefined): number {
-  return duration == null ? Infinity : checkDuration(field, duration);
+  #report(onEnd: (outcome: RunOutcome) => unknown, outcome: RunOutcome): void {
+    const report = callHook("onEnd", outcome.runId ?? "", () => onEnd(outcome), this.#host.warn);
+    this.#unfinishedReports.add(report);
+    void report.then(() => this.#unfinishedReports.delete(report));
+  }
 }

@@ -1,31 +1,85 @@
-/** Calls the user's work, and reports how it ended. */
+/** Calls the user's work, interrupts it, and reports how it ended. */
 
-import type { Run } from "./run.js";
+import type { RunOutcome } from "../contract/outcome.js";
+import type { RunTerminal } from "../contract/terminal.js";
+import { RunInterruptedError } from "./errors.js";
+import { callHook } from "./hooks.js";
+import type { Warn } from "./log.js";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: work that only emits need not return anything.
-export type WorkResult = string | null | undefined | void;
-export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
+export type WorkResult = string | RunOutcome | RunTerminal | null | undefined | void;
 
+/** It is over when the function and its `onStop` callbacks are. */
 export class Work {
-  value: string | undefined;
+  result: unknown;
   /** Boxed, since `undefined` can be thrown too. */
   error: { thrown: unknown } | undefined;
-  hasEnded = false;
+  readonly controller = new AbortController();
+  readonly #callbacks: (() => unknown)[] = [];
+  #mayBegin = false;
+  #release: (() => void) | undefined;
+  #isInterrupted = false;
+  #unfinished = 1;
 
-  async begin(work: WorkFunction, run: Run, onEnd: () => void): Promise<void> {
+  constructor(
+    private readonly runId: string,
+    private readonly warn: Warn,
+    private readonly onEnd: () => void,
+  ) {}
+
+  /** Waits for `begin` in the caller's own async context, which the work then inherits. */
+  async perform(call: () => unknown, { atOnce }: { atOnce: boolean }): Promise<void> {
+    if (!this.#mayBegin) {
+      await new Promise<void>((resolve) => {
+        this.#release = resolve;
+      });
+    } else if (!atOnce) await undefined;
     try {
-      this.#keep(await work(run));
+      if (!this.#isInterrupted) this.#keep(await call());
     } catch (thrown) {
       this.error = { thrown };
     }
-    this.hasEnded = true;
-    onEnd();
+    this.#finishPart();
   }
 
-  #keep(result: WorkResult): void {
+  begin(): void {
+    this.#mayBegin = true;
+    this.#release?.();
+  }
+
+  interrupt(terminal: RunTerminal): void {
+    this.#isInterrupted = true;
+    this.#addPart();
+    queueMicrotask(() => {
+      const message = `the run was stopped by ${terminal.kind}/${terminal.source}`;
+      this.controller.abort(new RunInterruptedError(message, { terminal }));
+      for (const callback of this.#callbacks) this.#callBack(callback);
+      this.#finishPart();
+    });
+  }
+
+  onStop(callback: () => unknown): void {
+    if (this.controller.signal.aborted) this.#callBack(callback);
+    else this.#callbacks.push(callback);
+  }
+
+  #callBack(callback: () => unknown): void {
+    this.#addPart();
+    void callHook("onStop", this.runId, callback, this.warn).then(() => this.#finishPart());
+  }
+
+  #keep(result: unknown): void {
     if (typeof result === "object" && Object(result)[Symbol.toStringTag]?.endsWith("Generator")) {
       throw new TypeError("the work is a generator, which never ran: call run.emit, do not yield");
     }
-    this.value = result ?? undefined;
+    this.result = result;
+  }
+
+  #addPart(): void {
+    if (this.#unfinished > 0) this.#unfinished++;
+  }
+
+  #finishPart(): void {
+    if (this.#unfinished > 0 && --this.#unfinished === 0) this.onEnd();
   }
 }

@@ -1,0 +1,160 @@
+"""A supervisor, the events of a timeline, and the report of what came of them."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any, cast
+
+from .. import Ledger, RunHandle, RunOutcome, Supervisor, UnrecordedOutcomeError
+from .contract import NO_ENDING, describe_ending
+from .ledger import run_step
+from .outage import FaultyLedger
+from .puppet import Puppet, read_verdict
+from .serve import answer
+from .virtual_time import VirtualClock, VirtualLoop
+
+_LIMITS = ("timeout", "idle_timeout", "grace")
+_SETTINGS = {"lease": "lease_ms", "tick": "tick_ms", "ledger_timeout": "timeout_ms"}
+_LOGGER = logging.getLogger("run_terminal")
+
+
+class Stage:
+    def __init__(self, loop: VirtualLoop, ledger: Ledger | None, given: Any) -> None:
+        self._loop = loop
+        self._ledger = ledger
+        self._is_awaited = given.get("awaited", False)
+        self._runs: list[tuple[str, Puppet, dict[str, object]]] = []
+        self._handles: dict[str, RunHandle] = {}
+        self._stops: list[object] = []
+        self._drains: list[float | None] = []
+        self._readers: list[dict[str, Any]] = []
+        self._announced: list[str | None] = []
+        self._has_warned = False
+        self._tasks: list[asyncio.Task[None]] = []
+        _LOGGER.addFilter(self._note_warning)
+        clock = VirtualClock(loop)
+        self._faulty = ledger and FaultyLedger(ledger, loop, clock)
+        self._supervisor = Supervisor(
+            cast(Ledger | None, self._faulty),
+            strict=given.get("strict", False),
+            on_end=lambda outcome: self._announced.append(outcome.run_id),
+            clock=clock,
+            **{name: given["ledger"][key] for name, key in _SETTINGS.items() if ledger},
+        )
+
+    def apply(self, event: Any) -> None:
+        match event["do"]:
+            case "run":
+                self._spawn(self._run(event))
+            case "stop":
+                self._spawn(self._stop(event))
+            case "drain":
+                self._spawn(self._drain(event))
+            case "read":
+                self._spawn(self._read(event))
+            case "elsewhere" if self._ledger:
+                answer(partial(run_step, self._ledger), event["step"])
+            case "outage" if self._faulty:
+                self._faulty.mode = self._faulty.mode or event["mode"]
+            case "restore" if self._faulty:
+                self._faulty.restore()
+            case _:
+                for run_id, puppet, _ in self._runs:
+                    if run_id == event.get("run_id") and puppet.is_working:
+                        puppet.obey(event)
+
+    def report(self) -> object:
+        return {
+            "runs": [
+                ending | puppet.report() | self._stored(run_id)
+                for run_id, puppet, ending in self._runs
+            ],
+            "stops": list(self._stops),
+            "drains": list(self._drains),
+            "readers": [reader | {"pieces": list(reader["pieces"])} for reader in self._readers],
+            "announced": list(self._announced),
+            "open": self._supervisor.open_runs,
+            "warned": self._has_warned,
+        }
+
+    async def strike(self) -> None:
+        """End whatever the timeline has left going, so that no task or thread outlives it."""
+        if self._faulty:
+            self._faulty.restore()
+        await self._loop.settle()
+        while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+            for task in tasks:
+                task.cancel()
+            await self._loop.settle()
+        _LOGGER.removeFilter(self._note_warning)
+
+    def _note_warning(self, _: logging.LogRecord) -> bool:
+        self._has_warned = True
+        return False
+
+    def _stored(self, run_id: str) -> dict[str, object]:
+        if not (self._ledger and run_id and (record := self._ledger.get(run_id))):
+            return {"stored": None, "sealed": False, "history": [], "late": []}
+        entries = self._ledger.history(run_id)
+        return {
+            "stored": record.terminal and record.terminal.to_dict(),
+            "sealed": record.sealed,
+            "history": [entry.terminal.to_dict() for entry in entries if not entry.late],
+            "late": [entry.terminal.to_dict() for entry in entries if entry.late],
+        }
+
+    def _spawn(self, coroutine: Coroutine[None, None, None]) -> None:
+        self._tasks.append(self._loop.create_task(coroutine))
+
+    async def _run(self, event: Any) -> None:
+        puppet = Puppet(event.get("on_interrupt", "end"))
+        ending = NO_ENDING | dict.fromkeys(("raised", "busy_with", "ended_at"))
+        self._runs.append((event["run_id"], puppet, ending))
+        try:
+            ending |= describe_ending(await self._supervise(puppet, event))
+        except Exception as error:
+            if isinstance(error, UnrecordedOutcomeError):
+                ending |= describe_ending(error.outcome)
+            ending["raised"] = getattr(error, "code", repr(error))
+            ending["busy_with"] = getattr(error, "run_ids", None)
+        ending["ended_at"] = self._loop.now
+
+    async def _supervise(self, puppet: Puppet, event: Any) -> RunOutcome:
+        verdict = read_verdict(event["classify"]) if "classify" in event else None
+        options: Any = {"grace": 1000, "classify": lambda _: verdict}
+        options |= {name: event[name] for name in ("run_id", "key", "if_busy") if name in event}
+        options |= {name: event[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in event}
+        for run_id, parent, _ in self._runs:
+            if run_id == event.get("parent") and parent.run:
+                options["parent"] = parent.run
+        if self._is_awaited:
+            return await self._supervisor.run(puppet.work, **options)
+        handle = self._handles[event["run_id"]] = self._supervisor.start(puppet.work, **options)
+        return await handle.outcome()
+
+    async def _stop(self, event: Any) -> None:
+        index = len(self._stops)
+        self._stops.append(None)
+        try:
+            self._stops[index] = await self._supervisor.stop(
+                event.get("run_id"), event.get("detail"), key=event.get("key")
+            )
+        except Exception as error:
+            self._stops[index] = getattr(error, "code", repr(error))
+
+    async def _drain(self, event: Any) -> None:
+        index = len(self._drains)
+        self._drains.append(None)
+        await self._supervisor.drain(event.get("wait_ms"))
+        self._drains[index] = self._loop.now
+
+    async def _read(self, event: Any) -> None:
+        reader: dict[str, Any] = {"pieces": [], "ended_at": None}
+        self._readers.append(reader)
+        if handle := self._handles.get(event["run_id"]):
+            async for piece in handle.stream(event.get("after", 0)):
+                reader["pieces"].append([self._loop.now, piece])
+                if len(reader["pieces"]) == event.get("take"):
+                    break
+            reader["ended_at"] = self._loop.now

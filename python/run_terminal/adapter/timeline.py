@@ -1,0 +1,52 @@
+"""The operations that play a timeline against the real supervisor, in virtual time."""
+
+import asyncio
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from .. import Ledger, open_ledger
+from .stage import Stage
+from .virtual_time import VirtualLoop
+
+AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys"]
+
+_SUPERVISOR_KEYS = (
+    *("reason", "output", "error", "terminal", "raised"),
+    *("began_at", "interrupted_at", "ended_at", "stored", "sealed"),
+)
+
+
+def _supervisor(given: Any) -> object:
+    report = _live(given | {"awaited": True})
+    runs = [{key: run[key] for key in _SUPERVISOR_KEYS} for run in report["runs"]]
+    return {"runs": runs, "stops": report["stops"]}
+
+
+def _live(given: Any) -> Any:
+    loop = VirtualLoop()
+    in_memory = partial(open_ledger, ":memory:", clock=lambda: int(loop.now))
+    with (
+        in_memory() if "ledger" in given else nullcontext() as ledger,
+        asyncio.Runner(loop_factory=lambda: loop) as runner,
+    ):
+        return runner.run(_play(given, loop, ledger))
+
+
+async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
+    stage = Stage(loop, ledger, given)
+    try:
+        for event in given["timeline"]:
+            if event.get("busy"):
+                loop.now = max(loop.now, event["at"])
+            else:
+                await loop.advance(event["at"])
+            stage.apply(event)
+            await loop.settle()
+        await loop.advance(given["until"])
+        return stage.report()
+    finally:
+        await stage.strike()
+
+
+OPERATIONS = {"supervisor": _supervisor, "live": _live}

@@ -1,0 +1,211 @@
+"""Drives one run: gives events to the state machine, and carries out its effects.
+
+It decides nothing about the run's life. Events come from any thread. The work's task, the timer and
+the user's callbacks belong to the event loop on which the run was started.
+"""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+
+from ..contract.outcome import RunOutcome, reason_and_error
+from ..ledger.signals import SUPERSEDED, as_stored
+from . import events as e
+from .activity import Activity
+from .classify import Verdict, judge_error, judge_result
+from .errors import unrecorded
+from .log import warn
+from .loops import Waiters, call_on, call_soon_on
+from .machine import ending, step, takes_children
+from .plan import Plan
+from .run import Run
+from .state import State
+from .table import Table
+from .transcript import Transcript
+from .turn import turn
+from .work import Work
+from .writer import Writer
+
+
+@dataclass(slots=True)
+class Host:
+    """What the runs of one supervisor share."""
+
+    table: Table
+    writer: Writer | None
+    now: Callable[[], float]
+    strict: bool
+    on_end: Callable[[RunOutcome], None] | None
+
+
+class Driver:
+    def __init__(self, plan: Plan, host: Host, loop: asyncio.AbstractEventLoop) -> None:
+        self.run_id, self.key, self.plan, self.loop = plan.run_id, plan.key, plan, loop
+        ahead = host.table.of_key(plan.key)
+        self._rivals = list(ahead) if plan.supersedes else []
+        self.state = State(
+            plan.idle_timeout,
+            plan.grace,
+            host.writer.timing if host.writer else None,
+            supersedes=bool(self._rivals),
+            must_wait=plan.waits and bool(ahead),
+            budget_at=host.now() + plan.timeout,
+        )
+        self._context = contextvars.copy_context()
+        self.work = Work(self.run_id, loop, self._context, self._judge_work)
+        self.transcript = Transcript()
+        self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
+        self.wants_input = False
+        self.has_caller = True
+        self.answer: RunOutcome | Exception | None = None
+        self._host = host
+        self._parent: Driver | None = None
+        self._children: dict[Driver, None] = {}
+        self._budget_holds = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._verdict: Verdict | None = None
+        self._waiters = Waiters()
+
+    def send(self, event: e.Event) -> bool:
+        """Tells whether the event changed the run's terminal."""
+        with turn:
+            before = self.state.terminal
+            self.state, effects = step(self.state, event, self._host.now())
+            for effect in effects:
+                turn.put_off(self._carry_out, effect)
+            return self.state.terminal is not before
+
+    def adopt(self, child: "Driver") -> None:
+        if takes_children(self.state):
+            self._children[child], child._parent = None, self
+            child.activity.join(self.activity)
+            self.send(e.ChildStarted())
+
+    def lineage(self) -> Iterator["Driver"]:
+        """This run, and then its open ancestors."""
+        each: Driver | None = self
+        while each:
+            yield each
+            each = each._parent
+
+    def count_pause(self, change: int, holds_budget: bool) -> None:
+        with turn:
+            self.activity.count_pause(change)
+            if holds_budget:
+                was_held, self._budget_holds = self._budget_holds > 0, self._budget_holds + change
+                if was_held != (self._budget_holds > 0):
+                    self.send(e.BudgetReleased() if was_held else e.BudgetHeld())
+
+    def check_deadlines(self) -> None:
+        writer = self._host.writer
+        self.send(e.TimerFired(self.activity.last_at, writer.answered_at if writer else -inf))
+
+    async def ended(self) -> None:
+        await self._waiters.until(lambda: self.answer is not None)
+
+    def outcome(self) -> RunOutcome:
+        if isinstance(self.answer, RunOutcome):
+            return self.answer
+        assert self.answer is not None
+        raise self.answer
+
+    def _carry_out(self, effect: e.Effect) -> None:
+        match effect:
+            case e.SetTimer():
+                call_on(self.loop, self._set_timer)
+            case e.Begin():
+                self.activity.touch()
+                self.work.begin(self.plan.work, Run(self))
+            case e.Mute():
+                self.transcript.mute()
+            case e.Answer() | e.Refuse():
+                if self._host.writer:
+                    self._host.writer.release(self)
+                call_soon_on(self.loop, self._conclude, effect, context=self._context)
+            case e.Claim() | e.Record() | e.Finish():
+                assert self._host.writer
+                self._host.writer.submit(self, effect)
+            case e.Supersede():
+                # With a ledger, this run's start has already stored it.
+                signal = e.Learned(SUPERSEDED) if self._host.writer else e.Signal(SUPERSEDED)
+                for rival in self._rivals:
+                    rival.send(signal)
+                self._rivals = []
+            case e.Interrupt():
+                self.work.interrupt(effect.terminal)
+            case e.SignalChildren():
+                for child in self._children:
+                    child.send(effect.signal)
+            case e.Warn():
+                call_soon_on(self.loop, partial(warn, effect.text, run_id=self.run_id))
+
+    def _set_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        delay = self.state.timer_at - self._host.now()
+        self._timer = self.loop.call_later(delay, self.check_deadlines) if delay < inf else None
+
+    def _judge_work(self) -> None:
+        state, error = self.state, self.work.error
+        if error is None:
+            self._verdict = judge_result(self.work.result)
+        else:
+            is_signalled = state.terminal is not None or self._host.now() >= state.budget_at
+            classify = None if is_signalled else self.plan.classify
+            self._verdict = judge_error(error, classify, self._host.strict)
+        if state.is_abandoned and self._verdict.terminal.kind == "failed":
+            warn("its abandoned work failed", error, run_id=self.run_id)
+        self.send(e.WorkEnded(self._verdict.terminal, self._verdict.note))
+
+    def _conclude(self, effect: e.Answer | e.Refuse) -> None:
+        """In this order, `on_end` finds the id free, and comes before what waited for the run."""
+        with turn:
+            self._host.table.remove(self)
+        if isinstance(effect, e.Refuse):
+            self._publish(effect.error)
+            return
+        outcome = self._make_outcome()
+        if self.state.note:
+            said = f"it ended as {outcome.reason} only because of its error's name"
+            warn(said, self.work.error, run_id=self.run_id)
+        try:
+            if self._host.on_end:
+                self._host.on_end(outcome)
+        finally:
+            cause = effect.unrecorded
+            self._publish(unrecorded(self.run_id, outcome, cause) if cause else outcome)
+
+    def _publish(self, answer: RunOutcome | Exception) -> None:
+        if isinstance(answer, Exception) and not self.has_caller:
+            warn("it ended with an error", answer, run_id=self.run_id)
+        self.answer = answer
+        self.transcript.end()
+        self._waiters.wake()
+        self._make_way()
+
+    def _make_outcome(self) -> RunOutcome:
+        terminal, verdict = ending(self.state), self._verdict
+        output, code = self.transcript.text(), None
+        if self.state.is_own_ending and verdict:
+            stands = terminal is verdict.terminal or terminal == as_stored(verdict.terminal)
+            if verdict.output is not None and (stands or terminal.kind == "ok"):
+                output = verdict.output
+            if stands:
+                is_waiting = self.wants_input and terminal.kind == "ok"
+                code = "input_required" if is_waiting else verdict.code
+        reason, error = reason_and_error(terminal)
+        abandoned, raised = self.state.is_abandoned, self.work.error
+        return RunOutcome(reason, output, error, terminal, self.run_id, code, abandoned, raised)
+
+    def _make_way(self) -> None:
+        with turn:
+            self.activity.leave()
+            parent, self._parent, self._rivals = self._parent, None, []
+            if parent:
+                del parent._children[self]
+                parent.send(e.ChildEnded())
+            if first := next(iter(self._host.table.of_key(self.key)), None):
+                first.send(e.KeyFreed())

@@ -1,0 +1,98 @@
+"""Waiting and calling across event loops and threads."""
+
+import asyncio
+import contextlib
+from asyncio import AbstractEventLoop, Future, Task
+from collections.abc import AsyncGenerator, Callable, Coroutine
+from contextvars import Context
+from typing import Any
+
+# An event loop holds its tasks weakly, and these have no other owner.
+_tasks: set[Task[None]] = set()
+
+
+def running_loop() -> AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+def call_on(loop: AbstractEventLoop, action: Callable[..., object], *arguments: object) -> None:
+    """Call it now if this is the loop's thread, and else as soon as the loop can."""
+    if running_loop() is loop:
+        action(*arguments)
+    else:
+        call_soon_on(loop, action, *arguments)
+
+
+def call_soon_on(
+    loop: AbstractEventLoop,
+    action: Callable[..., object],
+    *arguments: object,
+    context: Context | None = None,
+) -> None:
+    if running_loop() is loop:
+        loop.call_soon(action, *arguments, context=context)
+    else:
+        with contextlib.suppress(RuntimeError):  # The loop may have closed on abandoned work.
+            loop.call_soon_threadsafe(action, *arguments, context=context)
+
+
+def spawn(coroutine: Coroutine[Any, Any, None], context: Context | None = None) -> Task[None]:
+    task = asyncio.get_running_loop().create_task(coroutine, context=context)
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+    return task
+
+
+async def holding_the_loop_open(wait: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """For a task that may be created while `asyncio.run` is cancelling the others.
+
+    `asyncio.run` does not wait for such a task, but it does wait for generators to close.
+    """
+    task = asyncio.current_task()
+
+    async def hold() -> AsyncGenerator[None, None]:
+        try:
+            yield
+        finally:
+            if task and task is not asyncio.current_task():
+                await asyncio.wait([task])
+
+    await anext(generator := hold())
+    try:
+        await wait()
+    finally:
+        if not generator.ag_running:  # type: ignore[attr-defined]
+            await generator.aclose()
+
+
+class Waiters:
+    """Tasks, on any loops, that wait for something which any thread may bring about."""
+
+    __slots__ = ("_futures",)
+
+    def __init__(self) -> None:
+        self._futures: dict[Future[None], bool] = {}
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            future = asyncio.get_running_loop().create_future()
+            self._futures[future] = True
+            try:
+                if not condition():  # Another thread may have just called `wake`.
+                    await future
+            finally:
+                self._futures.pop(future, False)
+
+    def wake(self) -> None:
+        if self._futures:
+            for future in list(self._futures):
+                if self._futures.pop(future, False):
+                    call_on(future.get_loop(), _resolve, future)
+
+
+def _resolve(future: Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)

@@ -1,0 +1,97 @@
+"""A run's options, checked."""
+
+import os
+from dataclasses import dataclass
+from math import inf
+from typing import TYPE_CHECKING, Literal, TypedDict, get_args
+
+from ..contract.checks import check_duration, check_id, check_optional_id, check_word
+from ..contract.errors import ContractError
+from .classify import Classify
+from .run import Run, WorkFunction
+
+if TYPE_CHECKING:
+    from .driver import Driver
+
+IfBusy = Literal["supersede", "take_over", "queue", "reject"]
+
+_POLICIES: tuple[IfBusy, ...] = get_args(IfBusy)
+
+
+class RunOptions(TypedDict, total=False):
+    run_id: str | None
+    key: str | None
+    timeout: float | None
+    idle_timeout: float | None
+    grace: float | None
+    classify: Classify | None
+    parent: Run | None
+    if_busy: IfBusy
+
+
+@dataclass(slots=True)
+class Plan:
+    work: WorkFunction
+    run_id: str
+    key: str | None
+    timeout: float
+    idle_timeout: float
+    grace: float
+    classify: Classify | None
+    parent: "Driver | None"
+    if_busy: IfBusy
+
+    @property
+    def supersedes(self) -> bool:
+        return self.if_busy in ("supersede", "take_over")
+
+    @property
+    def waits(self) -> bool:
+        return self.if_busy in ("take_over", "queue")
+
+
+def make_plan(
+    work: WorkFunction,
+    run_id: str | None = None,
+    key: str | None = None,
+    timeout: float | None = None,
+    idle_timeout: float | None = None,
+    grace: float | None = 1.0,
+    classify: Classify | None = None,
+    parent: Run | None = None,
+    if_busy: IfBusy = "supersede",
+    **unknown: object,
+) -> Plan:
+    for name in unknown:
+        known = ", ".join(RunOptions.__annotations__)
+        raise TypeError(f"a run has no option {name!r}: its options are {known}")
+    if not callable(work):
+        raise ContractError("not_a_function", "work", work, "a function that takes the run")
+    if classify and not callable(classify):
+        raise ContractError(
+            "not_a_function", "classify", classify, "a function that takes an error"
+        )
+    if parent is not None and not isinstance(parent, Run):
+        raise ContractError("not_a_run", "parent", parent)
+    plan = Plan(
+        work,
+        new_run_id() if run_id is None else check_id("run_id", run_id),
+        check_optional_id("key", key),
+        limit("timeout", timeout),
+        limit("idle_timeout", idle_timeout),
+        limit("grace", grace),
+        classify,
+        None if parent is None else parent._driver,
+        check_word("if_busy", if_busy, _POLICIES),
+    )
+    if key is None and if_busy != "supersede":
+        raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")
+    return plan
+
+
+def new_run_id() -> str:
+    return os.urandom(16).hex()
+
+
+def limit(field: str, duration: float | None) -> float:
+    return inf if duration is None else check_duration(field, duration)

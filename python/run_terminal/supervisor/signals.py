@@ -1,0 +1,10 @@
+"""The terminals that a supervisor itself signals."""
+
+from ..contract.terminal import RunTerminal
+from ..ledger.signals import stop_signal
+
+BUDGET_SPENT = RunTerminal("timeout", "run_budget")
+IDLE = RunTerminal("timeout", "idle", "no activity within the idle timeout")
+LEASE_LOST = RunTerminal("timeout", "idle", "lease lost")
+CALLER_CANCELLED = stop_signal("cancelled by the caller")
+PARENT_ENDED = stop_signal("parent ended")

@@ -1,0 +1,41 @@
+"""`with turn:` gives one thread at a time the use of every run, table and ledger queue.
+
+There is one for the process, since a child may have another supervisor than its parent. No user's
+code and no I/O runs within it. Effects are put off to the end of the outermost turn and carried out
+in order, so a signal reaches a tree of any depth without recursion.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+
+class Turn:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._depth = 0
+        self._waiting: deque[tuple[Callable[[Any], None], object]] = deque()
+        if hasattr(os, "register_at_fork"):
+            acquire, release = self._lock.acquire, self._lock.release
+            os.register_at_fork(before=acquire, after_in_parent=release, after_in_child=release)
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            while self._depth == 1 and self._waiting:
+                carry_out, effect = self._waiting.popleft()
+                carry_out(effect)
+        finally:
+            self._depth -= 1
+            self._lock.release()
+
+    def put_off(self, carry_out: Callable[[Any], None], effect: object) -> None:
+        self._waiting.append((carry_out, effect))
+
+
+turn = Turn()

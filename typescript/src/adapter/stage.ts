@@ -1,0 +1,139 @@
+/** A supervisor, the events of a timeline, and the report of what came of them. */
+
+import { type RunHandle, type RunOutcome, Supervisor, UnrecordedOutcomeError } from "../index.js";
+import type { Ledger } from "../ledger/index.js";
+import { describeEnding, NO_ENDING } from "./contract.js";
+import { runStep } from "./ledger.js";
+import { FaultyLedger } from "./outage.js";
+import { Puppet, readVerdict } from "./puppet.js";
+import { answer, type Given } from "./serve.js";
+import type { VirtualClock } from "./virtual_time.js";
+
+export class Stage {
+  readonly #faulty: FaultyLedger | undefined;
+  readonly #supervisor: Supervisor;
+  readonly #runs: { runId: string; puppet: Puppet; ending: object }[] = [];
+  readonly #handles = new Map<string, RunHandle>();
+  readonly #stops: unknown[] = [];
+  readonly #drains: (number | null)[] = [];
+  readonly #readers: object[] = [];
+  readonly #announced: unknown[] = [];
+  readonly #warnings: string[] = [];
+
+  constructor(
+    private readonly clock: VirtualClock,
+    private readonly ledger: Ledger | undefined,
+    private readonly given: Given,
+  ) {
+    this.#faulty = ledger && new FaultyLedger(ledger, clock);
+    this.#supervisor = new Supervisor({
+      ledger: this.#faulty?.ledger,
+      leaseMs: given.ledger?.lease_ms,
+      tickMs: given.ledger?.tick_ms,
+      ledgerTimeoutMs: given.ledger?.timeout_ms,
+      strict: given.strict,
+      onEnd: (outcome) => this.#announced.push(outcome.runId),
+      logger: { warn: (message) => this.#warnings.push(message) },
+      clock,
+    });
+  }
+
+  async apply(event: Given): Promise<void> {
+    const [ledger, faulty] = [this.ledger, this.#faulty];
+    if (event.do === "run") void this.#run(event);
+    else if (event.do === "stop") void this.#stop(event);
+    else if (event.do === "drain") void this.#drain(event);
+    else if (event.do === "read") void this.#read(event);
+    else if (event.do === "elsewhere" && ledger)
+      await answer((step) => runStep(ledger, step), event.step);
+    else if (event.do === "outage" && faulty) faulty.mode ??= event.mode;
+    else if (event.do === "restore") faulty?.restore();
+    else for (const run of this.#runs) if (run.runId === event.run_id) run.puppet.obey(event);
+  }
+
+  async report() {
+    const runs = [];
+    for (const { runId, puppet, ending } of this.#runs) {
+      runs.push({ ...ending, ...puppet.report(), ...(await this.#stored(runId)) });
+    }
+    return {
+      runs,
+      stops: this.#stops,
+      drains: this.#drains,
+      readers: this.#readers,
+      announced: this.#announced,
+      open: this.#supervisor.openRuns,
+      warned: this.#warnings.length > 0,
+    };
+  }
+
+  async #stored(runId: string) {
+    const record = runId ? await this.ledger?.get(runId) : null;
+    const entries = (record && (await this.ledger?.history(runId))) || [];
+    return {
+      stored: record?.terminal ?? null,
+      sealed: record?.sealed ?? false,
+      history: entries.filter(({ late }) => !late).map(({ terminal }) => terminal),
+      late: entries.filter(({ late }) => late).map(({ terminal }) => terminal),
+    };
+  }
+
+  async #run(event: Given): Promise<void> {
+    const puppet = new Puppet(this.clock, event.on_interrupt ?? "end");
+    const ending = { ...NO_ENDING, raised: null, busy_with: null, ended_at: null };
+    this.#runs.push({ runId: event.run_id, puppet, ending });
+    try {
+      Object.assign(ending, describeEnding(await this.#supervise(puppet, event)));
+    } catch (error) {
+      if (error instanceof UnrecordedOutcomeError) {
+        Object.assign(ending, describeEnding(error.outcome));
+      }
+      Object.assign(ending, { raised: codeOf(error), busy_with: Object(error).runIds ?? null });
+    }
+    Object.assign(ending, { ended_at: this.clock.time });
+  }
+
+  #supervise(puppet: Puppet, event: Given): Promise<RunOutcome> {
+    const parents = this.#runs.filter((each) => each.runId === event.parent && each.puppet.run);
+    const options = {
+      runId: event.run_id,
+      key: event.key,
+      ifBusy: event.if_busy,
+      parent: parents.at(-1)?.puppet.run,
+      timeoutMs: event.timeout_ms,
+      idleTimeoutMs: event.idle_timeout_ms,
+      graceMs: event.grace_ms,
+      classify: () => event.classify && readVerdict(event.classify),
+    };
+    if (this.given.awaited) return this.#supervisor.run((run) => puppet.work(run), options);
+    const handle = this.#supervisor.start((run) => puppet.work(run), options);
+    this.#handles.set(event.run_id, handle);
+    return handle.outcome();
+  }
+
+  async #stop({ run_id: runId, key, detail }: Given): Promise<void> {
+    const index = this.#stops.push(null) - 1;
+    this.#stops[index] = await this.#supervisor.stop({ runId, key, detail }).catch(codeOf);
+  }
+
+  async #drain({ wait_ms: waitMs }: Given): Promise<void> {
+    const index = this.#drains.push(null) - 1;
+    await this.#supervisor.drain({ waitMs });
+    this.#drains[index] = this.clock.time;
+  }
+
+  async #read({ run_id: runId, after, take }: Given): Promise<void> {
+    const reader = { pieces: [] as unknown[], ended_at: null as number | null };
+    this.#readers.push(reader);
+    const handle = this.#handles.get(runId);
+    if (!handle) return;
+    for await (const piece of handle.stream({ after })) {
+      if (reader.pieces.push([this.clock.time, piece]) === take) break;
+    }
+    reader.ended_at = this.clock.time;
+  }
+}
+
+function codeOf(error: Given): string {
+  return error.code ?? String(error);
+}

@@ -1,0 +1,36 @@
+/** The operations that play a timeline against the real supervisor, in virtual time. */
+
+import { openLedger } from "../ledger/index.js";
+import { type Given, pick } from "./serve.js";
+import { Stage } from "./stage.js";
+import { VirtualClock } from "./virtual_time.js";
+
+export const AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys"];
+
+const SUPERVISOR_KEYS = [
+  ...["reason", "output", "error", "terminal", "raised"],
+  ...["began_at", "interrupted_at", "ended_at", "stored", "sealed"],
+];
+
+async function supervisor(given: Given): Promise<unknown> {
+  const { runs, stops } = await live({ ...given, awaited: true });
+  return { runs: runs.map((run) => pick(run, SUPERVISOR_KEYS)), stops };
+}
+
+async function live(given: Given) {
+  const clock = new VirtualClock();
+  const ledger = given.ledger && (await openLedger(":memory:", { clock: () => clock.time }));
+  const stage = new Stage(clock, ledger, given);
+  for (const event of given.timeline) {
+    if (event.busy) clock.time = Math.max(clock.time, event.at);
+    else await clock.advance(event.at);
+    await stage.apply(event);
+    await clock.settle();
+  }
+  await clock.advance(given.until);
+  const report = await stage.report();
+  await ledger?.close();
+  return report;
+}
+
+export const OPERATIONS = { supervisor, live };

@@ -1,0 +1,91 @@
+/** A run's options, checked. */
+
+import { checkDuration, checkOptionalId, checkOptions, checkWord } from "../contract/checks.js";
+import { ContractError } from "../contract/errors.js";
+import type { Classify } from "./classify.js";
+import type { Driver } from "./driver.js";
+import { checkHook } from "./hooks.js";
+import { driverOf, type Run, type WorkFunction } from "./run.js";
+import { newRunId } from "./run_id.js";
+
+const POLICIES = ["supersede", "take_over", "queue", "reject"] as const;
+
+export type IfBusy = (typeof POLICIES)[number];
+
+/** A duration of `null` is no limit. */
+export interface RunOptions {
+  runId?: string | undefined;
+  key?: string | undefined;
+  timeoutMs?: number | null | undefined;
+  idleTimeoutMs?: number | null | undefined;
+  graceMs?: number | null | undefined;
+  classify?: Classify | undefined;
+  /** The caller's own signal, which counts as a stop. A text `reason` becomes its detail. */
+  signal?: AbortSignal | undefined;
+  /** The `run` of the work that starts this one. */
+  parent?: Run | undefined;
+  /** What to do about the open runs that have this `key`. */
+  ifBusy?: IfBusy | undefined;
+}
+
+const OPTIONS: (keyof RunOptions)[] = [
+  "runId",
+  "key",
+  "timeoutMs",
+  "idleTimeoutMs",
+  "graceMs",
+  "classify",
+  "signal",
+  "parent",
+  "ifBusy",
+];
+
+export interface Plan {
+  work: WorkFunction;
+  runId: string;
+  key: string | undefined;
+  timeoutMs: number;
+  idleTimeoutMs: number;
+  graceMs: number;
+  classify: Classify | undefined;
+  signal: AbortSignal | undefined;
+  parent: Driver | undefined;
+  ifBusy: IfBusy;
+}
+
+export function makePlan(work: WorkFunction, options: RunOptions): Plan {
+  checkHook("work", work, "a function that takes the run");
+  const { graceMs = 1000, classify, signal, parent } = checkOptions(options, OPTIONS);
+  if (classify) checkHook("classify", classify, "a function that takes an error");
+  if (signal != null && typeof signal.addEventListener !== "function") {
+    throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
+  }
+  const plan = {
+    work,
+    runId: checkOptionalId("run_id", options.runId) ?? newRunId(),
+    key: checkOptionalId("key", options.key),
+    timeoutMs: limit("timeout", options.timeoutMs),
+    idleTimeoutMs: limit("idle_timeout", options.idleTimeoutMs),
+    graceMs: limit("grace", graceMs),
+    classify,
+    signal,
+    parent: parent == null ? undefined : driverOf("parent", parent),
+    ifBusy: checkWord("if_busy", options.ifBusy ?? "supersede", POLICIES),
+  };
+  if (plan.key === undefined && plan.ifBusy !== "supersede") {
+    throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");
+  }
+  return plan;
+}
+
+export function supersedes({ ifBusy }: Plan): boolean {
+  return ifBusy === "supersede" || ifBusy === "take_over";
+}
+
+export function waits({ ifBusy }: Plan): boolean {
+  return ifBusy === "take_over" || ifBusy === "queue";
+}
+
+function limit(field: string, duration: number | null | undefined): number {
+  return duration == null ? Infinity : checkDuration(field, duration);
+}

@@ -1,0 +1,11 @@
+/** The terminals that a supervisor itself signals. */
+
+import { RunTerminal } from "../contract/terminal.js";
+import { stopSignal } from "../ledger/signals.js";
+
+const idle = (detail: string) => new RunTerminal({ kind: "timeout", source: "idle", detail });
+
+export const BUDGET_SPENT = new RunTerminal({ kind: "timeout", source: "run_budget" });
+export const IDLE = idle("no activity within the idle timeout");
+export const LEASE_LOST = idle("lease lost");
+export const PARENT_ENDED = stopSignal("parent ended");
