@@ -13,7 +13,7 @@ from tests.support.cases import BOTH_WAYS, EACH_LEDGER_CASE, assert_taking_turns
 @pytest.mark.parametrize("schema", ["terminal", "observation", "outcome", "agent-outcome"])
 def test_rows_cross(schema, first, second, adapter):
     op = f"{schema.replace('-', '_')}.read"
-    random, generate = Random(1), GENERATORS[op][2]
+    random, generate = Random(1), next(each.generate for each in GENERATORS if each.op == op)
     answers = [adapter(first).ask(op, generate(random)) for _ in range(300)]
     written = [answer["result"] for answer in answers if "result" in answer]
     assert len(written) >= 10

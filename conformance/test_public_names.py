@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import subprocess
+from typing import Protocol
 
 import pytest
 
@@ -22,7 +23,7 @@ const listed = Object.entries(exported).map(([name, value]) => [name, members(va
 console.log(JSON.stringify(listed));
 """
 # What only one language has a use for.
-ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync"}
+ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync", "outcome_sync"}
 ONLY_TYPESCRIPT = {"constructor", "toJSON", "equals"}
 
 
@@ -38,7 +39,8 @@ def exports(typescript):
 
 def is_value(name):
     value = getattr(run_terminal, name)
-    return inspect.isfunction(value) or (inspect.isclass(value) and not issubclass(value, dict))
+    is_class = inspect.isclass(value) and not issubclass(value, dict)
+    return inspect.isfunction(value) or (is_class and Protocol not in value.__bases__)
 
 
 def test_same_functions_and_classes(exports):
@@ -59,7 +61,8 @@ def test_same_methods_with_snake_case_aliases(exports):
 def test_same_types():
     entries = "".join(file.read_text() for file in ROOT.glob("typescript/src/**/index.ts"))
     types = [name for name in run_terminal.__all__ if not is_value(name)]
-    assert [name for name in types if not re.search(rf"\btype (\{{ )?{name}\b", entries)] == []
+    exported = re.findall(r"\btype (\w+|\{.*?\})", entries, re.DOTALL)
+    assert set(types) - set(re.findall(r"\w+", " ".join(exported))) == set()
 
 
 def test_same_modules():
@@ -70,10 +73,5 @@ def test_same_modules():
         return {name for name in names if not name.endswith(("__init__", "index", ".generated"))}
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
-    assert python - typescript == {"supervisor/blocking"}
-    assert typescript - python == {
-        "supervisor/clock",
-        "supervisor/run_id",
-        "ledger/options",
-        "ledger/sqlite_driver",
-    }
+    assert python - typescript == {"supervisor/blocking", "supervisor/loops"}
+    assert typescript - python == {"supervisor/run_id", "ledger/sqlite_driver"}

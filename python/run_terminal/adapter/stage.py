@@ -29,7 +29,7 @@ class Stage:
         self._stops: list[object] = []
         self._drains: list[float | None] = []
         self._readers: list[dict[str, Any]] = []
-        self._announced: list[str | None] = []
+        self._announced: list[str] = []
         self._has_warned = False
         self._tasks: list[asyncio.Task[None]] = []
         _LOGGER.addFilter(self._note_warning)
@@ -38,7 +38,7 @@ class Stage:
         self._supervisor = Supervisor(
             cast(Ledger | None, self._faulty),
             strict=given.get("strict", False),
-            on_end=lambda outcome: self._announced.append(outcome.run_id),
+            on_end=lambda outcome: self._announced.append(str(outcome.run_id)),
             clock=clock,
             **{name: given["ledger"][key] for name, key in _SETTINGS.items() if ledger},
         )
@@ -73,7 +73,7 @@ class Stage:
             "stops": list(self._stops),
             "drains": list(self._drains),
             "readers": [reader | {"pieces": list(reader["pieces"])} for reader in self._readers],
-            "announced": list(self._announced),
+            "announced": sorted(self._announced),
             "open": self._supervisor.open_runs,
             "warned": self._has_warned,
         }

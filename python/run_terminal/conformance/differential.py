@@ -10,17 +10,18 @@ from ..files.display import harmless
 from ..files.schemas import validator
 from .client import Adapter
 from .compare import first_difference
-from .generate import PURE
+from .generate import PURE, Source
+from .generate_live import LIVE
 from .generate_stateful import STATEFUL
 from .judge import ask, shown, store_for
 from .shrink import shrink
 
-GENERATORS = PURE | STATEFUL
+GENERATORS = [*PURE, *STATEFUL, *LIVE]
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    op: str
+    source: Source
     input: Any
     trusted: dict[str, Any]
     other: dict[str, Any]
@@ -36,39 +37,43 @@ def compare_adapters(
 ) -> Iterator[tuple[str, Disagreement | None]]:
     """For each input that both adapters support, its operation and their disagreement."""
 
-    def disagreement(op: str, given: Any) -> Disagreement | None:
+    def disagreement(source: Source, given: Any) -> Disagreement | None:
+        op = source.op
         left, right = (_unworded(ask(side, op, given, postgres_url)) for side in (trusted, other))
         return (
-            Disagreement(op, given, left, right) if first_difference(left, right, False) else None
+            Disagreement(source, given, left, right)
+            if first_difference(left, right, False)
+            else None
         )
 
-    def smallest(op: str, given: Any) -> Disagreement | None:
+    def smallest(source: Source, given: Any) -> Disagreement | None:
         def still_holds(candidate: Any) -> bool:
-            request = {"id": 0, "op": op, "input": candidate}
+            request = {"id": 0, "op": source.op, "input": candidate}
             return validator("protocol#request").is_valid(request) and bool(
-                disagreement(op, candidate)
+                disagreement(source, candidate)
             )
 
-        return disagreement(op, shrink(given, still_holds))
+        return disagreement(source, shrink(given, still_holds))
 
     stores = {None, *set(trusted.stores).intersection(other.stores)}
-    for op, (area, _, generate) in GENERATORS.items():
+    for source in GENERATORS:
+        op, area, _, generate = source
         if area in areas and area in trusted.areas and area in other.areas:
             random = Random(f"{seed} {op}")
             for given in (generate(random) for _ in range(rounds)):
                 if store_for(op, given, postgres_url) in stores:
-                    found = disagreement(op, given)
-                    yield op, found and (smallest(op, given) or found)
+                    found = disagreement(source, given)
+                    yield op, found and (smallest(source, given) or found)
 
 
 def as_case_file(found: Disagreement, seed: int) -> str:
-    area, rules, _ = GENERATORS[found.op]
+    op, area, rules, _ = found.source
     key, answer = ("refuse", "error") if "error" in found.trusted else ("expect", "result")
     lines = [
         "# The expected value is the trusted adapter's. Check it, and `rules`, against SPEC.md.",
         f"# The other adapter answered {shown(found.other)}",
         f"area: {area}",
-        f"op: {found.op}",
+        f"op: {op}",
         "cases:",
         f"  - id: from-seed-{abs(seed)}",
         "    description: The smallest input found on which two implementations disagree.",

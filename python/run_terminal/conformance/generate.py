@@ -2,13 +2,23 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..contract.agent_outcome import STATUSES
 from ..contract.outcome import REASONS
 from ..contract.terminal import KINDS, SOURCES
 
 Generator = Callable[[Random], Any]
+
+
+class Source(NamedTuple):
+    """Inputs for one operation, and the area and the rules that they are about."""
+
+    op: str
+    area: str
+    rules: str
+    generate: Generator
+
 
 _TEXTS = ["", "a", "B", "ab", "shutdown", "token=abc", "\0", "e\u0301", "\uff5e", "😀", " no\n"]
 _JUNK: list[object] = [None, True, 0, 1.5, "", "Aborted", " ok", "constructor", [], ["ok"], {}]
@@ -19,6 +29,7 @@ _SECRET_PIECES = [
 ]
 _NAME_PIECES = ["Run", "Timeout", "Hard", "Budget", "Cancelled", "Abort", "Drain", "Interrupt", "X"]
 _FINISH_REASONS = ["stop", "tool-calls", "length", "MAX_TOKENS", "SAFETY", "refusal", *_JUNK]
+_CODES = ["quota", "rate_limited", "provider_error", "empty_reply", "bad_request"]
 _DECISIONS = ["valid", "RETRY", "timed out", "Canceled", "no"]
 _SPACES = ["", " ", "\n", "\x1f", "\x85", "\ufeff", "\u200b", "\u3000"]
 
@@ -64,6 +75,10 @@ def _outcome(random: Random) -> dict[str, Any]:
     return {"reason": random.choice(REASONS)} | _maybe(random, terminal=terminal(random), **texts)
 
 
+def outcome(random: Random) -> dict[str, Any]:
+    return _outcome(random) | _maybe(random, code=random.choice(_CODES))
+
+
 def _agent_outcome(random: Random) -> dict[str, Any]:
     fields = _maybe(
         random, output=random.choice(_TEXTS), run_id="r", elapsed_s=1.5, context={"n": 1}
@@ -75,6 +90,26 @@ def thrown(random: Random) -> dict[str, Any]:
     name = "".join(random.choices(_NAME_PIECES, k=random.randint(1, 3)))
     family = {"family": "os"} if random.random() < 0.2 else {}
     return {"type": name} | family | _maybe(random, message=random.choice(_TEXTS))
+
+
+def any_thrown(random: Random, depth: int = 0) -> dict[str, Any]:
+    """Also of the kinds that only the ENDING rules speak of."""
+    plain = thrown(random) | {"type": random.choice([thrown(random)["type"], "TimeoutError"])}
+    if depth > 2 or "family" in plain:
+        return plain
+    extras: list[dict[str, Any]] = [
+        {},
+        {"family": "declared"} | _maybe(random, code=random.choice(_CODES)),
+        {"status": random.choice([0, 10, 17, 200, 503, 600])},
+        {"sqlstate": "57P01"},
+        {"cause": any_thrown(random, depth + 1)},
+        {"members": [any_thrown(random, depth + 1) for _ in range(random.randint(1, 2))]},
+    ]
+    return plain | random.choice(extras)
+
+
+def _ending(random: Random) -> dict[str, Any]:
+    return outcome(random) | _maybe(random, run_id="r", abandoned=random.random() < 0.5)
 
 
 def _terminal_arguments(random: Random) -> dict[str, Any]:
@@ -101,32 +136,42 @@ def _many(random: Random, generate: Generator, fewest: int) -> dict[str, Any]:
     return {"observations": [generate(random) for _ in range(random.randint(fewest, 6))]}
 
 
-# Each operation's area, the rules that it is about, and its generator.
-PURE: dict[str, tuple[str, str, Generator]] = {
-    "terminal.read": (
+PURE = [
+    Source(
+        "terminal.read",
         "terminal",
         "TERMINAL-2 TERMINAL-3 TERMINAL-5",
         lambda r: spoiled(r, terminal(r)),
     ),
-    "terminal.create": ("terminal", "TERMINAL-2 TERMINAL-3", _terminal_arguments),
-    "terminal.equals": ("terminal", "TERMINAL-8", _similar_terminals),
-    "terminal.describe": ("terminal", "TERMINAL-6 TERMINAL-7", lambda r: {"terminal": terminal(r)}),
-    "merge": ("merge", "MERGE-2 MERGE-3 MERGE-4 MERGE-5", lambda r: _many(r, terminal, 1)),
-    "resolve": ("resolve", "RESOLVE-1", _observations),
-    "observation.read": (
+    Source("terminal.create", "terminal", "TERMINAL-2 TERMINAL-3", _terminal_arguments),
+    Source("terminal.equals", "terminal", "TERMINAL-8", _similar_terminals),
+    Source(
+        "terminal.describe",
+        "terminal",
+        "TERMINAL-6 TERMINAL-7",
+        lambda r: {"terminal": terminal(r)},
+    ),
+    Source("merge", "merge", "MERGE-2 MERGE-3 MERGE-4 MERGE-5", lambda r: _many(r, terminal, 1)),
+    Source("resolve", "resolve", "RESOLVE-1", _observations),
+    Source(
+        "observation.read",
         "resolve",
         "RESOLVE-8 RESOLVE-9",
         lambda r: spoiled(r, terminal(r) | {"at": _edge_time(r)}),
     ),
-    "outcome.read": ("outcome", "OUTCOME-2", lambda r: spoiled(r, _outcome(r))),
-    "outcome.from_terminal": ("outcome", "OUTCOME-4", lambda r: {"terminal": terminal(r)}),
-    "outcome.from_exception": ("outcome", "OUTCOME-5 OUTCOME-9", lambda r: {"thrown": thrown(r)}),
-    "redact": (
+    Source("outcome.read", "outcome", "OUTCOME-2", lambda r: spoiled(r, _outcome(r))),
+    Source("outcome.from_terminal", "outcome", "OUTCOME-4", lambda r: {"terminal": terminal(r)}),
+    Source(
+        "outcome.from_exception", "outcome", "OUTCOME-5 OUTCOME-9", lambda r: {"thrown": thrown(r)}
+    ),
+    Source(
+        "redact",
         "redaction",
         "REDACT-1 REDACT-2 REDACT-3 REDACT-4",
         lambda r: "".join(r.choices(_SECRET_PIECES, k=r.randint(1, 14))),
     ),
-    "finish_reason": (
+    Source(
+        "finish_reason",
         "finish_reason",
         "FINISH-6",
         lambda r: {
@@ -134,14 +179,18 @@ PURE: dict[str, tuple[str, str, Generator]] = {
             "refusal": r.choice([None, None, "", "no"]),
         },
     ),
-    "agent_outcome.read": (
+    Source(
+        "agent_outcome.read",
         "agent_outcome",
         "AGENT-OUTCOME-2",
         lambda r: spoiled(r, _agent_outcome(r)),
     ),
-    "decision": (
+    Source(
+        "decision",
         "agent_outcome",
         "AGENT-OUTCOME-5",
         lambda r: r.choice(_SPACES) + r.choice(_DECISIONS) + r.choice(_SPACES),
     ),
-}
+    Source("ending.read", "endings", "ENDING-2 ENDING-3", lambda r: spoiled(r, _ending(r))),
+    Source("ending.from_exception", "endings", "ENDING-4", lambda r: {"thrown": any_thrown(r)}),
+]

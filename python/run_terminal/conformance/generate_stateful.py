@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from .cases import FIRST_INSTANT
-from .generate import Generator, terminal, thrown
+from .generate import Source, terminal, thrown
 
 _RUNS = ["a", "b", "c"]
 _KEYS = ["chat", "other"]
@@ -39,18 +39,18 @@ def _steps(random: Random) -> dict[str, Any]:
     return {"steps": [*(_step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
 
 
-def _run(random: Random, run_id: str) -> dict[str, Any]:
+def run_event(random: Random, run_id: str) -> dict[str, Any]:
     event: dict[str, Any] = {"do": "run", "run_id": run_id, "grace_ms": random.choice([10, 50])}
     event["on_interrupt"] = random.choice(["end", "ignore", "ignore", "return", "throw"])
     limits = {name: 10 * random.randint(1, 20) for name in ("timeout_ms", "idle_timeout_ms")}
     return event | {k: v for k, v in (limits | {"key": "chat"}).items() if random.random() < 0.5}
 
 
-def _event(random: Random, with_ledger: bool) -> dict[str, Any]:
+def any_event(random: Random, with_ledger: bool) -> dict[str, Any]:
     run = {"run_id": random.choice(["a", *_RUNS])}
     events = [
-        _run(random, run["run_id"]),
-        _run(random, random.choice(_RUNS)),
+        run_event(random, run["run_id"]),
+        run_event(random, random.choice(_RUNS)),
         *({"do": "emit", "text": text} | run for text in "xyz"),
         *({"do": do} | run for do in ("touch", "pause", "resume", "return", "stop")),
         {"do": "return", "text": "done"} | run,
@@ -69,12 +69,12 @@ def _event(random: Random, with_ledger: bool) -> dict[str, Any]:
 def _timeline(random: Random) -> dict[str, Any]:
     with_ledger = random.random() < 0.5
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 14)))
-    events = [{"at": at} | _event(random, with_ledger) for at in times]
+    events = [{"at": at} | any_event(random, with_ledger) for at in times]
     ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
-    return ledger | {"timeline": [{"at": 0} | _run(random, "a"), *events], "until": 500}
+    return ledger | {"timeline": [{"at": 0} | run_event(random, "a"), *events], "until": 500}
 
 
-STATEFUL: dict[str, tuple[str, str, Generator]] = {
-    "ledger": ("ledger", "LEDGER-1", _steps),
-    "supervisor": ("supervisor", "SUPERVISOR-3", _timeline),
-}
+STATEFUL = [
+    Source("ledger", "ledger", "LEDGER-1", _steps),
+    Source("supervisor", "supervisor", "SUPERVISOR-3", _timeline),
+]

@@ -91,7 +91,7 @@ class Writer:
     def _serve(self) -> None:
         while True:
             with turn:
-                is_beat_due = self._clock.now() >= self._beat_at
+                is_beat_due = self._clock.now() > self._beat_at
                 self._is_serving = is_beat_due or bool(self._queue)
                 if not self._is_serving:
                     return

@@ -61,7 +61,7 @@ export class Stage {
       stops: this.#stops,
       drains: this.#drains,
       readers: this.#readers,
-      announced: this.#announced,
+      announced: this.#announced.sort(),
       open: this.#supervisor.openRuns,
       warned: this.#warnings.length > 0,
     };

@@ -1,0 +1,70 @@
+"""Seeded timelines with readers, children and busy keys, among the supervisor's other events."""
+
+from collections.abc import Callable
+from functools import partial
+from random import Random
+from typing import Any
+
+from .generate import Source, any_thrown, outcome, terminal
+from .generate_stateful import any_event, run_event
+
+_RUNS = "abcde"
+_POLICIES = ["supersede", "take_over", "queue", "queue", "reject"]
+
+Event = dict[str, Any]
+
+
+def _ending(random: Random) -> Event:
+    events: list[Event] = [
+        {"do": "throw", "thrown": any_thrown(random)},
+        {"do": "return", "verdict": random.choice([terminal, outcome])(random)},
+        {"do": "request_input"},
+    ]
+    return random.choice(events) | {"run_id": random.choice("ab")}
+
+
+def _live(random: Random) -> Event:
+    events: list[Event] = [
+        {"do": "read", "after": random.randrange(3)},
+        {"do": "read", "take": 1},
+        {"do": "emit", "text": random.choice(["", "x", "y"])},
+        {"do": "on_stop"},
+        {"do": "pause", "budget": True},
+        {"do": "resume"},
+        {"do": "drain", "wait_ms": 5 + 10 * random.randrange(9)},
+    ]
+    return random.choice(events) | {"run_id": random.choice("ab")}
+
+
+def _child(random: Random) -> Event:
+    parent, run_id = sorted(random.sample("a" + _RUNS, 2))
+    child = run_event(random, run_id) | {"parent": parent}
+    return random.choice([child, child, _live(random), _end_any(random)])
+
+
+def _turn(random: Random) -> Event:
+    busy = {"key": "chat", "if_busy": random.choice(_POLICIES)}
+    return random.choice([run_event(random, random.choice(_RUNS)) | busy, _end_any(random)])
+
+
+def _end_any(random: Random) -> Event:
+    return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
+
+
+def _timeline(special: list[Callable[[Random], Event]], random: Random) -> dict[str, Any]:
+    with_ledger = random.random() < 0.5
+    makers = special * 2
+    makers.append(partial(any_event, with_ledger=with_ledger))
+    times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
+    events = [{"at": at} | random.choice(makers)(random) for at in times]
+    ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
+    timeline = [{"at": 0} | run_event(random, "a"), *events]
+    return ledger | {"strict": random.random() < 0.3, "timeline": timeline, "until": 500}
+
+
+LIVE = [
+    Source("live", "endings", "ENDING-4 ENDING-10", partial(_timeline, [_ending])),
+    Source("live", "live_runs", "LIVE-2", partial(_timeline, [_live])),
+    Source("live", "children", "CHILD-1", partial(_timeline, [_child])),
+    Source("live", "busy_keys", "BUSY-2 BUSY-3", partial(_timeline, [_turn, _turn, _child])),
+]
