@@ -8,5 +8,9 @@ export async function inTurns(contenders, rounds) {
       times[index].push((performance.now() - began) / 1000);
     }
   }
-  return times.map((column) => column.sort((a, b) => a - b)[rounds >> 1]);
+  return times.map(median);
+}
+
+export function median(values) {
+  return values.sort((a, b) => a - b)[values.length >> 1];
 }

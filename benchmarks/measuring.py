@@ -11,7 +11,7 @@ from statistics import median
 from typing import Any
 
 HERE = Path(__file__).parent
-NODE = [os.environ.get("NODE", "node"), "--no-warnings"]
+NODE = [os.environ.get("NODE", "node"), "--no-warnings", "--expose-gc"]
 
 # A child's peak memory starts from its parent's, so a small parent stands in between.
 _LAUNCHER = """

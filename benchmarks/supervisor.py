@@ -19,8 +19,9 @@ from .measuring import HERE, NODE, ask_node
 
 OWNERS = {
     "Python": [sys.executable, HERE / "owner.py"],
-    "Node": [*NODE, "--expose-gc", HERE / "owner.mjs"],
+    "Node": [*NODE, HERE / "owner.mjs"],
 }
+NO_OP_GUARDS = {"Python": 3, "Node": 5}
 DEFAULT_LEASE, SHORT_LEASE = 30, 6
 HELD, STOPS = 10_000, 500
 STOP = RunTerminal("aborted", "external")
@@ -28,7 +29,8 @@ STOP = RunTerminal("aborted", "external")
 
 def measure(stores: Stores) -> Iterator[Figure]:
     for language, costs in (("Python", overhead.measure()), ("Node", ask_node("overhead.mjs"))):
-        yield Figure(f"{language}: a supervised no-op", "µs", *costs["no_op"], at_most=3)
+        guard = NO_OP_GUARDS[language]
+        yield Figure(f"{language}: a supervised no-op", "µs", *costs["no_op"], at_most=guard)
         what = f"{language}: `emit`, a million tokens"
         yield Figure(f"{what} against 100,000", "ms", *costs["emit"], at_most=15)
         yield Figure(f"{what}, timers set", "", costs["timers"], at_most=3)

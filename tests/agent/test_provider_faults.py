@@ -50,6 +50,11 @@ def test_no_fault_ends_as_completed(language, provider):
             assert outcome["reason"] == "failed", prompt
             assert outcome["output"] in outputs, prompt
             assert error in outcome["error"], prompt
+    assert [outcome["code"] for outcome in outcomes] == [
+        *("bad_request", "rate_limited", "provider_error"),
+        *("provider_error", "provider_error", "provider_error"),
+        *("length_truncated", "content_filtered", "refused"),
+    ]
     assert API_KEY not in json.dumps(outcomes)
     assert len(provider.requests) == len(FAULTS)
 

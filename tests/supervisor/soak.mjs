@@ -1,6 +1,9 @@
 // 10,000 runs with mixed endings. Prints the reasons, and whatever is left over.
 
 import { getEventListeners, once, setMaxListeners } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
@@ -9,21 +12,53 @@ const supervisor = new Supervisor({ ledger, leaseMs: 3_600_000, ledgerTimeoutMs:
 const { signal } = new AbortController();
 setMaxListeners(0, signal);
 
-const forever = (run) => run.stopped || once(run.signal, "abort");
+const runs = [];
 const fail = () => Promise.reject(new Error());
+
+function forever(run) {
+  runs.push(new WeakRef(run));
+  run.onStop(() => run);
+  return run.stopped || once(run.signal, "abort");
+}
 
 async function endOne(number) {
   const runId = String(number);
   const limits = { runId, timeoutMs: 3_600_000, idleTimeoutMs: 3_600_000, signal };
+  const others = [];
+  const start = (work, options) => others.push(supervisor.start(work, options));
+  const stopItself = (run) => supervisor.stop(runId).then(() => forever(run));
+  const startANewerTurn = (run) => start(fail, { key: runId, ifBusy: "take_over" }) && forever(run);
+  const queueTwoTurns = () => {
+    for (const _ of [1, 2]) start(fail, { key: runId, ifBusy: "queue" });
+  };
+  const leaveAChildBehind = async (parent) => {
+    start(forever, { parent, timeoutMs: 3_600_000, signal });
+    await supervisor.run(fail, { parent });
+  };
+  const loseTwoReaders = async (run) => {
+    runs.push(new WeakRef(run));
+    run.emit("Hel");
+    const streams = [1, 2].map(() => supervisor.handle(runId).stream());
+    await Promise.all(streams.map((stream) => stream.next()));
+    streams[0].next();
+  };
+  const beStoppedWithAChild = (parent) =>
+    supervisor.run(stopItself, { parent, graceMs: null }).then(() => forever(parent));
   const [work, options] = [
     [() => "done"],
     [fail],
     [forever, { timeoutMs: 1 }],
     [forever, { idleTimeoutMs: 1 }],
-    [(run) => supervisor.stop(runId).then(() => forever(run))],
-    [(run) => supervisor.run(fail, { key: runId }).then(() => forever(run)), { key: runId }],
-  ][number % 6];
-  return (await supervisor.run(work, { ...limits, ...options, graceMs: null })).reason;
+    [stopItself],
+    [startANewerTurn, { key: runId }],
+    [queueTwoTurns, { key: runId }],
+    [leaveAChildBehind],
+    [loseTwoReaders],
+    [beStoppedWithAChild],
+  ][number % 10];
+  const { reason } = await supervisor.run(work, { ...limits, ...options, graceMs: null });
+  await Promise.all(others.map((handle) => handle.outcome()));
+  return reason;
 }
 
 const reasons = {};
@@ -31,7 +66,11 @@ for (let first = 0; first < 10_000; first += 500) {
   const batch = Array.from({ length: 500 }, (_, index) => endOne(first + index));
   for (const reason of await Promise.all(batch)) reasons[reason] = (reasons[reason] ?? 0) + 1;
 }
+await setImmediate();
+setFlagsFromString("--expose-gc");
+runInNewContext("gc")();
 const left = {
+  runs: runs.filter((run) => run.deref()).length,
   timers: process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length,
   listeners: getEventListeners(signal, "abort").length,
   entries: supervisor.openRuns.length,

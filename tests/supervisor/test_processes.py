@@ -42,7 +42,7 @@ def test_10000_runs_leave_nothing_and_the_process_exits(language, ledger_argumen
     )
     assert (done.returncode, done.stderr) == (0, "")
     reasons, left = json.loads(done.stdout)
-    assert reasons == {"completed": 1667, "failed": 3334, "hard_timeout": 1667, "cancelled": 3332}
+    assert reasons == {"completed": 4000, "failed": 2000, "hard_timeout": 1000, "cancelled": 3000}
     assert left == dict.fromkeys(left, 0)
 
 

@@ -57,6 +57,10 @@ export function checkBoolean(field: string, value: unknown): boolean {
 
 /** A spelling from the other SDK, such as `timeout` or `read_only`, must not pass in silence. */
 export function checkOptions<Options extends object>(options: Options, known: string[]): Options {
-  for (const name in checkObject("options", options)) checkWord("option", name, known);
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    const expected = `an object with ${known.join(", ")}`;
+    throw new ContractError("not_an_object", "options", options, expected);
+  }
+  for (const name in options) checkWord("option", name, known);
   return options;
 }

@@ -1,0 +1,132 @@
+// The twin of explore.py.
+
+import assert from "node:assert/strict";
+import { mergeRunTerminal, RunOutcome, RunTerminal } from "run-terminal";
+import { ending, step } from "../../typescript/dist/esm/supervisor/machine.js";
+import { newState } from "../../typescript/dist/esm/supervisor/state.js";
+
+const STOP = new RunTerminal({ kind: "aborted", source: "external" });
+const LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
+const DONE = new RunTerminal({ kind: "ok", source: "completion" });
+const FAULT = new Error();
+const DEADLINES = ["budgetAt", "idleAt", "leaseAt", "phaseEndsAt"];
+const NOTHING_SEEN = {
+  leased: false,
+  begun: false,
+  over: false,
+  interrupted: false,
+  causeAge: -1,
+  promised: false,
+  held: false,
+  child: "none",
+  answered: false,
+};
+
+function possibleEvents(run, seen) {
+  const events = [];
+  const add = (type, fields) => events.push({ type, ...fields });
+  if (run.phase === "new") {
+    add("Start");
+    add("Start", { signal: { terminal: STOP } });
+    return events;
+  }
+  add("Signal", { terminal: LOST });
+  add("Stop", { terminal: STOP });
+  add("KeyFreed");
+  if (seen.begun) {
+    add("WorkEnded", { terminal: DONE });
+    add(seen.held ? "BudgetReleased" : "BudgetHeld");
+  }
+  if (seen.child !== "none") add("ChildEnded");
+  else if (seen.begun && !seen.over && !run.terminal) add("ChildStarted");
+  if (run.timerAt <= 0) {
+    for (const at of [0, -9]) add("TimerFired", { workActiveAt: at, ledgerAnsweredAt: at });
+  }
+  if (run.ledger) {
+    add("Leased", { until: 2 });
+    add("Learned", { terminal: LOST, isSealed: true });
+    add("Learned", { terminal: STOP, isSealed: false });
+    add("WriteFailed", { error: FAULT, mayPass: true });
+    for (const type of ["Recorded", "Finished", "StopRefused"]) add(type);
+  }
+  return events;
+}
+
+function check(before, seen, { type }, after, effects) {
+  const did = (...types) => effects.filter((effect) => types.includes(effect.type)).length;
+  const now = { ...seen };
+  const hasChanged = after.terminal !== before.terminal;
+  assert(!(seen.answered && effects.length > 0), "1");
+  if (hasChanged) {
+    assert(!seen.over, "4");
+    assert(mergeRunTerminal(before.terminal, after.terminal) === after.terminal, "4");
+    if (!before.terminal && after.ledger) now.causeAge = 0;
+  }
+  if (type === "Leased") now.leased = true;
+  else if (type === "Recorded" || type === "Learned") now.causeAge = -1;
+  else if (type === "Stop" && hasChanged) now.promised = true;
+  else if (type === "StopRefused") now.promised = false;
+  else if (type.startsWith("Budget")) now.held = !seen.held;
+  else if (type.startsWith("Child")) now.child = seen.child === "none" ? "open" : "none";
+  now.over = seen.over || after.isAbandoned || type === "WorkEnded";
+  if (did("Begin")) {
+    assert(!(seen.begun || after.terminal) && (now.leased || !after.ledger), "2");
+    now.begun = true;
+  }
+  if (did("Interrupt")) {
+    assert(seen.begun && !seen.interrupted && after.terminal, "3");
+    assert(now.causeAge !== 0 || now.over, "3");
+    now.interrupted = true;
+  }
+  if (did("SignalChildren")) now.child = "signalled";
+  assert(!(after.terminal && now.child === "open"), "5");
+  if (did("Finish", "Answer", "Refuse"))
+    assert(now.child === "none" && now.over === now.begun, "5");
+  assert(after.timerAt <= Math.min(...DEADLINES.map((name) => after[name])), "6");
+  const mayWait = ["queued", "working", "joining", "done"].includes(after.phase);
+  assert(after.timerAt < Infinity || mayWait, "6");
+  assert(did("SetTimer") || [before.timerAt, Infinity].includes(after.timerAt), "6");
+  assert(did("Answer", "Refuse") === Number(after.phase === "done" && !seen.answered), "1");
+  if (did("Answer", "Refuse")) {
+    assert(after.timerAt === Infinity, "6");
+    now.answered = true;
+  }
+  if (did("Answer") && now.promised) assert(!RunOutcome.fromTerminal(ending(after)).retryable, "7");
+  return now;
+}
+
+function aMomentLater(run, seen) {
+  const later = { ...run };
+  for (const name of [...DEADLINES, "timerAt", "retryUntil"]) {
+    later[name] = Math.max(run[name] - 1, -1);
+  }
+  return [later, { ...seen, causeAge: seen.causeAge >= 0 ? 1 : -1 }];
+}
+
+function* successors(run, seen) {
+  for (const event of possibleEvents(run, seen)) {
+    const [after, effects] = step(run, event, 0);
+    yield [after, check(run, seen, event, after, effects)];
+  }
+  if (run.timerAt >= 0 && !["new", "done"].includes(run.phase)) yield aMomentLater(run, seen);
+}
+
+const [visited, waiting, phases] = [new Set(), [], {}];
+
+function visit([run, seen]) {
+  const values = [...Object.values(run), ...Object.values(seen)];
+  const name = values.map((value) => value?.detail ?? value?.source ?? value).join();
+  if (visited.has(name)) return;
+  visited.add(name);
+  waiting.push([run, seen]);
+  phases[run.phase] = (phases[run.phase] ?? 0) + 1;
+}
+
+for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
+  for (const waits of [false, true]) {
+    const given = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: waits, mustWait: waits };
+    visit([newState({ ...given, ledger }), NOTHING_SEEN]);
+  }
+}
+while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);
+console.log(JSON.stringify(phases));
