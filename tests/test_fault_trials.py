@@ -19,15 +19,15 @@ def in_supervisor(module, python, typescript, new):
     return Edit(f"{file}.py", python, new), Edit(f"{file}.ts", typescript, new)
 
 
-SLIP_IN_A_STOP = (
-    Edit("supervisor/supervisor.py", "else self._of_key(key)", "else slip"),
-    Edit("supervisor/supervisor.ts", ": this.#ofKey(key)", ": slip"),
+SLIP_IN_A_STOP = in_supervisor(
+    "supervisor", "bool(stop.stopped_here)", "stopped.length > 0", "slip"
 )
-SLIP_IN_A_TASK = in_supervisor(
-    "supervisor", "_is_draining = True", "#isDraining = true", "x = slip"
-)
+SLIP_IN_A_TASK = in_supervisor("supervisor", '_admits = "none"', '#admits = "none"', "x = slip")
 SLIP_IN_A_BEAT = in_supervisor(
-    "link", "self._tell_owners(must_stop)", "this.#tellOwners(mustStop)", "slip"
+    "writer",
+    "_are_beats_failing = bool(errors)",
+    "#areBeatsFailing = errors.length > 0",
+    "x = slip",
 )
 
 
@@ -51,6 +51,6 @@ def test_result_in_each_sdk(edits, file, result):
 
 
 def test_copy_that_does_not_compile():
-    fault = Fault("trial", "", in_supervisor("watchdog", "fire(IDLE)", "fire(IDLE)", "fire(("))
+    fault = Fault("trial", "", in_supervisor("machine", "now + run.grace", "now + run.grace", "(("))
     with pytest.raises(BuildError), scratch_copy(fault.faulty_sources()):
         pass

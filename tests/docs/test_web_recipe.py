@@ -2,32 +2,47 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
+import pytest
+
 from tests.support.markdown import blocks_of
 from tools.node import CURRENT, ROOT
 
+SERVERS = {
+    "python": [sys.executable, "-m", "uvicorn", "app:app"],
+    "node": [CURRENT.program, "server.mts"],
+}
+each_server = pytest.mark.parametrize("name", SERVERS)
+
+
+@pytest.fixture(autouse=True)
+def recipe_files(readers_folder):
+    for block in blocks_of(ROOT / "docs/recipes.md"):
+        if block.file:
+            Path(block.file).write_text(block.code, encoding="utf-8")
+
 
 @contextmanager
-def serving(*command):
+def serving(name, drain_seconds=0):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    settings = dict.fromkeys(("PORT", "UVICORN_PORT"), str(port))
-    with subprocess.Popen(command, env=os.environ | settings) as server:
+    settings = {"PORT": str(port), "UVICORN_PORT": str(port), "DRAIN_SECONDS": str(drain_seconds)}
+    with subprocess.Popen(SERVERS[name], env=os.environ | settings) as server:
         try:
             while not is_listening(port):
                 assert server.poll() is None
                 time.sleep(0.02)
-            yield port
+            yield server, port
         finally:
-            server.terminate()
+            server.kill()
 
 
 def is_listening(port):
@@ -41,22 +56,75 @@ def post(port, path, body=""):
         return json.load(connection.getresponse())
 
 
-def test_each_server_stops_the_others_run(readers_folder, provider):
-    for block in blocks_of(ROOT / "docs/recipes.md"):
-        if block.file:
-            Path(block.file).write_text(block.code, encoding="utf-8")
-    with (
-        ThreadPoolExecutor() as pool,
-        serving(sys.executable, "-m", "uvicorn", "app:app") as python,
-        serving(CURRENT.program, "server.mts") as node,
-    ):
+@contextmanager
+def reading(port, started, headers=None):
+    """Gives each event's id, or else its name, and its data."""
+
+    def events(response):
+        while lines := list(iter(lambda: response.readline().decode().strip(), "")):
+            fields = dict(line.split(": ", 1) for line in lines)
+            yield fields.get("id") or fields["event"], json.loads(fields["data"])
+
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", f"/runs/{started['run_id']}", headers=headers or {})
+        with connection.getresponse() as response:
+            assert response.headers.get_content_type() == "text/event-stream"
+            yield events(response)
+
+
+def outcome_of(port, started):
+    with reading(port, started) as events:
+        return dict(events)["end"]
+
+
+def assert_exits_cleanly(server):
+    assert server.wait(60) in (0, -signal.SIGTERM)  # Uvicorn raises the signal again at its end.
+
+
+@each_server
+def test_a_client_that_drops_and_reconnects_gets_each_piece_once(name, provider):
+    with serving(name) as (_, port):
+        started = post(port, "/chats/7", "wait")
+        with reading(port, started) as events:
+            assert next(events) == ("1", "Hel")
+        for _ in ("during the run", "after its end"):
+            with reading(port, started, {"Last-Event-ID": "1"}) as events:
+                provider.go_on.set()
+                piece, (last, outcome) = events
+            assert (piece, last, outcome["output"]) == (("2", "lo"), "end", "Hello")
+    assert len(provider.requests) == 1
+
+
+@each_server
+def test_on_sigterm_a_short_run_finishes(name, provider):
+    with serving(name, drain_seconds=600) as (server, port):
+        with reading(port, post(port, "/chats/7", "wait")) as events:
+            next(events)
+            server.terminate()
+            while outcome_of(port, post(port, "/chats/8", "Hi"))["reason"] != "aborted":
+                pass  # The drain has not begun yet.
+            provider.go_on.set()
+            assert dict(events)["end"]["reason"] == "completed"
+        assert_exits_cleanly(server)
+
+
+@each_server
+def test_on_sigterm_a_long_run_is_aborted(name):
+    with serving(name, drain_seconds=0.1) as (server, port):
+        with reading(port, post(port, "/chats/7", "stall")) as events:
+            next(events)
+            server.terminate()
+            outcome = dict(events)["end"]
+        assert (outcome["reason"], outcome["output"]) == ("aborted", "Hel")
+        assert_exits_cleanly(server)
+
+
+def test_each_server_stops_the_others_run():
+    with serving("python") as (_, python), serving("node") as (_, node):
         for owner, other in ((python, node), (node, python)):
-            assert post(owner, "/chats/7", "Hi")["output"] == "Hello"
-            provider.requests.clear()
-            stalled = pool.submit(post, owner, "/chats/7", "stall")
-            while not (provider.requests or stalled.done()):
-                time.sleep(0.02)
-            assert post(other, "/chats/7/stop") == {"stopped": True}
-            outcome = stalled.result()
+            with reading(owner, post(owner, "/chats/7", "stall")) as events:
+                next(events)
+                assert post(other, "/chats/7/stop") == {"stopped": True}
+                outcome = dict(events)["end"]
             assert (outcome["reason"], outcome["terminal"]["detail"]) == ("cancelled", "user /stop")
             assert post(other, "/chats/7/stop") == {"stopped": False}

@@ -14,6 +14,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests = []
         self.client_left = threading.Event()
+        self.go_on = threading.Event()
         self.closing = threading.Event()
         root = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{root}/v1"
@@ -31,6 +32,7 @@ class Provider(ThreadingHTTPServer):
 
     def __exit__(self, *_):
         self.closing.set()
+        self.go_on.set()
         self.shutdown()
         self.server_close()
 
@@ -88,6 +90,8 @@ class Handler(BaseHTTPRequestHandler):
             case "refusal":
                 self.delta({"refusal": "I cannot help."}, "stop")
             case _:
+                if prompt == "wait":
+                    self.server.go_on.wait()
                 self.delta({"content": "lo"})
                 self.delta({}, prompt if prompt in ("length", "content_filter") else "stop")
                 self.event({"choices": [], "usage": {"total_tokens": 2}})

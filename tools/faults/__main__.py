@@ -7,7 +7,7 @@ python -m tools.faults TEXT...  the faults whose name has one of these texts
 import sys
 import time
 
-from run_terminal.conformance.cases import BUILT_IN, Case, load_cases
+from run_terminal.conformance.cases import Case, load_cases
 
 from .catalog import Fault, StaleFaultError, load_faults
 from .scratch import SDKS, BuildError, scratch_copy
@@ -19,7 +19,7 @@ def main(texts: list[str]) -> int:
     faults = [fault for fault in load_faults() if any(text in fault.name for text in texts or [""])]
     if not faults:
         sys.exit(f"no fault's name has {' or '.join(map(repr, texts))}")
-    cases = load_cases([BUILT_IN / "ledger", BUILT_IN / "supervisor"])
+    cases = load_cases()
     _require_a_fit(faults)
     _require_a_clean_pass(cases)
     width = max(len(fault.name) for fault in faults)

@@ -86,7 +86,7 @@
 - fault: lease is cut, not rounded
   breaks: LEDGER-12
   edits:
-    - {file: ledger/ledger.py, old: "round(min(", new: "int(min("}
+    - {file: ledger/ledger.py, old: " + 0.5", new: ""}
     - {file: ledger/ledger.ts, old: "Math.round(", new: "Math.floor("}
 
 - fault: start does not count as an update
@@ -152,139 +152,320 @@
 - fault: empty return value is not the output
   breaks: SUPERVISOR-1
   edits:
-    - {file: supervisor/execution.py, old: "returned is not None and", new: "bool(returned) and"}
-    - {file: supervisor/execution.ts, old: "returned !== undefined &&", new: "returned &&"}
+    - {file: supervisor/driver.py, old: "verdict.output is not None and", new: "verdict.output and"}
+    - file: supervisor/driver.ts
+      old: "undefined) ?? this.transcript"
+      new: "undefined) || this.transcript"
 
 - fault: classify hook is ignored
   breaks: SUPERVISOR-2
   edits:
-    - {file: supervisor/execution.py, old: "self._plan.classify", new: "None"}
-    - {file: supervisor/execution.ts, old: "this.plan.classify", new: "undefined"}
+    - {file: supervisor/driver.py, old: "self.plan.classify", new: "None"}
+    - {file: supervisor/driver.ts, old: "this.plan.classify", new: "undefined"}
 
 - fault: last signal wins
   breaks: SUPERVISOR-3
   edits:
-    - {file: supervisor/execution.py, old: "merge_run_terminal(self._terminal, terminal)", new: "terminal"}
-    - {file: supervisor/execution.ts, old: "mergeRunTerminal(this.#terminal, terminal)", new: "terminal"}
+    - file: supervisor/machine.py
+      old: "merge_run_terminal(run.terminal, terminal) is"
+      new: "terminal is"
+    - file: supervisor/machine.ts
+      old: "mergeRunTerminal(run.terminal, terminal) ==="
+      new: "terminal ==="
 
 - fault: late value is the output
   breaks: SUPERVISOR-3
   edits:
-    - {file: supervisor/execution.py, old: "return None", new: "return work.value"}
-    - {file: supervisor/execution.py, old: ' and ending.kind == "ok"', new: ""}
-    - {file: supervisor/execution.ts, old: "return undefined;", new: "return work.value;"}
-    - {file: supervisor/execution.ts, old: ' && ending.kind === "ok"', new: ""}
+    - file: supervisor/driver.py
+      old: "if self.state.is_own_ending and verdict:"
+      new: "if verdict:"
+    - {file: supervisor/driver.py, old: "(stands or terminal.kind == \"ok\")", new: "True"}
+    - file: supervisor/driver.ts
+      old: "(stands || isOk ? own?.output : undefined)"
+      new: "this.#verdict?.output"
 
 - fault: text after a signal is kept
   breaks: SUPERVISOR-4
   edits:
-    - {file: supervisor/run.py, old: "if self._state.takes_output:", new: "if True:"}
-    - {file: supervisor/run.ts, old: "if (this.#state.takesOutput)", new: "if (true)"}
+    - {file: supervisor/transcript.py, old: "_is_muted = True", new: "_is_muted = False"}
+    - {file: supervisor/transcript.ts, old: "#isMuted = true", new: "#isMuted = false"}
 
-- fault: activity resets the budget
+- fault: a pause holds the budget
   breaks: SUPERVISOR-5
   edits:
-    - file: supervisor/watchdog.py
-      old: "self._active_at = self._clock()"
-      new: "self._budget_at += self._clock() - self._active_at; self._active_at = self._clock()"
-    - file: supervisor/watchdog.ts
-      old: "this.#activeAt = this.clock.now()"
-      new: "this.#budgetAt += this.clock.now() - this.#activeAt; this.#activeAt = this.clock.now()"
+    - {file: supervisor/driver.py, old: "if holds_budget:", new: "if True:"}
+    - {file: supervisor/driver.ts, old: "if (!holdsBudget) return;", new: ""}
 
 - fault: idle is reported as a hard timeout
   breaks: SUPERVISOR-6
   edits:
-    - {file: supervisor/watchdog.py, old: "fire(IDLE)", new: "fire(BUDGET_SPENT)"}
-    - {file: supervisor/watchdog.ts, old: "fire(IDLE)", new: "fire(BUDGET_SPENT)"}
+    - {file: supervisor/machine.py, old: "e.Signal(IDLE)", new: "e.Signal(BUDGET_SPENT)"}
+    - {file: supervisor/machine.ts, old: "terminal: IDLE", new: "terminal: BUDGET_SPENT"}
 
 - fault: pauses do not nest
   breaks: SUPERVISOR-7
   edits:
-    - {file: supervisor/watchdog.py, old: "_pauses += change", new: "_pauses = max(change, 0)"}
-    - {file: supervisor/watchdog.ts, old: "#pauses += change", new: "#pauses = Math.max(change, 0)"}
+    - file: supervisor/activity.py
+      old: "each._pauses += change"
+      new: "each._pauses = max(change, 0)"
+    - file: supervisor/activity.ts
+      old: "each.#pauses += change"
+      new: "each.#pauses = Math.max(change, 0)"
 
 - fault: stop by key reaches every run
   breaks: SUPERVISOR-8
   edits:
     - file: supervisor/supervisor.py
-      old: "else self._of_key(key)"
-      new: "else list(self._runs.values()) if key else []"
-    - {file: supervisor/supervisor.ts, old: ": this.#ofKey(key)", new: ": [...this.#runs.values()]"}
+      old: "else self._table.of_key(key)"
+      new: "else self._table.runs.values()"
+    - file: supervisor/supervisor.ts
+      old: "this.#table.ofKey(checked.key)"
+      new: "this.#table.runs.values()"
 
 - fault: newer turn leaves the older running
   breaks: SUPERVISOR-9
   edits:
-    - {file: supervisor/execution.py, old: "rival.supersede()", new: "pass"}
-    - {file: supervisor/execution.ts, old: "rival.supersede()", new: "{}"}
+    - {file: supervisor/machine.py, old: "if run.supersedes:", new: "if False:"}
+    - {file: supervisor/machine.ts, old: "if (run.supersedes)", new: "if (false)"}
 
 - fault: drain lets new runs in
   breaks: SUPERVISOR-10
   edits:
-    - {file: supervisor/supervisor.py, old: "_is_draining = True", new: "_is_draining = False"}
-    - {file: supervisor/supervisor.ts, old: "#isDraining = true", new: "#isDraining = false"}
+    - {file: supervisor/supervisor.py, old: "self._admits = \"none\"", new: "pass"}
+    - {file: supervisor/supervisor.ts, old: "this.#admits = \"none\";", new: ""}
 
 - fault: no grace
   breaks: SUPERVISOR-11
   edits:
-    - {file: supervisor/execution.py, old: "self._plan.grace", new: "0"}
-    - {file: supervisor/execution.ts, old: "this.plan.graceMs", new: "0"}
+    - {file: supervisor/machine.py, old: "now + run.grace", new: "now"}
+    - {file: supervisor/machine.ts, old: "now + run.grace", new: "now"}
 
 - fault: signal after the end still counts
   breaks: SUPERVISOR-11
   edits:
-    - {file: supervisor/execution.py, old: "not self._takes_signals or merged", new: "merged"}
-    - {file: supervisor/execution.ts, old: "!this.#takesSignals || merged", new: "merged"}
+    - file: supervisor/machine.py
+      old: "e.Stop: (_TAKES_SIGNALS,"
+      new: "e.Stop: ((*_OPEN, \"done\"),"
+    - file: supervisor/machine.ts
+      old: "Stop: [TAKES_SIGNALS,"
+      new: "Stop: [[...OPEN, \"done\"],"
 
 - fault: deadline loses a tie
   breaks: SUPERVISOR-12
   edits:
-    - {file: supervisor/watchdog.py, old: "due - self._clock()", new: "due - self._clock() + 0.001"}
-    - {file: supervisor/watchdog.ts, old: "due - now", new: "due - now + 0.001"}
+    - file: supervisor/driver.py
+      old: "timer_at - self._host.now()"
+      new: "timer_at - self._host.now() + 0.001"
+    - file: supervisor/driver.ts
+      old: "timerAt - clock.now()"
+      new: "timerAt - clock.now() + 0.001"
 
 - fault: zero means no limit
   breaks: SUPERVISOR-13
   edits:
-    - {file: supervisor/supervisor.py, old: "if duration is None", new: "if not duration"}
-    - {file: supervisor/supervisor.ts, old: "duration == null", new: "!duration"}
+    - {file: supervisor/plan.py, old: "if duration is None", new: "if not duration"}
+    - {file: supervisor/plan.ts, old: "duration == null", new: "!duration"}
 
 - fault: work begins despite a stored stop
   breaks: SUPERVISOR-14
   edits:
-    - {file: supervisor/link.py, old: "owner.learn(record)\n            with", new: "with"}
-    - {file: supervisor/link.ts, old: "owner.learn(record);", new: ""}
+    - file: supervisor/writer.py
+      old: "self._tell(run, record, e.Leased(asked_at + lease))"
+      new: "run.send(e.Leased(asked_at + lease))"
+    - {file: supervisor/writer.ts, old: "this.#tell(run, record, {", new: "run.send({"}
 
 - fault: cause is stored only at the end
   breaks: SUPERVISOR-15
   edits:
-    - {file: supervisor/execution.py, old: "won and self._link", new: "False"}
-    - {file: supervisor/execution.ts, old: "won && this.link", new: "false"}
+    - {file: supervisor/machine.py, old: "effects.append(e.Record(event.terminal))", new: "pass"}
+    - file: supervisor/machine.ts
+      old: "if (run.ledger) effects.push({ type: \"Record\""
+      new: "if (false) effects.push({ type: \"Record\""
 
 - fault: outcome ignores the seal
   breaks: SUPERVISOR-15
   edits:
-    - {file: supervisor/execution.py, old: "if stored.sealed", new: "if False"}
-    - {file: supervisor/execution.ts, old: "stored?.sealed", new: "false"}
+    - {file: supervisor/machine.py, old: "if run.stored and run.is_sealed:", new: "if False:"}
+    - {file: supervisor/machine.ts, old: "if (stored && isSealed)", new: "if (false)"}
 
 - fault: owner never hears of a stop
   breaks: SUPERVISOR-16
   edits:
-    - {file: supervisor/link.py, old: "self._tell_owners(must_stop)", new: "pass"}
-    - {file: supervisor/link.ts, old: "this.#tellOwners(mustStop);", new: ""}
+    - {file: supervisor/writer.py, old: "self._share_all(must_stop)", new: "pass"}
+    - {file: supervisor/writer.ts, old: "this.#shareAll(await", new: "void (await"}
 
 - fault: tick can outlast the lease
   breaks: SUPERVISOR-16
   edits:
-    - {file: supervisor/link.py, old: "min(tick, lease / 3)", new: "tick"}
-    - {file: supervisor/link.ts, old: "Math.min(tickMs, leaseMs / 3)", new: "tickMs"}
+    - {file: supervisor/supervisor.py, old: "lease / 3", new: "tick"}
+    - {file: supervisor/supervisor.ts, old: "lease / 3", new: "Infinity"}
 
 - fault: lease loss is ignored
   breaks: SUPERVISOR-17
   edits:
-    - {file: supervisor/watchdog.py, old: "self._fire(LEASE_LOST)", new: "pass"}
-    - {file: supervisor/watchdog.ts, old: "this.fire(LEASE_LOST);", new: ""}
+    - file: supervisor/machine.py
+      old: "_signal(run, e.Signal(LEASE_LOST), now, effects)"
+      new: "pass"
+    - file: supervisor/machine.ts
+      old: "signal(run, { terminal: LEASE_LOST }, now, effects);"
+      new: ""
 
 - fault: no retry of the last write
   breaks: SUPERVISOR-18
   edits:
-    - {file: supervisor/link.py, old: "error.code not in _PASSING_FAULTS", new: "True"}
-    - {file: supervisor/link.ts, old: "!mayPass", new: "true"}
+    - {file: supervisor/machine.py, old: "elif event.may_pass", new: "elif False"}
+    - {file: supervisor/machine.ts, old: "(event.mayPass", new: "(false"}
+
+- fault: a code outlives its ending
+  breaks: ENDING-4
+  edits:
+    - {file: supervisor/driver.py, old: "            if stands:", new: "            if True:"}
+    - {file: supervisor/driver.ts, old: "stands ? code : undefined", new: "code"}
+
+- fault: a database's shutdown passes for ours
+  breaks: ENDING-5
+  edits:
+    - {file: contract/thrown.py, old: " or _has_status(thrown)", new: ""}
+    - {file: contract/thrown.ts, old: " || hasStatus(thrown)", new: ""}
+
+- fault: an inner timeout passes for a stop
+  breaks: ENDING-6
+  edits:
+    - {file: contract/thrown.py, old: "_MAX_CAUSES = 10", new: "_MAX_CAUSES = 0"}
+    - {file: contract/thrown.ts, old: "MAX_CAUSES = 10", new: "MAX_CAUSES = 0"}
+
+- fault: strict goes by names
+  breaks: ENDING-8
+  edits:
+    - {file: supervisor/driver.py, old: "self._host.strict", new: "False"}
+    - {file: supervisor/driver.ts, old: "host.strict", new: "false"}
+
+- fault: the error behind a name is lost
+  breaks: ENDING-8
+  edits:
+    - {file: supervisor/writer.py, old: "if write.note:", new: "if False:"}
+    - {file: supervisor/writer.ts, old: "if (write.note)", new: "if (false)"}
+
+- fault: a returned failure is a success
+  breaks: ENDING-10
+  edits:
+    - file: supervisor/classify.py
+      old: "Verdict(_terminal_of(result),"
+      new: "Verdict(COMPLETED,"
+    - {file: supervisor/classify.ts, old: "terminalOf(result),", new: "COMPLETED,"}
+
+- fault: a request for input hides a failure
+  breaks: ENDING-11
+  edits:
+    - file: supervisor/driver.py
+      old: "self.wants_input and terminal.kind == \"ok\""
+      new: "self.wants_input"
+    - {file: supervisor/driver.ts, old: "this.wantsInput && isOk", new: "this.wantsInput"}
+
+- fault: abandoned work looks clean
+  breaks: ENDING-12
+  edits:
+    - {file: supervisor/machine.py, old: "is_abandoned = True", new: "is_abandoned = False"}
+    - {file: supervisor/machine.ts, old: "isAbandoned = true", new: "isAbandoned = false"}
+
+- fault: an acknowledged stop is lost in an outage
+  breaks: ENDING-14
+  edits:
+    - {file: supervisor/machine.py, old: "if run.is_promised and", new: "if False and"}
+    - {file: supervisor/machine.ts, old: "return isPromised &&", new: "return false &&"}
+
+- fault: a refused stop stands
+  breaks: ENDING-14
+  edits:
+    - {file: supervisor/writer.py, old: "if answer is False:", new: "if False:"}
+    - {file: supervisor/writer.ts, old: "if (answer === false)", new: "if (false)"}
+
+- fault: a late timer gives the lease up
+  breaks: ENDING-15
+  edits:
+    - {file: supervisor/machine.py, old: "if now > run.lease_at and", new: "if False and"}
+    - {file: supervisor/machine.ts, old: "(now > run.leaseAt &&", new: "(false &&"}
+
+- fault: an empty piece is counted
+  breaks: LIVE-2
+  edits:
+    - {file: supervisor/transcript.py, old: "if text:", new: "if True:"}
+    - {file: supervisor/transcript.ts, old: "if (text)", new: "if (true)"}
+
+- fault: a stop callback is skipped
+  breaks: LIVE-4
+  edits:
+    - {file: supervisor/work.py, old: "self._callbacks.append(callback)", new: "None"}
+    - {file: supervisor/work.ts, old: "this.#callbacks.push(callback)", new: "{}"}
+
+- fault: a pause refills the budget
+  breaks: LIVE-5
+  edits:
+    - {file: supervisor/machine.py, old: "inf, run.budget_at - now", new: "inf, run.budget_at"}
+    - {file: supervisor/machine.ts, old: "= run.budgetAt - now", new: "= run.budgetAt"}
+
+- fault: a waiting drain admits new runs
+  breaks: LIVE-7
+  edits:
+    - {file: supervisor/supervisor.py, old: "self._admits = \"children\"", new: "pass"}
+    - {file: supervisor/supervisor.ts, old: "this.#admits = \"children\";", new: ""}
+
+- fault: a failed heartbeat is not logged
+  breaks: LIVE-8
+  edits:
+    - {file: supervisor/writer.py, old: "if errors and not", new: "if False and not"}
+    - {file: supervisor/writer.ts, old: "(errors.length > 0 && !", new: "(false && !"}
+
+- fault: a child does not get the same terminal
+  breaks: CHILD-1
+  edits:
+    - {file: supervisor/machine.py, old: "if run.is_own_ending else", new: "if True else"}
+    - {file: supervisor/machine.ts, old: "run.isOwnEnding ?", new: "run.terminal ?"}
+
+- fault: a parent does not wait for its children
+  breaks: CHILD-3
+  edits:
+    - {file: supervisor/machine.py, old: "    if run.children:", new: "    if False:"}
+    - {file: supervisor/machine.ts, old: "if (run.children) enter", new: "if (false) enter"}
+
+- fault: an abandoned child holds its parent's idle clock
+  breaks: CHILD-5
+  edits:
+    - {file: supervisor/driver.py, old: "self.activity.leave()", new: "pass"}
+    - {file: supervisor/driver.ts, old: "this.activity.leave();", new: ""}
+
+- fault: a late child supersedes
+  breaks: CHILD-6
+  edits:
+    - {file: supervisor/supervisor.py, old: "plan.key = None", new: "pass"}
+    - {file: supervisor/supervisor.ts, old: "plan.key = undefined;", new: "{}"}
+
+- fault: a waiting drain turns children away
+  breaks: CHILD-7
+  edits:
+    - {file: supervisor/supervisor.py, old: "self._admits == \"children\"", new: "False"}
+    - {file: supervisor/supervisor.ts, old: "this.#admits === \"children\"", new: "false"}
+
+- fault: take_over does not wait
+  breaks: BUSY-2
+  edits:
+    - {file: supervisor/plan.py, old: "(\"take_over\", \"queue\")", new: "(\"queue\",)"}
+    - file: supervisor/plan.ts
+      old: "ifBusy === \"take_over\" || ifBusy === \"queue\""
+      new: "ifBusy === \"queue\""
+
+- fault: the queue is served from its end
+  breaks: BUSY-3
+  edits:
+    - file: supervisor/driver.py
+      old: "next(iter(self._host.table.of_key(self.key)), None)"
+      new: "next(reversed([*self._host.table.of_key(self.key)]), None)"
+    - file: supervisor/driver.ts
+      old: "this.host.table.ofKey(this.key);"
+      new: "[...this.host.table.ofKey(this.key)].reverse();"
+
+- fault: a queued turn supersedes in the ledger
+  breaks: BUSY-3
+  edits:
+    - {file: supervisor/writer.py, old: "run.plan.supersedes", new: "True"}
+    - {file: supervisor/writer.ts, old: "supersedes(run.plan)", new: "true"}

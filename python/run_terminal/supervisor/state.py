@@ -1,7 +1,8 @@
 """What the state machine knows of a run. Times are on the supervisor's clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import inf
+from operator import attrgetter
 from typing import Literal
 
 from ..contract.terminal import RunTerminal
@@ -27,7 +28,7 @@ class LedgerTiming:
     timeout: float
 
 
-@dataclass(unsafe_hash=True)
+@dataclass(slots=True, unsafe_hash=True)
 class State:
     """`step` changes only its own copy, so a state that it has returned never changes."""
 
@@ -63,6 +64,7 @@ class State:
     is_sealed: bool = False
 
     def copy(self) -> "State":
-        twin = object.__new__(State)
-        twin.__dict__ = self.__dict__.copy()
-        return twin
+        return State(*_values_of(self))
+
+
+_values_of = attrgetter(*(field.name for field in fields(State)))

@@ -35,7 +35,7 @@ class Work:
         self._run_id = run_id
         self._loop = loop
         self._context = context
-        self._on_end = on_end
+        self._on_end: Callable[[], None] | None = on_end
         self._task: asyncio.Task[None] | None = None
         self._callbacks: list[Callable[[], object]] = []
         self._unfinished = 1
@@ -130,10 +130,11 @@ class Work:
 
     def _finish_part(self) -> None:
         with turn:
-            is_last = self._unfinished == 1
             self._unfinished = max(self._unfinished - 1, 0)
-        if is_last:
-            self._on_end()
+            if self._unfinished or not (on_end := self._on_end):
+                return
+            self._on_end = None  # So the run is freed without the cycle collector.
+        on_end()
 
 
 def _explained(error: BaseException) -> BaseException:
