@@ -2,20 +2,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEER_BIN := build/peer-venv/bin
 PEER := conformance/peers/praisonaiagents
+FRAMEWORKS_BIN := build/frameworks-venv/bin
 NODE := $(BIN)/python -m tools.node
 NODE_PROGRAM := "$$($(NODE) --print process.execPath)"
 BIOME := $(NODE) node_modules/@biomejs/biome/bin/biome
 
 export PRAISONAI_TELEMETRY_DISABLED := true
 export DO_NOT_TRACK := 1
+export OPENAI_AGENTS_DISABLE_TRACING := 1
+export LANGSMITH_TRACING := false
 
-.PHONY: conformance test lint format demo bench peers faults mutation sqlite-driver setup
+.PHONY: conformance test frameworks lint format demo bench peers faults mutation sqlite-driver setup
 
 conformance: setup
 	$(BIN)/pytest conformance
 
 test: setup
 	$(BIN)/pytest $(PYTEST_FLAGS)
+
+frameworks: setup build/frameworks-venv/.installed
+	$(BIN)/mypy --python-executable $(FRAMEWORKS_BIN)/python --cache-dir build/frameworks-mypy \
+		python/run_terminal/frameworks/*.py python/run_terminal/opentelemetry.py \
+		tests/frameworks/result_types.py
+	NODE=$(NODE_PROGRAM) $(FRAMEWORKS_BIN)/pytest --confcutdir tests/frameworks tests/frameworks \
+		$(PYTEST_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check
@@ -60,5 +70,14 @@ setup: .venv/.installed
 # Apart from .venv, so that nothing else can come to depend on praisonaiagents.
 build/peer-venv/.installed: pyproject.toml
 	$(PYTHON) -m venv build/peer-venv
-	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres]"
+	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres,openai]"
+	touch $@
+
+# Apart from .venv, so that `make test` stays light and the package cannot come to need them.
+build/frameworks-venv/.installed: tests/frameworks/requirements.txt tests/frameworks/package-lock.json \
+		| setup
+	$(PYTHON) -m venv build/frameworks-venv
+	$(FRAMEWORKS_BIN)/pip install --quiet --requirement $< --editable .
+	$(NODE) npm ci --ignore-scripts --prefix tests/frameworks
+	ln -s ../../.. tests/frameworks/node_modules/run-terminal
 	touch $@

@@ -67,11 +67,16 @@ def test_same_types():
 
 def test_same_modules():
     def modules(folder, suffix):
-        parts = ("contract", "ledger", "supervisor", "agent")
+        parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent")
         files = (file for part in parts for file in (ROOT / folder / part).glob(f"*{suffix}"))
         names = {f"{file.parent.name}/{file.stem}" for file in files}
         return {name for name in names if not name.endswith(("__init__", "index", ".generated"))}
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
-    assert python - typescript == {"supervisor/blocking", "supervisor/loops"}
-    assert typescript - python == {"supervisor/run_id", "ledger/sqlite_driver"}
+    assert python - typescript == {
+        *("supervisor/blocking", "supervisor/loops"),
+        *("frameworks/langgraph", "frameworks/pydantic_ai", "frameworks/openai_agents"),
+    }
+    assert typescript - python == {
+        *("contract/brand", "supervisor/run_id", "ledger/sqlite_driver", "frameworks/ai"),
+    }

@@ -2,6 +2,7 @@
 
 python -m tools.node build          install and compile, if either is missing or stale
 python -m tools.node sqlite-driver  add better-sqlite3 for Node 18.4, which has no node:sqlite
+python -m tools.node npm ...        run its npm
 python -m tools.node ARGUMENT...    run Node 24
 """
 
@@ -86,5 +87,7 @@ if __name__ == "__main__":
             build()
         case ["sqlite-driver"]:
             add_sqlite_driver()
+        case ["npm", *arguments]:
+            CURRENT.npm(*arguments)
         case arguments:
             sys.exit(subprocess.call([CURRENT.program, *arguments], env=CURRENT.environment))

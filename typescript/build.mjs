@@ -33,5 +33,11 @@ compile(
   "--outDir",
   here("dist/cjs"),
 );
+// tsc wraps each lazy `require` in a callback, where bundlers no longer see the `try` around it.
+for (const script of ["agent/chat", "ledger/postgres", "ledger/sqlite_driver"]) {
+  const name = here(`dist/cjs/${script}.js`);
+  const lazy = /Promise\.resolve\(\)\.then\(\(\) => (__importStar\(require\("[^"]+"\)\))\)/g;
+  writeFileSync(name, readFileSync(name, "utf8").replace(lazy, "$1"));
+}
 writeFileSync(here("dist/cjs/package.json"), '{ "type": "commonjs" }\n');
 chmodSync(here("dist/esm/adapter/main.js"), 0o755);

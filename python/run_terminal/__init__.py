@@ -26,14 +26,15 @@ if TYPE_CHECKING:
         AgentRunError,
         AgentShutdownError,
         AgentTimeoutError,
-        ProviderError,
     )
     from .contract.agent_outcome import AgentRunOutcome
+    from .contract.project import ClientProtocol, project
     from .contract.resolve import Observation, resolve
     from .ledger.errors import LedgerError
     from .ledger.ledger import Ledger
     from .ledger.opening import open_ledger
     from .ledger.record import HistoryEntry, RunRecord
+    from .reply.errors import ProviderError
     from .supervisor.clock import Clock
     from .supervisor.errors import KeyBusyError, RunInterruptedError, UnrecordedOutcomeError
     from .supervisor.handle import RunHandle
@@ -48,6 +49,7 @@ __all__ = [
     "AgentRunOutcome",
     "AgentShutdownError",
     "AgentTimeoutError",
+    "ClientProtocol",
     "Clock",
     "ContractError",
     "FinishProblem",
@@ -77,6 +79,7 @@ __all__ = [
     "is_sticky",
     "merge_run_terminal",
     "open_ledger",
+    "project",
     "redact",
     "resolve",
     "validate_decision_string",
@@ -89,8 +92,10 @@ _LAZY = {
     "AgentRunError": "agent.errors",
     "AgentShutdownError": "agent.errors",
     "AgentTimeoutError": "agent.errors",
-    "ProviderError": "agent.errors",
+    "ProviderError": "reply.errors",
     "AgentRunOutcome": "contract.agent_outcome",
+    "ClientProtocol": "contract.project",
+    "project": "contract.project",
     "Observation": "contract.resolve",
     "resolve": "contract.resolve",
     "LedgerError": "ledger.errors",

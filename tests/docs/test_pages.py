@@ -1,14 +1,12 @@
 """Each page's examples run in order in one folder, and print what the page says."""
 
-import doctest
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.markdown import PAGES, blocks_of
+from tests.support.markdown import PAGES, assert_compiles, assert_prints, blocks_of
 from tools.node import CURRENT, ROOT
 
 RUNNERS = {
@@ -22,15 +20,13 @@ WITH_EXAMPLES = [
 ]
 
 
-def assert_prints(expected, command, script):
-    done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
-    matches = doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS)
-    assert (matches, done.stderr) == (True, ""), f"{script}\n{done.stdout}\n{done.stderr}"
+def examples_of(page):
+    return [block for block in blocks_of(page) if not block.needs_frameworks]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, readers_folder):
-    for language, file, code, output in blocks_of(page):
+    for language, file, code, output in examples_of(page):
         if file:
             Path(file).write_text(code, encoding="utf-8")
         elif language in RUNNERS:
@@ -42,13 +38,7 @@ def test_examples(page, readers_folder):
 
 
 def test_the_typescript_examples_pass_a_strict_compiler(readers_folder):
-    examples = [block.code for page in PAGES for block in blocks_of(page) if block.language == "ts"]
-    for number, code in enumerate(examples):
-        Path(f"{number}.mts").write_text(code, encoding="utf-8")
-    tsc = [CURRENT.program, ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit"]
-    flags = ["--skipLibCheck", "--module", "nodenext"]
-    done = subprocess.run([*tsc, *flags, *Path().glob("*.mts")], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "")
+    assert_compiles(CURRENT.program, [block for page in PAGES for block in examples_of(page)])
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "conformance/SPEC.md"], ids=lambda page: page.name)

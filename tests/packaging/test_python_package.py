@@ -10,6 +10,7 @@ import pytest
 from tools.node import ROOT
 
 LOGS = ROOT / "examples/logs"
+FRAMEWORKS = ("langgraph", "pydantic_ai", "openai_agents", "openai", "anthropic")
 
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
@@ -59,3 +60,15 @@ def test_a_missing_extra_says_what_to_install(installed, call, advice):
     error = installed("python", "-c", f"import run_terminal; run_terminal.{call}").stderr
     assert "pip install" in error.splitlines()[-1]
     assert advice in error.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("module", "package"),
+    [
+        *((f"frameworks.{name}", name.replace("_", "-")) for name in FRAMEWORKS),
+        ("opentelemetry", "opentelemetry-api"),
+    ],
+)
+def test_a_missing_framework_says_what_to_install(installed, module, package):
+    error = installed("python", "-c", f"import run_terminal.{module}").stderr
+    assert error.splitlines()[-1].endswith(f"pip install {package}")

@@ -219,3 +219,42 @@ def test_an_eager_task_factory_leaves_nothing():
 
     supervisor = Supervisor()
     assert asyncio.run(main()) == ([RunOutcome.completed("Hi")] * 2, [], 1)
+
+
+def test_a_blocking_call_refuses_to_wait_for_a_run_on_its_own_loop():
+    async def main():
+        supervisor = Supervisor()
+        supervisor.start(forever, key="chat")
+        with pytest.raises(RuntimeError, match=r"await run\(\)"):
+            supervisor.run_sync(greet, key="chat", if_busy="queue")
+
+    asyncio.run(main())
+
+
+def test_an_exit_in_a_started_thread_is_logged_and_spares_the_loop(caplog):
+    async def main():
+        outcome = await Supervisor().start(lambda run: sys.exit(3)).outcome()
+        await asyncio.sleep(0)
+        return outcome.reason
+
+    assert asyncio.run(main()) == "aborted"
+    assert "tried to exit the process" in caplog.text
+
+
+def test_a_stop_that_takes_a_key_for_an_id_is_logged(caplog):
+    async def main():
+        supervisor = Supervisor()
+        supervisor.start(forever, key="chat")
+        return await supervisor.stop("chat")
+
+    assert asyncio.run(main()) is False
+    assert "write stop(key=...)" in caplog.text
+
+
+def test_blocking_callers_do_not_share_a_small_pool_of_helper_threads():
+    async def work(run):
+        await asyncio.to_thread(everyone.wait, 60)
+
+    everyone, supervisor = threading.Barrier(50), Supervisor()
+    handles = [supervisor.start(work) for _ in range(50)]
+    assert {handle.outcome_sync().reason for handle in handles} == {"completed"}

@@ -1,6 +1,9 @@
 """The pages of the manual, and their code blocks."""
 
+import doctest
 import re
+import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from tools.node import ROOT
@@ -17,6 +20,31 @@ class Block(NamedTuple):
     code: str
     output: str
 
+    @property
+    def needs_frameworks(self):
+        """Such an example runs in the environment of `make frameworks`."""
+        return bool(
+            re.search(
+                r'import.* (langgraph|pydantic_ai|openai_agents)|"ai"|opentelemetry', self.code
+            )
+        )
+
 
 def blocks_of(page):
     return [Block(*parts) for parts in _BLOCK.findall(page.read_text(encoding="utf-8"))]
+
+
+def assert_prints(expected, command, script):
+    done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
+    matches = doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS)
+    assert (matches, done.stderr) == (True, ""), f"{script}\n{done.stdout}\n{done.stderr}"
+
+
+def assert_compiles(node, examples):
+    """In the current folder, under a strict compiler."""
+    for number, block in enumerate(block for block in examples if block.language == "ts"):
+        Path(f"{number}.mts").write_text(block.code, encoding="utf-8")
+    tsc = [node, ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit"]
+    flags = ["--skipLibCheck", "--module", "nodenext"]
+    done = subprocess.run([*tsc, *flags, *Path().glob("*.mts")], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")

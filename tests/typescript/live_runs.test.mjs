@@ -125,3 +125,19 @@ test("a mistake says what to write", async () => {
   assert.match((await outcomeOf((run) => run.paused(nextTurn()))).error, /run.paused\(\(\) =>/);
   assert.match((await outcomeOf((run) => run.onStop())).error, /called as callback\(\)/);
 });
+
+test("drain can be given to a signal's listener as it is", async () => {
+  const supervisor = new Supervisor();
+  const handle = supervisor.start(forever);
+  await supervisor.drain("SIGTERM", 15);
+  assert.equal((await handle.outcome()).reason, "aborted");
+});
+
+test("a stop that takes a key for an id is logged", async () => {
+  const lines = [];
+  const supervisor = new Supervisor({ logger: { warn: (line) => lines.push(line) } });
+  supervisor.start(forever, { key: "chat" });
+  assert.equal(await supervisor.stop("chat"), false);
+  assert.match(lines.join(), /is a key here/);
+  await supervisor.drain();
+});

@@ -209,8 +209,8 @@
       old: "each._pauses += change"
       new: "each._pauses = max(change, 0)"
     - file: supervisor/activity.ts
-      old: "each.#pauses += change"
-      new: "each.#pauses = Math.max(change, 0)"
+      old: "each.pauses += change"
+      new: "each.pauses = Math.max(change, 0)"
 
 - fault: stop by key reaches every run
   breaks: SUPERVISOR-8
@@ -396,7 +396,7 @@
   breaks: LIVE-4
   edits:
     - {file: supervisor/work.py, old: "self._callbacks.append(callback)", new: "None"}
-    - {file: supervisor/work.ts, old: "this.#callbacks.push(callback)", new: "{}"}
+    - {file: supervisor/work.ts, old: "this.#callbacks.push(", new: "void ("}
 
 - fault: a pause refills the budget
   breaks: LIVE-5

@@ -11,7 +11,9 @@ from run_terminal.conformance.client import Adapter, AdapterError
 from run_terminal.conformance.judge import ask, judge
 
 # How the adapters report a slip in an edit, such as an unknown name or bad SQL.
-_CRASH = re.compile(r'(?:"code": |"raised": |"stops": \[[^]]*)"(?:\w*Error|store_error)[^"]*"')
+_CRASH = re.compile(
+    r'(?:"error": {"code": |"raised": |"stops": \[[^]]*)"(?:\w*Error|store_error)[^"]*"'
+)
 
 
 @dataclass(frozen=True)

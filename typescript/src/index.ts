@@ -13,6 +13,7 @@ export {
 } from "./contract/finish_reason.js";
 export { mergeRunTerminal, mergeRunTerminal as merge_run_terminal } from "./contract/merge.js";
 export { type OutcomeDict, RunOutcome, type TerminalReason } from "./contract/outcome.js";
+export { type ClientProtocol, project } from "./contract/project.js";
 export { redact } from "./contract/redact.js";
 export { Observation, type ObservationDict, resolve } from "./contract/resolve.js";
 export {
@@ -27,6 +28,7 @@ export {
   type TerminalSource,
 } from "./contract/terminal.js";
 export { RunFailedError } from "./contract/thrown.js";
+export { ProviderError } from "./reply/errors.js";
 export type { Clock } from "./supervisor/clock.js";
 export { KeyBusyError, RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";

@@ -19,10 +19,12 @@ from .. import (
     collapse,
     is_sticky,
     merge_run_terminal,
+    project,
     redact,
     resolve,
     validate_decision_string,
 )
+from .replies import read_reply
 from .serve import Operation
 
 AREAS = [
@@ -36,6 +38,9 @@ AREAS = [
     "messages",
     "surrogates",
     "sdk",
+    "replies",
+    "secrets",
+    "protocols",
 ]
 
 _FAMILIES: dict[str | None, type[BaseException]] = {
@@ -43,6 +48,7 @@ _FAMILIES: dict[str | None, type[BaseException]] = {
     "os": OSError,
     "cancellation": asyncio.CancelledError,
     "declared": RunFailedError,
+    "provider": type("APIError", (type("OpenAIError", (Exception,), {}),), {}),
 }
 _PLAIN_KEYS = ("reason", "output", "error", "terminal")
 NO_ENDING: dict[str, object] = dict.fromkeys(
@@ -55,9 +61,9 @@ def build_exception(thrown: dict[str, Any]) -> BaseException:
     members = [list(map(build_exception, thrown["members"]))] if "members" in thrown else []
     base = BaseExceptionGroup if members else _FAMILIES[thrown.get("family")]
     exception: BaseException = type(name, (base,), {})(message, *members)
-    for field in ("code", "status", "sqlstate"):
+    for field, name in (("code", "code"), ("status", "status_code"), ("sqlstate", "sqlstate")):
         if field in thrown:
-            setattr(exception, field, thrown[field])
+            setattr(exception, name, thrown[field])
     if "cause" in thrown:
         exception.__cause__ = build_exception(thrown["cause"])
     return exception
@@ -199,6 +205,8 @@ OPERATIONS: dict[str, Operation] = {
     "ending.from_exception": lambda given: _whole_outcome(
         RunOutcome.from_exception(build_exception(given["thrown"]))
     ),
+    "reply": read_reply,
+    "project": lambda given: project(RunOutcome.from_dict(given.pop("outcome")), **given),
     "redact": redact,
     "finish_reason": lambda given: classify_finish_reason(**given),
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),

@@ -5,22 +5,7 @@ stop stays a stop, and an inner run's budget is not the outer one's.
 """
 
 from ..contract.outcome import RunOutcome
-from ..contract.text import redact_error
-from ..contract.thrown import RunFailedError
-
-
-class ProviderError(RunFailedError):
-    """The provider failed, or did not prove success. `status` is its HTTP status, if any."""
-
-    def __init__(self, message: str, status: int | None = None, code: str | None = None) -> None:
-        super().__init__(redact_error(message), code or _code_of_status(status))
-        self.status = status
-
-
-def _code_of_status(status: int | None) -> str:
-    if status == 429:
-        return "rate_limited"
-    return "bad_request" if status in range(400, 500) and status != 408 else "provider_error"
+from ..reply.errors import ProviderError as ProviderError
 
 
 class AgentRunError(Exception):

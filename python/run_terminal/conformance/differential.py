@@ -12,11 +12,12 @@ from .client import Adapter
 from .compare import first_difference
 from .generate import PURE, Source
 from .generate_live import LIVE
+from .generate_replies import REPLIES
 from .generate_stateful import STATEFUL
 from .judge import ask, shown, store_for
 from .shrink import shrink
 
-GENERATORS = [*PURE, *STATEFUL, *LIVE]
+GENERATORS = [*PURE, *STATEFUL, *LIVE, *REPLIES]
 
 
 @dataclass(frozen=True)

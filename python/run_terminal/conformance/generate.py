@@ -25,6 +25,7 @@ _JUNK: list[object] = [None, True, 0, 1.5, "", "Aborted", " ok", "constructor", 
 _SECRET_PIECES = [
     *("token", "API_KEY", "key", "password", "Authorization", "Bearer", "basic", "[REDACTED]"),
     *("x://u:", "sk-", "ghp_", "eyJ", "123456789:AA", "abc", "0123456789abcdef", ": "),
+    *("=>", "b'", "-key", "/hooks/", "ABSK", "API key", "80"),
     *'==:  \t\n\r""\'\\&,;@/-é\u212a😀',
 ]
 _NAME_PIECES = ["Run", "Timeout", "Hard", "Budget", "Cancelled", "Abort", "Drain", "Interrupt", "X"]
@@ -101,6 +102,7 @@ def any_thrown(random: Random, depth: int = 0) -> dict[str, Any]:
         {},
         {"family": "declared"} | _maybe(random, code=random.choice(_CODES)),
         {"status": random.choice([0, 10, 17, 200, 503, 600])},
+        {"family": "provider", "status": random.choice([200, 400, 408, 429, 500])},
         {"sqlstate": "57P01"},
         {"cause": any_thrown(random, depth + 1)},
         {"members": [any_thrown(random, depth + 1) for _ in range(random.randint(1, 2))]},

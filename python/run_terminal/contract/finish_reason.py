@@ -14,10 +14,18 @@ _PROBLEMS: dict[str, FinishProblem | None] = {
     "tool_calls": None,
     "tool_use": None,
     "function_call": None,
+    "tool_call": None,
+    "eos": None,
+    "eos_token": None,
+    "complete": None,
+    "completed": None,
     "length": "length_truncated",
     "max_tokens": "length_truncated",
     "max_output_tokens": "length_truncated",
     "model_context_window_exceeded": "length_truncated",
+    "model_length": "length_truncated",
+    "output_truncated": "length_truncated",
+    "error_limit": "length_truncated",
     "content_filter": "content_filtered",
     "content_filtered": "content_filtered",
     "guardrail_intervened": "content_filtered",
@@ -27,6 +35,10 @@ _PROBLEMS: dict[str, FinishProblem | None] = {
     "blocklist": "content_filtered",
     "prohibited_content": "content_filtered",
     "spii": "content_filtered",
+    "image_prohibited_content": "content_filtered",
+    "image_recitation": "content_filtered",
+    "model_armor": "content_filtered",
+    "error_toxic": "content_filtered",
     "refusal": "refused",
 }
 
@@ -40,4 +52,4 @@ def classify_finish_reason(
     word = check_optional_text("reason", reason)
     if not word:
         return None
-    return _PROBLEMS.get(word.lower().replace("-", "_"), "provider_error")
+    return _PROBLEMS.get(word.partition(":")[0].lower().replace("-", "_"), "provider_error")

@@ -36,7 +36,7 @@ def reason_of(thrown: object) -> ThrownReason:
     # A dependency's failure must not pass for a stop: hosts drop those in silence.
     if isinstance(thrown, OSError | RunFailedError) or _has_status(thrown):
         return "failed"
-    name, is_cancellation = type(thrown).__name__.lower(), _is_cancellation(thrown)
+    name, is_cancellation = type(thrown).__name__.lower(), "CancelledError" in type_names(thrown)
     if (is_cancellation or "abort" in name) and _was_caused_by_a_timeout(thrown):
         return "failed"
     for reason, fragments in _NAME_RULES:
@@ -53,6 +53,23 @@ def code_of(thrown: object) -> str:
     """A group has the code on which its members agree, or else its own."""
     codes = set(map(_own_code, islice(_members(thrown), _MAX_MEMBERS)))
     return codes.pop() if len(codes) == 1 else _own_code(thrown)
+
+
+def code_of_status(status: object) -> str:
+    """For a provider's error. One with no status is a lost connection, or came within a stream."""
+    if status == 429:
+        return "rate_limited"
+    return "bad_request" if status in range(400, 500) and status != 408 else "provider_error"
+
+
+def is_from_a_provider(thrown: object) -> bool:
+    names = type_names(thrown)
+    return "APIError" in names and ("OpenAIError" in names or "AnthropicError" in names)
+
+
+def type_names(thrown: object) -> list[str]:
+    """Going by these, this package need not import what it recognizes."""
+    return [base.__name__ for base in type(thrown).__mro__]
 
 
 def describe(thrown: object) -> str:
@@ -79,13 +96,10 @@ def _own_message(thrown: object) -> str:
 
 
 def _own_code(thrown: object) -> str:
+    if is_from_a_provider(thrown):
+        return code_of_status(_read(thrown, "status_code"))
     declared = thrown.code if isinstance(thrown, RunFailedError) else None
     return storable(str(declared or type(thrown).__name__), MAX_ID) or "Error"
-
-
-def _is_cancellation(thrown: object) -> bool:
-    # Matched by name, since importing asyncio would slow the import of this package.
-    return any(base.__name__ == "CancelledError" for base in type(thrown).__mro__)
 
 
 def _was_caused_by_a_timeout(thrown: object) -> bool:

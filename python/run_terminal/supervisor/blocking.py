@@ -8,7 +8,7 @@ import os
 import selectors
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from .loops import running_loop, spawn
@@ -17,51 +17,50 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.01
 _TIDY_UP_SECONDS = 0.1
+_MAX_HELPER_THREADS = 1024
 
 
 class BackgroundLoop:
+    """Callers wait for no lock here: a signal handler may call in while its thread is in a call."""
+
     def __init__(self) -> None:
-        # A forked child would share an epoll object with us, and could unregister our sockets.
-        selector = getattr(selectors, "PollSelector", None)
-        self.loop = asyncio.SelectorEventLoop(selector()) if selector else asyncio.new_event_loop()
+        self.loop = _new_loop()
         self.is_blocked = False
-        self._lock = threading.RLock()
-        self._users = 0
-        self._thread: threading.Thread | None = None
+        self._users: set[object] = set()
+        self._serving = threading.Lock()
 
     def spawn(self, coroutine: Coroutine[Any, Any, None]) -> None:
         def begin() -> None:
-            spawn(coroutine).add_done_callback(self._leave)
+            spawn(coroutine).add_done_callback(leave)
 
-        with self._lock:
-            self.loop.call_soon_threadsafe(begin, context=contextvars.copy_context())
-            self._users += 1
-            if self._thread is None:
-                thread = threading.Thread(target=self._serve, name="run-terminal loop", daemon=True)
-                thread.start()
-                self._thread = thread
+        def leave(_: object) -> None:
+            self._users.discard(coroutine)
+            self._stop_if_idle()
+
+        self._users.add(coroutine)
+        self.loop.call_soon_threadsafe(begin, context=contextvars.copy_context())
+        if not self._serving.locked():
+            threading.Thread(target=self._serve, name="run-terminal loop", daemon=True).start()
 
     def close_if_idle(self) -> None:
-        if (thread := self._thread) and not self._users:
-            thread.join(_TIDY_UP_SECONDS)
-        if self._thread is None:
+        if not self._users and self._serving.acquire(timeout=_TIDY_UP_SECONDS):
             self.loop.close()
 
     def _serve(self) -> None:
-        while True:
-            self.loop.call_soon(self._stop_if_idle)
-            # One caller's task must not take the loop away from the others.
-            with contextlib.suppress(KeyboardInterrupt, SystemExit):
-                self.loop.run_forever()
-            with self._lock:
-                if not (self._users or asyncio.all_tasks(self.loop)):
-                    self._thread = None
-                    return
+        while self._has_tasks() and self._serving.acquire(blocking=False):
+            # `asyncio.to_thread` in one caller's work must not have to wait for the others'.
+            executor = ThreadPoolExecutor(_MAX_HELPER_THREADS, "run-terminal helper")
+            self.loop.set_default_executor(executor)
+            while self._has_tasks():
+                self.loop.call_soon(self._stop_if_idle)
+                # One caller's task must not take the loop away from the others.
+                with contextlib.suppress(KeyboardInterrupt, SystemExit):
+                    self.loop.run_forever()
+            executor.shutdown(wait=False)
+            self._serving.release()
 
-    def _leave(self, _: object) -> None:
-        with self._lock:
-            self._users -= 1
-        self._stop_if_idle()
+    def _has_tasks(self) -> bool:
+        return bool(self._users or asyncio.all_tasks(self.loop))
 
     def _stop_if_idle(self, _: object = None) -> None:
         if self._users:
@@ -70,6 +69,15 @@ class BackgroundLoop:
             tasks.pop().add_done_callback(self._stop_if_idle)
         else:
             self.loop.stop()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    if not (isinstance(loop, asyncio.SelectorEventLoop) and hasattr(selectors, "PollSelector")):
+        return loop
+    # A forked child would share an epoll object with us, and could unregister our sockets.
+    loop.close()
+    return asyncio.SelectorEventLoop(selectors.PollSelector())
 
 
 class _Pool:

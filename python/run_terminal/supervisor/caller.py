@@ -5,8 +5,10 @@ import contextlib
 
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.terminal import RunTerminal
+from .classify import is_control_flow
 from .driver import Driver
 from .events import Signal
+from .log import warn
 from .loops import holding_the_loop_open, spawn
 from .signals import CALLER_CANCELLED
 
@@ -18,7 +20,10 @@ async def await_outcome(driver: Driver) -> RunOutcome:
     finally:
         if driver.answer is None and not driver.loop.is_closed():
             spawn(holding_the_loop_open(lambda: stand_in(driver)))
-    return driver.outcome()
+    outcome = driver.outcome()
+    if outcome.succeeded and outcome.exception and is_control_flow(outcome.exception):
+        raise outcome.exception
+    return outcome
 
 
 async def stand_in(driver: Driver) -> None:
@@ -40,4 +45,7 @@ async def _attend(driver: Driver, on_cancel: RunTerminal) -> None:
         raise
     finally:
         if isinstance(error := driver.work.error, KeyboardInterrupt | SystemExit):
-            raise error
+            # As anywhere in Python, an exit ends the loop from a task, but not from a thread.
+            if on_cancel is CALLER_CANCELLED or not driver.work.ended_in_a_thread:
+                raise error
+            warn("its work tried to exit the process", error, run_id=driver.run_id)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.terminal import RunTerminal, check_terminal
-from ..contract.thrown import code_of, describe, message_of, reason_of
+from ..contract.thrown import code_of, describe, message_of, reason_of, type_names
 from ..ledger.signals import stop_signal
 from .signals import BUDGET_SPENT
 
@@ -43,6 +43,9 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
     code = code_of(error)
     if isinstance(error, KeyboardInterrupt | SystemExit):
         return Verdict(SHUTDOWN if isinstance(error, SystemExit) else stop_signal(), code=code)
+    if is_control_flow(error):
+        is_a_question = "GraphInterrupt" in type_names(error)
+        return Verdict(COMPLETED, code="input_required" if is_a_question else None)
     try:
         if classify and (said := classify(error)):
             return _obey(said, code)
@@ -52,6 +55,11 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
     if strict or (reason := reason_of(error)) == "failed":
         return Verdict(_failure(message_of(error)), code=code)
     return Verdict(_TERMINAL_OF_REASON[reason], code=code, note=_failure(describe(error)))
+
+
+def is_control_flow(error: object) -> bool:
+    """LangGraph raises these to pause or leave a node. They must reach the graph around the run."""
+    return "GraphBubbleUp" in type_names(error) and "GraphDrained" not in type_names(error)
 
 
 def _obey(said: RunTerminal | RunOutcome, code: str) -> Verdict:

@@ -5,7 +5,6 @@ the user's callbacks belong to the event loop on which the run was started.
 """
 
 import asyncio
-import contextvars
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -54,12 +53,12 @@ class Driver:
             must_wait=plan.waits and bool(ahead),
             budget_at=host.now() + plan.timeout,
         )
-        self._context = contextvars.copy_context()
-        self.work = Work(self.run_id, loop, self._context, self._judge_work)
+        self.work = Work(self.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript()
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
         self.wants_input = False
         self.has_caller = True
+        self.end_trace: Callable[[RunOutcome | Exception], None] | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
         self._parent: Driver | None = None
@@ -124,7 +123,7 @@ class Driver:
             case e.Answer() | e.Refuse():
                 if self._host.writer:
                     self._host.writer.release(self)
-                call_soon_on(self.loop, self._conclude, effect, context=self._context)
+                call_soon_on(self.loop, self._conclude, effect, context=self.plan.context.copy())
             case e.Claim() | e.Record() | e.Finish():
                 assert self._host.writer
                 self._host.writer.submit(self, effect)
@@ -185,6 +184,8 @@ class Driver:
         self.transcript.end()
         self._waiters.wake()
         self._make_way()
+        if self.end_trace:
+            self.end_trace(answer)
 
     def _make_outcome(self) -> RunOutcome:
         terminal, verdict = ending(self.state), self._verdict

@@ -30,7 +30,7 @@ def call_hook(name: str, run_id: str, call: Callable[[], object], then: Callable
     async def finish(pending: Awaitable[object]) -> None:
         try:
             await pending
-        except Exception as error:
+        except (Exception, CancelledError) as error:  # A closing loop cancels it.
             warn(f"its {name} callback failed", error, run_id=run_id)
         finally:
             then()

@@ -1,7 +1,8 @@
 """A run's options, checked."""
 
 import os
-from dataclasses import dataclass
+from contextvars import Context, copy_context
+from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
@@ -40,6 +41,11 @@ class Plan:
     classify: Classify | None
     parent: "Driver | None"
     if_busy: IfBusy
+    context: Context = field(default_factory=copy_context)
+
+    @property
+    def has_a_limit(self) -> bool:
+        return min(self.timeout, self.idle_timeout) < inf
 
     @property
     def supersedes(self) -> bool:
@@ -93,5 +99,5 @@ def new_run_id() -> str:
     return os.urandom(16).hex()
 
 
-def limit(field: str, duration: float | None) -> float:
-    return inf if duration is None else check_duration(field, duration)
+def limit(name: str, duration: float | None) -> float:
+    return inf if duration is None else check_duration(name, duration)

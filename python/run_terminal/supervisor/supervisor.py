@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Literal, Never, Unpack
 
@@ -12,7 +12,7 @@ from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..ledger.ledger import Ledger
 from ..ledger.signals import stop_signal
-from .blocking import background_loop, block_on
+from .blocking import block_on
 from .caller import await_outcome, stand_in
 from .classify import Classify
 from .clock import Clock, ThreadClock
@@ -21,6 +21,7 @@ from .errors import KeyBusyError
 from .events import Signal, Start, Stop
 from .handle import RunHandle
 from .hooks import call_hook, check_hook
+from .log import warn
 from .loops import Waiters, running_loop, spawn
 from .machine import signal_for_children
 from .plan import IfBusy, Plan, RunOptions, make_plan, new_run_id
@@ -69,6 +70,7 @@ class Supervisor:
             self._table, self._writer, timers.now, check_boolean("strict", strict), report
         )
         self._admits: Literal["all", "children", "none"] = "all"
+        self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
         self._unfinished_reports = 0
         self._report_waiters = Waiters()
 
@@ -108,20 +110,23 @@ class Supervisor:
                 if ancestor.loop is running_loop():
                     ancestor.check_deadlines()
 
+        if options.get("if_busy") in ("take_over", "queue"):
+            with turn:
+                _refuse_to_block(self._table.of_key(options.get("key")), "run")
         parent = options.get("parent")
         meanwhile = mind_blocked_ancestors if parent and running_loop() else None
         return block_on(lambda: self.run(work, **options), on_interrupt, meanwhile)
 
     def start(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
         """Start a run and return at once. Outside an event loop, it uses that of `run_sync`."""
-        plan = make_plan(work, **options)
-        if loop := running_loop():
-            driver = self._launch(plan, loop, has_caller=False)
-            spawn(stand_in(driver))
-        else:
-            background = background_loop()
-            driver = self._launch(plan, background.loop, has_caller=False)
-            background.spawn(stand_in(driver))
+
+        async def start_there() -> RunHandle:
+            return self.start(work, **options)
+
+        if not (loop := running_loop()):
+            return block_on(start_there)
+        driver = self._launch(make_plan(work, **options), loop, has_caller=False)
+        spawn(stand_in(driver))
         return RunHandle(driver, self.stop)
 
     def handle(self, run_id: str) -> RunHandle | None:
@@ -140,6 +145,10 @@ class Supervisor:
         if run_id is not None and run_id not in self._table.runs:
             # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
             await asyncio.sleep(0)
+            if run_id not in self._table.runs and self._table.of_key(run_id):
+                warn(
+                    "a stop named this id, which is a key here: write stop(key=...)", run_id=run_id
+                )
         with turn:
             if self._writer:
                 self._writer.submit_stop(stop)
@@ -175,8 +184,7 @@ class Supervisor:
                 await self._report_waiters.until(lambda: not self._unfinished_reports)
 
     def drain_sync(self, wait: float | None = None) -> None:
-        if any(driver.loop is running_loop() for driver in list(self._table.runs.values())):
-            raise RuntimeError("drain_sync would block the loop that its runs need: await drain()")
+        _refuse_to_block(list(self._table.runs.values()), "drain")
         block_on(lambda: self.drain(wait))
 
     @property
@@ -187,18 +195,28 @@ class Supervisor:
     def _launch(
         self, plan: Plan, loop: asyncio.AbstractEventLoop, *, has_caller: bool = True
     ) -> Driver:
-        with turn:  # The table and the ledger must see racing starts in the same order.
-            if plan.run_id in self._table.runs:
-                raise ContractError("already_started", "run_id", plan.run_id)
-            if signal := self._turn_away(plan):
-                plan.key = None  # It must not supersede a run, here or on another host.
-            self._check_key(plan)
-            driver = Driver(plan, self._host, loop)
-            driver.has_caller = has_caller
-            self._table.add(driver)
-            if plan.parent:
-                plan.parent.adopt(driver)
-            driver.send(Start(signal))
+        end_trace = self._trace(plan) if self._trace else None
+        try:
+            with turn:  # The table and the ledger must see racing starts in the same order.
+                driver = self._admit(plan, loop)
+                driver.has_caller, driver.end_trace = has_caller, end_trace
+        except Exception as refusal:
+            if end_trace:
+                end_trace(refusal)
+            raise
+        return driver
+
+    def _admit(self, plan: Plan, loop: asyncio.AbstractEventLoop) -> Driver:
+        if plan.run_id in self._table.runs:
+            raise ContractError("already_started", "run_id", plan.run_id)
+        if signal := self._turn_away(plan):
+            plan.key = None  # It must not supersede a run, here or on another host.
+        self._check_key(plan)
+        driver = Driver(plan, self._host, loop)
+        self._table.add(driver)
+        if plan.parent:
+            plan.parent.adopt(driver)
+        driver.send(Start(signal))
         return driver
 
     def _turn_away(self, plan: Plan) -> Signal | None:
@@ -233,3 +251,9 @@ class Supervisor:
 
         count(+1)
         call_hook("on_end", outcome.run_id or "", partial(on_end, outcome), partial(count, -1))
+
+
+def _refuse_to_block(awaited: Iterable[Driver], call: str) -> None:
+    loop = running_loop()
+    if loop and any(driver.loop is loop for driver in awaited):
+        raise RuntimeError(f"{call}_sync would block the loop that its runs need: await {call}()")

@@ -31,6 +31,7 @@ class Work:
     ) -> None:
         self.result: object = None
         self.error: BaseException | None = None
+        self.ended_in_a_thread = False
         self.stopped_by: RunTerminal | None = None
         self._run_id = run_id
         self._loop = loop
@@ -84,6 +85,7 @@ class Work:
             self._keep(result)
         except BaseException as raised:
             error = _explained(raised)
+        self.ended_in_a_thread = True
         self._end(error)
 
     def _adopt(self, awaitable: Awaitable[object], context: Context) -> None:

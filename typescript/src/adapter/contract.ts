@@ -15,6 +15,7 @@ import {
   resolve,
   validateDecisionString,
 } from "../index.js";
+import { readReply } from "./replies.js";
 import { type Given, type Operation, pick } from "./serve.js";
 
 export const AREAS = [
@@ -28,9 +29,19 @@ export const AREAS = [
   "messages",
   "surrogates",
   "sdk",
+  "replies",
+  "secrets",
+  "protocols",
 ];
 
-const FAMILIES: Given = { declared: sdk.RunFailedError };
+class APIError extends Error {
+  status = undefined;
+  headers = undefined;
+  requestID = undefined;
+  error = undefined;
+}
+
+const FAMILIES: Given = { declared: sdk.RunFailedError, provider: APIError };
 const PLAIN_KEYS = ["reason", "output", "error", "terminal"];
 export const NO_ENDING = Object.fromEntries(
   [...PLAIN_KEYS, "run_id", "code", "retryable", "abandoned", "exception"].map((key) => [
@@ -184,6 +195,9 @@ export const OPERATIONS: Record<string, Operation> = {
   "ending.read": (row) => wholeOutcome(RunOutcome.fromDict(row)),
   "ending.from_exception": ({ thrown }) =>
     wholeOutcome(RunOutcome.fromException(buildException(thrown))),
+  reply: readReply,
+  project: ({ outcome, protocol, thread_id: threadId, run_id: runId }) =>
+    sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId }),
   redact,
   finish_reason: ({ reason, refusal }) => classifyFinishReason(reason, refusal),
   "agent_outcome.read": (row) => agentOutcome(AgentRunOutcome.fromDict(row)),

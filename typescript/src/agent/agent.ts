@@ -1,5 +1,6 @@
 /** `Agent`: a thin front on the supervisor. Tools and memory belong in a handler. */
 
+import { brand } from "../contract/brand.js";
 import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
@@ -26,6 +27,10 @@ type AsOutcome = RunOptions & { returnOutcome: true };
 
 /** With no `handler(prompt, run)`, streams a reply from an OpenAI-compatible server. */
 export class Agent {
+  static {
+    brand(Agent, "Agent");
+  }
+
   readonly name: string | undefined;
   readonly instructions: string | undefined;
   readonly supervisor: Supervisor;

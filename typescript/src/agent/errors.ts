@@ -5,30 +5,15 @@
  * stop stays a stop, and an inner run's budget is not the outer one's.
  */
 
+import { brand } from "../contract/brand.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import { redactError } from "../contract/text.js";
-import { RunFailedError } from "../contract/thrown.js";
-
-/** The provider failed, or did not prove success. `status` is its HTTP status, if any. */
-export class ProviderError extends RunFailedError {
-  override readonly name = "ProviderError";
-
-  constructor(
-    message: string,
-    readonly status?: number,
-    code = codeOfStatus(status),
-  ) {
-    super(redactError(message), { code });
-  }
-}
-
-function codeOfStatus(status = 0): string {
-  if (status === 429) return "rate_limited";
-  return status >= 400 && status < 500 && status !== 408 ? "bad_request" : "provider_error";
-}
 
 /** A signal ended the run. `outcome` has its reason and its partial output. */
 export class AgentRunError extends Error {
+  static {
+    brand(AgentRunError, "AgentRunError");
+  }
+
   override readonly name: string = "AgentRunError";
 
   constructor(
@@ -41,16 +26,28 @@ export class AgentRunError extends Error {
 
 /** The run spent its budget. */
 export class AgentTimeoutError extends AgentRunError {
+  static {
+    brand(AgentTimeoutError, "AgentTimeoutError");
+  }
+
   override readonly name = "AgentTimeoutError";
 }
 
 /** The run was stopped or superseded. */
 export class AgentCancelledError extends AgentRunError {
+  static {
+    brand(AgentCancelledError, "AgentCancelledError");
+  }
+
   override readonly name = "AgentCancelledError";
 }
 
 /** The supervisor is draining. */
 export class AgentShutdownError extends AgentRunError {
+  static {
+    brand(AgentShutdownError, "AgentShutdownError");
+  }
+
   override readonly name = "AgentShutdownError";
 }
 

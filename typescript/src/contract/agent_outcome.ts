@@ -1,5 +1,6 @@
 /** `AgentRunOutcome`: the status of a validation or a hand-off (AGENT-OUTCOME rules). */
 
+import { brand } from "./brand.js";
 import { checkNumber, checkObject, checkOptionalText, checkWord } from "./checks.js";
 import type { RunStatus } from "./terminal.js";
 
@@ -26,6 +27,10 @@ export type AgentRunOutcomeDict = {
 
 /** Mutable, and checked only for its status, like its Python twin. */
 export class AgentRunOutcome {
+  static {
+    brand(AgentRunOutcome, "AgentRunOutcome");
+  }
+
   status: RunStatus;
   output: string | undefined;
   error: string | undefined;

@@ -1,5 +1,6 @@
 /** The one error for a value that the contract refuses. */
 
+import { brand } from "./brand.js";
 import { MAX_ID, quote } from "./text.js";
 
 const EXPECTED: Record<string, string> = {
@@ -19,6 +20,10 @@ const EXPECTED: Record<string, string> = {
 
 /** A refused value. `code` and `field` are the same in every SDK. */
 export class ContractError extends Error {
+  static {
+    brand(ContractError, "ContractError");
+  }
+
   override readonly name = "ContractError";
   // Private, so that logging the error does not print a value that may hold a secret.
   readonly #value: unknown;

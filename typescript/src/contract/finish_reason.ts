@@ -12,10 +12,18 @@ const PROBLEMS: Record<string, FinishProblem | null> = {
   tool_calls: null,
   tool_use: null,
   function_call: null,
+  tool_call: null,
+  eos: null,
+  eos_token: null,
+  complete: null,
+  completed: null,
   length: "length_truncated",
   max_tokens: "length_truncated",
   max_output_tokens: "length_truncated",
   model_context_window_exceeded: "length_truncated",
+  model_length: "length_truncated",
+  output_truncated: "length_truncated",
+  error_limit: "length_truncated",
   content_filter: "content_filtered",
   content_filtered: "content_filtered",
   guardrail_intervened: "content_filtered",
@@ -25,6 +33,10 @@ const PROBLEMS: Record<string, FinishProblem | null> = {
   blocklist: "content_filtered",
   prohibited_content: "content_filtered",
   spii: "content_filtered",
+  image_prohibited_content: "content_filtered",
+  image_recitation: "content_filtered",
+  model_armor: "content_filtered",
+  error_toxic: "content_filtered",
   refusal: "refused",
 };
 
@@ -34,7 +46,8 @@ export function classifyFinishReason(
   refusal?: string | boolean | null,
 ): FinishProblem | null {
   if (refusal) return "refused";
-  const word = checkOptionalText("reason", reason)?.toLowerCase().replaceAll("-", "_");
-  if (!word) return null;
+  const text = checkOptionalText("reason", reason);
+  if (!text) return null;
+  const word = text.replace(/:.*/s, "").toLowerCase().replaceAll("-", "_");
   return Object.hasOwn(PROBLEMS, word) ? (PROBLEMS[word] ?? null) : "provider_error";
 }

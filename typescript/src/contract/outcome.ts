@@ -1,5 +1,6 @@
 /** `RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules). */
 
+import { brand } from "./brand.js";
 import {
   checkBoolean,
   checkObject,
@@ -34,6 +35,10 @@ export type OutcomeDict = {
 
 /** Why a run ended, its full or partial output, and its error with secrets masked. */
 export class RunOutcome {
+  static {
+    brand(RunOutcome, "RunOutcome");
+  }
+
   readonly reason: TerminalReason;
   readonly output: string | undefined;
   readonly error: string | undefined;

@@ -1,5 +1,6 @@
 /** One ending from a set of observations, whatever order they come in (RESOLVE rules). */
 
+import { brand } from "./brand.js";
 import { checkObject } from "./checks.js";
 import { mergeRunTerminal } from "./merge.js";
 import { checkTerminal, isSticky, RunTerminal, STRENGTH, type TerminalDict } from "./terminal.js";
@@ -12,6 +13,10 @@ export type ObservationDict = TerminalDict & { at: string | null };
 
 /** A terminal, and when it was seen, if anybody noted it. */
 export class Observation {
+  static {
+    brand(Observation, "Observation");
+  }
+
   readonly terminal: RunTerminal;
   readonly at: Date | undefined;
 

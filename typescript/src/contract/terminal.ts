@@ -1,5 +1,6 @@
 /** `RunTerminal`: one observer's report of how a run ended (TERMINAL rules). */
 
+import { brand } from "./brand.js";
 import { checkObject, checkOptionalText, checkWord } from "./checks.js";
 import { ContractError } from "./errors.js";
 
@@ -31,6 +32,10 @@ export type TerminalDict = { kind: TerminalKind; source: TerminalSource; detail:
 
 /** How a run ended (`kind`), who says so (`source`), and any words on why (`detail`). */
 export class RunTerminal {
+  static {
+    brand(RunTerminal, "RunTerminal");
+  }
+
   readonly kind: TerminalKind;
   readonly source: TerminalSource;
   readonly detail: string | undefined;
@@ -83,7 +88,7 @@ export function collapse(outcome: RunTerminal): RunStatus {
   return STATUS_OF_KIND[checkTerminal(outcome).kind];
 }
 
-/** Goes by shape: a program may load both the ESM and the CommonJS copy of the class. */
+/** Goes by shape, so that it takes the terminals of any version of this package. */
 export function checkTerminal(value: unknown): RunTerminal {
   const { kind, equals } = (value ?? {}) as Partial<RunTerminal>;
   if (kind === undefined || typeof equals !== "function") {

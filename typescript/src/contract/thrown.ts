@@ -3,6 +3,7 @@
  * Anything can be thrown.
  */
 
+import { brand } from "./brand.js";
 import { checkId, checkOptions } from "./checks.js";
 import { MAX_ID, storable } from "./text.js";
 
@@ -23,6 +24,10 @@ const MAX_MEMBERS = 100;
 
 /** Throw it in the work to fail the run with a `code` of your own, such as "quota". */
 export class RunFailedError extends Error {
+  static {
+    brand(RunFailedError, "RunFailedError");
+  }
+
   override readonly name: string = "RunFailedError";
   readonly code: string | undefined;
 
@@ -57,6 +62,19 @@ export function describe(thrown: unknown): string {
   return message === name ? name : `${name}: ${message}`;
 }
 
+/** For a provider's error. One with no status is a lost connection, or came within a stream. */
+export function codeOfStatus(status: unknown): string {
+  if (status === 429) return "rate_limited";
+  const isOurs = typeof status === "number" && status >= 400 && status < 500 && status !== 408;
+  return isOurs ? "bad_request" : "provider_error";
+}
+
+/** Goes by the fields of OpenAI's and Anthropic's `APIError`, since a minifier renames classes. */
+export function isFromAProvider(thrown: unknown): boolean {
+  const fields = ["status", "headers", "requestID", "error"];
+  return attempt(() => fields.every((field) => field in Object(thrown))) ?? false;
+}
+
 function membersOf(thrown: unknown): unknown[] {
   const [members, waiting, groups]: [unknown[], unknown[], Set<unknown>] = [
     [],
@@ -80,12 +98,18 @@ function ownMessage(thrown: unknown): string {
 }
 
 function ownCode(thrown: unknown): string {
+  const isAFault = isFromAProvider(thrown) && !isAClientsAbort(thrown);
+  if (isAFault) return codeOfStatus(read(thrown, "status"));
   const declared = isDeclaredFailure(thrown) && textAt(thrown, "code");
   return storable(declared || typeName(thrown), MAX_ID);
 }
 
 function isDeclaredFailure(thrown: unknown): boolean {
   return attempt(() => thrown instanceof RunFailedError) ?? false;
+}
+
+function isAClientsAbort(thrown: unknown): boolean {
+  return isFromAProvider(thrown) && textAt(thrown, "message") === "Request was aborted.";
 }
 
 function wasCausedByATimeout(thrown: unknown): boolean {
@@ -111,13 +135,14 @@ function isStatusNumber(value: unknown): boolean {
   return (value >= 1 && value <= 16) || (value >= 100 && value <= 599);
 }
 
-function typeName(thrown: unknown): string {
+export function typeName(thrown: unknown): string {
   const isObject = Object(thrown) === thrown;
   return (isObject && namesOf(thrown).find((name) => name !== "Error")) || "Error";
 }
 
 /** Some libraries leave `name` as "Error", and a DOMException's class says nothing: read both. */
 function namesOf(thrown: unknown): string[] {
+  if (isAClientsAbort(thrown)) return ["APIUserAbortError"];
   const names = [textAt(thrown, "name"), textAt(thrown, "constructor.name")];
   return names.filter((name): name is string => Boolean(name));
 }

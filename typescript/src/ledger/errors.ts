@@ -1,5 +1,6 @@
 /** What can go wrong with a store. A caller's own mistakes are `ContractError`s. */
 
+import { brand } from "../contract/brand.js";
 import { redact } from "../contract/redact.js";
 
 const SUMMARIES = {
@@ -23,6 +24,10 @@ export type LedgerErrorCode =
 
 /** The call changed nothing, unless the connection was lost while it was being committed. */
 export class LedgerError extends Error {
+  static {
+    brand(LedgerError, "LedgerError");
+  }
+
   override readonly name = "LedgerError";
 
   constructor(

@@ -1,5 +1,6 @@
 /** The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges. */
 
+import { brand } from "../contract/brand.js";
 import { checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import {
@@ -22,6 +23,10 @@ const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 /** From `openLedger`. Concurrent calls are safe, and take their turns in order. */
 export class Ledger {
+  static {
+    brand(Ledger, "Ledger");
+  }
+
   readonly #store: Store;
 
   constructor(store: Store) {

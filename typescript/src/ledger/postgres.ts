@@ -1,6 +1,7 @@
 /** The PostgreSQL store, on `pg`. */
 
 import type { Client } from "pg";
+import { messageOf } from "../contract/thrown.js";
 import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
 import { loadStatements } from "./statements.js";
 import { type Mode, type Result, Store, type StoreOptions, type Value } from "./store.js";
@@ -102,9 +103,7 @@ export class PostgresStore extends Store {
   }
 
   async #createClient(): Promise<Connection> {
-    const driver = await import("pg").catch(() => {
-      throw new LedgerError("missing_driver", "PostgreSQL needs a driver: npm install pg");
-    });
+    const driver = await loadDriver();
     const { Client } = driver.default ?? driver;
     try {
       const settings = {
@@ -124,5 +123,15 @@ export class PostgresStore extends Store {
   #drop(client: Connection): void {
     if (this.#client === client) this.#client = undefined;
     client.end().catch(() => {});
+  }
+}
+
+async function loadDriver() {
+  try {
+    return await import("pg"); // Within `try`, bundlers take it as optional.
+  } catch (cause) {
+    const [why] = messageOf(cause).split("\n");
+    const advice = "PostgreSQL needs a driver: npm install pg";
+    throw new LedgerError("missing_driver", `${advice}. Loading it gave: ${why}`);
   }
 }

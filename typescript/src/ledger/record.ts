@@ -1,5 +1,6 @@
 /** A stored run and its history, and their form as a ledger row (LEDGER-13). */
 
+import { brand } from "../contract/brand.js";
 import { checkBoolean, checkId, checkObject, checkWord } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { Observation, type ObservationDict } from "../contract/resolve.js";
@@ -33,6 +34,10 @@ export type HistoryEntryDict = ObservationDict & { late: boolean };
 
 /** A run as the ledger held it when it answered. */
 export class RunRecord {
+  static {
+    brand(RunRecord, "RunRecord");
+  }
+
   readonly status: RunStatus | null;
   readonly sealed: boolean;
 
@@ -104,6 +109,10 @@ export class RunRecord {
 
 /** An observation as the ledger took it. A `late` one came after the seal, and changed nothing. */
 export class HistoryEntry {
+  static {
+    brand(HistoryEntry, "HistoryEntry");
+  }
+
   constructor(
     readonly terminal: RunTerminal,
     readonly at: Date,

@@ -2,6 +2,7 @@
 
 import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
+import { messageOf } from "../contract/thrown.js";
 import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
 import type { Result, Row, Value } from "./store.js";
 
@@ -35,7 +36,7 @@ const ERROR_CODES: [number, string, StoreFailureCode][] = [
 const NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy";
 
 export async function loadDriver(): Promise<Driver> {
-  const builtIn = await optional("node:sqlite");
+  const builtIn = Object(process).getBuiltinModule?.("node:sqlite");
   if (builtIn?.StatementSync.prototype.setReturnArrays) {
     const Open: Opener<{ setReturnArrays(on: boolean): void }> = builtIn.DatabaseSync;
     return (path, readOnly) =>
@@ -44,17 +45,27 @@ export async function loadDriver(): Promise<Driver> {
         return statement.columns().length > 0;
       });
   }
-  const addOn = await optional("better-sqlite3");
-  if (addOn) {
-    const Open: Opener<{ reader: boolean; raw(): void }> = addOn.default ?? addOn;
-    return (path, readonly) =>
-      wrap(new Open(path, { readonly, timeout: 0 }), (statement) => {
-        if (statement.reader) statement.raw();
-        return statement.reader;
-      });
+  const Open = await loadAddOn();
+  return (path, readonly) =>
+    wrap(new Open(path, { readonly, timeout: 0 }), (statement) => {
+      if (statement.reader) statement.raw();
+      return statement.reader;
+    });
+}
+
+async function loadAddOn(): Promise<Opener<{ reader: boolean; raw(): void }>> {
+  try {
+    // biome-ignore lint/suspicious/noTsIgnore: it is installed for some builds only.
+    // @ts-ignore
+    const { default: Open } = await import("better-sqlite3"); // Within `try`, it is optional.
+    new Open(":memory:").close(); // Only this loads its native part, which no bundle can hold.
+    return Open;
+  } catch (cause) {
+    const advice = "SQLite needs Node 22.16 or later, or a driver: npm install better-sqlite3";
+    const details = "on Node 18, better-sqlite3@11; in a bundle, keep it external";
+    const [why] = messageOf(cause).split("\n");
+    throw new LedgerError("missing_driver", `${advice} (${details}). Loading it gave: ${why}`);
   }
-  const advice = "SQLite needs Node 22.16 or later, or a driver: npm install better-sqlite3";
-  throw new LedgerError("missing_driver", `${advice} (on Node 18, better-sqlite3@11)`);
 }
 
 export function translate(path: string, error: unknown, otherwise: StoreFailureCode): LedgerError {
@@ -95,9 +106,4 @@ function wrap<Extras>(
         : (values) => ({ rows: [], changed: statement.run(...values).changes });
     },
   };
-}
-
-// The name is a variable, so that bundlers leave the import to run time.
-function optional(name: string) {
-  return import(name).catch(() => undefined);
 }

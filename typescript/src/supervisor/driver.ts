@@ -43,8 +43,9 @@ export class Driver {
   wantsInput = false;
   #reply!: (reply: Reply) => void;
   #rivals: Driver[];
-  #parent: Driver | undefined;
-  #children: Set<Driver> | undefined;
+  // Not `#private`: a parent or a child may come from another copy of this package.
+  private parent: Driver | undefined;
+  private children: Set<Driver> | undefined;
   #budgetHolds = 0;
   #cancelTimer: Cancel | undefined;
   #verdict: Verdict | undefined;
@@ -87,15 +88,15 @@ export class Driver {
 
   adopt(child: Driver): void {
     if (!takesChildren(this.state)) return;
-    this.#children = (this.#children ?? new Set()).add(child);
-    child.#parent = this;
+    this.children = (this.children ?? new Set()).add(child);
+    child.parent = this;
     child.activity.join(this.activity);
     this.send({ type: "ChildStarted" });
   }
 
   /** This run, and then its open ancestors. */
   *lineage(): Generator<Driver> {
-    for (let each: Driver | undefined = this; each; each = each.#parent) yield each;
+    for (let each: Driver | undefined = this; each; each = each.parent) yield each;
   }
 
   countPause(change: number, holdsBudget: boolean): void {
@@ -145,7 +146,7 @@ export class Driver {
         this.work.interrupt(effect.terminal);
         break;
       case "SignalChildren":
-        for (const child of this.#children ?? []) child.send(effect.signal);
+        for (const child of this.children ?? []) child.send(effect.signal);
         break;
       case "Warn":
         queueMicrotask(() => warn(effect.text, { runId: this.runId }));
@@ -216,11 +217,11 @@ export class Driver {
   #makeWay(): void {
     this.transcript.end();
     this.activity.leave();
-    const parent = this.#parent;
-    this.#parent = undefined;
+    const parent = this.parent;
+    this.parent = undefined;
     this.#rivals = [];
     if (parent) {
-      parent.#children?.delete(this);
+      parent.children?.delete(this);
       parent.send({ type: "ChildEnded" });
     }
     const [first] = this.host.table.ofKey(this.key);

@@ -1,11 +1,16 @@
 /** The supervisor's errors. */
 
+import { brand } from "../contract/brand.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { RunTerminal } from "../contract/terminal.js";
 import { quote } from "../contract/text.js";
 
 /** The `reason` of `run.signal`. It has the name by which other code knows an abort. */
 export class RunInterruptedError extends Error {
+  static {
+    brand(RunInterruptedError, "RunInterruptedError");
+  }
+
   override readonly name = "AbortError";
   /** The signal that ended the run. */
   readonly terminal: RunTerminal | undefined;
@@ -18,6 +23,10 @@ export class RunInterruptedError extends Error {
 
 /** The run ended, but the ledger did not confirm it. `outcome` is what this process knows. */
 export class UnrecordedOutcomeError extends Error {
+  static {
+    brand(UnrecordedOutcomeError, "UnrecordedOutcomeError");
+  }
+
   override readonly name = "UnrecordedOutcomeError";
   readonly code = "unrecorded";
 
@@ -33,6 +42,10 @@ export class UnrecordedOutcomeError extends Error {
 
 /** `ifBusy: "reject"` found the key in use. `runIds` are the runs that hold it. */
 export class KeyBusyError extends Error {
+  static {
+    brand(KeyBusyError, "KeyBusyError");
+  }
+
   override readonly name = "KeyBusyError";
   readonly code = "key_busy";
 

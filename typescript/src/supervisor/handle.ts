@@ -1,5 +1,6 @@
 /** `RunHandle`: a run that goes on by itself, and that anyone may read, await or stop. */
 
+import { brand } from "../contract/brand.js";
 import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
@@ -8,6 +9,10 @@ import type { Supervisor } from "./supervisor.js";
 
 /** Leaving a stream does not stop the run. */
 export class RunHandle {
+  static {
+    brand(RunHandle, "RunHandle");
+  }
+
   readonly runId: string;
   readonly #driver: Driver;
   readonly #supervisor: Supervisor;

@@ -78,6 +78,10 @@ export function makePlan(work: WorkFunction, options: RunOptions): Plan {
   return plan;
 }
 
+export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {
+  return Math.min(timeoutMs, idleTimeoutMs) < Infinity;
+}
+
 export function supersedes({ ifBusy }: Plan): boolean {
   return ifBusy === "supersede" || ifBusy === "take_over";
 }

@@ -1,5 +1,6 @@
 /** `Run`: what supervised work is given. */
 
+import { brand } from "../contract/brand.js";
 import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { Driver } from "./driver.js";
@@ -12,6 +13,10 @@ export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
 const DRIVER = Symbol.for("run-terminal.driver");
 
 export class Run {
+  static {
+    brand(Run, "Run");
+  }
+
   readonly runId: string;
   readonly key: string | undefined;
   readonly #driver: Driver;

@@ -1,5 +1,6 @@
 /** `Supervisor`: the ways to start, find and end a process's runs. */
 
+import { brand } from "../contract/brand.js";
 import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
@@ -48,10 +49,17 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
   "logger",
   "clock",
 ];
+export const TRACE = Symbol.for("run-terminal.trace");
 const LAST_CALLBACKS_MS = 1000;
 const SHUT_DOWN: Signal = { type: "Signal", terminal: SHUTDOWN };
 
 export class Supervisor {
+  static {
+    brand(Supervisor, "Supervisor");
+  }
+
+  /** Set by `instrument`. It gives the function that ends the run's span. */
+  declare [TRACE]?: (plan: Plan) => (answer: unknown) => void;
   readonly #table = new Table();
   readonly #host: Host;
   readonly #unfinishedReports = new Set<Promise<void>>();
@@ -123,6 +131,9 @@ export class Supervisor {
       key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
     const terminal = stopSignal(detail);
     const own = this.#table.runs.get(runId as string);
+    if (runId && !own && this.#table.ofKey(runId).size > 0) {
+      this.#host.warn("a stop named this id, which is a key here: write stop({ key })", { runId });
+    }
     return inTurn(() => {
       const drivers = own ? [own] : [...this.#table.ofKey(checked.key)];
       const stopped = drivers.filter((driver) => driver.send({ type: "Stop", terminal }));
@@ -132,8 +143,9 @@ export class Supervisor {
 
   /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
   async drain(options: { waitMs?: number | null | undefined } = {}): Promise<void> {
-    // As a listener of `process.on("SIGTERM")`, this is given the signal's name.
-    const { waitMs } = typeof options === "string" ? {} : checkOptions(options ?? {}, ["waitMs"]);
+    // As a listener, this is given a signal's name, an exit code of 0 or an event.
+    const isListening = !options || ![Object, Number].includes(options.constructor as never);
+    const { waitMs } = isListening ? {} : checkOptions(options, ["waitMs"]);
     const { clock } = this.#host;
     if (
       waitMs != null &&
@@ -154,6 +166,18 @@ export class Supervisor {
   }
 
   #launch(plan: Plan, when: { atOnce: boolean }): Driver {
+    const endTrace = this[TRACE]?.(plan);
+    try {
+      const driver = this.#admit(plan, when);
+      if (endTrace) driver.outcome.then(endTrace, endTrace);
+      return driver;
+    } catch (refusal) {
+      endTrace?.(refusal);
+      throw refusal;
+    }
+  }
+
+  #admit(plan: Plan, when: { atOnce: boolean }): Driver {
     if (this.#table.runs.has(plan.runId)) {
       throw new ContractError("already_started", "run_id", plan.runId);
     }

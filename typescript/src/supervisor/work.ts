@@ -15,7 +15,7 @@ export class Work {
   /** Boxed, since `undefined` can be thrown too. */
   error: { thrown: unknown } | undefined;
   readonly controller = new AbortController();
-  readonly #callbacks: (() => unknown)[] = [];
+  readonly #callbacks: (() => void)[] = [];
   #mayBegin = false;
   #release: (() => void) | undefined;
   #isInterrupted = false;
@@ -53,19 +53,23 @@ export class Work {
     queueMicrotask(() => {
       const message = `the run was stopped by ${terminal.kind}/${terminal.source}`;
       this.controller.abort(new RunInterruptedError(message, { terminal }));
-      for (const callback of this.#callbacks) this.#callBack(callback);
+      for (const callback of this.#callbacks) callback();
       this.#finishPart();
     });
   }
 
   onStop(callback: () => unknown): void {
-    if (this.controller.signal.aborted) this.#callBack(callback);
-    else this.#callbacks.push(callback);
-  }
-
-  #callBack(callback: () => unknown): void {
-    this.#addPart();
-    void callHook("onStop", this.runId, callback, this.warn).then(() => this.#finishPart());
+    const callBack = () =>
+      callHook("onStop", this.runId, callback, this.warn).then(() => this.#finishPart());
+    if (this.controller.signal.aborted) {
+      this.#addPart();
+      void callBack();
+      return;
+    }
+    // Through a promise, so that it is called in the async context in which it was added.
+    void new Promise<void>((resolve) => {
+      this.#callbacks.push(() => resolve(this.#addPart()));
+    }).then(callBack);
   }
 
   #keep(result: unknown): void {

@@ -1,0 +1,73 @@
+"""Seeded streams of providers' chunks, some of them malformed, and outcomes to project."""
+
+from random import Random
+from typing import Any
+
+from .generate import Source, outcome, spoiled
+
+_TEXTS = ["", " \n", "Hel", "lo"]
+_REASONS = ["stop", "stop", "end_turn", "tool_use", "length", "pause_turn", "refusal", "odd", None]
+_ERRORS: list[Any] = [{"message": "token=abc"}, "busy", {"code": 1}, {}]
+
+
+def _chat_completions(random: Random) -> dict[str, Any]:
+    text = random.choice(_TEXTS)
+    parts = [{"type": random.choice(["text", "thinking"]), "text": text}]
+    name = random.choice(["content"] * 4 + ["refusal", "role", "reasoning", "tool_calls"])
+    delta = spoiled(random, {name: random.choice([text, text, parts])})
+    choice = {"index": random.choice([0, 0, 0, 1]), "delta": delta}
+    if random.random() < 0.4:
+        choice["finish_reason"] = random.choice(_REASONS)
+    error = {"error": random.choice(_ERRORS)}
+    rare: list[dict[str, Any]] = [
+        error,
+        {"x_groq": error},
+        {"choices": [error]},
+        {"choices": random.choice(_ERRORS)},
+    ]
+    return random.choice(rare) if random.random() < 0.1 else {"choices": [choice]}
+
+
+def _responses(random: Random) -> dict[str, Any]:
+    kind = random.choice(["message", "function_call", "mcp_call", "mcp_approval_request"])
+    details = {"reason": random.choice(["max_output_tokens", "content_filter", "steered"])}
+    words = ["output_text.delta"] * 3 + ["completed"] * 3 + ["incomplete", "failed", "created"]
+    words += ["output_item.added", "output_item.done", "refusal.delta", "audio.delta"]
+    return {
+        "type": f"response.{random.choice(words)}",
+        "delta": random.choice(_TEXTS),
+        "item": spoiled(random, {"type": kind, "id": random.choice("ab")}),
+        "response": spoiled(random, {"incomplete_details": details, "error": _ERRORS[0]}),
+    }
+
+
+def _anthropic_messages(random: Random) -> dict[str, Any]:
+    kinds = ["text", "thinking", "tool_use", "server_tool_use", "web_search_tool_result"]
+    text = {"text": random.choice(_TEXTS)}
+    block = {"type": random.choice(kinds), "id": "a", "tool_use_id": random.choice("ab")}
+    delta = {"type": random.choice(["text_delta", "thinking_delta"])}
+    events = ["content_block_start", "content_block_delta", "message_delta"] * 3 + ["ping", "error"]
+    return {
+        "type": random.choice(events),
+        "content_block": spoiled(random, block | text),
+        "delta": spoiled(random, delta | text | {"stop_reason": random.choice(_REASONS)}),
+        "error": random.choice(_ERRORS),
+    }
+
+
+def _reply(random: Random) -> dict[str, Any]:
+    make = random.choice([_chat_completions, _responses, _anthropic_messages])
+    chunks = [make(random) for _ in range(random.randint(0, 6))]
+    return {"format": make.__name__.removeprefix("_"), "chunks": chunks}
+
+
+def _projection(random: Random) -> dict[str, Any]:
+    code = random.choice(["input_required", "completed", "refused", "length_truncated", "quota"])
+    row = outcome(random) | random.choice([{}, {"code": code}, {"run_id": "r"}])
+    return {"outcome": row, "protocol": random.choice(["a2a", "ag-ui", "ai-sdk", "http"])}
+
+
+REPLIES = [
+    Source("reply", "replies", "REPLY-3", _reply),
+    Source("project", "protocols", "PROJECT-1", _projection),
+]

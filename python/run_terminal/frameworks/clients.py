@@ -1,0 +1,58 @@
+"""Follows one stream of an official client. OpenAI's and Anthropic's work alike."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterable, Callable
+from contextlib import AsyncExitStack
+from typing import Any
+
+from ..reply.reader import Turn
+from ..supervisor.run import Run
+from .following import following, wrong_argument
+
+# Usage figures follow the finish reason, and a connection that is read to its end can be reused.
+_LINGER_SECONDS = 1.0
+_FINAL_RESULTS = ("get_final_completion", "get_final_response", "get_final_message")
+_CODES = {
+    "LengthFinishReasonError": "length_truncated",
+    "ContentFilterFinishReasonError": "content_filtered",
+    "TransportError": "provider_error",
+    "JSONDecodeError": "provider_error",
+}
+
+
+async def follow_stream(
+    run: Run, given: Any, read: Callable[[Turn, Any], None], expected: str
+) -> Any:
+    async with AsyncExitStack() as resources:
+        if inspect.iscoroutine(given):
+            resources.callback(given.close)  # A stopped run never awaits it.
+        with following(run, _CODES) as reply:
+            stream = await given if inspect.isawaitable(given) else given
+            if hasattr(stream, "__aenter__"):
+                stream = await resources.enter_async_context(stream)
+            if not isinstance(stream, AsyncIterable):
+                raise wrong_argument("stream", stream, expected)
+            turn = reply.begin_turn()
+            await _read_to_the_end(stream, turn, read)
+        for name in _FINAL_RESULTS:
+            if final_result := getattr(stream, name, None):
+                return await final_result()
+    return turn.whole_text()
+
+
+async def _read_to_the_end(
+    stream: AsyncIterable[Any], turn: Turn, read: Callable[[Turn, Any], None]
+) -> None:
+    lingering = asyncio.timeout(None)
+    try:
+        async with lingering:
+            async for chunk in stream:
+                read(turn, chunk)
+                if turn.finish_reason and lingering.when() is None:
+                    turn.reply.begin_tool(lingering)  # This silence is no stall.
+                    lingering.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
+    except TimeoutError:
+        if not lingering.expired():
+            raise
+    turn.end()

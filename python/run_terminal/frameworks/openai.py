@@ -1,0 +1,49 @@
+"""`follow` for a stream of OpenAI's client: Chat Completions or Responses."""
+
+from collections.abc import AsyncIterable, Awaitable
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ..reply.chunks import read_chat_completions, read_responses
+from ..reply.reader import Turn
+from ..supervisor.run import Run
+from .clients import follow_stream
+from .following import needing
+
+with needing(__name__, "openai"):
+    import openai  # noqa: F401
+
+if TYPE_CHECKING:
+    from openai.lib.streaming.chat import AsyncChatCompletionStream as ChatStream
+    from openai.lib.streaming.chat import AsyncChatCompletionStreamManager as ChatManager
+    from openai.lib.streaming.responses import AsyncResponseStream as ResponseStream
+    from openai.lib.streaming.responses import AsyncResponseStreamManager as ResponseManager
+    from openai.types.chat import ParsedChatCompletion
+    from openai.types.responses import ParsedResponse
+
+T = TypeVar("T")
+
+_EXPECTED = "a stream from AsyncOpenAI, such as client.responses.create(..., stream=True)"
+
+
+@overload
+async def follow(
+    run: Run, stream: "ChatManager[T] | ChatStream[T]"
+) -> "ParsedChatCompletion[T]": ...
+@overload
+async def follow(
+    run: Run, stream: "ResponseManager[T] | ResponseStream[T]"
+) -> "ParsedResponse[T]": ...
+@overload
+async def follow(run: Run, stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]]) -> str: ...
+async def follow(run: Run, stream: Any) -> Any:
+    """Gives the final result of a `.stream(...)`, or the text of a `.create(..., stream=True)`."""
+    return await follow_stream(run, stream, _read, _EXPECTED)
+
+
+def _read(turn: Turn, event: Any) -> None:
+    if hasattr(event, "choices"):
+        read_chat_completions(turn, event)
+    elif (kind := getattr(event, "type", "")) == "chunk":
+        read_chat_completions(turn, event.chunk)
+    elif kind == "error" or kind.startswith("response."):  # The others only repeat a chunk.
+        read_responses(turn, event)

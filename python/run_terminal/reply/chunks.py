@@ -1,0 +1,125 @@
+"""Turns providers' raw chunks into a turn's events (CHUNK rules).
+
+A chunk is parsed JSON, or an official client's object for it. Servers that only imitate a provider
+leave fields out or give them other types, so nothing here relies on a field's presence or type.
+"""
+
+from typing import Any
+
+from .errors import ProviderError
+from .reader import Turn
+
+_CHAT_CONTENT = ("tool_calls", "function_call", "audio", "images")
+_HOSTED_CALLS = (
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "image_generation_call",
+    "mcp_call",
+)
+
+
+def read_chat_completions(turn: Turn, chunk: object) -> None:
+    _read_error(turn, _field(chunk, "error"), _field(_field(chunk, "x_groq"), "error"))
+    for choice in _items(_field(chunk, "choices")):
+        if _field(choice, "index") in (0, None):
+            _read_chat_delta(turn, _field(choice, "delta"))
+            _read_error(turn, _field(choice, "error"))
+            turn.finish(_text(choice, "finish_reason"))
+
+
+def _read_chat_delta(turn: Turn, delta: Any) -> None:
+    fields = dict(delta) if _says_something(delta) and not isinstance(delta, str | list) else {}
+    for name, value in fields.items():
+        if not _says_something(value):
+            continue
+        if name == "content" and isinstance(value, str):
+            turn.text(value)
+        elif name == "content":
+            for part in _items(value):
+                is_text = _field(part, "type") == "text"
+                turn.text(_text(part, "text")) if is_text else turn.progress()
+        elif name == "refusal":
+            turn.refusal(_text(fields, "refusal"))
+        elif name in _CHAT_CONTENT:
+            turn.content()
+        elif name != "role":
+            turn.progress()
+
+
+def read_responses(turn: Turn, event: object) -> None:
+    match kind := _text(event, "type"):
+        case "response.output_text.delta":
+            turn.text(_text(event, "delta"))
+        case "response.refusal.delta":
+            turn.refusal(_text(event, "delta"))
+        case "response.output_item.added" | "response.output_item.done":
+            _read_item(turn, _field(event, "item"), is_done=kind.endswith("done"))
+        case "response.completed":
+            turn.finish("completed")
+        case "response.incomplete":
+            details = _field(_field(event, "response"), "incomplete_details")
+            turn.finish(_text(details, "reason") or "incomplete")
+        case "response.failed":
+            _read_error(turn, _field(_field(event, "response"), "error"), "the response failed")
+        case "error":
+            _read_error(turn, _field(event, "error"), event)
+        case _ if kind.endswith(".delta"):
+            turn.progress()
+
+
+def _read_item(turn: Turn, item: object, *, is_done: bool) -> None:
+    kind = _text(item, "type")
+    turn.progress() if kind in ("message", "reasoning") else turn.content()
+    if kind in _HOSTED_CALLS:
+        (turn.reply.end_tool if is_done else turn.reply.begin_tool)(_text(item, "id"))
+    elif kind == "mcp_approval_request":
+        turn.reply.listener.request_input()
+
+
+def read_anthropic_messages(turn: Turn, event: object) -> None:
+    match _text(event, "type"):
+        case "content_block_delta":
+            delta = _field(event, "delta")
+            is_text = _field(delta, "type") == "text_delta"
+            turn.text(_text(delta, "text")) if is_text else turn.progress()
+        case "content_block_start":
+            _read_block(turn, _field(event, "content_block"))
+        case "message_delta":
+            turn.finish(_text(_field(event, "delta"), "stop_reason"))
+        case "error":
+            _read_error(turn, _field(event, "error"), event)
+
+
+def _read_block(turn: Turn, block: object) -> None:
+    kind = _text(block, "type")
+    if kind == "text":
+        turn.text(_text(block, "text"))
+        return
+    turn.content() if kind.endswith("tool_use") else turn.progress()
+    if kind.endswith("_tool_use"):  # The provider runs it itself.
+        turn.reply.begin_tool(_text(block, "id"))
+    elif kind.endswith("_tool_result"):
+        turn.reply.end_tool(_text(block, "tool_use_id"))
+
+
+def _read_error(turn: Turn, *places: object) -> None:
+    for error in filter(_says_something, places):
+        message = error if isinstance(error, str) else _text(error, "message")
+        turn.fail(ProviderError(message or "the stream reported an error"))
+
+
+def _says_something(value: object) -> bool:
+    return bool(value) and not isinstance(value, int | float)
+
+
+def _field(owner: object, name: str) -> Any:
+    return owner.get(name) if isinstance(owner, dict) else getattr(owner, name, None)
+
+
+def _text(owner: object, name: str) -> str:
+    return value if isinstance(value := _field(owner, name), str) else ""
+
+
+def _items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,1 @@
+module.exports = { ...require("run-terminal"), ...require("run-terminal/ledger") };

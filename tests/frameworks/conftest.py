@@ -1,0 +1,39 @@
+"""These tests run in an environment of their own: `make frameworks`."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.provider import Provider
+
+os.environ.update(
+    DO_NOT_TRACK="1",
+    PRAISONAI_TELEMETRY_DISABLED="true",
+    OPENAI_AGENTS_DISABLE_TRACING="1",
+    LANGSMITH_TRACING="false",
+)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    with Provider() as provider:
+        for name, value in provider.environment.items():
+            monkeypatch.setenv(name, value)
+        yield provider
+
+
+@pytest.fixture(scope="session")
+def node():
+    return [os.environ["NODE"], "--no-warnings"]
+
+
+@pytest.fixture
+def node_test(node):
+    def run(script):
+        command = [*node, "--test", Path(__file__).parent / script]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run

@@ -1,0 +1,71 @@
+/** The `reply` operation: chunks go through the reply reader, which speaks to a recorder. */
+
+import { readAnthropicMessages, readChatCompletions, readResponses } from "../reply/chunks.js";
+import { ProviderError } from "../reply/errors.js";
+import { Reply, type Turn } from "../reply/reader.js";
+import type { Given } from "./serve.js";
+
+const READERS: Given = {
+  chat_completions: readChatCompletions,
+  responses: readResponses,
+  anthropic_messages: readAnthropicMessages,
+};
+
+class Recorder {
+  readonly pieces: string[] = [];
+  wasActive = false;
+  wantsInput = false;
+  pauses = 0;
+
+  emit(text: string): void {
+    this.pieces.push(text);
+    this.touch();
+  }
+
+  touch(): void {
+    this.wasActive = true;
+  }
+
+  async paused(wait: () => Promise<void>): Promise<void> {
+    this.pauses++;
+    await wait();
+    this.pauses--;
+  }
+
+  requestInput(): void {
+    this.wantsInput = true;
+  }
+}
+
+export async function readReply({ format, chunks }: Given): Promise<unknown> {
+  const [recorder, clock] = [new Recorder(), [] as string[]];
+  const reply = new Reply(recorder);
+  const turns = new Map<number, Turn>(format === "events" ? [] : [[0, reply.beginTurn()]]);
+  for (const chunk of chunks) {
+    recorder.wasActive = false;
+    if (format === "events") apply(chunk, reply, turns);
+    else READERS[format](turns.get(0), chunk);
+    await undefined; // A pause ends a moment after its tool.
+    clock.push(recorder.pauses ? "held" : recorder.wasActive ? "restarted" : "runs");
+  }
+  for (const turn of turns.values()) turn.end();
+  const fault = reply.fault();
+  return {
+    pieces: recorder.pieces,
+    idle_clock: clock,
+    code: fault?.code ?? (recorder.wantsInput ? "input_required" : null),
+    error: fault?.message ?? null,
+  };
+}
+
+function apply(event: Given, reply: Reply, turns: Map<number, Turn>): void {
+  const { turn: number = 0, text = "" } = event;
+  const turn = turns.get(number) ?? reply.beginTurn(event.speaker);
+  turns.set(number, turn);
+  if (event.do === "text") turn.text(text);
+  else if (event.do === "finish") turn.finish(text, event.normalized);
+  else if (event.do === "error") turn.fail(new ProviderError(text, event.status));
+  else if (event.do === "end") turn.end();
+  else if (event.do === "begin_tool") reply.beginTool(text);
+  else if (event.do === "end_tool") reply.endTool(text);
+}

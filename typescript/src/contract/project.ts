@@ -1,0 +1,111 @@
+/** An outcome as a client expects it, in the client's own protocol (PROJECT rules). */
+
+import { checkOptionalText, checkOptions, checkWord } from "./checks.js";
+import { ContractError } from "./errors.js";
+import { RunOutcome } from "./outcome.js";
+
+const PROTOCOLS = ["a2a", "ag-ui", "ai-sdk", "http"] as const;
+
+export type ClientProtocol = (typeof PROTOCOLS)[number];
+
+type A2AState = "COMPLETED" | "INPUT_REQUIRED" | "CANCELED" | "REJECTED" | "FAILED";
+type FinishReason = "stop" | "tool-calls" | "length" | "content-filter";
+type AgUiOutcome =
+  | { type: "success" }
+  | { type: "cancelled" }
+  | { type: "interrupt"; interrupts: { id: string; reason: string }[] };
+
+interface Projections {
+  a2a: `TASK_STATE_${A2AState}`;
+  "ag-ui":
+    | { type: "RUN_FINISHED"; threadId: string; runId: string; outcome: AgUiOutcome }
+    | { type: "RUN_ERROR"; message: string; code: string };
+  "ai-sdk":
+    | { type: "finish"; finishReason: FinishReason }
+    | { type: "abort"; reason: string }
+    | { type: "error"; errorText: string };
+  http: number;
+}
+
+const DECLINED = ["content_filtered", "refused", "guardrail"];
+const A2A_STATES: [A2AState, string[]][] = [
+  ["COMPLETED", ["completed"]],
+  ["INPUT_REQUIRED", ["input_required"]],
+  ["CANCELED", ["stopped", "superseded"]],
+  ["REJECTED", DECLINED],
+];
+const AI_SDK_FINISH_REASONS: [FinishReason, string[]][] = [
+  ["stop", ["completed"]],
+  ["tool-calls", ["input_required"]],
+  ["length", ["length_truncated"]],
+  ["content-filter", ["content_filtered"]],
+];
+const HTTP_STATUSES: [number, string[]][] = [
+  [200, ["completed", "input_required"]],
+  [409, ["superseded"]],
+  [422, DECLINED],
+  [429, ["rate_limited"]],
+  [499, ["stopped"]],
+  [502, ["provider_error", "bad_request", "empty_reply", "length_truncated"]],
+  [503, ["aborted"]],
+  [504, ["hard_timeout", "idle_timeout"]],
+];
+// A failure's own code must not pass for one of these.
+const NOT_FAILURES = ["completed", "input_required", "stopped", "superseded"];
+
+/**
+ * A2A's task state, AG-UI's last event, the AI SDK's last chunk, or an HTTP status.
+ * AG-UI's events repeat the ids that its client sent. Both default to the outcome's run id.
+ */
+export function project<Protocol extends ClientProtocol>(
+  outcome: RunOutcome,
+  protocol: Protocol,
+  ids: { threadId?: string | undefined; runId?: string | undefined } = {},
+): Projections[Protocol] {
+  if (!(outcome instanceof RunOutcome)) {
+    throw new ContractError("not_an_outcome", "outcome", outcome, "a RunOutcome");
+  }
+  checkOptions(ids, ["threadId", "runId"]);
+  const ending = nameEnding(outcome);
+  const message = outcome.error || `the run ended as ${outcome.reason}`;
+  const projections: { [Name in ClientProtocol]: () => Projections[Name] } = {
+    a2a: () => `TASK_STATE_${lookUp(A2A_STATES, ending) ?? "FAILED"}`,
+    http: () => lookUp(HTTP_STATUSES, ending) ?? 500,
+    "ai-sdk": () => aiSdkChunk(ending, message),
+    "ag-ui": () => {
+      const runId = checkOptionalText("run_id", ids.runId) || outcome.runId || "";
+      const threadId = checkOptionalText("thread_id", ids.threadId) || runId;
+      if (!NOT_FAILURES.includes(ending)) return { type: "RUN_ERROR", message, code: ending };
+      return { type: "RUN_FINISHED", threadId, runId, outcome: agUiOutcome(ending, runId) };
+    },
+  };
+  checkWord("protocol", protocol, PROTOCOLS);
+  return projections[protocol]();
+}
+
+/** The most telling single word for an outcome (PROJECT-1). */
+export function nameEnding({ reason, code, terminal }: RunOutcome): string {
+  if (reason === "completed" && code === "input_required") return code;
+  if (reason === "cancelled") return terminal?.source === "superseded" ? "superseded" : "stopped";
+  if (reason !== "failed") return reason;
+  if (code && !NOT_FAILURES.includes(code)) return code;
+  return terminal?.kind === "timeout" && terminal.source === "idle" ? "idle_timeout" : reason;
+}
+
+function aiSdkChunk(ending: string, message: string): Projections["ai-sdk"] {
+  const finishReason = lookUp(AI_SDK_FINISH_REASONS, ending);
+  if (finishReason) return { type: "finish", finishReason };
+  if (ending === "stopped" || ending === "superseded") return { type: "abort", reason: ending };
+  return { type: "error", errorText: message };
+}
+
+function agUiOutcome(ending: string, runId: string): AgUiOutcome {
+  if (ending === "input_required") {
+    return { type: "interrupt", interrupts: [{ id: runId, reason: ending }] };
+  }
+  return ending === "completed" ? { type: "success" } : { type: "cancelled" };
+}
+
+function lookUp<T>(table: [T, string[]][], ending: string): T | undefined {
+  return table.find(([, endings]) => endings.includes(ending))?.[0];
+}

@@ -1,0 +1,21 @@
+/** `run-terminal/frameworks/openai`: `follow` for a Chat Completions or Responses stream. */
+
+import { type Json, readChatCompletions, readResponses } from "../reply/chunks.js";
+import type { Turn } from "../reply/reader.js";
+import type { Run } from "../supervisor/run.js";
+import { type ClientStream, followStream } from "./clients.js";
+
+const EXPECTED = "a stream, such as client.responses.create({ ..., stream: true })";
+
+/** Gives the final result of a `.stream(...)`, or the text of a `.create({ stream: true })`. */
+export function follow<T>(run: Run, stream: { finalChatCompletion(): Promise<T> }): Promise<T>;
+export function follow<T>(run: Run, stream: { finalResponse(): Promise<T> }): Promise<T>;
+export function follow(run: Run, stream: ClientStream | PromiseLike<ClientStream>): Promise<string>;
+export function follow(run: Run, stream: unknown): Promise<unknown> {
+  return followStream(run, stream, read, EXPECTED);
+}
+
+function read(turn: Turn, chunk: Json): void {
+  if (chunk?.choices || !chunk?.type) readChatCompletions(turn, chunk);
+  else readResponses(turn, chunk);
+}
