@@ -22,7 +22,7 @@ async function followed() {
 async function bare() {
   const pieces = [];
   for await (const chunk of await request()) {
-    if (chunk.choices) pieces.push(chunk.choices[0].delta.content ?? "");
+    if (chunk.choices) pieces.push(chunk.choices[0]?.delta.content ?? "");
     else if (chunk.type === "response.output_text.delta") pieces.push(chunk.delta);
   }
   return pieces.join("");

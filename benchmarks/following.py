@@ -53,7 +53,8 @@ async def _loop(stream: Any) -> str:
     pieces = []
     async for chunk in stream:
         if hasattr(chunk, "choices"):
-            pieces.append(chunk.choices[0].delta.content or "")
+            for choice in chunk.choices:
+                pieces.append(choice.delta.content or "")
         elif chunk.type == "response.output_text.delta":
             pieces.append(chunk.delta)
     return "".join(pieces)

@@ -65,3 +65,11 @@ def test_stops_raise_errors_that_are_read_back_as_stops():
         agent.run("Hi")
     reasons = [RunOutcome.from_exception(caught.value).reason for caught in (stopped, drained)]
     assert reasons == ["cancelled", "aborted"]
+
+
+def test_a_run_with_a_limit_lifts_the_clients_own_timeout(provider):
+    agent, sent = Agent(base_url=provider.url, api_key="none"), []
+    for limits in ({}, {"timeout": 3600}):
+        agent.run("Hi", **limits)
+        sent.append(provider.last_headers["x-stainless-read-timeout"])
+    assert (float(sent[0]), sent[1]) == (600, None)

@@ -44,17 +44,6 @@ def test_a_normal_stream(language, provider):
     assert provider.requests == [{"model": "small", "messages": messages, "stream": True}]
 
 
-def test_a_run_with_a_limit_is_not_cut_short_by_the_clients_own_timeout(language, provider):
-    def timeout_of(action, prompt):
-        with asking(language, provider, action, prompt):
-            headers = provider.last_headers
-        seconds = headers["x-stainless-read-timeout"] or headers["x-stainless-timeout"] or "600"
-        return float(seconds.replace("None", "inf"))
-
-    assert timeout_of("nothing", "Hi") == 600
-    assert timeout_of("timeout", "stall") > 7 * 24 * 3600
-
-
 def test_no_fault_ends_as_completed(language, provider):
     with asking(language, provider, "nothing", *FAULTS) as outcomes:
         for (prompt, (outputs, error)), outcome in zip(FAULTS.items(), outcomes, strict=True):

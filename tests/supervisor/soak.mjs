@@ -1,7 +1,7 @@
 // 10,000 runs with mixed endings. Prints the reasons, and whatever is left over.
 
 import { getEventListeners, once, setMaxListeners } from "node:events";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { Supervisor } from "run-terminal";
@@ -66,9 +66,13 @@ for (let first = 0; first < 10_000; first += 500) {
   const batch = Array.from({ length: 500 }, (_, index) => endOne(first + index));
   for (const reason of await Promise.all(batch)) reasons[reason] = (reasons[reason] ?? 0) + 1;
 }
-await setImmediate();
 setFlagsFromString("--expose-gc");
-runInNewContext("gc")();
+// V8's compiler may hold on to an object for as long as it is at work in the background.
+for (let tries = 0; tries < 100 && runs.some((run) => run.deref()); tries++) {
+  await sleep(20);
+  runInNewContext("gc")();
+}
+await setImmediate();
 const left = {
   runs: runs.filter((run) => run.deref()).length,
   timers: process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length,

@@ -7,6 +7,7 @@ import test from "node:test";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { RunFailedError, Supervisor } from "run-terminal";
+import { Agent } from "run-terminal/agent";
 
 const forever = (run) => once(run.signal, "abort");
 const outcomeOf = (work) => new Supervisor().run(work, { timeoutMs: 600_000 });
@@ -140,4 +141,18 @@ test("a stop that takes a key for an id is logged", async () => {
   assert.equal(await supervisor.stop("chat"), false);
   assert.match(lines.join(), /is a key here/);
   await supervisor.drain();
+});
+
+test("an Agent's run with a limit lifts the timeouts of Node's fetch", async () => {
+  const [slot, sent] = [Symbol.for("undici.globalDispatcher.1"), []];
+  await fetch("data:,"); // This loads fetch, which fills the slot.
+  const real = globalThis[slot];
+  real.dispatch = ({ headersTimeout, bodyTimeout }) => {
+    sent.push([headersTimeout, bodyTimeout]);
+    throw new Error("nothing is sent");
+  };
+  const agent = new Agent({ baseUrl: "http://127.0.0.1:8/v1", apiKey: "none" });
+  await agent.run("Hi", { timeoutMs: 3_600_000, returnOutcome: true });
+  delete real.dispatch;
+  assert.deepEqual(sent, [[0, 0]]);
 });
