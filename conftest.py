@@ -8,7 +8,7 @@ import pytest
 
 from run_terminal.conformance.client import Adapter
 from run_terminal.conformance.stores import throwaway_ledger
-from tools import node, postgres
+from tools import node, pgbouncer, postgres, released
 
 pytest.register_assert_rewrite("tests.support.cases")
 os.environ.update(PRAISONAI_TELEMETRY_DISABLED="true", DO_NOT_TRACK="1")
@@ -69,6 +69,18 @@ def postgres_url(request):
     else:
         with postgres.Server(request.getfixturevalue("postgres_binaries")) as server:
             yield server.url
+
+
+@pytest.fixture(scope="session")
+def pgbouncer_program():
+    return pgbouncer.find_program() or pytest.skip(pgbouncer.HOW_TO_GET)
+
+
+@pytest.fixture(scope="session")
+def first_release(typescript):
+    if not released.is_in_history():
+        pytest.skip("needs the whole history: git fetch --unshallow")
+    released.build(node.CURRENT.program)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -9,7 +9,7 @@ RUNS = [
     pytest.param(name, case, store, id=f"{name}-{case.id}" + (f"-{store}" if store else ""))
     for name in ("python", "node18", "node24")
     for case in CASES
-    for store in (("sqlite", "postgres") if case.area == "ledger" else (None,))
+    for store in (("sqlite", "postgres") if case.op == "ledger" else (None,))
 ]
 
 

@@ -5,7 +5,7 @@ import pytest
 from run_terminal.conformance.differential import GENERATORS, as_case_file, compare_adapters
 
 AREAS = sorted({source.area for source in GENERATORS})
-ROUNDS = {"ledger": 40, "supervisor": 250, "redaction": 3000}
+ROUNDS = {"ledger": 40, "deliveries": 60, "supervisor": 250, "redaction": 3000}
 SEED = 2026
 
 

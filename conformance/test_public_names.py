@@ -23,7 +23,7 @@ const listed = Object.entries(exported).map(([name, value]) => [name, members(va
 console.log(JSON.stringify(listed));
 """
 # What only one language has a use for.
-ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync", "outcome_sync"}
+ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync", "outcome_sync", "wait_sync", "deliver_sync"}
 ONLY_TYPESCRIPT = {"constructor", "toJSON", "equals"}
 
 

@@ -1,10 +1,13 @@
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
 from run_terminal import open_ledger
+from tests.support.owners import Owner
 from tests.support.provider import Provider
+from tests.support.scripts import LANGUAGES
 
 
 @pytest.fixture
@@ -32,3 +35,8 @@ def ledger(target):
 def provider():
     with Provider() as provider:
         yield provider
+
+
+@pytest.fixture(params=LANGUAGES)
+def owner_of(request, typescript):
+    return partial(Owner, request.param)

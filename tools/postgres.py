@@ -23,19 +23,23 @@ def find_binaries() -> Path | None:
 
 
 class Server:
-    def __init__(self, binaries: Path, *, fsync: bool = False) -> None:
+    def __init__(self, binaries: Path, *, fsync: bool = False, tls: bool = False) -> None:
+        self._tls = tls
         self._fsync = "on" if fsync else "off"  # Only a power cut could tell the difference.
         self._binaries = binaries
         self._folder = Path(tempfile.mkdtemp(prefix="run-terminal-postgres-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
+        self.certificate = self._folder / "data/server.crt"
         self.url = f"postgresql://tester@127.0.0.1:{self._port}/postgres"
 
     def __enter__(self) -> Self:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        if self._tls:
+            self._make_certificate()
         self.start()
         return self
 
@@ -45,12 +49,20 @@ class Server:
 
     def start(self) -> None:
         options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
-        options += f" -c fsync={self._fsync}"
+        options += f" -c fsync={self._fsync} -c ssl={self._tls}"
         self._run("pg_ctl", "start", "--wait", "--log", str(self._folder / "log"), "-o", options)
 
-    def stop(self) -> None:
+    def stop(self, mode: str = "fast") -> None:
         if (self._folder / "data/postmaster.pid").exists():
-            self._run("pg_ctl", "stop", "--wait", "--mode", "fast")
+            self._run("pg_ctl", "stop", "--wait", "--mode", mode)
+
+    def _make_certificate(self) -> None:
+        """Signed by itself, and for a name that is not the server's."""
+        key = ("-newkey", "rsa:2048", "-nodes", "-keyout", "server.key", "-out", "server.crt")
+        command = ["openssl", "req", "-x509", "-subj", "/CN=db.example", *key]
+        subprocess.run(
+            command, user=self._user, cwd=self._folder / "data", check=True, capture_output=True
+        )
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [str(self._binaries / program), "-D", str(self._folder / "data"), *arguments]

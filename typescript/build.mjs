@@ -1,7 +1,7 @@
 // Builds the npm package: copies the shared SQL into a module, then compiles to ESM and CommonJS.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 
@@ -12,9 +12,9 @@ function compile(...flags) {
   execFileSync(process.execPath, [tsc, "--project", here("."), ...flags], { stdio: "inherit" });
 }
 
-const sql = ["common", "sqlite", "postgres"].map((name) => [
-  name,
-  readFileSync(here(`../schema/ledger/${name}.sql`), "utf8"),
+const sql = readdirSync(here("../schema/ledger")).map((file) => [
+  file.replace(".sql", ""),
+  readFileSync(here(`../schema/ledger/${file}`), "utf8"),
 ]);
 writeFileSync(
   here("src/ledger/sql.generated.ts"),
@@ -34,7 +34,7 @@ compile(
   here("dist/cjs"),
 );
 // tsc wraps each lazy `require` in a callback, where bundlers no longer see the `try` around it.
-for (const script of ["agent/chat", "ledger/postgres", "ledger/sqlite_driver"]) {
+for (const script of ["agent/chat", "ledger/postgres_url", "ledger/sqlite_driver"]) {
   const name = here(`dist/cjs/${script}.js`);
   const lazy = /Promise\.resolve\(\)\.then\(\(\) => (__importStar\(require\("[^"]+"\)\))\)/g;
   writeFileSync(name, readFileSync(name, "utf8").replace(lazy, "$1"));

@@ -30,13 +30,15 @@ if TYPE_CHECKING:
     from .contract.agent_outcome import AgentRunOutcome
     from .contract.project import ClientProtocol, project
     from .contract.resolve import Observation, resolve
-    from .ledger.errors import LedgerError
+    from .ledger.deliveries import Delivery
+    from .ledger.errors import KeyBusyError, LedgerError
+    from .ledger.filters import RunFilters
     from .ledger.ledger import Ledger
     from .ledger.opening import open_ledger
-    from .ledger.record import HistoryEntry, RunRecord
+    from .ledger.record import DeliveryState, HistoryEntry, RunRecord
     from .reply.errors import ProviderError
     from .supervisor.clock import Clock
-    from .supervisor.errors import KeyBusyError, RunInterruptedError, UnrecordedOutcomeError
+    from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
     from .supervisor.handle import RunHandle
     from .supervisor.plan import IfBusy, RunOptions
     from .supervisor.run import Run
@@ -52,6 +54,8 @@ __all__ = [
     "ClientProtocol",
     "Clock",
     "ContractError",
+    "Delivery",
+    "DeliveryState",
     "FinishProblem",
     "HistoryEntry",
     "IfBusy",
@@ -62,6 +66,7 @@ __all__ = [
     "ProviderError",
     "Run",
     "RunFailedError",
+    "RunFilters",
     "RunHandle",
     "RunInterruptedError",
     "RunOptions",
@@ -104,7 +109,10 @@ _LAZY = {
     "HistoryEntry": "ledger.record",
     "RunRecord": "ledger.record",
     "Clock": "supervisor.clock",
-    "KeyBusyError": "supervisor.errors",
+    "KeyBusyError": "ledger.errors",
+    "Delivery": "ledger.deliveries",
+    "DeliveryState": "ledger.record",
+    "RunFilters": "ledger.filters",
     "RunInterruptedError": "supervisor.errors",
     "UnrecordedOutcomeError": "supervisor.errors",
     "RunHandle": "supervisor.handle",

@@ -1,4 +1,4 @@
--- What is particular to SQLite. common.sql explains the format.
+-- What is particular to SQLite. common.sql explains the notation.
 
 -- name: id_type
 TEXT
@@ -6,29 +6,84 @@ TEXT
 -- name: table_options
 WITHOUT ROWID
 
+-- name: goes_with_its_run
+-- Nothing: a foreign key holds only on connections that ask for it, so a trigger does this.
+
+-- name: delete_with_runs
+CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
+  DELETE FROM run_terminal_outputs WHERE run_id = old.run_id; DELETE FROM run_terminal_tags
+  WHERE run_id = old.run_id; END
+
+-- name: columns_of_format
+SELECT name FROM pragma_table_info('run_terminal_format')
+
 -- name: now
 :now
 
--- name: is_listed
-run_id IN (SELECT value FROM json_each(:run_ids))
+-- name: greatest
+max
+
+-- name: in
+IN (SELECT value FROM json_each(:@))
+
+-- name: among
+IN ({@})
+
+-- name: each
+json_each(:@) AS member
+
+-- name: text
+json_extract(member.value, '$.@') AS @
+
+-- name: number
+{text(@)}
+
+-- name: join_runs
+-- This kind of join keeps its order.
+CROSS JOIN {runs} AS run ON {@}
+
+-- name: listed_runs
+-- Quicker than IN, which first builds an index of the list.
+json_each(:run_ids) AS given CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+
+-- name: begin_write
+BEGIN IMMEDIATE
+
+-- name: end_write
+COMMIT
+
+-- name: signal
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+FROM ({@}) AS given LEFT JOIN run_terminal_runs AS run ON {same_id} WHERE {may_be_signalled};
+{merge(@)}
+
+-- name: signal_and_list
+SELECT run_id FROM ({@});
+{signal(@)}
+
+-- name: is_not_marked
+FALSE
+
+-- name: version
+PRAGMA data_version
+
+-- The rest is nothing here: a write holds the whole database, and watchers see every commit.
+
+-- name: begin_read
+
+-- name: end_read
+
+-- name: begin_scan
+
+-- name: end_scan
 
 -- name: for_update
--- Nothing: a transaction holds the whole database.
 
--- name: lock_key
--- Nothing, for the same reason.
+-- name: unless_locked
 
--- name: has_tables
-SELECT 1 FROM sqlite_master WHERE name = 'run_terminal_format'
+-- name: lock_keys
 
--- name: record
--- The two statements do not read each other's table, so a batch may run each over all its rows.
-{merge};
-INSERT INTO run_terminal_history VALUES (
-  :run_id, (SELECT COALESCE(max(entry), 0) + 1 FROM run_terminal_history WHERE run_id = :run_id),
-  :kind, :source, :detail, :now
-)
+-- name: lock_runs
 
--- name: observe
-{record};
-{get}
+-- name: mark_awaited

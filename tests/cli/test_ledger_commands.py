@@ -50,7 +50,7 @@ def test_show(cli, filled):
 def test_stop(cli, filled):
     assert field(cli("stop", filled, "--key", "chat", "--json"), "status") == ["cancelled"]
     assert "already had its ending" in cli("stop", filled, "done").stderr
-    assert "has not started" in cli("stop", filled, "typo").stderr
+    assert "no such run has started" in cli("stop", filled, "typo").stderr
     assert cli("stop", filled).returncode == 2
 
 

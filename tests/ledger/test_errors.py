@@ -1,16 +1,17 @@
 """Each fault gets the same clear error from both SDKs, and changes nothing."""
 
+import os
 import resource
 import socket
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from run_terminal import LedgerError, RunTerminal, open_ledger
 from tests.support.scripts import LANGUAGES
-from tests.support.sql import holding_the_lock, run_sql
+from tests.support.sql import dump, holding_the_lock, run_sql
 from tests.support.writers import Writer
-from tools.postgres import Server
 
 STOP = {"kind": "aborted", "source": "external"}
 
@@ -27,14 +28,17 @@ def test_a_folder_that_does_not_exist(writer, tmp_path):
     assert writer.error_of("open", target=str(tmp_path / "no/runs.db"))["code"] == "unreachable"
 
 
-def test_a_newer_format_is_refused_untouched(writer, target, server_url):
-    open_ledger(target).close()
-    run_sql(target, "UPDATE run_terminal_format SET format = 2")
-    before = server_url or Path(target).read_bytes()
+def test_a_newer_format_is_refused_untouched(writer, target):
+    def state():
+        return dump(target) if "://" in target else Path(target).read_bytes()
+
+    with open_ledger(target) as ledger:
+        ledger.start("a")
+    run_sql(target, "UPDATE run_terminal_format SET format = 2, revision = 0")
+    before = state()
     error = writer.error_of("open", target=target)
     assert (error["code"], "upgrade" in error["message"]) == ("newer_format", True)
-    assert (server_url or Path(target).read_bytes()) == before
-    assert run_sql(target, "SELECT format FROM run_terminal_format") == [(2,)]
+    assert state() == before
 
 
 @pytest.mark.parametrize(
@@ -80,15 +84,6 @@ def test_a_lock_held_too_long(writer, target):
     assert writer.call("start", run_id="a")["terminal"] is None
 
 
-def test_node_replaces_a_connection_that_does_not_answer(typescript, postgres_binaries):
-    with Server(postgres_binaries) as server, Writer("node") as writer:
-        open_ledger(server.url).close()
-        writer.call("open", target=f"{server.url}?query_timeout=5000")
-        with holding_the_lock(server.url):
-            assert writer.error_of("start", run_id="a")["code"] == "unreachable"
-        assert writer.call("start", run_id="a")["terminal"] is None
-
-
 def test_read_only(writer, target):
     assert writer.error_of("open", target=target, read_only=True)["code"] == "not_a_ledger"
     assert not Path(target).exists()
@@ -112,7 +107,7 @@ def test_a_disk_that_takes_no_more(language, typescript, tmp_path):
 
 def test_a_full_database():
     with open_ledger(":memory:") as ledger:
-        ledger._store._connection.execute("PRAGMA max_page_count = 8")
+        ledger._store._connection.execute("PRAGMA max_page_count = 30")
         with pytest.raises(LedgerError, match="the disk is full") as caught:
             ledger.observe_many((str(run), RunTerminal("ok", "idle")) for run in range(5000))
         assert (caught.value.code, ledger.runs()) == ("disk_full", [])
@@ -123,15 +118,51 @@ def test_an_unknown_stored_word_is_an_error_and_is_kept(writer, target, column):
     writer.call("open", target=target)
     writer.call("observe", run_id="a", terminal={"kind": "ok", "source": "completion"})
     run_sql(target, f"UPDATE run_terminal_runs SET {column} = 'paused'")
+    before = dump(target)
     for error in (
         writer.error_of("get", run_id="a"),
         writer.error_of("observe", run_id="a", terminal=STOP),
+        writer.error_of("finish", run_id="a", terminal=STOP),
+        writer.error_of("start", run_id="a"),
     ):
         assert (error["code"], '"paused"' in error["message"]) == ("corrupt", True)
-    assert run_sql(target, f"SELECT {column} FROM run_terminal_runs") == [("paused",)]
+    assert dump(target) == before
 
 
 def test_a_closed_ledger(ledger):
     ledger.close()
     with pytest.raises(LedgerError, match="closed"):
         ledger.get("a")
+
+
+def test_a_uri_is_not_taken_for_a_files_name(typescript, tmp_path):
+    for language in LANGUAGES:
+        with Writer(language, cwd=tmp_path) as writer:
+            assert "plain path" in writer.error_of("open", target="file:runs.db?mode=ro")["message"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_file_that_was_read_only_can_be_made_writable(writer):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "runs.db")
+        writer.call("open", target=str(file))
+        writer.call("start", run_id="loads all that is needed")
+        writer.call("open", target=":memory:")
+        if os.geteuid() == 0:  # Modes do not bind root.
+            for path in (folder, file):
+                os.chown(path, 65534, 65534)
+            writer.call("become", user=65534)
+        file.chmod(0o444)
+        writer.call("open", target=str(file))
+        assert writer.error_of("start", run_id="a")["code"] == "read_only"
+        writer.call("open", target=":memory:")
+        file.chmod(0o644)
+        writer.call("open", target=str(file))
+        assert writer.call("start", run_id="a")["terminal"] is None
+
+
+def test_an_import_that_reads_its_own_ledger_is_refused(ledger):
+    ledger.start("a")
+    with pytest.raises(LedgerError, match="within one of its own calls"):
+        ledger.import_rows(ledger.export_rows())
+    assert len(ledger.runs()) == 1

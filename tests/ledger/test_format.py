@@ -38,12 +38,12 @@ def test_a_released_export_imports(file, target, cli):
     assert cli("export", target).stdout == export.read_text(encoding="utf-8")
 
 
-def test_a_users_own_database_is_left_alone(writer, target, server_url):
+def test_a_users_own_database_is_left_alone(writer, target):
     run_sql(target, "CREATE TABLE runs (id TEXT)", "INSERT INTO runs VALUES ('mine')")
     writer.call("open", target=target)
     writer.call("start", run_id="a")
     assert run_sql(target, "SELECT * FROM runs") == [("mine",)]
-    if not server_url:
+    if "://" not in target:
         assert run_sql(target, "PRAGMA journal_mode") == [("delete",)]
         assert run_sql(target, "PRAGMA user_version") == [(0,)]
 
@@ -56,7 +56,13 @@ def test_the_journal_mode_is_chosen_once(writer, tmp_path, wal, mode):
     assert run_sql(path, "PRAGMA journal_mode") == [(mode,)]
 
 
-@pytest.mark.parametrize(("options", "level"), [({}, 2), ({"durable": False}, 1)])
-def test_writes_are_durable_by_default(tmp_path, options, level):
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [({}, [(2,), (1,)]), ({"wal": False}, [(3,), (1,)]), ({"durable": False}, [(1,), (0,)])],
+)
+def test_writes_are_durable_by_default(tmp_path, options, settings):
     with open_ledger(tmp_path / "runs.db", **options) as ledger:
-        assert ledger._store._connection.execute("PRAGMA synchronous").fetchone() == (level,)
+        run = ledger._store._connection.execute
+        assert [
+            run(f"PRAGMA {name}").fetchone() for name in ("synchronous", "fullfsync")
+        ] == settings

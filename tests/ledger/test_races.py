@@ -81,20 +81,15 @@ def test_racing_recoveries_return_each_dead_run_once(start_writers, target, ledg
     assert len(ledger.runs(status="running")) == 20
 
 
-def test_a_lease_renewed_while_recovery_waits_is_left_alone(start_writers, postgres_url):
+def test_a_lease_that_is_being_renewed_is_left_alone(start_writers, postgres_url):
     """Only PostgreSQL has a gap between a reaper's scan and its write."""
     with throwaway_ledger(postgres_url) as target, open_ledger(target, clock=lambda: 0) as long_ago:
         long_ago.start("a")
         reapers = start_writers(target, 2)
         with raw_connection(target) as owner, owner.transaction():
             owner.execute("UPDATE run_terminal_runs SET lease_expires_at = 32503680000000")
-            for reaper in reapers:
-                reaper.send("recover")
-            while (
-                owner.execute("SELECT count(*) FROM pg_locks WHERE NOT granted").fetchone()[0] < 2
-            ):
-                pass
-        assert [reaper.result() for reaper in reapers] == [[], []]
+            assert [reaper.call("recover") for reaper in reapers] == [[], []]
+        assert [reaper.call("recover") for reaper in reapers] == [[], []]
 
 
 def test_opposed_batches_do_not_deadlock(start_writers, target, ledger):

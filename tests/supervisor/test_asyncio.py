@@ -78,13 +78,17 @@ def test_a_run_that_outlives_main_is_sealed(memory):
 
 
 @pytest.mark.parametrize("held", ["start", "finish"])
-def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch, held):
-    reached, closing, call = threading.Event(), threading.Event(), getattr(memory, held)
+def test_a_loop_that_closes_during_a_ledger_call_still_seals(held):
+    reached, closing, is_slow = threading.Event(), threading.Event(), threading.Event()
 
-    def slow_call(*arguments):
-        reached.set()
-        closing.wait()
-        return call(*arguments)
+    def clock():  # The ledger reads it within each call.
+        if is_slow.is_set():
+            reached.set()
+            closing.wait()
+        return 0
+
+    async def work(run):
+        is_slow.set()
 
     async def notice_the_closing():
         try:
@@ -94,14 +98,16 @@ def test_a_loop_that_closes_during_a_ledger_call_still_seals(memory, monkeypatch
 
     async def main():
         supervisor = Supervisor(memory, ledger_timeout=600)
-        runs = (supervisor.run(greet) for _ in range(20))
+        runs = (supervisor.run(work) for _ in range(20))
         tasks = [asyncio.create_task(each) for each in (*runs, notice_the_closing())]
         await asyncio.to_thread(reached.wait)
         return tasks
 
-    monkeypatch.setattr(memory, held, slow_call)
-    asyncio.run(main())
-    assert [run.sealed for run in memory.runs()] == [True] * 20
+    with open_ledger(":memory:", clock=clock) as memory:
+        if held == "start":
+            is_slow.set()
+        asyncio.run(main())
+        assert [run.sealed for run in memory.runs()] == [True] * 20
 
 
 def test_the_cause_is_stored_before_the_work_is_interrupted(memory):

@@ -8,7 +8,7 @@ import psycopg
 
 def raw_connection(target):
     if str(target).startswith("postgres"):
-        return psycopg.connect(target, autocommit=True)
+        return psycopg.connect(target, autocommit=True, prepare_threshold=None)
     return closing(sqlite3.connect(target, timeout=60, isolation_level=None))
 
 
@@ -29,3 +29,9 @@ def holding_the_lock(target):
             connection.execute("LOCK run_terminal_runs IN EXCLUSIVE MODE")
         yield connection
         connection.execute("COMMIT")
+
+
+def dump(target):
+    """The rows of the tables that every revision has."""
+    tables = ("format", "runs", "history")
+    return [run_sql(target, f"SELECT * FROM run_terminal_{table} ORDER BY 1") for table in tables]

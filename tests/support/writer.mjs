@@ -8,9 +8,13 @@ import { answer } from "../../typescript/dist/esm/adapter/serve.js";
 let ledger;
 
 async function take(step) {
+  if (step.do === "become") return process.setuid(step.user);
   if (step.do !== "open") return runStep(ledger, step);
   await ledger?.close();
-  const options = { durable: false, lockTimeoutMs: (step.lock_timeout ?? 60) * 1000 };
+  const options = {
+    durable: step.durable ?? false,
+    lockTimeoutMs: (step.lock_timeout ?? 60) * 1000,
+  };
   ledger = await openLedger(step.target, { readOnly: step.read_only, ...options });
 }
 

@@ -53,3 +53,31 @@ test("a drain returns while callers keep coming", async () => {
   assert.deepEqual(await callers, [true, true]);
   await ledger.close();
 });
+
+test("an import that reads its own ledger is refused, and other calls only wait", async () => {
+  const ledger = await openLedger(":memory:");
+  await ledger.start("a");
+  const importing = ledger.importRows(ledger.exportRows());
+  const meanwhile = ledger.get("a");
+  await assert.rejects(importing, /within one of its own calls/);
+  assert.equal((await meanwhile).runId, "a");
+  await ledger.close();
+});
+
+test("wait and deliver end when their signals abort, and what was sent is acknowledged", async () => {
+  const ledger = await openLedger(":memory:");
+  const [supervisor, controller] = [
+    new Supervisor({ ledger, logger: { warn() {} } }),
+    new AbortController(),
+  ];
+  const { signal } = controller;
+  const waiting = assert.rejects(supervisor.wait("never", { signal }), { name: "AbortError" });
+  await supervisor.run(() => "Hi", { runId: "a", deliver: true });
+  await supervisor.deliver(() => controller.abort(), { signal });
+  await waiting;
+  assert.equal((await ledger.get("a")).delivery, "delivered");
+  const ends = [supervisor.wait("never"), supervisor.deliver(() => {})];
+  const refusals = ends.map((end) => assert.rejects(end, { code: "closed" }));
+  await ledger.close();
+  await Promise.all(refusals);
+});

@@ -113,7 +113,7 @@ test("an error in onEnd goes to the logger, or else to the console", async () =>
 test("a mistake says what to write", async () => {
   const supervisor = new Supervisor();
   const start = (options) => () => supervisor.start(() => {}, options);
-  assert.throws(start({ if_busy: "queue" }), /ifBusy, got "if_busy"/);
+  assert.throws(start({ if_busy: "queue" }), /ifBusy, .* got "if_busy"/);
   assert.throws(start({ key: "a", ifBusy: "takeOver" }), /one of supersede, take_over/);
   assert.throws(start({ ifBusy: "queue" }), /a key for `ifBusy`/);
   assert.throws(start({ parent: start()() }), /the `run` that the work is given/);

@@ -28,11 +28,17 @@ export {
   type TerminalSource,
 } from "./contract/terminal.js";
 export { RunFailedError } from "./contract/thrown.js";
+export type { Delivery } from "./ledger/deliveries.js";
+export { KeyBusyError } from "./ledger/errors.js";
 export { ProviderError } from "./reply/errors.js";
 export type { Clock } from "./supervisor/clock.js";
-export { KeyBusyError, RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
+export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";
 export type { Logger } from "./supervisor/log.js";
 export type { IfBusy, RunOptions } from "./supervisor/plan.js";
 export { Run, type WorkFunction } from "./supervisor/run.js";
-export { Supervisor, type SupervisorOptions } from "./supervisor/supervisor.js";
+export {
+  type DeliverOptions,
+  Supervisor,
+  type SupervisorOptions,
+} from "./supervisor/supervisor.js";

@@ -6,9 +6,16 @@ from datetime import datetime
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from .. import Ledger, RunTerminal, open_ledger
+from .. import Delivery, Ledger, RunTerminal, open_ledger
 from .serve import answer
+
+AREAS = ["ledger", "memory", "deliveries"]
+
+_FILTERS = ("status", "key", "sealed", "reason", "code", "tags", "parent", "delivery")
+# A case cannot know a claim's token, so it names the claim by its run and its attempt.
+_claims: WeakKeyDictionary[Ledger, dict[tuple[str, int], Delivery]] = WeakKeyDictionary()
 
 
 def available_stores() -> list[str]:
@@ -39,15 +46,42 @@ def _terminal(step: Any) -> RunTerminal:
     return RunTerminal.from_dict(step["terminal"])
 
 
+def describe_delivery(delivery: Delivery) -> dict[str, object]:
+    named = {"run_id": delivery.run_id, "key": delivery.key, "tags": delivery.tags}
+    return named | {"attempt": delivery.attempt, "outcome": delivery.outcome.to_dict()}
+
+
+def _given(step: Any, *names: str) -> dict[str, Any]:
+    return {name: step[name] for name in names if name in step}
+
+
 def _start(ledger: Ledger, step: Any) -> object:
     lease = step.get("lease_ms", 30_000)
     seconds = lease / 1000 if type(lease) in (int, float) else lease
-    return ledger.start(step["run_id"], step.get("key"), seconds, step.get("supersede", True))
+    options = _given(step, "key", "supersede", "parent", "tags", "deliver")
+    return ledger.start(step["run_id"], lease=seconds, **options)
 
 
-def _runs(ledger: Ledger, step: Any) -> object:
-    since = datetime.fromisoformat(step["since"]) if "since" in step else None
-    return ledger.runs(step.get("status"), step.get("key"), since, sealed=step.get("sealed"))
+def _filters(step: Any) -> dict[str, Any]:
+    times = _given(step, "since", "until")
+    return _given(step, *_FILTERS) | {
+        name: datetime.fromisoformat(at) for name, at in times.items()
+    }
+
+
+def _claim(ledger: Ledger, step: Any) -> object:
+    options = _given(step, "limit", "max_attempts")
+    claimed = ledger.claim_deliveries(claim=step.get("claim_ms", 30_000) / 1000, **options)
+    _claims.setdefault(ledger, {}).update({(each.run_id, each.attempt): each for each in claimed})
+    return [describe_delivery(each) for each in claimed]
+
+
+def _settle(ledger: Ledger, step: Any) -> object:
+    if not (delivery := _claims.get(ledger, {}).get((step["run_id"], step["attempt"]))):
+        return None
+    if step["do"] == "acknowledge":
+        return ledger.acknowledge(delivery)
+    return ledger.postpone(delivery, step["error"], **_given(step, "max_attempts"))
 
 
 _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
@@ -60,12 +94,23 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     "heartbeat": lambda ledger, step: ledger.heartbeat(
         step["run_ids"], renew=step.get("renew", True)
     ),
-    "finish": lambda ledger, step: ledger.finish(step["run_id"], _terminal(step)),
+    "finish": lambda ledger, step: ledger.finish(
+        step["run_id"], _terminal(step), **_given(step, "code", "output")
+    ),
     "recover": lambda ledger, _: ledger.recover(),
     "get": lambda ledger, step: ledger.get(step["run_id"]),
     "history": lambda ledger, step: ledger.history(step["run_id"]),
-    "runs": _runs,
-    "prune": lambda ledger, step: ledger.prune(datetime.fromisoformat(step["before"])),
+    "outcome": lambda ledger, step: ledger.outcome(step["run_id"]),
+    "runs": lambda ledger, step: ledger.runs(limit=step.get("limit"), **_filters(step)),
+    "summary": lambda ledger, step: ledger.summary(step["by"], **_filters(step)),
+    "claim": _claim,
+    "acknowledge": _settle,
+    "postpone": _settle,
+    "retry_delivery": lambda ledger, step: ledger.retry_delivery(step["run_id"]),
+    "discard_delivery": lambda ledger, step: ledger.discard_delivery(step["run_id"]),
+    "prune": lambda ledger, step: ledger.prune(
+        datetime.fromisoformat(step["before"]), **_given(step, "unstarted")
+    ),
     "export": lambda ledger, _: [
         json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in ledger.export_rows()
     ],

@@ -4,35 +4,41 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .. import Ledger, LedgerError, RunRecord
+from .. import Ledger, LedgerError
 from .virtual_time import VirtualClock, VirtualLoop
+
+_NO_CALLS = ("subscribe", "unsubscribe", "is_a_server", "lock_timeout")
 
 
 class FaultyLedger:
+    """It stands for the ledger, and for the line that a supervisor takes from it."""
+
     def __init__(self, ledger: Ledger, loop: VirtualLoop, clock: VirtualClock) -> None:
         self.mode: str | None = None
-        self._ledger = ledger
+        self._real = ledger._line(1)
         self._loop = loop
         self._clock = clock
         self._hung: list[Callable[[], None]] = []
 
-    def start(self, run_id: str, key: str | None, lease: float, *rest: Any) -> RunRecord:
-        record: RunRecord = self._call("start", run_id, key, lease / 1000, *rest)
-        return record  # A virtual second is a millisecond.
+    def _line(self, _: float) -> "FaultyLedger":
+        return self
+
+    def milliseconds(self, name: str, seconds: Any) -> int:
+        """A virtual second is a millisecond."""
+        return self._real.milliseconds(name, seconds / 1000)
 
     def __getattr__(self, name: str) -> Any:
-        return partial(self._call, name)
+        return getattr(self._real, name) if name in _NO_CALLS else partial(self._call, name)
 
     def restore(self) -> None:
-        """A call that was hanging fails now, and later ones succeed."""
+        """A call that hung fails now, one that stalled goes on, and later ones succeed."""
         self.mode = None
         while self._hung:
             self._loop.when_quiet(self._hung.pop(0))
 
-    def _call(self, name: str, *given: Any, **options: Any) -> Any:
-        self._clock.block(self._loop.when_quiet)  # A real call takes longer than any callback.
-        if not self.mode:
-            return getattr(self._ledger, name)(*given, **options)
-        if self.mode == "hang":
+    def _call(self, name: str, *given: Any) -> Any:
+        if (mode := self.mode) in ("hang", "stall"):
             self._clock.block(self._hung.append)
+        if mode in (None, "stall"):
+            return getattr(self._real, name)(*given)
         raise LedgerError("unreachable", "the case cut the ledger off")

@@ -6,9 +6,9 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any, cast
 
-from .. import Ledger, RunHandle, RunOutcome, Supervisor, UnrecordedOutcomeError
+from .. import Delivery, Ledger, RunHandle, RunOutcome, Supervisor, UnrecordedOutcomeError
 from .contract import NO_ENDING, describe_ending
-from .ledger import run_step
+from .ledger import describe_delivery, run_step
 from .outage import FaultyLedger
 from .puppet import Puppet, read_verdict
 from .serve import answer
@@ -29,6 +29,9 @@ class Stage:
         self._stops: list[object] = []
         self._drains: list[float | None] = []
         self._readers: list[dict[str, Any]] = []
+        self._waits: list[dict[str, object]] = []
+        self._deliveries: list[dict[str, Any]] = []
+        self._consumers: list[object] = []
         self._announced: list[str] = []
         self._has_warned = False
         self._tasks: list[asyncio.Task[None]] = []
@@ -37,6 +40,8 @@ class Stage:
         self._faulty = ledger and FaultyLedger(ledger, loop, clock)
         self._supervisor = Supervisor(
             cast(Ledger | None, self._faulty),
+            keep_output=given.get("keep_output", False),
+            recover_every=given.get("recover_every_ms"),
             strict=given.get("strict", False),
             on_end=lambda outcome: self._announced.append(str(outcome.run_id)),
             clock=clock,
@@ -53,6 +58,10 @@ class Stage:
                 self._spawn(self._drain(event))
             case "read":
                 self._spawn(self._read(event))
+            case "wait":
+                self._spawn(self._wait(event))
+            case "deliver":
+                self._spawn(self._deliver(event))
             case "elsewhere" if self._ledger:
                 answer(partial(run_step, self._ledger), event["step"])
             case "outage" if self._faulty:
@@ -73,6 +82,9 @@ class Stage:
             "stops": list(self._stops),
             "drains": list(self._drains),
             "readers": [reader | {"pieces": list(reader["pieces"])} for reader in self._readers],
+            "waits": [dict(each) for each in self._waits],
+            "deliveries": list(self._deliveries),
+            "consumers": list(self._consumers),
             "announced": sorted(self._announced),
             "open": self._supervisor.open_runs,
             "warned": self._has_warned,
@@ -95,13 +107,14 @@ class Stage:
 
     def _stored(self, run_id: str) -> dict[str, object]:
         if not (self._ledger and run_id and (record := self._ledger.get(run_id))):
-            return {"stored": None, "sealed": False, "history": [], "late": []}
+            return {"stored": None, "sealed": False, "history": [], "late": [], "kept": None}
         entries = self._ledger.history(run_id)
         return {
             "stored": record.terminal and record.terminal.to_dict(),
             "sealed": record.sealed,
             "history": [entry.terminal.to_dict() for entry in entries if not entry.late],
             "late": [entry.terminal.to_dict() for entry in entries if entry.late],
+            "kept": (kept := self._ledger.outcome(run_id)) and kept.to_dict(),
         }
 
     def _spawn(self, coroutine: Coroutine[None, None, None]) -> None:
@@ -123,7 +136,11 @@ class Stage:
     async def _supervise(self, puppet: Puppet, event: Any) -> RunOutcome:
         verdict = read_verdict(event["classify"]) if "classify" in event else None
         options: Any = {"grace": 1000, "classify": lambda _: verdict}
-        options |= {name: event[name] for name in ("run_id", "key", "if_busy") if name in event}
+        options |= {
+            name: event[name]
+            for name in ("run_id", "key", "if_busy", "tags", "deliver")
+            if name in event
+        }
         options |= {name: event[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in event}
         for run_id, parent, _ in self._runs:
             if run_id == event.get("parent") and parent.run:
@@ -158,3 +175,30 @@ class Stage:
                 if len(reader["pieces"]) == event.get("take"):
                     break
             reader["ended_at"] = self._loop.now
+
+    async def _wait(self, event: Any) -> None:
+        wait: dict[str, object] = dict.fromkeys(("outcome", "raised", "ended_at"))
+        self._waits.append(wait)
+        try:
+            outcome = await self._supervisor.wait(event["run_id"], event.get("timeout_ms"))
+            wait["outcome"] = outcome.to_dict()
+        except Exception as error:
+            wait["raised"] = getattr(error, "code", type(error).__name__)
+        wait["ended_at"] = self._loop.now
+
+    async def _deliver(self, event: Any) -> None:
+        async def send(delivery: Delivery) -> None:
+            self._deliveries.append(describe_delivery(delivery) | {"at": self._loop.now})
+            if "takes_ms" in event:
+                await asyncio.sleep(event["takes_ms"])
+            if delivery.attempt <= event.get("fails", {}).get(delivery.run_id, 0):
+                raise RuntimeError("not sent")
+
+        index = len(self._consumers)
+        self._consumers.append(None)
+        options = {name: event[name] for name in ("concurrency", "max_attempts") if name in event}
+        try:
+            await self._supervisor.deliver(send, claim=event.get("claim_ms", 30_000), **options)
+            self._consumers[index] = self._loop.now
+        except Exception as error:
+            self._consumers[index] = getattr(error, "code", repr(error))

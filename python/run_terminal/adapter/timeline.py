@@ -9,7 +9,7 @@ from .. import Ledger, open_ledger
 from .stage import Stage
 from .virtual_time import VirtualLoop
 
-AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys"]
+AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"]
 
 _SUPERVISOR_KEYS = (
     *("reason", "output", "error", "terminal", "raised"),

@@ -80,7 +80,8 @@ class VirtualClock:
         begin = threading.Thread(target=serve, daemon=True).start
         if delay:
             return self._loop.call_later(delay, self._give_turn, begin).cancel
-        return self._loop.call_soon(self._give_turn, begin).cancel  # type: ignore[no-any-return]
+        self._loop.when_quiet(lambda: self._give_turn(begin))  # A thread is slower than a callback.
+        return lambda: None
 
     def block(self, arrange: Callable[[Callable[[], None]], None]) -> None:
         """Hold this thread until the loop calls the function that `arrange` is given."""

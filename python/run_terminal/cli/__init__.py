@@ -12,7 +12,7 @@ from ..contract.redact import redact
 from ..files.limits import InputError
 from ..ledger.errors import LedgerError
 from ..ledger.target import display_name
-from . import browse, conform, fold, operate, transfer, validate
+from . import browse, conform, deliveries, fold, operate, transfer, validate, wait
 from .output import UNUSABLE, complain
 
 
@@ -23,9 +23,11 @@ from .output import UNUSABLE, complain
         conform.conform,
         browse.runs,
         browse.show,
+        wait.wait,
         operate.stop,
         operate.recover,
         operate.prune,
+        deliveries.deliveries,
         transfer.export,
         transfer.import_,
     ],

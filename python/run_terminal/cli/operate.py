@@ -1,15 +1,17 @@
 """`stop`, `recover` and `prune`: change a ledger that already exists."""
 
+import sys
 from datetime import datetime
 
 import click
 
 from ..contract.text import quote
+from ..ledger.errors import LedgerError
 from ..ledger.opening import open_ledger
 from ..ledger.signals import stop_signal
-from .browse import say_runs
 from .iso_time import TIME_OR_AGE
-from .output import complain, counted, json_option, say, say_json
+from .output import FAULTS_FOUND, complain, counted, json_option, say, say_json
+from .run_tables import say_runs
 
 
 @click.command()
@@ -39,7 +41,10 @@ def stop(
         if record.sealed or (record.terminal and record.terminal.source != "external"):
             complain(f"{quote(record.run_id)} already had its ending, which stands")
         elif record.started_at is None:
-            complain(f"{quote(record.run_id)} has not started; if it does, it stops at once")
+            complain(
+                f"no such run has started: {quote(record.run_id)}",
+                "if it does start, it stops at once; `prune --unstarted` clears such rows away",
+            )
 
 
 @click.command()
@@ -47,11 +52,14 @@ def stop(
 @json_option
 def recover(ledger: str, as_json: bool) -> None:
     """Seal the runs whose owner's lease ran out, and list them."""
+    errors: list[LedgerError] = []
     with open_ledger(ledger, create=False) as opened:
-        records = opened.recover()
+        records = opened.recover(errors.append)
     if records:
         say_runs(records, as_json)
-    complain(f"recovered {counted(len(records), 'run')}")
+    complain(*map(str, errors), f"recovered {counted(len(records), 'run')}")
+    if errors:
+        sys.exit(FAULTS_FOUND)
 
 
 @click.command()
@@ -63,11 +71,14 @@ def recover(ledger: str, as_json: bool) -> None:
     required=True,
     help="A time, or an age such as 30d.",
 )
+@click.option(
+    "--unstarted", is_flag=True, help="Also the runs that were signalled but never started."
+)
 @json_option
-def prune(ledger: str, before: datetime, as_json: bool) -> None:
-    """Delete the runs that were sealed before a time. Open runs always stay."""
+def prune(ledger: str, before: datetime, unstarted: bool, as_json: bool) -> None:
+    """Delete the runs that were sealed before a time, and owe no delivery."""
     with open_ledger(ledger, create=False) as opened:
-        pruned = opened.prune(before)
+        pruned = opened.prune(before, unstarted=unstarted)
     if as_json:
         say_json([{"pruned": pruned}])
     else:

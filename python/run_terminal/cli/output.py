@@ -24,6 +24,13 @@ def say(line: str) -> None:
     print(harmless(line))
 
 
+def say_text(text: str, margin: str = "") -> None:
+    """Text of several lines keeps its lines and its tabs. Nothing else in it acts on a terminal."""
+    hide_progress(sys.stdout)
+    for line in text.replace("\r\n", "\n").removesuffix("\n").split("\n"):
+        print(margin + "\t".join(map(harmless, line.split("\t"))))
+
+
 def complain(*lines: str) -> None:
     hide_progress(sys.stderr)
     print(*map(harmless, lines), sep="\n", file=sys.stderr)

@@ -41,7 +41,7 @@ def _read_sqlite(path: str, table: str, column: str) -> Cells:
 
 
 def _read_postgres(url: str, table: str, column: str) -> Cells:
-    from ..ledger.postgres import session  # The driver is optional.
+    from ..ledger.postgres_url import session  # The driver is optional.
 
     name = ".".join(map(_identifier, table.split(".", 1)))
     with session(url) as connection, connection.transaction():

@@ -1,4 +1,4 @@
-"""Seeded timelines with readers, children and busy keys, among the supervisor's other events."""
+"""Seeded timelines with readers, children, busy keys and consumers, among other events."""
 
 from collections.abc import Callable
 from functools import partial
@@ -47,12 +47,29 @@ def _turn(random: Random) -> Event:
     return random.choice([run_event(random, random.choice(_RUNS)) | busy, _end_any(random)])
 
 
+def _shared(random: Random) -> Event:
+    own, other = {"run_id": random.choice(_RUNS)}, {"run_id": random.choice("xy")}
+    start = {"do": "start", "key": "chat", "lease_ms": 55, "supersede": False, "deliver": True}
+    events: list[Event] = [
+        run_event(random, own["run_id"]) | {"deliver": True, "tags": {"to": "you"}},
+        {"do": "elsewhere", "step": start | other},
+        {"do": "elsewhere", "step": {"do": "finish", "terminal": terminal(random)} | other},
+        {"do": "wait"} | random.choice([own, other, other | {"timeout_ms": 35}]),
+        {"do": "deliver", "fails": {"a": 1}, "max_attempts": random.randint(1, 2)},
+    ]
+    return random.choice(events)
+
+
+def _stall(random: Random) -> Event:
+    return random.choice([{"do": "outage", "mode": "stall"}, {"do": "restore"}])
+
+
 def _end_any(random: Random) -> Event:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
 
 def _timeline(special: list[Callable[[Random], Event]], random: Random) -> dict[str, Any]:
-    with_ledger = random.random() < 0.5
+    with_ledger = random.random() < 0.5 or bool({_shared, _stall}.intersection(special))
     makers = special * 2
     makers.append(partial(any_event, with_ledger=with_ledger))
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
@@ -67,4 +84,6 @@ LIVE = [
     Source("live", "live_runs", "LIVE-2", partial(_timeline, [_live])),
     Source("live", "children", "CHILD-1", partial(_timeline, [_child])),
     Source("live", "busy_keys", "BUSY-2 BUSY-3", partial(_timeline, [_turn, _turn, _child])),
+    Source("live", "load", "LOAD-1", partial(_timeline, [_turn, _turn, _stall])),
+    Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _turn])),
 ]

@@ -1,6 +1,8 @@
 """Seeded ledger steps and supervisor timelines. Few runs and a coarse clock make them collide."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -34,9 +36,30 @@ def _step(random: Random, at: int) -> dict[str, Any]:
     return {"at": at, "do": do, **fields}
 
 
-def _steps(random: Random) -> dict[str, Any]:
+def _remembering_step(random: Random, at: int) -> dict[str, Any]:
+    run = {"run_id": random.choice(_RUNS)}
+    tags = {"tags": {random.choice("mn"): random.choice(["x", "\0", "😀"])}}
+    start = run | tags | {"key": "chat", "lease_ms": 1000, "deliver": True, "supersede": False}
+    finish = run | {"terminal": terminal(random), "code": "quota", "output": random.choice("é\0")}
+    claim = run | {"attempt": random.randint(1, 2)}
+    fields: Any
+    do, fields = random.choice(
+        [
+            *[("start", start), ("finish", finish)] * 2,
+            *[("claim", {"limit": 2, "claim_ms": 500, "max_attempts": 2})] * 3,
+            ("acknowledge", claim),
+            ("postpone", claim | {"error": "token=abc", "max_attempts": 2}),
+            (random.choice(["retry_delivery", "discard_delivery", "outcome"]), run),
+            ("runs", random.choice([tags, {"code": "quota"}, {"reason": ["failed", "aborted"]}])),
+            ("summary", {"by": random.sample(["status", "reason", "code", "tag:m"], 2)}),
+        ]
+    )
+    return {"at": at, "do": do, **fields} if random.random() < 0.8 else _step(random, at)
+
+
+def _steps(step: Callable[[Random, int], dict[str, Any]], random: Random) -> dict[str, Any]:
     times = sorted(FIRST_INSTANT + 500 * random.randrange(10) for _ in range(random.randint(1, 14)))
-    return {"steps": [*(_step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
+    return {"steps": [*(step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
 
 
 def run_event(random: Random, run_id: str) -> dict[str, Any]:
@@ -75,6 +98,7 @@ def _timeline(random: Random) -> dict[str, Any]:
 
 
 STATEFUL = [
-    Source("ledger", "ledger", "LEDGER-1", _steps),
+    Source("ledger", "ledger", "LEDGER-1", partial(_steps, _step)),
+    Source("ledger", "deliveries", "DELIVERY-2", partial(_steps, _remembering_step)),
     Source("supervisor", "supervisor", "SUPERVISOR-3", _timeline),
 ]

@@ -15,7 +15,7 @@ def throwaway_ledger(postgres_url: str | None = None) -> Iterator[str]:
         with tempfile.TemporaryDirectory(prefix="run-terminal-") as folder:
             yield str(Path(folder) / "runs.db")
         return
-    from ..ledger.postgres import session  # The driver is optional.
+    from ..ledger.postgres_url import session  # The driver is optional.
 
     schema = f"run_terminal_test_{uuid.uuid4().hex}"
     with session(postgres_url) as connection:

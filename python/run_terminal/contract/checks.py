@@ -40,6 +40,12 @@ def check_duration(field: str, value: Any) -> float:
     return float(value)
 
 
+def check_count(field: str, value: Any, least: int = 1, most: int = 2**31 - 1) -> int:
+    if not (_is_finite(value) and least <= value <= most and value % 1 == 0):
+        raise ContractError("invalid_count", field, value, f"a whole number from {least} to {most}")
+    return int(value)
+
+
 def is_id(value: object) -> TypeGuard[str]:
     return isinstance(value, str) and 0 < len(value) <= MAX_ID and not UNSTORABLE.search(value)
 

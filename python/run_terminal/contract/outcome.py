@@ -44,6 +44,7 @@ class RunOutcome(_HoldsException):
     run_id: str | None = field(default=None, compare=False)
     code: str | None = field(default=None, compare=False)
     abandoned: bool = field(default=False, compare=False)
+    output_cut: bool = field(default=False, compare=False)
 
     def __init__(
         self,
@@ -54,6 +55,7 @@ class RunOutcome(_HoldsException):
         run_id: str | None = None,
         code: str | None = None,
         abandoned: bool = False,
+        output_cut: bool = False,
         exception: BaseException | None = None,
     ) -> None:
         put = object.__setattr__
@@ -64,6 +66,7 @@ class RunOutcome(_HoldsException):
         put(self, "run_id", check_optional_id("run_id", run_id))
         put(self, "code", check_optional_id("code", code))
         put(self, "abandoned", check_boolean("abandoned", abandoned))
+        put(self, "output_cut", check_boolean("output_cut", output_cut))
         put(self, "_exception", exception)
 
     def __setstate__(self, fields: list[Any]) -> None:
@@ -98,7 +101,12 @@ class RunOutcome(_HoldsException):
         return cls(reason, output, error, terminal)
 
     def to_dict(self) -> dict[str, Any]:
-        extras = {"run_id": self.run_id, "code": self.code, "abandoned": self.abandoned}
+        extras = {
+            "run_id": self.run_id,
+            "code": self.code,
+            "abandoned": self.abandoned,
+            "output_cut": self.output_cut,
+        }
         return {
             "reason": self.reason,
             # Checked only here: work that returns some other value has still completed.
@@ -119,6 +127,7 @@ class RunOutcome(_HoldsException):
             row["run_id"] if is_id(row.get("run_id")) else None,
             row["code"] if is_id(row.get("code")) else None,
             row.get("abandoned") is True,
+            row.get("output_cut") is True,
         )
 
 

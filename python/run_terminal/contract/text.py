@@ -8,6 +8,7 @@ from .redact import redact
 MAX_DETAIL = 4096
 MAX_ID = 512
 MAX_ERROR = 16_384
+MAX_OUTPUT = 1_000_000
 _MAX_QUOTED = 60
 _LAST_WORD = r"(?a)[\w*.:-]{1,64}\Z"
 

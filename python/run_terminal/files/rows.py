@@ -13,6 +13,7 @@ from .limits import (
     MAX_YAML_BYTES,
     MEBIBYTE,
     InputError,
+    Unreadable,
     too_long,
 )
 
@@ -53,6 +54,11 @@ def _read_lines(path: str, limit: int) -> Rows:
                     yield number, too_long(limit)
                     while not next(pieces, "\n").endswith("\n"):
                         pass
+                elif (end := line.rfind("\0")) >= 0:
+                    # After a crash, a file may have NULs where its last writes should be.
+                    yield number, Unreadable("NUL bytes, as a crash leaves them: a row may be lost")
+                    if (rest := line[end + 1 :]).lstrip().startswith("{"):
+                        yield number, parse_row(rest, limit)
                 elif not line.isspace():
                     yield number, parse_row(line, limit)
     except OSError as error:

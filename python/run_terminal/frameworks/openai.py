@@ -41,7 +41,7 @@ async def follow(run: Run, stream: Any) -> Any:
 
 
 def _read(turn: Turn, event: Any) -> None:
-    if hasattr(event, "choices"):
+    if "choices" in getattr(event, "__dict__", ()):  # `hasattr` is slow to say no.
         read_chat_completions(turn, event)
     elif (kind := getattr(event, "type", "")) == "chunk":
         read_chat_completions(turn, event.chunk)

@@ -3,57 +3,82 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 
-from ..contract.checks import check_id
-from ..contract.outcome import mask_failure
-from ..contract.terminal import RunTerminal, check_terminal
-from ..contract.text import quote, storable
+from ..contract.outcome import RunOutcome, reason_and_error
+from ..contract.terminal import RunTerminal
+from ..contract.text import quote
 from ..contract.times import from_milliseconds, to_milliseconds
 from .errors import LedgerError
-from .record import HistoryEntry, RunRecord
-from .store import Bindings, Row
+from .record import HistoryEntry, RunRecord, check_delivery
+from .store import Bindings, Row, to_json
+from .tags import Tags, check_tags
 from .whole_run import WholeRun
 
+RECORD_WIDTH = 17
 _UNREADABLE = (ValueError, TypeError, OverflowError)
 
-
-def observation_columns(run_id: str, terminal: RunTerminal) -> dict[str, object]:
-    check_id("run_id", run_id)
-    detail = mask_failure(check_terminal(terminal)).detail
-    return {
-        "run_id": run_id,
-        "kind": terminal.kind,
-        "source": terminal.source,
-        "detail": detail and storable(detail),
-    }
-
-
-def listed(run_ids: Iterable[str]) -> dict[str, object]:
-    return {"run_ids": json.dumps(list(run_ids), ensure_ascii=False)}
+# The rows of one commit share their times, and mostly their terminals. Both are immutable.
+_to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
+_to_terminal = lru_cache(maxsize=64)(RunTerminal)
 
 
 def to_record(row: Row) -> RunRecord:
     run_id, key, kind, source, detail, created, started, updated, sealed, lease, expires = row[:11]
+    code, parent, tags, delivery, attempts, delivery_error = row[11:RECORD_WIDTH]
     try:
         return RunRecord(
             run_id,
             key,
-            None if kind is None and source is None else RunTerminal(kind, source, detail),
-            from_milliseconds(created),
-            None if started is None else from_milliseconds(started),
-            from_milliseconds(updated),
-            None if sealed is None else from_milliseconds(sealed),
+            None if kind is None and source is None else _to_terminal(kind, source, detail),
+            _to_time(created),
+            None if started is None else _to_time(started),
+            _to_time(updated),
+            None if sealed is None else _to_time(sealed),
             lease,
-            None if expires is None else from_milliseconds(expires),
+            None if expires is None else _to_time(expires),
+            code,
+            parent,
+            {} if tags is None else check_tags(json.loads(tags)),
+            delivery and check_delivery(delivery),
+            attempts or 0,
+            delivery_error,
         )
     except _UNREADABLE as error:
         raise _corrupt(run_id, error) from None
 
 
-def to_whole_run(rows: list[Row]) -> WholeRun:
+def to_records(rows: Iterable[Row]) -> dict[str, RunRecord | LedgerError]:
+    """By id. An unreadable row has its error instead, and costs the others nothing."""
+    records: dict[str, RunRecord | LedgerError] = {}
+    for row in rows:
+        try:
+            records[row[0]] = to_record(row)
+        except LedgerError as error:
+            records[row[0]] = error
+    return records
+
+
+def to_outcome(record: RunRecord, row: Row) -> RunOutcome | None:
+    """From a row of `select_outcomes`, and its record."""
+    if not (record.sealed and record.terminal):
+        return None
+    (reason, error), (output, is_cut) = reason_and_error(record.terminal), row[RECORD_WIDTH:]
+    try:
+        named = (record.terminal, record.run_id, record.code)
+        return RunOutcome(reason, output, error, *named, output_cut=bool(is_cut))
+    except _UNREADABLE as cause:
+        raise _corrupt(record.run_id, cause) from None
+
+
+def has_output(whole_row: Row) -> bool:
+    return whole_row[RECORD_WIDTH + 3] is not None
+
+
+def to_whole_run(rows: list[Row], output: Row = (None, False)) -> WholeRun:
     """From one run's rows of the `with_history` join."""
-    record, (observed, sealed_by) = to_record(rows[0]), rows[0][11:13]
-    entries = [row[13:] for row in rows if row[13] is not None]
+    record, (turn, observed, sealed_by) = to_record(rows[0]), rows[0][RECORD_WIDTH:][:3]
+    entries = [row[-4:] for row in rows if row[-4] is not None]
     if len(entries) != observed:
         raise _corrupt(record.run_id, f"history: expected {observed} entries, got {len(entries)}")
     try:
@@ -67,15 +92,22 @@ def to_whole_run(rows: list[Row]) -> WholeRun:
         ]
     except _UNREADABLE as error:
         raise _corrupt(record.run_id, error) from None
-    return WholeRun(record, history)
+    return WholeRun(record, history, turn if record.delivery else None, output[0], bool(output[1]))
+
+
+def tags_column(tags: Tags) -> str | None:
+    return to_json(tags) if tags else None
+
+
+def tag_rows(run_id: str, tags: Tags) -> list[Bindings]:
+    return [{"run_id": run_id, "name": name, "value": value} for name, value in tags.items()]
 
 
 def run_columns(run: WholeRun) -> Bindings:
     record = run.record
-    terminal = record.terminal and record.terminal.to_dict()
-    return (terminal or dict.fromkeys(("kind", "source", "detail"))) | {
+    return (record.terminal.to_dict() if record.terminal else {}) | {
         "run_id": record.run_id,
-        "key": record.key,
+        "run_key": record.key,
         "created_at": _time(record.created_at),
         "started_at": _time(record.started_at),
         "updated_at": _time(record.updated_at),
@@ -84,6 +116,14 @@ def run_columns(run: WholeRun) -> Bindings:
         "lease_expires_at": _time(record.lease_expires_at),
         "observed": len(run.history),
         "sealed_by": sum(not entry.late for entry in run.history) if record.sealed else None,
+        "code": record.code,
+        "parent": record.parent,
+        "tags": tags_column(record.tags),
+        "turn": run.turn,
+        "delivery": record.delivery,
+        "deliver_at": _time(record.started_at) if record.delivery == "owed" else None,
+        "attempts": record.delivery and record.attempts,
+        "delivery_error": record.delivery_error,
     }
 
 

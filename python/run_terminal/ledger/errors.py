@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ..contract.redact import redact
+from ..contract.text import quote
 
 LedgerErrorCode = Literal[
     "invalid_target",
@@ -43,3 +44,19 @@ class LedgerError(Exception):
 
 def store_failure(place: str, code: LedgerErrorCode, cause: object) -> LedgerError:
     return LedgerError(code, f"{place}: {_SUMMARIES[code]} ({' '.join(str(cause).split())})")
+
+
+class KeyBusyError(Exception):
+    """`if_busy="reject"` found the key in use. `run_ids` are the runs that hold it."""
+
+    code = "key_busy"
+
+    def __init__(self, key: str, run_ids: list[str]) -> None:
+        super().__init__(key, run_ids)
+        self.key = key
+        self.run_ids = run_ids
+
+    def __str__(self) -> str:
+        first = f" with run {quote(self.run_ids[0])}" if self.run_ids else ""
+        others = f" and {len(self.run_ids) - 1} more" if len(self.run_ids) > 1 else ""
+        return f"the key {quote(self.key)} is busy{first}{others}"

@@ -1,23 +1,34 @@
 """The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from operator import itemgetter
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
-from ..contract.checks import check_duration, check_id
+from ..contract.checks import (
+    check_boolean,
+    check_count,
+    check_id,
+    check_optional_id,
+    check_optional_text,
+)
 from ..contract.errors import ContractError
-from ..contract.terminal import RunStatus, RunTerminal, TerminalSource, collapse
+from ..contract.outcome import RunOutcome
+from ..contract.terminal import RunTerminal, check_terminal
 from ..contract.times import check_time, to_milliseconds
-from . import transfer
-from .columns import listed, observation_columns, to_record, to_whole_run
-from .errors import LedgerError, store_failure
-from .filters import filter_parameters
-from .record import MAX_LEASE_MS, HistoryEntry, RunRecord
-from .signals import OWNER_LOST, SUPERSEDED, stop_signal
-from .store import Store
+from . import deliveries, leases, queries, transfer
+from .columns import to_outcome, to_record, to_whole_run
+from .deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
+from .errors import LedgerError
+from .filters import RunFilters, Words, filter_parameters
+from .line import Line
+from .record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
+from .signals import stop_signal
+from .store import Bindings, Row, Store
+from .tags import Tags, check_tags
+from .watch import Watch
+from .writes import Signal, Start, Stop, Write, commit, observe_all
 
-_NO_LIMIT = 2**53
+OnError = Callable[[LedgerError], object] | None
 
 
 class Ledger:
@@ -25,6 +36,9 @@ class Ledger:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._ask = store.ask
+        self._supervisors_store = store.another()
+        self._watch = None if self._supervisors_store is store else Watch(store)
 
     def __enter__(self) -> Self:
         return self
@@ -33,155 +47,208 @@ class Ledger:
         self.close()
 
     def close(self) -> None:
+        if self._watch:
+            self._watch.close()
+        self._supervisors_store.close()
         self._store.close()
 
     def start(
-        self, run_id: str, key: str | None = None, lease: float = 30.0, supersede: bool = True
+        self,
+        run_id: str,
+        key: str | None = None,
+        lease: float = 30.0,
+        supersede: bool = True,
+        *,
+        parent: str | None = None,
+        tags: Tags | None = None,
+        deliver: bool = False,
     ) -> RunRecord:
         """Claim a run and supersede the key's others. If the result has a terminal, do not run."""
-        claim = {
-            "run_id": check_id("run_id", run_id),
-            "key": None if key is None else check_id("key", key),
-            "lease_ms": int(min(max(check_duration("lease", lease) * 1000, 1), MAX_LEASE_MS) + 0.5),
-        }
-        store = self._store
-        with store.session("transaction") as now:
-            involved = {run_id}
-            if key is not None:
-                store.execute("lock_key", claim)
-                if supersede:
-                    involved.update(rival for (rival,) in store.query("rivals", claim))
-            for each in sorted(involved):
-                if each == run_id:
-                    if not store.execute("start", claim | {"now": now}):
-                        raise ContractError("already_started", "run_id", run_id)
-                elif store.query("lock_if_open", {"run_id": each}):
-                    self._observe(each, SUPERSEDED, now)
-            return to_record(store.query("get", claim)[0])
+        start = Start(
+            check_id("run_id", run_id),
+            check_optional_id("key", key),
+            to_lease_ms("lease", lease),
+            supersede,
+            parent=check_optional_id("parent", parent),
+            tags=check_tags(tags),
+            delivers=check_boolean("deliver", deliver),
+        )
+        return self._commit(start)[0]
 
     def observe(self, run_id: str, terminal: RunTerminal) -> RunRecord:
         """Append a signal to the run's history and merge it. An unknown run is created."""
-        with self._store.session("block") as now:
-            return self._observe(run_id, terminal, now)
+        return self._commit(Signal(check_id("run_id", run_id), check_terminal(terminal)))[0]
 
     def observe_many(self, pairs: Iterable[tuple[str, RunTerminal]]) -> None:
         """Observe `(run_id, terminal)` pairs in one transaction: all of them, or none."""
-        batch = [observation_columns(run_id, terminal) for run_id, terminal in pairs]
-        batch.sort(key=itemgetter("run_id"))  # Stable, so each run keeps its own order.
-        with self._store.session("transaction") as now:
-            for columns in batch:
-                columns["now"] = now
-            self._store.execute_many("record", batch)
+        checked = ((check_id("run_id", each), check_terminal(signal)) for each, signal in pairs)
+        observe_all(self._ask, checked)
 
     def stop(self, key: str, detail: str | None = None) -> list[RunRecord]:
         """Observe aborted/external on the key's open runs, and return them."""
-        of_key, terminal = {"key": check_id("key", key)}, stop_signal(detail)
-        with self._store.session("transaction") as now:
-            self._store.execute("lock_key", of_key)
-            open_runs = self._store.query("lock_open_of_key", of_key)
-            return [self._observe(run_id, terminal, now) for (run_id,) in open_runs]
+        return self._commit(Stop(None, check_id("key", key), stop_signal(detail)))
 
     def heartbeat(self, run_ids: Iterable[str], *, renew: bool = True) -> list[RunRecord]:
         """Renew these runs' leases, and return those that must stop. Without `renew`, only read."""
         if isinstance(run_ids, str):
             raise ContractError("not_a_list", "run_ids", run_ids)
-        runs = listed(check_id("run_id", run_id) for run_id in run_ids)
-        with self._store.session("block" if renew else "read") as now:
-            if renew:
-                self._store.execute("renew", runs | {"now": now})
-            rows = self._store.query("must_stop", runs)
-        return [to_record(row) for row in rows]
+        beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew)
+        if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
+            leases.beat(self._ask, locked, True, ("lock_listed", {"run_ids": locked}))
+        return _readable(beat.must_stop.values(), _raise)
 
-    def finish(self, run_id: str, terminal: RunTerminal) -> RunRecord:
+    def finish(
+        self,
+        run_id: str,
+        terminal: RunTerminal,
+        *,
+        code: str | None = None,
+        output: str | None = None,
+    ) -> RunRecord:
         """Merge a last signal and seal the run. The result has the ending to act on."""
-        with self._store.session("transaction") as now:
-            return self._finish(run_id, terminal, now)
+        signal = Signal(check_id("run_id", run_id), check_terminal(terminal), seals=True)
+        signal.code = check_optional_id("code", code)
+        signal.emitted = check_optional_text("output", output)
+        return self._commit(signal)[0]
 
-    def recover(self) -> list[RunRecord]:
-        """Seal the runs whose lease ran out. Each is returned once, to one caller."""
-        with self._store.session("transaction") as now:
-            expired = self._store.query("lock_expired", {"now": now})
-            return [self._finish(run_id, OWNER_LOST, now) for (run_id,) in expired]
+    def recover(self, on_error: OnError = None) -> list[RunRecord]:
+        """Seal the runs whose lease ran out. Each is returned once, to one caller.
+
+        An unreadable run is passed over, and goes to `on_error`. So does a failure after the first
+        page, since raising it would lose the runs that were sealed already.
+        """
+        found: list[RunRecord | LedgerError] = []
+        for page in leases.expired_pages(self._ask):
+            try:
+                found += leases.recover(self._ask, page)
+            except LedgerError as error:
+                if not found:
+                    raise
+                found.append(error)
+                break
+        return _readable(found, on_error)
 
     def get(self, run_id: str) -> RunRecord | None:
-        with self._store.session("read"):
-            rows = self._store.query("get", {"run_id": check_id("run_id", run_id)})
+        rows = self._read("get", {"run_id": check_id("run_id", run_id)})
         return to_record(rows[0]) if rows else None
 
     def history(self, run_id: str) -> list[HistoryEntry]:
         """Every signal, in the order in which the ledger took them."""
-        with self._store.session("read"):
-            rows = self._store.query("get_whole", {"run_id": check_id("run_id", run_id)})
+        rows = self._read("get_whole", {"run_id": check_id("run_id", run_id)})
         return to_whole_run(rows).history if rows else []
+
+    def outcome(self, run_id: str) -> RunOutcome | None:
+        """A sealed run's outcome, with its output if that was kept."""
+        rows = self._read("outcomes", {"run_ids": [check_id("run_id", run_id)]})
+        return to_outcome(to_record(rows[0]), rows[0]) if rows else None
 
     def runs(
         self,
-        status: str | None = None,
+        status: Words = None,
         key: str | None = None,
         since: datetime | None = None,
         *,
-        sealed: bool | None = None,
         limit: int | None = None,
+        **others: Unpack[RunFilters],
     ) -> list[RunRecord]:
         """Oldest first; `limit` keeps the newest. The status "running" means no terminal yet."""
-        filters = filter_parameters(status, key, since, sealed)
-        filters["limit"] = _NO_LIMIT if limit is None else max(0, min(limit, _NO_LIMIT))
-        with self._store.session("read"):
-            rows = self._store.query("runs" if key is None else "runs_of_key", filters)
-        return [to_record(row) for row in reversed(rows)]
+        return queries.list_runs(self._ask, filter_parameters(status, key, since, others), limit)
 
     def counts(
         self,
-        status: str | None = None,
+        status: Words = None,
         key: str | None = None,
         since: datetime | None = None,
-        *,
-        sealed: bool | None = None,
-    ) -> list[tuple[RunStatus | None, TerminalSource | None, int]]:
+        **others: Unpack[RunFilters],
+    ) -> queries.Counts:
         """How many of the runs that `runs` selects have each status and source, most first."""
-        with self._store.session("read"):
-            rows = self._store.query("counts", filter_parameters(status, key, since, sealed))
-        try:
-            return [
-                (None if kind is None else collapse(RunTerminal(kind, source)), source, count)
-                for kind, source, count in rows
-            ]
-        except ContractError as error:
-            raise store_failure(self._store.name, "corrupt", error) from None
+        filters = filter_parameters(status, key, since, others)
+        return queries.count_runs(self._store.name, self._ask, filters)
 
-    def prune(self, before: datetime) -> int:
-        """Delete the runs that were sealed before this time, and tell how many."""
-        store, pruned = self._store, 0
-        cursor: dict[str, object] = {"before": to_milliseconds(check_time("before", before))}
-        cursor["after"] = ""
-        while True:  # In pages, so that live writers get their turns.
-            with store.session("read"):
-                page = [run_id for (run_id,) in store.query("page_of_prunable", cursor)]
-            if not page:
-                return pruned
-            cursor["after"] = page[-1]
-            with store.session("transaction"):
-                locked = store.query("lock_prunable", cursor | listed(page))
-                store.execute("delete_listed", listed(run_id for (run_id,) in locked))
-            pruned += len(locked)
+    def summary(
+        self,
+        by: str | Sequence[str],
+        status: Words = None,
+        key: str | None = None,
+        since: datetime | None = None,
+        **others: Unpack[RunFilters],
+    ) -> list[dict[str, Any]]:
+        """Counts and durations of those runs, grouped by words such as "code" or "tag:model"."""
+        return queries.summarize(self._ask, filter_parameters(status, key, since, others), by)
 
-    def export_rows(
-        self, on_error: Callable[[LedgerError], object] | None = None
-    ) -> Iterator[dict[str, Any]]:
+    def claim_deliveries(
+        self, limit: int = 1, *, claim: float = 30.0, max_attempts: int = MAX_ATTEMPTS
+    ) -> list[Delivery]:
+        """Claim deliveries that are due, for `claim` seconds. `Supervisor.deliver` does this."""
+        terms = Terms(to_lease_ms("claim", claim), check_count("max_attempts", max_attempts))
+        claimed = deliveries.exchange(self._ask, [], check_count("limit", limit), terms).claimed
+        return [each for each in claimed if isinstance(each, Delivery)]
+
+    def acknowledge(self, delivery: Delivery) -> bool:
+        """Mark it as delivered. Tells whether this claim was still the current one."""
+        return self._report(Report(delivery), MAX_ATTEMPTS)
+
+    def postpone(self, delivery: Delivery, error: str, *, max_attempts: int = MAX_ATTEMPTS) -> bool:
+        """Give a claim back after a failure, to be tried again later or to be parked."""
+        report = Report(delivery, check_optional_text("error", error) or "")
+        return self._report(report, check_count("max_attempts", max_attempts))
+
+    def retry_delivery(self, run_id: str) -> bool:
+        """Make a parked delivery due again. Tells whether it was parked."""
+        return self._unpark(run_id, "owed")
+
+    def discard_delivery(self, run_id: str) -> bool:
+        """Give a parked delivery up. Tells whether it was parked."""
+        return self._unpark(run_id, "discarded")
+
+    def prune(self, before: datetime, *, unstarted: bool = False) -> int:
+        """Delete the runs that were sealed before this time and owe nothing, and tell how many.
+
+        With `unstarted`, also those that never started and have had no signal since then.
+        """
+        limit = to_milliseconds(check_time("before", before))
+        return transfer.prune(self._store, limit, check_boolean("unstarted", unstarted))
+
+    def export_rows(self, on_error: OnError = None) -> Iterator[dict[str, Any]]:
         """Every run with its history, by id. A damaged run raises, or goes to `on_error`."""
-        return transfer.export_rows(self._store, on_error)
+        return transfer.export_rows(self._ask, on_error)
 
     def import_rows(self, rows: Iterable[object]) -> transfer.ImportCounts:
         """Store exported rows: all or none, and never over a different ending."""
         return transfer.import_rows(self._store, rows)
 
-    def _observe(self, run_id: str, terminal: RunTerminal, now: int | None) -> RunRecord:
-        columns = observation_columns(run_id, terminal)
-        columns["now"] = now
-        return to_record(self._store.query("observe", columns)[0])
+    def _line(self, longest_silence: float) -> Line:
+        return Line(self._supervisors_store, self._watch, longest_silence)
 
-    def _finish(self, run_id: str, terminal: RunTerminal, now: int | None) -> RunRecord:
-        columns = observation_columns(run_id, terminal) | {"now": now}
-        self._store.execute("record", columns)
-        self._store.execute("seal", columns)
-        return to_record(self._store.query("get", columns)[0])
+    def _commit(self, write: Write) -> list[RunRecord]:
+        (answer,) = commit(self._ask, [write])
+        if isinstance(answer, Exception):
+            raise answer
+        return answer.records
+
+    def _read(self, block: str, given: Bindings) -> list[Row]:
+        return self._ask("read", (block, given))[block]
+
+    def _report(self, report: Report, max_attempts: int) -> bool:
+        if not isinstance(report.delivery, Delivery):
+            raise ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery")
+        lock = ("lock_listed", {"run_ids": [report.delivery.run_id]})
+        return not deliveries.exchange(self._ask, [report], 0, Terms(0, max_attempts), lock).stale
+
+    def _unpark(self, run_id: str, state: DeliveryState) -> bool:
+        given = {"run_ids": [check_id("run_id", run_id)], "state": state}
+        return bool(self._ask("write", ("lock_listed", given), ("unpark", given))["unpark"])
+
+
+def _readable(found: Iterable[RunRecord | LedgerError], on_error: OnError) -> list[RunRecord]:
+    records = []
+    for each in found:
+        if isinstance(each, RunRecord):
+            records.append(each)
+        elif on_error:
+            on_error(each)
+    return records
+
+
+def _raise(error: LedgerError) -> None:
+    raise error

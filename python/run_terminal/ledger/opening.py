@@ -1,16 +1,18 @@
-"""Opens a ledger: picks the store, checks its format, and creates its tables."""
+"""Opens a ledger: picks the store, checks its format, and creates or migrates its tables."""
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..contract.checks import check_duration
 from .errors import LedgerError, store_failure
 from .ledger import Ledger
 from .sqlite import SQLiteStore
-from .store import Store, StoreOptions
+from .store import Ask, Store, StoreOptions
 from .target import is_postgres
 
 FORMAT = 1
+REVISION = 1
 
 
 def open_ledger(
@@ -38,7 +40,7 @@ def open_ledger(
     )
     store = _connect(os.fspath(target), options)
     try:
-        _prepare(store, options)
+        _prepare(store)
     except BaseException:
         store.close()
         raise
@@ -53,26 +55,44 @@ def _connect(target: str, options: StoreOptions) -> Store:
     return SQLiteStore(target, options)
 
 
-def _prepare(store: Store, options: StoreOptions) -> None:
-    with store.session("read"):
-        store.configure()
-        if _has_ledger(store):
-            return
-    if not options.create:
+def _prepare(store: Store) -> None:
+    revision = _revision(store.name, store.ask)
+    if revision is None and not store.options.create:
         raise store_failure(store.name, "not_a_ledger", "it has no run_terminal_ tables")
-    with store.session("transaction"):
-        store.execute("lock_key", {"key": ""})  # No run has the empty key.
-        if not _has_ledger(store):
-            store.execute("create_tables", {})
+    if revision is not None and revision >= REVISION:
+        return
+    if not store.options.read_only:
+        try:
+            _migrate(store)
+            return
+        except LedgerError as error:
+            if error.code != "read_only" or revision is None:  # A replica can still be read.
+                raise
+    store.files += (f"revision-{revision}",)
+    store.options = replace(store.options, read_only=True)
 
 
-def _has_ledger(store: Store) -> bool:
-    if not store.query("has_tables", {}):
-        return False
-    match store.query("format", {}):
-        case [[int(version)]] if version == FORMAT:
-            return True
-        case [[int(version)]] if version > FORMAT:
+def _migrate(store: Store) -> None:
+    """In one transaction, so that an interruption leaves the ledger as it was."""
+    with store.transaction() as ask:
+        ask("write", ("lock_keys", {"keys": [""]}))  # No run has the empty key.
+        revision = _revision(store.name, ask)
+        if revision is None:
+            ask("write", ("create_tables", {}))
+        for number in range(revision or 0, REVISION):
+            ask("write", (f"revision_{number + 1}", {}))
+
+
+def _revision(place: str, ask: Ask) -> int | None:
+    def read(block: str) -> list[object]:
+        return [value for (value,) in ask("scan", (block, {}))[block]]
+
+    if not (columns := read("columns_of_format")):
+        return None
+    match read("format"), read("revision") if "revision" in columns else [0]:
+        case [int(version)], _ if version > FORMAT:
             problem = f"it has format {version}, and this release reads format {FORMAT}"
-            raise LedgerError("newer_format", f"{store.name}: {problem}; upgrade run-terminal")
-    raise store_failure(store.name, "corrupt", "run_terminal_format names no format")
+            raise LedgerError("newer_format", f"{place}: {problem}; upgrade run-terminal")
+        case [int(version)], [int(revision)] if version == FORMAT:
+            return revision
+    raise store_failure(place, "corrupt", "run_terminal_format names no format")

@@ -1,11 +1,10 @@
-"""The terminals that the ledger itself observes."""
+"""The terminals that the ledger and the supervisor share."""
 
 from ..contract.outcome import mask_failure
 from ..contract.terminal import RunTerminal
 from ..contract.text import storable
 
 SUPERSEDED = RunTerminal("aborted", "superseded")
-OWNER_LOST = RunTerminal("timeout", "idle", "owner lost")
 
 
 def stop_signal(detail: str | None = None) -> RunTerminal:

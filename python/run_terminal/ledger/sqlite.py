@@ -1,17 +1,17 @@
 """The SQLite store."""
 
+import contextlib
 import os
 import random
 import sqlite3
+import stat
 import time
-from collections.abc import Sequence
-from operator import itemgetter
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from .errors import LedgerError, LedgerErrorCode, store_failure
-from .statements import PARAMETER, load_statements
-from .store import Bindings, Mode, Store, StoreOptions
+from .store import Bindings, News, Patience, Row, Script, Store, StoreOptions
 
 _ERROR_CODES: dict[int, LedgerErrorCode] = {
     sqlite3.SQLITE_BUSY: "locked",
@@ -23,6 +23,7 @@ _ERROR_CODES: dict[int, LedgerErrorCode] = {
 }
 _NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy"
 _LONGEST_PAUSE = 0.004
+_LOOK_EVERY = 0.01
 _jitter = random.Random()
 
 
@@ -57,53 +58,102 @@ def _code_of(error: sqlite3.Error) -> LedgerErrorCode:
     return _ERROR_CODES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "store_error")
 
 
+def _unlock_side_files(file: Path) -> None:
+    """SQLite gives them the database's mode, and leaves them behind while that is read-only."""
+    for side in (Path(f"{file}-wal"), Path(f"{file}-shm")):
+        if os.access(file, os.W_OK) and not os.access(side, os.W_OK):
+            with contextlib.suppress(OSError):  # It is missing, or another user's.
+                side.chmod(stat.S_IMODE(file.stat().st_mode))
+
+
+class _Values(dict[str, object]):
+    def __missing__(self, name: str) -> None:
+        return None
+
+
 class SQLiteStore(Store):
-    driver_error = sqlite3.Error
+    is_a_server = False
 
     def __init__(self, path: str, options: StoreOptions) -> None:
-        super().__init__(path, load_statements("sqlite", r":\1"))
-        self._options = options
-        self._connection = connect(path, create=options.create, read_only=options.read_only)
-        self._cursor = self._connection.cursor()
+        super().__init__(path, options, "sqlite")
+        self._path = path if path == ":memory:" else str(Path(path).absolute())
+        self._connection: sqlite3.Connection | None = None
+        self._seen: object = None
 
-    def configure(self) -> None:
-        self._run(f"PRAGMA synchronous = {'FULL' if self._options.durable else 'NORMAL'}", {})
+    def another(self) -> Self:
+        if self._path == ":memory:":
+            return self
+        other = type(self)(self._path, replace(self.options, create=False))
+        other.files = self.files
+        return other
+
+    def await_news(self) -> News:
+        time.sleep(_LOOK_EVERY)
+        seen, self._seen = self._seen, self.version()
+        return [] if seen == self._seen else None
+
+    def _get_ready(self, patience: Patience) -> None:
+        if self._connection:
+            return
+        options = self.options
+        if self._path != ":memory:" and not options.read_only:
+            _unlock_side_files(Path(self._path))
+        self._connection = connect(self.name, create=options.create, read_only=options.read_only)
+        try:
+            self._configure(patience)
+        except BaseException:
+            self._disconnect()
+            raise
+
+    def _configure(self, patience: Patience) -> None:
+        def run(sql: str) -> list[Row]:
+            return self._run(sql, {}, patience)
+
+        options = self.options
         # The journal mode belongs to the file, so a database that is already in use keeps its own.
-        is_empty = not self._run("SELECT 1 FROM sqlite_master LIMIT 1", {}).fetchall()
-        if is_empty and self._options.create and self._options.wal:
-            self._run("PRAGMA page_size = 2048", {})  # Rows are short; commits write whole pages.
-            self._run("PRAGMA journal_mode = WAL", {}).fetchall()
+        if not run("SELECT 1 FROM sqlite_master LIMIT 1") and options.create and options.wal:
+            run("PRAGMA page_size = 2048")  # Rows are short; commits write whole pages.
+            run("PRAGMA journal_mode = WAL")
+        # Without WAL, only EXTRA flushes the step that commits. On macOS, only fullfsync flushes.
+        safest = "FULL" if run("PRAGMA journal_mode") == [("wal",)] else "EXTRA"
+        run(f"PRAGMA synchronous = {safest if options.durable else 'NORMAL'}")
+        run(f"PRAGMA fullfsync = {options.durable}")
 
-    def _begin(self, mode: Mode) -> bool:
-        if mode != "read":
-            self._run("BEGIN IMMEDIATE", {})
-        return mode != "read"
+    def _exchange(self, script: Script, patience: Patience) -> list[list[Row]]:
+        results, now = [], None
+        for (sql, names, _), given in script:
+            values = given
+            if names:
+                now = (
+                    self._now() if now is None else now
+                )  # Only when the wait for the lock is over.
+                values = _Values(given, now=now)
+            results.append(self._run(sql, values, patience))
+        return results
 
     def _now(self) -> int:
-        return self._options.clock() if self._options.clock else time.time_ns() // 1_000_000
+        return self.options.clock() if self.options.clock else time.time_ns() // 1_000_000
 
-    def _run(self, sql: str, parameters: Bindings) -> sqlite3.Cursor:
+    def _run(self, sql: str, values: Bindings, patience: Patience) -> list[Row]:
         # SQLite's own busy handler skips some locks, and backs off so far that writers starve.
+        assert self._connection
         deadline = None
         while True:
             try:
-                return self._cursor.execute(sql, parameters)
-            except sqlite3.OperationalError as error:
-                deadline = deadline or time.monotonic() + self._options.lock_timeout
+                return self._connection.execute(sql, values).fetchall()
+            except sqlite3.Error as error:
+                wait = min(self.options.lock_timeout, patience.for_a_lock)
+                deadline = deadline or time.monotonic() + wait
                 if _code_of(error) != "locked" or time.monotonic() >= deadline:
-                    raise
+                    raise translate(self.name, error) from None
             time.sleep(_jitter.uniform(0, _LONGEST_PAUSE))
 
-    def _run_many(self, sql: str, batch: Sequence[Bindings]) -> None:
-        # The driver binds by position faster than by name.
-        values_of = itemgetter(*PARAMETER.findall(sql))
-        self._cursor.executemany(PARAMETER.sub("?", sql), map(values_of, batch))
-
-    def _roll_back(self) -> None:
-        self._connection.rollback()
-
-    def _translate(self, error: Any) -> LedgerError:
-        return translate(self.name, error)
+    def _roll_back(self, patience: Patience) -> None:
+        if self._connection:
+            with contextlib.suppress(sqlite3.Error):
+                self._connection.rollback()
 
     def _disconnect(self) -> None:
-        self._connection.close()
+        if self._connection:
+            self._connection.close()
+            self._connection = None

@@ -1,18 +1,42 @@
-"""What the ledger needs from a database: named statements, run one session at a time."""
+"""What the ledger needs from a database: one connection, which runs scripts of named blocks."""
 
 import contextlib
 import threading
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from math import inf
+from typing import Any, Literal, NamedTuple, Protocol, Self
+
+import msgspec
 
 from .errors import LedgerError
+from .statements import Statement, statements_of
 
 Row = Sequence[Any]
 Bindings = Mapping[str, object]
-# "block" is a write that is a single named block, which a store may run with no transaction.
-Mode = Literal["read", "block", "transaction"]
+Step = tuple[str, Bindings]  # A block's name and its parameters, of which lists are sent as JSON.
+Answers = dict[str, list[Row]]  # The rows that each block gave.
+Script = list[tuple[Statement, Bindings]]
+Mode = Literal["read", "scan", "write"]  # A scan may read whole tables.
+News = list[str] | None  # The ids of runs that have changed, or None if any may have.
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class Ask(Protocol):
+    def __call__(self, mode: Mode, /, *steps: Step) -> Answers: ...
+
+
+class Patience(NamedTuple):
+    """How many seconds a call waits at most, if the store's options do not say less."""
+
+    for_a_lock: float = inf
+    for_an_answer: float = inf
+    meanwhile: Callable[[], None] | None = None  # Called while a server is busy with the call.
 
 
 @dataclass(frozen=True)
@@ -25,81 +49,102 @@ class StoreOptions:
     clock: Callable[[], int] | None
 
 
+_UNHURRIED = Patience()
+
+
 class Store(ABC):
-    driver_error: type[Exception]
+    """It connects at its first call, and again when it has lost its connection."""
 
-    def __init__(self, name: str, statements: Mapping[str, list[str]]) -> None:
+    is_a_server: bool  # A server locks rows. A file is locked whole.
+
+    def __init__(self, name: str, options: StoreOptions, *files: str) -> None:
         self.name = name
-        self._statements = statements
+        self.options = options
+        self.files = files
+        self._writes = 0
         self._turn = threading.RLock()
-        self._in_session = False
-        self._closed = False
+        self._is_in_use = False
+        self._is_closed = False
 
-    @contextlib.contextmanager
-    def session(self, mode: Mode) -> Iterator[int | None]:
-        """Sole use of the connection. Gives the `now` parameter for the statements within."""
+    def ask(self, mode: Mode, /, *steps: Step, patience: Patience = _UNHURRIED) -> Answers:
+        """Run the steps as one transaction, in one round trip."""
         with self._turn:
-            if self._closed:
-                raise LedgerError("closed", f"{self.name}: the ledger is closed")
-            if self._in_session:
-                raise LedgerError("locked", f"{self.name}: called from within one of its own calls")
+            self._enter()
             try:
-                self._in_session = True
-                in_transaction = self._begin(mode)
-                yield self._now()
-                if in_transaction:
-                    self._run("COMMIT", {})
-            except BaseException as error:
-                with contextlib.suppress(self.driver_error):
-                    self._roll_back()
-                if isinstance(error, self.driver_error):
-                    raise self._translate(error) from None
+                self._get_ready(patience)
+                self._writes += mode == "write"
+                return self._send(patience, (f"begin_{mode}", {}), *steps, (f"end_{mode}", {}))
+            except BaseException:
+                self._roll_back(patience)
                 raise
             finally:
-                self._in_session = False
+                self._is_in_use = False
 
-    def query(self, name: str, parameters: Bindings) -> list[Row]:
-        """Run a block, and give the rows of its last statement."""
-        for sql in self._statements[name]:
-            cursor = self._run(sql, parameters)
-        rows: list[Row] = cursor.fetchall()
-        return rows
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[Ask]:
+        """For the rare writes that depend on what they read. The calls within share one commit."""
+        with self._turn:
+            self._enter()
+            try:
+                self._get_ready(_UNHURRIED)
+                self._writes += 1
+                self._send(_UNHURRIED, ("begin_write", {}))
+                yield lambda _, *steps: self._send(_UNHURRIED, *steps)
+                self._send(_UNHURRIED, ("end_write", {}))
+            except BaseException:
+                self._roll_back(_UNHURRIED)
+                raise
+            finally:
+                self._is_in_use = False
 
-    def execute(self, name: str, parameters: Bindings) -> int:
-        """Run a block, and give the number of rows that it changed."""
-        return sum(self._run(sql, parameters).rowcount for sql in self._statements[name])
-
-    def execute_many(self, name: str, batch: Sequence[Bindings]) -> None:
-        for sql in self._statements[name]:
-            self._run_many(sql, batch)
+    def version(self, patience: Patience = _UNHURRIED) -> object:
+        """Two versions are equal only if nothing was written in between."""
+        if not statements_of("version", self.files):
+            return object()
+        return self._writes, self.ask("read", ("version", {}), patience=patience)["version"]
 
     def close(self) -> None:
+        self._is_closed = True
         with self._turn:
-            self._closed = True
             self._disconnect()
 
-    @abstractmethod
-    def configure(self) -> None:
-        """Apply the options to the connection, within the first session."""
+    def _enter(self) -> None:
+        if self._is_closed:
+            raise LedgerError("closed", f"{self.name}: the ledger is closed")
+        if self._is_in_use:
+            raise LedgerError("locked", f"{self.name}: called from within one of its own calls")
+        self._is_in_use = True
+
+    def _send(self, patience: Patience, *steps: Step) -> Answers:
+        script: Script = []
+        for block, given in steps:
+            values = given and {n: to_json(v) if type(v) is list else v for n, v in given.items()}
+            for statement in statements_of(block, self.files):
+                script.append((statement, values))
+        answers: Answers = defaultdict(list)
+        for (statement, _), rows in zip(script, self._exchange(script, patience), strict=True):
+            if rows:
+                answers[statement.block] += rows
+        return answers
 
     @abstractmethod
-    def _begin(self, mode: Mode) -> bool:
-        """Get ready for a session, and tell whether that opened a transaction."""
+    def another(self) -> Self:
+        """A store with its own connection to this database, or itself if there can be only one."""
 
     @abstractmethod
-    def _now(self) -> int | None: ...
+    def await_news(self) -> News:
+        """Wait a moment for others' writes. Raises `NotImplementedError` where none are told."""
 
     @abstractmethod
-    def _run(self, sql: str, parameters: Bindings) -> Any: ...
+    def _get_ready(self, patience: Patience) -> None: ...
 
     @abstractmethod
-    def _run_many(self, sql: str, batch: Sequence[Bindings]) -> None: ...
+    def _exchange(self, script: Script, patience: Patience) -> list[list[Row]]:
+        """Each statement's rows. It supplies `now` and the settings, and raises `LedgerError`."""
 
     @abstractmethod
-    def _roll_back(self) -> None: ...
-
-    @abstractmethod
-    def _translate(self, error: Any) -> LedgerError: ...
+    def _roll_back(self, patience: Patience) -> None:
+        """Never raises."""
 
     @abstractmethod
     def _disconnect(self) -> None: ...

@@ -1,6 +1,7 @@
 """Tells a PostgreSQL URL from a path, without ever repeating a password."""
 
 import re
+from pathlib import Path
 
 from .errors import LedgerError
 
@@ -19,6 +20,9 @@ def is_postgres(target: str) -> bool:
     if url is None:
         if _MEANT_FOR_A_SERVER.search(target):
             message = "name a server with a URL: postgresql://user@host:port/database"
+            raise LedgerError("invalid_target", message)
+        if target.startswith("file:") and not Path(target).exists():
+            message = "give a file's plain path, not a file: URI; to only read, use read_only"
             raise LedgerError("invalid_target", message)
         return False
     if url[1] not in ("postgresql", "postgres"):

@@ -1,23 +1,35 @@
-"""A run together with its history: what is exported, validated and imported."""
+"""A run together with its history and its output: what is exported, validated and imported."""
 
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Self
 
+from ..contract.checks import check_boolean, check_count, check_optional_text
 from ..contract.errors import ContractError
 from ..contract.merge import merge_run_terminal
 from ..contract.terminal import RunTerminal
-from ..contract.text import quote, storable
+from ..contract.text import MAX_OUTPUT, quote, storable
 from .record import HistoryEntry, RunRecord
+
+# An import never moves a delivery back, since it would then be sent again.
+_STAGES = (None, "owed", "parked", "discarded", "delivered")
 
 
 @dataclass(frozen=True, slots=True)
 class WholeRun:
     record: RunRecord
     history: list[HistoryEntry]
+    turn: int | None = None  # Only with a delivery, whose order it keeps.
+    output: str | None = None
+    output_cut: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return self.record.to_dict() | {"history": [entry.to_dict() for entry in self.history]}
+        extras = {"turn": self.turn, "output": self.output, "output_cut": self.output_cut or None}
+        return (
+            self.record.to_dict()
+            | {name: value for name, value in extras.items() if value is not None}
+            | {"history": [entry.to_dict() for entry in self.history]}
+        )
 
     @classmethod
     def from_dict(cls, row: Any) -> Self:
@@ -25,8 +37,15 @@ class WholeRun:
         record = read_consistent_record(row)
         if not isinstance(row.get("history"), list):
             raise ContractError("not_a_list", "history", row.get("history"))
-        run = cls(record, [HistoryEntry.from_dict(entry) for entry in row["history"]])
+        run = cls(
+            record,
+            [HistoryEntry.from_dict(entry) for entry in row["history"]],
+            None if row.get("turn") is None else check_count("turn", row["turn"], 0, 2**53 - 1),
+            check_optional_text("output", row.get("output")),
+            row.get("output_cut") is not None and check_boolean("output_cut", row["output_cut"]),
+        )
         run._check_history()
+        run._check_output()
         return run
 
     def continues(self, earlier: "WholeRun") -> bool:
@@ -37,7 +56,19 @@ class WholeRun:
             and (then.started_at is None or _start_of(now) == _start_of(then))
             and then.sealed_at in (None, now.sealed_at)
             and self.history[: len(earlier.history)] == earlier.history
+            and then.code in (None, now.code)
+            and earlier.output in (None, self.output)
+            and then.parent in (None, now.parent)
+            and then.tags in ({}, now.tags)
+            and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
+
+    def _check_output(self) -> None:
+        if self.output is None:
+            if self.output_cut:
+                raise _inconsistent("output_cut", True, "true only with an output")
+        elif not self.record.sealed or storable(self.output, MAX_OUTPUT) != self.output:
+            raise _inconsistent("output", self.output, "text that a sealed run can hold (MEMORY-4)")
 
     def _check_history(self) -> None:
         late = [entry.late for entry in self.history]
@@ -69,6 +100,13 @@ def read_consistent_record(row: Any) -> RunRecord:
     if (record.lease_expires_at is not None) != (started and not record.sealed):
         expected = "a value exactly when the run has started and is open"
         raise _inconsistent("lease_expires_at", row.get("lease_expires_at"), expected)
+    if record.code and not record.sealed:
+        raise _inconsistent("code", record.code, "a code only in a sealed run")
+    if record.delivery and not (started and (record.sealed or record.delivery == "owed")):
+        expected = "a delivery only in a started run, which stays owed until that is sealed"
+        raise _inconsistent("delivery", record.delivery, expected)
+    if (error := record.delivery_error) and storable(error) != error:
+        raise _inconsistent("delivery_error", error, "text that a ledger can hold (LEDGER-10)")
     return record
 
 

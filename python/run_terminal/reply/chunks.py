@@ -19,19 +19,22 @@ _HOSTED_CALLS = (
 )
 
 
-def read_chat_completions(turn: Turn, chunk: object) -> None:
-    _read_error(turn, _field(chunk, "error"), _field(_field(chunk, "x_groq"), "error"))
-    for choice in _items(_field(chunk, "choices")):
-        if _field(choice, "index") in (0, None):
-            _read_chat_delta(turn, _field(choice, "delta"))
-            _read_error(turn, _field(choice, "error"))
-            turn.finish(_text(choice, "finish_reason"))
+def read_chat_completions(turn: Turn, given: object) -> None:
+    chunk = _fields(given)
+    if "error" in chunk or "x_groq" in chunk:
+        _read_error(turn, chunk.get("error"), _field(chunk.get("x_groq"), "error"))
+    for choice in map(_fields, _items(chunk.get("choices"))):
+        if choice.get("index") in (0, None):
+            _read_chat_delta(turn, _fields(choice.get("delta")))
+            if "error" in choice:
+                _read_error(turn, choice["error"])
+            if choice.get("finish_reason"):
+                turn.finish(_text(choice, "finish_reason"))
 
 
-def _read_chat_delta(turn: Turn, delta: Any) -> None:
-    fields = dict(delta) if _says_something(delta) and not isinstance(delta, str | list) else {}
+def _read_chat_delta(turn: Turn, fields: dict[str, Any]) -> None:
     for name, value in fields.items():
-        if not _says_something(value):
+        if value is None or not _says_something(value):
             continue
         if name == "content" and isinstance(value, str):
             turn.text(value)
@@ -113,8 +116,16 @@ def _says_something(value: object) -> bool:
     return bool(value) and not isinstance(value, int | float)
 
 
+def _fields(owner: Any) -> dict[str, Any]:
+    """A client's object is read as a mapping, since it is slow to say that it lacks a field."""
+    if isinstance(owner, dict):
+        return owner
+    declared, extra = getattr(owner, "__dict__", {}), getattr(owner, "__pydantic_extra__", None)
+    return declared | extra if extra else declared
+
+
 def _field(owner: object, name: str) -> Any:
-    return owner.get(name) if isinstance(owner, dict) else getattr(owner, name, None)
+    return _fields(owner).get(name)
 
 
 def _text(owner: object, name: str) -> str:

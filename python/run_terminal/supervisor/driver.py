@@ -17,6 +17,7 @@ from .activity import Activity
 from .classify import Verdict, judge_error, judge_result
 from .errors import unrecorded
 from .log import warn
+from .lookout import Lookout
 from .loops import Waiters, call_on, call_soon_on
 from .machine import ending, step, takes_children
 from .plan import Plan
@@ -35,6 +36,8 @@ class Host:
 
     table: Table
     writer: Writer | None
+    lookout: Lookout | None
+    keeps_output: bool
     now: Callable[[], float]
     strict: bool
     on_end: Callable[[RunOutcome], None] | None
@@ -50,7 +53,7 @@ class Driver:
             plan.grace,
             host.writer.timing if host.writer else None,
             supersedes=bool(self._rivals),
-            must_wait=plan.waits and bool(ahead),
+            must_wait=plan.waits and bool(ahead or host.lookout),
             budget_at=host.now() + plan.timeout,
         )
         self.work = Work(self.run_id, loop, plan.context, self._judge_work)
@@ -89,6 +92,24 @@ class Driver:
         while each:
             yield each
             each = each._parent
+
+    @property
+    def is_first_of_key(self) -> bool:
+        return self._host.table.first_of_key(self.key) is self
+
+    def spare_rivals(self) -> None:
+        """Its start superseded nothing in the ledger, since it had ended by then."""
+        self._rivals = []
+
+    def what_to_keep(self) -> tuple[str | None, str | None, str | None]:
+        """For the ledger: the code and the result of its own ending, and what it emitted."""
+        code, result = self._own_code_and_result()
+        if not (self._host.keeps_output or self.plan.deliver):
+            return code, None, None
+        if not isinstance(result, str | None):
+            self._carry_out(e.Warn("what its work returned is not text, and so is not stored"))
+            result = None
+        return code, result, self.transcript.text()
 
     def count_pause(self, change: int, holds_budget: bool) -> None:
         with turn:
@@ -187,19 +208,24 @@ class Driver:
         if self.end_trace:
             self.end_trace(answer)
 
+    def _own_code_and_result(self) -> tuple[str | None, str | None]:
+        if not (self.state.is_own_ending and (verdict := self._verdict)):
+            return None, None
+        is_waiting = self.wants_input and verdict.terminal.kind == "ok"
+        return "input_required" if is_waiting else verdict.code, verdict.output
+
     def _make_outcome(self) -> RunOutcome:
-        terminal, verdict = ending(self.state), self._verdict
-        output, code = self.transcript.text(), None
-        if self.state.is_own_ending and verdict:
-            stands = terminal is verdict.terminal or terminal == as_stored(verdict.terminal)
-            if verdict.output is not None and (stands or terminal.kind == "ok"):
-                output = verdict.output
-            if stands:
-                is_waiting = self.wants_input and terminal.kind == "ok"
-                code = "input_required" if is_waiting else verdict.code
+        terminal, own = ending(self.state), self._verdict.terminal if self._verdict else None
+        stands = own is not None and (terminal is own or terminal == as_stored(own))
+        code, output = self._own_code_and_result()
+        if output is None or not (stands or terminal.kind == "ok"):
+            output = self.transcript.text()
+        code = code if stands else None
         reason, error = reason_and_error(terminal)
         abandoned, raised = self.state.is_abandoned, self.work.error
-        return RunOutcome(reason, output, error, terminal, self.run_id, code, abandoned, raised)
+        return RunOutcome(
+            reason, output, error, terminal, self.run_id, code, abandoned, exception=raised
+        )
 
     def _make_way(self) -> None:
         with turn:
@@ -208,5 +234,5 @@ class Driver:
             if parent:
                 del parent._children[self]
                 parent.send(e.ChildEnded())
-            if first := next(iter(self._host.table.of_key(self.key)), None):
-                first.send(e.KeyFreed())
+            if first := self._host.table.first_of_key(self.key):
+                self._host.lookout.mind(first) if self._host.lookout else first.send(e.KeyFreed())

@@ -27,18 +27,3 @@ def unrecorded(run_id: str, outcome: RunOutcome, cause: Exception) -> Unrecorded
     error = UnrecordedOutcomeError(run_id, outcome, str(cause))
     error.__cause__ = cause
     return error
-
-
-class KeyBusyError(Exception):
-    """`if_busy="reject"` found the key in use. `run_ids` are the runs that hold it."""
-
-    code = "key_busy"
-
-    def __init__(self, key: str, run_ids: list[str]) -> None:
-        super().__init__(key, run_ids)
-        self.key = key
-        self.run_ids = run_ids
-
-    def __str__(self) -> str:
-        others = f" and {len(self.run_ids) - 1} more" if len(self.run_ids) > 1 else ""
-        return f"the key {quote(self.key)} is busy with run {quote(self.run_ids[0])}{others}"

@@ -7,15 +7,15 @@ from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextvars import Context
 from typing import Any
 
+from .turn import turn
+
 # An event loop holds its tasks weakly, and these have no other owner.
 _tasks: set[Task[None]] = set()
+_mail: dict[AbstractEventLoop, list[tuple[Callable[..., object], Any, Context | None]]] = {}
 
 
 def running_loop() -> AbstractEventLoop | None:
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:
-        return None
+    return asyncio._get_running_loop()  # Exported, and much quicker than an exception.
 
 
 def call_on(loop: AbstractEventLoop, action: Callable[..., object], *arguments: object) -> None:
@@ -34,9 +34,22 @@ def call_soon_on(
 ) -> None:
     if running_loop() is loop:
         loop.call_soon(action, *arguments, context=context)
-    else:
-        with contextlib.suppress(RuntimeError):  # The loop may have closed on abandoned work.
-            loop.call_soon_threadsafe(action, *arguments, context=context)
+        return
+    # Waking a loop is a system call, so the calls of one turn, such as a commit's, share it.
+    with turn:
+        if loop not in _mail:
+            turn.put_off(_post, loop)
+        _mail.setdefault(loop, []).append((action, arguments, context))
+
+
+def _post(loop: AbstractEventLoop) -> None:
+    def open_mail() -> None:
+        for action, arguments, context in calls:
+            loop.call_soon(action, *arguments, context=context)
+
+    calls = _mail.pop(loop)
+    with contextlib.suppress(RuntimeError):  # The loop may have closed on abandoned work.
+        loop.call_soon_threadsafe(open_mail)
 
 
 def spawn(coroutine: Coroutine[Any, Any, None], context: Context | None = None) -> Task[None]:

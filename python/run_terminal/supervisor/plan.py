@@ -1,13 +1,15 @@
 """A run's options, checked."""
 
 import os
+import time
 from contextvars import Context, copy_context
 from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
-from ..contract.checks import check_duration, check_id, check_optional_id, check_word
+from ..contract.checks import check_boolean, check_duration, check_id, check_optional_id, check_word
 from ..contract.errors import ContractError
+from ..ledger.tags import Tags, check_tags
 from .classify import Classify
 from .run import Run, WorkFunction
 
@@ -28,6 +30,8 @@ class RunOptions(TypedDict, total=False):
     classify: Classify | None
     parent: Run | None
     if_busy: IfBusy
+    tags: Tags | None
+    deliver: bool
 
 
 @dataclass(slots=True)
@@ -41,6 +45,8 @@ class Plan:
     classify: Classify | None
     parent: "Driver | None"
     if_busy: IfBusy
+    tags: Tags
+    deliver: bool
     context: Context = field(default_factory=copy_context)
 
     @property
@@ -66,6 +72,8 @@ def make_plan(
     classify: Classify | None = None,
     parent: Run | None = None,
     if_busy: IfBusy = "supersede",
+    tags: Tags | None = None,
+    deliver: bool = False,
     **unknown: object,
 ) -> Plan:
     for name in unknown:
@@ -89,6 +97,8 @@ def make_plan(
         classify,
         None if parent is None else parent._driver,
         check_word("if_busy", if_busy, _POLICIES),
+        check_tags(tags),
+        check_boolean("deliver", deliver),
     )
     if key is None and if_busy != "supersede":
         raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")
@@ -96,7 +106,8 @@ def make_plan(
 
 
 def new_run_id() -> str:
-    return os.urandom(16).hex()
+    """The time comes first, so that the runs of one moment share the pages of a ledger's index."""
+    return f"{time.time_ns() // 1_000_000:012x}{os.urandom(10).hex()}"
 
 
 def limit(name: str, duration: float | None) -> float:

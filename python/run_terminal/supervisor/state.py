@@ -27,6 +27,11 @@ class LedgerTiming:
     tick: float
     timeout: float
 
+    @property
+    def longest_silence(self) -> float:
+        """After this, a connection is replaced, while there is still time to try another."""
+        return max(min(self.lease / 4, self.timeout / 2), 0.5)
+
 
 @dataclass(slots=True, unsafe_hash=True)
 class State:

@@ -5,26 +5,34 @@ import contextlib
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Literal, Never, Unpack
+from typing import Any, Literal, Never, Unpack
 
-from ..contract.checks import check_boolean, check_duration, check_id
+from ..contract.checks import check_boolean, check_count, check_duration, check_id
 from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
+from ..contract.text import quote
+from ..ledger.deliveries import MAX_ATTEMPTS
+from ..ledger.errors import KeyBusyError
 from ..ledger.ledger import Ledger
 from ..ledger.signals import stop_signal
+from ..ledger.tags import Tags
+from ..ledger.writes import Stop as StopWrite
 from .blocking import block_on
 from .caller import await_outcome, stand_in
 from .classify import Classify
+from .clerk import Clerk
 from .clock import Clock, ThreadClock
+from .courier import Courier, Send
 from .driver import Driver, Host
-from .errors import KeyBusyError
 from .events import Signal, Start, Stop
 from .handle import RunHandle
 from .hooks import call_hook, check_hook
 from .log import warn
+from .lookout import Lookout
 from .loops import Waiters, running_loop, spawn
 from .machine import signal_for_children
-from .plan import IfBusy, Plan, RunOptions, make_plan, new_run_id
+from .plan import IfBusy, Plan, RunOptions, limit, make_plan, new_run_id
+from .reaper import Reaper
 from .run import Run, WorkFunction
 from .state import LedgerTiming
 from .table import Table
@@ -38,7 +46,8 @@ class Supervisor:
     """Safe across threads and event loops. Durations are seconds.
 
     With a ledger, each run holds a `lease`, the ledger is asked for stops every `tick`, and a
-    ledger that does not answer is given up on after `ledger_timeout`. With `strict`, no error's
+    ledger that does not answer is given up on after `ledger_timeout`. `keep_output` stores each
+    run's output there, and `recover_every` seals the runs of dead owners. With `strict`, no error's
     name makes a run `cancelled` or `aborted`. `on_end` gets each outcome. `clock` is for tests.
     """
 
@@ -49,6 +58,8 @@ class Supervisor:
         lease: float = 30.0,
         tick: float = 0.1,
         ledger_timeout: float = 10.0,
+        keep_output: bool = False,
+        recover_every: float | None = None,
         strict: bool = False,
         on_end: Callable[[RunOutcome], object] | None = None,
         clock: Callable[[], float] | Clock = time.monotonic,
@@ -58,17 +69,30 @@ class Supervisor:
             min(check_duration("tick", tick), lease / 3),
             check_duration("ledger_timeout", ledger_timeout),
         )
-        if ledger is not None and not hasattr(ledger, "heartbeat"):
+        if ledger is not None and not hasattr(ledger, "_line"):
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
         timers: Clock = ThreadClock(clock) if callable(clock) else clock
         self._table = Table()
-        self._writer = Writer(ledger, timers, timing) if ledger else None
+        self._couriers: set[Courier] = set()
+        self._clerk = self._lookout = self._writer = None
+        if ledger:
+            self._clerk = Clerk(ledger._line(timing.longest_silence), timers, timing)
+            self._lookout = Lookout(self._clerk)
+            self._writer = Writer(self._clerk, self._lookout, self._hurry_couriers)
+        if check_boolean("keep_output", keep_output):
+            self._need_a_ledger("keep_output")
         report = None
         if on_end is not None:
             report = partial(self._report, check_hook("on_end", on_end, "outcome"))
+        strict = check_boolean("strict", strict)
         self._host = Host(
-            self._table, self._writer, timers.now, check_boolean("strict", strict), report
+            self._table, self._writer, self._lookout, keep_output, timers.now, strict, report
         )
+        self._reaper = None
+        if recover_every is not None:
+            interval = check_duration("recover_every", recover_every)
+            self._reaper = Reaper(self._need_a_ledger("recover_every"), interval)
+        self._has_drained = False
         self._admits: Literal["all", "children", "none"] = "all"
         self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
         self._unfinished_reports = 0
@@ -86,11 +110,14 @@ class Supervisor:
         classify: Classify | None = None,
         parent: Run | None = None,
         if_busy: IfBusy = "supersede",
+        tags: Tags | None = None,
+        deliver: bool = False,
         **unknown: Never,
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
+        limits = (timeout, idle_timeout, grace)
         plan = make_plan(
-            work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, **unknown
+            work, run_id, key, *limits, classify, parent, if_busy, tags, deliver, **unknown
         )
         return await await_outcome(self._launch(plan, asyncio.get_running_loop()))
 
@@ -141,7 +168,8 @@ class Supervisor:
         if (run_id is None) == (key is None):
             raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
-        stop = StopRequest(run_id, key, stop_signal(detail), [])
+        terminal = stop_signal(detail)
+        stop = StopRequest(StopWrite(run_id, key, terminal))
         if run_id is not None and run_id not in self._table.runs:
             # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
             await asyncio.sleep(0)
@@ -150,17 +178,72 @@ class Supervisor:
                     "a stop named this id, which is a key here: write stop(key=...)", run_id=run_id
                 )
         with turn:
-            if self._writer:
-                self._writer.submit_stop(stop)
             driver = self._table.runs.get(run_id or "")
+            if self._writer:
+                self._writer.submit_stop(stop, (driver and driver.key) or key or run_id or "")
             drivers = [driver] if driver else self._table.of_key(key)
-            stop.stopped_here += [each for each in drivers if each.send(Stop(stop.terminal))]
+            stop.stopped_here += [each for each in drivers if each.send(Stop(terminal))]
         return await self._writer.answer_to(stop) if self._writer else bool(stop.stopped_here)
 
     def stop_sync(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
     ) -> bool:
         return block_on(lambda: self.stop(run_id, detail, key=key))
+
+    async def wait(self, run_id: str, timeout: float | None = None) -> RunOutcome:
+        """Any process's run's outcome, once it has one. Raises `TimeoutError` if not in time."""
+        driver, seconds = (
+            self._table.runs.get(check_id("run_id", run_id)),
+            limit("timeout", timeout),
+        )
+        try:
+            async with asyncio.timeout(None if timeout is None else seconds):
+                if driver:
+                    await driver.ended()
+                    if not isinstance(driver.answer, ContractError):  # Its id was another's.
+                        return driver.outcome()
+                self._need_a_ledger("wait")
+                assert self._lookout
+                return await self._lookout.outcome(run_id)
+        except TimeoutError:
+            raise TimeoutError(f"run {quote(run_id)} did not end in time") from None
+
+    def wait_sync(self, run_id: str, timeout: float | None = None) -> RunOutcome:
+        driver = self._table.runs.get(run_id)
+        _refuse_to_block([driver] if driver else [], "wait")
+        return block_on(lambda: self.wait(run_id, timeout))
+
+    async def deliver(
+        self,
+        send: Send,
+        *,
+        concurrency: int = 64,
+        claim: float = 30.0,
+        max_attempts: int = MAX_ATTEMPTS,
+    ) -> None:
+        """Call `send(delivery)` for each run that is owed one, until cancelled or drained.
+
+        `send` has `claim` seconds. If it raises, it is tried again later, up to `max_attempts`.
+        """
+        courier = Courier(
+            self._need_a_ledger("deliver"),
+            check_hook("send", send, "delivery"),
+            check_count("concurrency", concurrency),
+            claim,
+            check_count("max_attempts", max_attempts),
+        )
+        with turn:
+            self._couriers.add(courier)
+            if self._has_drained:
+                courier.wind_down(rounds=1)
+        try:
+            await courier.work()
+        finally:
+            with turn:
+                self._couriers.discard(courier)
+
+    def deliver_sync(self, send: Send, **options: Any) -> None:
+        block_on(lambda: self.deliver(send, **options))
 
     async def drain(self, wait: float | None = None) -> None:
         """For shutdown: turn new runs away, give open ones `wait` seconds, and abort the rest."""
@@ -179,6 +262,8 @@ class Supervisor:
                     driver.send(Signal(SHUTDOWN))
         for driver in drivers:
             await driver.ended()
+        if self._clerk:
+            await self._stop_chores(self._clerk)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_LAST_CALLBACKS_SECONDS):
                 await self._report_waiters.until(lambda: not self._unfinished_reports)
@@ -191,6 +276,27 @@ class Supervisor:
     def open_runs(self) -> list[str]:
         """The ids of this supervisor's runs that have no outcome yet."""
         return list(self._table.runs)
+
+    def _need_a_ledger(self, name: str) -> Clerk:
+        if not self._clerk:
+            raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
+        return self._clerk
+
+    async def _stop_chores(self, clerk: Clerk) -> None:
+        if self._reaper:
+            self._reaper.stop()
+        with turn:
+            self._has_drained, couriers = True, list(self._couriers)
+            for courier in couriers:
+                courier.wind_down(rounds=1)  # For the runs that have just ended.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(clerk.timing.timeout):
+                for courier in couriers:
+                    await courier.ended()
+
+    def _hurry_couriers(self) -> None:
+        for courier in self._couriers:
+            courier.hurry()
 
     def _launch(
         self, plan: Plan, loop: asyncio.AbstractEventLoop, *, has_caller: bool = True
@@ -209,8 +315,11 @@ class Supervisor:
     def _admit(self, plan: Plan, loop: asyncio.AbstractEventLoop) -> Driver:
         if plan.run_id in self._table.runs:
             raise ContractError("already_started", "run_id", plan.run_id)
+        if plan.deliver:
+            self._need_a_ledger("deliver")
         if signal := self._turn_away(plan):
-            plan.key = None  # It must not supersede a run, here or on another host.
+            # It must leave the key's runs alone. Only a delivery still has a use for the key.
+            plan.key, plan.if_busy = plan.key if plan.deliver else None, "supersede"
         self._check_key(plan)
         driver = Driver(plan, self._host, loop)
         self._table.add(driver)

@@ -17,6 +17,9 @@ class Table:
     def of_key(self, key: str | None) -> "Collection[Driver]":
         return self._lines[key].values() if key in self._lines else ()
 
+    def first_of_key(self, key: str | None) -> "Driver | None":
+        return next(iter(self.of_key(key)), None)
+
     def add(self, run: "Driver") -> None:
         self.runs[run.run_id] = run
         if run.key is not None:

@@ -1,70 +1,101 @@
-"""Makes a supervisor's ledger calls, and turns their answers into events.
+"""Group commit: whatever writes are waiting go into one transaction, and its answers become events.
 
-Writes are made one at a time and in order, off the event loop. A heartbeat that is due goes first.
+A transaction waits only briefly for a lock. If it then fails, its lanes are tried again in halves,
+by turns with new writes, until the lane that is at fault waits alone.
 """
 
 import asyncio
 import contextlib
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
-from ..contract.terminal import RunTerminal
-from ..ledger.ledger import Ledger
-from ..ledger.record import RunRecord
-from ..ledger.signals import as_stored
+from ..ledger.writes import Signal, Start, Stop, Write, Written
 from . import events as e
-from .clock import Cancel, Clock
+from .backlog import Backlog, Lane
+from .clerk import Clerk
+from .heartbeat import Heartbeat
 from .log import warn
+from .lookout import Lookout
 from .loops import Waiters
 from .machine import no_answer
-from .state import LedgerTiming
 from .turn import turn
 
 if TYPE_CHECKING:
     from .driver import Driver
 
 _PASSING_FAULTS = ("locked", "unreachable", "disk_full", "read_only", "store_error")
+_FIRST_LOCK_SECONDS = 0.1
+_AGAIN_LOCK_SECONDS = 0.01
 
 
 @dataclass(slots=True)
 class StopRequest:
-    run_id: str | None
-    key: str | None
-    terminal: RunTerminal
-    stopped_here: "list[Driver]"
+    write: Stop
+    stopped_here: "list[Driver]" = field(default_factory=list)
     answer: bool | Exception | None = None
     waiters: Waiters = field(default_factory=Waiters)
 
 
+Request = tuple["Driver", Signal | None] | StopRequest  # A start is worded only when it is sent.
+
+
+@dataclass(slots=True)
+class _Batch:
+    lanes: list[Lane[Request]]
+    requests: list[Request]
+    writes: list[Write]
+    asked_at: float
+    answers: list[Written | Exception] = field(default_factory=list)
+
+    def failing(self, lanes: list[Lane[Request]], error: Exception) -> "_Batch":
+        failed = {id(request) for lane in lanes for request in lane.taken}
+        places = [place for place, each in enumerate(self.requests) if id(each) in failed]
+        requests, writes = [self.requests[at] for at in places], [self.writes[at] for at in places]
+        return _Batch(lanes, requests, writes, self.asked_at, [error] * len(places))
+
+
 class Writer:
-    def __init__(self, ledger: Ledger, clock: Clock, timing: LedgerTiming) -> None:
-        self.timing = timing
-        self.answered_at = -inf  # When the ledger last answered anything but a heartbeat.
-        self._ledger = ledger
-        self._clock = clock
-        self._queue: deque[tuple[Driver, e.Write] | StopRequest] = deque()
-        self._is_serving = False
-        self._leased: dict[str, Driver] = {}
-        self._renewed_at = -inf
-        self._beat_at = inf
-        self._cancel_beat: Cancel | None = None
-        self._are_beats_failing = False
+    def __init__(self, clerk: Clerk, lookout: Lookout, on_delivery_due: Callable[[], None]) -> None:
+        self.timing = clerk.timing
+        self.answered_at = -inf  # When the ledger last answered a write.
+        self._clerk = clerk
+        self._now = clerk.clock.now
+        self._lease_ms = clerk.line.milliseconds("lease", self.timing.lease)
+        self._lookout = lookout
+        self._on_delivery_due = on_delivery_due
+        self._heartbeat = Heartbeat(clerk)
+        self._backlog = Backlog[Request]()
+        self._suspects: deque[list[Lane[Request]]] = deque()
+        self._untold: _Batch | None = None
 
-    def submit(self, run: "Driver", write: e.Write) -> None:
-        self._enqueue((run, write))
+    def submit(self, run: "Driver", effect: e.Write) -> None:
+        lane = run.key or run.run_id
+        if isinstance(effect, e.Claim):
+            self._backlog.add(lane, (run, None), "start")
+        else:
+            signal = Signal(run.run_id, effect.terminal, is_known=True)
+            if isinstance(effect, e.Finish):
+                signal.seals, signal.note = True, effect.note
+                signal.code, signal.result, signal.emitted = run.what_to_keep()
+            length = len(signal.result or "") + len(signal.emitted or "")
+            self._backlog.add(lane, (run, signal), "signal", length)
+        self._clerk.soon(self._write_new)
 
-    def submit_stop(self, stop: StopRequest) -> None:
-        self._enqueue(stop)
+    def submit_stop(self, stop: StopRequest, lane: str) -> None:
+        self._backlog.add(lane, stop, "stop")
+        self._clerk.soon(self._write_new)
 
     async def answer_to(self, stop: StopRequest) -> bool:
         """Whether it became some run's terminal. Waits while the ledger answers other calls."""
-        asked_at = self._clock.now()
+        asked_at = self._now()
         while stop.answer is None:
-            patience = max(asked_at, self.answered_at) + self.timing.timeout - self._clock.now()
+            patience = max(asked_at, self.answered_at) + self.timing.timeout - self._now()
             if patience <= 0:
-                self._settle(stop, no_answer())
+                _settle(stop, no_answer())
                 break
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(patience):
@@ -77,156 +108,148 @@ class Writer:
         return True
 
     def release(self, run: "Driver") -> None:
-        if self._leased.get(run.run_id) is run:
-            del self._leased[run.run_id]
-            if not self._leased:
-                self._schedule_beat()
+        self._heartbeat.drop(run)
+        self._lookout.drop(run)
 
-    def _enqueue(self, request: "tuple[Driver, e.Write] | StopRequest") -> None:
-        self._queue.append(request)
-        if not self._is_serving:
-            self._is_serving = True
-            self._clock.after(0, self._serve)
+    def _write_new(self) -> None:
+        with turn:
+            lanes = self._backlog.take()
+        self._commit(lanes, _FIRST_LOCK_SECONDS)
 
-    def _serve(self) -> None:
-        while True:
-            with turn:
-                is_beat_due = self._clock.now() > self._beat_at
-                self._is_serving = is_beat_due or bool(self._queue)
-                if not self._is_serving:
-                    return
-            if is_beat_due:
-                self._beat()
-            elif isinstance(request := self._queue.popleft(), StopRequest):
-                self._stop(request)
-            else:
-                self._write(*request)
+    def _write_suspects(self) -> None:
+        self._commit(self._suspects.popleft(), _AGAIN_LOCK_SECONDS)
 
-    def _write(self, run: "Driver", write: e.Write) -> None:
-        if run.state.phase == "done":  # It gave up waiting, or its id turned out to be another's.
-            return
+    def _commit(self, lanes: list[Lane[Request]], for_a_lock: float) -> None:
+        with turn:
+            requests = [each for lane in lanes for each in lane.taken if _is_wanted(each)]
+            batch = _Batch(lanes, requests, list(map(self._word, requests)), self._now())
+        line = self._clerk.line
         try:
-            match write:
-                case e.Claim():
-                    self._claim(run)
-                case e.Record():
-                    self._tell(run, self._ledger.observe(run.run_id, write.terminal), e.Recorded())
-                case e.Finish():
-                    if write.note:
-                        self._ledger.observe(run.run_id, write.note)
-                    self._tell(run, self._ledger.finish(run.run_id, write.terminal), e.Finished())
+            if requests:
+                batch.answers = line.commit(batch.writes, for_a_lock, self._tell_untold)
+                self.answered_at = self._now()
         except Exception as error:
-            if isinstance(write, e.Record):
-                warn("the ledger did not take its signal", error, run_id=run.run_id)
+            batch = batch.failing(self._try_again(lanes, error, batch.asked_at), error)
+        self._tell_untold()
+        self._untold = batch
+        # Answers set the event loop going, and this thread would then wait for the interpreter
+        # while the server stood idle. So under load, the next transaction is sent first.
+        if line.is_a_server and self._backlog.has_ready:
+            self._clerk.soon(self._write_new)
+        else:
+            self._tell_untold()
+
+    def _tell_untold(self) -> None:
+        batch, self._untold = self._untold, None
+        if not batch:
+            return
+        for write, answer in zip(batch.writes, batch.answers, strict=True):
+            if isinstance(answer, Exception) and isinstance(write, Signal) and not write.seals:
+                warn("the ledger did not take its signal", answer, run_id=write.run_id)
+        with turn:
+            for each in zip(batch.requests, batch.writes, batch.answers, strict=True):
+                self._tell(*each, batch.asked_at)
+            for lane in batch.lanes:
+                self._backlog.done(lane)
+            if self._backlog.has_ready:
+                self._clerk.soon(self._write_new)
+            if self._suspects:
+                self._clerk.soon(self._write_suspects)
+
+    def _try_again(
+        self, lanes: list[Lane[Request]], error: Exception, asked_at: float
+    ) -> list[Lane[Request]]:
+        """Gives the lanes that have failed for good."""
+        code, line = getattr(error, "code", None), self._clerk.line
+        may_be_one_lane = code in ("store_error", "corrupt") or (
+            code == "locked" and line.is_a_server
+        )
+        if code == "locked":
+            for lane in lanes:
+                lane.locked_since = asked_at if lane.locked_since is None else lane.locked_since
+        if may_be_one_lane and len(lanes) > 1:
+            self._suspects += (lanes[: len(lanes) // 2], lanes[len(lanes) // 2 :])
+            return []
+        if code != "locked":
+            return lanes
+        too_long_ago = self._now() - line.lock_timeout
+        failed = [lane for lane in lanes if (lane.locked_since or 0) <= too_long_ago]
+        if waiting := [lane for lane in lanes if lane not in failed]:
+            rest = _FIRST_LOCK_SECONDS if line.is_a_server else 0
+            self._clerk.clock.after(rest, partial(self._suspect, waiting))
+        return failed
+
+    def _suspect(self, lanes: list[Lane[Request]]) -> None:
+        self._suspects.append(lanes)
+        self._clerk.soon(self._write_suspects)
+
+    def _word(self, request: Request) -> Write:
+        if isinstance(request, StopRequest):
+            return request.write
+        run, signal = request
+        if signal:
+            return signal
+        plan = run.plan
+        is_alive = run.state.terminal is None and self._now() < run.state.budget_at
+        return Start(
+            run.run_id,
+            run.key,
+            self._lease_ms,
+            supersedes=plan.supersedes and is_alive,
+            rejects=plan.if_busy == "reject",
+            asks_if_behind=plan.waits and run.is_first_of_key,
+            parent=plan.parent.run_id if plan.parent else None,
+            tags=plan.tags,
+            delivers=plan.deliver,
+        )
+
+    def _tell(
+        self, request: Request, write: Write, answer: Written | Exception, asked_at: float
+    ) -> None:
+        if isinstance(request, StopRequest):
+            for record in () if isinstance(answer, Exception) else answer.records:
+                self._heartbeat.share(record)
+            _settle(request, answer if isinstance(answer, Exception) else answer.took_effect)
+            return
+        run, signal = request
+        if isinstance(answer, Written) and (record := answer.records[0]).terminal:
+            run.send(e.Learned(record.terminal, record.sealed))
+        if signal and not signal.seals:
+            run.send(e.Recorded())
+        elif isinstance(answer, Exception):
+            run.send(e.WriteFailed(answer, getattr(answer, "code", None) in _PASSING_FAULTS))
+        elif isinstance(write, Start):
+            self._admit(run, write, answer.is_behind, asked_at)
+        else:
+            run.send(e.Finished())
+            if run.plan.deliver:
+                self._on_delivery_due()
+
+    def _admit(self, run: "Driver", start: Start, is_behind: bool, asked_at: float) -> None:
+        if run.state.phase == "done":
+            return
+        self._heartbeat.add(run, asked_at)
+        if not start.supersedes:
+            run.spare_rivals()
+        if start.asks_if_behind and not is_behind:
+            run.send(e.KeyFreed())
+        run.send(e.Leased(asked_at + self.timing.lease))
+        self._lookout.mind(run)
+
+
+def _is_wanted(request: Request) -> bool:
+    """Not if its caller gave up waiting, or if its run's id turned out to be another's."""
+    if isinstance(request, StopRequest):
+        return request.answer is None
+    return request[0].state.phase != "done"
+
+
+def _settle(stop: StopRequest, answer: bool | Exception) -> None:
+    with turn:
+        if stop.answer is None:
+            stop.answer = answer
+            for run in stop.stopped_here:
+                if answer is False:
+                    run.send(e.StopRefused())
                 run.send(e.Recorded())
-            else:
-                run.send(e.WriteFailed(error, getattr(error, "code", None) in _PASSING_FAULTS))
-
-    def _claim(self, run: "Driver") -> None:
-        asked_at, lease = self._clock.now(), self.timing.lease
-        record = self._ledger.start(run.run_id, run.key, lease, run.plan.supersedes)
-        with turn:
-            if run.state.phase != "done":
-                self._leased[run.run_id] = run
-                if len(self._leased) == 1:
-                    self._renewed_at = asked_at
-                    self._schedule_beat()
-            self._tell(run, record, e.Leased(asked_at + lease))
-
-    def _tell(self, run: "Driver", record: RunRecord, event: e.Event) -> None:
-        with turn:
-            self.answered_at = self._clock.now()
-            _share(record, run)
-            run.send(event)
-
-    def _stop(self, stop: StopRequest) -> None:
-        if stop.answer is not None:  # Its caller gave up waiting.
-            return
-        try:
-            if stop.run_id is not None:
-                before = [self._ledger.get(stop.run_id)]
-                after = [self._ledger.observe(stop.run_id, stop.terminal)]
-            elif stop.key is not None:
-                before = list(self._ledger.runs(key=stop.key, sealed=False))
-                after = self._ledger.stop(stop.key, stop.terminal.detail)
-        except Exception as error:
-            self._settle(stop, error)
-            return
-        stored = as_stored(stop.terminal)
-        had_it = {run.run_id for run in before if run and run.terminal == stored}
-        has_it = {run.run_id for run in after if run.terminal == stored and not run.sealed}
-        with turn:
-            self.answered_at = self._clock.now()
-            self._share_all(after)
-            self._settle(stop, bool(has_it - had_it))
-
-    def _settle(self, stop: StopRequest, answer: bool | Exception) -> None:
-        with turn:
-            if stop.answer is None:
-                stop.answer = answer
-                for run in stop.stopped_here:
-                    if answer is False:
-                        run.send(e.StopRefused())
-                    run.send(e.Recorded())
-        stop.waiters.wake()
-
-    def _schedule_beat(self) -> None:
-        if self._cancel_beat:
-            self._cancel_beat()
-        self._cancel_beat, self._beat_at = None, inf
-        if self._leased:
-            self._beat_at = self._clock.now() + self.timing.tick
-            self._cancel_beat = self._clock.after(self.timing.tick, self._wake_for_beat)
-
-    def _wake_for_beat(self) -> None:
-        with turn:
-            self._beat_at = -inf
-            was_serving, self._is_serving = self._is_serving, True
-        if not was_serving:
-            self._serve()
-
-    def _beat(self) -> None:
-        """One call for all runs. Most beats only read: a lease is renewed after a third of it."""
-        with turn:
-            runs = list(self._leased.values())
-        asked_at = self._clock.now()
-        renew = 3 * (asked_at - self._renewed_at) >= self.timing.lease
-        errors: list[Exception] = []
-        if runs and self._ask_about(runs, asked_at if renew else None, errors) and renew:
-            self._renewed_at = asked_at
-        if errors and not self._are_beats_failing:  # Once for an outage, not once a tick.
-            warn("a heartbeat failed, and will be tried again each tick", errors[0])
-        self._are_beats_failing = bool(errors)
-        with turn:
-            self._schedule_beat()
-
-    def _ask_about(
-        self, runs: "list[Driver]", renew_at: float | None, errors: list[Exception]
-    ) -> bool:
-        """Tells whether the ledger answered. If not, each run minds its own lease."""
-        try:
-            run_ids = [run.run_id for run in runs]
-            must_stop = self._ledger.heartbeat(run_ids, renew=renew_at is not None)
-        except Exception as error:
-            errors.append(error)
-            if getattr(error, "code", None) != "corrupt" or len(runs) < 2:
-                return False
-            # One unreadable row must not cost the other runs their leases and their stops.
-            halves = (runs[::2], runs[1::2])
-            return sum(self._ask_about(half, renew_at, errors) for half in halves) > 0
-        with turn:
-            self._share_all(must_stop)
-            if renew_at is not None:
-                for run in runs:
-                    run.send(e.Leased(renew_at + self.timing.lease))
-        return True
-
-    def _share_all(self, records: list[RunRecord]) -> None:
-        for record in records:
-            if run := self._leased.get(record.run_id):
-                _share(record, run)
-
-
-def _share(record: RunRecord, run: "Driver") -> None:
-    if record.terminal:
-        run.send(e.Learned(record.terminal, record.sealed))
+    stop.waiters.wake()

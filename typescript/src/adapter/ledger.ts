@@ -1,8 +1,14 @@
 /** The `ledger` operation: steps on a real ledger, with time under the case's control. */
 
 import { RunTerminal } from "../index.js";
-import { type Ledger, openLedger } from "../ledger/index.js";
-import { answer, type Given } from "./serve.js";
+import { type Delivery, type Ledger, openLedger } from "../ledger/index.js";
+import { answer, type Given, pick } from "./serve.js";
+
+export const AREAS = ["ledger", "memory", "deliveries"];
+
+const FILTERS = ["status", "key", "sealed", "reason", "code", "tags", "parent", "delivery"];
+// A case cannot know a claim's token, so it names the claim by its run and its attempt.
+const claims = new WeakMap<Ledger, Delivery[]>();
 
 export async function availableStores(): Promise<string[]> {
   const probes = await Promise.allSettled([
@@ -38,21 +44,55 @@ async function exportLines(ledger: Ledger): Promise<string[]> {
   return lines;
 }
 
+export function describeDelivery({ runId, key, tags, attempt, outcome }: Delivery): object {
+  return { run_id: runId, key, tags, attempt, outcome };
+}
+
+function filters(step: Given): Given {
+  const [since, until] = [step.since, step.until].map((at) => at && new Date(at));
+  return { ...pick(step, FILTERS), since, until };
+}
+
+async function claim(ledger: Ledger, { limit, claim_ms, max_attempts }: Given) {
+  const claimed = await ledger.claimDeliveries({
+    limit,
+    claimMs: claim_ms,
+    maxAttempts: max_attempts,
+  });
+  claims.set(ledger, [...claimed, ...(claims.get(ledger) ?? [])]);
+  return claimed.map(describeDelivery);
+}
+
+async function settle(ledger: Ledger, step: Given) {
+  const isIt = ({ runId, attempt }: Delivery) => runId === step.run_id && attempt === step.attempt;
+  const delivery = claims.get(ledger)?.find(isIt);
+  if (!delivery) return null;
+  if (step.do === "acknowledge") return ledger.acknowledge(delivery);
+  return ledger.postpone(delivery, step.error, { maxAttempts: step.max_attempts });
+}
+
 const STEPS = {
-  start: (ledger, { run_id, key, lease_ms, supersede }) =>
-    ledger.start(run_id, { key, leaseMs: lease_ms, supersede }),
+  start: (ledger, { run_id, key, lease_ms, supersede, parent, tags, deliver }) =>
+    ledger.start(run_id, { key, leaseMs: lease_ms, supersede, parent, tags, deliver }),
   observe: (ledger, step) => ledger.observe(step.run_id, terminal(step)),
   observe_many: (ledger, { pairs }) =>
     ledger.observeMany(pairs.map((pair: Given) => [pair.run_id, terminal(pair)])),
   stop: (ledger, { key, detail }) => ledger.stop(key, { detail }),
   heartbeat: (ledger, { run_ids, renew }) => ledger.heartbeat(run_ids, { renew }),
-  finish: (ledger, step) => ledger.finish(step.run_id, terminal(step)),
+  finish: (ledger, step) =>
+    ledger.finish(step.run_id, terminal(step), { code: step.code, output: step.output }),
   recover: (ledger) => ledger.recover(),
   get: (ledger, step) => ledger.get(step.run_id),
   history: (ledger, step) => ledger.history(step.run_id),
-  runs: (ledger, { status, key, since, sealed }) =>
-    ledger.runs({ status, key, since: since && new Date(since), sealed }),
-  prune: (ledger, step) => ledger.prune(new Date(step.before)),
+  outcome: (ledger, step) => ledger.outcome(step.run_id),
+  runs: (ledger, step) => ledger.runs({ ...filters(step), limit: step.limit }),
+  summary: (ledger, step) => ledger.summary(step.by, filters(step)),
+  claim,
+  acknowledge: settle,
+  postpone: settle,
+  retry_delivery: (ledger, step) => ledger.retryDelivery(step.run_id),
+  discard_delivery: (ledger, step) => ledger.discardDelivery(step.run_id),
+  prune: (ledger, { before, unstarted }) => ledger.prune(new Date(before), { unstarted }),
   export: exportLines,
   import: (ledger, step) => ledger.importRows(step.rows),
 } satisfies Record<string, (ledger: Ledger, step: Given) => Promise<unknown>>;

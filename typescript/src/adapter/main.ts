@@ -2,17 +2,17 @@
 /** Connects this SDK to the conformance runner: the `run-terminal-adapter` command. */
 
 import { AREAS, OPERATIONS } from "./contract.js";
-import { availableStores, runSteps } from "./ledger.js";
+import * as ledger from "./ledger.js";
 import { serve } from "./serve.js";
 import * as timeline from "./timeline.js";
 
-void availableStores().then((stores) =>
+void ledger.availableStores().then((stores) =>
   serve(
     {
       name: `run-terminal (TypeScript, Node ${process.versions.node})`,
-      areas: [...AREAS, "ledger", ...timeline.AREAS],
+      areas: [...AREAS, ...ledger.AREAS, ...timeline.AREAS],
       stores,
     },
-    { ...OPERATIONS, ledger: runSteps, ...timeline.OPERATIONS },
+    { ...OPERATIONS, ledger: ledger.runSteps, ...timeline.OPERATIONS },
   ),
 );

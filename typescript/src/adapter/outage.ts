@@ -1,31 +1,42 @@
 /** The ledger as a supervisor sees it in virtual time, where a case can cut it off. */
 
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Ledger, LedgerError } from "../ledger/index.js";
+import { LINE } from "../ledger/signals.js";
 import type { Given } from "./serve.js";
 import type { VirtualClock } from "./virtual_time.js";
 
+const CALLS = [
+  "commit",
+  "version",
+  "beat",
+  "look",
+  "outcomes",
+  "expiredPages",
+  "recover",
+  "exchange",
+];
+
 export class FaultyLedger {
-  mode: "refuse" | "hang" | undefined;
+  mode: "refuse" | "hang" | "stall" | undefined;
   readonly ledger: Ledger;
   readonly #hung: (() => void)[] = [];
 
   constructor(real: Ledger, clock: VirtualClock) {
-    const call = async (name: string | symbol, given: unknown[]) => {
-      await clock.waitFor(nextTurn()); // A real call takes longer than any callback.
-      if (!this.mode) return clock.waitFor((real as Given)[name](...given));
-      if (this.mode === "hang") await new Promise<void>((resolve) => this.#hung.push(resolve));
-      throw new LedgerError("unreachable", "the case cut the ledger off");
-    };
-    this.ledger = new Proxy(real, {
-      get:
-        (_, name) =>
-        (...given: unknown[]) =>
-          call(name, given),
-    });
+    const line: Given = real[LINE](1);
+    for (const name of ["gather", ...CALLS]) {
+      const call = line[name].bind(line);
+      line[name] = async (...given: unknown[]) => {
+        const mode = name === "gather" ? undefined : this.mode;
+        if (mode && mode !== "refuse")
+          await new Promise<void>((resolve) => this.#hung.push(resolve));
+        if (!mode || mode === "stall") return clock.waitFor(call(...given));
+        throw new LedgerError("unreachable", "the case cut the ledger off");
+      };
+    }
+    this.ledger = { [LINE]: () => line } as Given;
   }
 
-  /** A call that was hanging fails now, and later ones succeed. */
+  /** A call that was hanging fails now, one that had stalled goes on, and later ones succeed. */
   restore(): void {
     this.mode = undefined;
     for (const release of this.#hung.splice(0)) release();

@@ -1,9 +1,9 @@
 /** A supervisor, the events of a timeline, and the report of what came of them. */
 
 import { type RunHandle, type RunOutcome, Supervisor, UnrecordedOutcomeError } from "../index.js";
-import type { Ledger } from "../ledger/index.js";
+import type { Delivery, Ledger } from "../ledger/index.js";
 import { describeEnding, NO_ENDING } from "./contract.js";
-import { runStep } from "./ledger.js";
+import { describeDelivery, runStep } from "./ledger.js";
 import { FaultyLedger } from "./outage.js";
 import { Puppet, readVerdict } from "./puppet.js";
 import { answer, type Given } from "./serve.js";
@@ -17,6 +17,9 @@ export class Stage {
   readonly #stops: unknown[] = [];
   readonly #drains: (number | null)[] = [];
   readonly #readers: object[] = [];
+  readonly #waits: object[] = [];
+  readonly #deliveries: object[] = [];
+  readonly #consumers: unknown[] = [];
   readonly #announced: unknown[] = [];
   readonly #warnings: string[] = [];
 
@@ -31,6 +34,8 @@ export class Stage {
       leaseMs: given.ledger?.lease_ms,
       tickMs: given.ledger?.tick_ms,
       ledgerTimeoutMs: given.ledger?.timeout_ms,
+      keepOutput: given.keep_output,
+      recoverEveryMs: given.recover_every_ms,
       strict: given.strict,
       onEnd: (outcome) => this.#announced.push(outcome.runId),
       logger: { warn: (message) => this.#warnings.push(message) },
@@ -44,6 +49,8 @@ export class Stage {
     else if (event.do === "stop") void this.#stop(event);
     else if (event.do === "drain") void this.#drain(event);
     else if (event.do === "read") void this.#read(event);
+    else if (event.do === "wait") void this.#wait(event);
+    else if (event.do === "deliver") void this.#deliver(event);
     else if (event.do === "elsewhere" && ledger)
       await answer((step) => runStep(ledger, step), event.step);
     else if (event.do === "outage" && faulty) faulty.mode ??= event.mode;
@@ -61,6 +68,9 @@ export class Stage {
       stops: this.#stops,
       drains: this.#drains,
       readers: this.#readers,
+      waits: this.#waits,
+      deliveries: this.#deliveries,
+      consumers: this.#consumers,
       announced: this.#announced.sort(),
       open: this.#supervisor.openRuns,
       warned: this.#warnings.length > 0,
@@ -75,6 +85,7 @@ export class Stage {
       sealed: record?.sealed ?? false,
       history: entries.filter(({ late }) => !late).map(({ terminal }) => terminal),
       late: entries.filter(({ late }) => late).map(({ terminal }) => terminal),
+      kept: (record && (await this.ledger?.outcome(runId))) ?? null,
     };
   }
 
@@ -99,6 +110,8 @@ export class Stage {
       runId: event.run_id,
       key: event.key,
       ifBusy: event.if_busy,
+      tags: event.tags,
+      deliver: event.deliver,
       parent: parents.at(-1)?.puppet.run,
       timeoutMs: event.timeout_ms,
       idleTimeoutMs: event.idle_timeout_ms,
@@ -131,6 +144,30 @@ export class Stage {
       if (reader.pieces.push([this.clock.time, piece]) === take) break;
     }
     reader.ended_at = this.clock.time;
+  }
+
+  async #wait({ run_id: runId, timeout_ms: timeoutMs }: Given): Promise<void> {
+    const wait: Given = { outcome: null, raised: null, ended_at: null };
+    this.#waits.push(wait);
+    try {
+      wait.outcome = await this.#supervisor.wait(runId, { timeoutMs });
+    } catch (error) {
+      wait.raised = Object(error).code ?? Object(error).name;
+    }
+    wait.ended_at = this.clock.time;
+  }
+
+  async #deliver(event: Given): Promise<void> {
+    const send = async (delivery: Delivery) => {
+      this.#deliveries.push({ ...describeDelivery(delivery), at: this.clock.time });
+      if (event.takes_ms) await new Promise<void>((end) => this.clock.after(event.takes_ms, end));
+      if (delivery.attempt <= (event.fails?.[delivery.runId] ?? 0)) throw new Error("not sent");
+    };
+    const index = this.#consumers.push(null) - 1;
+    const { concurrency, claim_ms: claimMs, max_attempts: maxAttempts } = event;
+    this.#consumers[index] = await this.#supervisor
+      .deliver(send, { concurrency, claimMs, maxAttempts })
+      .then(() => this.clock.time, codeOf);
   }
 }
 

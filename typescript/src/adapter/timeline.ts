@@ -5,7 +5,15 @@ import { type Given, pick } from "./serve.js";
 import { Stage } from "./stage.js";
 import { VirtualClock } from "./virtual_time.js";
 
-export const AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys"];
+export const AREAS = [
+  "supervisor",
+  "endings",
+  "live_runs",
+  "children",
+  "busy_keys",
+  "load",
+  "shared_runs",
+];
 
 const SUPERVISOR_KEYS = [
   ...["reason", "output", "error", "terminal", "raised"],

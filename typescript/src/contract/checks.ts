@@ -37,6 +37,12 @@ export function checkDuration(field: string, value: unknown): number {
   return value as number;
 }
 
+export function checkCount(field: string, value: unknown, least = 1, most = 2 ** 31 - 1): number {
+  if (typeof value === "number" && Number.isInteger(value) && least <= value && value <= most)
+    return value;
+  throw new ContractError("invalid_count", field, value, `a whole number from ${least} to ${most}`);
+}
+
 export function isId(value: unknown): value is string {
   return typeof value === "string" && value !== "" && storable(value, MAX_ID) === value;
 }

@@ -14,7 +14,7 @@ import { redactError } from "./text.js";
 import { codeOf, messageOf, reasonOf } from "./thrown.js";
 
 const RETRYABLE_CODES = ["provider_error", "rate_limited", "empty_reply"];
-const REASONS = ["completed", "hard_timeout", "cancelled", "aborted", "failed"] as const;
+export const REASONS = ["completed", "hard_timeout", "cancelled", "aborted", "failed"] as const;
 export const SHUTDOWN = new RunTerminal({
   kind: "aborted",
   source: "external",
@@ -31,6 +31,7 @@ export type OutcomeDict = {
   run_id?: string;
   code?: string;
   abandoned?: true;
+  output_cut?: true;
 };
 
 /** Why a run ended, its full or partial output, and its error with secrets masked. */
@@ -48,6 +49,8 @@ export class RunOutcome {
   readonly code: string | undefined;
   /** Whether the work was still going when its grace ran out. */
   readonly abandoned: boolean;
+  /** Whether a ledger kept only the beginning of the output. */
+  readonly outputCut: boolean;
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
 
@@ -59,6 +62,7 @@ export class RunOutcome {
     runId?: string | null | undefined;
     code?: string | null | undefined;
     abandoned?: boolean | null | undefined;
+    outputCut?: boolean | null | undefined;
     exception?: unknown;
   }) {
     this.reason = checkWord("reason", fields.reason, REASONS);
@@ -70,6 +74,7 @@ export class RunOutcome {
     this.runId = checkOptionalId("run_id", fields.runId);
     this.code = checkOptionalId("code", fields.code);
     this.abandoned = checkBoolean("abandoned", fields.abandoned ?? false);
+    this.outputCut = checkBoolean("output_cut", fields.outputCut ?? false);
     this.#exception = fields.exception;
     Object.freeze(this);
   }
@@ -121,6 +126,7 @@ export class RunOutcome {
       runId: isId(row.run_id) ? row.run_id : null,
       code: isId(row.code) ? row.code : null,
       abandoned: row.abandoned === true,
+      outputCut: row.output_cut === true,
     });
   }
 
@@ -134,6 +140,7 @@ export class RunOutcome {
       ...(this.runId && { run_id: this.runId }),
       ...(this.code && { code: this.code }),
       ...(this.abandoned && { abandoned: true }),
+      ...(this.outputCut && { output_cut: true }),
     };
   }
 

@@ -5,6 +5,7 @@ import { redact } from "./redact.js";
 export const MAX_DETAIL = 4096;
 export const MAX_ID = 512;
 export const MAX_ERROR = 16_384;
+export const MAX_OUTPUT = 1_000_000;
 const MAX_QUOTED = 60;
 const LAST_WORD = /[\w*.:-]{1,64}$/;
 
@@ -21,7 +22,7 @@ export function redactError(text: string): string {
   const head = cut(text, MAX_ERROR);
   if (head.length === text.length) {
     const masked = redact(text);
-    if (cut(masked, MAX_ERROR).length === masked.length) return masked;
+    if (isWithin(masked, MAX_ERROR)) return masked;
   }
   // A secret that the cut splits no longer looks like one. The "@" completes a URL's password,
   // and the start of a key goes with the last word.
@@ -47,6 +48,10 @@ export function compareCodePoints(left: string, right: string): number {
     const difference = (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1);
     if (difference !== 0 || index === left.length) return difference;
   }
+}
+
+export function isWithin(text: string, limit: number): boolean {
+  return cut(text, limit).length === text.length;
 }
 
 function cut(text: string, limit: number): string {

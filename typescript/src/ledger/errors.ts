@@ -2,6 +2,7 @@
 
 import { brand } from "../contract/brand.js";
 import { redact } from "../contract/redact.js";
+import { quote } from "../contract/text.js";
 
 const SUMMARIES = {
   unreachable: "cannot reach the ledger",
@@ -40,4 +41,23 @@ export class LedgerError extends Error {
 
 export function storeFailure(place: string, code: StoreFailureCode, cause: string): LedgerError {
   return new LedgerError(code, `${place}: ${SUMMARIES[code]} (${cause})`);
+}
+
+/** `ifBusy: "reject"` found the key in use. `runIds` are the runs that hold it. */
+export class KeyBusyError extends Error {
+  static {
+    brand(KeyBusyError, "KeyBusyError");
+  }
+
+  override readonly name = "KeyBusyError";
+  readonly code = "key_busy";
+
+  constructor(
+    readonly key: string,
+    readonly runIds: string[],
+  ) {
+    const others = runIds.length > 1 ? ` and ${runIds.length - 1} more` : "";
+    const first = runIds.length > 0 ? ` with run ${quote(runIds[0])}` : "";
+    super(`the key ${quote(key)} is busy${first}${others}`);
+  }
 }

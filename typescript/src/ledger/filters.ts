@@ -1,31 +1,81 @@
-/** The filters that select runs (LEDGER-11), as parameters for the SQL. */
+/** The filters that select runs (LEDGER-11, QUERY-1), as parameters for the SQL. */
 
-import { checkId, checkWord } from "../contract/checks.js";
+import { checkOptionalId, checkOptions, checkWord } from "../contract/checks.js";
+import { REASONS, type TerminalReason } from "../contract/outcome.js";
 import { type RunStatus, STATUS_OF_KIND } from "../contract/terminal.js";
 import { checkTime } from "../contract/times.js";
-import type { Bindings } from "./store.js";
+import { checkDelivery, type DeliveryState } from "./record.js";
+import { checkTags, type Tags } from "./tags.js";
 
-const KIND_OF_STATUS = new Map<string, string>([
-  ...Object.entries(STATUS_OF_KIND).map(([kind, status]) => [status, kind] as const),
-  ["running", ""],
-]);
+const STATUSES = [...Object.values(STATUS_OF_KIND), "running"];
+const FOR_EVER = Number.MAX_SAFE_INTEGER;
+const FILTERS = [
+  "status",
+  "key",
+  "since",
+  "sealed",
+  "until",
+  "reason",
+  "code",
+  "tags",
+  "parent",
+  "delivery",
+];
 
-export const FILTERS = ["status", "key", "since", "sealed"];
+/** Several words select the runs that have any of them. */
+type Words<Word> = Word | readonly Word[] | undefined;
 
 export interface RunFilters {
   /** "running" means no terminal yet. */
-  status?: RunStatus | "running" | undefined;
+  status?: Words<RunStatus | "running">;
   key?: string | undefined;
   since?: Date | undefined;
   sealed?: boolean | undefined;
+  until?: Date | undefined;
+  reason?: Words<TerminalReason>;
+  code?: string | undefined;
+  tags?: Tags | undefined;
+  parent?: string | undefined;
+  delivery?: DeliveryState | undefined;
 }
 
-export function filterParameters({ status, key, since, sealed }: RunFilters): Bindings {
-  if (status != null) checkWord("status", status, [...KIND_OF_STATUS.keys()]);
+export type FilterParameters = ReturnType<typeof filterParameters>;
+
+export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
+  const { sealed, since, until } = checkOptions(given, [...FILTERS, ...otherOptions]);
+  const tags = Object.entries(checkTags(given.tags)).map(([name, value]) => ({ name, value }));
   return {
-    kind: status && KIND_OF_STATUS.get(status),
-    key: key == null ? null : checkId("key", key),
-    since: since == null ? null : checkTime("since", since).getTime(),
+    statuses: words("status", given.status, STATUSES),
+    reasons: words("reason", given.reason, REASONS),
+    key: checkOptionalId("key", given.key),
+    code: checkOptionalId("code", given.code),
+    parent: checkOptionalId("parent", given.parent),
+    delivery: checkDelivery(given.delivery),
+    since: since == null ? -FOR_EVER : checkTime("since", since).getTime(),
+    until: until == null ? FOR_EVER : checkTime("until", until).getTime(),
+    until_id: "",
     sealed: sealed == null ? null : Number(sealed),
+    tags: tags.length > 0 ? tags : null,
+    tag_name: tags[0]?.name,
+    tag_value: tags[0]?.value,
   };
+}
+
+/** The block that reaches these runs through the narrowest index. */
+export function wayIn(parameters: FilterParameters, otherwise = "by_time"): string {
+  const ways = {
+    by_open_key: parameters.key && parameters.sealed === 0,
+    by_key: parameters.key,
+    by_parent: parameters.parent,
+    by_parked: parameters.delivery === "parked",
+    by_tag: parameters.tags,
+    by_code: parameters.code,
+    by_time: parameters.since > -FOR_EVER,
+  };
+  return Object.entries(ways).find(([, applies]) => applies)?.[0] ?? otherwise;
+}
+
+function words(field: string, given: Words<string>, allowed: readonly string[]): string[] | null {
+  const list = [given ?? []].flat().map((word) => checkWord(field, word, allowed));
+  return list.length > 0 ? list : null;
 }

@@ -1,25 +1,57 @@
 /** The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges. */
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { brand } from "../contract/brand.js";
-import { checkDuration, checkId, checkOptions } from "../contract/checks.js";
-import { ContractError } from "../contract/errors.js";
 import {
-  collapse,
-  type RunStatus,
-  RunTerminal,
-  type TerminalSource,
-} from "../contract/terminal.js";
-import { compareCodePoints } from "../contract/text.js";
+  checkBoolean,
+  checkCount,
+  checkId,
+  checkOptionalId,
+  checkOptionalText,
+  checkOptions,
+} from "../contract/checks.js";
+import { ContractError } from "../contract/errors.js";
+import type { RunOutcome } from "../contract/outcome.js";
+import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
 import { checkTime } from "../contract/times.js";
-import { listed, observationColumns, toRecord, toWholeRun } from "./columns.js";
-import { type LedgerError, storeFailure } from "./errors.js";
-import { FILTERS, filterParameters, type RunFilters } from "./filters.js";
-import { type HistoryEntry, type LedgerRow, MAX_LEASE_MS, type RunRecord } from "./record.js";
-import { OWNER_LOST, SUPERSEDED, stopSignal } from "./signals.js";
-import type { Bindings, Row, Store } from "./store.js";
-import { exportRows, type ImportCounts, importRows } from "./transfer.js";
+import { type Found, toOutcome, toRecord, toWholeRun } from "./columns.js";
+import { checkTerms, Delivery, exchange, type Report, type Terms } from "./deliveries.js";
+import { LedgerError } from "./errors.js";
+import { filterParameters, type RunFilters } from "./filters.js";
+import * as leases from "./leases.js";
+import { Line } from "./line.js";
+import {
+  type Counts,
+  countRuns,
+  type Group,
+  listRuns,
+  type SummaryRow,
+  summarize,
+} from "./queries.js";
+import {
+  type DeliveryState,
+  type HistoryEntry,
+  type LedgerRow,
+  type RunRecord,
+  toLeaseMs,
+} from "./record.js";
+import { LINE, stopSignal } from "./signals.js";
+import { type Ask, rowsOf, type Step, type Store } from "./store.js";
+import { checkTags, type Tags } from "./tags.js";
+import { exportRows, type ImportCounts, importRows, prune } from "./transfer.js";
+import { Watch } from "./watch.js";
+import { type Answer, commit, observeAll, type Write } from "./writes.js";
 
-const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+type OnError = { onError?: ((error: LedgerError) => void) | undefined };
+
+interface StartOptions {
+  key?: string | null | undefined;
+  leaseMs?: number;
+  supersede?: boolean;
+  parent?: string | undefined;
+  tags?: Tags | undefined;
+  deliver?: boolean | undefined;
+}
 
 /** From `openLedger`. Concurrent calls are safe, and take their turns in order. */
 export class Ledger {
@@ -28,73 +60,58 @@ export class Ledger {
   }
 
   readonly #store: Store;
+  readonly #supervisorsStore: Store;
+  readonly #watch: Watch | undefined;
+  readonly #importing = new AsyncLocalStorage<{ isOver: boolean }>();
+  #imports = 0;
 
   constructor(store: Store) {
     this.#store = store;
+    this.#supervisorsStore = store.another();
+    this.#watch = this.#supervisorsStore === store ? undefined : new Watch(store);
   }
 
-  close(): Promise<void> {
-    return this.#store.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#watch?.close(), this.#supervisorsStore.close(), this.#store.close()]);
   }
 
   /** Claim a run and supersede the key's others. A terminal in the result means: do not run. */
-  async start(
-    runId: string,
-    options: { key?: string | null | undefined; leaseMs?: number; supersede?: boolean } = {},
-  ): Promise<RunRecord> {
-    checkOptions(options, ["key", "leaseMs", "supersede"]);
-    const { key, leaseMs = 30_000, supersede = true } = options;
-    const claim = {
-      run_id: checkId("run_id", runId),
-      key: key == null ? null : checkId("key", key),
-      lease_ms: Math.round(Math.min(Math.max(checkDuration("lease", leaseMs), 1), MAX_LEASE_MS)),
-    };
-    const store = this.#store;
-    return store.session("transaction", async (now) => {
-      const involved = new Set([runId]);
-      if (key != null) {
-        await store.execute("lock_key", claim);
-        for (const rival of supersede ? await store.ids("rivals", claim) : []) involved.add(rival);
-      }
-      for (const each of [...involved].sort(compareCodePoints)) {
-        if (each === runId) {
-          const started = await store.execute("start", { ...claim, now });
-          if (!started) throw new ContractError("already_started", "run_id", runId);
-        } else if ((await store.ids("lock_if_open", { run_id: each })).length > 0) {
-          await this.#observe(each, SUPERSEDED, now);
-        }
-      }
-      return this.#one("get", claim);
+  async start(runId: string, options: StartOptions = {}): Promise<RunRecord> {
+    checkOptions(options, ["key", "leaseMs", "supersede", "parent", "tags", "deliver"]);
+    const { leaseMs = 30_000, supersede = true } = options;
+    return this.#commitOne({
+      type: "start",
+      runId: checkId("run_id", runId),
+      key: checkOptionalId("key", options.key),
+      leaseMs: toLeaseMs("lease", leaseMs),
+      supersedes: supersede,
+      parent: checkOptionalId("parent", options.parent),
+      tags: checkTags(options.tags),
+      delivers: checkBoolean("deliver", options.deliver ?? false),
     });
   }
 
   /** Append a signal to the run's history and merge it. An unknown run is created. */
-  observe(runId: string, terminal: RunTerminal): Promise<RunRecord> {
-    return this.#store.session("block", (now) => this.#observe(runId, terminal, now));
+  async observe(runId: string, terminal: RunTerminal): Promise<RunRecord> {
+    return this.#commitOne({
+      type: "signal",
+      runId: checkId("run_id", runId),
+      terminal: checkTerminal(terminal),
+    });
   }
 
   /** Observe `[runId, terminal]` pairs in one transaction: all of them, or none. */
   async observeMany(pairs: Iterable<readonly [string, RunTerminal]>): Promise<void> {
-    const batch = Array.from(pairs, ([runId, terminal]) => observationColumns(runId, terminal));
-    batch.sort((a, b) => compareCodePoints(a.run_id, b.run_id)); // Stable: a run keeps its order.
-    await this.#store.session("transaction", (now) => {
-      const stamped = batch.map((columns) => ({ ...columns, now }));
-      return this.#store.executeMany("record", stamped);
-    });
+    await observeAll(
+      this.#ask,
+      Array.from(pairs, ([runId, signal]) => [checkId("run_id", runId), checkTerminal(signal)]),
+    );
   }
 
   /** Observe aborted/external on the key's open runs, and return them. */
   async stop(key: string, options: { detail?: string | undefined } = {}): Promise<RunRecord[]> {
     const { detail } = checkOptions(options, ["detail"]);
-    const [ofKey, terminal] = [{ key: checkId("key", key) }, stopSignal(detail)];
-    return this.#store.session("transaction", async (now) => {
-      await this.#store.execute("lock_key", ofKey);
-      const records = [];
-      for (const runId of await this.#store.ids("lock_open_of_key", ofKey)) {
-        records.push(await this.#observe(runId, terminal, now));
-      }
-      return records;
-    });
+    return this.#commit({ type: "stop", key: checkId("key", key), terminal: stopSignal(detail) });
   }
 
   /** Renew these runs' leases, and return those that must stop. Without `renew`, only read. */
@@ -104,99 +121,170 @@ export class Ledger {
   ): Promise<RunRecord[]> {
     const { renew = true } = checkOptions(options, ["renew"]);
     if (typeof runIds === "string") throw new ContractError("not_a_list", "run_ids", runIds);
-    const runs = listed(Array.from(runIds, (runId) => checkId("run_id", runId)));
-    const rows = await this.#store.session(renew ? "block" : "read", async (now) => {
-      if (renew) await this.#store.execute("renew", { ...runs, now });
-      return this.#store.query("must_stop", runs);
+    const checked = Array.from(runIds, (runId) => checkId("run_id", runId));
+    const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew);
+    if (unrenewed.length > 0) {
+      // The others are safe by now, so these can be waited for.
+      await leases.beat(this.#ask, unrenewed, true, ["lock_listed", { run_ids: unrenewed }]);
+    }
+    return readable(mustStop, (error) => {
+      throw error;
     });
-    return rows.map(toRecord);
   }
 
   /** Merge a last signal and seal the run. The result has the ending to act on. */
-  finish(runId: string, terminal: RunTerminal): Promise<RunRecord> {
-    return this.#store.session("transaction", (now) => this.#finish(runId, terminal, now));
-  }
-
-  /** Seal the runs whose lease ran out. Each is returned once, to one caller. */
-  recover(): Promise<RunRecord[]> {
-    return this.#store.session("transaction", async (now) => {
-      const records = [];
-      for (const runId of await this.#store.ids("lock_expired", { now })) {
-        records.push(await this.#finish(runId, OWNER_LOST, now));
-      }
-      return records;
+  async finish(
+    runId: string,
+    terminal: RunTerminal,
+    options: { code?: string | undefined; output?: string | undefined } = {},
+  ): Promise<RunRecord> {
+    checkOptions(options, ["code", "output"]);
+    return this.#commitOne({
+      type: "signal",
+      runId: checkId("run_id", runId),
+      terminal: checkTerminal(terminal),
+      seals: true,
+      code: checkOptionalId("code", options.code),
+      emitted: checkOptionalText("output", options.output),
     });
   }
 
+  /**
+   * Seal the runs whose lease ran out. Each is returned once, to one caller.
+   *
+   * An unreadable run is passed over, and goes to `onError`. So does a failure after the first page,
+   * since throwing it would lose the runs that were sealed already.
+   */
+  async recover(options: OnError = {}): Promise<RunRecord[]> {
+    const found: Found[] = [];
+    for (const page of await leases.expiredPages(this.#ask)) {
+      try {
+        found.push(...(await leases.recover(this.#ask, page)));
+      } catch (error) {
+        if (found.length === 0) throw error;
+        found.push(error as LedgerError);
+        break;
+      }
+    }
+    return readable(found, options?.onError);
+  }
+
   async get(runId: string): Promise<RunRecord | null> {
-    const [row] = await this.#read("get", { run_id: checkId("run_id", runId) });
+    const [row] = await rowsOf(this.#ask, "read", ["get", { run_id: checkId("run_id", runId) }]);
     return row ? toRecord(row) : null;
   }
 
   /** Every signal, in the order in which the ledger took them. */
   async history(runId: string): Promise<HistoryEntry[]> {
-    const rows = await this.#read("get_whole", { run_id: checkId("run_id", runId) });
+    const rows = await rowsOf(this.#ask, "read", [
+      "get_whole",
+      { run_id: checkId("run_id", runId) },
+    ]);
     return rows.length > 0 ? toWholeRun(rows).history : [];
+  }
+
+  /** A sealed run's outcome, with its output if that was kept. */
+  async outcome(runId: string): Promise<RunOutcome | null> {
+    const [row] = await rowsOf(this.#ask, "read", [
+      "outcomes",
+      { run_ids: [checkId("run_id", runId)] },
+    ]);
+    return row ? toOutcome(toRecord(row), row) : null;
   }
 
   /** Oldest first; `limit` keeps the newest. */
   async runs(filters: RunFilters & { limit?: number | undefined } = {}): Promise<RunRecord[]> {
-    checkOptions(filters, [...FILTERS, "limit"]);
-    const limit = Math.max(0, Math.min(filters.limit ?? NO_LIMIT, NO_LIMIT));
-    const name = filters.key == null ? "runs" : "runs_of_key";
-    const rows = await this.#read(name, { ...filterParameters(filters), limit });
-    return rows.reverse().map(toRecord);
+    return listRuns(this.#ask, filterParameters(filters, "limit"), filters.limit ?? Infinity);
   }
 
   /** How many of the runs that `runs` selects have each status and source, most first. */
-  async counts(
-    filters: RunFilters = {},
-  ): Promise<[RunStatus | null, TerminalSource | null, number][]> {
-    const rows = await this.#read("counts", filterParameters(checkOptions(filters, FILTERS)));
-    try {
-      return rows.map(([kind, source, count]) => {
-        const terminal = kind === null ? null : RunTerminal.fromDict({ kind, source });
-        return [terminal && collapse(terminal), terminal?.source ?? null, count as number];
-      });
-    } catch (error) {
-      throw storeFailure(this.#store.name, "corrupt", (error as Error).message);
-    }
+  async counts(filters: RunFilters = {}): Promise<Counts> {
+    return countRuns(this.#store.name, this.#ask, filterParameters(filters));
   }
 
-  /** Delete the runs that were sealed before this time, and tell how many. */
-  async prune(before: Date): Promise<number> {
-    const store = this.#store;
-    const cursor = { before: checkTime("before", before).getTime(), after: "" };
-    let pruned = 0;
-    // In pages, so that live writers get their turns.
-    for (;;) {
-      const page = await store.session("read", () => store.ids("page_of_prunable", cursor));
-      if (page.length === 0) return pruned;
-      cursor.after = page.at(-1) as string;
-      pruned += await store.session("transaction", async () => {
-        const locked = await store.ids("lock_prunable", { ...cursor, ...listed(page) });
-        await store.execute("delete_listed", listed(locked));
-        return locked.length;
-      });
-    }
+  /** Counts and durations of those runs, grouped by words such as "code" or "tag:model". */
+  async summary(by: Group | readonly Group[], filters: RunFilters = {}): Promise<SummaryRow[]> {
+    return summarize(this.#ask, filterParameters(filters), by);
+  }
+
+  /** Claim deliveries that are due, for `claimMs`. `Supervisor.deliver` does this. */
+  async claimDeliveries(options: Partial<Terms> & { limit?: number } = {}): Promise<Delivery[]> {
+    const terms = checkTerms(checkOptions(options, ["limit", "claimMs", "maxAttempts"]));
+    const { claimed } = await exchange(
+      this.#ask,
+      [],
+      checkCount("limit", options.limit ?? 1),
+      terms,
+    );
+    return claimed.filter((each) => each instanceof Delivery);
+  }
+
+  /** Mark it as delivered. Tells whether this claim was still the current one. */
+  async acknowledge(delivery: Delivery): Promise<boolean> {
+    return this.#report({ delivery }, checkTerms({}));
+  }
+
+  /** Give a claim back after a failure, to be tried again later or to be parked. */
+  async postpone(
+    delivery: Delivery,
+    error: string,
+    options: { maxAttempts?: number } = {},
+  ): Promise<boolean> {
+    const report = { delivery, error: checkOptionalText("error", error) ?? "" };
+    return this.#report(report, checkTerms(checkOptions(options, ["maxAttempts"])));
+  }
+
+  /** Make a parked delivery due again. Tells whether it was parked. */
+  retryDelivery(runId: string): Promise<boolean> {
+    return this.#unpark(runId, "owed");
+  }
+
+  /** Give a parked delivery up. Tells whether it was parked. */
+  discardDelivery(runId: string): Promise<boolean> {
+    return this.#unpark(runId, "discarded");
+  }
+
+  /**
+   * Delete the runs that were sealed before this time and owe nothing, and tell how many.
+   * With `unstarted`, also those that never started and have had no signal since then.
+   */
+  async prune(before: Date, options: { unstarted?: boolean | undefined } = {}): Promise<number> {
+    const limit = checkTime("before", before).getTime();
+    const { unstarted = false } = checkOptions(options, ["unstarted"]);
+    return prune(this.#freeStore, limit, checkBoolean("unstarted", unstarted));
   }
 
   /** Every run with its history, by id. A damaged run throws, or goes to `onError`. */
-  exportRows({
-    onError,
-  }: {
-    onError?: (error: LedgerError) => void;
-  } = {}): AsyncIterable<LedgerRow> {
-    return exportRows(this.#store, onError);
+  exportRows({ onError }: OnError = {}): AsyncIterable<LedgerRow> {
+    return exportRows(this.#ask, onError);
   }
 
   /** Store exported rows: all or none, and never over a different ending. */
-  importRows(rows: Iterable<unknown> | AsyncIterable<unknown>): Promise<ImportCounts> {
-    return importRows(this.#store, rows);
+  async importRows(rows: Iterable<unknown> | AsyncIterable<unknown>): Promise<ImportCounts> {
+    const [store, scope] = [this.#freeStore, { isOver: false }];
+    this.#imports++;
+    try {
+      return await this.#importing.run(scope, () => importRows(store, rows));
+    } finally {
+      scope.isOver = true;
+      if (--this.#imports === 0) this.#importing.disable(); // It slows all promises of older Nodes.
+    }
   }
 
   observe_many(...given: Parameters<Ledger["observeMany"]>): Promise<void> {
     return this.observeMany(...given);
+  }
+
+  claim_deliveries(...given: Parameters<Ledger["claimDeliveries"]>): Promise<Delivery[]> {
+    return this.claimDeliveries(...given);
+  }
+
+  retry_delivery(...given: Parameters<Ledger["retryDelivery"]>): Promise<boolean> {
+    return this.retryDelivery(...given);
+  }
+
+  discard_delivery(...given: Parameters<Ledger["discardDelivery"]>): Promise<boolean> {
+    return this.discardDelivery(...given);
   }
 
   export_rows(...given: Parameters<Ledger["exportRows"]>): AsyncIterable<LedgerRow> {
@@ -207,22 +295,47 @@ export class Ledger {
     return this.importRows(...given);
   }
 
-  #observe(runId: string, terminal: RunTerminal, now: number | null): Promise<RunRecord> {
-    return this.#one("observe", { ...observationColumns(runId, terminal), now });
+  [LINE](longestSilenceMs: number): Line {
+    return new Line(this.#supervisorsStore, this.#watch, longestSilenceMs);
   }
 
-  async #finish(runId: string, terminal: RunTerminal, now: number | null): Promise<RunRecord> {
-    const columns = { ...observationColumns(runId, terminal), now };
-    await this.#store.execute("record", columns);
-    await this.#store.execute("seal", columns);
-    return this.#one("get", columns);
+  /** The source of an import's rows would wait for the import, which waits for it. */
+  get #freeStore(): Store {
+    if (this.#importing.getStore()?.isOver !== false) return this.#store;
+    throw new LedgerError("locked", `${this.#store.name}: called from within one of its own calls`);
   }
 
-  async #one(name: string, parameters: Bindings): Promise<RunRecord> {
-    return toRecord((await this.#store.query(name, parameters))[0] as Row);
+  readonly #ask: Ask = (mode, steps) => this.#freeStore.ask(mode, steps);
+
+  async #commit(write: Write): Promise<RunRecord[]> {
+    const [answer] = (await commit(this.#ask, [write])) as [Answer];
+    if (answer instanceof Error) throw answer;
+    return answer.records;
   }
 
-  #read(name: string, parameters: Bindings): Promise<Row[]> {
-    return this.#store.session("read", () => this.#store.query(name, parameters));
+  async #commitOne(write: Write): Promise<RunRecord> {
+    return (await this.#commit(write))[0] as RunRecord;
   }
+
+  async #report(report: Report, terms: Terms): Promise<boolean> {
+    if (!(report.delivery instanceof Delivery)) {
+      throw new ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery");
+    }
+    const lock: Step = ["lock_listed", { run_ids: [report.delivery.runId] }];
+    return (await exchange(this.#ask, [report], 0, terms, lock)).stale.length === 0;
+  }
+
+  async #unpark(runId: string, state: DeliveryState): Promise<boolean> {
+    const given = { run_ids: [checkId("run_id", runId)], state };
+    const answers = await this.#ask("write", [
+      ["lock_listed", given],
+      ["unpark", given],
+    ]);
+    return answers("unpark").length > 0;
+  }
+}
+
+function readable(found: Found[], onError: OnError["onError"]): RunRecord[] {
+  for (const each of found) if (each instanceof LedgerError) onError?.(each);
+  return found.filter((each): each is RunRecord => !(each instanceof LedgerError));
 }

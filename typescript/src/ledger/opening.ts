@@ -1,14 +1,16 @@
-/** Opens a ledger: picks the store, checks its format, and creates its tables. */
+/** Opens a ledger: picks the store, checks its format, and creates or migrates its tables. */
 
 import { checkDuration, checkOptions } from "../contract/checks.js";
 import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { PostgresStore } from "./postgres.js";
 import { SQLiteStore } from "./sqlite.js";
-import type { Store, StoreOptions } from "./store.js";
+import { type SqlFile, Statements } from "./statements.js";
+import { type Ask, rowsOf, type Store } from "./store.js";
 import { isPostgres } from "./target.js";
 
 const FORMAT = 1;
+const REVISION = 1;
 const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "clock"];
 
 export interface LedgerOptions {
@@ -29,11 +31,9 @@ export async function openLedger(target: string, given: LedgerOptions = {}): Pro
   const { durable = true, wal = true, create = true, readOnly = false, clock } = given;
   const lockTimeoutMs = checkDuration("lock_timeout", given.lockTimeoutMs ?? 5000);
   const options = { create: create && !readOnly, readOnly, durable, wal, lockTimeoutMs, clock };
-  const store = isPostgres(target)
-    ? new PostgresStore(target, options)
-    : await SQLiteStore.connect(target, options);
+  const store = new (isPostgres(target) ? PostgresStore : SQLiteStore)(target, options);
   try {
-    await prepare(store, options);
+    await prepare(store);
   } catch (error) {
     await store.close();
     throw error;
@@ -41,29 +41,48 @@ export async function openLedger(target: string, given: LedgerOptions = {}): Pro
   return new Ledger(store);
 }
 
-async function prepare(store: Store, options: StoreOptions): Promise<void> {
-  const exists = await store.session("read", async () => {
-    await store.configure();
-    return hasLedger(store);
-  });
-  if (exists) return;
-  if (!options.create) {
+async function prepare(store: Store): Promise<void> {
+  const revision = await revisionOf(store.name, store.ask);
+  if (revision === undefined && !store.options.create) {
     throw storeFailure(store.name, "not_a_ledger", "it has no run_terminal_ tables");
   }
-  await store.session("transaction", async () => {
-    await store.execute("lock_key", { key: "" }); // No run has the empty key.
-    if (!(await hasLedger(store))) await store.execute("create_tables", {});
+  if (revision !== undefined && revision >= REVISION) return;
+  if (!store.options.readOnly) {
+    try {
+      return await migrate(store);
+    } catch (error) {
+      // A replica can still be read.
+      if (Object(error).code !== "read_only" || revision === undefined) throw error;
+    }
+  }
+  store.statements = new Statements([...store.statements.files, `revision-${revision}` as SqlFile]);
+  store.options = { ...store.options, readOnly: true };
+}
+
+/** In one transaction, so that an interruption leaves the ledger as it was. */
+function migrate(store: Store): Promise<void> {
+  return store.transaction(async (ask) => {
+    await ask("write", [["lock_keys", { keys: [""] }]]); // No run has the empty key.
+    const revision = await revisionOf(store.name, ask);
+    if (revision === undefined) await ask("write", [["create_tables"]]);
+    for (let number = revision ?? 0; number < REVISION; number++) {
+      await ask("write", [[`revision_${number + 1}`]]);
+    }
   });
 }
 
-async function hasLedger(store: Store): Promise<boolean> {
-  if ((await store.query("has_tables", {})).length === 0) return false;
-  const rows = await store.query("format", {});
-  const version = rows.length === 1 ? rows[0]?.[0] : undefined;
-  if (version === FORMAT) return true;
-  if (typeof version === "number" && version > FORMAT) {
-    const problem = `it has format ${version}, and this release reads format ${FORMAT}`;
-    throw new LedgerError("newer_format", `${store.name}: ${problem}; upgrade run-terminal`);
+async function revisionOf(place: string, ask: Ask): Promise<number | undefined> {
+  const read = async (block: string) => (await rowsOf(ask, "scan", [block])).flat();
+  const columns = await read("columns_of_format");
+  if (columns.length === 0) return undefined;
+  const [version, ...more] = await read("format");
+  if (typeof version === "number" && more.length === 0) {
+    if (version > FORMAT) {
+      const problem = `it has format ${version}, and this release reads format ${FORMAT}`;
+      throw new LedgerError("newer_format", `${place}: ${problem}; upgrade run-terminal`);
+    }
+    const [revision] = columns.includes("revision") ? await read("revision") : [0];
+    if (version === FORMAT && typeof revision === "number") return revision;
   }
-  throw storeFailure(store.name, "corrupt", "run_terminal_format names no format");
+  throw storeFailure(place, "corrupt", "run_terminal_format names no format");
 }

@@ -1,137 +1,105 @@
-/** The PostgreSQL store, on `pg`. */
+/** The PostgreSQL store. */
 
-import type { Client } from "pg";
-import { messageOf } from "../contract/thrown.js";
-import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
-import { loadStatements } from "./statements.js";
-import { type Mode, type Result, Store, type StoreOptions, type Value } from "./store.js";
+import { PostgresUrl } from "./postgres_url.js";
+import { Wire } from "./postgres_wire.js";
+import { Statements } from "./statements.js";
+import {
+  type Bindings,
+  type News,
+  type Patience,
+  type Row,
+  type Script,
+  Store,
+  type StoreOptions,
+  UNHURRIED,
+} from "./store.js";
 
-const ERROR_CODES: Record<string, StoreFailureCode> = {
-  "25006": "read_only",
-  "53100": "disk_full",
-  "55P03": "locked",
-  "40P01": "locked",
-};
-// So that a dead network is an error and not a hang.
-const NETWORK_DEFAULTS = {
-  connectionTimeoutMillis: 10_000,
-  keepAlive: true,
-  keepAliveInitialDelayMillis: 10_000,
-};
-// Node cannot bound TCP's retransmissions, so a statement's answer has a deadline instead.
-const ANSWER_TIMEOUT_MS = 60_000;
-const LONGEST_MS = 2 ** 31 - 1;
-const NUMBER_TYPES = [20, 23]; // int8, which `pg` would give as text, and int4
-const TYPES = { getTypeParser: (oid: number) => (NUMBER_TYPES.includes(oid) ? Number : String) };
-
-/** `ref` and `unref` came with pg 8.7, and its type declarations lack them. */
-type Connection = Client & { ref(): void; unref(): void };
+const ANSWER_MS = 60_000; // Beyond the lock timeout.
+const WHILE_CLOSING_MS = 5000;
+const LISTEN_MS = 100;
+const PING_MS = 5000;
 
 export class PostgresStore extends Store {
-  readonly #url: string;
-  readonly #preparedNames = new Map<string, string>();
-  #client: Connection | undefined;
-  #isConfigured = false;
+  readonly isAServer = true;
+  readonly #url: PostgresUrl;
+  #silenceMs = Infinity;
+  #wire: Wire | undefined;
+  #listening: { wire: Wire; at: number } | undefined;
+  readonly #news: string[] = [];
+  #onNews = () => {};
 
   constructor(
-    url: string,
-    private readonly options: StoreOptions,
+    url: string | PostgresUrl,
+    options: StoreOptions,
+    statements = new Statements(["postgres"]),
   ) {
-    super(url.replace(/(?<=:\/\/).*@|\?.*/g, ""), loadStatements("postgres"));
-    this.#url = url;
+    const parsed = typeof url === "string" ? new PostgresUrl(url) : url;
+    super(parsed.name, options, statements);
+    this.#url = parsed;
   }
 
-  async configure(): Promise<void> {
-    const { lockTimeoutMs, readOnly, durable } = this.options;
-    const lockTimeout = String(Math.min(Math.ceil(lockTimeoutMs), LONGEST_MS));
-    await this.execute("configure", { lock_timeout: lockTimeout, read_only: readOnly, durable });
-    this.#isConfigured = true;
+  another(): Store {
+    return new PostgresStore(this.#url, this.options, this.statements);
   }
 
-  protected async begin(mode: Mode): Promise<boolean> {
-    this.#client ??= await this.#connect();
-    if (!this.#isConfigured) await this.configure();
-    if (mode === "transaction") await this.run("BEGIN", []);
-    return mode === "transaction";
-  }
-
-  protected now(): number | null {
-    return this.options.clock?.() ?? null;
-  }
-
-  protected async run(text: string, values: Value[]): Promise<Result> {
-    const client = this.#client;
-    // Never reconnect within a session: the rest of it would run outside its transaction.
-    if (!client) throw storeFailure(this.name, "unreachable", "the connection was lost");
-    const name = this.#preparedNames.get(text) ?? `run_terminal_${this.#preparedNames.size}`;
-    this.#preparedNames.set(text, name);
-    client.ref();
-    try {
-      const { rows, rowCount } = await client.query({ name, text, values, rowMode: "array" });
-      return { rows, changed: rowCount ?? 0 };
-    } catch (thrown) {
-      const { code = "", severity, message } = thrown as Error & Record<string, string | undefined>;
-      const isLost = severity === undefined || /^(08|57P)/.test(code);
-      if (isLost) this.#drop(client);
-      throw storeFailure(
-        this.name,
-        ERROR_CODES[code] ?? (isLost ? "unreachable" : "store_error"),
-        message,
-      );
-    } finally {
-      client.unref(); // An idle ledger does not keep the process alive.
+  async awaitNews(): Promise<News | undefined> {
+    const before = this.#listening;
+    if (!before?.wire.isOpen || performance.now() > before.at + PING_MS) {
+      const wire = await this.use({ ...UNHURRIED, forAnAnswerMs: PING_MS }, () => this.#listen());
+      // A pooler would pass our notifications to its other clients.
+      if (wire !== before?.wire) return wire.isDirect ? null : undefined;
     }
+    if (this.#news.length === 0) {
+      await new Promise<void>((resolve) => {
+        this.#onNews = resolve;
+        setTimeout(resolve, LISTEN_MS).unref();
+      });
+    }
+    return this.#news.splice(0);
+  }
+
+  protected async getReady(patience: Patience): Promise<void> {
+    const usual = this.#url.queryTimeoutMs ?? this.options.lockTimeoutMs + ANSWER_MS;
+    this.#silenceMs = Math.min(usual, patience.forAnAnswerMs);
+    if (this.#wire?.isOpen) return;
+    this.#wire = await Wire.open(this.#url, () =>
+      Math.min(this.#silenceMs, this.isClosing ? WHILE_CLOSING_MS : Infinity),
+    );
+  }
+
+  protected exchange(script: Script, patience: Patience): Promise<Row[][]> {
+    const { clock, lockTimeoutMs, readOnly, durable } = this.options;
+    const ours: Bindings = {
+      now: clock?.(),
+      lock_timeout: Math.ceil(Math.min(lockTimeoutMs, patience.forALockMs, 2 ** 31 - 1)),
+      read_only: Number(readOnly),
+      durable: Number(durable),
+    };
+    return (this.#wire as Wire).exchange(
+      script.map(([{ sql, names }, given]) => [sql, names.map((n) => given[n] ?? ours[n] ?? null)]),
+    );
+  }
+
+  protected async rollBack(): Promise<void> {
+    if (this.#wire?.isOpen) await this.#wire.exchange([["ROLLBACK", []]]).catch(() => {});
   }
 
   protected async disconnect(): Promise<void> {
-    this.#client?.ref();
-    await this.#client?.end();
+    await this.#wire?.close();
+    if (this.#wire) this.#wire.isOpen = false;
   }
 
-  async #connect(): Promise<Connection> {
-    const client = await this.#createClient();
-    client.on("error", () => this.#drop(client));
-    try {
-      await client.connect();
-    } catch (thrown) {
-      this.#drop(client);
-      const { message, code = "no reason given" } = thrown as NodeJS.ErrnoException;
-      throw storeFailure(this.name, "unreachable", message || code);
+  async #listen(): Promise<Wire> {
+    const wire = this.#wire as Wire;
+    if (!wire.isDirect) return wire;
+    if (wire !== this.#listening?.wire) {
+      wire.onNotification((text) => {
+        this.#news.push(text);
+        this.#onNews();
+      });
     }
-    this.#isConfigured = false;
-    return client;
-  }
-
-  async #createClient(): Promise<Connection> {
-    const driver = await loadDriver();
-    const { Client } = driver.default ?? driver;
-    try {
-      const settings = {
-        ...NETWORK_DEFAULTS,
-        query_timeout: Math.min(this.options.lockTimeoutMs + ANSWER_TIMEOUT_MS, LONGEST_MS),
-        connectionString: this.#url,
-        types: TYPES,
-      };
-      return new Client(settings as object) as Connection;
-    } catch {
-      // The driver's error may hold the whole URL, with its password.
-      const message = `${this.name}: not a valid PostgreSQL URL; check its escapes and options`;
-      throw new LedgerError("invalid_target", message);
-    }
-  }
-
-  #drop(client: Connection): void {
-    if (this.#client === client) this.#client = undefined;
-    client.end().catch(() => {});
-  }
-}
-
-async function loadDriver() {
-  try {
-    return await import("pg"); // Within `try`, bundlers take it as optional.
-  } catch (cause) {
-    const [why] = messageOf(cause).split("\n");
-    const advice = "PostgreSQL needs a driver: npm install pg";
-    throw new LedgerError("missing_driver", `${advice}. Loading it gave: ${why}`);
+    await wire.exchange([["LISTEN run_terminal", []]]); // Repeated to find a silent line.
+    this.#listening = { wire, at: performance.now() };
+    return wire;
   }
 }

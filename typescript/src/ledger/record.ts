@@ -1,7 +1,16 @@
 /** A stored run and its history, and their form as a ledger row (LEDGER-13). */
 
 import { brand } from "../contract/brand.js";
-import { checkBoolean, checkId, checkObject, checkWord } from "../contract/checks.js";
+import {
+  checkBoolean,
+  checkCount,
+  checkDuration,
+  checkId,
+  checkObject,
+  checkOptionalId,
+  checkOptionalText,
+  checkWord,
+} from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { Observation, type ObservationDict } from "../contract/resolve.js";
 import {
@@ -12,8 +21,12 @@ import {
   type TerminalDict,
 } from "../contract/terminal.js";
 import { parseTime } from "../contract/times.js";
+import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
-export const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
+const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
+const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded"] as const;
+
+export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
 export type LedgerRow = {
   run_id: string;
@@ -27,7 +40,16 @@ export type LedgerRow = {
   sealed_at: string | null;
   lease_ms: number | null;
   lease_expires_at: string | null;
-  /** In an export. */
+  code?: string;
+  parent?: string;
+  tags?: Tags;
+  delivery?: DeliveryState;
+  attempts?: number;
+  delivery_error?: string;
+  /** This and the rest are only in an export. */
+  turn?: number;
+  output?: string;
+  output_cut?: boolean;
   history?: HistoryEntryDict[];
 };
 export type HistoryEntryDict = ObservationDict & { late: boolean };
@@ -51,10 +73,22 @@ export class RunRecord {
     readonly sealedAt: Date | null,
     readonly leaseMs: number | null,
     readonly leaseExpiresAt: Date | null,
+    readonly code: string | null = null,
+    readonly parent: string | null = null,
+    readonly tags: Tags = NO_TAGS,
+    readonly delivery: DeliveryState | null = null,
+    readonly attempts = 0,
+    readonly deliveryError: string | null = null,
   ) {
     this.status = terminal && collapse(terminal);
     this.sealed = sealedAt !== null;
     Object.freeze(this);
+  }
+
+  /** From the start to the seal. */
+  get durationMs(): number | null {
+    const { startedAt, sealedAt } = this;
+    return startedAt && sealedAt && sealedAt >= startedAt ? +sealedAt - +startedAt : null;
   }
 
   /** Read a ledger row. `status` and `sealed` are derived, so only their form is checked. */
@@ -77,6 +111,12 @@ export class RunRecord {
       optionalTime("sealed_at"),
       checkLease(row.lease_ms),
       optionalTime("lease_expires_at"),
+      checkOptionalId("code", row.code),
+      checkOptionalId("parent", row.parent),
+      checkTags(row.tags),
+      checkDelivery(row.delivery),
+      checkCount("attempts", row.attempts ?? 0, 0),
+      checkOptionalText("delivery_error", row.delivery_error),
     );
   }
 
@@ -93,6 +133,12 @@ export class RunRecord {
       sealed_at: this.sealedAt?.toISOString() ?? null,
       lease_ms: this.leaseMs,
       lease_expires_at: this.leaseExpiresAt?.toISOString() ?? null,
+      ...(this.code && { code: this.code }),
+      ...(this.parent && { parent: this.parent }),
+      ...(Object.keys(this.tags).length > 0 && { tags: { ...this.tags } }),
+      ...(this.delivery && { delivery: this.delivery }),
+      ...(this.attempts > 0 && { attempts: this.attempts }),
+      ...(this.deliveryError && { delivery_error: this.deliveryError }),
     };
   }
 
@@ -140,6 +186,14 @@ export class HistoryEntry {
   to_dict(): HistoryEntryDict {
     return this.toDict();
   }
+}
+
+export function checkDelivery(value: unknown): DeliveryState | null {
+  return value == null ? null : checkWord("delivery", value, DELIVERY_STATES);
+}
+
+export function toLeaseMs(name: string, milliseconds: unknown): number {
+  return Math.round(Math.min(Math.max(checkDuration(name, milliseconds), 1), MAX_LEASE_MS));
 }
 
 function checkLease(value: unknown): number | null {

@@ -1,15 +1,10 @@
-/** The terminals that the ledger itself observes. */
+/** The terminals that the ledger and the supervisor share. */
 
 import { maskFailure } from "../contract/outcome.js";
 import { RunTerminal } from "../contract/terminal.js";
 import { storable } from "../contract/text.js";
 
 export const SUPERSEDED = new RunTerminal({ kind: "aborted", source: "superseded" });
-export const OWNER_LOST = new RunTerminal({
-  kind: "timeout",
-  source: "idle",
-  detail: "owner lost",
-});
 
 export function stopSignal(detail?: string | null): RunTerminal {
   return new RunTerminal({ kind: "aborted", source: "external", detail });
@@ -20,3 +15,6 @@ export function asStored(terminal: RunTerminal): RunTerminal {
   const { kind, source, detail } = maskFailure(terminal);
   return new RunTerminal({ kind, source, detail: detail && storable(detail) });
 }
+
+/** The ledger's method for supervisors, which may come from another copy of this package. */
+export const LINE = Symbol.for("run-terminal.line");

@@ -1,82 +1,139 @@
 /** The SQLite store. */
 
-import { existsSync } from "node:fs";
+import { chmodSync, constants, existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { storeFailure } from "./errors.js";
-import { type Connection, loadDriver, translate } from "./sqlite_driver.js";
-import { loadStatements } from "./statements.js";
-import { type Mode, type Result, Store, type StoreOptions, type Value } from "./store.js";
+import { type Connection, loadDriver, may, translate } from "./sqlite_driver.js";
+import { Statements } from "./statements.js";
+import {
+  type News,
+  type Patience,
+  type Row,
+  type Script,
+  Store,
+  type StoreOptions,
+  type Value,
+} from "./store.js";
 
 const LONGEST_PAUSE_MS = 4;
+const LOOK_EVERY_MS = 10;
 
 export class SQLiteStore extends Store {
-  readonly #prepared = new Map<string, (values: Value[]) => Result>();
+  readonly isAServer = false;
+  readonly #path: string;
+  readonly #prepared = new Map<string, (values: Value[]) => Row[]>();
+  #connection: Connection | undefined;
+  #seen: unknown;
 
-  private constructor(
-    path: string,
-    private readonly options: StoreOptions,
-    private readonly connection: Connection,
-  ) {
-    super(path, loadStatements("sqlite"));
+  constructor(path: string, options: StoreOptions, statements = new Statements(["sqlite"])) {
+    super(path, options, statements);
+    this.#path = path === ":memory:" ? path : resolve(path); // Never read as a `file:` URI.
   }
 
-  static async connect(path: string, options: StoreOptions): Promise<SQLiteStore> {
-    const driver = await loadDriver();
-    if (path !== ":memory:" && !options.create && !existsSync(path)) {
-      throw storeFailure(path, "not_a_ledger", "no such file");
-    }
-    // A read-only connection cannot clear away the -wal and -shm files that it makes, and a
-    // writable one would fold a leftover -wal file into the database. So each has its case.
-    const readOnly = options.readOnly && existsSync(`${path}-wal`);
-    try {
-      const file = path === ":memory:" ? path : resolve(path); // Never read as a `file:` URI.
-      return new SQLiteStore(path, options, driver(file, readOnly));
-    } catch (error) {
-      throw translate(path, error, "unreachable");
-    }
+  another(): Store {
+    if (this.#path === ":memory:") return this;
+    return new SQLiteStore(this.#path, { ...this.options, create: false }, this.statements);
   }
 
-  async configure(): Promise<void> {
-    const { readOnly, durable, create, wal } = this.options;
-    if (readOnly) await this.run("PRAGMA query_only = ON", []);
-    await this.run(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`, []);
-    // The journal mode belongs to the file, so a database that is already in use keeps its own.
-    const { rows } = await this.run("SELECT 1 FROM sqlite_master LIMIT 1", []);
-    if (rows.length === 0 && create && wal) {
-      await this.run("PRAGMA page_size = 2048", []); // Rows are short; commits write whole pages.
-      await this.run("PRAGMA journal_mode = WAL", []);
-    }
+  async awaitNews(): Promise<News> {
+    await sleep(LOOK_EVERY_MS, null, { ref: false });
+    const seen = this.#seen;
+    this.#seen = await this.version();
+    return seen === this.#seen ? [] : null;
   }
 
-  protected async begin(mode: Mode): Promise<boolean> {
+  protected async getReady(patience: Patience): Promise<void> {
     await nextTurn(); // The driver is synchronous: a queue of calls would starve timers and sockets.
-    if (mode !== "read") await this.run("BEGIN IMMEDIATE", []);
-    return mode !== "read";
+    if (this.#connection) return;
+    this.#connection = await this.#connect();
+    try {
+      await this.#configure(patience);
+    } catch (error) {
+      await this.disconnect();
+      throw error;
+    }
   }
 
-  protected now(): number {
-    return (this.options.clock ?? Date.now)();
+  protected async exchange(script: Script, patience: Patience): Promise<Row[][]> {
+    const results = [];
+    let now: number | undefined;
+    for (const [{ sql, names }, given] of script) {
+      // Only when the wait for the lock is over.
+      if (names.length > 0) now ??= (this.options.clock ?? Date.now)();
+      const values = names.map((name) => (name === "now" ? now : given[name]) ?? null);
+      results.push(await this.#run(sql, values, patience));
+    }
+    return results;
   }
 
-  protected async run(sql: string, values: Value[]): Promise<Result> {
+  protected async rollBack(): Promise<void> {
+    try {
+      this.#connection?.prepare("ROLLBACK")([]);
+    } catch {} // No transaction was open.
+  }
+
+  protected async disconnect(): Promise<void> {
+    this.#connection?.close();
+    this.#connection = undefined;
+    this.#prepared.clear();
+  }
+
+  async #connect(): Promise<Connection> {
+    const [driver, path, { create, readOnly }] = [await loadDriver(), this.#path, this.options];
+    if (path !== ":memory:") {
+      if (!create && !existsSync(path))
+        throw storeFailure(this.name, "not_a_ledger", "no such file");
+      if (!readOnly) unlockSideFiles(path);
+    }
+    try {
+      // A read-only connection cannot clear away the -wal and -shm files that it makes, and a
+      // writable one would fold a leftover -wal file into the database. So each has its case.
+      return driver(path, readOnly && existsSync(`${path}-wal`));
+    } catch (error) {
+      throw translate(this.name, error, "unreachable");
+    }
+  }
+
+  async #configure(patience: Patience): Promise<void> {
+    const run = (sql: string) => this.#run(sql, [], patience);
+    const { readOnly, durable, create, wal } = this.options;
+    if (readOnly) await run("PRAGMA query_only = ON");
+    // The journal mode belongs to the file, so a database that is already in use keeps its own.
+    if ((await run("SELECT 1 FROM sqlite_master LIMIT 1")).length === 0 && create && wal) {
+      await run("PRAGMA page_size = 2048"); // Rows are short; commits write whole pages.
+      await run("PRAGMA journal_mode = WAL");
+    }
+    // Without WAL, only EXTRA flushes the step that commits. On macOS, only fullfsync flushes.
+    const safest = String(await run("PRAGMA journal_mode")) === "wal" ? "FULL" : "EXTRA";
+    await run(`PRAGMA synchronous = ${durable ? safest : "NORMAL"}`);
+    await run(`PRAGMA fullfsync = ${durable}`);
+  }
+
+  async #run(sql: string, values: Value[], patience: Patience): Promise<Row[]> {
     // SQLite's own busy handler would block the event loop while it waits.
     let deadline: number | undefined;
     for (;;) {
       try {
-        const statement = this.#prepared.get(sql) ?? this.connection.prepare(sql);
+        const statement = this.#prepared.get(sql) ?? (this.#connection as Connection).prepare(sql);
         this.#prepared.set(sql, statement);
         return statement(values);
       } catch (thrown) {
         const error = translate(this.name, thrown, "store_error");
-        deadline ??= performance.now() + this.options.lockTimeoutMs;
+        deadline ??= performance.now() + Math.min(this.options.lockTimeoutMs, patience.forALockMs);
         if (error.code !== "locked" || performance.now() >= deadline) throw error;
       }
       await sleep(Math.random() * LONGEST_PAUSE_MS);
     }
   }
+}
 
-  protected async disconnect(): Promise<void> {
-    this.connection.close();
+/** SQLite gives them the database's mode, and leaves them behind while that is read-only. */
+function unlockSideFiles(path: string): void {
+  for (const side of [`${path}-wal`, `${path}-shm`]) {
+    try {
+      if (may(path, constants.W_OK) && !may(side, constants.W_OK))
+        chmodSync(side, statSync(path).mode);
+    } catch {} // It is missing, or another user's.
   }
 }

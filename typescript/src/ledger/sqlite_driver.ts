@@ -4,12 +4,12 @@ import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../contract/thrown.js";
 import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
-import type { Result, Row, Value } from "./store.js";
+import type { Row, Value } from "./store.js";
 
 interface Prepared {
   columns(): unknown[];
   all(...values: Value[]): Row[];
-  run(...values: Value[]): { changes: number };
+  run(...values: Value[]): unknown;
 }
 interface Database<Extras> {
   prepare(sql: string): Prepared & Extras;
@@ -18,7 +18,7 @@ interface Database<Extras> {
 type Opener<Extras> = new (path: string, options: object) => Database<Extras>;
 
 export interface Connection {
-  prepare(sql: string): (values: Value[]) => Result;
+  prepare(sql: string): (values: Value[]) => Row[];
   close(): void;
 }
 export type Driver = (path: string, readOnly: boolean) => Connection;
@@ -83,7 +83,7 @@ export function translate(path: string, error: unknown, otherwise: StoreFailureC
   return storeFailure(path, failure, message);
 }
 
-function may(path: string, mode: number): boolean {
+export function may(path: string, mode: number): boolean {
   try {
     accessSync(path, mode);
     return true;
@@ -101,9 +101,11 @@ function wrap<Extras>(
     close: () => database.close(),
     prepare(sql) {
       const statement = database.prepare(sql);
-      return readsRows(statement)
-        ? (values) => ({ rows: statement.all(...values), changed: 0 })
-        : (values) => ({ rows: [], changed: statement.run(...values).changes });
+      if (readsRows(statement)) return (values) => statement.all(...values);
+      return (values) => {
+        statement.run(...values);
+        return [];
+      };
     },
   };
 }

@@ -1,17 +1,26 @@
-/** What the ledger needs from a database: named statements, run one session at a time. */
+/** What the ledger needs from a database: one connection, which runs scripts of named blocks. */
 
 import { LedgerError } from "./errors.js";
-import type { Statement } from "./statements.js";
+import type { Statement, Statements } from "./statements.js";
 
-export type Value = string | number | boolean | null;
+export type Value = string | number | null;
 export type Row = Value[];
 export type Bindings = Record<string, Value | undefined>;
-/** "block" is a write that is a single named block, which a store may run with no transaction. */
-export type Mode = "read" | "block" | "transaction";
+/** A block's name and its parameters, of which lists are sent as JSON. */
+export type Step = [block: string, given?: Record<string, Value | undefined | unknown[]>];
+/** The rows that a block gave. */
+export type Answers = (block: string) => Row[];
+export type Script = [Statement, Bindings][];
+/** A scan may read whole tables. */
+export type Mode = "read" | "scan" | "write";
+/** The ids of runs that have changed, or null if any may have. */
+export type News = string[] | null;
+export type Ask = (mode: Mode, steps: Step[]) => Promise<Answers>;
 
-export interface Result {
-  rows: Row[];
-  changed: number;
+/** How long a call waits at most, if the store's options do not say less. */
+export interface Patience {
+  forALockMs: number;
+  forAnAnswerMs: number;
 }
 
 export interface StoreOptions {
@@ -23,74 +32,103 @@ export interface StoreOptions {
   clock: (() => number) | undefined;
 }
 
+export const UNHURRIED: Patience = { forALockMs: Infinity, forAnAnswerMs: Infinity };
+
+/** Run one block, and give its rows. */
+export async function rowsOf(ask: Ask, mode: Mode, step: Step): Promise<Row[]> {
+  return (await ask(mode, [step]))(step[0]);
+}
+
+export function idsOf(rows: Row[]): string[] {
+  return rows.map(([id]) => id as string);
+}
+
+/** It connects at its first call, and again when it has lost its connection. */
 export abstract class Store {
+  /** A server locks rows. A file is locked whole. */
+  abstract readonly isAServer: boolean;
+  protected isClosing = false;
+  #writes = 0;
   #turn: Promise<unknown> = Promise.resolve();
-  #closed = false;
+  #isClosed = false;
 
   constructor(
     readonly name: string,
-    private readonly statements: Map<string, Statement[]>,
+    public options: StoreOptions,
+    public statements: Statements,
   ) {}
 
-  /** Sole use of the connection. `body` gets the `now` parameter for its statements. */
-  session<T>(mode: Mode, body: (now: number | null) => Promise<T>): Promise<T> {
+  /** Run the steps as one transaction, in one round trip. */
+  readonly ask = (mode: Mode, steps: Step[], patience = UNHURRIED): Promise<Answers> =>
+    this.use(patience, () => {
+      if (mode === "write") this.#writes++;
+      return this.#send([[`begin_${mode}`], ...steps, [`end_${mode}`]], patience);
+    });
+
+  /** For the rare writes that depend on what they read. The calls within share one commit. */
+  transaction<T>(body: (ask: Ask) => Promise<T>): Promise<T> {
+    return this.use(UNHURRIED, async () => {
+      this.#writes++;
+      await this.#send([["begin_write"]], UNHURRIED);
+      const result = await body((_, steps) => this.#send(steps, UNHURRIED));
+      await this.#send([["end_write"]], UNHURRIED);
+      return result;
+    });
+  }
+
+  /** Two versions are equal only if nothing was written in between. */
+  async version(patience = UNHURRIED): Promise<unknown> {
+    if (this.statements.of("version").length === 0) return Symbol();
+    return `${this.#writes} ${(await this.ask("read", [["version"]], patience))("version")}`;
+  }
+
+  /** The calls that were made before it still take their turns. */
+  close(): Promise<void> {
+    this.isClosing = true;
+    return this.#inTurn(() => {
+      this.#isClosed = true;
+      return this.disconnect();
+    });
+  }
+
+  /** A store with its own connection to this database, or itself if there can be only one. */
+  abstract another(): Store;
+  /** Wait a moment for others' writes. Gives `undefined` where none are ever told. */
+  abstract awaitNews(): Promise<News | undefined>;
+  protected abstract getReady(patience: Patience): Promise<void>;
+  /** Each statement's rows. It supplies `now` and the settings, and throws `LedgerError`. */
+  protected abstract exchange(script: Script, patience: Patience): Promise<Row[][]>;
+  /** Never throws. */
+  protected abstract rollBack(): Promise<void>;
+  protected abstract disconnect(): Promise<void>;
+
+  protected use<T>(patience: Patience, job: () => Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
-      if (this.#closed) throw new LedgerError("closed", `${this.name}: the ledger is closed`);
-      const inTransaction = await this.begin(mode);
+      if (this.#isClosed) throw new LedgerError("closed", `${this.name}: the ledger is closed`);
       try {
-        const result = await body(this.now());
-        if (inTransaction) await this.run("COMMIT", []);
-        return result;
+        await this.getReady(patience);
+        return await job();
       } catch (error) {
-        if (inTransaction) await this.run("ROLLBACK", []).catch(() => {});
+        // Closing must not wait for each call in turn to find the server gone.
+        this.#isClosed = this.isClosing && Object(error).code === "unreachable";
+        await this.rollBack();
         throw error;
       }
     });
   }
 
-  /** Run a block, and give the rows of its last statement. */
-  async query(name: string, parameters: Bindings): Promise<Row[]> {
-    return (await this.#runBlock(name, parameters)).rows;
-  }
-
-  /** Run a block, and give the first column of its rows. */
-  async ids(name: string, parameters: Bindings): Promise<string[]> {
-    return (await this.query(name, parameters)).map(([id]) => id as string);
-  }
-
-  /** Run a block, and give the number of rows that its last statement changed. */
-  async execute(name: string, parameters: Bindings): Promise<number> {
-    return (await this.#runBlock(name, parameters)).changed;
-  }
-
-  async executeMany(name: string, batch: Bindings[]): Promise<void> {
-    for (const parameters of batch) await this.#runBlock(name, parameters);
-  }
-
-  close(): Promise<void> {
-    return this.#inTurn(async () => {
-      if (this.#closed) return;
-      this.#closed = true;
-      await this.disconnect();
-    });
-  }
-
-  /** Apply the options to the connection, within the first session. */
-  abstract configure(): Promise<void>;
-  /** Get ready for a session, and tell whether that opened a transaction. */
-  protected abstract begin(mode: Mode): Promise<boolean>;
-  protected abstract now(): number | null;
-  /** Rejects only with a LedgerError. */
-  protected abstract run(sql: string, values: Value[]): Promise<Result>;
-  protected abstract disconnect(): Promise<void>;
-
-  async #runBlock(name: string, parameters: Bindings): Promise<Result> {
-    let result: Result = { rows: [], changed: 0 };
-    for (const { sql, names } of this.statements.get(name) as Statement[]) {
-      const values = names.map((parameter) => parameters[parameter] ?? null);
-      result = await this.run(sql, values);
+  async #send(steps: Step[], patience: Patience): Promise<Answers> {
+    const script: Script = [];
+    for (const [block, given = {}] of steps) {
+      const statements = this.statements.of(block);
+      const values: Bindings = {};
+      for (const [name, value] of statements.length > 0 ? Object.entries(given) : []) {
+        values[name] = Array.isArray(value) ? JSON.stringify(value) : value;
+      }
+      for (const statement of statements) script.push([statement, values]);
     }
-    return result;
+    const results = await this.exchange(script, patience);
+    return (block) => results.flatMap((rows, at) => (script[at]?.[0].block === block ? rows : []));
   }
 
   #inTurn<T>(job: () => Promise<T>): Promise<T> {

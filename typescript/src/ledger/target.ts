@@ -1,5 +1,6 @@
 /** Tells a PostgreSQL URL from a path, without ever repeating a password. */
 
+import { existsSync } from "node:fs";
 import { LedgerError } from "./errors.js";
 
 const URL_PARTS = /^([A-Za-z][\w+.-]+):\/\/(.*)$/s;
@@ -11,9 +12,15 @@ export function isPostgres(target: string): boolean {
   if (!target) throw new LedgerError("invalid_target", "the ledger's path or URL is empty");
   const [, scheme, rest = ""] = URL_PARTS.exec(target) ?? [];
   if (scheme === undefined) {
-    if (!MEANT_FOR_A_SERVER.test(target)) return false;
-    const message = "name a server with a URL: postgresql://user@host:port/database";
-    throw new LedgerError("invalid_target", message);
+    if (MEANT_FOR_A_SERVER.test(target)) {
+      const message = "name a server with a URL: postgresql://user@host:port/database";
+      throw new LedgerError("invalid_target", message);
+    }
+    if (target.startsWith("file:") && !existsSync(target)) {
+      const message = "give a file's plain path, not a file: URI; to only read, use readOnly";
+      throw new LedgerError("invalid_target", message);
+    }
+    return false;
   }
   if (scheme !== "postgresql" && scheme !== "postgres") {
     const message = `${scheme}:// is no ledger: give a file's path or a postgresql:// URL`;
@@ -26,4 +33,9 @@ export function isPostgres(target: string): boolean {
     throw new LedgerError("invalid_target", message);
   }
   return true;
+}
+
+/** The URL without its user, password and options. */
+export function displayName(url: string): string {
+  return url.replace(/(?<=:\/\/).*@|\?.*/g, "");
 }

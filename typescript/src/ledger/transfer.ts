@@ -1,13 +1,14 @@
-/** Exports and imports whole runs, a page at a time (LEDGER-14, LEDGER-16). */
+/** Exports, imports and prunes whole runs, a page at a time (LEDGER-14, LEDGER-16, LEDGER-17). */
 
-import { quote } from "../contract/text.js";
-import { entryColumns, listed, runColumns, toWholeRun } from "./columns.js";
+import { MAX_OUTPUT, quote } from "../contract/text.js";
+import { entryColumns, hasOutput, orError, runColumns, tagRows, toWholeRun } from "./columns.js";
 import { LedgerError } from "./errors.js";
 import type { LedgerRow } from "./record.js";
-import type { Row, Store } from "./store.js";
+import { type Ask, idsOf, type Row, rowsOf, type Step, type Store } from "./store.js";
 import { WholeRun } from "./whole_run.js";
 
 const PAGE = 500;
+const OUTPUTS_AT_ONCE = 20; // Each may be megabytes long.
 
 export interface ImportCounts {
   added: number;
@@ -16,26 +17,18 @@ export interface ImportCounts {
 }
 
 export async function* exportRows(
-  store: Store,
+  ask: Ask,
   onError?: (error: LedgerError) => void,
 ): AsyncGenerator<LedgerRow> {
-  let after = "";
-  for (;;) {
-    const page = await store.session("read", () => store.query("page_of_whole", { after }));
+  for (let after = ""; ; ) {
+    const page = await rowsOf(ask, "read", ["page_of_whole", { after }]);
     if (page.length === 0) return;
-    const byRun = new Map<string, Row[]>();
-    for (const row of page) {
-      after = row[0] as string;
-      if (!byRun.has(after)) byRun.set(after, []);
-      byRun.get(after)?.push(row);
-    }
-    for (const rows of byRun.values()) {
-      try {
-        yield toWholeRun(rows).toDict();
-      } catch (error) {
-        if (!(onError && error instanceof LedgerError)) throw error;
-        onError(error);
-      }
+    after = page.at(-1)?.[0] as string;
+    for await (const [rows, output] of withOutputs(ask, page)) {
+      const run = orError(() => toWholeRun(rows, output));
+      if (run instanceof WholeRun) yield run.toDict();
+      else if (onError) onError(run);
+      else throw run;
     }
   }
 }
@@ -44,23 +37,64 @@ export function importRows(
   store: Store,
   rows: Iterable<unknown> | AsyncIterable<unknown>,
 ): Promise<ImportCounts> {
-  return store.session("transaction", async () => {
-    await store.execute("lock_key", { key: "" }); // One import at a time.
+  return store.transaction(async (ask) => {
+    await ask("write", [["lock_keys", { keys: [""] }]]); // One import at a time.
     const counts = { added: 0, updated: 0, unchanged: 0 };
     const page: WholeRun[] = [];
+    let size = 0;
     for await (const row of rows) {
-      if (page.push(WholeRun.fromDict(row)) === PAGE)
-        await importPage(store, page.splice(0), counts);
+      const run = WholeRun.fromDict(row);
+      size += run.output?.length ?? 0;
+      if (page.push(run) === PAGE || size > MAX_OUTPUT) {
+        await importPage(store.name, ask, page.splice(0), counts);
+        size = 0;
+      }
     }
-    await importPage(store, page, counts);
+    await importPage(store.name, ask, page, counts);
     return counts;
   });
 }
 
-async function importPage(store: Store, page: WholeRun[], counts: ImportCounts): Promise<void> {
+export async function prune(store: Store, before: number, unstarted: boolean): Promise<number> {
+  const cursor = { before, unstarted: Number(unstarted), after: "" };
+  for (let pruned = 0; ; ) {
+    const page = idsOf(await rowsOf(store.ask, "read", ["page_of_prunable", { ...cursor }]));
+    if (page.length === 0) return pruned;
+    cursor.after = page.at(-1) as string;
+    pruned += await store.transaction(async (ask) => {
+      const locked = await rowsOf(ask, "read", ["lock_prunable", { ...cursor, run_ids: page }]);
+      await ask("write", [["delete_listed", { run_ids: idsOf(locked) }]]);
+      return locked.length;
+    });
+  }
+}
+
+async function* withOutputs(ask: Ask, page: Row[]): AsyncGenerator<[Row[], Row | undefined]> {
+  const runs: [Row, ...Row[]][] = [];
+  for (const row of page) {
+    const last = runs.at(-1);
+    if (last && last[0][0] === row[0]) last.push(row);
+    else runs.push([row]);
+  }
+  for (let first = 0; first < runs.length; first += OUTPUTS_AT_ONCE) {
+    const some = runs.slice(first, first + OUTPUTS_AT_ONCE);
+    const run_ids = idsOf(some.map(([row]) => row).filter(hasOutput));
+    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", ["get_outputs", { run_ids }]) : [];
+    const outputs = new Map(kept.map(([runId, ...output]) => [runId, output]));
+    for (const rows of some) yield [rows, outputs.get(rows[0][0])];
+  }
+}
+
+async function importPage(place: string, ask: Ask, page: WholeRun[], counts: ImportCounts) {
+  const run_ids = page.map((run) => run.record.runId);
+  const known = idsOf(await rowsOf(ask, "read", ["lock_listed", { run_ids }]));
+  const whole = await ask(
+    "read",
+    known.map((run_id): Step => ["get_whole", { run_id }]),
+  );
   const stored = new Map<string, WholeRun>();
-  for (const id of await store.ids("lock_listed", listed(page.map((run) => run.record.runId)))) {
-    stored.set(id, toWholeRun(await store.query("get_whole", { run_id: id })));
+  for await (const [rows, output] of withOutputs(ask, whole("get_whole"))) {
+    stored.set(rows[0]?.[0] as string, toWholeRun(rows, output));
   }
   const changed = new Map<string, WholeRun>();
   for (const run of page) {
@@ -75,11 +109,26 @@ async function importPage(store: Store, page: WholeRun[], counts: ImportCounts):
       counts.updated++;
     } else {
       const problem = `run ${quote(runId)} is already stored with another ending or history`;
-      throw new LedgerError("import_conflict", `${store.name}: ${problem}`);
+      throw new LedgerError("import_conflict", `${place}: ${problem}`);
     }
     changed.set(runId, run);
   }
-  await store.execute("delete_listed", listed([...changed.keys()].filter((id) => stored.has(id))));
-  await store.executeMany("insert_run", [...changed.values()].map(runColumns));
-  await store.executeMany("insert_entry", [...changed.values()].flatMap(entryColumns));
+  const runs = [...changed.values()];
+  const sets = {
+    runs: runs.map(runColumns),
+    entries: runs.flatMap(entryColumns),
+    tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)),
+    outputs: runs
+      .filter(({ output }) => output !== null)
+      .map((run) => ({
+        run_id: run.record.runId,
+        output: run.output,
+        is_cut: Number(run.outputCut),
+      })),
+  };
+  const replaced = [...changed.keys()].filter((id) => stored.has(id));
+  await ask("write", [
+    ["delete_listed", { run_ids: replaced }],
+    ["insert_whole", sets],
+  ]);
 }

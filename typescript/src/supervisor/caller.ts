@@ -9,10 +9,16 @@ export function signalFrom({ reason }: AbortSignal): Signal {
 }
 
 export function listenToCaller(driver: Driver, signal: AbortSignal): void {
-  const onAbort = () => {
+  const stopListening = onAbort(signal, () => {
     // A stopped parent's `run.signal` aborts too, but the child has the parent's own signal.
     if (!driver.plan.parent?.state.terminal) driver.send(signalFrom(signal));
-  };
-  signal.addEventListener("abort", onAbort);
-  void driver.ended.then(() => signal.removeEventListener("abort", onAbort));
+  });
+  void driver.ended.then(stopListening);
+}
+
+/** Gives the function that stops listening. */
+export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
+  const tell = () => listener(signal.reason);
+  signal.addEventListener("abort", tell);
+  return () => signal.removeEventListener("abort", tell);
 }

@@ -4,8 +4,8 @@ export type Cancel = () => void;
 
 export interface Clock {
   now(): number;
-  /** Calls back once, after this many milliseconds. */
-  after(delayMs: number, callback: () => void): Cancel;
+  /** Calls back once, after this many milliseconds. Without `ref`, the process may exit first. */
+  after(delayMs: number, callback: () => void, options?: { ref: boolean }): Cancel;
 }
 
 // `setTimeout` fires at once for any delay above this.
@@ -13,11 +13,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => performance.now(),
-  after(delayMs, callback) {
+  after(delayMs, callback, options) {
     let timer: ReturnType<typeof setTimeout>;
     const wait = (left: number) => {
       const next = left > LONGEST_TIMER_MS ? () => wait(left - LONGEST_TIMER_MS) : callback;
       timer = setTimeout(next, Math.max(0, Math.min(Math.ceil(left), LONGEST_TIMER_MS)));
+      if (options?.ref === false) timer.unref?.();
     };
     wait(delayMs);
     return () => clearTimeout(timer);

@@ -11,6 +11,7 @@ import type { Cancel, Clock } from "./clock.js";
 import { UnrecordedOutcomeError } from "./errors.js";
 import type { Effect, Event, Reply } from "./events.js";
 import type { Warn } from "./log.js";
+import type { Lookout } from "./lookout.js";
 import { ending, step, takesChildren } from "./machine.js";
 import { type Plan, supersedes, waits } from "./plan.js";
 import { newState, type State } from "./state.js";
@@ -24,6 +25,8 @@ import type { Writer } from "./writer.js";
 export interface Host {
   table: Table;
   writer: Writer | undefined;
+  lookout: Lookout | undefined;
+  keepsOutput: boolean;
   clock: Clock;
   strict: boolean;
   warn: Warn;
@@ -63,7 +66,7 @@ export class Driver {
       grace: plan.graceMs,
       ledger: host.writer?.timing,
       supersedes: this.#rivals.length > 0,
-      mustWait: ahead.size > 0 && waits(plan),
+      mustWait: waits(plan) && (ahead.size > 0 || host.lookout !== undefined),
       budgetAt: host.clock.now() + plan.timeoutMs,
     });
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
@@ -97,6 +100,33 @@ export class Driver {
   /** This run, and then its open ancestors. */
   *lineage(): Generator<Driver> {
     for (let each: Driver | undefined = this; each; each = each.parent) yield each;
+  }
+
+  get isFirstOfKey(): boolean {
+    return this.host.table.firstOfKey(this.key) === this;
+  }
+
+  /** Its start superseded nothing in the ledger, since it had ended by then. */
+  spareRivals(): void {
+    this.#rivals = [];
+  }
+
+  /** For the ledger: the code and the result of its own ending, and what it emitted. */
+  whatToKeep(): {
+    code: string | undefined;
+    result?: string | undefined;
+    emitted?: string | undefined;
+  } {
+    const { code, result } = this.#ownCodeAndResult();
+    if (!(this.host.keepsOutput || this.plan.deliver)) return { code };
+    const emitted = this.transcript.text();
+    if (result == null || typeof result === "string")
+      return { code, result: result ?? undefined, emitted };
+    this.#carryOut({
+      type: "Warn",
+      text: "what its work returned is not text, and so is not stored",
+    });
+    return { code, emitted };
   }
 
   countPause(change: number, holdsBudget: boolean): void {
@@ -194,17 +224,21 @@ export class Driver {
     return outcome;
   }
 
+  #ownCodeAndResult(): { code?: string | undefined; result?: string | undefined } {
+    const own = this.state.isOwnEnding ? this.#verdict : undefined;
+    const isWaiting = this.wantsInput && own?.terminal.kind === "ok";
+    return { code: isWaiting ? "input_required" : own?.code, result: own?.output };
+  }
+
   #makeOutcome(): RunOutcome {
     const { state, runId } = this;
-    const terminal = ending(state);
-    const own = state.isOwnEnding ? this.#verdict : undefined;
-    const stands = own && (terminal === own.terminal || terminal.equals(asStored(own.terminal)));
-    const isOk = terminal.kind === "ok";
+    const [terminal, own] = [ending(state), this.#verdict?.terminal];
+    const stands = own && (terminal === own || terminal.equals(asStored(own)));
     const [reason, error] = reasonAndError(terminal);
-    const code = this.wantsInput && isOk ? "input_required" : own?.code;
+    const { code, result } = this.#ownCodeAndResult();
     return new RunOutcome({
       reason,
-      output: (stands || isOk ? own?.output : undefined) ?? this.transcript.text(),
+      output: (stands || terminal.kind === "ok" ? result : undefined) ?? this.transcript.text(),
       error,
       terminal,
       runId,
@@ -224,7 +258,8 @@ export class Driver {
       parent.children?.delete(this);
       parent.send({ type: "ChildEnded" });
     }
-    const [first] = this.host.table.ofKey(this.key);
-    first?.send({ type: "KeyFreed" });
+    const first = this.host.table.firstOfKey(this.key);
+    if (first && this.host.lookout) this.host.lookout.mind(first);
+    else first?.send({ type: "KeyFreed" });
   }
 }

@@ -40,20 +40,7 @@ export class UnrecordedOutcomeError extends Error {
   }
 }
 
-/** `ifBusy: "reject"` found the key in use. `runIds` are the runs that hold it. */
-export class KeyBusyError extends Error {
-  static {
-    brand(KeyBusyError, "KeyBusyError");
-  }
-
-  override readonly name = "KeyBusyError";
-  readonly code = "key_busy";
-
-  constructor(
-    readonly key: string,
-    readonly runIds: string[],
-  ) {
-    const others = runIds.length > 1 ? ` and ${runIds.length - 1} more` : "";
-    super(`the key ${quote(key)} is busy with run ${quote(runIds[0])}${others}`);
-  }
+/** It has the name that `AbortSignal.timeout` gives its own. */
+export function timeoutError(message: string): Error {
+  return Object.assign(new Error(message), { name: "TimeoutError" });
 }

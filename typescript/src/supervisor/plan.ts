@@ -1,7 +1,14 @@
 /** A run's options, checked. */
 
-import { checkDuration, checkOptionalId, checkOptions, checkWord } from "../contract/checks.js";
+import {
+  checkBoolean,
+  checkDuration,
+  checkOptionalId,
+  checkOptions,
+  checkWord,
+} from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
+import { checkTags, type Tags } from "../ledger/tags.js";
 import type { Classify } from "./classify.js";
 import type { Driver } from "./driver.js";
 import { checkHook } from "./hooks.js";
@@ -26,6 +33,10 @@ export interface RunOptions {
   parent?: Run | undefined;
   /** What to do about the open runs that have this `key`. */
   ifBusy?: IfBusy | undefined;
+  /** Stored with the run, and given to its delivery. */
+  tags?: Tags | undefined;
+  /** Keep its output, and owe it one delivery however it ends. */
+  deliver?: boolean | undefined;
 }
 
 const OPTIONS: (keyof RunOptions)[] = [
@@ -38,6 +49,8 @@ const OPTIONS: (keyof RunOptions)[] = [
   "signal",
   "parent",
   "ifBusy",
+  "tags",
+  "deliver",
 ];
 
 export interface Plan {
@@ -51,6 +64,8 @@ export interface Plan {
   signal: AbortSignal | undefined;
   parent: Driver | undefined;
   ifBusy: IfBusy;
+  tags: Tags;
+  deliver: boolean;
 }
 
 export function makePlan(work: WorkFunction, options: RunOptions): Plan {
@@ -71,6 +86,8 @@ export function makePlan(work: WorkFunction, options: RunOptions): Plan {
     signal,
     parent: parent == null ? undefined : driverOf("parent", parent),
     ifBusy: checkWord("if_busy", options.ifBusy ?? "supersede", POLICIES),
+    tags: checkTags(options.tags),
+    deliver: checkBoolean("deliver", options.deliver ?? false),
   };
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");
@@ -90,6 +107,6 @@ export function waits({ ifBusy }: Plan): boolean {
   return ifBusy === "take_over" || ifBusy === "queue";
 }
 
-function limit(field: string, duration: number | null | undefined): number {
+export function limit(field: string, duration: number | null | undefined): number {
   return duration == null ? Infinity : checkDuration(field, duration);
 }

@@ -1,15 +1,21 @@
-/** Random run ids of 32 hex digits, as in Python. An id must be unique, not secret. */
+/**
+ * Run ids of 32 hex digits, as in Python. An id must be unique, not secret. The time comes first, so
+ * that the runs of one moment share the pages of a ledger's index.
+ */
 
-const LENGTH = 32;
+const RANDOM_LENGTH = 20;
 const DIGITS = new TextEncoder().encode("0123456789abcdef");
 
 // Drawn in bulk: making a UUID for each run would be the dearest step in supervising it.
 let unused = "";
+let [madeAt, time] = [0, ""];
 
 export function newRunId(): string {
-  unused ||= randomDigits(LENGTH * 64);
-  const id = unused.slice(0, LENGTH);
-  unused = unused.slice(LENGTH);
+  const now = Date.now();
+  if (now !== madeAt) [madeAt, time] = [now, now.toString(16).padStart(12, "0")];
+  unused ||= randomDigits(RANDOM_LENGTH * 64);
+  const id = time + unused.slice(0, RANDOM_LENGTH);
+  unused = unused.slice(RANDOM_LENGTH);
   return id;
 }
 

@@ -66,3 +66,8 @@ export function newState({ idleTimeout, grace, ledger, supersedes, mustWait, bud
     isSealed: false,
   };
 }
+
+/** After this, a connection is replaced, while there is still time to try another. */
+export function longestSilence({ lease, timeout }: LedgerTiming): number {
+  return Math.max(Math.min(lease / 4, timeout / 2), 500);
+}

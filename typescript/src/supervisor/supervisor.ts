@@ -1,22 +1,35 @@
 /** `Supervisor`: the ways to start, find and end a process's runs. */
 
 import { brand } from "../contract/brand.js";
-import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
+import {
+  checkBoolean,
+  checkCount,
+  checkDuration,
+  checkId,
+  checkOptions,
+} from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
+import { quote } from "../contract/text.js";
+import { KeyBusyError } from "../ledger/errors.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { stopSignal } from "../ledger/signals.js";
-import { listenToCaller, signalFrom } from "./caller.js";
-import { type Clock, systemClock, within } from "./clock.js";
+import { LINE, stopSignal } from "../ledger/signals.js";
+import { listenToCaller, onAbort, signalFrom } from "./caller.js";
+import { Clerk } from "./clerk.js";
+import { type Cancel, type Clock, systemClock, within } from "./clock.js";
+import { Courier, type Send } from "./courier.js";
 import { Driver, type Host } from "./driver.js";
-import { KeyBusyError } from "./errors.js";
+import { timeoutError } from "./errors.js";
 import type { Signal } from "./events.js";
 import { RunHandle } from "./handle.js";
 import { callHook, checkHook } from "./hooks.js";
 import { consoleLogger, type Logger, warningsTo } from "./log.js";
+import { Lookout } from "./lookout.js";
 import { signalForChildren } from "./machine.js";
-import { makePlan, type Plan, type RunOptions } from "./plan.js";
+import { limit, makePlan, type Plan, type RunOptions } from "./plan.js";
+import { Reaper } from "./reaper.js";
 import { Run, type WorkFunction } from "./run.js";
+import { longestSilence } from "./state.js";
 import { Table } from "./table.js";
 import { inTurn } from "./turn.js";
 import { type StopTarget, Writer } from "./writer.js";
@@ -29,6 +42,10 @@ export interface SupervisorOptions {
   tickMs?: number;
   /** When a ledger that does not answer is given up on. */
   ledgerTimeoutMs?: number;
+  /** Store each run's output in the ledger. */
+  keepOutput?: boolean | undefined;
+  /** How often the runs of dead owners are sealed. By default, they are not. */
+  recoverEveryMs?: number | null | undefined;
   /** No error's name makes a run `cancelled` or `aborted`: only a signal does. */
   strict?: boolean | undefined;
   /** Gets each outcome. It may be async, and its errors are logged. */
@@ -39,11 +56,23 @@ export interface SupervisorOptions {
   clock?: Clock;
 }
 
+export interface DeliverOptions {
+  /** How many deliveries may be in hand at once. */
+  concurrency?: number;
+  /** How long `send` has for one of them. */
+  claimMs?: number;
+  maxAttempts?: number;
+  /** Ends the call, which then resolves. */
+  signal?: AbortSignal | undefined;
+}
+
 const OPTIONS: (keyof SupervisorOptions)[] = [
   "ledger",
   "leaseMs",
   "tickMs",
   "ledgerTimeoutMs",
+  "keepOutput",
+  "recoverEveryMs",
   "strict",
   "onEnd",
   "logger",
@@ -63,6 +92,10 @@ export class Supervisor {
   readonly #table = new Table();
   readonly #host: Host;
   readonly #unfinishedReports = new Set<Promise<void>>();
+  readonly #couriers = new Set<Courier>();
+  readonly #clerk: Clerk | undefined;
+  readonly #reaper: Reaper | undefined;
+  #hasDrained = false;
   #admits: "all" | "children" | "none" = "all";
 
   constructor(given: SupervisorOptions | Ledger = {}) {
@@ -71,7 +104,7 @@ export class Supervisor {
     const lease = checkDuration("lease", options.leaseMs ?? 30_000);
     const tick = Math.min(checkDuration("tick", options.tickMs ?? 100), lease / 3);
     const timeout = checkDuration("ledger_timeout", options.ledgerTimeoutMs ?? 10_000);
-    if (ledger != null && typeof ledger.heartbeat !== "function") {
+    if (ledger != null && typeof ledger[LINE] !== "function") {
       throw new ContractError("not_a_ledger", "ledger", ledger, "the result of `await openLedger`");
     }
     if (logger != null && typeof logger.warn !== "function") {
@@ -79,14 +112,28 @@ export class Supervisor {
     }
     if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
     const warn = warningsTo(logger ?? consoleLogger);
+    const timing = { lease, tick, timeout };
+    const clerk = ledger
+      ? new Clerk(ledger[LINE](longestSilence(timing)), clock, timing, warn)
+      : undefined;
+    const lookout = clerk && new Lookout(clerk);
+    const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
+    this.#clerk = clerk;
+    if (keepsOutput) this.#needALedger("keepOutput");
     this.#host = {
       table: this.#table,
-      writer: ledger ? new Writer(ledger, clock, { lease, tick, timeout }, warn) : undefined,
+      writer: lookout && new Writer(clerk, lookout, () => this.#hurryCouriers()),
+      lookout,
+      keepsOutput,
       clock,
       strict: checkBoolean("strict", options.strict ?? false),
       warn,
       onEnd: onEnd && ((outcome) => this.#report(onEnd, outcome)),
     };
+    if (options.recoverEveryMs != null) {
+      const intervalMs = checkDuration("recover_every", options.recoverEveryMs);
+      this.#reaper = new Reaper(this.#needALedger("recoverEveryMs"), intervalMs);
+    }
   }
 
   /** The ids of this supervisor's runs that have no outcome yet. */
@@ -137,8 +184,71 @@ export class Supervisor {
     return inTurn(() => {
       const drivers = own ? [own] : [...this.#table.ofKey(checked.key)];
       const stopped = drivers.filter((driver) => driver.send({ type: "Stop", terminal }));
-      return this.#host.writer?.stop(checked, terminal, stopped) ?? stopped.length > 0;
+      const lane = (own?.key ?? key ?? runId) as string;
+      return (
+        this.#host.writer?.stop({ type: "stop", ...checked, terminal }, lane, stopped) ??
+        stopped.length > 0
+      );
     });
+  }
+
+  /** Any process's run's outcome, once it has one. Rejects with a `TimeoutError` if not in time. */
+  async wait(
+    runId: string,
+    options: { timeoutMs?: number | null | undefined; signal?: AbortSignal | undefined } = {},
+  ): Promise<RunOutcome> {
+    const driver = this.#table.runs.get(checkId("run_id", runId));
+    const { timeoutMs, signal } = checkOptions(options, ["timeoutMs", "signal"]);
+    const [delayMs, { clock, lookout }] = [limit("timeout", timeoutMs), this.#host];
+    if (!driver) this.#needALedger("wait");
+    signal?.throwIfAborted();
+    let cleanUps: Cancel[] | undefined = [];
+    try {
+      return await new Promise<RunOutcome>((resolve, reject) => {
+        const askTheLedger = () =>
+          cleanUps?.push(
+            (lookout as Lookout).onOutcome(runId, (answer) =>
+              answer instanceof Error ? reject(answer) : resolve(answer),
+            ),
+          );
+        const late = () => reject(timeoutError(`run ${quote(runId)} did not end in time`));
+        if (delayMs < Infinity) cleanUps?.push(clock.after(delayMs, late));
+        if (signal) cleanUps?.push(onAbort(signal, reject));
+        if (!driver) askTheLedger();
+        // A ContractError means that its id was another's.
+        driver?.outcome.then(resolve, (error) =>
+          error instanceof ContractError ? askTheLedger() : reject(error),
+        );
+      });
+    } finally {
+      for (const cleanUp of cleanUps) cleanUp();
+      cleanUps = undefined;
+    }
+  }
+
+  /**
+   * Call `send(delivery)` for each run that is owed one, until cancelled or drained.
+   * If it throws, it is tried again later, up to `maxAttempts`.
+   */
+  async deliver(send: Send, options: DeliverOptions = {}): Promise<void> {
+    const clerk = this.#needALedger("deliver");
+    checkHook("send", send, "a function that takes the delivery");
+    const { concurrency = 64, signal } = checkOptions(options, [
+      "concurrency",
+      "claimMs",
+      "maxAttempts",
+      "signal",
+    ]);
+    const [room, terms] = [checkCount("concurrency", concurrency), clerk.line.checkTerms(options)];
+    if (signal?.aborted) return;
+    const courier = new Courier(clerk, send, room, terms);
+    const stopListening = signal && onAbort(signal, (reason) => courier.cancel(reason));
+    this.#couriers.add(courier);
+    if (this.#hasDrained) courier.windDown(1);
+    const error = await courier.ended;
+    this.#couriers.delete(courier);
+    stopListening?.();
+    if (error) throw error;
   }
 
   /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
@@ -162,7 +272,30 @@ export class Supervisor {
       for (const driver of drivers) driver.send(SHUT_DOWN);
     });
     for (const driver of drivers) await driver.ended;
+    if (this.#clerk) await this.#stopChores(this.#clerk);
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
+  }
+
+  #stopChores({ clock, timing }: Clerk): Promise<void> {
+    this.#reaper?.stop();
+    this.#hasDrained = true;
+    for (const courier of this.#couriers) courier.windDown(1); // For the runs that have just ended.
+    const ends = Array.from(this.#couriers, (courier) => courier.ended);
+    return within(clock, timing.timeout, Promise.all(ends));
+  }
+
+  #needALedger(name: string): Clerk {
+    if (this.#clerk) return this.#clerk;
+    throw new ContractError(
+      "needs_a_ledger",
+      "ledger",
+      undefined,
+      `a ledger, which \`${name}\` needs`,
+    );
+  }
+
+  #hurryCouriers(): void {
+    for (const courier of this.#couriers) courier.hurry();
   }
 
   #launch(plan: Plan, when: { atOnce: boolean }): Driver {
@@ -181,8 +314,10 @@ export class Supervisor {
     if (this.#table.runs.has(plan.runId)) {
       throw new ContractError("already_started", "run_id", plan.runId);
     }
+    if (plan.deliver) this.#needALedger("deliver");
     const turnedAway = this.#turnAway(plan);
-    if (turnedAway) plan.key = undefined; // It must not supersede a run, here or on another host.
+    // It must leave the key's runs alone. Only a delivery still has a use for the key.
+    if (turnedAway) [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
     this.#checkKey(plan);
     const driver = new Driver(plan, this.#host);
     const { work, parent, signal } = plan;

@@ -12,6 +12,11 @@ export class Table {
     return this.#lines.get(key) ?? NONE;
   }
 
+  firstOfKey(key: string | undefined): Driver | undefined {
+    const [first] = this.ofKey(key);
+    return first;
+  }
+
   add(run: Driver): void {
     this.runs.set(run.runId, run);
     if (run.key) this.#lines.set(run.key, (this.#lines.get(run.key) ?? new Set()).add(run));

@@ -1,58 +1,83 @@
 /**
- * Makes a supervisor's ledger calls, and turns their answers into events.
- * Writes are made one at a time and in order. A heartbeat that is due goes first.
+ * Group commit: whatever writes are waiting go into one transaction, and its answers become events.
+ *
+ * A transaction waits only briefly for a lock. If it then fails, its lanes are tried again in halves,
+ * by turns with new writes, until the lane that is at fault waits alone.
  */
 
-import type { RunTerminal } from "../contract/terminal.js";
-import type { LedgerError } from "../ledger/errors.js";
-import type { Ledger } from "../ledger/ledger.js";
-import type { RunRecord } from "../ledger/record.js";
-import { asStored } from "../ledger/signals.js";
-import type { Cancel, Clock } from "./clock.js";
+import type { Answer, Signal, Start, Stop, Write } from "../ledger/writes.js";
+import { Backlog, type Lane } from "./backlog.js";
+import type { Clerk } from "./clerk.js";
+import type { Cancel } from "./clock.js";
 import type { Driver } from "./driver.js";
-import type { Event, Write } from "./events.js";
-import type { Warn } from "./log.js";
+import type { Write as WriteEffect } from "./events.js";
+import { Heartbeat } from "./heartbeat.js";
+import type { Lookout } from "./lookout.js";
 import { noAnswer } from "./machine.js";
-import { supersedes } from "./plan.js";
+import { supersedes, waits } from "./plan.js";
 import type { LedgerTiming } from "./state.js";
 import { inTurn } from "./turn.js";
 
 const PASSING_FAULTS = ["locked", "unreachable", "disk_full", "read_only", "store_error"];
+const FIRST_LOCK_MS = 100;
+const AGAIN_LOCK_MS = 10;
 
 export type StopTarget = { runId: string; key?: undefined } | { key: string; runId?: undefined };
 
+/** It has no `settle` once its caller has been answered. */
+type StopRequest = { stop: Stop; settle: ((answer: boolean | Error) => void) | undefined };
+/** A start is worded only when it is sent. */
+type Request = { run: Driver; signal?: Signal } | StopRequest;
+
 export class Writer {
-  /** When the ledger last answered anything but a heartbeat. */
+  readonly timing: LedgerTiming;
+  /** When the ledger last answered a write. */
   answeredAt = -Infinity;
-  // A Set is a queue that can drop its head in constant time.
-  readonly #queue = new Set<() => Promise<void>>();
-  readonly #leased = new Map<string, Driver>();
-  #isServing = false;
-  #renewedAt = -Infinity;
-  #isBeatDue = false;
-  #cancelBeat: Cancel | undefined;
-  #areBeatsFailing = false;
+  readonly #leaseMs: number;
+  readonly #heartbeat: Heartbeat;
+  readonly #backlog = new Backlog<Request>();
+  readonly #suspects: Lane<Request>[][] = [];
 
   constructor(
-    private readonly ledger: Ledger,
-    private readonly clock: Clock,
-    readonly timing: LedgerTiming,
-    private readonly warn: Warn,
-  ) {}
+    private readonly clerk: Clerk,
+    private readonly lookout: Lookout,
+    private readonly onDeliveryDue: () => void,
+  ) {
+    this.timing = clerk.timing;
+    this.#leaseMs = clerk.line.toLeaseMs("lease", clerk.timing.lease);
+    this.#heartbeat = new Heartbeat(clerk);
+  }
 
-  submit(run: Driver, write: Write): void {
-    this.#enqueue(() => this.#write(run, write));
+  submit(run: Driver, effect: WriteEffect): void {
+    const lane = run.key ?? run.runId;
+    if (effect.type === "Claim") this.#backlog.add(lane, { run }, "start");
+    else {
+      const last = effect.type === "Finish" && {
+        seals: true,
+        note: effect.note,
+        ...run.whatToKeep(),
+      };
+      const signal: Signal = {
+        type: "signal",
+        runId: run.runId,
+        terminal: effect.terminal,
+        isKnown: true,
+        ...last,
+      };
+      const length = (signal.result?.length ?? 0) + (signal.emitted?.length ?? 0);
+      this.#backlog.add(lane, { run, signal }, "signal", length);
+    }
+    this.clerk.soon(this.#writeNew);
   }
 
   /** Tells whether it became some run's terminal. Waits while the ledger answers other calls. */
-  async stop(target: StopTarget, terminal: RunTerminal, stoppedHere: Driver[]): Promise<boolean> {
+  async stop(stop: Stop, lane: string, stoppedHere: Driver[]): Promise<boolean> {
+    const { clock, warn } = this.clerk;
     const answer = await new Promise<boolean | Error>((resolve) => {
       let cancelTimer: Cancel | undefined;
       const settle = (answer: boolean | Error) => {
-        if (!cancelTimer) return;
-        cancelTimer();
-        cancelTimer = undefined;
-        this.#queue.delete(job);
+        request.settle = undefined;
+        cancelTimer?.();
         for (const run of stoppedHere) {
           if (answer === false) run.send({ type: "StopRefused" });
           run.send({ type: "Recorded" });
@@ -60,155 +85,132 @@ export class Writer {
         resolve(answer);
       };
       const wait = (since: number) => {
-        const patience = since + this.timing.timeout - this.clock.now();
+        const patience = since + this.timing.timeout - clock.now();
         if (patience <= 0) settle(noAnswer());
-        else cancelTimer = this.clock.after(patience, () => wait(Math.max(since, this.answeredAt)));
+        else cancelTimer = clock.after(patience, () => wait(Math.max(since, this.answeredAt)));
       };
-      const job = () => this.#stop(target, terminal).then(settle, settle);
-      this.#enqueue(job);
-      wait(this.clock.now());
+      const request: StopRequest = { stop, settle };
+      this.#backlog.add(lane, request, "stop");
+      this.clerk.soon(this.#writeNew);
+      wait(clock.now());
     });
     if (typeof answer === "boolean") return answer;
     if (stoppedHere.length === 0) throw answer;
-    this.warn("a stop took effect here, but the ledger did not confirm it", { error: answer });
+    warn("a stop took effect here, but the ledger did not confirm it", { error: answer });
     return true;
   }
 
   release(run: Driver): void {
-    if (this.#leased.get(run.runId) !== run) return;
-    this.#leased.delete(run.runId);
-    if (this.#leased.size === 0) this.#scheduleBeat();
+    this.#heartbeat.drop(run);
+    this.lookout.drop(run);
   }
 
-  #enqueue(job: () => Promise<void>): void {
-    this.#queue.add(job);
-    void this.#serve();
-  }
+  readonly #writeNew = () => this.#commit(this.#backlog.take(), FIRST_LOCK_MS);
+  readonly #writeSuspects = () => this.#commit(this.#suspects.shift() ?? [], AGAIN_LOCK_MS);
 
-  async #serve(): Promise<void> {
-    if (this.#isServing) return;
-    this.#isServing = true;
-    await undefined; // Out of the turn.
-    if (this.#isBeatDue) await this.#beat();
-    for (const job of this.#queue) {
-      this.#queue.delete(job);
-      await job();
-      if (this.#isBeatDue) await this.#beat();
-    }
-    this.#isServing = false;
-  }
-
-  async #write(run: Driver, write: Write): Promise<void> {
-    // It gave up waiting, or its id turned out to be another's.
-    if (run.state.phase === "done") return;
-    const { ledger } = this;
+  async #commit(taken: Lane<Request>[], forALockMs: number): Promise<void> {
+    const { clock, line, warn } = this.clerk;
+    const requests = taken.flatMap((lane) => lane.taken).filter(isWanted);
+    const [writes, askedAt] = [requests.map((request) => this.#word(request)), clock.now()];
+    let [lanes, answers]: [Lane<Request>[], (Answer | undefined)[]] = [taken, []];
     try {
-      if (write.type === "Claim") await this.#claim(run);
-      else if (write.type === "Record") {
-        this.#tell(run, await ledger.observe(run.runId, write.terminal), { type: "Recorded" });
-      } else {
-        if (write.note) await ledger.observe(run.runId, write.note);
-        this.#tell(run, await ledger.finish(run.runId, write.terminal), { type: "Finished" });
+      if (writes.length > 0) {
+        answers = await line.commit(writes, forALockMs);
+        this.answeredAt = clock.now();
       }
-    } catch (thrown) {
-      const error = thrown as LedgerError;
-      if (write.type === "Record") {
-        this.warn("the ledger did not take its signal", { runId: run.runId, error });
-        run.send({ type: "Recorded" });
-      } else run.send({ type: "WriteFailed", error, mayPass: PASSING_FAULTS.includes(error.code) });
-    }
-  }
-
-  async #claim(run: Driver): Promise<void> {
-    const [askedAt, leaseMs] = [this.clock.now(), this.timing.lease];
-    const options = { key: run.key, leaseMs, supersede: supersedes(run.plan) };
-    const record = await this.ledger.start(run.runId, options);
-    if (run.state.phase !== "done" && this.#leased.set(run.runId, run).size === 1) {
-      this.#renewedAt = askedAt;
-      this.#scheduleBeat();
-    }
-    this.#tell(run, record, { type: "Leased", until: askedAt + leaseMs });
-  }
-
-  #tell(run: Driver, record: RunRecord, event: Event): void {
-    this.answeredAt = this.clock.now();
-    inTurn(() => {
-      share(record, run);
-      run.send(event);
-    });
-  }
-
-  async #stop({ runId, key }: StopTarget, stop: RunTerminal): Promise<boolean> {
-    const { ledger } = this;
-    const [before, after] =
-      runId !== undefined
-        ? [[await ledger.get(runId)], [await ledger.observe(runId, stop)]]
-        : [
-            await ledger.runs({ key, sealed: false }),
-            await ledger.stop(key, { detail: stop.detail }),
-          ];
-    this.answeredAt = this.clock.now();
-    this.#shareAll(after);
-    const stored = asStored(stop);
-    const hadIt = new Set(before.map((run) => stored.equals(run?.terminal) && run?.runId));
-    return after.some((run) => stored.equals(run.terminal) && !run.sealed && !hadIt.has(run.runId));
-  }
-
-  #scheduleBeat(): void {
-    this.#cancelBeat?.();
-    this.#cancelBeat = undefined;
-    this.#isBeatDue = false;
-    if (this.#leased.size === 0) return;
-    this.#cancelBeat = this.clock.after(this.timing.tick, () => {
-      this.#isBeatDue = true;
-      void this.#serve();
-    });
-  }
-
-  /** One call for all runs. Most beats only read: a lease is renewed after a third of it. */
-  async #beat(): Promise<void> {
-    const askedAt = this.clock.now();
-    const renew = 3 * (askedAt - this.#renewedAt) >= this.timing.lease;
-    const errors: unknown[] = [];
-    const runs = [...this.#leased.values()];
-    const answered = await this.#askAbout(runs, renew ? askedAt : undefined, errors);
-    if (answered && renew) this.#renewedAt = askedAt;
-    if (errors.length > 0 && !this.#areBeatsFailing) {
-      // Once for an outage, not once a tick.
-      this.warn("a heartbeat failed, and will be tried again each tick", { error: errors[0] });
-    }
-    this.#areBeatsFailing = errors.length > 0;
-    this.#scheduleBeat();
-  }
-
-  /** Tells whether the ledger answered. If not, each run minds its own lease. */
-  async #askAbout(
-    runs: Driver[],
-    renewAt: number | undefined,
-    errors: unknown[],
-  ): Promise<boolean> {
-    const runIds = runs.map((run) => run.runId);
-    try {
-      this.#shareAll(await this.ledger.heartbeat(runIds, { renew: renewAt !== undefined }));
     } catch (error) {
-      errors.push(error);
-      if ((error as LedgerError).code !== "corrupt" || runs.length < 2) return false;
-      // One unreadable row must not cost the other runs their leases and their stops.
-      const middle = runs.length >> 1;
-      const first = await this.#askAbout(runs.slice(0, middle), renewAt, errors);
-      return (await this.#askAbout(runs.slice(middle), renewAt, errors)) || first;
+      lanes = this.#tryAgain(taken, Object(error).code, askedAt);
+      const failed = new Set(lanes.flatMap((lane) => lane.taken));
+      answers = requests.map((request) => (failed.has(request) ? (error as Error) : undefined));
     }
-    if (renewAt !== undefined) {
-      for (const run of runs) run.send({ type: "Leased", until: renewAt + this.timing.lease });
+    for (const [at, write] of writes.entries()) {
+      if (answers[at] instanceof Error && write.type === "signal" && !write.seals) {
+        warn("the ledger did not take its signal", { runId: write.runId, error: answers[at] });
+      }
     }
-    return true;
+    inTurn(() => {
+      for (const [at, answer] of answers.entries()) {
+        if (answer) this.#tell(requests[at] as Request, writes[at] as Write, answer, askedAt);
+      }
+      for (const lane of lanes) this.#backlog.done(lane);
+      if (this.#backlog.hasReady) this.clerk.soon(this.#writeNew);
+      if (this.#suspects.length > 0) this.clerk.soon(this.#writeSuspects);
+    });
   }
 
-  #shareAll(records: RunRecord[]): void {
-    for (const record of records) share(record, this.#leased.get(record.runId));
+  /** Gives the lanes that have failed for good. */
+  #tryAgain(lanes: Lane<Request>[], code: string, askedAt: number): Lane<Request>[] {
+    const { clock, line } = this.clerk;
+    const mayBeOneLane =
+      code === "locked" ? line.isAServer : ["store_error", "corrupt"].includes(code);
+    if (code === "locked") for (const lane of lanes) lane.lockedSince ??= askedAt;
+    if (mayBeOneLane && lanes.length > 1) {
+      this.#suspects.push(lanes.slice(0, lanes.length >> 1), lanes.slice(lanes.length >> 1));
+      return [];
+    }
+    if (code !== "locked") return lanes;
+    const tooLongAgo = clock.now() - line.lockTimeoutMs;
+    const waiting = lanes.filter(({ lockedSince = 0 }) => lockedSince > tooLongAgo);
+    if (waiting.length > 0) {
+      clock.after(line.isAServer ? FIRST_LOCK_MS : 0, () => {
+        this.#suspects.push(waiting);
+        this.clerk.soon(this.#writeSuspects);
+      });
+    }
+    return lanes.filter((lane) => !waiting.includes(lane));
+  }
+
+  #word(request: Request): Write {
+    if ("stop" in request) return request.stop;
+    if (request.signal) return request.signal;
+    const { runId, key, plan, state, isFirstOfKey } = request.run;
+    const isAlive = !state.terminal && this.clerk.clock.now() < state.budgetAt;
+    return {
+      type: "start",
+      runId,
+      key,
+      leaseMs: this.#leaseMs,
+      supersedes: supersedes(plan) && isAlive,
+      rejects: plan.ifBusy === "reject",
+      asksIfBehind: waits(plan) && isFirstOfKey,
+      parent: plan.parent?.runId,
+      tags: plan.tags,
+      delivers: plan.deliver,
+    };
+  }
+
+  #tell(request: Request, write: Write, answer: Answer, askedAt: number): void {
+    const records = answer instanceof Error ? [] : answer.records;
+    if ("stop" in request) {
+      for (const record of records) this.#heartbeat.share(record);
+      request.settle?.(answer instanceof Error ? answer : Boolean(answer.tookEffect));
+      return;
+    }
+    const [{ run, signal }, [record]] = [request, records];
+    if (record?.terminal)
+      run.send({ type: "Learned", terminal: record.terminal, isSealed: record.sealed });
+    if (signal && !signal.seals) run.send({ type: "Recorded" });
+    else if (answer instanceof Error) {
+      const mayPass = PASSING_FAULTS.includes(Object(answer).code);
+      run.send({ type: "WriteFailed", error: answer, mayPass });
+    } else if (write.type === "start") this.#admit(run, write, Boolean(answer.isBehind), askedAt);
+    else {
+      run.send({ type: "Finished" });
+      if (run.plan.deliver) this.onDeliveryDue();
+    }
+  }
+
+  #admit(run: Driver, start: Start, isBehind: boolean, askedAt: number): void {
+    if (run.state.phase === "done") return;
+    this.#heartbeat.add(run, askedAt);
+    if (!start.supersedes) run.spareRivals();
+    if (start.asksIfBehind && !isBehind) run.send({ type: "KeyFreed" });
+    run.send({ type: "Leased", until: askedAt + this.timing.lease });
+    this.lookout.mind(run);
   }
 }
 
-function share({ terminal, sealed }: RunRecord, run: Driver | undefined): void {
-  if (terminal) run?.send({ type: "Learned", terminal, isSealed: sealed });
+/** Not if its caller gave up waiting, or if its run's id turned out to be another's. */
+function isWanted(request: Request): boolean {
+  return "stop" in request ? Boolean(request.settle) : request.run.state.phase !== "done";
 }

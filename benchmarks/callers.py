@@ -1,0 +1,47 @@
+"""Callers that each make one keyed no-op run after another. It prints the runs a second.
+
+callers.py TARGET CALLERS SECONDS [deliver]
+"""
+
+import asyncio
+import sys
+import time
+import uuid
+from typing import Any
+
+from run_terminal import Run, Supervisor, open_ledger
+
+ANSWER = "word " * 200
+
+
+async def main(target: str, callers: int, seconds: float, delivers: bool) -> None:
+    options: Any = {"deliver": True} if delivers else {}
+    done = 0
+
+    async def work(run: Run) -> str | None:
+        return ANSWER if delivers else None
+
+    async def count(_: object = None) -> None:
+        nonlocal done
+        done += 1
+
+    async def call(key: str) -> None:
+        while time.perf_counter() < ends_at:
+            assert (await supervisor.run(work, key=key, **options)).succeeded
+            if not delivers:
+                await count()
+
+    with open_ledger(target) as ledger:
+        supervisor = Supervisor(ledger, ledger_timeout=60)
+        await supervisor.run(work, key="the first run prepares the statements")
+        sending = [asyncio.create_task(supervisor.deliver(count))] if delivers else []
+        began = time.perf_counter()
+        ends_at = began + seconds
+        await asyncio.gather(*(call(uuid.uuid4().hex) for _ in range(callers)))
+        while delivers and ledger.runs(delivery="owed", limit=1):
+            await asyncio.sleep(0.02)
+        print(done / (time.perf_counter() - began))
+        await asyncio.gather(supervisor.drain(), *sending)
+
+
+asyncio.run(main(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), "deliver" in sys.argv))

@@ -1,0 +1,72 @@
+"""A supervisor's line to the ledger: a connection that no other call of the process can hold up."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..contract.outcome import RunOutcome
+from . import deliveries, leases
+from .columns import to_outcome, to_record
+from .errors import LedgerError
+from .record import RunRecord, to_lease_ms
+from .store import Ask, News, Patience, Store
+from .watch import Watch
+from .writes import Write, Written, commit
+
+
+class Line:
+    """Its connection is replaced when it has been silent for `longest_silence` seconds."""
+
+    def __init__(self, store: Store, watch: Watch | None, longest_silence: float) -> None:
+        self.is_a_server = store.is_a_server
+        self.lock_timeout = store.options.lock_timeout
+        self._store = store
+        self._watch = watch
+        self._patience = Patience(longest_silence / 2, longest_silence)
+        self._ask: Ask = partial(store.ask, patience=self._patience)
+
+    def milliseconds(self, name: str, seconds: float) -> int:
+        return to_lease_ms(name, seconds)
+
+    def commit(
+        self, writes: Sequence[Write], for_a_lock: float, meanwhile: Callable[[], None]
+    ) -> list[Written | Exception]:
+        longest = self._patience
+        patience = Patience(min(for_a_lock, longest.for_a_lock), longest.for_an_answer, meanwhile)
+        return commit(partial(self._store.ask, patience=patience), writes)
+
+    def version(self) -> object:
+        return self._store.version(self._patience)
+
+    def beat(self, run_ids: list[str], renew: bool) -> leases.Beat:
+        return leases.beat(self._ask, run_ids, renew)
+
+    def look(self, awaited: list[str], queued: list[str]) -> leases.Sighting:
+        return leases.look(self._ask, awaited, queued)
+
+    def outcomes(self, run_ids: list[str]) -> dict[str, RunOutcome | LedgerError | None]:
+        outcomes: dict[str, RunOutcome | LedgerError | None] = {}
+        for row in self._ask("read", ("outcomes", {"run_ids": run_ids}))["outcomes"]:
+            try:
+                outcomes[row[0]] = to_outcome(to_record(row), row)
+            except LedgerError as error:
+                outcomes[row[0]] = error
+        return outcomes
+
+    def expired_pages(self) -> list[list[str]]:
+        return leases.expired_pages(self._ask)
+
+    def recover(self, run_ids: list[str]) -> list[RunRecord | LedgerError]:
+        return leases.recover(self._ask, run_ids)
+
+    def exchange(
+        self, reports: Sequence[deliveries.Report], limit: int, terms: deliveries.Terms
+    ) -> deliveries.Exchange:
+        return deliveries.exchange(self._ask, reports, limit, terms)
+
+    def subscribe(self, tell: Callable[[News], None]) -> None:
+        if self._watch:
+            self._watch.subscribe(tell)
+
+    def unsubscribe(self, tell: Callable[[News], None]) -> None:
+        if self._watch:
+            self._watch.unsubscribe(tell)

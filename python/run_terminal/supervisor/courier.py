@@ -1,0 +1,130 @@
+"""One call of `deliver`: claims deliveries, hands them to the user's function, and reports back."""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from contextvars import copy_context
+from functools import partial
+from math import inf
+
+from ..contract.thrown import describe
+from ..ledger.deliveries import Delivery, Report, Terms
+from ..ledger.errors import LedgerError
+from .clerk import Clerk
+from .log import warn
+from .loops import Waiters, call_soon_on, spawn
+from .poll import Poll
+from .turn import turn
+
+Send = Callable[[Delivery], object]
+
+_A_DELIVERY_IS_DUE = ""  # The news that the ledger sends for it.
+
+
+class Courier:
+    def __init__(
+        self, clerk: Clerk, send: Send, concurrency: int, claim: float, max_attempts: int
+    ) -> None:
+        self._line = clerk.line
+        self._send = send
+        self._concurrency = concurrency
+        self._claim = claim
+        self._terms = Terms(self._line.milliseconds("claim", claim), max_attempts)
+        self._loop = asyncio.get_running_loop()
+        self._context = copy_context()
+        self._poll = Poll(clerk, "a look for deliveries", self._exchange, _A_DELIVERY_IS_DUE.__eq__)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_hand = 0
+        self._reports: list[Report] = []
+        self._rounds_left = inf  # In which it still claims.
+        self._is_cancelled = self._is_done = False
+        self._error: LedgerError | None = None
+        self._waiters = Waiters()
+
+    async def work(self) -> None:
+        self._poll.set_active(True)
+        self.hurry()
+        try:
+            await self.ended()
+        except asyncio.CancelledError:
+            self._is_cancelled = True
+            self.wind_down(rounds=0)
+            for task in self._tasks:
+                task.cancel()
+            await self.ended()  # What was sent must be acknowledged, or it would be sent again.
+            raise
+        finally:
+            self._poll.set_active(False)
+        if self._error:
+            raise self._error
+
+    async def ended(self) -> None:
+        await self._waiters.until(lambda: self._is_done)
+
+    def hurry(self) -> None:
+        self._poll.hurry([_A_DELIVERY_IS_DUE])
+
+    def wind_down(self, rounds: int) -> None:
+        with turn:
+            self._rounds_left = min(self._rounds_left, rounds)
+            self.hurry()
+
+    def _exchange(self, _: object) -> None:
+        with turn:
+            reports, self._reports = self._reports, []
+            room = self._concurrency - self._in_hand if self._rounds_left > 0 else 0
+            self._rounds_left -= 1
+        try:
+            if reports or room:
+                claimed, stale, reports = self._line.exchange(reports, room, self._terms)
+                self._hand_out(claimed, stale)
+        except LedgerError as error:
+            if error.code != "closed":
+                raise
+            self._error, self._rounds_left = error, 0
+        finally:
+            with turn:  # At the end, what could not be reported is left to its claim's expiry.
+                self._is_done = self._rounds_left <= 0 and not (self._in_hand or self._reports)
+                self._reports += reports
+            self._waiters.wake()
+
+    def _hand_out(self, claimed: list[Delivery | LedgerError], stale: list[Report]) -> None:
+        for delivery, _ in stale:
+            warn("its delivery outlived its claim, and may be sent twice", run_id=delivery.run_id)
+        for each in claimed:
+            if isinstance(each, LedgerError):
+                warn("a delivery cannot be read", each)
+        if deliveries := [each for each in claimed if isinstance(each, Delivery)]:
+            with turn:
+                self._in_hand += len(deliveries)
+            call_soon_on(self._loop, self._begin, deliveries, context=self._context)
+
+    def _begin(self, deliveries: list[Delivery]) -> None:
+        for delivery in deliveries:
+            task = spawn(self._attempt(delivery))
+            self._tasks.add(task)
+            task.add_done_callback(partial(self._report, delivery))
+            if self._is_cancelled:
+                task.cancel()
+
+    async def _attempt(self, delivery: Delivery) -> None:
+        try:
+            async with asyncio.timeout(self._claim) as claim:
+                if inspect.iscoroutinefunction(self._send):
+                    await self._send(delivery)
+                elif inspect.isawaitable(result := await asyncio.to_thread(self._send, delivery)):
+                    await result
+        except TimeoutError as error:
+            raise TimeoutError("it outlived its claim") if claim.expired() else error from None
+
+    def _report(self, delivery: Delivery, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        error = asyncio.CancelledError() if task.cancelled() else task.exception()
+        if error:
+            is_last = delivery.attempt >= self._terms.max_attempts
+            fate = "is parked" if is_last else "will be tried again"
+            warn(f"its delivery failed, and {fate}", error, run_id=delivery.run_id)
+        with turn:
+            self._in_hand -= 1
+            self._reports.append(Report(delivery, describe(error) if error else None))
+            self.hurry()

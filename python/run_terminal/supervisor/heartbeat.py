@@ -1,0 +1,83 @@
+"""Keeps the leases of a supervisor's runs, and brings them the signals that others have stored."""
+
+from math import inf
+from typing import TYPE_CHECKING
+
+from ..ledger.errors import LedgerError
+from ..ledger.record import RunRecord
+from . import events as e
+from .clerk import Clerk
+from .poll import Poll
+from .turn import turn
+
+if TYPE_CHECKING:
+    from .driver import Driver
+
+_PAGE = 2000
+
+
+class Heartbeat:
+    def __init__(self, clerk: Clerk) -> None:
+        self._clerk = clerk
+        self._leased: dict[str, Driver] = {}
+        self._renewed_at = -inf
+        self._overdue: list[str] = []  # The last renewal had to pass these over.
+        self._version_read: object = None
+        self._poll = Poll(
+            clerk, "a heartbeat", self._beat, self._leased.__contains__, goes_first=True
+        )
+
+    def add(self, run: "Driver", leased_at: float) -> None:
+        if not self._leased:
+            self._renewed_at = leased_at
+            self._poll.set_active(True)
+        self._leased[run.run_id] = run
+
+    def drop(self, run: "Driver") -> None:
+        if self._leased.get(run.run_id) is run:
+            del self._leased[run.run_id]
+            self._poll.set_active(bool(self._leased))
+
+    def share(self, record: RunRecord) -> None:
+        if record.terminal and (run := self._leased.get(record.run_id)):
+            run.send(e.Learned(record.terminal, record.sealed))
+
+    def _beat(self, named: set[str] | None) -> None:
+        """Most beats only read: a lease is renewed after a third of it."""
+        asked_at, unreadable = self._clerk.clock.now(), list[LedgerError]()
+        with turn:
+            run_ids = list(self._leased if named is None else named)
+            overdue = [run_id for run_id in self._overdue if run_id in self._leased]
+        if named is not None:
+            self._ask(run_ids, None, unreadable)
+        elif 3 * (asked_at - self._renewed_at) >= self._clerk.timing.lease:
+            self._overdue = self._ask(run_ids, asked_at, unreadable)
+            self._renewed_at = asked_at
+        else:
+            self._overdue = self._ask(overdue, asked_at, unreadable)
+            if (version := self._clerk.line.version()) != self._version_read:
+                self._ask(run_ids, None, unreadable)
+                self._version_read = version
+        if unreadable:
+            raise unreadable[0]
+
+    def _ask(
+        self, run_ids: list[str], renew_at: float | None, unreadable: list[LedgerError]
+    ) -> list[str]:
+        """Gives the runs that were to be renewed, and could not be."""
+        unrenewed: list[str] = []
+        for first in range(0, len(run_ids), _PAGE):
+            page = run_ids[first : first + _PAGE]
+            beat = self._clerk.line.beat(page, renew_at is not None)
+            unrenewed += beat.unrenewed
+            with turn:
+                for found in beat.must_stop.values():
+                    self.share(found) if isinstance(found, RunRecord) else unreadable.append(found)
+                if renew_at is not None:
+                    self._extend(page, set(beat.unrenewed), renew_at + self._clerk.timing.lease)
+        return unrenewed
+
+    def _extend(self, run_ids: list[str], but: set[str], until: float) -> None:
+        for run_id in run_ids:
+            if run_id not in but and (run := self._leased.get(run_id)):
+                run.send(e.Leased(until))

@@ -1,0 +1,50 @@
+-- Leases, recovery, and waiting for runs. common.sql explains the notation.
+-- None of these waits for a locked row: it is passed over, and tried again later.
+
+-- name: renewable
+SELECT run_id FROM run_terminal_runs AS run
+WHERE {is_listed} AND sealed_at IS NULL AND lease_ms IS NOT NULL AND {is_readable} {unless_locked}
+
+-- name: renew
+UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms WHERE run_id {among(renewable)};
+SELECT run_id FROM run_terminal_runs
+WHERE {is_listed} AND lease_expires_at + 0 <> {now} + lease_ms
+
+-- name: must_stop
+{select_runs} WHERE {is_listed} AND kind IS NOT NULL {by_id}
+
+-- name: owner_lost
+SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+  CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+FROM run_terminal_runs AS run WHERE {is_readable}
+
+-- name: expired_of_listed
+-- The sum keeps a planner on the listed runs, and off the index of all leases.
+{owner_lost} AND {is_listed} AND lease_expires_at + 0 <= {now} {unless_locked}
+
+-- name: expired_of_keys
+{owner_lost} AND run_key {in(keys)} AND sealed_at IS NULL AND lease_expires_at + 0 <= {now}
+{unless_locked}
+
+-- name: expired_with_deliveries
+{owner_lost} AND lease_expires_at <= {now} AND delivery = 'owed'
+ORDER BY lease_expires_at, run_id LIMIT 500 {unless_locked}
+
+-- name: all_expired
+SELECT run_id FROM run_terminal_runs AS run WHERE lease_expires_at <= {now} {by_id}
+
+-- name: needs_attention
+-- The run's owner is dead, or the run has yet to learn that its seal is awaited.
+CASE WHEN run.lease_expires_at <= {now} OR run.lease_expires_at IS NOT NULL AND {is_not_marked}
+  THEN 1 ELSE 0 END
+
+-- name: look_at_awaited
+SELECT run_id, {needs_attention}, CASE WHEN sealed_at IS NULL AND {is_readable} THEN 0 ELSE 1 END
+FROM run_terminal_runs AS run WHERE {is_listed}
+
+-- name: is_the_blocker
+run.run_id = given.blocker
+
+-- name: look_ahead
+SELECT run.run_id, {needs_attention}, given.run_id
+FROM ({blockers}) AS given {join_runs(is_the_blocker)}

@@ -1,0 +1,75 @@
+-- Signals. Each store has {signal(selection)}, which appends each selected signal to its run's
+-- history and merges it. A selection has a run at most once. common.sql explains the notation.
+
+-- name: observed_wins
+-- MERGE-1 to MERGE-4, where `run` is the stored row and `excluded` the observation. A stored word
+-- that this release does not know makes the test false, so it is never overwritten.
+run.sealed_at IS NULL AND (
+  run.kind IS NULL
+  OR {stickiness(run)} = 0 AND {strength(excluded)} + {stickiness(excluded)} > {strength(run)}
+)
+
+-- name: has_terminal_of
+run.kind = @.kind AND run.source = @.source AND COALESCE(run.detail, '') = COALESCE(@.detail, '')
+
+-- name: may_be_signalled
+({is_readable} OR CAST(:reads_nothing AS INTEGER) = 1)
+
+-- name: merge
+INSERT INTO run_terminal_runs AS run
+  (run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by)
+SELECT run_id, kind, source, detail, code, {now}, {now}, 1,
+  CASE WHEN seals = 1 THEN {now} END, CASE WHEN seals = 1 THEN 1 END
+FROM ({@}) AS given WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE SET
+  kind       = CASE WHEN {observed_wins} THEN excluded.kind ELSE run.kind END,
+  source     = CASE WHEN {observed_wins} THEN excluded.source ELSE run.source END,
+  detail     = CASE WHEN {observed_wins} THEN excluded.detail ELSE run.detail END,
+  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
+  observed   = run.observed + 1,
+  sealed_at  = COALESCE(run.sealed_at, excluded.sealed_at),
+  sealed_by  = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  code = CASE WHEN excluded.code IS NOT NULL AND run.sealed_at IS NULL
+    AND ({observed_wins} OR {has_terminal_of(excluded)}) THEN excluded.code ELSE run.code END
+WHERE {may_be_signalled}
+
+-- name: listed_signals
+-- `is_known` means that the run's owner sent it, and so need not be told.
+SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(code)},
+  {number(seals)}, {number(is_known)}
+FROM {each(signals)}
+
+-- name: is_open_of_key
+run.run_key = given.run_key AND run.sealed_at IS NULL
+
+-- name: stops_of_keys
+SELECT run.run_id, 'aborted' AS kind, 'external' AS source, given.detail,
+  CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+FROM (SELECT {text(run_key)}, {text(detail)} FROM {each(stops)}) AS given
+{join_runs(is_open_of_key)}
+
+-- name: stop_targets
+{select_runs} WHERE {is_listed}
+UNION ALL
+{select_runs} WHERE run_key {in(keys)} AND sealed_at IS NULL AND {is_readable}
+
+-- name: before_stops
+{stop_targets}
+
+-- name: keep_outputs
+-- It follows the signal that sealed a run. The work's result counts only if its ending stands, or
+-- if the run has completed anyway. Otherwise the output is what the work had emitted.
+INSERT INTO run_terminal_outputs
+SELECT given.run_id, given.output, given.is_cut
+FROM (
+  SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(output)},
+    {number(is_cut)}, {number(if_it_stands)}
+  FROM {each(outputs)}
+) AS given {join_runs(same_id)}
+WHERE run.sealed_by = run.observed AND (given.if_it_stands IS NULL OR given.if_it_stands
+  = CASE WHEN run.kind = 'ok' OR {has_terminal_of(given)} THEN 1 ELSE 0 END)
+ON CONFLICT DO NOTHING
+
+-- name: written
+SELECT {record_columns}, run.start_token FROM {listed_runs}

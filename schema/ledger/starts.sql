@@ -1,0 +1,75 @@
+-- Starts, and the line of runs that share a key. common.sql explains the notation.
+-- The transaction holds the lock of each key, and its `token` marks the runs that it has started.
+
+-- name: holds_the_key
+-- A dead run that cannot be read cannot be recovered either, and must not hold its key for ever.
+run.sealed_at IS NULL AND ({is_readable} OR run.lease_expires_at > {now})
+
+-- name: start
+INSERT INTO run_terminal_runs AS run (
+  run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
+  parent, tags, start_token, delivery, deliver_at, attempts, turn
+)
+SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
+  parent, tags, CAST(:token AS BIGINT), CASE WHEN delivers = 1 THEN 'owed' END,
+  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END,
+  -- The clock keeps turns rising when the line has been empty.
+  CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
+    SELECT {place(other)} FROM run_terminal_runs AS other
+    WHERE other.run_key = given.run_key AND {is_in_line(other)} ORDER BY 1 DESC LIMIT 1
+  ), 0)) END
+FROM (
+  -- `behind` counts the earlier starts of this set that have the same key.
+  SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
+    {number(delivers)}, {number(rejects)}, {number(behind)}
+  FROM {each(starts)}
+) AS given
+WHERE rejects = 0 OR (
+  SELECT 1 FROM run_terminal_runs AS run
+  WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
+) IS NULL
+ON CONFLICT (run_id) DO UPDATE SET
+  run_key          = excluded.run_key,
+  started_at       = excluded.started_at,
+  updated_at       = excluded.updated_at,
+  lease_ms         = excluded.lease_ms,
+  lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
+  parent           = excluded.parent,
+  tags             = excluded.tags,
+  start_token      = excluded.start_token,
+  delivery         = excluded.delivery,
+  deliver_at       = excluded.deliver_at,
+  attempts         = excluded.attempts,
+  turn             = excluded.turn
+WHERE run.started_at IS NULL AND {is_readable}
+
+-- name: index_tags
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (SELECT {text(run_id)}, {text(name)}, {text(value)} FROM {each(tags)}) AS given
+{join_runs(same_id)}
+WHERE CAST(:token AS BIGINT) IS NULL OR run.start_token = :token
+
+-- name: rivals
+SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+  CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+FROM (
+  SELECT run_key, max(turn) AS turn FROM run_terminal_runs
+  WHERE {is_listed} AND start_token = CAST(:token AS BIGINT) GROUP BY run_key
+) AS given {join_runs(is_open_of_key)}
+WHERE {place(run)} < given.turn AND COALESCE(run.source, '') <> 'superseded'
+
+-- name: holders
+SELECT run_key, run_id FROM run_terminal_runs AS run
+WHERE run_key {in(keys)} AND {holds_the_key} AND COALESCE(start_token, 0) <> CAST(:token AS BIGINT)
+ORDER BY {place(run)}, started_at, run_id
+
+-- name: blockers
+-- For each listed run, one of the open runs that are ahead of it, if there is any.
+SELECT given.run_id, (
+  SELECT run.run_id FROM run_terminal_runs AS run
+  WHERE run.run_key = given.run_key AND {is_in_line(run)} AND {place(run)} < given.turn
+    AND {holds_the_key}
+  ORDER BY {place(run)} DESC LIMIT 1
+) AS blocker
+FROM run_terminal_runs AS given WHERE given.{is_listed}

@@ -1,0 +1,60 @@
+-- Whole runs: history, export, import and pruning. common.sql explains the notation.
+
+-- name: select_whole
+SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
+  (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS has_output
+FROM {runs} AS run
+
+-- name: with_history
+-- Reads `run` and its history in one statement, and so from one snapshot. Without the range,
+-- PostgreSQL may walk the history from its first row for every page.
+SELECT run.*, history.kind, history.source, history.detail, history.observed_at
+FROM run LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run) AND (SELECT max(run_id) FROM run)
+ORDER BY run.run_id, history.entry
+
+-- name: get_whole
+WITH run AS ({select_whole} WHERE run_id = :run_id) {with_history}
+
+-- name: page_of_whole
+WITH run AS ({select_whole} WHERE run_id > :after ORDER BY run_id LIMIT 500) {with_history}
+
+-- name: get_outputs
+SELECT run_id, output, is_cut FROM {outputs} AS kept WHERE {is_listed}
+
+-- name: lock_listed
+SELECT run_id FROM run_terminal_runs AS run WHERE {is_listed} {by_id} {for_update}
+
+-- name: is_prunable
+(sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+  OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before)
+
+-- name: page_of_prunable
+SELECT run_id FROM run_terminal_runs WHERE run_id > :after AND {is_prunable}
+ORDER BY run_id LIMIT 500
+
+-- name: lock_prunable
+SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND {is_prunable} {unless_locked}
+
+-- name: delete_listed
+DELETE FROM run_terminal_history WHERE {is_listed};
+DELETE FROM run_terminal_runs WHERE {is_listed}
+
+-- name: insert_whole
+INSERT INTO run_terminal_runs (
+  run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
+  lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
+  delivery_error
+)
+SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
+  {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
+  {number(lease_ms)}, {number(lease_expires_at)}, {number(observed)}, {number(sealed_by)},
+  {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
+  {number(deliver_at)}, {number(attempts)}, {text(delivery_error)}
+FROM {each(runs)};
+INSERT INTO run_terminal_history
+SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}
+FROM {each(entries)};
+INSERT INTO run_terminal_outputs
+SELECT {text(run_id)}, {text(output)}, {number(is_cut)} FROM {each(outputs)};
+{index_tags}

@@ -1,0 +1,141 @@
+"""PostgreSQL as it is deployed: behind a pooler, with TLS, with several hosts, and on a bad network."""
+
+import socket
+
+import pytest
+
+from run_terminal import Supervisor, open_ledger
+from run_terminal.conformance.compare import first_difference
+from tests.support.cases import CASES
+from tests.support.sql import raw_connection, run_sql
+from tools.pgbouncer import Pooler
+from tools.postgres import Server
+from tools.proxy import Proxy
+
+STOP = {"kind": "aborted", "source": "external"}
+SESSION = """
+SELECT name, setting FROM pg_settings WHERE name <> 'application_name'
+UNION ALL SELECT name, statement FROM pg_prepared_statements
+UNION ALL SELECT 'listening', pg_listening_channels()
+UNION ALL SELECT 'lock', mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+"""
+
+
+@pytest.mark.parametrize("name", ["python", "node24"])
+def test_the_ledgers_cases_through_a_pooler(name, adapter, pooled_target):
+    for case in (case for case in CASES if case.op == "ledger"):
+        run_sql(pooled_target, "DROP SCHEMA public CASCADE", "CREATE SCHEMA public")
+        for check in case.checks:
+            actual = adapter(name).ask("ledger", check.input | {"target": pooled_target})
+            assert first_difference(check.expected, actual, case.partial) is None, case.id
+
+
+def test_a_poolers_other_clients_find_their_session_untouched(
+    writer, owner_of, pgbouncer_program, postgres_url, pooled_target, cli
+):
+    database = pooled_target.rpartition("/")[2]
+    with Pooler(pgbouncer_program, postgres_url, size=1) as pooler:
+        target = f"{pooler.url.rpartition('/')[0]}/{database}"
+        before = run_sql(target, SESSION)
+        writer.call("open", target=target)
+        with owner_of(target) as owner, open_ledger(target, durable=False) as ledger:
+            owner.begin("a", key="chat")
+            for _ in range(10):  # Drivers prepare a statement once they have seen it a few times.
+                ledger.get("a")
+                writer.call("observe", run_id="b", terminal=STOP)
+            assert Supervisor(ledger, ledger_timeout=600).stop_sync(key="chat")
+            assert owner.ending("a") == "cancelled"
+            assert cli("runs", target).returncode == 0
+            assert run_sql(target, SESSION) == before
+        writer.call("open", target=":memory:")
+
+
+def test_durable_overrides_the_servers_default(writer, postgres_target):
+    open_ledger(postgres_target).close()
+    seen = (
+        "ALTER TABLE run_terminal_runs ADD seen TEXT DEFAULT current_setting('synchronous_commit')"
+    )
+    run_sql(postgres_target, seen)
+    for run_id, default, durable in (("a", "off", True), ("b", "on", False), ("c", "local", True)):
+        url = f"{postgres_target}%20-csynchronous_commit%3D{default}"
+        writer.call("open", target=url, durable=durable)
+        writer.call("start", run_id=run_id)
+    settings = run_sql(postgres_target, "SELECT seen FROM run_terminal_runs ORDER BY run_id")
+    assert settings == [("on",), ("off",), ("local",)]
+
+
+@pytest.fixture(scope="module")
+def tls_server(postgres_binaries):
+    with Server(postgres_binaries, tls=True) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("options", "with_tls", "without_tls"),
+    [
+        ("", "encrypted", "plain"),
+        ("sslmode=disable", "plain", "plain"),
+        ("sslmode=prefer", "encrypted", "plain"),
+        ("sslmode=require", "encrypted", "unreachable"),
+        ("sslmode=no-verify", "encrypted", "unreachable"),
+        ("sslmode=verify-ca&sslrootcert={}", "encrypted", "unreachable"),
+        ("sslmode=verify-full&sslrootcert={}", "unreachable", "unreachable"),
+        ("sslmode=verify-full", "unreachable", "unreachable"),
+        ("query_timeout=60000&target_session_attrs=read-write", "encrypted", "plain"),
+        ("target_session_attrs=standby", "unreachable", "unreachable"),
+        ("query_timeout=soon", "invalid_target", "invalid_target"),
+    ],
+)
+def test_a_url_means_the_same_to_both(
+    writer, tls_server, postgres_target, request, options, with_tls, without_tls
+):
+    def kind_of_connection(url):
+        name = f"test{id(request)}"
+        writer.send(
+            "open",
+            target=f"{url}application_name={name}&{options.format(tls_server.certificate)}".rstrip(
+                "&"
+            ),
+        )
+        if error := writer.answer().get("error"):
+            return error["code"]
+        sql = f"SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = '{name}'"
+        return (
+            "encrypted"
+            if run_sql(url[:-1], f"{sql} ORDER BY backend_start DESC")[0][0]
+            else "plain"
+        )
+
+    kinds = [kind_of_connection(url) for url in (f"{tls_server.url}?", f"{postgres_target}&")]
+    assert kinds == [with_tls, without_tls]
+
+
+def test_the_first_host_that_answers_is_used(writer, postgres_target):
+    with socket.socket() as closed:  # Ours, and never listening.
+        closed.bind(("127.0.0.1", 0))
+        writer.call(
+            "open", target=postgres_target.replace("@", f"@127.0.0.1:{closed.getsockname()[1]},")
+        )
+        assert writer.call("start", run_id="a")["terminal"] is None
+
+
+def test_a_silent_connection_is_replaced(writer, postgres_target):
+    open_ledger(postgres_target).close()
+    with Proxy(postgres_target) as proxy:
+        writer.call("open", target=f"{proxy.url}&query_timeout=2000")
+        proxy.silence()
+        assert "did not answer" in writer.error_of("start", run_id="a")["message"]
+        assert writer.call("start", run_id="a")["terminal"] is None
+        proxy.silence()
+        writer.call("open", target=":memory:")  # Closing waits for no farewell.
+
+
+def test_a_heartbeat_renews_the_free_runs_before_it_waits_for_a_locked_one(writer, postgres_target):
+    with open_ledger(postgres_target, clock=lambda: 0) as long_ago:
+        for run_id in ("free", "locked"):
+            long_ago.start(run_id)
+    writer.call("open", target=postgres_target, lock_timeout=0.05)
+    with raw_connection(postgres_target) as other, other.transaction():
+        other.execute("SELECT FROM run_terminal_runs WHERE run_id = 'locked' FOR UPDATE")
+        assert writer.error_of("heartbeat", run_ids=["free", "locked"])["code"] == "locked"
+    assert [run["run_id"] for run in writer.call("recover")] == ["locked"]

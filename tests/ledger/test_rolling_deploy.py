@@ -1,0 +1,126 @@
+"""Processes of the first release, on one ledger with today's, before and after its migration."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from run_terminal import RunTerminal, open_ledger
+from run_terminal.conformance.cases import load_cases
+from run_terminal.conformance.client import Adapter
+from run_terminal.conformance.judge import judge_all
+from tests.support.sql import dump, run_sql
+from tests.support.writers import all_at_once
+from tools import released
+from tools.node import CURRENT
+
+FIXTURE = Path(__file__).parent / "released/format-1"
+EXPORT = FIXTURE.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+without_a_pooler = pytest.mark.parametrize("target", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture
+def old_target(target):
+    if "://" in target:
+        run_sql(target, FIXTURE.with_suffix(".sql").read_text(encoding="utf-8"))
+    else:
+        shutil.copy(FIXTURE.with_suffix(".db"), target)
+    return target
+
+
+@pytest.fixture
+def old_adapter(first_release):
+    with Adapter(
+        [CURRENT.program, str(released.HOME / "typescript/dist/esm/adapter/main.js")], 120
+    ) as adapter:
+        yield adapter
+
+
+def test_reading_migrates_nothing(writer, old_target):
+    before = dump(old_target)
+    writer.call("open", target=old_target, read_only=True)
+    assert writer.call("export") == EXPORT
+    sealed = next(row["run_id"] for row in map(json.loads, EXPORT) if row["sealed"])
+    assert writer.call("outcome", run_id=sealed)["output"] is None
+    assert [writer.call("runs", **each) for each in ({"tags": {"a": "b"}}, {"parent": "a"})] == [
+        [],
+        [],
+    ]
+    assert writer.call("summary", by=["tag:a", "code"])[0]["runs"] == len(EXPORT)
+    assert dump(old_target) == before
+
+
+def test_several_processes_migrate_at_once(start_writers, old_target):
+    writers = start_writers(old_target, 6)
+    assert all_at_once(writers, "export", lambda _: {}) == [EXPORT] * 6
+    assert run_sql(old_target, "SELECT * FROM run_terminal_format") == [(1, 1)]
+
+
+def test_a_migration_that_breaks_off_changes_nothing(writer, old_target):
+    """A table of the user's has the name of the last index that it makes."""
+    run_sql(old_target, "CREATE TABLE run_terminal_runs_parked (mine TEXT)")
+    before = dump(old_target)
+    assert "run_terminal_runs_parked" in writer.error_of("open", target=old_target)["message"]
+    assert dump(old_target) == before
+    run_sql(old_target, "DROP TABLE run_terminal_runs_parked")
+    writer.call("open", target=old_target)
+    assert writer.call("export") == EXPORT
+
+
+def test_a_later_revision_is_no_obstacle(writer, target, ledger):
+    run_sql(
+        target,
+        "UPDATE run_terminal_format SET revision = 9",
+        "ALTER TABLE run_terminal_runs ADD later TEXT",
+    )
+    writer.call("open", target=target)
+    assert writer.call("start", run_id="a")["terminal"] is None
+
+
+@without_a_pooler
+def test_old_and_new_supervisors_share_a_ledger(first_release, owner_of, target):
+    with owner_of(target, is_released=True) as old:
+        for run_id in ("ahead", "superseded", "stopped"):
+            old.begin(run_id, key=run_id)
+        assert run_sql(target, "SELECT * FROM run_terminal_format") == [(1,)]
+        with owner_of(target) as new, open_ledger(target) as ledger:
+            new.order("run", "queued", key="ahead", if_busy="queue")
+            new.begin("newer", key="superseded", if_busy="take_over")
+            assert ledger.get("superseded").sealed
+            ledger.stop("stopped")
+            assert [old.ending("superseded"), old.ending("stopped")] == ["cancelled"] * 2
+            assert ("began", "queued") not in new.events
+            assert old.complete("ahead") == "completed"
+            new.await_event("began", "queued")
+            old.begin("newest", key="superseded")
+            assert [new.ending("newer"), old.complete("newest")] == ["cancelled", "completed"]
+
+
+@without_a_pooler
+def test_what_an_old_process_seals_is_delivered_and_what_it_prunes_is_gone(
+    old_adapter, target, ledger
+):
+    def old_step(**step):
+        (answer,) = old_adapter.ask("ledger", {"target": target, "steps": [{"at": 2**42, **step}]})[
+            "result"
+        ]
+        return answer["result"]
+
+    ledger.start("orphan", tags={"chat": "7"}, deliver=True)
+    ledger.start("kept")
+    ledger.finish("kept", RunTerminal("ok", "completion"), output="Hi")
+    assert [run["run_id"] for run in old_step(do="recover")] == ["orphan"]
+    (delivery,) = ledger.claim_deliveries()
+    assert (delivery.tags, delivery.outcome.error) == ({"chat": "7"}, "owner lost")
+    assert old_step(do="prune", before="2999-01-01T00:00:00Z") == 2
+    leftovers = "SELECT run_id FROM run_terminal_tags UNION SELECT run_id FROM run_terminal_outputs"
+    assert run_sql(target, leftovers) == []
+
+
+def test_the_first_releases_adapter_fails_no_case(old_adapter):
+    statuses = {
+        (verdict.case.area in old_adapter.areas, verdict.status)
+        for verdict in judge_all(old_adapter, load_cases())
+    }
+    assert statuses == {(True, "passed"), (False, "unsupported")}

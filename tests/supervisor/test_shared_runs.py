@@ -1,0 +1,84 @@
+"""`wait` and `deliver` in Python: cancellation, threads, a closed ledger, and mistakes."""
+
+import asyncio
+import pickle
+import threading
+
+import pytest
+
+from run_terminal import ContractError, LedgerError, Supervisor, open_ledger
+
+
+@pytest.fixture
+def memory():
+    with open_ledger(":memory:") as ledger:
+        yield ledger
+
+
+def test_a_cancelled_consumer_acknowledges_what_it_sent_and_gives_the_rest_back(memory):
+    async def main():
+        supervisor, in_hand = Supervisor(memory), asyncio.Semaphore(0)
+
+        async def send(delivery):
+            in_hand.release()
+            if delivery.run_id == "slow":
+                await asyncio.Future()
+
+        for run_id in ("quick", "slow"):
+            await supervisor.run(lambda run: "Hi", run_id, deliver=True)
+        consumer = asyncio.create_task(supervisor.deliver(send))
+        for _ in range(2):
+            await in_hand.acquire()
+        consumer.cancel()
+        await asyncio.wait([consumer])
+        return consumer.cancelled()
+
+    assert asyncio.run(main())
+    states = [(run.delivery, run.delivery_error) for run in memory.runs()]
+    assert states == [("delivered", None), ("owed", "CancelledError")]
+
+
+def test_blocking_code_delivers_and_waits(memory):
+    supervisor, sent = Supervisor(memory), []
+    consumer = threading.Thread(target=supervisor.deliver_sync, args=[sent.append])
+    consumer.start()
+    supervisor.run_sync(lambda run: "a\0\ud800", run_id="a", deliver=True, tags={"to": "\ud800"})
+    supervisor.drain_sync()
+    consumer.join()
+    assert [(each.tags, each.outcome.output) for each in sent] == [
+        ({"to": "\ufffd"}, "a\ufffd\ufffd")
+    ]
+    assert (
+        supervisor.wait_sync("a") == sent[0].outcome == pickle.loads(pickle.dumps(sent[0])).outcome
+    )
+
+
+def test_a_result_that_is_not_text_is_not_stored(memory, caplog):
+    def work(run):
+        run.emit("Hel")
+        return {"answer": 42}
+
+    outcome = Supervisor(memory, keep_output=True).run_sync(work, run_id="a")
+    assert (outcome.output, memory.outcome("a").output) == ({"answer": 42}, "Hel")
+    assert "is not text" in caplog.text
+
+
+def test_a_closed_ledger_ends_those_who_wait(memory):
+    supervisor = Supervisor(memory)
+    memory.close()
+    for call in (lambda: supervisor.wait_sync("a"), lambda: supervisor.deliver_sync(print)):
+        with pytest.raises(LedgerError, match="closed"):
+            call()
+
+
+def test_a_mistake_says_what_to_write(memory):
+    for call, advice in [
+        (lambda: Supervisor(keep_output=True), "a ledger, which `keep_output` needs"),
+        (lambda: Supervisor(recover_every=30), "a ledger, which `recover_every` needs"),
+        (lambda: Supervisor(memory).deliver_sync(lambda: None), r"send\(delivery\)"),
+        (lambda: Supervisor(memory).deliver_sync(print, concurrency=0), "a whole number from 1"),
+        (lambda: memory.runs(tag={"a": "b"}), "one of sealed, until, reason, code, tags"),
+        (lambda: memory.acknowledge("a"), "a Delivery"),
+    ]:
+        with pytest.raises(ContractError, match=advice):
+            call()

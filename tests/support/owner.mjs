@@ -1,0 +1,41 @@
+// The twin of owner.py.
+
+import { createInterface } from "node:readline";
+import { RunTerminal, Supervisor } from "run-terminal";
+import { openLedger } from "run-terminal/ledger";
+
+const settings = JSON.parse(process.argv[3]);
+const ledger = await openLedger(process.argv[2], { lockTimeoutMs: settings.lock_timeout * 1000 });
+const supervisor = new Supervisor({
+  ledger,
+  leaseMs: settings.lease * 1000,
+  tickMs: settings.tick * 1000,
+  ledgerTimeoutMs: settings.ledger_timeout * 1000,
+});
+const answers = new Map();
+const report = (event, run_id, said) => console.log(JSON.stringify({ event, run_id, said }));
+
+const work = (run) =>
+  new Promise((resolve) => {
+    answers.set(run.runId, resolve);
+    run.signal.onabort = resolve;
+    report("began", run.runId);
+  });
+
+const ORDERS = {
+  async run(runId, { if_busy: ifBusy, ...options }) {
+    const outcome = await supervisor.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
+    report("ended", runId, outcome.error ?? outcome.reason);
+  },
+  return: async (runId) => answers.get(runId)("Hello"),
+  wait: async (runId) => report("waited", runId, (await supervisor.wait(runId)).output),
+  deliver: () => supervisor.deliver(({ runId }) => report("sent", runId)),
+  observe: (runId) => ledger.observe(runId, new RunTerminal({ kind: "ok", source: "idle" })),
+  close: (runId) => ledger.close().then(() => report("closed", runId)),
+};
+
+report("ready", "");
+for await (const line of createInterface({ input: process.stdin })) {
+  const { do: order, run_id: runId, ...options } = JSON.parse(line);
+  ORDERS[order](runId, options).catch((error) => report("ended", runId, error.code));
+}

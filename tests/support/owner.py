@@ -1,0 +1,56 @@
+"""A supervisor that takes orders, one a line: owner.py TARGET SETTINGS. It reports each event.
+
+It uses only what the first release has, unless it is ordered to do more.
+"""
+
+import asyncio
+import json
+import sys
+
+from run_terminal import RunTerminal, Supervisor, open_ledger
+
+target, settings = sys.argv[1], json.loads(sys.argv[2])
+answers = {}
+
+
+def report(event, run_id, **fields):
+    print(json.dumps({"event": event, "run_id": run_id, **fields}), flush=True)
+
+
+async def work(run):
+    answers[run.run_id] = asyncio.Future()
+    report("began", run.run_id)
+    return await answers[run.run_id]
+
+
+async def obey(ledger, supervisor, do, run_id, **options):
+    try:
+        match do:
+            case "run":
+                outcome = await supervisor.run(work, run_id, **options)
+                report("ended", run_id, said=outcome.error or outcome.reason)
+            case "return":
+                answers[run_id].set_result("Hello")
+            case "wait":
+                report("waited", run_id, said=(await supervisor.wait(run_id)).output)
+            case "deliver":
+                await supervisor.deliver(lambda each: report("sent", each.run_id))
+            case "observe":
+                await asyncio.to_thread(ledger.observe, run_id, RunTerminal("ok", "idle"))
+            case "close":
+                await asyncio.to_thread(ledger.close)
+                report("closed", run_id)
+    except Exception as error:
+        report("ended", run_id, said=error.code)
+
+
+async def main():
+    with open_ledger(target, lock_timeout=settings.pop("lock_timeout")) as ledger:
+        supervisor = Supervisor(ledger, **settings)
+        report("ready", "")
+        async with asyncio.TaskGroup() as tasks:
+            while line := await asyncio.to_thread(sys.stdin.readline):
+                tasks.create_task(obey(ledger, supervisor, **json.loads(line)))
+
+
+asyncio.run(main())

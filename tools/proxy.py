@@ -1,0 +1,107 @@
+"""A loopback proxy in front of a PostgreSQL server, which can delay, drop or go silent.
+
+python -m tools.proxy URL SECONDS  prints its own URL, and delays requests until its input ends
+"""
+
+import contextlib
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Self
+from urllib.parse import urlsplit
+
+
+class _Link:
+    def __init__(self, client: socket.socket, server: socket.socket) -> None:
+        self.client, self.server = client, server
+        self.is_silent = False
+        self.awaits_an_answer = False
+        for end in (client, server):
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def cut(self) -> None:
+        for end in (self.client, self.server):
+            with contextlib.suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+
+class Proxy:
+    def __init__(self, url: str, delay: float = 0) -> None:
+        self.delay = delay
+        self.round_trips = 0
+        self.swallowed = threading.Event()  # A silent connection was sent something.
+        self._port = urlsplit(url).port
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._links: list[_Link] = []
+        self._threads: list[threading.Thread] = []
+        self.url = url.replace(f":{self._port}/", f":{self._listener.getsockname()[1]}/")
+
+    def __enter__(self) -> Self:
+        self._begin(self._accept)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._threads[0].join()
+        self.drop()
+        for thread in self._threads:
+            thread.join()
+        for end in (
+            self._listener,
+            *(end for link in self._links for end in (link.client, link.server)),
+        ):
+            end.close()
+
+    def drop(self) -> None:
+        """Close the connections that are open now."""
+        for link in self._links:
+            link.cut()
+
+    def silence(self) -> None:
+        """The connections that are open now pass nothing on, not even their end. New ones work."""
+        for link in self._links:
+            link.is_silent = True
+
+    def _begin(self, job: Callable[..., None], *arguments: object) -> None:
+        thread = threading.Thread(target=job, args=arguments, daemon=True)
+        self._threads.append(thread)
+        thread.start()
+
+    def _accept(self) -> None:
+        while True:
+            try:
+                client, _ = self._listener.accept()
+            except OSError:
+                return
+            try:
+                link = _Link(client, socket.create_connection(("127.0.0.1", self._port)))
+            except OSError:
+                client.close()
+                continue
+            self._links.append(link)
+            self._begin(self._pass_on, link, link.client, link.server)
+            self._begin(self._pass_on, link, link.server, link.client)
+
+    def _pass_on(self, link: _Link, source: socket.socket, sink: socket.socket) -> None:
+        is_request = source is link.client
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 20):
+                if link.is_silent:
+                    self.swallowed.set()
+                    continue
+                if is_request and not link.awaits_an_answer:
+                    self.round_trips += 1
+                link.awaits_an_answer = is_request
+                if is_request and self.delay:
+                    time.sleep(self.delay)
+                sink.sendall(data)
+        if not link.is_silent:
+            link.cut()
+
+
+if __name__ == "__main__":
+    with Proxy(sys.argv[1], float(sys.argv[2])) as proxy:
+        print(proxy.url, flush=True)
+        sys.stdin.read()

@@ -1,0 +1,79 @@
+/** Renews leases, seals the runs whose leases ran out, and looks at runs that are waited for. */
+
+import { compareCodePoints } from "../contract/text.js";
+import { type Found, toRecords } from "./columns.js";
+import { type Ask, idsOf, rowsOf, type Step } from "./store.js";
+
+const PAGE = 500;
+const SEAL_EXPIRED = "signal_and_list(expired_of_listed)";
+
+export interface Beat {
+  mustStop: Found[];
+  /** Their rows were locked or unreadable. */
+  unrenewed: string[];
+}
+
+export interface Sighting {
+  /** Awaited runs that are sealed, or that cannot be read. */
+  ended: string[];
+  /** Queued runs that still have a run ahead of them. */
+  heldUp: Set<string>;
+}
+
+export async function beat(
+  ask: Ask,
+  run_ids: string[],
+  renew: boolean,
+  ...first: Step[]
+): Promise<Beat> {
+  const mustStop: Step = ["must_stop", { run_ids }];
+  const answers = await (renew
+    ? ask("write", [...first, ["renew", { run_ids }], mustStop])
+    : ask("read", [mustStop]));
+  return {
+    mustStop: [...toRecords(answers("must_stop")).values()],
+    unrenewed: idsOf(answers("renew")),
+  };
+}
+
+export async function expiredPages(ask: Ask): Promise<string[][]> {
+  const runIds = idsOf(await rowsOf(ask, "read", ["all_expired"]));
+  return Array.from({ length: Math.ceil(runIds.length / PAGE) }, (_, page) =>
+    runIds.slice(page * PAGE, (page + 1) * PAGE),
+  );
+}
+
+/** The runs that this call sealed, and an error for each that cannot be read. */
+export async function recover(ask: Ask, run_ids: string[]): Promise<Found[]> {
+  const answers = await ask("write", [
+    [SEAL_EXPIRED, { run_ids }],
+    ["written", { run_ids }],
+  ]);
+  const sealed = new Set(idsOf(answers(SEAL_EXPIRED)));
+  return [...toRecords(answers("written"))]
+    .filter(([runId, found]) => sealed.has(runId) || found instanceof Error)
+    .sort(([a], [b]) => compareCodePoints(a, b))
+    .map(([, found]) => found);
+}
+
+/** It only reads, unless a run that is waited for has a dead owner, or must be asked to tell. */
+export async function look(ask: Ask, awaited: string[], queued: string[]): Promise<Sighting> {
+  const looks: Step[] = [];
+  if (awaited.length > 0) looks.push(["look_at_awaited", { run_ids: awaited }]);
+  if (queued.length > 0) looks.push(["look_ahead", { run_ids: queued }]);
+  for (const attended = new Set<string>(); ; ) {
+    const answers = await ask("read", looks);
+    const [seen, ahead] = [answers("look_at_awaited"), answers("look_ahead")];
+    const needy = idsOf([...seen, ...ahead].filter(([, needsAttention]) => needsAttention));
+    // Those that are still needy are locked or unreadable.
+    const run_ids = needy.filter((runId) => !attended.has(runId) && attended.add(runId));
+    if (run_ids.length === 0) {
+      const ended = idsOf(seen.filter(([, , hasEnded]) => hasEnded));
+      return { ended, heldUp: new Set(ahead.map(([, , waiter]) => waiter as string)) };
+    }
+    await ask("write", [
+      ["mark_awaited", { run_ids }],
+      [SEAL_EXPIRED, { run_ids }],
+    ]);
+  }
+}

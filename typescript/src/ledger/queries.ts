@@ -1,0 +1,106 @@
+/** Lists and counts the runs that filters select (LEDGER-11, QUERY rules). */
+
+import { ContractError } from "../contract/errors.js";
+import {
+  collapse,
+  type RunStatus,
+  RunTerminal,
+  type TerminalSource,
+} from "../contract/terminal.js";
+import { compareCodePoints, storable } from "../contract/text.js";
+import { toRecord } from "./columns.js";
+import { storeFailure } from "./errors.js";
+import { type FilterParameters, wayIn } from "./filters.js";
+import type { RunRecord } from "./record.js";
+import { type Ask, type Bindings, type Row, rowsOf } from "./store.js";
+
+export type Counts = [RunStatus | null, TerminalSource | null, number][];
+export type Group = "status" | "source" | "reason" | "code" | `tag:${string}`;
+export type SummaryRow = { [By in Group]?: string | null } & {
+  runs: number;
+  median_ms: number | null;
+  p95_ms: number | null;
+};
+
+const PAGE = 2000;
+const MAX_GROUPS = 3;
+const GROUPS = ["status", "source", "reason", "code"];
+
+export async function listRuns(
+  ask: Ask,
+  filters: FilterParameters,
+  limit: number,
+): Promise<RunRecord[]> {
+  const way = wayIn(filters);
+  // A key's runs are sorted anew for each page, so one page serves them best.
+  const pageSize = way.endsWith("key") ? Number.MAX_SAFE_INTEGER : PAGE;
+  const records: RunRecord[] = [];
+  for (let cursor = {}; records.length < limit; ) {
+    const size = Math.min(pageSize, limit - records.length);
+    const page = await rowsOf(ask, "read", [
+      `page(${way})`,
+      { ...filters, ...cursor, limit: size },
+    ]);
+    for (const row of page) records.push(toRecord(row));
+    if (page.length < size) break;
+    cursor = { until: records.at(-1)?.createdAt.getTime(), until_id: records.at(-1)?.runId };
+  }
+  return records.reverse();
+}
+
+export async function countRuns(
+  place: string,
+  ask: Ask,
+  filters: FilterParameters,
+): Promise<Counts> {
+  const rows = await scan(ask, "counts", filters);
+  try {
+    return rows.map(([kind, source, count]) => {
+      const terminal = kind === null ? null : RunTerminal.fromDict({ kind, source });
+      return [terminal && collapse(terminal), terminal?.source ?? null, count as number];
+    });
+  } catch (error) {
+    throw storeFailure(place, "corrupt", (error as Error).message);
+  }
+}
+
+export async function summarize(
+  ask: Ask,
+  filters: FilterParameters,
+  by: Group | readonly Group[],
+): Promise<SummaryRow[]> {
+  const names = [by].flat();
+  if (names.length > MAX_GROUPS) {
+    throw new ContractError("unknown_by", "by", names.length, `at most ${MAX_GROUPS} groups`);
+  }
+  const groups: Bindings = {};
+  for (const [at, name] of names.entries()) {
+    const tag = typeof name === "string" && name.startsWith("tag:") && name.slice(4);
+    if (!(tag || GROUPS.includes(name))) {
+      throw new ContractError("unknown_by", "by", name, `${GROUPS.join(", ")} or tag:NAME`);
+    }
+    groups[`by${at + 1}`] = tag ? "tag" : name;
+    groups[`by${at + 1}_tag`] = storable(tag || "");
+  }
+  const rows = await scan(ask, "summary", filters, groups);
+  return rows.sort(mostFirst).map((row) => ({
+    ...Object.fromEntries(names.map((name, at) => [name, row[at]])),
+    runs: row[3] as number,
+    median_ms: row[4] as number | null,
+    p95_ms: row[5] as number | null,
+  }));
+}
+
+function mostFirst(a: Row, b: Row): number {
+  const order = (at: number) =>
+    Number(b[at] === null) - Number(a[at] === null) ||
+    compareCodePoints(String(a[at]), String(b[at]));
+  return (b[3] as number) - (a[3] as number) || order(0) || order(1) || order(2);
+}
+
+function scan(ask: Ask, template: string, filters: FilterParameters, others: Bindings = {}) {
+  return rowsOf(ask, "scan", [
+    `${template}(${wayIn(filters, "by_scan")})`,
+    { ...filters, ...others },
+  ]);
+}

@@ -1,0 +1,93 @@
+/** Keeps the leases of a supervisor's runs, and brings them the signals that others have stored. */
+
+import type { RunRecord } from "../ledger/record.js";
+import type { Clerk } from "./clerk.js";
+import type { Driver } from "./driver.js";
+import { Poll } from "./poll.js";
+import { inTurn } from "./turn.js";
+
+const PAGE = 2000;
+
+export class Heartbeat {
+  readonly #leased = new Map<string, Driver>();
+  readonly #poll: Poll;
+  #renewedAt = -Infinity;
+  /** The last renewal had to pass these over. */
+  #overdue: string[] = [];
+  #versionRead: unknown;
+
+  constructor(private readonly clerk: Clerk) {
+    this.#poll = new Poll(clerk, {
+      what: "a heartbeat",
+      ask: (named) => this.#beat(named),
+      caresFor: (runId) => this.#leased.has(runId),
+      goesFirst: true,
+    });
+  }
+
+  add(run: Driver, leasedAt: number): void {
+    if (this.#leased.size === 0) {
+      this.#renewedAt = leasedAt;
+      this.#poll.setActive(true);
+    }
+    this.#leased.set(run.runId, run);
+  }
+
+  drop(run: Driver): void {
+    if (this.#leased.get(run.runId) !== run) return;
+    this.#leased.delete(run.runId);
+    this.#poll.setActive(this.#leased.size > 0);
+  }
+
+  share({ runId, terminal, sealed }: RunRecord): void {
+    if (terminal) this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed: sealed });
+  }
+
+  /** Most beats only read: a lease is renewed after a third of it. */
+  async #beat(named: Set<string> | null): Promise<void> {
+    const { clock, timing, line } = this.clerk;
+    const [askedAt, unreadable]: [number, Error[]] = [clock.now(), []];
+    const runIds = [...(named ?? this.#leased.keys())];
+    if (named) await this.#ask(runIds, undefined, unreadable);
+    else if (3 * (askedAt - this.#renewedAt) >= timing.lease) {
+      this.#overdue = await this.#ask(runIds, askedAt, unreadable);
+      this.#renewedAt = askedAt;
+    } else {
+      const overdue = this.#overdue.filter((runId) => this.#leased.has(runId));
+      this.#overdue = await this.#ask(overdue, askedAt, unreadable);
+      const version = await line.version();
+      if (version !== this.#versionRead) await this.#ask(runIds, undefined, unreadable);
+      this.#versionRead = version;
+    }
+    if (unreadable.length > 0) throw unreadable[0];
+  }
+
+  /** Gives the runs that were to be renewed, and could not be. */
+  async #ask(
+    runIds: string[],
+    renewAt: number | undefined,
+    unreadable: Error[],
+  ): Promise<string[]> {
+    const passedOver: string[] = [];
+    for (let first = 0; first < runIds.length; first += PAGE) {
+      const page = runIds.slice(first, first + PAGE);
+      const { mustStop, unrenewed } = await this.clerk.line.beat(page, renewAt !== undefined);
+      passedOver.push(...unrenewed);
+      inTurn(() => {
+        for (const found of mustStop) {
+          if (found instanceof Error) unreadable.push(found);
+          else this.share(found);
+        }
+        if (renewAt !== undefined)
+          this.#extend(page, new Set(unrenewed), renewAt + this.clerk.timing.lease);
+      });
+    }
+    return passedOver;
+  }
+
+  #extend(runIds: string[], but: Set<string>, until: number): void {
+    for (const runId of runIds) {
+      if (!but.has(runId)) this.#leased.get(runId)?.send({ type: "Leased", until });
+    }
+  }
+}

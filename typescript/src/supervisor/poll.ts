@@ -1,0 +1,83 @@
+/** Asks the ledger the same question each tick, and sooner when there is news. */
+
+import type { News } from "../ledger/store.js";
+import type { Clerk } from "./clerk.js";
+import type { Cancel } from "./clock.js";
+
+// News that names no runs may come all the time. Answering it takes at most a fifth of the time.
+const REST_FACTOR = 4;
+
+interface Question {
+  what: string;
+  /** It gets the ids that the news named, or null to ask about everything. */
+  ask(named: Set<string> | null): Promise<void>;
+  caresFor(name: string): boolean;
+  goesFirst?: boolean;
+}
+
+export class Poll {
+  #isActive = false;
+  #wantsAll = false;
+  #isFailing = false;
+  #named = new Set<string>();
+  #restedAt = -Infinity;
+  #cancelTimer: Cancel | undefined;
+
+  constructor(
+    private readonly clerk: Clerk,
+    private readonly question: Question,
+  ) {}
+
+  setActive(isActive: boolean): void {
+    if (isActive === this.#isActive) return;
+    [this.#isActive, this.#wantsAll, this.#restedAt] = [isActive, false, -Infinity];
+    this.clerk.line[isActive ? "subscribe" : "unsubscribe"](this.#hear);
+    this.#setTimer(this.clerk.timing.tick);
+  }
+
+  hurry(names: News = null): void {
+    if (names === null) this.#wantsAll = true;
+    else for (const name of names) this.#named.add(name);
+    this.clerk.soon(this.#perform, { first: this.question.goesFirst });
+  }
+
+  readonly #hear = (news: News): void => {
+    const ours = news?.filter(this.question.caresFor) ?? null;
+    if (ours?.length !== 0) this.hurry(ours);
+  };
+
+  readonly #perform = async (): Promise<void> => {
+    const { clock, timing, warn } = this.clerk;
+    let wantsAll = this.#wantsAll;
+    const [named, began] = [this.#named, clock.now()];
+    [this.#wantsAll, this.#named] = [false, new Set()];
+    if (wantsAll && began < this.#restedAt) {
+      wantsAll = false;
+      this.#setTimer(this.#restedAt - began);
+    }
+    if (!(this.#isActive && (wantsAll || named.size > 0))) return;
+    try {
+      await this.question.ask(wantsAll ? null : named);
+      this.#isFailing = false;
+    } catch (error) {
+      // Once for an outage, not once a tick.
+      if (!this.#isFailing)
+        warn(`${this.question.what} failed, and will be tried again each tick`, { error });
+      this.#isFailing = true;
+    }
+    if (wantsAll) {
+      this.#restedAt = clock.now() + Math.min(REST_FACTOR * (clock.now() - began), timing.tick);
+      this.#setTimer(timing.tick);
+    }
+  };
+
+  #setTimer(delayMs: number): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = this.#isActive ? this.clerk.clock.after(delayMs, this.#tick) : undefined;
+  }
+
+  readonly #tick = (): void => {
+    this.#restedAt = -Infinity;
+    this.hurry();
+  };
+}
