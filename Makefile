@@ -12,7 +12,7 @@ export DO_NOT_TRACK := 1
 export OPENAI_AGENTS_DISABLE_TRACING := 1
 export LANGSMITH_TRACING := false
 
-.PHONY: conformance test frameworks lint format demo bench peers faults mutation sqlite-driver setup
+.PHONY: conformance test frameworks lint format demo bench peers faults mutation soak sqlite-driver setup
 
 conformance: setup
 	$(BIN)/pytest conformance
@@ -50,6 +50,9 @@ peers: build/peer-venv/.installed
 	$(PEER_BIN)/run-terminal conform --timeout 60 --known-failures $(PEER)/known-failures.yaml \
 		-- $(PEER_BIN)/python $(PEER)/adapter.py
 
+soak: setup
+	$(BIN)/python -m tools.soak $(SOAK_FLAGS)
+
 faults: setup
 	$(BIN)/python -m tools.faults
 
@@ -67,10 +70,10 @@ setup: .venv/.installed
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
-# Apart from .venv, so that nothing else can come to depend on praisonaiagents.
+# Apart from .venv, so that nothing else can come to depend on praisonaiagents or dbos.
 build/peer-venv/.installed: pyproject.toml
 	$(PYTHON) -m venv build/peer-venv
-	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 --editable ".[postgres,openai]"
+	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 dbos==3.9.0 --editable ".[postgres,openai]"
 	touch $@
 
 # Apart from .venv, so that `make test` stays light and the package cannot come to need them.

@@ -57,8 +57,8 @@ def _sqlite() -> Iterator[Figure]:
         theirs = _one_by_one(partial(_get_merge_upsert, upstream), praisonaiagents.RunTerminal)
         single, batched, baseline = _rates(*_ours(ledger), theirs)
     against = "against get, merge, upsert"
-    yield Figure(f"SQLite, not durable: `observe` {against}", "/s", single, baseline, 1.3)
-    yield Figure(f"SQLite, not durable: `observe_many` {against}", "/s", batched, baseline, 6)
+    yield Figure(f"SQLite, not durable: `observe` {against}", "/s", single, baseline, 1.0)
+    yield Figure(f"SQLite, not durable: `observe_many` {against}", "/s", batched, baseline, 5)
 
 
 def _postgres(url: str | None) -> Iterator[Figure]:

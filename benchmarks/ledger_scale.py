@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from random import Random
+from typing import Any
 
 from run_terminal import Ledger, RunTerminal, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
@@ -12,7 +13,7 @@ from .figures import Figure, Stores
 from .measuring import in_turns, run_command
 
 SMALL, LARGE = 100_000, 1_000_000
-CALLS = 200
+CALLS = 100
 OPEN_RUNS = [f"open-{number}" for number in range(100)]
 IDLE = RunTerminal("timeout", "idle")
 _SCATTER, _MODULUS = 2654435761, 2**32  # Ids in no order, as random ones would be.
@@ -20,10 +21,20 @@ _SCATTER, _MODULUS = 2654435761, 2**32  # Ids in no order, as random ones would 
 # Straight into the tables, since a million calls take minutes. `validate` then checks every row.
 _FILL = f"""
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {{}})
-INSERT INTO run_terminal_runs
+INSERT INTO run_terminal_runs (
+  run_id, run_key, kind, source, created_at, started_at, updated_at, sealed_at, lease_ms, observed,
+  sealed_by, code, parent, tags, turn, delivery, attempts
+)
 SELECT 'run-' || (CAST(n AS BIGINT) * {_SCATTER} % {_MODULUS}), 'chat-' || (n / 10),
-       'ok', 'completion', NULL, n, n, n, n, 30000, NULL, 1, 1
+  CASE WHEN n % 20 = 0 THEN 'failed' ELSE 'ok' END, 'completion', n, n, n, n, 30000, 1, 1,
+  CASE WHEN n % 20 = 0 THEN 'code-' || (n / 1000) END,
+  CASE WHEN n % 5 = 0 THEN 'p-' || (n / 100) END,
+  '{{{{"user":"' || (n / 100) || '"}}}}', n, 'delivered', 1
 FROM numbers
+"""
+_FILL_TAGS = """
+INSERT INTO run_terminal_tags
+SELECT run_id, 'user', CAST(created_at / 100 AS TEXT), created_at FROM run_terminal_runs
 """
 _FILL_HISTORY = """
 INSERT INTO run_terminal_history SELECT run_id, 1, kind, source, detail, sealed_at
@@ -47,7 +58,7 @@ def measure(stores: Stores) -> Iterator[Figure]:
 def _filled(url: str | None, size: int) -> Iterator[tuple[str, dict[str, Callable[[], object]]]]:
     # Not durable, so that the disk's flush does not hide what the size costs.
     with throwaway_ledger(url) as target, open_ledger(target, durable=False) as ledger:
-        run_sql(target, _FILL.format(size), _FILL_HISTORY)
+        run_sql(target, _FILL.format(size), _FILL_HISTORY, _FILL_TAGS)
         for run_id in OPEN_RUNS:
             ledger.start(run_id, lease=3600)
         yield target, _calls(ledger, size)
@@ -64,7 +75,21 @@ def _calls(ledger: Ledger, size: int) -> dict[str, Callable[[], object]]:
             f"{stored_id()}-{random.random()}", f"chat-{random.randrange(size // 10)}", 3600
         )
 
+    def deliver() -> None:
+        run_id = ledger.start(f"owed-{random.random()}", "chat-0", deliver=True).run_id
+        ledger.finish(run_id, IDLE)
+        assert ledger.acknowledge(*ledger.claim_deliveries())
+
+    def page(**filters: Any) -> None:
+        assert ledger.runs(limit=20, **filters)
+
     return {
+        "runs()": page,
+        "runs(status)": lambda: page(status="failure"),
+        "runs(code)": lambda: page(code=f"code-{random.randrange(size // 1000)}"),
+        "runs(tags)": lambda: page(tags={"user": str(random.randrange(size // 100))}),
+        "runs(parent)": lambda: page(parent=f"p-{random.randrange(size // 100)}"),
+        "claim_deliveries": deliver,
         "observe": lambda: ledger.observe(stored_id(), IDLE),
         "get": lambda: ledger.get(stored_id()),
         "start": start,

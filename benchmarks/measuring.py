@@ -12,6 +12,7 @@ from typing import Any
 
 HERE = Path(__file__).parent
 NODE = [os.environ.get("NODE", "node"), "--no-warnings", "--expose-gc"]
+PROGRAMS = {"Python": ([sys.executable], "py"), "Node": (NODE, "mjs")}
 
 # A child's peak memory starts from its parent's, so a small parent stands in between.
 _LAUNCHER = """
@@ -44,3 +45,8 @@ def run_command(*arguments: object) -> tuple[float, float]:
 
 def ask_node(script: str, *arguments: object) -> Any:
     return json.loads(subprocess.check_output([*NODE, HERE / script, *map(str, arguments)]))
+
+
+def command_for(language: str, name: str) -> list[Any]:
+    program, suffix = PROGRAMS[language]
+    return [*program, HERE / f"{name}.{suffix}"]

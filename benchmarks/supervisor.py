@@ -1,11 +1,14 @@
-"""What supervision costs, how many runs a process holds, and how soon a stop lands."""
+"""What supervision costs, how many runs a process holds, and how soon news lands."""
 
 import json
+import os
 import subprocess
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
 from random import Random
 from statistics import quantiles
 from typing import Any
@@ -15,15 +18,12 @@ from run_terminal.conformance.stores import throwaway_ledger
 
 from . import overhead
 from .figures import Figure, Stores
-from .measuring import HERE, NODE, ask_node
+from .measuring import PROGRAMS, ask_node, command_for
 
-OWNERS = {
-    "Python": [sys.executable, HERE / "owner.py"],
-    "Node": [*NODE, HERE / "owner.mjs"],
-}
 NO_OP_GUARDS = {"Python": 3, "Node": 5}
 DEFAULT_LEASE, SHORT_LEASE = 30, 6
 HELD, STOPS = 10_000, 500
+IDLE_SECONDS = 10
 STOP = RunTerminal("aborted", "external")
 
 
@@ -34,25 +34,25 @@ def measure(stores: Stores) -> Iterator[Figure]:
         what = f"{language}: `emit`, a million tokens"
         yield Figure(f"{what} against 100,000", "ms", *costs["emit"], at_most=15)
         yield Figure(f"{what}, timers set", "", costs["timers"], at_most=3)
-    for language in OWNERS:
+    for language in PROGRAMS:
         for store, url in stores.items():
             yield from _hold(f"{language}, {store}: 10,000 runs", language, url)
-            delay = _stop_delay(language, url)
-            yield Figure(f"{language}, {store}: stop, 99th percentile", "ms", delay, at_most=300)
+            yield from _stops(f"{language}, {store}: 1,000 runs", language, url)
+            yield from _seals(f"{language}, {store}", language, url)
 
 
 @contextmanager
-def _owner(language: str, target: str, runs: int, lease: int) -> Iterator[Iterator[Any]]:
-    """The owner's reports. It ends when its input does."""
-    command = [*OWNERS[language], target, str(runs), str(lease)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
-        yield map(json.loads, owner.stdout)
-        owner.communicate()
+def _process(language: str, name: str, *arguments: object) -> Iterator[tuple[int, Iterator[Any]]]:
+    """Its id and its reports. It ends when its input does."""
+    command = [*command_for(language, name), *map(str, arguments)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield process.pid, map(json.loads, process.stdout)
+        process.communicate()
 
 
 def _hold(what: str, language: str, url: str | None) -> Iterator[Figure]:
     with throwaway_ledger(url) as target, open_ledger(target) as ledger:
-        with _owner(language, target, HELD, SHORT_LEASE) as reports:
+        with _process(language, "owner", target, HELD, SHORT_LEASE) as (_, reports):
             grown = next(reports)
             for _ in range(SHORT_LEASE * 2 * 10):
                 ledger.recover()
@@ -66,18 +66,54 @@ def _hold(what: str, language: str, url: str | None) -> Iterator[Figure]:
         yield Figure(f"{what}, leases lost", "", lost, at_most=0)
 
 
-def _stop_delay(language: str, url: str | None) -> float:
-    random, sent = Random(0), {}
+def _stops(what: str, language: str, url: str | None) -> Iterator[Figure]:
     with (
         throwaway_ledger(url) as target,
         open_ledger(target) as ledger,
-        _owner(language, target, 1000 + STOPS, DEFAULT_LEASE) as reports,
+        _process(language, "owner", target, 1000 + STOPS, DEFAULT_LEASE) as (process_id, reports),
     ):
         next(reports)
+        sent, landed = _at_random_moments(lambda run_id: ledger.observe(run_id, STOP), reports, 1)
+        time.sleep(1)
+        before = _processor_seconds(process_id)
+        time.sleep(IDLE_SECONDS)
+        share = 100 * (_processor_seconds(process_id) - before) / IDLE_SECONDS
+    yield Figure(f"{what}, a stop, 99th percentile", "ms", _percentile(sent, landed), at_most=25)
+    yield Figure(f"{what}, idle", "% of a core", share, at_most=2)
+
+
+def _seals(what: str, language: str, url: str | None) -> Iterator[Figure]:
+    with throwaway_ledger(url) as target, open_ledger(target) as ledger:
+        for number in range(STOPS):
+            ledger.start(f"run-{number}", lease=3600, deliver=True)
+        with _process(language, "waiter", target, STOPS) as (_, reports):
+            next(reports)
+            time.sleep(1)
+            sent, landed = _at_random_moments(
+                lambda run_id: ledger.finish(run_id, STOP), reports, 2
+            )
+    for call in ("wait", "deliver"):
+        delay = _percentile(sent, [report for report in landed if report["by"] == call])
+        yield Figure(f"{what}: `{call}` after a seal, 99th percentile", "ms", delay, at_most=50)
+
+
+def _at_random_moments(
+    act: Callable[[str], object], reports: Iterator[Any], reports_each: int
+) -> tuple[dict[str, float], list[Any]]:
+    random, sent = Random(0), {}
+    with ThreadPoolExecutor() as reader:  # So that a full pipe holds nobody up.
+        landed = reader.submit(list, islice(reports, STOPS * reports_each))
         for run_id in (f"run-{number}" for number in range(STOPS)):
             time.sleep(random.uniform(0, 0.04))
             sent[run_id] = time.time()
-            ledger.observe(run_id, STOP)
-        landed = [next(reports) for _ in sent]
-    delays = [report["at"] - sent[report["run_id"]] for report in landed]
-    return quantiles(delays, n=100)[98] * 1000
+            act(run_id)
+        return sent, landed.result()
+
+
+def _percentile(sent: dict[str, float], landed: list[Any]) -> float:
+    return 1000 * quantiles([each["at"] - sent[each["run_id"]] for each in landed], n=100)[98]
+
+
+def _processor_seconds(process_id: int) -> float:
+    user, system = Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -5,16 +5,14 @@ import sys
 from tools.node import CURRENT, ROOT
 
 
-def test_the_gateway_demo_ends_six_runs_in_six_ways(typescript):
+def test_the_gateway_demo_tells_every_user(typescript):
     demo = [sys.executable, ROOT / "examples/gateway/gateway.py", CURRENT.program]
     output = subprocess.check_output(demo, text=True)
-    assert dict(re.findall(r"^(\w+) +\S+ +\w+ +(\w+/\w+) +yes", output, re.MULTILINE)) == {
-        "completes": "ok/completion",
-        "stopped": "aborted/external",
-        "superseded": "aborted/superseded",
-        "stalls": "timeout/idle",
-        "rambles": "timeout/run_budget",
-        "orphaned": "timeout/idle",
-    }
-    assert "owner lost" in output
-    assert "stopped: cancelled (aborted/external)" in output
+    assert re.findall(r"delivered to (\w+) by \w+: (.*)", output) == [
+        ("ada", "Let me check. It is sunny"),
+        ("ada", "You are welcome."),
+        ("bob", "Stopped."),
+        ("eve", "Sorry, that went wrong. Please ask again."),
+    ]
+    for sign in ("streaming: You are welcome.", "user /stop", "owner lost", "└─ "):
+        assert sign in output

@@ -1,18 +1,21 @@
-"""A gateway with a Python and a Node worker on one SQLite ledger. Its runs end in six ways.
+"""Plays the users of a gateway that has a Python and a Node worker on one SQLite ledger.
 
 `make demo` runs it. By hand: python gateway.py [NODE], with Node 22.16 or later.
 """
 
 import json
+import queue
 import subprocess
 import sys
 import tempfile
-import time
+import threading
+from http.client import HTTPResponse
 from pathlib import Path
-
-from run_terminal import open_ledger
+from urllib.request import ProxyHandler, build_opener
 
 HERE = Path(__file__).parent
+posts: queue.Queue[tuple[str, dict[str, str]]] = queue.Queue()  # Stands in for a chat platform.
+posted: set[str] = set()
 
 
 class Worker:
@@ -21,49 +24,65 @@ class Worker:
         self.process = subprocess.Popen(
             list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
+        self.url = f"http://127.0.0.1:{int(self.process.stdout.readline())}"
+        self.reader = threading.Thread(target=self._read_posts, daemon=True)
+        self.reader.start()
 
-    def order(self, do: str, run_id: str, **options: object) -> None:
-        order = {"do": do, "run_id": run_id, **options}
-        print(json.dumps(order), file=self.process.stdin, flush=True)
+    def post(self, path: str, text: str = "") -> HTTPResponse:
+        return build_opener(ProxyHandler({})).open(f"{self.url}/chats/{path}", text.encode())
 
-    def begin(self, run_id: str, prompt: str, **options: object) -> None:
-        self.order("run", run_id, prompt=prompt, **options)
-        self.process.stdout.readline()  # It is streaming.
+    def ask(self, chat: str, text: str) -> HTTPResponse:
+        print(f"   {chat} to {self.name}: {text}")
+        return self.post(f"{chat}/messages", text)
 
-    def await_outcome(self) -> None:
-        report = json.loads(self.process.stdout.readline())
-        print(f"   {self.name}: {report['run_id']} ended as {report['event']}")
+    def leave(self) -> None:
+        self.process.stdin.close()
+        self.reader.join()
+        self.process.wait()
+
+    def _read_posts(self) -> None:
+        with self.process.stdout:
+            for line in self.process.stdout:
+                posts.put((self.name, json.loads(line)))
 
 
-def play(python: Worker, node: Worker, path: Path) -> None:
-    print("1. A run completes.")
-    python.begin("completes", "answer")
-    python.await_outcome()
+def watch(stream: HTTPResponse, pieces: int = 1000) -> None:
+    print("   streaming: ", end="", flush=True)
+    while pieces and (piece := stream.read1()):
+        print(piece.decode(), end="", flush=True)
+        pieces -= 1
+    print()
 
-    print("2. Python stops a run of Node's, just as its provider fails.")
-    node.begin("stopped", "fail")
-    python.order("stop", "stopped")
-    node.await_outcome()
 
-    print("3. A newer turn of the same chat starts on the other worker.")
-    python.begin("superseded", "wait", key="chat-7")
-    node.begin("stalls", "wait", key="chat-7", idle_timeout=0.5)
-    python.await_outcome()
+def await_post() -> None:
+    worker, post = posts.get()
+    while post["idempotency_key"] in posted:  # A delivery comes at least once.
+        worker, post = posts.get()
+    posted.add(post["idempotency_key"])
+    print(f"   delivered to {post['chat']} by {worker}: {post['text'].strip()}")
 
-    print("4. That turn stalls.")
-    node.await_outcome()
 
-    print("5. A run keeps talking until its budget is spent.")
-    python.begin("rambles", "ramble", timeout=1.5)
-    python.await_outcome()
+def play(python: Worker, node: Worker) -> str:
+    print("1. A reply streams, with the help of a sub-agent. A second message waits for it.")
+    first = python.ask("ada", "How is the weather?")
+    watch(first, 1)
+    second = node.ask("ada", "Thank you!")
+    for stream in (first, second):
+        watch(stream)
+        await_post()
 
-    print("6. The Node worker is killed in mid-run.")
-    node.begin("orphaned", "wait")
+    print("2. Python stops a reply that Node is giving.")
+    watch(story := node.ask("bob", "Tell me a story."), 4)
+    python.post("bob/stop").close()
+    await_post()
+    story.close()
+
+    print("3. The Node worker is killed in mid-reply. Its user is told when the lease has run out.")
+    watch(story := node.ask("eve", "Tell me a story."), 4)
     node.process.kill()
-    with open_ledger(path) as ledger:
-        while not (recovered := ledger.recover()):
-            time.sleep(0.1)
-    print(f"   gateway: recovered {recovered[0].run_id} when its lease ran out")
+    await_post()
+    story.close()
+    return first.headers["run-id"]
 
 
 def show(command: str, path: Path, *arguments: str) -> None:
@@ -76,10 +95,13 @@ def main(node_program: str = "node") -> None:
         path = Path(folder) / "runs.db"
         python = Worker("python", sys.executable, HERE / "worker.py", path)
         node = Worker("node", node_program, "--no-warnings", HERE / "worker.mjs", path)
-        with python.process, node.process:
-            play(python, node, path)
+        try:
+            run_id = play(python, node)
+        finally:
+            python.leave()
+            node.leave()
         show("runs", path)
-        show("show", path, "stopped")
+        show("show", path, run_id)
 
 
 main(*sys.argv[1:])

@@ -1,6 +1,7 @@
-"""PostgreSQL as it is deployed: behind a pooler, with TLS, with several hosts, and on a bad network."""
+"""PostgreSQL as it is deployed: with a pooler, TLS, several hosts and a bad network."""
 
 import socket
+import uuid
 
 import pytest
 
@@ -87,10 +88,10 @@ def tls_server(postgres_binaries):
     ],
 )
 def test_a_url_means_the_same_to_both(
-    writer, tls_server, postgres_target, request, options, with_tls, without_tls
+    writer, tls_server, postgres_target, options, with_tls, without_tls
 ):
     def kind_of_connection(url):
-        name = f"test{id(request)}"
+        name = uuid.uuid4().hex
         writer.send(
             "open",
             target=f"{url}application_name={name}&{options.format(tls_server.certificate)}".rstrip(
@@ -99,12 +100,9 @@ def test_a_url_means_the_same_to_both(
         )
         if error := writer.answer().get("error"):
             return error["code"]
-        sql = f"SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = '{name}'"
-        return (
-            "encrypted"
-            if run_sql(url[:-1], f"{sql} ORDER BY backend_start DESC")[0][0]
-            else "plain"
-        )
+        sql = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)"
+        rows = run_sql(url[:-1], f"{sql} WHERE application_name = '{name}'")
+        return "encrypted" if rows[0][0] else "plain"
 
     kinds = [kind_of_connection(url) for url in (f"{tls_server.url}?", f"{postgres_target}&")]
     assert kinds == [with_tls, without_tls]

@@ -31,8 +31,7 @@ def await_renewal(ledger, run_id):
 
 
 def await_listener(target):
-    """Its first look, and so any reason for a round trip, comes right after it begins to listen."""
-    until(lambda: run_sql(target, "SELECT FROM pg_stat_activity WHERE query LIKE 'LISTEN%'"))
+    until(lambda: run_sql(target, "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'LISTEN%'"))
 
 
 @pytest.fixture

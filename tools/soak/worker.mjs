@@ -1,0 +1,90 @@
+// The twin of worker.py.
+
+import { once } from "node:events";
+import { openSync, writeSync } from "node:fs";
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RunFailedError, Supervisor } from "run-terminal";
+import { openLedger } from "run-terminal/ledger";
+
+const [CALLERS, KEYS] = [40, 1000];
+const [target, notes, lease, seed, job] = process.argv.slice(2);
+const [file, name, leaseMs] = [openSync(notes, "a"), basename(notes), lease * 1000];
+const ledger = await openLedger(target);
+const supervisor = new Supervisor({
+  ledger,
+  leaseMs,
+  recoverEveryMs: 1000,
+  keepOutput: true,
+  strict: true,
+});
+let [state, numbers, isLeaving] = [Number(seed), 0, false];
+
+function random() {
+  state = (state * 48271) % 2147483647;
+  return state / 2147483647;
+}
+
+const choose = (choices) => choices[Math.floor(random() * choices.length)];
+
+function note(event, run_id, fields) {
+  const at = Number(process.hrtime.bigint()) / 1e9; // The clock of Python's time.monotonic
+  writeSync(file, `${JSON.stringify({ event, run_id, at, ...fields })}\n`);
+}
+
+async function work(run) {
+  note("began", run.runId);
+  try {
+    run.emit("Hel");
+    await sleep(400 * random(), null, { signal: run.signal });
+    if (random() < 0.1) throw new RunFailedError("no credit", { code: "quota" });
+    return `Hello from ${run.runId}`;
+  } finally {
+    await sleep(10);
+    note("left", run.runId);
+  }
+}
+
+async function call() {
+  while (!isLeaving) {
+    const [runId, key] = [`${name}-${numbers++}`, Math.floor(random() * KEYS)];
+    const ifBusy = choose(key % 2 ? ["supersede", "reject"] : ["queue", "take_over"]);
+    const timeoutMs = choose([200, 60_000, 60_000, 60_000]);
+    const options = { runId, key: String(key), timeoutMs, graceMs: null, ifBusy, deliver: true };
+    try {
+      const { reason, code = null, output = null } = await supervisor.run(work, options);
+      note("ended", runId, { reason, code, output });
+    } catch ({ code }) {
+      note("raised", runId, { code });
+      await sleep(200);
+    }
+  }
+}
+
+async function stopTheRunsOfOthers() {
+  while (!isLeaving) {
+    await sleep(200);
+    try {
+      for (const { runId } of await ledger.runs({ limit: 2 })) {
+        if (!runId.startsWith(`${name}-`) && (await supervisor.stop(runId, { detail: name })))
+          note("stopped", runId);
+      }
+    } catch ({ code }) {
+      note("raised", "", { code });
+    }
+  }
+}
+
+function send({ runId, attempt, outcome }) {
+  if (attempt === 1 && random() < 0.01) throw new Error("the chat is away");
+  note("sent", runId, { output: outcome.output ?? null });
+}
+
+const consumer = supervisor.deliver(send, { claimMs: leaseMs });
+const load =
+  job === "load" ? [stopTheRunsOfOthers(), ...Array.from({ length: CALLERS }, call)] : [];
+console.log("ready");
+await once(process.stdin.resume(), "end");
+isLeaving = true;
+await Promise.all([supervisor.drain({ waitMs: 100 }), consumer, ...load]);
+await ledger.close();

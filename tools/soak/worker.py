@@ -1,0 +1,88 @@
+"""A worker that notes all that it does and is told: worker.py TARGET NOTES LEASE SEED JOB"""
+
+import asyncio
+import contextlib
+import json
+import os
+import sys
+import time
+from itertools import count
+from pathlib import Path
+from random import Random
+
+from run_terminal import Delivery, Run, RunFailedError, Supervisor, open_ledger
+
+CALLERS, KEYS = 40, 1000
+target, notes, lease, random = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), Random(sys.argv[4])
+file = os.open(notes, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+ledger = open_ledger(target)
+supervisor = Supervisor(ledger, lease=lease, recover_every=1, keep_output=True, strict=True)
+numbers, is_leaving = count(), asyncio.Event()
+
+
+def note(event: str, run_id: str, **fields: object) -> None:
+    line = json.dumps({"event": event, "run_id": run_id, "at": time.monotonic(), **fields})
+    os.write(file, f"{line}\n".encode())
+
+
+async def work(run: Run) -> str:
+    note("began", run.run_id)
+    try:
+        run.emit("Hel")
+        await asyncio.sleep(random.uniform(0, 0.4))
+        if random.random() < 0.1:
+            raise RunFailedError("no credit", code="quota")
+        return f"Hello from {run.run_id}"
+    finally:
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.sleep(0.01)  # A clean-up, which the next turn must wait for too.
+        note("left", run.run_id)
+
+
+async def call() -> None:
+    while not is_leaving.is_set():
+        run_id, key = f"{notes.name}-{next(numbers)}", random.randrange(KEYS)
+        # The even keys are those on which no two turns may overlap.
+        if_busy = random.choice([("queue", "take_over"), ("supersede", "reject")][key % 2])
+        timeout = random.choice([0.2, 60, 60, 60])
+        try:
+            outcome = await supervisor.run(
+                work, run_id, str(key), timeout, grace=None, if_busy=if_busy, deliver=True
+            )
+            note("ended", run_id, reason=outcome.reason, code=outcome.code, output=outcome.output)
+        except Exception as error:
+            note("raised", run_id, code=error.code)
+            await asyncio.sleep(0.2)
+
+
+async def stop_the_runs_of_others() -> None:
+    while not is_leaving.is_set():
+        await asyncio.sleep(0.2)
+        try:
+            for run in await asyncio.to_thread(ledger.runs, limit=2):
+                if not run.run_id.startswith(f"{notes.name}-") and await supervisor.stop(
+                    run.run_id, notes.name
+                ):
+                    note("stopped", run.run_id)
+        except Exception as error:
+            note("raised", "", code=error.code)
+
+
+async def send(delivery: Delivery) -> None:
+    if delivery.attempt == 1 and random.random() < 0.01:
+        raise ConnectionError("the chat is away")
+    note("sent", delivery.run_id, output=delivery.outcome.output)
+
+
+async def main() -> None:
+    consumer = asyncio.create_task(supervisor.deliver(send, claim=lease))
+    jobs = [stop_the_runs_of_others, *[call] * CALLERS] if sys.argv[5] == "load" else []
+    load = asyncio.gather(*(job() for job in jobs))
+    print("ready", flush=True)
+    await asyncio.to_thread(sys.stdin.read)
+    is_leaving.set()
+    await asyncio.gather(supervisor.drain(wait=0.1), load, consumer)
+
+
+with ledger:
+    asyncio.run(main())
