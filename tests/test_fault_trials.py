@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("typescript")
 
 
 def in_sql(new):
-    return (Edit("common.sql", "run.kind IS NULL", new),)
+    return (Edit("signals.sql", "  run.kind IS NULL\n", f"  {new}\n"),)
 
 
 def in_supervisor(module, python, typescript, new):
@@ -23,12 +23,7 @@ SLIP_IN_A_STOP = in_supervisor(
     "supervisor", "bool(stop.stopped_here)", "stopped.length > 0", "slip"
 )
 SLIP_IN_A_TASK = in_supervisor("supervisor", '_admits = "none"', '#admits = "none"', "x = slip")
-SLIP_IN_A_BEAT = in_supervisor(
-    "writer",
-    "_are_beats_failing = bool(errors)",
-    "#areBeatsFailing = errors.length > 0",
-    "x = slip",
-)
+SLIP_IN_A_BEAT = in_supervisor("poll", "_is_failing = True", "#isFailing = true", "x = slip")
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ def test_fault_applies_and_names_a_rule(fault):
     ("edit", "problem"),
     [
         (Edit("common.sql", "no such text", ""), "found 0"),
-        (Edit("common.sql", "WHERE", ""), "found [1-9]"),
+        (Edit("signals.sql", "WHERE", ""), "found [1-9]"),
         (Edit("gone.sql", "WHERE", ""), "there is no schema/ledger/gone.sql"),
-        (Edit("ledger/ledger.py", "batch.sort(", ""), "or to both SDKs"),
+        (Edit("ledger/ledger.py", "class Ledger", ""), "or to both SDKs"),
     ],
 )
 def test_fault_that_does_not_fit_is_refused(edit, problem):

@@ -11,8 +11,8 @@ from tools.soak.storm import Storm
 
 TAMPERINGS = {
     "UPDATE run_terminal_runs SET code = 'other' WHERE code = 'quota'": "was told",
-    "UPDATE run_terminal_runs SET turn = -turn": "was delivered before",
-    "UPDATE run_terminal_runs SET turn = -turn, delivery = 'parked'": "was not delivered",
+    "UPDATE run_terminal_runs SET turn = 10000000000000 - turn": "was delivered before",
+    "UPDATE run_terminal_runs SET delivery = 'parked'": "was not delivered",
     "DELETE FROM run_terminal_runs WHERE source = 'external'": "does not stand",
 }
 

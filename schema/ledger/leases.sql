@@ -26,6 +26,14 @@ FROM run_terminal_runs AS run WHERE {is_readable}
 {owner_lost} AND run_key {in(keys)} AND sealed_at IS NULL AND lease_expires_at + 0 <= {now}
 {unless_locked}
 
+-- name: dead_ahead
+SELECT run.run_id FROM (SELECT run_key, turn FROM run_terminal_runs WHERE {is_listed}) AS given
+{join_runs(is_open_of_key)}
+WHERE {place(run)} < given.turn AND run.lease_expires_at + 0 <= {now} LIMIT 500
+
+-- name: expired_ahead
+{owner_lost} AND run_id {among(dead_ahead)} AND lease_expires_at + 0 <= {now} {unless_locked}
+
 -- name: expired_with_deliveries
 {owner_lost} AND lease_expires_at <= {now} AND delivery = 'owed'
 ORDER BY lease_expires_at, run_id LIMIT 500 {unless_locked}

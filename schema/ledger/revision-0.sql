@@ -15,3 +15,6 @@ FROM run_terminal_runs)
 
 -- name: no_text
 CAST(NULL AS TEXT)
+
+-- name: is_not_marked
+FALSE

@@ -1,12 +1,20 @@
 """`wait` and `deliver` in Python: cancellation, threads, a closed ledger, and mistakes."""
 
 import asyncio
+import enum
 import pickle
 import threading
 
 import pytest
 
-from run_terminal import ContractError, LedgerError, Supervisor, open_ledger
+from run_terminal import (
+    ContractError,
+    LedgerError,
+    RunOutcome,
+    RunTerminal,
+    Supervisor,
+    open_ledger,
+)
 
 
 @pytest.fixture
@@ -82,3 +90,52 @@ def test_a_mistake_says_what_to_write(memory):
     ]:
         with pytest.raises(ContractError, match=advice):
             call()
+
+
+def test_blocking_handlers_all_run_at_once_and_outlive_a_cancellation(memory):
+    async def main():
+        supervisor, everyone = Supervisor(memory), threading.Barrier(41)
+        for number in range(40):
+            await supervisor.run(lambda run: "Hi", str(number), deliver=True)
+        send = lambda _: (everyone.wait(60), everyone.wait(60))  # noqa: E731
+        consumer = asyncio.create_task(supervisor.deliver(send, claim=600))
+        await asyncio.to_thread(everyone.wait, 60)
+        consumer.cancel()
+        await asyncio.sleep(0)
+        await asyncio.to_thread(everyone.wait, 60)
+        await asyncio.wait([consumer])
+
+    asyncio.run(main())
+    assert {run.delivery for run in memory.runs()} == {"delivered"}
+
+
+def test_any_kind_of_str_is_an_id(ledger):
+    class Id(str):
+        pass
+
+    chat = enum.Enum("Chat", {"seven": "7"}, type=str).seven
+    outcome = Supervisor(ledger, keep_output=True).run_sync(
+        lambda run: Id("Hi"), run_id=Id("a"), key=chat
+    )
+    assert ledger.outcome(Id("a")) == outcome
+    assert [(run.run_id, run.key) for run in ledger.runs(key=chat)] == [("a", "7")]
+
+
+def test_a_read_only_ledger_can_be_waited_on(target, ledger):
+    async def main():
+        supervisor = Supervisor(reader)
+        live = asyncio.create_task(supervisor.wait("live"))
+        return await supervisor.wait("done", 60), live.done()
+
+    for run_id in ("live", "done"):
+        ledger.start(run_id)
+    ledger.finish("done", RunTerminal("ok", "completion"), output="Hi")
+    with open_ledger(target, read_only=True) as reader:
+        assert asyncio.run(main()) == (RunOutcome.completed("Hi"), False)
+
+
+def test_a_child_cannot_queue_behind_its_parent_in_another_supervisor(memory):
+    def parent(run):
+        Supervisor(memory).run_sync(print, key="chat", if_busy="queue", parent=run)
+
+    assert "no ancestor" in Supervisor(memory).run_sync(parent, key="chat", timeout=60).error

@@ -7,7 +7,7 @@
 - fault: last writer wins
   breaks: LEDGER-1
   edits:
-    - {file: common.sql, old: "run.kind IS NULL", new: "TRUE"}
+    - {file: signals.sql, old: "  run.kind IS NULL\n", new: "  TRUE\n"}
 
 - fault: stop does not win a tie
   breaks: LEDGER-1
@@ -17,92 +17,87 @@
 - fault: stop before start is lost
   breaks: LEDGER-2
   edits:
-    - file: common.sql
-      old: "= excluded.run_key,"
-      new: "= excluded.run_key, kind = NULL, source = NULL, detail = NULL,"
+    - {file: starts.sql, old: "= excluded.run_key,", new: "= excluded.run_key, kind = NULL, source = NULL, detail = NULL,"}
 
 - fault: no seal
   breaks: LEDGER-3
   edits:
-    - {file: common.sql, old: "SET sealed_at = {now}, sealed_by = observed,", new: "SET"}
+    - {file: signals.sql, old: "COALESCE(run.sealed_at, excluded.sealed_at)", new: "run.sealed_at"}
 
 - fault: late signal changes a sealed run
   breaks: LEDGER-3
   edits:
-    - {file: common.sql, old: "run.sealed_at IS NULL AND (", new: "("}
+    - {file: signals.sql, old: "run.sealed_at IS NULL AND (\n", new: "(\n"}
 
 - fault: second start is accepted
   breaks: LEDGER-4
   edits:
-    - {file: common.sql, old: "WHERE run.started_at IS NULL", new: ""}
+    - {file: starts.sql, old: "run.started_at IS NULL AND", new: ""}
 
 - fault: supersede forgets the key
   breaks: LEDGER-5
   edits:
-    - {file: common.sql, old: "run_key = :key AND sealed_at IS NULL AND", new: "sealed_at IS NULL AND"}
+    - {file: signals.sql, old: "run.run_key = given.run_key AND", new: ""}
 
 - fault: stop by key reaches sealed runs
   breaks: LEDGER-6
   edits:
-    - {file: common.sql, old: "AND sealed_at IS NULL\n{by_id}", new: "{by_id}"}
+    - {file: signals.sql, old: "given.run_key AND run.sealed_at IS NULL", new: "given.run_key"}
 
 - fault: heartbeat does not renew
   breaks: LEDGER-7
   edits:
-    - {file: common.sql, old: "{now} + lease_ms", new: "lease_expires_at"}
+    - {file: leases.sql, old: "= {now} + lease_ms WHERE", new: "= lease_expires_at WHERE"}
 
 - fault: recovery ignores leases
   breaks: LEDGER-8
   edits:
-    - {file: common.sql, old: "lease_expires_at <= {now}", new: "lease_expires_at IS NOT NULL"}
+    - {file: leases.sql, old: "WHERE lease_expires_at <= {now}", new: "WHERE lease_expires_at IS NOT NULL"}
+    - {file: leases.sql, old: "{is_listed} AND lease_expires_at + 0 <= {now}", new: "{is_listed}"}
 
 - fault: batch loses a run's order
   breaks: LEDGER-9
   edits:
-    - {file: ledger/ledger.py, old: "batch.sort(", new: "batch.reverse(); batch.sort("}
-    - {file: ledger/ledger.ts, old: "batch.sort(", new: "batch.reverse().sort("}
+    - {file: ledger/writes.py, old: "in sorted(members, key", new: "in sorted(members[::-1], key"}
+    - {file: ledger/writes.ts, old: "of members.sort(", new: "of members.reverse().sort("}
 
 - fault: detail is not masked
   breaks: LEDGER-10
   edits:
-    - {file: ledger/columns.py, old: "mask_failure(check", new: "(check"}
-    - {file: ledger/columns.ts, old: "maskFailure(check", new: "(check"}
+    - {file: ledger/signals.py, old: "mask_failure(terminal)", new: "terminal"}
+    - {file: ledger/signals.ts, old: "maskFailure(terminal)", new: "terminal"}
 
 - fault: every detail is masked
   breaks: LEDGER-10
   edits:
-    - file: ledger/columns.py
-      old: "mask_failure(check_terminal(terminal))"
-      new: 'mask_failure(RunTerminal("failed", "provider", terminal.detail))'
-    - file: ledger/columns.ts
-      old: "detail && storable(detail)"
-      new: 'detail && storable(maskFailure(new RunTerminal({ kind: "failed", source, detail })).detail)'
+    - {file: ledger/signals.py, old: "mask_failure(terminal)", new: "mask_failure(RunTerminal(\"failed\", \"provider\", terminal.detail))"}
+    - {file: ledger/signals.ts, old: "detail && storable(detail)", new: "detail && storable(maskFailure(new RunTerminal({ kind: \"failed\", source, detail })).detail)"}
 
 - fault: since leaves out its own instant
   breaks: LEDGER-11
   edits:
-    - {file: common.sql, old: "created_at >= :since", new: "created_at > :since"}
+    - {file: queries.sql, old: "created_at + 0 >=", new: "created_at + 0 >"}
 
 - fault: lease is cut, not rounded
   breaks: LEDGER-12
   edits:
-    - {file: ledger/ledger.py, old: " + 0.5", new: ""}
-    - {file: ledger/ledger.ts, old: "Math.round(", new: "Math.floor("}
+    - {file: ledger/record.py, old: " + 0.5", new: ""}
+    - {file: ledger/record.ts, old: "Math.round(", new: "Math.floor("}
 
 - fault: start does not count as an update
   breaks: LEDGER-13
   edits:
-    - {file: common.sql, old: "= excluded.updated_at,", new: "= run.updated_at,"}
+    - {file: starts.sql, old: "= excluded.updated_at,", new: "= run.updated_at,"}
 
 - fault: export leaves out runs with no history
   breaks: LEDGER-14
   edits:
-    - {file: common.sql, old: "LEFT JOIN", new: "JOIN"}
+    - {file: transfer.sql, old: "LEFT JOIN", new: "JOIN"}
 
 - fault: import takes late entries in an open run
   breaks: LEDGER-15
   edits:
-    - {file: ledger/whole_run.py, old: "not self.record.sealed", new: "False"}
+    - {file: ledger/whole_run.py, old: "any(late) and not self.record.sealed", new: "False"}
     - {file: ledger/whole_run.ts, old: "!this.record.sealed", new: "false"}
 
 - fault: import overwrites
@@ -146,16 +141,13 @@
 - fault: prune takes open runs
   breaks: LEDGER-17
   edits:
-    - {file: common.sql, old: ":after AND sealed_at", new: ":after AND updated_at"}
-    - {file: common.sql, old: "{is_listed} AND sealed_at <", new: "{is_listed} AND updated_at <"}
+    - {file: transfer.sql, old: "(sealed_at <", new: "(updated_at <"}
 
 - fault: empty return value is not the output
   breaks: SUPERVISOR-1
   edits:
-    - {file: supervisor/driver.py, old: "verdict.output is not None and", new: "verdict.output and"}
-    - file: supervisor/driver.ts
-      old: "undefined) ?? this.transcript"
-      new: "undefined) || this.transcript"
+    - {file: supervisor/driver.py, old: "if output is None or not", new: "if not output or not"}
+    - {file: supervisor/driver.ts, old: "undefined) ?? this.transcript", new: "undefined) || this.transcript"}
 
 - fault: classify hook is ignored
   breaks: SUPERVISOR-2
@@ -176,13 +168,9 @@
 - fault: late value is the output
   breaks: SUPERVISOR-3
   edits:
-    - file: supervisor/driver.py
-      old: "if self.state.is_own_ending and verdict:"
-      new: "if verdict:"
+    - {file: supervisor/driver.py, old: "self.state.is_own_ending and (verdict", new: "(verdict"}
     - {file: supervisor/driver.py, old: "(stands or terminal.kind == \"ok\")", new: "True"}
-    - file: supervisor/driver.ts
-      old: "(stands || isOk ? own?.output : undefined)"
-      new: "this.#verdict?.output"
+    - {file: supervisor/driver.ts, old: "(stands || terminal.kind === \"ok\" ? result : undefined)", new: "this.#verdict?.output"}
 
 - fault: text after a signal is kept
   breaks: SUPERVISOR-4
@@ -269,10 +257,8 @@
 - fault: work begins despite a stored stop
   breaks: SUPERVISOR-14
   edits:
-    - file: supervisor/writer.py
-      old: "self._tell(run, record, e.Leased(asked_at + lease))"
-      new: "run.send(e.Leased(asked_at + lease))"
-    - {file: supervisor/writer.ts, old: "this.#tell(run, record, {", new: "run.send({"}
+    - {file: supervisor/writer.py, old: "if isinstance(answer, Written) and", new: "if signal and isinstance(answer, Written) and"}
+    - {file: supervisor/writer.ts, old: "if (record?.terminal)", new: "if (signal && record?.terminal)"}
 
 - fault: cause is stored only at the end
   breaks: SUPERVISOR-15
@@ -291,8 +277,8 @@
 - fault: owner never hears of a stop
   breaks: SUPERVISOR-16
   edits:
-    - {file: supervisor/writer.py, old: "self._share_all(must_stop)", new: "pass"}
-    - {file: supervisor/writer.ts, old: "this.#shareAll(await", new: "void (await"}
+    - {file: supervisor/heartbeat.py, old: "beat.must_stop.values()", new: "()"}
+    - {file: supervisor/heartbeat.ts, old: "of mustStop", new: "of []"}
 
 - fault: tick can outlast the lease
   breaks: SUPERVISOR-16
@@ -319,7 +305,7 @@
 - fault: a code outlives its ending
   breaks: ENDING-4
   edits:
-    - {file: supervisor/driver.py, old: "            if stands:", new: "            if True:"}
+    - {file: supervisor/driver.py, old: "code if stands else None", new: "code"}
     - {file: supervisor/driver.ts, old: "stands ? code : undefined", new: "code"}
 
 - fault: a database's shutdown passes for ours
@@ -343,8 +329,8 @@
 - fault: the error behind a name is lost
   breaks: ENDING-8
   edits:
-    - {file: supervisor/writer.py, old: "if write.note:", new: "if False:"}
-    - {file: supervisor/writer.ts, old: "if (write.note)", new: "if (false)"}
+    - {file: ledger/writes.py, old: "if each.note:", new: "if False:"}
+    - {file: ledger/writes.ts, old: "if (each.note)", new: "if (false)"}
 
 - fault: a returned failure is a success
   breaks: ENDING-10
@@ -357,10 +343,8 @@
 - fault: a request for input hides a failure
   breaks: ENDING-11
   edits:
-    - file: supervisor/driver.py
-      old: "self.wants_input and terminal.kind == \"ok\""
-      new: "self.wants_input"
-    - {file: supervisor/driver.ts, old: "this.wantsInput && isOk", new: "this.wantsInput"}
+    - {file: supervisor/driver.py, old: "self.wants_input and verdict.terminal.kind == \"ok\"", new: "self.wants_input"}
+    - {file: supervisor/driver.ts, old: "this.wantsInput && own?.terminal.kind === \"ok\"", new: "this.wantsInput"}
 
 - fault: abandoned work looks clean
   breaks: ENDING-12
@@ -413,8 +397,8 @@
 - fault: a failed heartbeat is not logged
   breaks: LIVE-8
   edits:
-    - {file: supervisor/writer.py, old: "if errors and not", new: "if False and not"}
-    - {file: supervisor/writer.ts, old: "(errors.length > 0 && !", new: "(false && !"}
+    - {file: supervisor/poll.py, old: "if not self._is_failing:", new: "if False:"}
+    - {file: supervisor/poll.ts, old: "if (!this.#isFailing)", new: "if (false)"}
 
 - fault: a child does not get the same terminal
   breaks: CHILD-1
@@ -437,8 +421,8 @@
 - fault: a late child supersedes
   breaks: CHILD-6
   edits:
-    - {file: supervisor/supervisor.py, old: "plan.key = None", new: "pass"}
-    - {file: supervisor/supervisor.ts, old: "plan.key = undefined;", new: "{}"}
+    - {file: supervisor/supervisor.py, old: "plan.key if plan.deliver else None", new: "plan.key"}
+    - {file: supervisor/supervisor.ts, old: "plan.deliver ? plan.key : undefined", new: "plan.key"}
 
 - fault: a waiting drain turns children away
   breaks: CHILD-7
@@ -457,15 +441,88 @@
 - fault: the queue is served from its end
   breaks: BUSY-3
   edits:
-    - file: supervisor/driver.py
-      old: "next(iter(self._host.table.of_key(self.key)), None)"
-      new: "next(reversed([*self._host.table.of_key(self.key)]), None)"
-    - file: supervisor/driver.ts
-      old: "this.host.table.ofKey(this.key);"
-      new: "[...this.host.table.ofKey(this.key)].reverse();"
+    - {file: supervisor/table.py, old: "iter(self.of_key(key))", new: "reversed([*self.of_key(key)])"}
+    - {file: supervisor/table.ts, old: "[first] = this.ofKey(key);", new: "[first] = [...this.ofKey(key)].reverse();"}
 
 - fault: a queued turn supersedes in the ledger
   breaks: BUSY-3
   edits:
-    - {file: supervisor/writer.py, old: "run.plan.supersedes", new: "True"}
-    - {file: supervisor/writer.ts, old: "supersedes(run.plan)", new: "true"}
+    - {file: supervisor/writer.py, old: "plan.supersedes and is_alive", new: "is_alive"}
+    - {file: supervisor/writer.ts, old: "supersedes(plan) && isAlive", new: "isAlive"}
+
+- fault: a dead start supersedes
+  breaks: LOAD-3
+  edits:
+    - {file: supervisor/writer.py, old: " and is_alive", new: ""}
+    - {file: supervisor/writer.ts, old: " && isAlive", new: ""}
+
+- fault: a refused start supersedes
+  breaks: LOAD-2
+  edits:
+    - {file: starts.sql, old: "max(turn) AS turn", new: "9007199254740991 AS turn"}
+    - {file: starts.sql, old: "{is_listed} AND start_token = CAST(:token AS BIGINT) GROUP", new: "{is_listed} GROUP"}
+
+- fault: starts of one key share a turn
+  breaks: LOAD-1
+  edits:
+    - {file: starts.sql, old: "THEN behind + ", new: "THEN "}
+
+- fault: a late finish stores its output
+  breaks: MEMORY-4
+  edits:
+    - {file: signals.sql, old: "run.sealed_by = run.observed AND", new: ""}
+
+- fault: a code is stored with another ending
+  breaks: MEMORY-3
+  edits:
+    - {file: signals.sql, old: "AND ({observed_wins} OR {has_terminal_of(excluded)})", new: ""}
+
+- fault: a refused start stores its tags
+  breaks: MEMORY-1
+  edits:
+    - {file: starts.sql, old: "CAST(:token AS BIGINT) IS NULL OR", new: "TRUE OR"}
+
+- fault: an output outlives its run
+  breaks: MEMORY-7
+  edits:
+    - {file: sqlite.sql, old: "run_terminal_outputs WHERE run_id = old.run_id", new: "run_terminal_outputs WHERE FALSE"}
+
+- fault: the median is taken over open runs too
+  breaks: QUERY-3
+  edits:
+    - {file: queries.sql, old: "count(duration)", new: "count(*)"}
+
+- fault: an open run is delivered
+  breaks: DELIVERY-1
+  edits:
+    - {file: deliveries.sql, old: "{now} AND sealed_at IS NOT NULL AND", new: "{now} AND"}
+
+- fault: deliveries overtake each other
+  breaks: DELIVERY-3
+  edits:
+    - {file: deliveries.sql, old: "other.delivery = 'owed'", new: "FALSE"}
+
+- fault: any token acknowledges
+  breaks: DELIVERY-4
+  edits:
+    - {file: deliveries.sql, old: "claim_token || ' ' || run_id {in(claims)}", new: "claim_token IS NOT NULL"}
+
+- fault: prune takes what is owed
+  breaks: DELIVERY-7
+  edits:
+    - {file: transfer.sql, old: "('owed', 'parked')", new: "('parked')"}
+
+- fault: the result is kept after a stop
+  breaks: SHARE-1
+  edits:
+    - {file: signals.sql, old: "WHEN run.kind = 'ok' OR", new: "WHEN TRUE OR"}
+
+- fault: a queued turn ignores other processes
+  breaks: SHARE-2
+  edits:
+    - {file: starts.sql, old: "{place(run)} < given.turn\n", new: "FALSE\n"}
+
+- fault: a dead owner holds its key
+  breaks: SHARE-4
+  edits:
+    - {file: leases.sql, old: "CASE WHEN run.lease_expires_at <= {now} OR", new: "CASE WHEN"}

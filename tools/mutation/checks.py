@@ -2,7 +2,7 @@
 
 import json
 
-from run_terminal.conformance.cases import load_cases
+from run_terminal.conformance.cases import TIMELINE_OPS, load_cases
 
 from .scratch import CHECKS
 
@@ -19,7 +19,7 @@ def write_checks() -> None:
             "partial": case.partial,
         }
         for case in cases
-        if case.area != "supervisor"
+        if case.op not in TIMELINE_OPS
         for check in case.checks
     ]
     CHECKS.parent.mkdir(parents=True, exist_ok=True)

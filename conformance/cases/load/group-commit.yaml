@@ -111,3 +111,20 @@ cases:
       until: 100
     expect:
       runs: [{reason: completed, history: [ok/completion], late: []}, {began_at: 50}, {began_at: 50}]
+
+  - id: a-stop-goes-before-a-start
+    description: A stop for another process's run and a newer turn of its key wait together. The stop stands.
+    rules: [LOAD-4]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: elsewhere, step: {do: start, run_id: x, key: chat}}
+        - {at: 5, do: outage, mode: stall}
+        - {at: 5, do: run}
+        - {at: 10, do: run, run_id: b, key: chat}
+        - {at: 20, do: stop, run_id: x}
+        - {at: 50, do: restore}
+      until: 100
+    expect:
+      runs: [{began_at: 50}, {began_at: 50}]
+      stops: [true]

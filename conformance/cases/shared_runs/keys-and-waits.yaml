@@ -100,6 +100,8 @@ cases:
       ledger: *ledger
       timeline:
         - {at: 0, do: elsewhere, step: {do: start, run_id: x, key: chat, lease_ms: 250}}
+        - {at: 0, do: elsewhere, step: {do: start, run_id: x2, key: chat, lease_ms: 250, supersede: false}}
+        - {at: 0, do: elsewhere, step: {do: start, run_id: x3, key: chat, lease_ms: 250, supersede: false}}
         - {at: 0, do: elsewhere, step: {do: start, run_id: y, lease_ms: 350}}
         - {at: 0, do: run, key: chat, if_busy: queue}
         - {at: 0, do: wait, run_id: y}

@@ -9,6 +9,7 @@ from .record import RunRecord
 from .store import Ask, Step
 
 PAGE = 500
+_WRITES_IN_A_LOOK = 2  # The next tick goes on, so that leases are renewed in between.
 _SEAL_EXPIRED = "signal_and_list(expired_of_listed)"
 
 
@@ -44,19 +45,27 @@ def recover(ask: Ask, run_ids: list[str]) -> list[RunRecord | LedgerError]:
     return [each for run_id, each in records if run_id in sealed or isinstance(each, LedgerError)]
 
 
-def look(ask: Ask, awaited: list[str], queued: list[str]) -> Sighting:
+def look(ask: Ask, awaited: list[str], queued: list[str], *, may_write: bool) -> Sighting:
     """It only reads, unless a run that is waited for has a dead owner, or must be asked to tell."""
     attended: set[str] = set()
-    while True:
+    for writes_left in reversed(range(_WRITES_IN_A_LOOK + 1 if may_write else 1)):
         answers = ask("read", *_looks(awaited, queued))
         seen, ahead = answers["look_at_awaited"], answers["look_ahead"]
         needy = {run_id for run_id, needs_attention, _ in (*seen, *ahead) if needs_attention}
-        if not needy - attended:  # Those that are still needy are locked or unreadable.
-            ended = [run_id for run_id, _, has_ended in seen if has_ended]
-            return Sighting(ended, {waiter for _, _, waiter in ahead})
-        listed = {"run_ids": list(needy - attended)}
-        ask("write", ("mark_awaited", listed), (_SEAL_EXPIRED, listed))
+        if not (
+            writes_left and needy - attended
+        ):  # Those that stay needy are locked or unreadable.
+            break
+        listed, behind = {"run_ids": list(needy - attended)}, {"run_ids": queued}
+        ask(
+            "write",
+            ("mark_awaited", listed),
+            (_SEAL_EXPIRED, listed),
+            ("signal(expired_ahead)", behind),
+        )
         attended |= needy
+    ended = [run_id for run_id, _, has_ended in seen if has_ended]
+    return Sighting(ended, {waiter for _, _, waiter in ahead})
 
 
 def _looks(awaited: list[str], queued: list[str]) -> Iterator[Step]:

@@ -41,7 +41,7 @@ class Line:
         return leases.beat(self._ask, run_ids, renew)
 
     def look(self, awaited: list[str], queued: list[str]) -> leases.Sighting:
-        return leases.look(self._ask, awaited, queued)
+        return leases.look(self._ask, awaited, queued, may_write=not self._store.options.read_only)
 
     def outcomes(self, run_ids: list[str]) -> dict[str, RunOutcome | LedgerError | None]:
         outcomes: dict[str, RunOutcome | LedgerError | None] = {}

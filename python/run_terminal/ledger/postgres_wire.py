@@ -108,7 +108,7 @@ class Wire:
         preparing: dict[int, tuple[str, bytes]] = {}
         fresh: dict[str, bytes] = {}
         for place, (sql, values) in enumerate(requests):
-            texts = [None if value is None else str(value).encode() for value in values]
+            texts = [_as_text(value) for value in values]
             if not self.is_direct:
                 libpq.send_query_params(sql.encode(), texts)
                 continue
@@ -155,3 +155,8 @@ class Wire:
             return []
         self._rows.set_pgresult(result)
         return self._rows.load_rows(0, result.ntuples, tuple)
+
+
+def _as_text(value: object) -> bytes | None:
+    # `str` would give the name of a member of an enum of texts.
+    return None if value is None else (value if isinstance(value, str) else str(value)).encode()

@@ -23,7 +23,8 @@ _ERROR_CODES: dict[int, LedgerErrorCode] = {
 }
 _NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy"
 _LONGEST_PAUSE = 0.004
-_LOOK_EVERY = 0.01
+_LOOK_EVERY = 0.012
+_LOOKS_AT_ONCE = 5
 _jitter = random.Random()
 
 
@@ -88,9 +89,14 @@ class SQLiteStore(Store):
         return other
 
     def await_news(self) -> News:
-        time.sleep(_LOOK_EVERY)
-        seen, self._seen = self._seen, self.version()
-        return [] if seen == self._seen else None
+        """It goes straight to the connection, since an idle process does this all day."""
+        self._get_ready(patience := Patience())
+        for _ in range(_LOOKS_AT_ONCE):
+            time.sleep(_LOOK_EVERY)
+            seen, self._seen = self._seen, self._run("PRAGMA data_version", {}, patience)
+            if seen != self._seen:
+                return None
+        return []
 
     def _get_ready(self, patience: Patience) -> None:
         if self._connection:

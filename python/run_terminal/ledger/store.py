@@ -24,7 +24,7 @@ News = list[str] | None  # The ids of runs that have changed, or None if any may
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return msgspec.json.encode(value, enc_hook=str.__str__).decode()  # The hook is for subclasses.
 
 
 class Ask(Protocol):

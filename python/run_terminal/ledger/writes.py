@@ -1,6 +1,6 @@
 """Commits any mix of signals, starts and stops in one transaction. One call is a set of one.
 
-Signals are applied first, then starts, then stops, each kind in its given order. A write that is
+Stops are applied first, then signals, then starts, each kind in its given order. A write that is
 refused, or whose row is unreadable, changes nothing and costs the others nothing.
 """
 
@@ -70,12 +70,12 @@ def commit(ask: Ask, writes: Sequence[Write]) -> list[Written | Exception]:
     stops = [write for write in writes if isinstance(write, Stop)]
     token = secrets.randbits(52) + 1 if starts else 0
     steps = list(_lock(writes)) if starts or stops or len(signals) > 1 else []
+    if stops:
+        steps += _stop(stops)
     if signals:
         steps += _signal(signals)
     if starts:
         steps += _start(starts, token)
-    if stops:
-        steps += _stop(stops)
     if run_ids := {write.run_id for write in writes if not isinstance(write, Stop)}:
         steps.append(("written", {"run_ids": list(run_ids)}))
     answers = ask("write", *steps)

@@ -11,8 +11,7 @@ from typing import Generic, Literal, TypeVar
 Request = TypeVar("Request")
 Kind = Literal["signal", "start", "stop"]
 
-_PLACE_IN_A_TRANSACTION = {"signal": 0, "start": 1, "stop": 2}
-_URGENCY = {"stop": 0, "signal": 1, "start": 2}
+_URGENCY = {"stop": 0, "signal": 1, "start": 2}  # Also the order within a transaction.
 _MAX_WRITES = 256
 _MAX_TEXT = 2_000_000
 _MAX_KEYS = 64  # Each takes a lock, and PostgreSQL's default allows a transaction this many.
@@ -52,23 +51,17 @@ class Backlog(Generic[Request]):
             while ready and writes < _MAX_WRITES and text < _MAX_TEXT and keys < _MAX_KEYS:
                 lane, _ = ready.popitem(last=False)
                 lanes.append(lane)
-                place = 0
+                kinds: list[Kind] = []
                 while lane.waiting and writes < _MAX_WRITES and text < _MAX_TEXT:
                     request, kind, text_length = lane.waiting[0]
                     # A transaction must apply them in their order, and a stop's answer is its own.
-                    if (
-                        _PLACE_IN_A_TRANSACTION[kind] < place
-                        or place == _PLACE_IN_A_TRANSACTION["stop"]
-                    ):
+                    if kinds and (kind == "stop" or _URGENCY[kind] < _URGENCY[kinds[-1]]):
                         break
                     lane.waiting.popleft()
                     lane.taken.append(request)
-                    place, writes, text = (
-                        _PLACE_IN_A_TRANSACTION[kind],
-                        writes + 1,
-                        text + text_length,
-                    )
-                keys += place > 0
+                    kinds.append(kind)
+                    writes, text = writes + 1, text + text_length
+                keys += "start" in kinds or "stop" in kinds
         return lanes
 
     def done(self, lane: Lane[Request]) -> None:

@@ -2,7 +2,9 @@
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextvars import copy_context
 from functools import partial
 from math import inf
@@ -34,6 +36,7 @@ class Courier:
         self._context = copy_context()
         self._poll = Poll(clerk, "a look for deliveries", self._exchange, _A_DELIVERY_IS_DUE.__eq__)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._in_threads: set[object] = set()
         self._in_hand = 0
         self._reports: list[Report] = []
         self._rounds_left = inf  # In which it still claims.
@@ -49,7 +52,7 @@ class Courier:
         except asyncio.CancelledError:
             self._is_cancelled = True
             self.wind_down(rounds=0)
-            for task in self._tasks:
+            for task in self._tasks - self._in_threads:  # A thread would send it anyway.
                 task.cancel()
             await self.ended()  # What was sent must be acknowledged, or it would be sent again.
             raise
@@ -112,10 +115,28 @@ class Courier:
             async with asyncio.timeout(self._claim) as claim:
                 if inspect.iscoroutinefunction(self._send):
                     await self._send(delivery)
-                elif inspect.isawaitable(result := await asyncio.to_thread(self._send, delivery)):
+                elif inspect.isawaitable(result := await self._send_in_a_thread(delivery)):
                     await result
         except TimeoutError as error:
             raise TimeoutError("it outlived its claim") if claim.expired() else error from None
+
+    async def _send_in_a_thread(self, delivery: Delivery) -> object:
+        """One of its own, and a daemon: in a pool, its claim could run out while it waited."""
+
+        def send() -> None:
+            try:
+                done.set_result(self._send(delivery))
+            except BaseException as error:
+                done.set_exception(error)
+
+        done, task = Future[object](), asyncio.current_task()
+        done.set_running_or_notify_cancel()
+        threading.Thread(target=copy_context().run, args=(send,), daemon=True).start()
+        self._in_threads.add(task)
+        try:
+            return await asyncio.wrap_future(done)
+        finally:
+            self._in_threads.discard(task)
 
     def _report(self, delivery: Delivery, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

@@ -335,10 +335,14 @@ class Supervisor:
         return None if is_admitted else Signal(SHUTDOWN)
 
     def _check_key(self, plan: Plan) -> None:
-        if plan.key is None or not (ahead := self._table.of_key(plan.key)):
+        ahead, waits_in_the_ledger = self._table.of_key(plan.key), plan.waits and self._clerk
+        if plan.key is None or not (ahead or waits_in_the_ledger):
             return
         for ancestor in plan.parent.lineage() if plan.parent else ():
-            if ancestor.key == plan.key and self._table.runs.get(ancestor.run_id) is ancestor:
+            is_ours = self._table.runs.get(ancestor.run_id) is ancestor
+            if ancestor.key == plan.key and (
+                is_ours or (waits_in_the_ledger and ancestor.state.ledger)
+            ):
                 raise ContractError("key_of_ancestor", "key", plan.key)
         if plan.if_busy == "reject":
             raise KeyBusyError(plan.key, [driver.run_id for driver in ahead])

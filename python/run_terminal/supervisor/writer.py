@@ -161,7 +161,7 @@ class Writer:
     ) -> list[Lane[Request]]:
         """Gives the lanes that have failed for good."""
         code, line = getattr(error, "code", None), self._clerk.line
-        may_be_one_lane = code in ("store_error", "corrupt") or (
+        may_be_one_lane = code in ("store_error", "corrupt", None) or (
             code == "locked" and line.is_a_server
         )
         if code == "locked":

@@ -5,6 +5,7 @@ import { type Found, toRecords } from "./columns.js";
 import { type Ask, idsOf, rowsOf, type Step } from "./store.js";
 
 const PAGE = 500;
+const WRITES_IN_A_LOOK = 2; // The next tick goes on, so that leases are renewed in between.
 const SEAL_EXPIRED = "signal_and_list(expired_of_listed)";
 
 export interface Beat {
@@ -57,23 +58,30 @@ export async function recover(ask: Ask, run_ids: string[]): Promise<Found[]> {
 }
 
 /** It only reads, unless a run that is waited for has a dead owner, or must be asked to tell. */
-export async function look(ask: Ask, awaited: string[], queued: string[]): Promise<Sighting> {
+export async function look(
+  ask: Ask,
+  awaited: string[],
+  queued: string[],
+  { mayWrite }: { mayWrite: boolean },
+): Promise<Sighting> {
   const looks: Step[] = [];
   if (awaited.length > 0) looks.push(["look_at_awaited", { run_ids: awaited }]);
   if (queued.length > 0) looks.push(["look_ahead", { run_ids: queued }]);
-  for (const attended = new Set<string>(); ; ) {
+  const attended = new Set<string>();
+  for (let writesLeft = mayWrite ? WRITES_IN_A_LOOK : 0; ; writesLeft--) {
     const answers = await ask("read", looks);
     const [seen, ahead] = [answers("look_at_awaited"), answers("look_ahead")];
     const needy = idsOf([...seen, ...ahead].filter(([, needsAttention]) => needsAttention));
     // Those that are still needy are locked or unreadable.
     const run_ids = needy.filter((runId) => !attended.has(runId) && attended.add(runId));
-    if (run_ids.length === 0) {
+    if (writesLeft === 0 || run_ids.length === 0) {
       const ended = idsOf(seen.filter(([, , hasEnded]) => hasEnded));
       return { ended, heldUp: new Set(ahead.map(([, , waiter]) => waiter as string)) };
     }
     await ask("write", [
       ["mark_awaited", { run_ids }],
       [SEAL_EXPIRED, { run_ids }],
+      ["signal(expired_ahead)", { run_ids: queued }],
     ]);
   }
 }

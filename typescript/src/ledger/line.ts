@@ -53,7 +53,7 @@ export class Line {
   }
 
   look(awaited: string[], queued: string[]): Promise<leases.Sighting> {
-    return leases.look(this.#ask, awaited, queued);
+    return leases.look(this.#ask, awaited, queued, { mayWrite: !this.store.options.readOnly });
   }
 
   async outcomes(run_ids: string[]): Promise<[string, RunOutcome | LedgerError | null][]> {

@@ -13,11 +13,13 @@ import {
   type Script,
   Store,
   type StoreOptions,
+  UNHURRIED,
   type Value,
 } from "./store.js";
 
 const LONGEST_PAUSE_MS = 4;
-const LOOK_EVERY_MS = 10;
+const LOOK_EVERY_MS = 12;
+const LOOKS_AT_ONCE = 80;
 
 export class SQLiteStore extends Store {
   readonly isAServer = false;
@@ -36,11 +38,25 @@ export class SQLiteStore extends Store {
     return new SQLiteStore(this.#path, { ...this.options, create: false }, this.statements);
   }
 
+  /** It goes straight to the connection, since an idle process does this all day. */
   async awaitNews(): Promise<News> {
-    await sleep(LOOK_EVERY_MS, null, { ref: false });
-    const seen = this.#seen;
-    this.#seen = await this.version();
-    return seen === this.#seen ? [] : null;
+    const read = await this.use(UNHURRIED, async () =>
+      (this.#connection as Connection).prepare("PRAGMA data_version"),
+    );
+    return new Promise((resolve) => {
+      let looks = 0;
+      const timer = setInterval(() => {
+        try {
+          const seen = this.#seen;
+          this.#seen = read([])[0]?.[0];
+          if (seen === this.#seen && ++looks < LOOKS_AT_ONCE) return;
+          resolve(seen === this.#seen ? [] : null);
+        } catch {
+          resolve(null); // Without WAL, a writer's lock keeps readers out: that is news too.
+        }
+        clearInterval(timer);
+      }, LOOK_EVERY_MS).unref();
+    });
   }
 
   protected async getReady(patience: Patience): Promise<void> {

@@ -1,7 +1,7 @@
 /**
  * Commits any mix of signals, starts and stops in one transaction. One call is a set of one.
  *
- * Signals are applied first, then starts, then stops, each kind in its given order. A write that is
+ * Stops are applied first, then signals, then starts, each kind in its given order. A write that is
  * refused, or whose row is unreadable, changes nothing and costs the others nothing.
  */
 
@@ -76,9 +76,9 @@ export async function commit(ask: Ask, writes: Write[]): Promise<Answer[]> {
   const run_ids = [...new Set([...signals, ...starts].map((write) => write.runId))];
   const steps = [
     ...(writes.length > 1 || signals.length === 0 ? lock(writes) : []),
+    ...(stops.length > 0 ? stop(stops) : []),
     ...signal(signals),
     ...(starts.length > 0 ? start(starts, token) : []),
-    ...(stops.length > 0 ? stop(stops) : []),
   ];
   if (run_ids.length > 0) steps.push(["written", { run_ids }]);
   const answers = await ask("write", steps);

@@ -7,8 +7,7 @@
 
 type Kind = "signal" | "start" | "stop";
 
-const PLACE_IN_A_TRANSACTION = { signal: 0, start: 1, stop: 2 };
-const URGENCY = { stop: 0, signal: 1, start: 2 } as const;
+const URGENCY = { stop: 0, signal: 1, start: 2 } as const; // Also the order within a transaction.
 const MAX_WRITES = 256;
 const MAX_TEXT = 2_000_000;
 const MAX_KEYS = 64; // Each takes a lock, and PostgreSQL's default allows a transaction this many.
@@ -61,16 +60,18 @@ export class Backlog<Request> {
         if (isFull() || keys >= MAX_KEYS) return lanes;
         ready.delete(lane);
         lanes.push(lane);
-        let place = 0;
+        const kinds: Kind[] = [];
         for (const next of lane.waiting) {
           // A transaction must apply them in their order, and a stop's answer is its own.
-          const itsPlace = PLACE_IN_A_TRANSACTION[next.kind];
-          if (isFull() || itsPlace < place || place === PLACE_IN_A_TRANSACTION.stop) break;
+          const last = kinds.at(-1);
+          const mustWait = last && (next.kind === "stop" || URGENCY[next.kind] < URGENCY[last]);
+          if (isFull() || mustWait) break;
           lane.waiting.delete(next);
           lane.taken.push(next.request);
-          [place, writes, text] = [itsPlace, writes + 1, text + next.textLength];
+          kinds.push(next.kind);
+          [writes, text] = [writes + 1, text + next.textLength];
         }
-        if (place > 0) keys++;
+        if (kinds.some((kind) => kind !== "signal")) keys++;
       }
     }
     return lanes;

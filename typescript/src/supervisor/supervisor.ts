@@ -26,7 +26,7 @@ import { callHook, checkHook } from "./hooks.js";
 import { consoleLogger, type Logger, warningsTo } from "./log.js";
 import { Lookout } from "./lookout.js";
 import { signalForChildren } from "./machine.js";
-import { limit, makePlan, type Plan, type RunOptions } from "./plan.js";
+import { limit, makePlan, type Plan, type RunOptions, waits } from "./plan.js";
 import { Reaper } from "./reaper.js";
 import { Run, type WorkFunction } from "./run.js";
 import { longestSilence } from "./state.js";
@@ -335,11 +335,17 @@ export class Supervisor {
     return (parent && signalForChildren(parent.state)) ?? (isAdmitted ? undefined : SHUT_DOWN);
   }
 
-  #checkKey({ key, parent, ifBusy }: Plan): void {
-    const ahead = this.#table.ofKey(key);
-    if (key === undefined || ahead.size === 0) return;
+  #checkKey(plan: Plan): void {
+    const { key, parent, ifBusy } = plan;
+    const [ahead, waitsInTheLedger] = [this.#table.ofKey(key), waits(plan) && this.#clerk];
+    if (key === undefined || !(ahead.size > 0 || waitsInTheLedger)) return;
     for (const ancestor of parent?.lineage() ?? []) {
-      if (ahead.has(ancestor)) throw new ContractError("key_of_ancestor", "key", key);
+      if (
+        ahead.has(ancestor) ||
+        (waitsInTheLedger && ancestor.state.ledger && ancestor.key === key)
+      ) {
+        throw new ContractError("key_of_ancestor", "key", key);
+      }
     }
     if (ifBusy === "reject") {
       const runIds = Array.from(ahead, (driver) => driver.runId);

@@ -142,7 +142,7 @@ export class Writer {
   #tryAgain(lanes: Lane<Request>[], code: string, askedAt: number): Lane<Request>[] {
     const { clock, line } = this.clerk;
     const mayBeOneLane =
-      code === "locked" ? line.isAServer : ["store_error", "corrupt"].includes(code);
+      code === "locked" ? line.isAServer : ["store_error", "corrupt", undefined].includes(code);
     if (code === "locked") for (const lane of lanes) lane.lockedSince ??= askedAt;
     if (mayBeOneLane && lanes.length > 1) {
       this.#suspects.push(lanes.slice(0, lanes.length >> 1), lanes.slice(lanes.length >> 1));
