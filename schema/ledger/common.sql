@@ -56,7 +56,8 @@ COALESCE(run.@, 0) BETWEEN -62135596800000 AND 253402300799999
 
 -- name: place
 -- A run that an older release started has no turn, and comes first.
+-- SQLite searches its index only for a comparison with another expression, hence the sums.
 COALESCE(@.turn, 0)
 
 -- name: is_ahead
-other.run_key = run.run_key AND {is_in_line(other)} AND {place(other)} < run.turn
+other.run_key = run.run_key AND {is_in_line(other)} AND {place(other)} < run.turn + 0

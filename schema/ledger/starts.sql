@@ -68,7 +68,7 @@ ORDER BY {place(run)}, started_at, run_id
 -- For each listed run, one of the open runs that are ahead of it, if there is any.
 SELECT given.run_id, (
   SELECT run.run_id FROM run_terminal_runs AS run
-  WHERE run.run_key = given.run_key AND {is_in_line(run)} AND {place(run)} < given.turn
+  WHERE run.run_key = given.run_key AND {is_in_line(run)} AND {place(run)} < given.turn + 0
     AND {holds_the_key}
   ORDER BY {place(run)} DESC LIMIT 1
 ) AS blocker

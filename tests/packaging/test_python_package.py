@@ -1,6 +1,7 @@
 """The Python package, installed outside the checkout with no extras and no Node."""
 
 import json
+import re
 import subprocess
 import sys
 import venv
@@ -10,6 +11,7 @@ import pytest
 from tools.node import ROOT
 
 LOGS = ROOT / "examples/logs"
+CLICK_FLOOR = "click==" + re.search(r"click>=([\d.]+)", (ROOT / "pyproject.toml").read_text())[1]
 FRAMEWORKS = ("langgraph", "pydantic_ai", "openai_agents", "openai", "anthropic")
 
 
@@ -20,10 +22,11 @@ def installed(request, repository, tmp_path_factory):
     if request.param == "wheel":  # `build` makes the sdist, and then the wheel from that.
         subprocess.run([sys.executable, "-m", "build", "-o", home, repository], check=True)
         (source,) = home.glob("*.whl")
+    floor = [CLICK_FLOOR] if request.param == "git" else []
     programs = home / "venv/bin"
     venv.create(programs.parent, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
-    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], check=True)
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", source, *floor], check=True)
 
     def run(*command):
         options = {"cwd": home, "env": {"PATH": str(programs)}, "encoding": "utf-8"}
@@ -43,6 +46,12 @@ def test_commands_answer_as_in_the_checkout(installed, cli, call):
         expected.stdout,
         expected.stderr,
     )
+
+
+def test_an_error_keeps_its_advice(installed):
+    error = installed("run-terminal", "prune", "runs.db", "--before", "soon").stderr
+    assert "'--before': " in error
+    assert "or an age, such as 90m" in error
 
 
 def test_the_suite_and_the_adapter_are_packed(installed):

@@ -520,7 +520,7 @@
 - fault: a queued turn ignores other processes
   breaks: SHARE-2
   edits:
-    - {file: starts.sql, old: "{place(run)} < given.turn\n", new: "FALSE\n"}
+    - {file: starts.sql, old: "{place(run)} < given.turn + 0\n", new: "FALSE\n"}
 
 - fault: a dead owner holds its key
   breaks: SHARE-4

@@ -71,7 +71,8 @@ def _time_or_age(value: str) -> datetime:
     try:
         return read_time(value)
     except ValueError as error:
-        raise ValueError(f"{error}, or an age, such as 90m or 30d") from None
+        # Not a ValueError, whose message older versions of click drop.
+        raise click.BadParameter(f"{error}, or an age, such as 90m or 30d") from None
 
 
 TIME_OR_AGE = click.types.FuncParamType(_time_or_age)
