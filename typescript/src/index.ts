@@ -35,10 +35,10 @@ export type { Clock } from "./supervisor/clock.js";
 export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";
 export type { Logger } from "./supervisor/log.js";
+export type { DeliverOptions } from "./supervisor/office.js";
 export type { IfBusy, RunOptions } from "./supervisor/plan.js";
 export { Run, type WorkFunction } from "./supervisor/run.js";
 export {
-  type DeliverOptions,
   Supervisor,
   type SupervisorOptions,
 } from "./supervisor/supervisor.js";

@@ -20,24 +20,22 @@ from ..ledger.writes import Stop as StopWrite
 from .blocking import block_on
 from .caller import await_outcome, stand_in
 from .classify import Classify
-from .clerk import Clerk
 from .clock import Clock, ThreadClock
-from .courier import Courier, Send
+from .courier import Send
 from .driver import Driver, Host
 from .events import Signal, Start, Stop
 from .handle import RunHandle
 from .hooks import call_hook, check_hook
 from .log import warn
-from .lookout import Lookout
 from .loops import Waiters, running_loop, spawn
 from .machine import signal_for_children
-from .plan import IfBusy, Plan, RunOptions, limit, make_plan, new_run_id
-from .reaper import Reaper
+from .office import Office
+from .plan import IfBusy, Plan, RunOptions, make_plan, new_run_id
 from .run import Run, WorkFunction
 from .state import LedgerTiming
 from .table import Table
 from .turn import turn
-from .writer import StopRequest, Writer
+from .writer import StopRequest
 
 _LAST_CALLBACKS_SECONDS = 1.0
 
@@ -73,12 +71,9 @@ class Supervisor:
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
         timers: Clock = ThreadClock(clock) if callable(clock) else clock
         self._table = Table()
-        self._couriers: set[Courier] = set()
-        self._clerk = self._lookout = self._writer = None
-        if ledger:
-            self._clerk = Clerk(ledger._line(timing.longest_silence), timers, timing)
-            self._lookout = Lookout(self._clerk)
-            self._writer = Writer(self._clerk, self._lookout, self._hurry_couriers)
+        self._office = office = Office(ledger, timers, timing) if ledger else None
+        self._writer = office.writer if office else None
+        lookout = office.lookout if office else None
         if check_boolean("keep_output", keep_output):
             self._need_a_ledger("keep_output")
         report = None
@@ -86,13 +81,11 @@ class Supervisor:
             report = partial(self._report, check_hook("on_end", on_end, "outcome"))
         strict = check_boolean("strict", strict)
         self._host = Host(
-            self._table, self._writer, self._lookout, keep_output, timers.now, strict, report
+            self._table, self._writer, lookout, keep_output, timers.now, strict, report
         )
-        self._reaper = None
         if recover_every is not None:
             interval = check_duration("recover_every", recover_every)
-            self._reaper = Reaper(self._need_a_ledger("recover_every"), interval)
-        self._has_drained = False
+            self._need_a_ledger("recover_every").recover_every(interval)
         self._admits: Literal["all", "children", "none"] = "all"
         self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
         self._unfinished_reports = 0
@@ -192,19 +185,16 @@ class Supervisor:
 
     async def wait(self, run_id: str, timeout: float | None = None) -> RunOutcome:
         """Any process's run's outcome, once it has one. Raises `TimeoutError` if not in time."""
-        driver, seconds = (
-            self._table.runs.get(check_id("run_id", run_id)),
-            limit("timeout", timeout),
-        )
+        driver = self._table.runs.get(check_id("run_id", run_id))
         try:
-            async with asyncio.timeout(None if timeout is None else seconds):
+            async with asyncio.timeout(
+                None if timeout is None else check_duration("timeout", timeout)
+            ):
                 if driver:
                     await driver.ended()
                     if not isinstance(driver.answer, ContractError):  # Its id was another's.
                         return driver.outcome()
-                self._need_a_ledger("wait")
-                assert self._lookout
-                return await self._lookout.outcome(run_id)
+                return await self._need_a_ledger("wait").lookout.outcome(run_id)
         except TimeoutError:
             raise TimeoutError(f"run {quote(run_id)} did not end in time") from None
 
@@ -225,22 +215,12 @@ class Supervisor:
 
         `send` has `claim` seconds. If it raises, it is tried again later, up to `max_attempts`.
         """
-        courier = Courier(
-            self._need_a_ledger("deliver"),
+        await self._need_a_ledger("deliver").deliver(
             check_hook("send", send, "delivery"),
             check_count("concurrency", concurrency),
             claim,
             check_count("max_attempts", max_attempts),
         )
-        with turn:
-            self._couriers.add(courier)
-            if self._has_drained:
-                courier.wind_down(rounds=1)
-        try:
-            await courier.work()
-        finally:
-            with turn:
-                self._couriers.discard(courier)
 
     def deliver_sync(self, send: Send, **options: Any) -> None:
         block_on(lambda: self.deliver(send, **options))
@@ -262,8 +242,8 @@ class Supervisor:
                     driver.send(Signal(SHUTDOWN))
         for driver in drivers:
             await driver.ended()
-        if self._clerk:
-            await self._stop_chores(self._clerk)
+        if self._office:
+            await self._office.wind_down()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_LAST_CALLBACKS_SECONDS):
                 await self._report_waiters.until(lambda: not self._unfinished_reports)
@@ -277,26 +257,10 @@ class Supervisor:
         """The ids of this supervisor's runs that have no outcome yet."""
         return list(self._table.runs)
 
-    def _need_a_ledger(self, name: str) -> Clerk:
-        if not self._clerk:
+    def _need_a_ledger(self, name: str) -> Office:
+        if not self._office:
             raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
-        return self._clerk
-
-    async def _stop_chores(self, clerk: Clerk) -> None:
-        if self._reaper:
-            self._reaper.stop()
-        with turn:
-            self._has_drained, couriers = True, list(self._couriers)
-            for courier in couriers:
-                courier.wind_down(rounds=1)  # For the runs that have just ended.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(clerk.timing.timeout):
-                for courier in couriers:
-                    await courier.ended()
-
-    def _hurry_couriers(self) -> None:
-        for courier in self._couriers:
-            courier.hurry()
+        return self._office
 
     def _launch(
         self, plan: Plan, loop: asyncio.AbstractEventLoop, *, has_caller: bool = True
@@ -335,7 +299,7 @@ class Supervisor:
         return None if is_admitted else Signal(SHUTDOWN)
 
     def _check_key(self, plan: Plan) -> None:
-        ahead, waits_in_the_ledger = self._table.of_key(plan.key), plan.waits and self._clerk
+        ahead, waits_in_the_ledger = self._table.of_key(plan.key), plan.waits and self._office
         if plan.key is None or not (ahead or waits_in_the_ledger):
             return
         for ancestor in plan.parent.lineage() if plan.parent else ():

@@ -1,13 +1,7 @@
 /** `Supervisor`: the ways to start, find and end a process's runs. */
 
 import { brand } from "../contract/brand.js";
-import {
-  checkBoolean,
-  checkCount,
-  checkDuration,
-  checkId,
-  checkOptions,
-} from "../contract/checks.js";
+import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import { quote } from "../contract/text.js";
@@ -15,24 +9,22 @@ import { KeyBusyError } from "../ledger/errors.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { LINE, stopSignal } from "../ledger/signals.js";
 import { listenToCaller, onAbort, signalFrom } from "./caller.js";
-import { Clerk } from "./clerk.js";
 import { type Cancel, type Clock, systemClock, within } from "./clock.js";
-import { Courier, type Send } from "./courier.js";
+import type { Send } from "./courier.js";
 import { Driver, type Host } from "./driver.js";
 import { timeoutError } from "./errors.js";
 import type { Signal } from "./events.js";
 import { RunHandle } from "./handle.js";
 import { callHook, checkHook } from "./hooks.js";
 import { consoleLogger, type Logger, warningsTo } from "./log.js";
-import { Lookout } from "./lookout.js";
+import type { Lookout } from "./lookout.js";
 import { signalForChildren } from "./machine.js";
+import { type DeliverOptions, Office } from "./office.js";
 import { limit, makePlan, type Plan, type RunOptions, waits } from "./plan.js";
-import { Reaper } from "./reaper.js";
 import { Run, type WorkFunction } from "./run.js";
-import { longestSilence } from "./state.js";
 import { Table } from "./table.js";
 import { inTurn } from "./turn.js";
-import { type StopTarget, Writer } from "./writer.js";
+import type { StopTarget } from "./writer.js";
 
 export interface SupervisorOptions {
   ledger?: Ledger | null | undefined;
@@ -54,16 +46,6 @@ export interface SupervisorOptions {
   logger?: Logger | undefined;
   /** For tests. */
   clock?: Clock;
-}
-
-export interface DeliverOptions {
-  /** How many deliveries may be in hand at once. */
-  concurrency?: number;
-  /** How long `send` has for one of them. */
-  claimMs?: number;
-  maxAttempts?: number;
-  /** Ends the call, which then resolves. */
-  signal?: AbortSignal | undefined;
 }
 
 const OPTIONS: (keyof SupervisorOptions)[] = [
@@ -92,10 +74,7 @@ export class Supervisor {
   readonly #table = new Table();
   readonly #host: Host;
   readonly #unfinishedReports = new Set<Promise<void>>();
-  readonly #couriers = new Set<Courier>();
-  readonly #clerk: Clerk | undefined;
-  readonly #reaper: Reaper | undefined;
-  #hasDrained = false;
+  readonly #office: Office | undefined;
   #admits: "all" | "children" | "none" = "all";
 
   constructor(given: SupervisorOptions | Ledger = {}) {
@@ -112,18 +91,13 @@ export class Supervisor {
     }
     if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
     const warn = warningsTo(logger ?? consoleLogger);
-    const timing = { lease, tick, timeout };
-    const clerk = ledger
-      ? new Clerk(ledger[LINE](longestSilence(timing)), clock, timing, warn)
-      : undefined;
-    const lookout = clerk && new Lookout(clerk);
+    this.#office = ledger ? new Office(ledger, clock, { lease, tick, timeout }, warn) : undefined;
     const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
-    this.#clerk = clerk;
     if (keepsOutput) this.#needALedger("keepOutput");
     this.#host = {
       table: this.#table,
-      writer: lookout && new Writer(clerk, lookout, () => this.#hurryCouriers()),
-      lookout,
+      writer: this.#office?.writer,
+      lookout: this.#office?.lookout,
       keepsOutput,
       clock,
       strict: checkBoolean("strict", options.strict ?? false),
@@ -132,7 +106,7 @@ export class Supervisor {
     };
     if (options.recoverEveryMs != null) {
       const intervalMs = checkDuration("recover_every", options.recoverEveryMs);
-      this.#reaper = new Reaper(this.#needALedger("recoverEveryMs"), intervalMs);
+      this.#needALedger("recoverEveryMs").recoverEvery(intervalMs);
     }
   }
 
@@ -231,24 +205,8 @@ export class Supervisor {
    * If it throws, it is tried again later, up to `maxAttempts`.
    */
   async deliver(send: Send, options: DeliverOptions = {}): Promise<void> {
-    const clerk = this.#needALedger("deliver");
     checkHook("send", send, "a function that takes the delivery");
-    const { concurrency = 64, signal } = checkOptions(options, [
-      "concurrency",
-      "claimMs",
-      "maxAttempts",
-      "signal",
-    ]);
-    const [room, terms] = [checkCount("concurrency", concurrency), clerk.line.checkTerms(options)];
-    if (signal?.aborted) return;
-    const courier = new Courier(clerk, send, room, terms);
-    const stopListening = signal && onAbort(signal, (reason) => courier.cancel(reason));
-    this.#couriers.add(courier);
-    if (this.#hasDrained) courier.windDown(1);
-    const error = await courier.ended;
-    this.#couriers.delete(courier);
-    stopListening?.();
-    if (error) throw error;
+    await this.#needALedger("deliver").deliver(send, options);
   }
 
   /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
@@ -272,30 +230,18 @@ export class Supervisor {
       for (const driver of drivers) driver.send(SHUT_DOWN);
     });
     for (const driver of drivers) await driver.ended;
-    if (this.#clerk) await this.#stopChores(this.#clerk);
+    if (this.#office) await this.#office.windDown();
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
   }
 
-  #stopChores({ clock, timing }: Clerk): Promise<void> {
-    this.#reaper?.stop();
-    this.#hasDrained = true;
-    for (const courier of this.#couriers) courier.windDown(1); // For the runs that have just ended.
-    const ends = Array.from(this.#couriers, (courier) => courier.ended);
-    return within(clock, timing.timeout, Promise.all(ends));
-  }
-
-  #needALedger(name: string): Clerk {
-    if (this.#clerk) return this.#clerk;
+  #needALedger(name: string): Office {
+    if (this.#office) return this.#office;
     throw new ContractError(
       "needs_a_ledger",
       "ledger",
       undefined,
       `a ledger, which \`${name}\` needs`,
     );
-  }
-
-  #hurryCouriers(): void {
-    for (const courier of this.#couriers) courier.hurry();
   }
 
   #launch(plan: Plan, when: { atOnce: boolean }): Driver {
@@ -337,7 +283,7 @@ export class Supervisor {
 
   #checkKey(plan: Plan): void {
     const { key, parent, ifBusy } = plan;
-    const [ahead, waitsInTheLedger] = [this.#table.ofKey(key), waits(plan) && this.#clerk];
+    const [ahead, waitsInTheLedger] = [this.#table.ofKey(key), waits(plan) && this.#office];
     if (key === undefined || !(ahead.size > 0 || waitsInTheLedger)) return;
     for (const ancestor of parent?.lineage() ?? []) {
       if (
