@@ -58,6 +58,10 @@ def test_durations_and_groups(cli, filled):
     assert rows(cli("runs", filled, *by, "--json")) == [
         {"tag:model": "small", "runs": 2, "median_ms": 250, "p95_ms": 1500}
     ]
+    assert cli("runs", filled, "--by", "tag:model,code", "--limit", 1).stdout.split("\n")[:-1] == [
+        "MODEL  CODE  RUNS  MEDIAN  P95",
+        "small  -     2     1.5s    1.5s",
+    ]
     assert "or tag:NAME" in cli("runs", filled, "--by", "model").stderr
     assert "NAME=VALUE" in cli("runs", filled, "--tag", "model").stderr
 
@@ -81,7 +85,8 @@ def test_wait_exits_by_the_ending(cli, filled, ledger):
     statuses = [cli("wait", filled, run_id).returncode for run_id in ("root", "a1", "b", "typo")]
     assert statuses == [0, 1, 3, 2]
     ledger.start("live", lease=3600)
-    assert cli("wait", filled, "live", "--timeout", "0.05").returncode == 124
+    for run_id in ("live", "not started"):
+        assert cli("wait", filled, run_id, "--timeout", "0.05").returncode == 124
     command = [sys.executable, "-m", "run_terminal", "wait", filled, "live", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as waiting:
         ledger.finish("live", RunTerminal("timeout", "run_budget"), output="Hel")

@@ -68,6 +68,8 @@ def test_no_password_in_an_error(writer, url, codes):
         "host=127.0.0.1 user=app password=hunter2",
         "Server=127.0.0.1;Password=hunter2",
         "postgresql:/app:hunter2@127.0.0.1/runs",
+        '"postgresql://app:hunter2@127.0.0.1/runs"',
+        "jdbc:postgresql://app:hunter2@127.0.0.1/runs",
     ],
 )
 def test_a_connection_string_is_not_taken_for_a_file(writer, text):

@@ -85,7 +85,7 @@ def test_a_mistake_says_what_to_write(memory):
         (lambda: Supervisor(recover_every=30), "a ledger, which `recover_every` needs"),
         (lambda: Supervisor(memory).deliver_sync(lambda: None), r"send\(delivery\)"),
         (lambda: Supervisor(memory).deliver_sync(print, concurrency=0), "a whole number from 1"),
-        (lambda: memory.runs(tag={"a": "b"}), "one of sealed, until, reason, code, tags"),
+        (lambda: memory.runs(tag={"a": "b"}), "since, sealed, until, reason, code, tags"),
         (lambda: memory.acknowledge("a"), "a Delivery"),
     ]:
         with pytest.raises(ContractError, match=advice):
@@ -139,3 +139,23 @@ def test_a_child_cannot_queue_behind_its_parent_in_another_supervisor(memory):
         Supervisor(memory).run_sync(print, key="chat", if_busy="queue", parent=run)
 
     assert "no ancestor" in Supervisor(memory).run_sync(parent, key="chat", timeout=60).error
+
+
+def test_a_forgotten_await_does_not_pass_for_success(memory):
+    async def answer():
+        return "Hi"
+
+    async def post(delivery):
+        sent.append(delivery.outcome.output)
+
+    async def work(run):
+        return answer()
+
+    async def send(delivery):
+        return post(delivery)
+
+    supervisor, sent = Supervisor(memory), []
+    supervisor.run_sync(work, deliver=True)
+    supervisor.drain_sync()
+    supervisor.deliver_sync(send)
+    assert sent == ["Hi"]

@@ -81,3 +81,15 @@ test("wait and deliver end when their signals abort, and what was sent is acknow
   await ledger.close();
   await Promise.all(refusals);
 });
+
+test("a failed delivery keeps the cause of its error", async () => {
+  const ledger = await openLedger(":memory:");
+  const supervisor = new Supervisor({ ledger, logger: { warn() {} } });
+  await supervisor.run(() => "Hi", { runId: "a", deliver: true });
+  await supervisor.drain();
+  const cause = new Error("ECONNREFUSED");
+  await supervisor.deliver(() => Promise.reject(new TypeError("fetch failed", { cause })));
+  const { deliveryError } = await ledger.get("a");
+  assert.equal(deliveryError, "TypeError: fetch failed (Error: ECONNREFUSED)");
+  await ledger.close();
+});

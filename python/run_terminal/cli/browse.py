@@ -72,11 +72,12 @@ def runs(
     **filters: Any,
 ) -> None:
     """List a ledger's runs, with counts by status and source."""
-    if limit is None and not as_json:
+    if limit is None and not (as_json or by):
         limit = _TABLE_LIMIT
     with open_ledger(ledger, read_only=True) as opened:
         if by:
-            _say_summary(opened.summary(by, **filters), by, as_json)
+            by = tuple(",".join(by).split(","))
+            _say_summary(opened.summary(by, **filters)[:limit], by, as_json)
             return
         if not only_counts:
             records = opened.runs(limit=limit, **filters)

@@ -34,7 +34,7 @@ def filter_parameters(
     status: Words, key: str | None, since: datetime | None, others: RunFilters
 ) -> dict[str, Any]:
     for name in others:
-        check_word("option", name, tuple(RunFilters.__annotations__))
+        check_word("option", name, ("status", "key", "since", *RunFilters.__annotations__))
     sealed, tags = others.get("sealed"), check_tags(others.get("tags"))
     tag_name, tag_value = next(iter(tags.items()), (None, None))
     return {

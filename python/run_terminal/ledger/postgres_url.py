@@ -1,4 +1,4 @@
-"""Connects to a `postgresql://` URL, which means the same as in libpq and in the other SDK."""
+"""Connects to a `postgresql://` URL, as libpq reads it, with two of node-postgres's options."""
 
 import contextlib
 import math

@@ -8,7 +8,7 @@ from .errors import LedgerError
 _URL = re.compile(r"([A-Za-z][\w+.-]+)://(.*)", re.DOTALL)
 # Taken for a file's name, these would give each host a private ledger, named after the password.
 _MEANT_FOR_A_SERVER = re.compile(
-    r"(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:", re.I
+    r"(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:|postgres(?:ql)?://", re.I
 )
 
 

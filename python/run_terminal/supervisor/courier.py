@@ -113,10 +113,10 @@ class Courier:
     async def _attempt(self, delivery: Delivery) -> None:
         try:
             async with asyncio.timeout(self._claim) as claim:
-                if inspect.iscoroutinefunction(self._send):
-                    await self._send(delivery)
-                elif inspect.isawaitable(result := await self._send_in_a_thread(delivery)):
-                    await result
+                is_async = inspect.iscoroutinefunction(self._send)
+                result = self._send(delivery) if is_async else self._send_in_a_thread(delivery)
+                while inspect.isawaitable(result):  # Until then, nothing may have been sent.
+                    result = await result
         except TimeoutError as error:
             raise TimeoutError("it outlived its claim") if claim.expired() else error from None
 

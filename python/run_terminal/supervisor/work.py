@@ -104,7 +104,10 @@ class Work:
         error = None
         try:
             if self.stopped_by is None:
-                self._keep(await call())
+                result = await call()
+                while inspect.iscoroutine(result):  # A forgotten `await` must not pass for success.
+                    result = await result
+                self._keep(result)
         except asyncio.CancelledError as cancellation:
             self.error = cancellation
             return

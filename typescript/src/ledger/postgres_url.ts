@@ -1,5 +1,5 @@
 /**
- * Connects to a `postgresql://` URL, which means the same as in libpq and in the other SDK.
+ * Connects to a `postgresql://` URL, whose hosts and TLS mode mean what they do in libpq.
  * `pg` reads TLS modes in its own way, and takes only one host, so those are settled here.
  */
 
@@ -15,6 +15,7 @@ export type Connection = Client & { ref(): void; unref(): void; processID: numbe
 
 const LONGEST_CONNECT_MS = 10_000;
 const OWN_OPTIONS = /^(ssl(mode|rootcert|cert|key)|(query|connect)_timeout|target_session_attrs)=/;
+const A_UNIX_SOCKET = /(?:\/\/|@)%2f[^@]*$|[?&]host=(?:\/|%2f)/i; // It needs no TLS.
 // Whether each attempt is made with TLS.
 const TLS_ATTEMPTS: Record<string, boolean[]> = {
   disable: [false],
@@ -65,7 +66,7 @@ export class PostgresUrl {
     for (const [condition, host] of passes.flatMap((each) =>
       this.#hosts.map((host) => [each, host]),
     )) {
-      for (const withTls of attempts) {
+      for (const withTls of A_UNIX_SOCKET.test(host as string) ? [false] : attempts) {
         const client = await this.#createClient(host as string, withTls, limitMs);
         try {
           await client.connect();

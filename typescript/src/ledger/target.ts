@@ -5,7 +5,8 @@ import { LedgerError } from "./errors.js";
 
 const URL_PARTS = /^([A-Za-z][\w+.-]+):\/\/(.*)$/s;
 // Taken for a file's name, these would give each host a private ledger, named after the password.
-const MEANT_FOR_A_SERVER = /(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:/i;
+const MEANT_FOR_A_SERVER =
+  /(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:|postgres(?:ql)?:\/\//i;
 
 /** Throws for a target that is neither. */
 export function isPostgres(target: string): boolean {

@@ -112,7 +112,8 @@ export class Courier {
         Promise.resolve(this.send(delivery, options)).then(resolve, reject);
       });
     } catch (error) {
-      report.error = describe(error);
+      const { cause } = Object(error); // Only this says why a `fetch` has failed.
+      report.error = describe(error) + (cause ? ` (${describe(cause)})` : "");
       const fate = delivery.attempt >= this.terms.maxAttempts ? "is parked" : "will be tried again";
       warn(`its delivery failed, and ${fate}`, { runId: delivery.runId, error });
     }
