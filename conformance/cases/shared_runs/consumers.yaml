@@ -84,3 +84,20 @@ cases:
     expect:
       deliveries: [{run_id: a, at: 10, outcome: {reason: aborted}}]
       consumers: [10]
+
+  - id: turns-within-one-transaction
+    description: Two turns of a key start in one call. The second is stopped first, and is still delivered second.
+    rules: [DELIVERY-3, LOAD-1]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: outage, mode: stall}
+        - {at: 0, do: deliver}
+        - {at: 10, do: run, run_id: z, key: chat, deliver: true}
+        - {at: 10, do: run, key: chat, if_busy: queue, deliver: true}
+        - {at: 20, do: restore}
+        - {at: 30, do: stop}
+        - {at: 40, do: return, run_id: z}
+      until: 50
+    expect:
+      deliveries: [{run_id: z, at: 40}, {run_id: a, at: 40}]
