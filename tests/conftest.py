@@ -32,6 +32,12 @@ def ledger(target):
 
 
 @pytest.fixture
+def memory():
+    with open_ledger(":memory:") as ledger:
+        yield ledger
+
+
+@pytest.fixture
 def provider():
     with Provider() as provider:
         yield provider

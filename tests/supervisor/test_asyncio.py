@@ -21,12 +21,6 @@ from run_terminal import (
 )
 
 
-@pytest.fixture
-def memory():
-    with open_ledger(":memory:") as ledger:
-        yield ledger
-
-
 async def begin(supervisor, after=None, **options):
     """A run that has emitted and now waits for ever. `after` is awaited once it is interrupted."""
     began = asyncio.Event()

@@ -17,12 +17,6 @@ from run_terminal import (
 )
 
 
-@pytest.fixture
-def memory():
-    with open_ledger(":memory:") as ledger:
-        yield ledger
-
-
 def test_a_cancelled_consumer_acknowledges_what_it_sent_and_gives_the_rest_back(memory):
     async def main():
         supervisor, in_hand = Supervisor(memory), asyncio.Semaphore(0)

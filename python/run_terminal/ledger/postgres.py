@@ -71,7 +71,7 @@ class PostgresStore(Store):
             patience.meanwhile,
         )
 
-    def _roll_back(self, patience: Patience) -> None:
+    def _roll_back(self) -> None:
         if self._wire and self._wire.is_in_transaction:
             with contextlib.suppress(LedgerError):
                 self._wire.exchange([("ROLLBACK", ())])

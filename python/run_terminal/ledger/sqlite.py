@@ -154,7 +154,7 @@ class SQLiteStore(Store):
                     raise translate(self.name, error) from None
             time.sleep(_jitter.uniform(0, _LONGEST_PAUSE))
 
-    def _roll_back(self, patience: Patience) -> None:
+    def _roll_back(self) -> None:
         if self._connection:
             with contextlib.suppress(sqlite3.Error):
                 self._connection.rollback()

@@ -75,7 +75,7 @@ class Store(ABC):
                 self._writes += mode == "write"
                 return self._send(patience, (f"begin_{mode}", {}), *steps, (f"end_{mode}", {}))
             except BaseException:
-                self._roll_back(patience)
+                self._roll_back()
                 raise
             finally:
                 self._is_in_use = False
@@ -92,7 +92,7 @@ class Store(ABC):
                 yield lambda _, *steps: self._send(_UNHURRIED, *steps)
                 self._send(_UNHURRIED, ("end_write", {}))
             except BaseException:
-                self._roll_back(_UNHURRIED)
+                self._roll_back()
                 raise
             finally:
                 self._is_in_use = False
@@ -143,7 +143,7 @@ class Store(ABC):
         """Each statement's rows. It supplies `now` and the settings, and raises `LedgerError`."""
 
     @abstractmethod
-    def _roll_back(self, patience: Patience) -> None:
+    def _roll_back(self) -> None:
         """Never raises."""
 
     @abstractmethod
