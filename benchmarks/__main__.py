@@ -4,12 +4,23 @@ import sys
 
 from tools import postgres
 
-from . import commands, contract, following, ledger_rates, ledger_scale, live_runs, load, supervisor
+from . import (
+    backlogs,
+    commands,
+    contract,
+    following,
+    ledger_rates,
+    ledger_scale,
+    live_runs,
+    load,
+    supervisor,
+)
 from .figures import Figure
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module
     for module in (
+        backlogs,
         contract,
         commands,
         following,

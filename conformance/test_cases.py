@@ -1,15 +1,16 @@
-"""Every case, on every implementation. Ledger cases run on both stores."""
+"""Every case, on every implementation. Those with a ledger run on both stores."""
 
 import pytest
 
 from run_terminal.conformance.judge import judge
+from run_terminal.conformance.targets import stores_of
 from tests.support.cases import CASES
 
 RUNS = [
     pytest.param(name, case, store, id=f"{name}-{case.id}" + (f"-{store}" if store else ""))
     for name in ("python", "node18", "node24")
     for case in CASES
-    for store in (("sqlite", "postgres") if case.op == "ledger" else (None,))
+    for store in (("sqlite", "postgres") if stores_of(case, None) else (None,))
 ]
 
 
@@ -22,3 +23,4 @@ def test_case(name, case, store, adapter, request, record_property):
         pytest.skip("Node 18 has no node:sqlite: `make sqlite-driver` compiles better-sqlite3")
     if verdict.status != "passed":
         pytest.fail(verdict.explain(), pytrace=False)
+    assert not verdict.fell_back

@@ -6,7 +6,7 @@ import pytest
 
 from run_terminal.conformance.differential import GENERATORS, as_case_file, compare_adapters
 from run_terminal.conformance.generate_imports import IMPORTS
-from run_terminal.conformance.judge import ask
+from run_terminal.conformance.targets import ask
 
 AREAS = sorted({source.area for source in GENERATORS})
 ROUNDS = {"ledger": 40, "deliveries": 60, "supervisor": 250, "redaction": 3000}

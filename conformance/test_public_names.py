@@ -91,9 +91,10 @@ def test_same_modules():
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
     assert python - typescript == {
-        *("supervisor/blocking", "supervisor/loops"),
+        *("supervisor/blocking", "supervisor/loops", "ledger/forks"),
         *("frameworks/langgraph", "frameworks/pydantic_ai", "frameworks/openai_agents"),
     }
     assert typescript - python == {
         *("contract/brand", "supervisor/run_id", "ledger/sqlite_driver", "frameworks/ai"),
+        *("ledger/postgres_auth", "ledger/postgres_tls"),  # In Python, libpq does this.
     }

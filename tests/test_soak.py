@@ -1,5 +1,6 @@
 """A short form of `make soak`, and proof that its check can fail."""
 
+import json
 from contextlib import ExitStack
 
 import pytest
@@ -12,9 +13,22 @@ from tools.soak.storm import Storm
 TAMPERINGS = {
     "UPDATE run_terminal_runs SET code = 'other' WHERE code = 'quota'": "was told",
     "UPDATE run_terminal_runs SET turn = 10000000000000 - turn": "was delivered before",
-    "UPDATE run_terminal_runs SET delivery = 'parked'": "was not delivered",
+    "UPDATE run_terminal_runs SET delivery = 'parked' WHERE kind = 'ok'": "was not delivered",
     "DELETE FROM run_terminal_runs WHERE source = 'external'": "does not stand",
 }
+# Each is a false note about a run that completed, from an owner that was never killed.
+LIES = [
+    ({"event": "stopped", "key": None, "detail": "lost"}, "does not stand"),
+    ({"event": "stopped", "key": "7", "detail": "lost"}, "does not stand"),
+    ({"event": "raised", "code": "unreachable"}, "is a ghost"),
+    ({"event": "sent", "ending": ["failed", None, None]}, "delivered with another ending"),
+]
+
+
+def a_completed_run_of_a_survivor(storm):
+    completed = run_sql(storm.target, "SELECT run_id FROM run_terminal_runs WHERE kind = 'ok'")
+    runs = ((run_id, run_id.rpartition("-")[0]) for (run_id,) in completed)
+    return next(run for run in runs if run[1] not in storm.killed_at)
 
 
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
@@ -28,6 +42,13 @@ def test_2000_runs_in_a_storm(store, typescript, tmp_path, request):
         counts, faults = check(storm)
         assert faults == []
         assert counts["recovered"] > 0
+        run_id, owner = a_completed_run_of_a_survivor(storm)
+        notes = (tmp_path / owner).read_text()
+        for lie, fault in LIES:
+            note = json.dumps({"run_id": run_id, "at": 0, **lie})
+            (tmp_path / owner).write_text(f"{notes}{note}\n")
+            assert fault in " ".join(check(storm).faults)
+        (tmp_path / owner).write_text(notes)
         for tampering, fault in TAMPERINGS.items():
             run_sql(storm.target, tampering)
             assert fault in " ".join(check(storm).faults)

@@ -23,7 +23,18 @@ def find_binaries() -> Path | None:
 
 
 class Server:
-    def __init__(self, binaries: Path, *, fsync: bool = False, tls: bool = False) -> None:
+    def __init__(
+        self,
+        binaries: Path,
+        *,
+        fsync: bool = False,
+        tls: bool = False,
+        access: str = "",
+        standby_of: "Server | None" = None,
+    ) -> None:
+        """`access` replaces pg_hba.conf, which otherwise trusts everyone."""
+        self._access = access
+        self._primary = standby_of
         self._tls = tls
         self._fsync = "on" if fsync else "off"  # Only a power cut could tell the difference.
         self._binaries = binaries
@@ -32,12 +43,18 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
         self.certificate = self._folder / "data/server.crt"
-        self.url = f"postgresql://tester@127.0.0.1:{self._port}/postgres"
+        self.address = f"127.0.0.1:{self._port}"
+        self.url = f"postgresql://tester@{self.address}/postgres"
 
     def __enter__(self) -> Self:
         if self._user:
             shutil.chown(self._folder, self._user)
-        self._run("initdb", "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        if self._primary:
+            self._run("pg_basebackup", "-d", self._primary.url, "-R", "-c", "fast", "--no-sync")
+        else:
+            self._run("initdb", "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        if self._access:
+            (self._folder / "data/pg_hba.conf").write_text(self._access)
         if self._tls:
             self._make_certificate()
         self.start()
@@ -56,10 +73,13 @@ class Server:
         if (self._folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "--wait", "--mode", mode)
 
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
+
     def _make_certificate(self) -> None:
-        """Signed by itself, and for a name that is not the server's."""
+        """Signed by itself, and for the name localhost, which is not the one in `url`."""
         key = ("-newkey", "rsa:2048", "-nodes", "-keyout", "server.key", "-out", "server.crt")
-        command = ["openssl", "req", "-x509", "-subj", "/CN=db.example", *key]
+        command = ["openssl", "req", "-x509", "-subj", "/CN=localhost", *key]
         subprocess.run(
             command, user=self._user, cwd=self._folder / "data", check=True, capture_output=True
         )

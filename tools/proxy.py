@@ -1,4 +1,4 @@
-"""A loopback proxy in front of a PostgreSQL server, which can delay, drop or go silent.
+"""A loopback proxy in front of PostgreSQL, which can delay, drop, go silent or lose answers.
 
 python -m tools.proxy URL SECONDS  prints its own URL, and delays requests until its input ends
 """
@@ -12,12 +12,16 @@ from collections.abc import Callable
 from typing import Self
 from urllib.parse import urlsplit
 
+_COMMITTED = b"C\0\0\0\x0bCOMMIT\0"  # The server's CommandComplete message.
+
 
 class _Link:
     def __init__(self, client: socket.socket, server: socket.socket) -> None:
         self.client, self.server = client, server
         self.is_silent = False
         self.awaits_an_answer = False
+        self.request = b""
+        self.directions = [client, server]
         for end in (client, server):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
@@ -32,6 +36,8 @@ class Proxy:
         self.delay = delay
         self.round_trips = 0
         self.swallowed = threading.Event()  # A silent connection was sent something.
+        self._doomed_text: bytes | None = None
+        self._answer_lost = threading.Event()
         self._port = urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._links: list[_Link] = []
@@ -64,6 +70,11 @@ class Proxy:
         for link in self._links:
             link.is_silent = True
 
+    def lose_an_answer(self, text: bytes) -> threading.Event:
+        """Cut the connection just after the next COMMIT of a request that has this text."""
+        self._answer_lost, self._doomed_text = threading.Event(), text
+        return self._answer_lost
+
     def _begin(self, job: Callable[..., None], *arguments: object) -> None:
         thread = threading.Thread(target=job, args=arguments, daemon=True)
         self._threads.append(thread)
@@ -93,12 +104,23 @@ class Proxy:
                     continue
                 if is_request and not link.awaits_an_answer:
                     self.round_trips += 1
+                    link.request = b""
+                if is_request:
+                    link.request += data
+                elif (text := self._doomed_text) and text in link.request and _COMMITTED in data:
+                    self._doomed_text = None
+                    self._answer_lost.set()
+                    break
                 link.awaits_an_answer = is_request
                 if is_request and self.delay:
                     time.sleep(self.delay)
                 sink.sendall(data)
         if not link.is_silent:
             link.cut()
+            link.directions.remove(source)
+            if not link.directions:  # A long soak would run out of descriptors.
+                link.client.close()
+                link.server.close()
 
 
 if __name__ == "__main__":

@@ -18,24 +18,29 @@ SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
   CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
 FROM run_terminal_runs AS run WHERE {is_readable}
 
+-- name: long_enough_ago
+-- After an outage, a supervisor spares the leases that ran out in it until their owners could be back.
+{now} - COALESCE(CAST(:spared_ms AS BIGINT), 0)
+
 -- name: expired_of_listed
 -- The sum keeps a planner on the listed runs, and off the index of all leases.
-{owner_lost} AND {is_listed} AND lease_expires_at + 0 <= {now} {unless_locked}
+{owner_lost} AND {is_listed} AND lease_expires_at + 0 <= {long_enough_ago} {unless_locked}
 
 -- name: expired_of_keys
-{owner_lost} AND run_key {in(keys)} AND sealed_at IS NULL AND lease_expires_at + 0 <= {now}
+{owner_lost} AND run_key {in(keys)} AND sealed_at IS NULL AND lease_expires_at + 0 <= {long_enough_ago}
 {unless_locked}
 
 -- name: dead_ahead
 SELECT run.run_id FROM (SELECT run_key, turn FROM run_terminal_runs WHERE {is_listed}) AS given
 {join_runs(is_open_of_key)}
-WHERE {place(run)} < given.turn AND run.lease_expires_at + 0 <= {now} LIMIT 500
+WHERE {place(run)} < given.turn AND run.lease_expires_at + 0 <= {long_enough_ago} LIMIT 500
 
 -- name: expired_ahead
-{owner_lost} AND run_id {among(dead_ahead)} AND lease_expires_at + 0 <= {now} {unless_locked}
+{owner_lost} AND run_id {among(dead_ahead)} AND lease_expires_at + 0 <= {long_enough_ago}
+{unless_locked}
 
 -- name: expired_with_deliveries
-{owner_lost} AND lease_expires_at <= {now} AND delivery = 'owed'
+{owner_lost} AND lease_expires_at <= {long_enough_ago} AND delivery = 'owed'
 ORDER BY lease_expires_at, run_id LIMIT 500 {unless_locked}
 
 -- name: all_expired

@@ -40,14 +40,34 @@ SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(code)
   {number(seals)}, {number(is_known)}
 FROM {each(signals)}
 
+-- name: repeated_signals
+-- A signal whose first try failed or got no answer is needed only while it could change its run.
+SELECT * FROM ({listed_signals}) AS given WHERE (
+  SELECT 1 FROM run_terminal_runs AS run
+  WHERE {same_id} AND (run.sealed_at IS NOT NULL OR {has_terminal_of(given)})
+) IS NULL
+
 -- name: is_open_of_key
 run.run_key = given.run_key AND run.sealed_at IS NULL
 
+-- name: listed_stops
+(SELECT {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)}, {number(age_ms)}
+  FROM {each(stops)}) AS given
+
 -- name: stops_of_keys
-SELECT run.run_id, 'aborted' AS kind, 'external' AS source, given.detail,
+-- A repeated stop has an age. It is not meant for the runs that have started since it was asked for.
+SELECT run.run_id, given.kind, given.source, given.detail,
   CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
-FROM (SELECT {text(run_key)}, {text(detail)} FROM {each(stops)}) AS given
-{join_runs(is_open_of_key)}
+FROM {listed_stops} {join_runs(is_open_of_key)}
+WHERE given.age_ms IS NULL
+  OR run.started_at <= {now} - given.age_ms AND ({has_terminal_of(given)}) IS NOT TRUE
+
+-- name: is_sealed_since
+-- The extra second allows for the time that the repeat has taken to arrive.
+run.run_key = given.run_key AND run.sealed_at >= {now} - given.age_ms - 1000
+
+-- name: sealed_since_stops
+SELECT {record_columns} FROM {listed_stops} {join_runs(is_sealed_since)}
 
 -- name: stop_targets
 {select_runs} WHERE {is_listed}

@@ -1,5 +1,10 @@
 -- Starts, and the line of runs that share a key. common.sql explains the notation.
--- The transaction holds the lock of each key, and its `token` marks the runs that it has started.
+-- The transaction holds the lock of each key. A start leaves its `token` in the run, so that it can
+-- be sent again when its answer was lost, and still know the run for its own.
+
+-- name: started_by
+(SELECT {text(run_id)}, {number(token)} FROM {each(@)}) AS given {join_runs(same_id)}
+WHERE run.start_token = given.token
 
 -- name: holds_the_key
 -- A dead run that cannot be read cannot be recovered either, and must not hold its key for ever.
@@ -11,7 +16,7 @@ INSERT INTO run_terminal_runs AS run (
   parent, tags, start_token, delivery, deliver_at, attempts, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
-  parent, tags, CAST(:token AS BIGINT), CASE WHEN delivers = 1 THEN 'owed' END,
+  parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
   CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END,
   -- The clock keeps turns rising when the line has been empty.
   CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
@@ -21,7 +26,7 @@ SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
 FROM (
   -- `behind` counts the earlier starts of this set that have the same key.
   SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
-    {number(delivers)}, {number(rejects)}, {number(behind)}
+    {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)}
   FROM {each(starts)}
 ) AS given
 WHERE rejects = 0 OR (
@@ -46,30 +51,52 @@ WHERE run.started_at IS NULL AND {is_readable}
 -- name: index_tags
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
-FROM (SELECT {text(run_id)}, {text(name)}, {text(value)} FROM {each(tags)}) AS given
+FROM (SELECT {text(run_id)}, {text(name)}, {text(value)}, {number(token)} FROM {each(tags)}) AS given
 {join_runs(same_id)}
-WHERE CAST(:token AS BIGINT) IS NULL OR run.start_token = :token
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING
+
+-- name: still_open
+SELECT run.run_id FROM {started_by(starts)} AND run.sealed_at IS NULL
+
+-- name: renew_repeated
+UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms WHERE run_id {among(still_open)}
+
+-- name: withdrawn
+SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
+  1 AS is_known
+FROM {started_by(starts)} AND run.sealed_at IS NULL
+
+-- name: withdraw
+-- The run goes, so that its id is free for another try. One that has had a signal must keep it, and
+-- is sealed instead. Its caller has had an error, so it is owed no delivery.
+DELETE FROM run_terminal_runs WHERE run_id {among(still_open)} AND observed = 0;
+UPDATE run_terminal_runs SET delivery = NULL, deliver_at = NULL, attempts = NULL
+WHERE run_id {among(still_open)};
+{signal(withdrawn)}
 
 -- name: rivals
 SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
   CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
-FROM (
-  SELECT run_key, max(turn) AS turn FROM run_terminal_runs
-  WHERE {is_listed} AND start_token = CAST(:token AS BIGINT) GROUP BY run_key
-) AS given {join_runs(is_open_of_key)}
+FROM (SELECT run.run_key, max(run.turn) AS turn FROM {started_by(starts)} GROUP BY 1) AS given
+{join_runs(is_open_of_key)}
 WHERE {place(run)} < given.turn AND COALESCE(run.source, '') <> 'superseded'
 
 -- name: holders
 SELECT run_key, run_id FROM run_terminal_runs AS run
-WHERE run_key {in(keys)} AND {holds_the_key} AND COALESCE(start_token, 0) <> CAST(:token AS BIGINT)
+WHERE run_key {in(keys)} AND {holds_the_key}
+  AND NOT (CAST(COALESCE(start_token, 0) AS TEXT) {in(tokens)})
 ORDER BY {place(run)}, started_at, run_id
 
 -- name: blockers
 -- For each listed run, one of the open runs that are ahead of it, if there is any.
-SELECT given.run_id, (
+-- The first look spares a run that has its key to itself a walk past the key's owed deliveries.
+SELECT given.run_id, CASE WHEN (
+  SELECT 1 FROM run_terminal_runs AS run WHERE {is_open_of_key} AND run.run_id <> given.run_id LIMIT 1
+) = 1 THEN (
   SELECT run.run_id FROM run_terminal_runs AS run
   WHERE run.run_key = given.run_key AND {is_in_line(run)} AND {place(run)} < given.turn + 0
     AND {holds_the_key}
   ORDER BY {place(run)} DESC LIMIT 1
-) AS blocker
+) END AS blocker
 FROM run_terminal_runs AS given WHERE given.{is_listed}

@@ -116,7 +116,16 @@ def test_a_mistyped_path_creates_nothing(cli, tmp_path, call):
     "call",
     ["import runs.db {}", "fold {}", "export runs.db --output={}", "runs runs.db {}", "{} runs"],
 )
-@pytest.mark.parametrize("server", ["postgresql://app:hunter2/x@db/runs", "password=hunter2/x"])
+@pytest.mark.parametrize(
+    "server",
+    [
+        "postgresql://app:hunter2/x@db/runs",
+        "password=hunter2/x",
+        "postgresql//app:hunter2@db/runs",
+        "app:hunter2@db/runs",
+        "postgresql://app:hunter2/runs",
+    ],
+)
 def test_a_server_in_the_wrong_place_keeps_its_password(cli, tmp_path, call, server):
     open_ledger(tmp_path / "runs.db").close()
     done = cli(*call.format(server).split())

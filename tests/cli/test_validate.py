@@ -72,6 +72,36 @@ def test_an_unreadable_target_does_not_hide_the_next(cli):
     assert "missing.jsonl: No such file" in done.stderr
 
 
+@pytest.mark.parametrize(("name", "text"), [("a.jsonl", "\n"), ("a.json", "[]"), ("a.yaml", "")])
+def test_an_empty_file_is_not_called_valid(cli, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    done = cli("validate", name)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr == f"{name}: warning: no rows, so nothing was checked\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "hint"),
+    [
+        ({"record": {"terminal": json.loads(BAD)}}, [], "record.terminal"),
+        ({"record": {"terminal": GOOD}}, ["--field", "record"], "record.terminal"),
+        ({"my runs": [{"reason": "completed"}]}, ["--as", "outcome"], "'my runs.0'"),
+        ({"kind": "ok"}, [], ""),
+    ],
+)
+def test_rows_that_need_a_field_get_a_hint(cli, row, options, hint):
+    done = cli("validate", *options, "-", stdin=f'{{"record": null}}\n{json.dumps(row)}')
+    assert (done.returncode, done.stderr.partition("--field ")[2].strip()) == (1, hint)
+
+
+def test_messages_escape_only_what_cannot_be_seen(cli):
+    row = json.dumps({"kind": "annulé 🛑\u200b\u202e\\u00e9", "source": "idle"})
+    shown = 'got "annulé 🛑\\u200b\\u202e\\\\u00e9"'
+    assert shown in cli("validate", "-", stdin=row).stdout
+    assert shown in json.loads(cli("validate", "--json", "-", stdin=row).stdout)["cause"]
+    assert 'mean "état"?' in cli("validate", "--field", "etat", "-", stdin='{"état": 1}').stderr
+
+
 def test_as_names_the_schema(cli):
     assert cli("validate", "--as", "outcome", "-", stdin='{"reason": "completed"}').returncode == 0
     assert "reason: missing" in cli("validate", "--as", "outcome", "-", stdin=GOOD).stdout

@@ -1,16 +1,16 @@
-"""PostgreSQL as it is deployed: with a pooler, TLS, several hosts and a bad network."""
+"""PostgreSQL as it is deployed: with a pooler, several hosts and a bad network."""
 
 import socket
-import uuid
+from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 
-from run_terminal import Supervisor, open_ledger
+from run_terminal import LedgerError, Supervisor, open_ledger
 from run_terminal.conformance.compare import first_difference
 from tests.support.cases import CASES
 from tests.support.sql import raw_connection, run_sql
 from tools.pgbouncer import Pooler
-from tools.postgres import Server
 from tools.proxy import Proxy
 
 STOP = {"kind": "aborted", "source": "external"}
@@ -65,47 +65,30 @@ def test_durable_overrides_the_servers_default(writer, postgres_target):
     assert settings == [("on",), ("off",), ("local",)]
 
 
-@pytest.fixture(scope="module")
-def tls_server(postgres_binaries):
-    with Server(postgres_binaries, tls=True) as server:
-        yield server
+def test_a_url_chooses_the_same_database_and_schema_in_both(writer, pooled_target, postgres_url):
+    database = pooled_target.rpartition("/")[2]
+    server = urlsplit(postgres_url)
+    direct = server._replace(path=f"/{database}").geturl()
+    run_sql(direct, 'CREATE SCHEMA "My app"')
+    hosts = f"host={server.hostname},{server.hostname}&port={server.port or 5432}"
+    options = f"dbname={database}&{hosts}&schema=My%20app&supa=base-pooler.x&statement_timeout=9000"
+    for run_id, url in (
+        ("direct", f"{postgres_url}{'&' if server.query else '?'}{options}"),
+        ("pooled", f"{pooled_target}?schema=public&pgbouncer=true"),
+    ):
+        writer.call("open", target=url)
+        writer.call("start", run_id=run_id)
+    writer.call("open", target=":memory:")
+    assert run_sql(direct, 'SELECT run_id FROM "My app".run_terminal_runs') == [("direct",)]
+    assert run_sql(direct, "SELECT run_id FROM public.run_terminal_runs") == [("pooled",)]
 
 
-@pytest.mark.parametrize(
-    ("options", "with_tls", "without_tls"),
-    [
-        ("", "encrypted", "plain"),
-        ("sslmode=disable", "plain", "plain"),
-        ("sslmode=prefer", "encrypted", "plain"),
-        ("sslmode=require", "encrypted", "unreachable"),
-        ("sslmode=no-verify", "encrypted", "unreachable"),
-        ("sslmode=verify-ca&sslrootcert={}", "encrypted", "unreachable"),
-        ("sslmode=verify-full&sslrootcert={}", "unreachable", "unreachable"),
-        ("sslmode=verify-full", "unreachable", "unreachable"),
-        ("query_timeout=60000&target_session_attrs=read-write", "encrypted", "plain"),
-        ("target_session_attrs=standby", "unreachable", "unreachable"),
-        ("query_timeout=soon", "invalid_target", "invalid_target"),
-    ],
-)
-def test_a_url_means_the_same_to_both(
-    writer, tls_server, postgres_target, options, with_tls, without_tls
-):
-    def kind_of_connection(url):
-        name = uuid.uuid4().hex
-        writer.send(
-            "open",
-            target=f"{url}application_name={name}&{options.format(tls_server.certificate)}".rstrip(
-                "&"
-            ),
-        )
-        if error := writer.answer().get("error"):
-            return error["code"]
-        sql = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)"
-        rows = run_sql(url[:-1], f"{sql} WHERE application_name = '{name}'")
-        return "encrypted" if rows[0][0] else "plain"
-
-    kinds = [kind_of_connection(url) for url in (f"{tls_server.url}?", f"{postgres_target}&")]
-    assert kinds == [with_tls, without_tls]
+def test_an_old_libpq_is_a_clear_error(postgres_target, monkeypatch):
+    monkeypatch.setattr(psycopg.pq, "version", lambda: 130020)
+    monkeypatch.setattr(psycopg, "capabilities", psycopg.Capabilities())
+    with pytest.raises(LedgerError, match="libpq 14") as caught:
+        open_ledger(postgres_target)
+    assert caught.value.code == "missing_driver"
 
 
 def test_the_first_host_that_answers_is_used(writer, postgres_target):

@@ -1,14 +1,16 @@
 """Each fault gets the same clear error from both SDKs, and changes nothing."""
 
+import math
 import os
 import resource
 import socket
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from run_terminal import LedgerError, RunTerminal, open_ledger
+from run_terminal import ContractError, LedgerError, RunTerminal, open_ledger
 from tests.support.scripts import LANGUAGES
 from tests.support.sql import dump, holding_the_lock, run_sql
 from tests.support.writers import Writer
@@ -78,11 +80,16 @@ def test_no_password_in_an_error(writer, url, codes):
         "postgresql:/app:hunter2@127.0.0.1/runs",
         '"postgresql://app:hunter2@127.0.0.1/runs"',
         "jdbc:postgresql://app:hunter2@127.0.0.1/runs",
+        "postgresql//app:hunter2@127.0.0.1/runs",
+        "app:hunter2@127.0.0.1",
     ],
 )
-def test_a_connection_string_is_not_taken_for_a_file(writer, text):
-    error = writer.error_of("open", target=text)
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_connection_string_is_not_taken_for_a_file(language, typescript, tmp_path, text):
+    with Writer(language, cwd=tmp_path) as writer:
+        error = writer.error_of("open", target=text)
     assert (error["code"], "hunter2" in error["message"]) == ("invalid_target", False)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_lock_held_too_long(writer, target):
@@ -138,6 +145,21 @@ def test_an_unknown_stored_word_is_an_error_and_is_kept(writer, target, column):
     ):
         assert (error["code"], '"paused"' in error["message"]) == ("corrupt", True)
     assert dump(target) == before
+
+
+def test_a_limit_is_a_count(memory):
+    memory.start("a")
+    for limit in (-1, math.nan, 1.5, -math.inf, "1", True):
+        with pytest.raises(ContractError) as caught:
+            memory.runs(limit=limit)
+        assert (caught.value.code, caught.value.field) == ("invalid_count", "limit")
+    assert [len(memory.runs(limit=n)) for n in (0, 1.0, sys.maxsize, math.inf)] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("given", [None, 5, {"password": "hunter2"}])
+def test_a_target_that_is_not_text(writer, given):
+    error = writer.error_of("open", target=given)
+    assert (error["code"], "hunter2" in error["message"]) == ("invalid_target", False)
 
 
 def test_a_closed_ledger(ledger):

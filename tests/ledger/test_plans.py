@@ -63,3 +63,21 @@ def test_a_claim_reads_few_runs_though_its_plan_was_made_for_none(postgres_targe
         assert len(consumer.claim_deliveries()) == 1
     [(after,)] = run_sql(postgres_target, ROWS_READ)
     assert 0 < after - before < 100
+
+
+def test_a_claim_reads_a_keys_backlog_only_once(postgres_target):
+    def send_one(ledger):
+        [delivery] = ledger.claim_deliveries(limit=64)
+        assert ledger.acknowledge(delivery)
+        return delivery.run_id
+
+    with counted_ledger(postgres_target) as ledger:
+        for run in range(400):
+            ledger.start(f"{run:03}", key="chat", supersede=False, deliver=True)
+            ledger.finish(f"{run:03}", DONE)
+        assert send_one(ledger) == "000"
+    [(before,)] = run_sql(postgres_target, ROWS_READ)
+    with counted_ledger(postgres_target) as ledger:
+        assert [send_one(ledger) for _ in range(3)] == ["001", "002", "003"]
+    [(after,)] = run_sql(postgres_target, ROWS_READ)
+    assert 0 < after - before < 200

@@ -120,10 +120,13 @@ def test_what_an_old_process_seals_is_delivered_and_what_it_prunes_is_gone(
 
 def test_the_first_releases_adapter_fails_only_a_corrected_result(old_adapter):
     """Its `recover` gave up at an unreadable row, and so left the healthy runs open."""
+
+    def applies(case):
+        return old_adapter.supports(case.area) and not case.id.startswith("storage/revision-")
+
     surprises = {
         verdict.case.id: verdict.status
         for verdict in judge_all(old_adapter, CASES)
-        if verdict.status
-        != ("passed" if old_adapter.supports(verdict.case.area) else "unsupported")
+        if verdict.status != ("passed" if applies(verdict.case) else "unsupported")
     }
     assert surprises == {"storage/damage/a-recovery": "failed"}

@@ -57,9 +57,9 @@ def test_waiting_starts_share_their_transactions(owner_of, postgres_target, serv
         for number in range(300):
             owner.await_event("began", str(number))
     [(transactions,)] = run_sql(
-        postgres_target, "SELECT count(DISTINCT start_token) FROM run_terminal_runs"
+        postgres_target, "SELECT count(DISTINCT CAST(xmin AS TEXT)) FROM run_terminal_runs"
     )
-    assert transactions < 300
+    assert transactions <= 5  # Three are full, and the first starts may have set out alone.
 
 
 @pytest.mark.parametrize("target", ["sqlite", "postgres"], indirect=True)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import runpy
+import sqlite3
 import sys
 import time
 from contextlib import suppress
@@ -10,9 +11,17 @@ from functools import partial
 from pathlib import Path
 
 from run_terminal import LedgerError, Supervisor, open_ledger, redact
-from run_terminal.adapter import contract, ledger, stage, wall_clock
-from run_terminal.adapter.outage import FaultyLedger
+from run_terminal.adapter import contract, ledger, outage, stage, timeline, wall_clock
+from run_terminal.adapter.outage import VirtualLine
 from run_terminal.ledger.leases import Beat
+
+IS_AHEAD = "COALESCE(run.turn, 0) < given.turn + 0"  # In the block `blockers` of starts.sql.
+IS_WRONGLY_AHEAD = {
+    "no-turn-is-no-place": "run.turn < given.turn",
+    "only-the-run-just-ahead": """COALESCE(run.turn, 0) = (
+        SELECT max(COALESCE(turn, 0)) FROM run_terminal_runs
+        WHERE run_key = given.run_key AND COALESCE(turn, 0) < given.turn)""",
+}
 
 
 class HastySupervisor(Supervisor):
@@ -20,7 +29,7 @@ class HastySupervisor(Supervisor):
         self.draining = asyncio.ensure_future(super().drain(wait))
 
 
-class OneCallForEachRun(FaultyLedger):
+class OneCallForEachRun(VirtualLine):
     def version(self):
         return object()  # It never asks first whether anything has changed.
 
@@ -28,18 +37,40 @@ class OneCallForEachRun(FaultyLedger):
         must_stop, unrenewed = {}, list(run_ids)
         for run_id in run_ids:
             with suppress(LedgerError):
-                must_stop |= self._call("beat", [run_id], renew).must_stop
+                must_stop |= super().beat([run_id], renew).must_stop
                 unrenewed.remove(run_id)
         return Beat(must_stop, unrenewed)
 
 
-class StalledByABadRow(FaultyLedger):
+class StalledByABadRow(VirtualLine):
     def beat(self, run_ids, renew):
-        beat = self._call("beat", run_ids, renew)
+        beat = super().beat(run_ids, renew)
         for found in beat.must_stop.values():
             if isinstance(found, LedgerError):
                 raise found
         return beat
+
+
+class OneWaiterForARun(Supervisor):
+    """A second waiter takes the first one's place."""
+
+    async def wait(self, run_id, timeout=None):
+        latest = vars(self).setdefault("latest_waiters", {})
+        latest[run_id] = asyncio.current_task()
+        outcome = await super().wait(run_id, timeout)
+        if latest[run_id] is not asyncio.current_task():
+            await asyncio.Event().wait()
+        return outcome
+
+
+class NoRenewalOnAServer(VirtualLine):
+    def beat(self, run_ids, renew):
+        return super().beat(run_ids, renew and not self.is_a_server)
+
+
+class WrongAboutWhoIsAhead(sqlite3.Connection):
+    def execute(self, sql, *values):
+        return super().execute(sql.replace(IS_AHEAD, IS_WRONGLY_AHEAD[mistake]), *values)
 
 
 class Miscounting:
@@ -66,6 +97,12 @@ def redact_by_backtracking(text):
     return redact(re.sub(r"(\w*token=)\w+", r"\1[REDACTED]", text))
 
 
+def play_without_a_target(play, given):
+    if given.pop("target", None) and mistake == "crashes-at-a-target":
+        sys.exit("unknown key: target")
+    return play(given)
+
+
 def stall_once(marker, real, *given, **options):
     try:
         Path(marker).touch(exist_ok=False)
@@ -82,9 +119,17 @@ match mistake:
     case "hasty-drain":
         stage.Supervisor = HastySupervisor
     case "heartbeat-for-each-run":
-        stage.FaultyLedger = OneCallForEachRun
+        outage.VirtualLine = OneCallForEachRun
     case "stalled-by-a-bad-row":
-        stage.FaultyLedger = StalledByABadRow
+        outage.VirtualLine = StalledByABadRow
+    case "one-waiter-for-a-run":
+        stage.Supervisor = OneWaiterForARun
+    case "no-renewal-on-a-server":
+        outage.VirtualLine = NoRenewalOnAServer
+    case "no-turn-is-no-place" | "only-the-run-just-ahead":
+        sqlite3.connect = partial(sqlite3.connect, factory=WrongAboutWhoIsAhead)
+    case "ignores-a-target" | "crashes-at-a-target":
+        timeline.OPERATIONS["live"] = partial(play_without_a_target, timeline.OPERATIONS["live"])
     case "wall-clock":
         wall_clock.Supervisor = partial(Supervisor, clock=lambda: time.time())
     case "quadratic-redaction":

@@ -298,8 +298,8 @@ def take_steps(given):
 
 
 uncommitted = []
-serve(
-    {"name": MISTAKE, "areas": ["ledger"], "stores": ["sqlite", "postgres"]}, {"ledger": take_steps}
-)
-for transaction in uncommitted:
-    transaction.__exit__(None, None, None)
+if __name__ == "__main__":
+    hello = {"name": MISTAKE, "areas": ["ledger"], "stores": ["sqlite", "postgres"]}
+    serve(hello, {"ledger": take_steps})
+    for transaction in uncommitted:
+        transaction.__exit__(None, None, None)

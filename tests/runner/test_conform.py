@@ -1,6 +1,7 @@
 """`conform` against adapters that are wrong, broken or hostile."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -10,6 +11,10 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+
+from run_terminal.conformance.cases import BUILT_IN
+from run_terminal.conformance.verdict import Verdict
+from tests.support.cases import CASES
 
 OURS = [sys.executable, "-m", "run_terminal.adapter"]
 STOP_CASE = "merge/races/stop-and-provider-error"
@@ -103,6 +108,7 @@ def test_known_failures_are_strict(cli, tmp_path, entries, status, message):
         ("banner", 2, 'printed "Starting up \\u001b[2J..." instead of its greeting'),
         ("version", 2, "speaks protocol 2; this runner speaks 1"),
         ("chatty", 0, "PASSED"),
+        ("newer", 0, "does not know, and passed over: time_travel\n"),
     ],
 )
 def test_a_broken_adapter_is_reported_and_ended(cli, tmp_path, fault, status, message):
@@ -194,7 +200,7 @@ def test_each_difference_is_reported_and_shrinks_to_itself(cli, tmp_path):
 def test_a_failure_shows_one_step_and_a_command_that_repeats_it(cli, tmp_path):
     port = [sys.executable, Path(__file__).with_name("small_port.py"), "prune-of-one-page"]
     report = cli("conform", "--rule", "LEDGER-18", "--", *port).stdout
-    failure = dict(line.strip().split(":", 1) for line in report.split("\n\n")[0].split("\n")[2:])
+    failure = dict(re.findall(r"^  (\w+(?: \d)?):(.*)", report.split("\n\n")[0], re.MULTILINE))
     assert list(failure) == [
         *("file", "rule", "in", "step 4", "differs", "expected", "actual", "repeat")
     ]
@@ -202,6 +208,19 @@ def test_a_failure_shows_one_step_and_a_command_that_repeats_it(cli, tmp_path):
     assert (failure["expected"].strip(), failure["actual"].strip()) == ("2100", "1000")
     again = cli(*shlex.split(failure["repeat"])[1:])
     assert again.stdout.split("\n\n")[0] == report.split("\n\n")[0]
+
+
+def test_a_failure_shows_its_whole_rule():
+    case = next(case for case in CASES if "OUTCOME-5" in case.rules)
+    assert "| `abort`, `drain`, `shutdown` | `aborted` |" in Verdict(case, "failed").explain()
+
+
+@pytest.mark.parametrize("habit", ["ignores-a-target", "crashes-at-a-target"])
+def test_timelines_stay_on_sqlite_for_an_older_adapter(cli, postgres_url, habit):
+    port = [sys.executable, Path(__file__).with_name("altered_sdk.py"), habit]
+    cases = ["--cases", BUILT_IN / "shared_runs/others-in-line.yaml"]
+    done = cli("conform", "--timeout", 120, "--postgres", postgres_url, *cases, "--", *port)
+    assert (done.returncode, "takes no `target` there: 3" in done.stdout) == (0, True), done.stdout
 
 
 def test_a_failure_on_a_server_keeps_its_url_to_itself(cli, postgres_url):

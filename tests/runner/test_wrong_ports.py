@@ -41,6 +41,43 @@ ON_SQLITE = [
     ("prune-of-one-page", "ledger/many-runs/export-and-prune"),
     ("recovery-of-one-page", "ledger/many-runs/stop-renew-and-recover"),
 ]
+CROSSING, DELIVERIES, MIGRATION = (
+    f"storage/revision-1-{name}" for name in ("crossing", "deliveries", "migration")
+)
+# These depend on how a store locks.
+REVISION_1_ON_BOTH_STORES = [
+    ("claim-not-atomic", f"{DELIVERIES}/racing-for-claims"),
+    ("claim-not-atomic", f"{DELIVERIES}/a-claim-under-way"),
+    ("turn-not-atomic", f"{DELIVERIES}/racing-for-turns"),
+    ("turn-not-atomic", f"{DELIVERIES}/a-turn-under-way"),
+    ("migration-not-atomic", f"{MIGRATION}/racing-to-migrate"),
+    ("migration-not-atomic", f"{MIGRATION}/a-migration-under-way"),
+]
+REVISION_1_ON_SQLITE = [
+    ("no-migration", f"{MIGRATION}/an-older-file"),
+    ("no-indexes", f"{MIGRATION}/indexes-and-order"),
+    ("no-cascade", f"{CROSSING}/the-reference-finds-what-the-port-started"),
+    ("tags-dated-by-the-start", f"{CROSSING}/the-reference-finds-what-the-port-started"),
+    ("imported-tags-not-listed", f"{CROSSING}/the-reference-finds-what-the-port-imported"),
+    ("imported-turns-lost", f"{DELIVERIES}/the-reference-delivers-what-the-port-imported"),
+    ("export-escapes-too-much", f"{CROSSING}/the-port-finds-what-the-reference-started"),
+    ("token-from-a-counter", f"{DELIVERIES}/a-token-never-repeats"),
+    ("token-from-the-attempt", f"{DELIVERIES}/a-token-never-repeats"),
+    ("token-outlives-parking", "deliveries/settling/too-late-once-parked"),
+    ("cut-before-redaction", "deliveries/settling/a-secret-at-the-cut"),
+    ("listed-by-the-seal", "memory/order/started-and-sealed-in-opposite-orders"),
+    ("waiting-from-the-seal", "deliveries/order/started-and-sealed-in-opposite-orders"),
+    *(
+        (mistake, case_id)
+        for mistake in ("utf-16-order", "locale-order")
+        for case_id in (
+            "ledger/order/ids-by-code-point",
+            "memory/order/groups-by-code-point",
+            "deliveries/order/ties-by-code-point",
+            f"{CROSSING}/the-port-finds-what-the-reference-started",
+        )
+    ),
+]
 
 
 def port(script, mistake, timeout=120):
@@ -62,7 +99,47 @@ def test_the_small_port_passes_when_it_makes_no_mistake(server_url):
     with port("small_port.py", "none") as adapter:
         verdicts = [judge(adapter, case, server_url) for case in CASES if case.id.startswith(areas)]
     assert len(verdicts) > 15
+    # It lists only `ledger`, so nothing of revision 1 is asked of it.
+    due = ["unsupported" if "/revision-1-" in each.case.id else "passed" for each in verdicts]
+    assert [
+        v.explain() for v, status in zip(verdicts, due, strict=True) if v.status != status
+    ] == []
+
+
+def test_the_port_of_revision_1_passes_when_it_makes_no_mistake(server_url):
+    named = {case_id for _, case_id in REVISION_1_ON_SQLITE}
+    cases = [case for case in CASES if case.id in named or "/revision-1-" in case.id]
+    with port("revision_1_port.py", "none") as adapter:
+        verdicts = [judge(adapter, case, server_url) for case in cases]
     assert [verdict.explain() for verdict in verdicts if verdict.status != "passed"] == []
+
+
+@pytest.mark.parametrize(("mistake", "case_id"), REVISION_1_ON_BOTH_STORES)
+def test_a_mistake_in_the_locks_of_revision_1(mistake, case_id, server_url):
+    assert_is_caught(port("revision_1_port.py", mistake), case_id, server_url)
+
+
+@pytest.mark.parametrize(("mistake", "case_id"), REVISION_1_ON_SQLITE)
+def test_a_mistake_in_revision_1(mistake, case_id):
+    assert_is_caught(port("revision_1_port.py", mistake), case_id)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "case_id"),
+    [
+        ("no-cascade", f"{CROSSING}/the-reference-finds-what-the-port-started"),
+        ("no-collation", f"{MIGRATION}/indexes-and-order"),
+    ],
+)
+def test_a_mistake_in_a_servers_tables(mistake, case_id, postgres_url):
+    assert_is_caught(port("revision_1_port.py", mistake), case_id, postgres_url)
+
+
+def test_a_supervisor_that_is_wrong_only_on_a_server(postgres_url):
+    case = CASE["supervisor/with-a-ledger/leases-are-renewed"]
+    with port("altered_sdk.py", "no-renewal-on-a-server") as adapter:
+        statuses = [judge(adapter, case, url).status for url in (None, postgres_url)]
+    assert statuses == ["passed", "failed"]
 
 
 @pytest.mark.parametrize(("mistake", "case_id"), ON_BOTH_STORES)
@@ -81,6 +158,9 @@ def test_a_mistake_in_a_file(mistake, case_id):
         ("hasty-drain", "live_runs/draining/a-drain-waits-for-the-last-run"),
         ("heartbeat-for-each-run", "supervisor/heartbeats/one-call-for-all"),
         ("stalled-by-a-bad-row", "load/damage/an-unreadable-row-among-healthy-ones"),
+        ("one-waiter-for-a-run", "shared_runs/others-in-line/two-waiters-for-one-run"),
+        ("no-turn-is-no-place", "shared_runs/others-in-line/behind-an-older-release"),
+        ("only-the-run-just-ahead", "shared_runs/others-in-line/sealed-in-the-opposite-order"),
         ("wall-clock", "wall_clock/jumps/forwards"),
         ("wall-clock", "wall_clock/jumps/backwards"),
     ],

@@ -19,7 +19,8 @@ if len(sys.argv) > 2:
 hello = {
     "protocol": 2 if fault == "version" else 1,
     "name": "<wrong> | *one* \x07",
-    "areas": ["merge"],
+    "areas": ["merge", "time_travel"] if fault == "newer" else ["merge"],
+    "stores": ["punched_cards"] if fault == "newer" else [],
 }
 banner = "Starting up \x1b[2J...\n" if fault == "banner" else ""
 os.write(1, f"{banner}{json.dumps(hello)}\n".encode())  # At once, before the runner can hang up.

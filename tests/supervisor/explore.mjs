@@ -2,13 +2,14 @@
 
 import assert from "node:assert/strict";
 import { mergeRunTerminal, RunOutcome, RunTerminal } from "run-terminal";
+import { LedgerError } from "run-terminal/ledger";
 import { ending, step } from "../../typescript/dist/esm/supervisor/machine.js";
 import { newState } from "../../typescript/dist/esm/supervisor/state.js";
 
 const STOP = new RunTerminal({ kind: "aborted", source: "external" });
 const LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
 const DONE = new RunTerminal({ kind: "ok", source: "completion" });
-const FAULT = new Error();
+const FAULT = new LedgerError("unreachable", "down");
 const DEADLINES = ["budgetAt", "idleAt", "leaseAt", "phaseEndsAt"];
 const NOTHING_SEEN = {
   leased: false,
@@ -37,8 +38,10 @@ function possibleEvents(run, seen) {
     add("WorkEnded", { terminal: DONE });
     add(seen.held ? "BudgetReleased" : "BudgetHeld");
   }
-  if (seen.child !== "none") add("ChildEnded");
-  else if (seen.begun && !seen.over && !run.terminal) add("ChildStarted");
+  if (seen.interrupted) add("Interrupted");
+  if (seen.child !== "none") {
+    for (const wasAbandoned of [false, true]) add("ChildEnded", { wasAbandoned });
+  } else if (seen.begun && !seen.over && !run.terminal) add("ChildStarted");
   if (run.timerAt <= 0) {
     for (const at of [0, -9]) add("TimerFired", { workActiveAt: at, ledgerAnsweredAt: at });
   }
@@ -83,7 +86,7 @@ function check(before, seen, { type }, after, effects) {
   if (did("Finish", "Answer", "Refuse"))
     assert(now.child === "none" && now.over === now.begun, "5");
   assert(after.timerAt <= Math.min(...DEADLINES.map((name) => after[name])), "6");
-  const mayWait = ["queued", "working", "joining", "done"].includes(after.phase);
+  const mayWait = ["queued", "working", "done"].includes(after.phase) || now.child !== "none";
   assert(after.timerAt < Infinity || mayWait, "6");
   assert(did("SetTimer") || [before.timerAt, Infinity].includes(after.timerAt), "6");
   assert(did("Answer", "Refuse") === Number(after.phase === "done" && !seen.answered), "1");
@@ -91,7 +94,9 @@ function check(before, seen, { type }, after, effects) {
     assert(after.timerAt === Infinity, "6");
     now.answered = true;
   }
-  if (did("Answer") && now.promised) assert(!RunOutcome.fromTerminal(ending(after)).retryable, "7");
+  if (did("Answer", "Refuse") && now.promised) {
+    assert(!(did("Refuse") || RunOutcome.fromTerminal(ending(after)).retryable), "7");
+  }
   return now;
 }
 

@@ -10,7 +10,7 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from run_terminal import RunOutcome, RunTerminal, merge_run_terminal
+from run_terminal import LedgerError, RunOutcome, RunTerminal, merge_run_terminal
 from run_terminal.supervisor import events as e
 from run_terminal.supervisor.machine import ending, step
 from run_terminal.supervisor.state import LedgerTiming, State
@@ -18,7 +18,7 @@ from run_terminal.supervisor.state import LedgerTiming, State
 STOP = RunTerminal("aborted", "external")
 LOST = RunTerminal("timeout", "idle", "owner lost")
 DONE = RunTerminal("ok", "completion")
-FAULT = OSError()
+FAULT = LedgerError("unreachable", "down")
 DEADLINES = ("budget_at", "idle_at", "lease_at", "phase_ends_at")
 
 
@@ -42,8 +42,10 @@ def possible_events(run, seen):
     events = [e.Signal(LOST), e.Stop(STOP), e.KeyFreed()]
     if seen.begun:
         events += [e.WorkEnded(DONE), e.BudgetReleased() if seen.held else e.BudgetHeld()]
+    if seen.interrupted:
+        events.append(e.Interrupted())
     if seen.child != "none":
-        events.append(e.ChildEnded())
+        events += [e.ChildEnded(), e.ChildEnded(was_abandoned=True)]
     elif seen.begun and not seen.over and run.terminal is None:
         events.append(e.ChildStarted())
     if run.timer_at <= 0:
@@ -91,14 +93,16 @@ def check(before, seen, event, after, effects):
     if did & {e.Finish, e.Answer, e.Refuse}:
         assert now["child"] == "none" and now["over"] == now["begun"], "5"
     assert after.timer_at <= min(getattr(after, name) for name in DEADLINES), "6"
-    assert after.timer_at < inf or after.phase in ("queued", "working", "joining", "done"), "6"
+    may_wait = after.phase in ("queued", "working", "done") or now["child"] != "none"
+    assert after.timer_at < inf or may_wait, "6"
     assert (e.SetTimer in did) or after.timer_at in (before.timer_at, inf), "6"
     answers = sum(isinstance(effect, e.Answer | e.Refuse) for effect in effects)
     assert answers == (after.phase == "done" and not seen.answered), "1"
     if answers:
         assert after.timer_at == inf, "6"
         now["answered"] = True
-    if e.Answer in did and now["promised"]:
+    if answers and now["promised"]:
+        assert e.Refuse not in did, "7"
         assert not RunOutcome.from_terminal(ending(after)).retryable, "7"
     return Seen(**now)
 

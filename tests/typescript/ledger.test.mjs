@@ -93,3 +93,14 @@ test("a failed delivery keeps the cause of its error", async () => {
   assert.equal(deliveryError, "TypeError: fetch failed (Error: ECONNREFUSED)");
   await ledger.close();
 });
+
+test("a limit is a count", async () => {
+  const ledger = await openLedger(":memory:");
+  await ledger.start("a");
+  for (const limit of [-1, NaN, 1.5, -Infinity, "1", true]) {
+    await assert.rejects(ledger.runs({ limit }), { code: "invalid_count", field: "limit" });
+  }
+  const count = async (limit) => (await ledger.runs({ limit })).length;
+  assert.deepEqual(await Promise.all([0, 1, Infinity].map(count)), [0, 1, 1]);
+  await ledger.close();
+});

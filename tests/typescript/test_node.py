@@ -18,7 +18,7 @@ def assert_passes(node, name, **variables):
 
 
 @pytest.mark.parametrize("node", [OLDEST, CURRENT], ids=["node18", "node24"])
-@pytest.mark.parametrize("name", ["contract", "supervisor", "live_runs"])
+@pytest.mark.parametrize("name", ["contract", "supervisor", "live_runs", "surroundings"])
 def test_javascript(node, name):
     assert_passes(node, name)
 

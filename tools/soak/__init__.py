@@ -1,1 +1,1 @@
-"""Python and Node supervisors on one ledger, under kills, freezes and restarts; then a check."""
+"""Python and Node supervisors on one ledger, under faults of many kinds; then a check."""

@@ -15,6 +15,7 @@ Rows = dict[str, dict[str, Any]]
 Notes = dict[str, dict[str, list[dict[str, Any]]]]  # By event, and then by run.
 
 _EXPECTED_ERRORS = {"key_busy", "unreachable", "locked"}
+_RUNS_THAT_SHOW_IT_IS_BACK = 80  # Two for each caller.
 
 
 class Report(NamedTuple):
@@ -22,20 +23,35 @@ class Report(NamedTuple):
     faults: list[str]
 
 
+class Limit(str):
+    """A disagreement that no supervisor could prevent. It is counted, and is no fault."""
+
+
 def check(storm: Storm) -> Report:
     with open_ledger(storm.target, read_only=True) as ledger:
         rows = {row["run_id"]: row for row in ledger.export_rows()}
     notes = _read_notes(storm)
-    checks = (_nothing_is_lost, _leases_hold, _turns_do_not_overlap, _deliveries_hold)
+    checks = (
+        _nothing_is_lost,
+        _stops_stand,
+        _no_run_is_a_ghost,
+        _endings_agree,
+        _leases_hold,
+        _turns_do_not_overlap,
+        _deliveries_hold,
+    )
+    found = [finding for each in checks for finding in each(storm, rows, notes)]
     counts = {
         "runs": len(rows),
         **{f"{harm}s": count for harm, count in storm.harms.items()},
-        "stops": len(notes["stopped"]),
+        "stops": sum(map(len, notes["stopped"].values())),
+        "unconfirmed": sum(not told["is_confirmed"] for (told,) in notes["ended"].values()),
         "recovered": sum(_lost_its_lease(row) for row in rows.values()),
         "sent twice": sum(len(sends) > 1 for sends in notes["sent"].values()),
         **Counter(each["code"] for raised in notes["raised"].values() for each in raised),
+        **Counter(each for each in found if isinstance(each, Limit)),
     }
-    return Report(counts, [fault for each in checks for fault in each(storm, rows, notes)])
+    return Report(counts, [each for each in found if not isinstance(each, Limit)])
 
 
 def _read_notes(storm: Storm) -> Notes:
@@ -53,47 +69,128 @@ def _owner(run_id: str) -> str:
     return run_id.rpartition("-")[0]
 
 
+def _was_recovered(row: dict[str, Any]) -> bool:
+    return any(entry["detail"] == "owner lost" for entry in row["history"])
+
+
 def _lost_its_lease(row: dict[str, Any]) -> bool:
-    return any(entry["detail"] in ("owner lost", "lease lost") for entry in row["history"])
+    return _was_recovered(row) or any(entry["detail"] == "lease lost" for entry in row["history"])
+
+
+def _outslept_its_lease(storm: Storm, row: dict[str, Any] | None) -> bool:
+    return bool(row) and _owner(row["run_id"]) in storm.frozen and _was_recovered(row)
+
+
+def _is_cancelled(row: dict[str, Any]) -> bool:
+    return _ending(row)[0] == "cancelled"
+
+
+def _ending(row: dict[str, Any]) -> list[str | None]:
+    reason = (
+        row["terminal"] and RunOutcome.from_terminal(RunTerminal.from_dict(row["terminal"])).reason
+    )
+    return [reason, row.get("code"), row.get("output")]
+
+
+def _is_withdrawn(row: dict[str, Any]) -> bool:
+    return row["sealed"] and not row.get("delivery")
+
+
+def _died_first(storm: Storm, notes: Notes, note: dict[str, Any]) -> bool:
+    """Whether its process was killed before it was back at work, and could store what it owed."""
+    began = (each for each, *_ in notes["began"].values() if each["by"] == note["by"])
+    later = sum(each["at"] > note["at"] for each in began)
+    return note["by"] in storm.killed_at and later < _RUNS_THAT_SHOW_IT_IS_BACK
+
+
+def _met_a_long_lock(storm: Storm, note: dict[str, Any]) -> bool:
+    return any(since - LEASE < note["at"] < until + LEASE for since, until in storm.long_locks)
 
 
 def _nothing_is_lost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
     for run_id, row in rows.items():
         WholeRun.from_dict(row)  # Its terminal must be the fold of its history.
-        if not row["sealed"]:
+        if row.get("started_at") and not row["sealed"]:
             yield f"{run_id} is still open"
     for run_id in notes["began"].keys() - rows.keys():
         yield f"{run_id} began, and is not in the ledger"
-    for run_id, (stop, *_) in notes["stopped"].items():
-        if (
-            rows.get(run_id, {}).get("terminal")
-            != RunTerminal("aborted", "external", stop["by"]).to_dict()
-        ):
-            yield f"the stop of {run_id} was acknowledged, and does not stand"
-    for run_id, (told,) in notes["ended"].items():
-        row = rows.get(run_id, {})
-        reason = (
-            row.get("terminal")
-            and RunOutcome.from_terminal(RunTerminal.from_dict(row["terminal"])).reason
-        )
-        # A recovery seals a run before its owner can store what it had emitted.
-        output = told["output"] if row and _lost_its_lease(row) else row.get("output")
-        if (told["reason"], told["code"], told["output"]) != (reason, row.get("code"), output):
-            yield f"the caller of {run_id} was told {told}, and the ledger has {row}"
+
+
+def _stops_stand(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
+    reached = defaultdict(list)
+    for row in rows.values():
+        for entry in row["history"]:
+            reached[entry["detail"]].append(row)
+    for stop in (stop for stops in notes["stopped"].values() for stop in stops):
+        run_id, detail = stop["run_id"], stop["detail"]
+        stored = [
+            row
+            for row in reached[detail]
+            if run_id == row["run_id"] or stop["key"] == row.get("key", "")
+        ]
+        if any(row["terminal"].get("detail") == detail for row in stored):
+            continue
+        fault = f"the stop of {run_id} returned true, and does not stand"
+        if stop["by"] != _owner(run_id):
+            yield fault
+        elif any(_is_cancelled(row) for row in stored):
+            yield Limit("stops stored behind another")
+        elif _outslept_its_lease(storm, rows.get(run_id)):
+            yield Limit("stops of a frozen owner")
+        elif _died_first(storm, notes, stop):
+            yield Limit("stops of a killed owner")
+        else:
+            yield fault
+
+
+def _no_run_is_a_ghost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
     for run_id, raised in notes["raised"].items():
         for each in raised:
-            if each["code"] not in _EXPECTED_ERRORS and each["by"] not in storm.frozen:
+            if each["code"] not in _EXPECTED_ERRORS:
                 yield f"{run_id} raised {each['code']}"
-            if each["code"] == "key_busy" and run_id in rows:
-                yield f"{run_id} was rejected, and yet stored"
+        if not (row := rows.get(run_id, {})).get("started_at") or _is_withdrawn(row):
+            continue
+        code = raised[0]["code"]
+        if code != "key_busy" and _outslept_its_lease(storm, row):
+            yield Limit("ghosts of a frozen owner")
+        elif code != "key_busy" and _died_first(storm, notes, raised[0]):
+            yield Limit("ghosts of a killed owner")
+        else:
+            yield f"{run_id} is a ghost: its caller had {code}, and yet it is stored"
+
+
+def _endings_agree(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
+    for run_id, (told,) in notes["ended"].items():
+        row = rows.get(run_id)
+        stored = _ending(row) if row else None
+        if stored and _was_recovered(row):  # It was sealed before its owner could store an output.
+            stored[2] = told["ending"][2]
+        if told["ending"] == stored:
+            continue
+        fault = f"the caller of {run_id} was told {told['ending']}, and the ledger has {stored}"
+        if told["is_confirmed"] and told["ending"][0] != "cancelled":  # A stop stands unconfirmed.
+            yield fault
+        elif _outslept_its_lease(storm, row):
+            yield Limit("endings of a frozen owner")
+        elif not told["is_confirmed"] and row and _is_cancelled(row) and not _was_recovered(row):
+            yield Limit("unconfirmed endings that a stop or a newer turn overtook")
+        elif _died_first(storm, notes, told):
+            yield Limit("endings of a killed owner")
+        else:
+            yield fault
 
 
 def _leases_hold(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
     for run_id, row in rows.items():
-        # A start whose answer was lost may have landed, and then nobody owns its run.
-        if not _lost_its_lease(row) or run_id in notes["raised"] or _owner(run_id) in storm.frozen:
+        if not _lost_its_lease(row) or _owner(run_id) in storm.frozen:
             continue
-        if run_id in notes["ended"] or _owner(run_id) not in storm.killed_at:
+        if not (told := notes["ended"].get(run_id) or notes["raised"].get(run_id)):
+            is_excused = _owner(run_id) in storm.killed_at
+        elif _was_recovered(row):
+            is_excused = _died_first(storm, notes, told[0])
+        else:
+            is_excused = _met_a_long_lock(storm, told[0])
+        if not is_excused:
             yield f"{run_id} lost its lease, though its owner could reach the ledger"
 
 
@@ -115,13 +212,17 @@ def _turns_do_not_overlap(storm: Storm, rows: Rows, notes: Notes) -> Iterator[st
 def _deliveries_hold(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
     of_key = defaultdict(list)
     for run_id, row in rows.items():
+        if not row.get("started_at") or (run_id in notes["raised"] and _is_withdrawn(row)):
+            continue
         if row.get("delivery") != "delivered" or not (sends := notes["sent"].get(run_id)):
             yield f"{run_id} was not delivered"
             continue
         of_key[row["key"]].append((row["turn"], sends[0]["at"], run_id))
-        if any(send["output"] != row.get("output") for send in sends):
-            yield f"{run_id} was delivered with another output"
-        is_excused = any(send["by"] in storm.frozen for send in sends)
+        if any(send["ending"] != _ending(row) for send in sends):
+            yield f"{run_id} was delivered with another ending"
+        is_excused = any(send["by"] in storm.frozen for send in sends) or _met_a_long_lock(
+            storm, sends[0]
+        )
         for send in () if is_excused else sends[:-1]:
             if not 0 <= storm.killed_at.get(send["by"], 0) - send["at"] < LEASE:
                 yield f"{run_id} was sent again, though {send['by']} lived to acknowledge it"

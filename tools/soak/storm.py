@@ -4,14 +4,18 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from random import Random
 
 from run_terminal import open_ledger
 from tests.support.scripts import LANGUAGES, script_command
+from tests.support.sql import holding_the_lock
 from tools.postgres import Server
+from tools.proxy import Proxy
 
-LEASE = 9
+LEASE, LEDGER_TIMEOUT = 9, 2
+_START, _SEAL, _STOP = b'"lease_ms"', b'"seals"', b"stop of"  # What marks each kind of write.
 _WORKERS = 4
 _LAST_RUNS_SECONDS = 300
 
@@ -23,7 +27,9 @@ class Storm:
         self.harms = Counter[str]()
         self.killed_at: dict[str, float] = {}
         self.frozen: set[str] = set()  # For longer than a lease.
+        self.long_locks: list[tuple[float, float]] = []  # From when, and until when.
         self._server = server
+        self._proxy = Proxy(target) if server else None
         self._random = Random(seed)
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._thaw_at: dict[str, float] = {}
@@ -31,9 +37,13 @@ class Storm:
 
     def blow(self, seconds: float = 0, runs: int = 0, pause: float = 4) -> None:
         """Until both the time and the number of runs are reached, and each harm has been done."""
-        ends_at, harms = time.monotonic() + seconds, [self._kill, self._kill, self._freeze]
-        harms += [self._restart] if self._server else []
         open_ledger(self.target).close()
+        with self._proxy or nullcontext():
+            self._blow(time.monotonic() + seconds, runs, pause)
+
+    def _blow(self, ends_at: float, runs: int, pause: float) -> None:
+        harms = [self._kill, self._kill, self._freeze, self._lock]
+        harms += [self._restart, self._cut] if self._server else []
         try:
             for number in range(_WORKERS):
                 self._hire(LANGUAGES[number % 2], "load")
@@ -51,7 +61,8 @@ class Storm:
     def _hire(self, language: str, job: str) -> None:
         self._names += 1
         name, seed = f"{language}{self._names}", self._random.randrange(1, 2**30)
-        arguments = (self.target, self.folder / name, LEASE, seed, job)
+        target = self._proxy.url if self._proxy else self.target
+        arguments = (target, self.folder / name, LEASE, LEDGER_TIMEOUT, seed, job)
         command = script_command(language, Path(__file__).parent / "worker", *arguments)
         with (self.folder / f"{name}.log").open("w") as log:
             worker = subprocess.Popen(
@@ -85,6 +96,21 @@ class Storm:
         self._server.stop(self._random.choice(["fast", "immediate"]))  # The second is a crash.
         self._server.start()
 
+    def _cut(self) -> None:
+        for write in (_START, _SEAL, _STOP) * 3:
+            self._proxy.lose_an_answer(write).wait(1)
+
+    def _lock(self) -> None:
+        """For longer than the ledger timeout, and every other time for longer than a lease."""
+        is_long = self.harms["lock"] % 2
+        if self._proxy:  # Its owner cannot find out in time, and so must withdraw it.
+            self._proxy.lose_an_answer(_START).wait(1)
+        with holding_the_lock(self.target):
+            since = time.monotonic()
+            self._wait(1.2 * LEASE if is_long else 1.5 * LEDGER_TIMEOUT)
+        if is_long:
+            self.long_locks.append((since, time.monotonic()))
+
     def _wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while time.monotonic() < until:
@@ -107,7 +133,7 @@ class Storm:
             self._hire(language, "chores")
         gives_up_at = time.monotonic() + _LAST_RUNS_SECONDS
         with open_ledger(self.target, read_only=True) as ledger:
-            while ledger.runs(sealed=False, limit=1) or ledger.runs(delivery="owed", limit=1):
+            while ledger.runs(delivery="owed", limit=1):  # An open run is owed one too.
                 if time.monotonic() > gives_up_at:
                     break  # The check names what is left.
                 time.sleep(0.5)

@@ -8,12 +8,13 @@ import { RunFailedError, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 const [CALLERS, KEYS] = [40, 1000];
-const [target, notes, lease, seed, job] = process.argv.slice(2);
+const [target, notes, lease, ledgerTimeout, seed, job] = process.argv.slice(2);
 const [file, name, leaseMs] = [openSync(notes, "a"), basename(notes), lease * 1000];
 const ledger = await openLedger(target);
 const supervisor = new Supervisor({
   ledger,
   leaseMs,
+  ledgerTimeoutMs: ledgerTimeout * 1000,
   recoverEveryMs: 1000,
   keepOutput: true,
   strict: true,
@@ -31,6 +32,8 @@ function note(event, run_id, fields) {
   const at = Number(process.hrtime.bigint()) / 1e9; // The clock of Python's time.monotonic
   writeSync(file, `${JSON.stringify({ event, run_id, at, ...fields })}\n`);
 }
+
+const ending = ({ reason, code = null, output = null }) => [reason, code, output];
 
 async function work(run) {
   note("began", run.runId);
@@ -51,14 +54,33 @@ async function call() {
     const ifBusy = choose(key % 2 ? ["supersede", "reject"] : ["queue", "take_over"]);
     const timeoutMs = choose([200, 60_000, 60_000, 60_000]);
     const options = { runId, key: String(key), timeoutMs, graceMs: null, ifBusy, deliver: true };
+    const stopping = perhapsStopOurOwn(runId, String(key));
     try {
-      const { reason, code = null, output = null } = await supervisor.run(work, options);
-      note("ended", runId, { reason, code, output });
-    } catch ({ code }) {
-      note("raised", runId, { code });
-      await sleep(200);
+      const outcome = await supervisor.run(work, options);
+      note("ended", runId, { ending: ending(outcome), is_confirmed: true });
+    } catch ({ code, outcome }) {
+      if (outcome) note("ended", runId, { ending: ending(outcome), is_confirmed: false });
+      else note("raised", runId, { code });
+      await sleep(outcome ? 0 : 200);
     }
+    await stopping;
   }
+}
+
+async function stop(runId, key = null) {
+  const detail = `stop of ${name} ${numbers++}`;
+  try {
+    if (await supervisor.stop(key ? { key } : runId, { detail }))
+      note("stopped", runId, { key, detail });
+  } catch ({ code }) {
+    note("raised", "", { code });
+  }
+}
+
+async function perhapsStopOurOwn(runId, key) {
+  if (random() >= 0.15) return;
+  await choose([() => null, () => sleep(300 * random())])();
+  if (supervisor.openRuns.includes(runId)) await stop(runId, choose([null, key]));
 }
 
 async function stopTheRunsOfOthers() {
@@ -66,8 +88,7 @@ async function stopTheRunsOfOthers() {
     await sleep(200);
     try {
       for (const { runId } of await ledger.runs({ limit: 2 })) {
-        if (!runId.startsWith(`${name}-`) && (await supervisor.stop(runId, { detail: name })))
-          note("stopped", runId);
+        if (!runId.startsWith(`${name}-`)) await stop(runId);
       }
     } catch ({ code }) {
       note("raised", "", { code });
@@ -77,7 +98,7 @@ async function stopTheRunsOfOthers() {
 
 function send({ runId, attempt, outcome }) {
   if (attempt === 1 && random() < 0.01) throw new Error("the chat is away");
-  note("sent", runId, { output: outcome.output ?? null });
+  note("sent", runId, { ending: ending(outcome) });
 }
 
 const consumer = supervisor.deliver(send, { claimMs: leaseMs });

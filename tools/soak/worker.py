@@ -1,4 +1,4 @@
-"""A worker that notes all that it does and is told: worker.py TARGET NOTES LEASE SEED JOB"""
+"""Notes all that it does and is told: worker.py TARGET NOTES LEASE LEDGER_TIMEOUT SEED JOB"""
 
 import asyncio
 import contextlib
@@ -10,19 +10,39 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from run_terminal import Delivery, Run, RunFailedError, Supervisor, open_ledger
+from run_terminal import (
+    Delivery,
+    Run,
+    RunFailedError,
+    RunOutcome,
+    Supervisor,
+    UnrecordedOutcomeError,
+    open_ledger,
+)
 
 CALLERS, KEYS = 40, 1000
-target, notes, lease, random = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), Random(sys.argv[4])
+target, notes, job = sys.argv[1], Path(sys.argv[2]), sys.argv[6]
+lease, ledger_timeout, random = int(sys.argv[3]), int(sys.argv[4]), Random(sys.argv[5])
 file = os.open(notes, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 ledger = open_ledger(target)
-supervisor = Supervisor(ledger, lease=lease, recover_every=1, keep_output=True, strict=True)
+supervisor = Supervisor(
+    ledger,
+    lease=lease,
+    ledger_timeout=ledger_timeout,
+    recover_every=1,
+    keep_output=True,
+    strict=True,
+)
 numbers, is_leaving = count(), asyncio.Event()
 
 
 def note(event: str, run_id: str, **fields: object) -> None:
     line = json.dumps({"event": event, "run_id": run_id, "at": time.monotonic(), **fields})
     os.write(file, f"{line}\n".encode())
+
+
+def ending(outcome: RunOutcome) -> list[str | None]:
+    return [outcome.reason, outcome.code, outcome.output]
 
 
 async def work(run: Run) -> str:
@@ -45,14 +65,35 @@ async def call() -> None:
         # The even keys are those on which no two turns may overlap.
         if_busy = random.choice([("queue", "take_over"), ("supersede", "reject")][key % 2])
         timeout = random.choice([0.2, 60, 60, 60])
+        stopping = asyncio.create_task(perhaps_stop_our_own(run_id, str(key)))
         try:
             outcome = await supervisor.run(
                 work, run_id, str(key), timeout, grace=None, if_busy=if_busy, deliver=True
             )
-            note("ended", run_id, reason=outcome.reason, code=outcome.code, output=outcome.output)
+            note("ended", run_id, ending=ending(outcome), is_confirmed=True)
+        except UnrecordedOutcomeError as error:
+            note("ended", run_id, ending=ending(error.outcome), is_confirmed=False)
         except Exception as error:
             note("raised", run_id, code=error.code)
             await asyncio.sleep(0.2)
+        await stopping
+
+
+async def stop(run_id: str, key: str | None = None) -> None:
+    detail = f"stop of {notes.name} {next(numbers)}"
+    try:
+        if await supervisor.stop(None if key else run_id, detail, key=key):
+            note("stopped", run_id, key=key, detail=detail)
+    except Exception as error:
+        note("raised", "", code=error.code)
+
+
+async def perhaps_stop_our_own(run_id: str, key: str) -> None:
+    """At once, while it is still starting, or later, while it is queued or at work."""
+    if random.random() < 0.15:
+        await asyncio.sleep(random.choice([0, random.uniform(0, 0.3)]))
+        if run_id in supervisor.open_runs:
+            await stop(run_id, random.choice([None, key]))
 
 
 async def stop_the_runs_of_others() -> None:
@@ -60,10 +101,8 @@ async def stop_the_runs_of_others() -> None:
         await asyncio.sleep(0.2)
         try:
             for run in await asyncio.to_thread(ledger.runs, limit=2):
-                if not run.run_id.startswith(f"{notes.name}-") and await supervisor.stop(
-                    run.run_id, notes.name
-                ):
-                    note("stopped", run.run_id)
+                if not run.run_id.startswith(f"{notes.name}-"):
+                    await stop(run.run_id)
         except Exception as error:
             note("raised", "", code=error.code)
 
@@ -71,13 +110,13 @@ async def stop_the_runs_of_others() -> None:
 async def send(delivery: Delivery) -> None:
     if delivery.attempt == 1 and random.random() < 0.01:
         raise ConnectionError("the chat is away")
-    note("sent", delivery.run_id, output=delivery.outcome.output)
+    note("sent", delivery.run_id, ending=ending(delivery.outcome))
 
 
 async def main() -> None:
     consumer = asyncio.create_task(supervisor.deliver(send, claim=lease))
-    jobs = [stop_the_runs_of_others, *[call] * CALLERS] if sys.argv[5] == "load" else []
-    load = asyncio.gather(*(job() for job in jobs))
+    jobs = [stop_the_runs_of_others, *[call] * CALLERS] if job == "load" else []
+    load = asyncio.gather(*(each() for each in jobs))
     print("ready", flush=True)
     await asyncio.to_thread(sys.stdin.read)
     is_leaving.set()

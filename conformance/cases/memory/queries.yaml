@@ -25,6 +25,10 @@ cases:
       - {do: runs, tags: {chat: "7"}, since: "2026-01-01T00:00:02Z", expect: [{run_id: c}]}
       - {do: runs, until: "2026-01-01T00:00:02Z", expect: [{run_id: a}, {run_id: b}]}
       - {do: runs, limit: 2, expect: [{run_id: d}, {run_id: e}]}
+      - {do: runs, limit: 0, expect: []}
+      - {do: runs, limit: -1, refuse: &limit {code: invalid_count, field: limit}}
+      - {do: runs, limit: 1.5, refuse: *limit}
+      - {do: runs, limit: "1", refuse: *limit}
       - {do: runs, reason: failure, refuse: {code: unknown_reason, field: reason}}
 
   - id: which-model-failed-and-why

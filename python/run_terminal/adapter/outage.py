@@ -2,33 +2,39 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from .. import Ledger, LedgerError
+from ..ledger.line import Line
+from ..ledger.store import Store
 from .virtual_time import VirtualClock, VirtualLoop
 
-_NO_CALLS = ("subscribe", "unsubscribe", "is_a_server", "lock_timeout")
+_REAL_PATIENCE = 120  # A server answers in real seconds, while the virtual clock stands still.
+
+
+class VirtualLine(Line):
+    def milliseconds(self, name: str, seconds: Any) -> int:
+        """A virtual second is a millisecond."""
+        return super().milliseconds(name, seconds / 1000)
 
 
 class FaultyLedger:
-    """It stands for the ledger, and for the line that a supervisor takes from it."""
+    """It stands for the ledger, and for the store behind the line that a supervisor takes."""
 
     def __init__(self, ledger: Ledger, loop: VirtualLoop, clock: VirtualClock) -> None:
         self.mode: str | None = None
-        self._real = ledger._line(1)
+        self._store = ledger._line(1)._store
         self._loop = loop
         self._clock = clock
         self._hung: list[Callable[[], None]] = []
 
-    def _line(self, _: float) -> "FaultyLedger":
-        return self
-
-    def milliseconds(self, name: str, seconds: Any) -> int:
-        """A virtual second is a millisecond."""
-        return self._real.milliseconds(name, seconds / 1000)
+    def _line(self, _: float) -> Line:
+        # It has no watch, since news would come in real time.
+        return VirtualLine(cast(Store, self), None, _REAL_PATIENCE)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._real, name) if name in _NO_CALLS else partial(self._call, name)
+        real = getattr(self._store, name)
+        return partial(self._call, real) if name in ("ask", "version") else real
 
     def restore(self) -> None:
         """A call that hung fails now, one that stalled goes on, and later ones succeed."""
@@ -37,13 +43,16 @@ class FaultyLedger:
             self._loop.when_quiet(self._hung.pop(0))
 
     def damage(self, run_id: str) -> None:
-        store = self._real._store
-        store.files += ("damage",)
-        store.ask("write", ("damage", {"run_id": run_id}))
+        self._store.files += ("damage",)
+        self._store.ask("write", ("damage", {"run_id": run_id}))
 
-    def _call(self, name: str, *given: Any) -> Any:
-        if (mode := self.mode) in ("hang", "stall"):
+    def _call(self, real: Any, *given: Any, **options: Any) -> Any:
+        mode, error = self.mode, LedgerError("unreachable", "the case cut the ledger off")
+        if mode in ("hang", "stall"):
             self._clock.block(self._hung.append)
-        if mode in (None, "stall"):
-            return getattr(self._real, name)(*given)
-        raise LedgerError("unreachable", "the case cut the ledger off")
+        if mode in (None, "stall") or (mode == "lose" and given[0] != "write"):
+            return real(*given, **options)
+        if mode == "lose":
+            real(*given, **options)
+            self.mode, error.is_in_doubt = "refuse", True
+        raise error

@@ -154,7 +154,7 @@ class Stage:
         options: Any = {"grace": 1000, "classify": lambda _: verdict}
         options |= {
             name: event[name]
-            for name in ("run_id", "key", "if_busy", "tags", "deliver")
+            for name in ("run_id", "key", "if_busy", "tags", "deliver", "output_limit")
             if name in event
         }
         options |= {name: event[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in event}

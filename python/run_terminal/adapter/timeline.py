@@ -2,14 +2,16 @@
 
 import asyncio
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 from .. import Ledger, open_ledger
 from .stage import Stage
 from .virtual_time import VirtualLoop
 
-AREAS = ["supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"]
+AREAS = [
+    *("supervisor", "endings", "live_runs", "children", "busy_keys"),
+    *("load", "shared_runs", "outages", "bounds"),
+]
 
 _SUPERVISOR_KEYS = (
     *("reason", "output", "error", "terminal", "raised"),
@@ -25,9 +27,10 @@ def _supervisor(given: Any) -> object:
 
 def _live(given: Any) -> Any:
     loop = VirtualLoop()
-    in_memory = partial(open_ledger, ":memory:", clock=lambda: int(loop.now))
     with (
-        in_memory() if "ledger" in given else nullcontext() as ledger,
+        open_ledger(given.get("target", ":memory:"), durable=False, clock=lambda: int(loop.now))
+        if "ledger" in given
+        else nullcontext() as ledger,
         asyncio.Runner(loop_factory=lambda: loop) as runner,
     ):
         return runner.run(_play(given, loop, ledger))

@@ -8,10 +8,9 @@ import click
 
 from ..conformance.client import AdapterError
 from ..contract.errors import ContractError
-from ..contract.redact import redact
 from ..files.limits import InputError
 from ..ledger.errors import LedgerError
-from ..ledger.target import display_name
+from ..ledger.target import masked
 from . import browse, conform, deliveries, fold, operate, transfer, validate, wait
 from .output import UNUSABLE, complain
 
@@ -61,6 +60,6 @@ def _refuse(message: str) -> NoReturn:
     """A message may quote any argument, such as a server's URL that stands where a file belongs."""
     for argument in sys.argv[1:]:
         value = argument.partition("=")[2] if argument.startswith("--") else argument
-        message = message.replace(value, display_name(value) if "://" in value else redact(value))
+        message = message.replace(value, masked(value))
     complain(*message.splitlines())
     sys.exit(UNUSABLE)

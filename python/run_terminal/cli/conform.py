@@ -43,7 +43,7 @@ _TYPED = click.core.ParameterSource.COMMANDLINE
 )
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="table")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
-@click.option("--postgres", metavar="URL", help="Run ledger cases here, in throwaway schemas.")
+@click.option("--postgres", metavar="URL", help="Keep ledgers here, in throwaway schemas.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86400, min_open=True),
@@ -102,7 +102,7 @@ def conform(
     problems = stale_entries(known, cases)
     if all(verdict.status == "unsupported" for verdict in verdicts):
         problems.append(f"no case ran: {verdicts[0].note}")
-    report = Report(adapter.name, verdicts, problems)
+    report = Report(adapter.name, verdicts, problems, adapter.unknown_areas())
     print(FORMATS["json" if as_json else form](report))
     sys.exit(0 if report.ok else FAULTS_FOUND)
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 import click
 from rich.cells import cell_len
 
-from ..files.display import harmless, json_line
+from ..files.display import harmless, json_line, readable
 from .progress import hide_progress
 
 FAULTS_FOUND = 1
@@ -33,7 +33,7 @@ def say_text(text: str, margin: str = "") -> None:
 
 def complain(*lines: str) -> None:
     hide_progress(sys.stderr)
-    print(*map(harmless, lines), sep="\n", file=sys.stderr)
+    print(*(harmless(readable(line)) for line in lines), sep="\n", file=sys.stderr)
 
 
 def say_json(values: Iterable[object]) -> None:

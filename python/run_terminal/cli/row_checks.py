@@ -1,6 +1,6 @@
 """Checks one stored row. The SDK's reader passes good rows fast; the schema explains bad ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +11,12 @@ from ..contract.resolve import Observation
 from ..contract.terminal import KINDS, SOURCES, RunTerminal
 from ..files.json_values import parse_row
 from ..files.limits import Unreadable
-from ..files.schemas import Fault, did_you_mean, explain, listed
+from ..files.schemas import Fault, did_you_mean, explain, listed, required_keys
 from ..ledger.whole_run import WholeRun, read_consistent_record
 
 _TEXT_OR_NULL = (str, type(None))
+_ROWS_SEARCHED = 100
+_DEPTH_SEARCHED = 8
 
 
 def _read_ledger_row(row: Any) -> object:
@@ -54,6 +56,31 @@ def check_row(row: object, schema: str | None) -> list[Fault] | None:
             return [Fault("", row.cause)]
         return explain(schema, row) or [Fault.from_error(error)]
     return None
+
+
+class FieldHint:
+    """Looks in the first rows that lack a key for the `--field` at which they would have it."""
+
+    def __init__(self, schema: str | None) -> None:
+        self.path: str | None = None
+        self._schema = schema or "terminal"
+        self._searches_left = _ROWS_SEARCHED
+
+    def consider(self, row: object, faults: list[Fault]) -> None:
+        lacks_a_key = any(fault.cause.startswith("missing") for fault in faults)
+        if lacks_a_key and self._searches_left and not self.path:
+            self._searches_left -= 1
+            self.path = next(_fitting_fields(row, self._schema), None)
+
+
+def _fitting_fields(value: object, schema: str, *path: str) -> Iterator[str]:
+    """The paths that lead to an object with every key that the schema requires."""
+    value = _unwrap(value)
+    if isinstance(value, dict) and value.keys() >= required_keys(schema):
+        yield ".".join(path)
+    elif isinstance(value, dict | list) and len(path) < _DEPTH_SEARCHED:
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _fitting_fields(member, schema, *path, str(key))
 
 
 class FieldCheck:

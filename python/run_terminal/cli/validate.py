@@ -1,5 +1,6 @@
 """`run-terminal validate`: could both SDKs read every stored row?"""
 
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ import click
 
 from ..contract.redact import redact
 from ..contract.text import quote
+from ..files.display import readable
 from ..files.limits import InputError, Unreadable
 from ..files.rows import SQLITE_HEADER, display_name, read_rows
 from ..files.schemas import Fault
@@ -16,7 +18,7 @@ from ..ledger.errors import LedgerError
 from ..ledger.opening import open_ledger
 from .output import FAULTS_FOUND, UNUSABLE, complain, counted, json_option, say, say_json
 from .progress import track
-from .row_checks import READERS, FieldCheck, check_row
+from .row_checks import READERS, FieldCheck, FieldHint, check_row
 from .user_table import read_column
 
 PlacedRows = Iterable[tuple[object, object]]
@@ -50,18 +52,24 @@ def validate(
         try:
             name, rows = _open(target, table, column, field)
             nested = FieldCheck(field or "") if field or table else None
-            total, bad = _check_rows(name, rows, nested or check_row, schema, as_json)
+            hint = FieldHint(schema)
+            total, bad = _check_rows(name, rows, nested or check_row, schema, hint, as_json)
             if nested and field and not nested.found:
                 raise InputError(f"{name}: {nested.why_not_found()}")
         except (InputError, LedgerError) as error:
             complain(f"run-terminal: {error}")
             status = UNUSABLE
             continue
+        if not total:
+            complain(f"{name}: warning: no rows, so nothing was checked")
+            continue
         empty = f", {nested.empty:,} with no value to check" if nested and nested.empty else ""
         summary = (
             f"{name}: {counted(total, 'row')}, {f'{bad:,} bad' if bad else 'all valid'}{empty}"
         )
         (complain if as_json else say)(summary)
+        if hint.path and hint.path != field:
+            complain(f"{name}: to check the nested value, use --field {shlex.quote(hint.path)}")
         status = max(status, FAULTS_FOUND if bad else 0)
     sys.exit(status)
 
@@ -104,13 +112,14 @@ def _ledger_rows(target: str) -> Iterator[tuple[object, object]]:
 
 
 def _check_rows(
-    name: str, rows: PlacedRows, check: Check, schema: str | None, as_json: bool
+    name: str, rows: PlacedRows, check: Check, schema: str | None, hint: FieldHint, as_json: bool
 ) -> tuple[int, int]:
     total = bad = 0
     for place, row in track(rows, name):
         total += 1
         if faults := check(row, schema):
             bad += 1
+            hint.consider(row, faults)
             for fault in faults:
                 _report(name, place, fault, as_json)
     return total, bad
@@ -124,4 +133,5 @@ def _report(name: str, place: object, fault: Fault, as_json: bool) -> None:
     if not isinstance(value, str | int | None):
         value = quote(value)
     where = {"file": name, "line" if isinstance(place, int) else "row": place}
-    say_json([where | {"field": fault.field or None, "value": value, "cause": fault.cause}])
+    cause = readable(fault.cause)
+    say_json([where | {"field": fault.field or None, "value": value, "cause": cause}])

@@ -90,6 +90,8 @@ def _case(path: Path, document: Any, written: Any, validate: bool) -> Case:
         checks=tuple(checks),
         turns=tuple(_turn(turn, check) for turn in case.get("turns", ())),
         race=case.get("race"),
+        before=case.get("before", ()),
+        needs=(*document.get("needs", ()), *case.get("needs", ())),
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, Self
 from ..contract.text import quote
 from ..files.limits import MEBIBYTE
 from ..files.schemas import explain
+from .model import Case
 from .process import MAX_LINE_BYTES, LineProcess
 
 PROTOCOL = 1
@@ -40,6 +41,7 @@ class Adapter:
         self.name = ""
         self.areas: list[str] = []
         self.stores: list[str] = []
+        self.takes_a_target: dict[str, bool] = {}  # For each operation that has been tried.
 
     def __enter__(self) -> Self:
         try:
@@ -69,6 +71,14 @@ class Adapter:
     def supports(self, area: str) -> bool:
         # So that adapters which are older than the area get its checks too.
         return ("ledger" if area == "storage" else area) in self.areas
+
+    def unknown_areas(self) -> list[str]:
+        """Those that it lists and this runner has never heard of: newer, or else misspelt."""
+        return [area for area in self.areas if explain("protocol#area", area)]
+
+    def lacks(self, case: Case) -> str | None:
+        """An area without which this case does not apply, if the adapter has not listed it."""
+        return next((area for area in (case.area, *case.needs) if not self.supports(area)), None)
 
     def reference(self) -> "Adapter":
         """The Python SDK's adapter, running beside this one."""

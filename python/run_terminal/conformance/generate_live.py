@@ -64,12 +64,17 @@ def _stall(random: Random) -> Event:
     return random.choice([{"do": "outage", "mode": "stall"}, {"do": "restore"}])
 
 
+def _outage(random: Random) -> Event:
+    begin = {"do": "outage", "mode": random.choice(["lose", "lose", "refuse", "hang"])}
+    return random.choice([begin, begin, {"do": "restore"}, {"do": "stop", "key": "chat"}])
+
+
 def _end_any(random: Random) -> Event:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
 
 def _timeline(special: list[Callable[[Random], Event]], random: Random) -> dict[str, Any]:
-    with_ledger = random.random() < 0.5 or bool({_shared, _stall}.intersection(special))
+    with_ledger = random.random() < 0.5 or bool({_shared, _stall, _outage}.intersection(special))
     makers = special * 2
     makers.append(partial(any_event, with_ledger=with_ledger))
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
@@ -86,4 +91,5 @@ LIVE = [
     Source("live", "busy_keys", "BUSY-2 BUSY-3", partial(_timeline, [_turn, _turn, _child])),
     Source("live", "load", "LOAD-1", partial(_timeline, [_turn, _turn, _stall])),
     Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _turn])),
+    Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _turn])),
 ]

@@ -3,18 +3,15 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from .client import Adapter, AdapterError, LateAnswerError
 from .compare import first_difference
 from .locks import LEAST_PATIENCE, TooSlowToTell
-from .model import TIMELINE_OPS, Case
+from .model import Case
 from .races import judge_race
-from .stores import throwaway_ledger
+from .targets import ask, server_for, stores_of
 from .turns import judge_turns
-from .verdict import Status, Verdict, shown
-
-__all__ = ["Status", "Verdict", "ask", "judge", "judge_all", "shown", "store_for"]
+from .verdict import Verdict
 
 _MAX_ADAPTER_ERRORS = 3
 _MAX_TRIES = 3
@@ -26,7 +23,7 @@ def judge_all(
 ) -> Iterator[Verdict]:
     errors = 0
     for case in cases:
-        if errors == _MAX_ADAPTER_ERRORS and adapter.supports(case.area):
+        if errors == _MAX_ADAPTER_ERRORS and not adapter.lacks(case):
             yield Verdict(case, "error", f"not run: the adapter broke down {errors} times")
             continue
         verdict = judge(adapter, case, postgres_url)
@@ -35,13 +32,15 @@ def judge_all(
 
 
 def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verdict:
-    if not adapter.supports(case.area):
-        return Verdict(case, "unsupported", f"the adapter does not support the area {case.area}")
-    for given in [check.input for check in case.checks] or [None]:
-        if (store := store_for(case.op, given, postgres_url)) and store not in adapter.stores:
-            return Verdict(case, "unsupported", f"the adapter has no {store} driver")
+    if area := adapter.lacks(case):
+        return Verdict(case, "unsupported", f"the adapter does not support the area {area}")
+    server = server_for(adapter, case.op, postgres_url)
+    stores = stores_of(case, server)
+    for store in stores.difference(adapter.stores):
+        return Verdict(case, "unsupported", f"the adapter has no {store} driver")
     if case.checks:
-        return _judge_checks(adapter, case, postgres_url)
+        verdict = _judge_checks(adapter, case, server)
+        return replace(verdict, fell_back=bool(postgres_url) and "sqlite" in stores)
     for _ in range(_MAX_TRIES):
         try:
             return (judge_race if case.race else judge_turns)(adapter, case, postgres_url)
@@ -75,18 +74,3 @@ def _judge_checks(adapter: Adapter, case: Case, postgres_url: str | None) -> Ver
         if difference := first_difference(check.expected, actual, case.partial):
             return replace(failure, difference=difference, answer=actual)
     return Verdict(case, "passed")
-
-
-def store_for(op: str, given: Any, postgres_url: str | None) -> str | None:
-    if op == "ledger":
-        return "postgres" if postgres_url else "sqlite"
-    return "sqlite" if op in TIMELINE_OPS and "ledger" in given else None
-
-
-def ask(
-    adapter: Adapter, op: str, given: Any, postgres_url: str | None, extra_time: float = 0
-) -> dict[str, Any]:
-    if op != "ledger":
-        return adapter.ask(op, given, extra_time)
-    with throwaway_ledger(postgres_url) as target:
-        return adapter.ask(op, given | {"target": target}, extra_time)

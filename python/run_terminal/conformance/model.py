@@ -1,5 +1,6 @@
 """A case, and the three ways in which one is put to an adapter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -7,7 +8,8 @@ from typing import Any, Literal
 FIRST_INSTANT = 1_767_225_600_000  # 2026-01-01T00:00:00Z, from which a ledger case counts time
 TIMELINE_OPS = ("supervisor", "live")
 
-Sql = list[str | dict[str, str]]  # Statements. A mapping has a different one for each store.
+# Statements. A mapping has a different one for each store, or names a `revision` of the tables.
+Sql = Sequence[str | dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,5 @@ class Case:
     checks: tuple[Check, ...]
     turns: tuple[StepsTurn | SqlTurn, ...] = ()
     race: str | None = None
+    before: Sql = ()  # What the runner puts into each ledger of a race.
+    needs: tuple[str, ...] = ()  # Areas besides its own, such as those that a revision brought.

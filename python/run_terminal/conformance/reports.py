@@ -4,12 +4,13 @@ import json
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import get_args
 from xml.etree import ElementTree
 
 from ..files.display import harmless
+from ..files.schemas import listed
 from .spec import rules
 from .verdict import Status, Verdict
 
@@ -22,6 +23,7 @@ class Report:
     name: str
     verdicts: list[Verdict]
     problems: list[str]  # what fails the run without being one case's fault
+    unknown_areas: Sequence[str] = ()  # those in the greeting that are newer than this runner
 
     @property
     def failures(self) -> list[Verdict]:
@@ -42,6 +44,15 @@ class Report:
         body = [[area, *(str(count[name]) for name in _STATUSES)] for area, count in counts]
         return [["area", *_STATUSES], *body]
 
+    def remarks(self) -> list[str]:
+        """The problems, and what keeps a reader from taking a pass for more than it is."""
+        fell_back = sum(verdict.fell_back for verdict in self.verdicts)
+        facts = {
+            "timelines that ran on SQLite, since the adapter takes no `target` there": fell_back,
+            "areas that this runner does not know, and passed over": listed(self.unknown_areas),
+        }
+        return self.problems + [f"{what}: {value}" for what, value in facts.items() if value]
+
     def headline(self) -> str:
         return f"{self.name}: {'PASSED' if self.ok else 'FAILED'}"
 
@@ -56,7 +67,7 @@ def as_table(report: Report) -> str:
     for area, *counts in report.rows():
         cells = (count.rjust(len(name) + 2) for name, count in zip(_STATUSES, counts, strict=True))
         lines.append(area.ljust(14) + "".join(cells))
-    return "\n".join([*lines, "", *map(harmless, [*report.problems, report.headline()])])
+    return "\n".join([*lines, "", *map(harmless, [*report.remarks(), report.headline()])])
 
 
 def as_json(report: Report) -> str:
@@ -70,12 +81,14 @@ def as_json(report: Report) -> str:
             "group": verdict.group or None,
             "place": verdict.place or None,
             "repeat": verdict.repeat or None,
+            "fell_back": verdict.fell_back,
             "input": verdict.input,
             "difference": verdict.difference and asdict(verdict.difference),
         }
         for verdict in report.verdicts
     ]
     summary = {"name": report.name, "ok": report.ok, "problems": report.problems}
+    summary["unknown_areas"] = report.unknown_areas
     document = summary | {"counts": report.counts(), "cases": cases}
     return json.dumps(document, indent=2, default=lambda _: "(anything)")
 
@@ -110,8 +123,8 @@ def as_junit(report: Report) -> str:
 def as_markdown(report: Report) -> str:
     header, *body = ["| " + " | ".join(row) + " |" for row in report.rows()]
     lines = [f"# {_prose(report.headline())}", "", header, "|---|" + "--:|" * len(_STATUSES), *body]
-    for problem in report.problems:
-        lines += ["", _prose(problem)]
+    for remark in report.remarks():
+        lines += ["", _prose(remark)]
     for verdict in report.failures:
         heading = f"## {verdict.status}: {_prose(verdict.case.id)}"
         lines += ["", heading, "", textwrap.indent(verdict.explain(), "    ")]

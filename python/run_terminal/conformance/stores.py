@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ..ledger.sqlite import translate
+from ..ledger.statements import statements_of
 from ..ledger.target import is_postgres
 from .model import Sql
 
@@ -40,13 +41,26 @@ def own_transaction(target: str, statements: Sql) -> Iterator[list[dict[str, Any
     """Run the statements past any adapter, give the last one's rows, and commit on leaving."""
     store = "postgres" if is_postgres(target) else "sqlite"
     with _connection(target) as connection:
+        if store == "sqlite" and {"revision": 0} in statements:
+            connection.execute("PRAGMA journal_mode = WAL")  # As the SDKs make a new file.
         cursor = connection.execute("BEGIN" if store == "postgres" else "BEGIN IMMEDIATE")
-        for statement in statements:
-            if sql := statement if isinstance(statement, str) else statement.get(store):
-                cursor = connection.execute(sql)
+        for sql in _for_store(store, statements):
+            cursor = connection.execute(sql)
         names = [column[0] for column in cursor.description or ()]
         yield [dict(zip(names, map(_as_json, row), strict=True)) for row in names and cursor]
         connection.execute("COMMIT")
+
+
+def _for_store(store: str, statements: Sql) -> Iterator[str]:
+    for statement in statements:
+        match statement:
+            case str():
+                yield statement
+            case {"revision": number}:
+                block = f"revision_{number}" if number else "create_tables"
+                yield from (each.sql for each in statements_of(block, (store,)))
+            case _ if store in statement:
+                yield statement[store]
 
 
 @contextmanager

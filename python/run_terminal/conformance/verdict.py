@@ -1,7 +1,6 @@
 """What became of one case, and the words that explain a failure."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -35,11 +34,12 @@ class Verdict:
     place: str = ""  # Which of the case's examples, turns or rounds it was.
     answer: Any = None
     repeat: str = ""  # The command that runs this case alone.
+    fell_back: bool = False  # It ran on SQLite, though a server was given.
 
     def explain(self) -> str:
         """What a reader needs to mend a failure. Safe for a terminal and for XML."""
         facts = [("file", str(self.case.path))]
-        facts += [("rule", f"{rule}: {_gist(rule)}") for rule in self.case.rules]
+        facts += [fact for rule in self.case.rules for fact in _rule_facts(rule)]
         facts += [("in", self.place), *self._difference_facts()]
         lines = [self.case.description, *_aligned(facts), *self.note.splitlines()]
         return "\n".join(map(harmless, lines + _aligned([("repeat", self.repeat)])))
@@ -59,12 +59,13 @@ def shown(value: object) -> str:
 
 
 def _aligned(facts: list[tuple[str, str]]) -> list[str]:
-    return [f"{label + ':':9} {text}" for label, text in facts if text]
+    return [f"{label and label + ':':9} {text}" for label, text in facts if text]
 
 
-def _gist(rule: str) -> str:
-    text = " ".join(rules().get(rule, "not a rule of this specification").split())
-    return re.split(r"(?<=[.:]) (?=[A-Z`|])", text, maxsplit=1)[0]
+def _rule_facts(rule: str) -> list[tuple[str, str]]:
+    """The whole rule, since the part that was broken may be its last sentence, or its table."""
+    first, *others = rules().get(rule, "not a rule of this specification").splitlines()
+    return [("rule", f"{rule}: {first}"), *(("", line) for line in others)]
 
 
 def _focus(given: Any, path: str) -> tuple[str, Any, str]:

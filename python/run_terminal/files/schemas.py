@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..contract.errors import ContractError
 from ..contract.text import quote
 from ..packaged import SCHEMA_DIRECTORY
+from .display import readable
 
 if TYPE_CHECKING:  # Slow to import, and good rows never need them.
     from jsonschema import Draft202012Validator, ValidationError
@@ -39,7 +40,7 @@ class Fault:
         return cls(error.field, str(error).removeprefix(f"{error.field}: "), error.value)
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.cause}" if self.field else self.cause
+        return readable(f"{self.field}: {self.cause}" if self.field else self.cause)
 
 
 @cache
@@ -59,6 +60,11 @@ def validator(name: str) -> "Draft202012Validator":
     file, _, definition = name.partition("#")
     reference = f"{file}.schema.json" + (f"#/$defs/{definition}" if definition else "")
     return Draft202012Validator({"$ref": reference}, registry=_registry())
+
+
+@cache
+def required_keys(name: str) -> set[str]:
+    return {fault.field for fault in explain(name, {})}
 
 
 def explain(name: str, row: Any) -> list[Fault]:

@@ -99,8 +99,9 @@ def tags_column(tags: Tags) -> str | None:
     return to_json(tags) if tags else None
 
 
-def tag_rows(run_id: str, tags: Tags) -> list[Bindings]:
-    return [{"run_id": run_id, "name": name, "value": value} for name, value in tags.items()]
+def tag_rows(run_id: str, tags: Tags, token: int | None = None) -> list[Bindings]:
+    run = {"run_id": run_id, "token": token}
+    return [run | {"name": name, "value": value} for name, value in tags.items()]
 
 
 def run_columns(run: WholeRun) -> Bindings:

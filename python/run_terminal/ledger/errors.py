@@ -32,7 +32,9 @@ _SUMMARIES = {
 
 
 class LedgerError(Exception):
-    """The call changed nothing, unless the connection was lost while it was being committed."""
+    """The call changed nothing, unless it `is_in_doubt`: its database was lost in mid-write."""
+
+    is_in_doubt = False
 
     def __init__(self, code: LedgerErrorCode, message: str) -> None:
         super().__init__(code, redact(message))

@@ -20,7 +20,7 @@ class Beat(NamedTuple):
 
 class Sighting(NamedTuple):
     ended: list[str]  # Awaited runs that are sealed, or that cannot be read.
-    held_up: set[str]  # Queued runs that still have a run ahead of them.
+    blockers: dict[str, str]  # For each queued run that must go on waiting, a run ahead of it.
 
 
 def beat(ask: Ask, run_ids: list[str], renew: bool, *first: Step) -> Beat:
@@ -65,7 +65,7 @@ def look(ask: Ask, awaited: list[str], queued: list[str], *, may_write: bool) ->
         )
         attended |= needy
     ended = [run_id for run_id, _, has_ended in seen if has_ended]
-    return Sighting(ended, {waiter for _, _, waiter in ahead})
+    return Sighting(ended, {waiter: blocker for blocker, _, waiter in ahead})
 
 
 def _looks(awaited: list[str], queued: list[str]) -> Iterator[Step]:

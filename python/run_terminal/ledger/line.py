@@ -1,5 +1,6 @@
 """A supervisor's line to the ledger: a connection that no other call of the process can hold up."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,8 +8,9 @@ from ..contract.outcome import RunOutcome
 from . import deliveries, leases
 from .columns import to_outcome, to_record
 from .errors import LedgerError
+from .outages import Outages, is_outage
 from .record import RunRecord, to_lease_ms
-from .store import Ask, News, Patience, Store
+from .store import Answers, Mode, News, Patience, Step, Store
 from .watch import Watch
 from .writes import Write, Written, commit
 
@@ -21,8 +23,16 @@ class Line:
         self.lock_timeout = store.options.lock_timeout
         self._store = store
         self._watch = watch
+        self._now: Callable[[], float] = time.monotonic
+        self._outages = Outages(0)
         self._patience = Patience(longest_silence / 2, longest_silence)
-        self._ask: Ask = partial(store.ask, patience=self._patience)
+
+    def keep_time(self, now: Callable[[], float], lease: float) -> None:
+        self._now, self._outages = now, Outages(lease / 3)
+
+    @property
+    def names_its_news(self) -> bool:
+        return self._store.names_its_news
 
     def milliseconds(self, name: str, seconds: float) -> int:
         return to_lease_ms(name, seconds)
@@ -32,10 +42,10 @@ class Line:
     ) -> list[Written | Exception]:
         longest = self._patience
         patience = Patience(min(for_a_lock, longest.for_a_lock), longest.for_an_answer, meanwhile)
-        return commit(partial(self._store.ask, patience=patience), writes)
+        return commit(partial(self._ask, patience=patience), writes)
 
     def version(self) -> object:
-        return self._store.version(self._patience)
+        return self._store.version(self._patience, by=self)
 
     def beat(self, run_ids: list[str], renew: bool) -> leases.Beat:
         return leases.beat(self._ask, run_ids, renew)
@@ -70,3 +80,18 @@ class Line:
     def unsubscribe(self, tell: Callable[[News], None]) -> None:
         if self._watch:
             self._watch.unsubscribe(tell)
+
+    def _ask(self, mode: Mode, /, *steps: Step, patience: Patience | None = None) -> Answers:
+        asked_at = self._now()
+        if spared := self._outages.spared(asked_at):
+            spare = {"spared_ms": self.milliseconds("outage", spared)}
+            steps = tuple((block, {**given, **spare}) for block, given in steps)
+        try:
+            answers = self._store.ask(mode, *steps, patience=patience or self._patience, by=self)
+        except LedgerError as error:
+            if is_outage(error):
+                self._outages.note_failure(asked_at, self._now())
+            raise
+        if mode == "write":
+            self._outages.note_write(asked_at, self._now())
+        return answers

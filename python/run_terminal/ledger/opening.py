@@ -14,6 +14,10 @@ from .target import is_postgres
 FORMAT = 1
 REVISION = 1
 
+_NOT_A_TARGET = (
+    "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections"
+)
+
 
 def open_ledger(
     target: str | os.PathLike[str],
@@ -38,13 +42,19 @@ def open_ledger(
         lock_timeout=check_duration("lock_timeout", lock_timeout),
         clock=clock,
     )
-    store = _connect(os.fspath(target), options)
+    store = _connect(_as_text(target), options)
     try:
         _prepare(store)
     except BaseException:
         store.close()
         raise
     return Ledger(store)
+
+
+def _as_text(target: object) -> str:
+    if not isinstance(target, str | os.PathLike):
+        raise LedgerError("invalid_target", _NOT_A_TARGET)
+    return os.fsdecode(target)
 
 
 def _connect(target: str, options: StoreOptions) -> Store:

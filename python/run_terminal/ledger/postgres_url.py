@@ -1,12 +1,13 @@
-"""Connects to a `postgresql://` URL, as libpq reads it, with two of node-postgres's options."""
+"""Connects to a `postgresql://` URL, through psycopg, and gives its errors as the ledger's."""
 
 import contextlib
 import math
+import os
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote
 
 from .errors import LedgerError, LedgerErrorCode, store_failure
+from .postgres_settings import invalid, read_settings
 from .target import display_name, is_postgres
 
 try:
@@ -24,65 +25,60 @@ _ERROR_CODES: dict[str, LedgerErrorCode] = {
 # So that a dead network is an error within seconds. The URL may set its own.
 _NETWORK_DEFAULTS = {"keepalives_idle": 10, "tcp_user_timeout": 20_000}
 _LONGEST_CONNECT = 10
+_WRONG_PASSWORD = "password authentication failed"
 
 
-def connect(url: str, seconds: float = math.inf) -> "psycopg.Connection[Any]":
-    defaults = _NETWORK_DEFAULTS | {"connect_timeout": math.ceil(min(seconds, _LONGEST_CONNECT))}
-    try:
-        settings: dict[str, Any] = defaults | psycopg.conninfo.conninfo_to_dict(_split(url)[0])
-        settings["client_encoding"] = "UTF8"
+class PostgresUrl:
+    def __init__(self, url: str) -> None:
+        self.name = display_name(url)
+        self._settings = settings = read_settings(url, os.environ)
+        self.needs_a_writable_host = settings.get("target_session_attrs") == "read-write"
+        # The URL gives milliseconds, as node-postgres takes them, and 0 for no limit.
+        timeout = settings.pop("query_timeout", None)
+        self.query_timeout = (int(timeout) / 1000 or math.inf) if timeout else None
+        settings.pop("uselibpqcompat", None)
         if settings.get("sslmode") == "no-verify":  # node-postgres's word for it
             settings["sslmode"] = "require"
-        return psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
-    except (psycopg.ProgrammingError, UnicodeError):
-        raise _invalid(url) from None
-    except psycopg.Error as error:
-        raise translate(url, error) from None
+        known = {option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults()}
+        if unknown := sorted(settings.keys() - known):
+            raise invalid(f"libpq {psycopg.pq.version() // 10_000} cannot honour {unknown[0]}")
 
-
-def query_timeout(url: str) -> float | None:
-    """In seconds. The URL gives milliseconds, as node-postgres takes them, and 0 for no limit."""
-    given = _split(url)[1]
-    if given and not given.isdecimal():
-        raise _invalid(url)
-    return (int(given) / 1000 or math.inf) if given else None
+    def connect(self, seconds: float = math.inf) -> "psycopg.Connection[Any]":
+        limit = {"connect_timeout": math.ceil(min(seconds, _LONGEST_CONNECT))}
+        settings: dict[str, Any] = {**_NETWORK_DEFAULTS, **limit, **self._settings}
+        for name in ("sslrootcert", "sslcrl") if settings.get("sslmode") != "disable" else ():
+            # libpq would go on without the check.
+            if (path := settings.get(name, "system")) != "system" and not os.access(path, os.F_OK):
+                raise store_failure(self.name, "unreachable", f"{name} names no file")
+        try:
+            return psycopg.connect(
+                autocommit=True, prepare_threshold=None, client_encoding="UTF8", **settings
+            )
+        except (psycopg.ProgrammingError, UnicodeError):  # Their words may quote the password.
+            raise invalid("psycopg refuses its host or its options") from None
+        except psycopg.Error as error:
+            raise translate(self.name, error) from None
 
 
 @contextlib.contextmanager
 def session(url: str) -> Iterator["psycopg.Connection[Any]"]:
     """A bare connection, for work outside the ledger's tables, with the ledger's errors."""
     is_postgres(url)
+    parsed = PostgresUrl(url)
     try:
-        with connect(url) as connection:
+        with parsed.connect() as connection:
             yield connection
     except psycopg.Error as error:
-        raise translate(url, error) from None
+        raise translate(parsed.name, error) from None
 
 
-def translate(url: str, error: psycopg.Error) -> LedgerError:
+def translate(place: str, error: psycopg.Error) -> LedgerError:
     state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "XX")
-    return failure(url, state, str(error))
+    return failure(place, state, str(error))
 
 
-def failure(url: str, state: str, message: str) -> LedgerError:
+def failure(place: str, state: str, message: str) -> LedgerError:
     code = _ERROR_CODES.get(state, "unreachable" if state.startswith(("08", "57P")) else None)
-    return store_failure(display_name(url), code or "store_error", message.partition("\n")[0])
-
-
-def _split(url: str) -> tuple[str, str]:
-    """The URL without its `query_timeout`, which libpq would refuse, and that option's value."""
-    address, _, query = url.partition("?")
-    others, timeout = [], ""
-    for option in query.split("&"):
-        name, _, value = option.partition("=")
-        if name == "query_timeout":
-            timeout = unquote(value)
-        else:
-            others.append(option)
-    return f"{address}?{'&'.join(others)}".rstrip("?"), timeout
-
-
-def _invalid(url: str) -> LedgerError:
-    # The driver's message may quote the part that it could not parse, such as the password.
-    message = f"{display_name(url)}: not a valid PostgreSQL URL; check its escapes and options"
-    return LedgerError("invalid_target", message)
+    lines = message.split("\n")  # A failure to connect has one for each attempt.
+    most_telling = next((line for line in lines if _WRONG_PASSWORD in line), lines[0])
+    return store_failure(place, code or "store_error", most_telling)

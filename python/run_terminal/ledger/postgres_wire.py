@@ -4,6 +4,7 @@ It uses libpq's pipeline through `psycopg.pq`, since psycopg's own calls take no
 """
 
 import contextlib
+import os
 import selectors
 import time
 from collections.abc import Callable, Sequence
@@ -14,7 +15,8 @@ from psycopg.pq import ConnStatus, DiagnosticField, ExecStatus, TransactionStatu
 from psycopg.pq.abc import PGresult
 
 from .errors import LedgerError
-from .postgres_url import connect, failure, translate
+from .forks import abandon
+from .postgres_url import PostgresUrl, failure, translate
 from .store import Row
 
 Request = tuple[str, Sequence[object]]
@@ -27,10 +29,13 @@ _RECONSIDER_SECONDS = 0.5
 class Wire:
     """`longest_silence` is asked again and again, so that closing can shorten a wait."""
 
-    def __init__(self, url: str, longest_silence: Callable[[], float]) -> None:
-        self._url = url
+    def __init__(self, url: PostgresUrl, longest_silence: Callable[[], float]) -> None:
+        if not psycopg.capabilities.has_pipeline():
+            advice = "PostgreSQL needs libpq 14 or later: pip install 'psycopg[binary]' brings one"
+            raise LedgerError("missing_driver", advice)
+        self._place = url.name
         self._longest_silence = longest_silence
-        self._connection = connect(url, longest_silence())
+        self._connection = url.connect(longest_silence())
         self._libpq = self._connection.pgconn
         self._socket = self._libpq.socket
         self._selector = _Selector()
@@ -76,7 +81,7 @@ class Wire:
         except BaseException as error:
             self.close()  # Half an answer is still on its way.
             if isinstance(error, psycopg.Error):  # The server's last words say more, if it had any.
-                raise self._refusal(results) or translate(self._url, error) from None
+                raise self._refusal(results) or translate(self._place, error) from None
             raise
         for place, (sql, name) in preparing.items():
             if results[place].status == ExecStatus.COMMAND_OK:
@@ -97,10 +102,16 @@ class Wire:
             return texts or take()
         except psycopg.Error as error:
             self.close()
-            raise translate(self._url, error) from None
+            raise translate(self._place, error) from None
 
     def close(self) -> None:
         self._connection.close()
+
+    def disown(self) -> None:
+        """In a forked child: say no goodbye, and do not keep the session open beyond the parent."""
+        abandon(self._connection)
+        with contextlib.suppress(psycopg.OperationalError, OSError):  # It was closed already.
+            os.close(self._libpq.socket)
 
     def _send(self, requests: Sequence[Request]) -> dict[int, tuple[str, bytes]]:
         """Tells which of the coming results are those of preparing a statement."""
@@ -147,7 +158,7 @@ class Wire:
             if result.status == ExecStatus.FATAL_ERROR:
                 state = result.error_field(DiagnosticField.SQLSTATE) or b"08"
                 text = result.error_field(DiagnosticField.MESSAGE_PRIMARY) or result.error_message
-                return failure(self._url, state.decode(), text.decode(errors="replace"))
+                return failure(self._place, state.decode(), text.decode(errors="replace"))
         return None
 
     def _load(self, result: PGresult) -> list[Row]:

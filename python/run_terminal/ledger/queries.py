@@ -1,9 +1,9 @@
 """Lists and counts the runs that filters select (LEDGER-11, QUERY rules)."""
 
 from collections.abc import Sequence
-from math import inf
 from typing import Any
 
+from ..contract.checks import check_count
 from ..contract.errors import ContractError
 from ..contract.terminal import RunStatus, RunTerminal, TerminalSource, collapse
 from ..contract.text import storable
@@ -17,17 +17,18 @@ Counts = list[tuple[RunStatus | None, TerminalSource | None, int]]
 
 _PAGE = 2000
 _WHOLE = 2**53 - 1
+_MAX_LIMIT = 2**31 - 1  # A larger number, such as infinity, means no limit.
 _MAX_GROUPS = 3
 _GROUPS = ("status", "source", "reason", "code")
 _CREATED_AT = 5
 
 
 def list_runs(ask: Ask, filters: dict[str, Any], limit: int | None) -> list[RunRecord]:
-    way = way_in(filters)
+    most, way = _check_limit(limit), way_in(filters)
     # A key's runs are sorted anew for each page, so one page serves them best.
     block, page_size = f"page({way})", _WHOLE if way.endswith("key") else _PAGE
     records: list[RunRecord] = []
-    while (size := min(page_size, (inf if limit is None else limit) - len(records))) > 0:
+    while (size := min(page_size, most - len(records))) > 0:
         page = ask("read", (block, filters | {"limit": size}))[block]
         records += map(to_record, page)
         if len(page) < size:
@@ -62,6 +63,11 @@ def summarize(ask: Ask, filters: dict[str, Any], by: str | Sequence[str]) -> lis
         | {"runs": row[3], "median_ms": row[4], "p95_ms": row[5]}
         for row in rows
     ]
+
+
+def _check_limit(limit: object) -> int:
+    is_unlimited = limit is None or (isinstance(limit, int | float) and limit > _MAX_LIMIT)
+    return _WHOLE if is_unlimited else check_count("limit", limit, 0, _MAX_LIMIT)
 
 
 def _scan(ask: Ask, template: str, filters: dict[str, Any]) -> list[Row]:

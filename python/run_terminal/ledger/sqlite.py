@@ -4,13 +4,16 @@ import contextlib
 import os
 import random
 import sqlite3
-import stat
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
+from urllib.parse import quote
 
 from .errors import LedgerError, LedgerErrorCode, store_failure
+from .forks import abandon
+from .sqlite_files import Identities, check_in_place, identify, side_files, unlock_side_files
 from .store import Bindings, News, Patience, Row, Script, Store, StoreOptions
 
 _ERROR_CODES: dict[int, LedgerErrorCode] = {
@@ -21,27 +24,34 @@ _ERROR_CODES: dict[int, LedgerErrorCode] = {
     sqlite3.SQLITE_CANTOPEN: "unreachable",
     sqlite3.SQLITE_NOTADB: "not_a_ledger",
 }
+_LOWEST_VERSION = (3, 25, 0)  # For window functions.
 _NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy"
 _LONGEST_PAUSE = 0.004
 _LOOK_EVERY = 0.015
 _LOOKS_AT_ONCE = 5
+_FORK_WAITS_SECONDS = 5  # Beyond the lock timeout.
+_FORKED_IN_MID_CALL = "it was in use when this process was forked, so its locks cannot be trusted"
 _jitter = random.Random()
+_inherited: set[str] = set()  # Files to which this process holds its parent's connection.
 
 
-def connect(path: str, *, create: bool, read_only: bool, timeout: float = 0) -> sqlite3.Connection:
-    file = Path(path)
-    if path != ":memory:" and not create and not file.exists():
-        raise store_failure(path, "not_a_ledger", "no such file")
+def connect(
+    path: str, *, create: bool, read_only: bool, timeout: float = 0, place: str = ""
+) -> sqlite3.Connection:
+    """`place` is what errors call the file, if that is not its path."""
+    if path != ":memory:" and not create and not Path(path).exists():
+        raise store_failure(place or path, "not_a_ledger", "no such file")
     # A read-only connection cannot clear away the -wal and -shm files that it makes, and a
     # writable one would fold a leftover -wal file into the database. So each has its case.
     mode = "ro" if read_only and Path(f"{path}-wal").exists() else "rwc" if create else "rw"
-    uri = path if path == ":memory:" else f"{file.absolute().as_uri()}?mode={mode}"
+    # With its slashes encoded too, or SQLite would take a UNC path's server for the URI's host.
+    uri = path if path == ":memory:" else f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     try:
         connection = sqlite3.connect(
             uri, uri=True, timeout=timeout, isolation_level=None, check_same_thread=False
         )
     except sqlite3.Error as error:
-        raise translate(path, error) from None
+        raise translate(place or path, error) from None
     if read_only:
         connection.execute("PRAGMA query_only = ON")
     return connection
@@ -59,12 +69,17 @@ def _code_of(error: sqlite3.Error) -> LedgerErrorCode:
     return _ERROR_CODES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "store_error")
 
 
-def _unlock_side_files(file: Path) -> None:
-    """SQLite gives them the database's mode, and leaves them behind while that is read-only."""
-    for side in (Path(f"{file}-wal"), Path(f"{file}-shm")):
-        if os.access(file, os.W_OK) and not os.access(side, os.W_OK):
-            with contextlib.suppress(OSError):  # It is missing, or another user's.
-                side.chmod(stat.S_IMODE(file.stat().st_mode))
+def _check_library() -> None:
+    with contextlib.closing(sqlite3.connect(":memory:")) as probe:
+        try:
+            probe.execute("SELECT json_valid(1)")
+            lack = ""
+        except sqlite3.OperationalError:
+            lack = " without them"
+    if lack or sqlite3.sqlite_version_info < _LOWEST_VERSION:
+        need = f"SQLite {'.'.join(map(str, _LOWEST_VERSION))} or later, with its JSON functions"
+        found = f"this Python has {sqlite3.sqlite_version}{lack}"
+        raise LedgerError("missing_driver", f"the ledger needs {need}, and {found}")
 
 
 class _Values(dict[str, object]):
@@ -79,34 +94,48 @@ class SQLiteStore(Store):
         super().__init__(path, options, "sqlite")
         self._path = path if path == ":memory:" else str(Path(path).absolute())
         self._connection: sqlite3.Connection | None = None
+        self._identity: Identities = {}  # The database's, for all of a ledger's connections.
+        self._open_files: Identities = {}
         self._seen: object = None
+        self._is_held_for_a_fork = False
+        self._mind_forks()
 
     def another(self) -> Self:
         if self._path == ":memory:":
             return self
         other = type(self)(self._path, replace(self.options, create=False))
-        other.files = self.files
+        other.files, other._identity = self.files, self._identity
         return other
 
     def await_news(self) -> News:
         """It goes straight to the connection, since an idle process does this all day."""
-        self._get_ready(patience := Patience())
+        patience = Patience()
         for _ in range(_LOOKS_AT_ONCE):
             time.sleep(_LOOK_EVERY)
-            seen, self._seen = self._seen, self._run("PRAGMA data_version", {}, patience)
+            with self._turn:
+                if not self._connection:
+                    self._get_ready(patience)
+                seen, self._seen = self._seen, self._run("PRAGMA data_version", {}, patience)
             if seen != self._seen:
                 return None
         return []
 
     def _get_ready(self, patience: Patience) -> None:
+        check_in_place(self.name, self._identity)
         if self._connection:
             return
-        options = self.options
-        if self._path != ":memory:" and not options.read_only:
-            _unlock_side_files(Path(self._path))
-        self._connection = connect(self.name, create=options.create, read_only=options.read_only)
+        _check_library()
+        path, create, read_only = self._path, self.options.create, self.options.read_only
+        if _inherited and os.path.realpath(path) in _inherited:
+            raise store_failure(self.name, "unreachable", _FORKED_IN_MID_CALL)
+        if path != ":memory:" and not read_only:
+            unlock_side_files(path)
+        self._connection = connect(path, create=create, read_only=read_only, place=self.name)
         try:
             self._configure(patience)
+            if path != ":memory:":
+                self._identity = self._identity or identify(path)
+                self._open_files = self._identity | self._identify_side_files(patience)
         except BaseException:
             self._disconnect()
             raise
@@ -125,6 +154,11 @@ class SQLiteStore(Store):
         run(f"PRAGMA synchronous = {safest if options.durable else 'NORMAL'}")
         run(f"PRAGMA fullfsync = {options.durable}")
 
+    def _identify_side_files(self, patience: Patience) -> Identities:
+        self._run("PRAGMA schema_version", {}, patience)  # A read opens them, and holds them.
+        is_wal = self._run("PRAGMA journal_mode", {}, patience) == [("wal",)]
+        return identify(*side_files(self._path)) if is_wal else {}
+
     def _exchange(self, script: Script, patience: Patience) -> list[list[Row]]:
         results, now = [], None
         for (sql, names, _), given in script:
@@ -135,7 +169,18 @@ class SQLiteStore(Store):
                 )  # Only when the wait for the lock is over.
                 values = _Values(given, now=now)
             results.append(self._run(sql, values, patience))
+        if script and script[-1][0].block == "end_write":
+            self._confirm_write()
         return results
+
+    def _confirm_write(self) -> None:
+        """Only here are the side files checked too, since each look costs a system call."""
+        try:
+            check_in_place(self.name, self._open_files)
+        except LedgerError as error:
+            self._identity = self._open_files  # So that later calls fail before they begin.
+            error.is_in_doubt = True
+            raise
 
     def _now(self) -> int:
         return self.options.clock() if self.options.clock else time.time_ns() // 1_000_000
@@ -163,3 +208,35 @@ class SQLiteStore(Store):
         if self._connection:
             self._connection.close()
             self._connection = None
+            self._writers += 1  # The next connection counts its versions anew.
+            self._seen = None
+
+    def _before_fork(self) -> None:
+        """SQLite would believe that the child holds the locks of any connection that it inherits.
+
+        So the connection is closed between two calls, and each process opens it when it needs it.
+        """
+        longest = min(self.options.lock_timeout + _FORK_WAITS_SECONDS, threading.TIMEOUT_MAX)
+        self._is_held_for_a_fork = self._turn.acquire(timeout=longest)
+        if self._is_at_rest and self._path != ":memory:":
+            self._disconnect()
+
+    def _after_fork_in_parent(self) -> None:
+        if self._is_held_for_a_fork:
+            self._is_held_for_a_fork = False
+            self._turn.release()
+
+    def _after_fork_in_child(self) -> None:
+        if self._connection and not self._is_at_rest:
+            abandon(self._connection)  # Closing it would roll the parent's transaction back.
+            self._connection = None
+            if self._path == ":memory:":
+                self._is_closed = True
+            else:
+                _inherited.add(os.path.realpath(self._path))
+        self._is_held_for_a_fork = False
+        super()._after_fork_in_child()
+
+    @property
+    def _is_at_rest(self) -> bool:
+        return self._is_held_for_a_fork and not self._is_in_use

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 import msgspec
 
 from .errors import LedgerError
+from .forks import ForkAware
 from .statements import Statement, statements_of
 
 Row = Sequence[Any]
@@ -52,7 +53,7 @@ class StoreOptions:
 _UNHURRIED = Patience()
 
 
-class Store(ABC):
+class Store(ForkAware, ABC):
     """It connects at its first call, and again when it has lost its connection."""
 
     is_a_server: bool  # A server locks rows. A file is locked whole.
@@ -61,18 +62,27 @@ class Store(ABC):
         self.name = name
         self.options = options
         self.files = files
-        self._writes = 0
+        self._writers = 0  # How often the writer, or the connection, has changed.
+        self._last_writer: object = None
         self._turn = threading.RLock()
         self._is_in_use = False
         self._is_closed = False
 
-    def ask(self, mode: Mode, /, *steps: Step, patience: Patience = _UNHURRIED) -> Answers:
-        """Run the steps as one transaction, in one round trip."""
+    @property
+    def names_its_news(self) -> bool:
+        """Whether `await_news` tells which runs have changed."""
+        return False
+
+    def ask(
+        self, mode: Mode, /, *steps: Step, patience: Patience = _UNHURRIED, by: object = None
+    ) -> Answers:
+        """Run the steps as one transaction, in one round trip. `by` is for `version`."""
         with self._turn:
             self._enter()
             try:
                 self._get_ready(patience)
-                self._writes += mode == "write"
+                if mode == "write":
+                    self._note_write(by)
                 return self._send(patience, (f"begin_{mode}", {}), *steps, (f"end_{mode}", {}))
             except BaseException:
                 self._roll_back()
@@ -87,7 +97,7 @@ class Store(ABC):
             self._enter()
             try:
                 self._get_ready(_UNHURRIED)
-                self._writes += 1
+                self._note_write(None)
                 self._send(_UNHURRIED, ("begin_write", {}))
                 yield lambda _, *steps: self._send(_UNHURRIED, *steps)
                 self._send(_UNHURRIED, ("end_write", {}))
@@ -97,16 +107,26 @@ class Store(ABC):
             finally:
                 self._is_in_use = False
 
-    def version(self, patience: Patience = _UNHURRIED) -> object:
-        """Two versions are equal only if nothing was written in between."""
+    def version(self, patience: Patience, by: object) -> object:
+        """Two versions are equal only if nobody but `by` has written in between."""
         if not statements_of("version", self.files):
             return object()
-        return self._writes, self.ask("read", ("version", {}), patience=patience)["version"]
+        with self._turn:
+            self._note_write(by)
+            return self._writers, self.ask("read", ("version", {}), patience=patience)["version"]
 
     def close(self) -> None:
         self._is_closed = True
         with self._turn:
             self._disconnect()
+
+    def _after_fork_in_child(self) -> None:
+        self._turn = threading.RLock()
+        self._is_in_use = False
+
+    def _note_write(self, by: object) -> None:
+        self._writers += by is not self._last_writer
+        self._last_writer = by
 
     def _enter(self) -> None:
         if self._is_closed:

@@ -3,12 +3,17 @@
 import re
 from pathlib import Path
 
+from ..contract.redact import redact
 from .errors import LedgerError
 
 _URL = re.compile(r"([A-Za-z][\w+.-]+)://(.*)", re.DOTALL)
 # Taken for a file's name, these would give each host a private ledger, named after the password.
 _MEANT_FOR_A_SERVER = re.compile(
-    r"(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:|postgres(?:ql)?://", re.I
+    r"(?:^|[ ;?&])(?:host|dbname|user|password) *="
+    r"|^postgres(?:ql)?(?::|;?//)|postgres(?:ql)?://"
+    r"|^(?![a-z]:[\\/])(?:[^/.]*//|postgres(?:ql)?/)?[^/\\:]*:.*@"  # user:password@host
+    r"|^[^/\\]*@[^/\\]*:[0-9]",  # user@host:port
+    re.IGNORECASE | re.DOTALL,
 )
 
 
@@ -38,3 +43,11 @@ def is_postgres(target: str) -> bool:
 def display_name(url: str) -> str:
     """The URL without its user, password and options."""
     return re.sub(r"(?<=://).*@|\?.*", "", url)
+
+
+def masked(text: str) -> str:
+    """Text that may be a URL, even a mistyped one, as an error may quote it."""
+    if "://" in text:  # Where the host was left out, the password stands in the port's place.
+        return re.sub(r"(://[^/:\[]*:)(?!\d*(?:[/,]|$))[^/]*", r"\1[REDACTED]", display_name(text))
+    is_for_a_server = _MEANT_FOR_A_SERVER.search(text)
+    return redact(re.sub(":.*@", ":[REDACTED]@", text) if is_for_a_server else text)

@@ -109,5 +109,5 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
             if run.output is not None
         ],
     }
-    replaced = list(changed.keys() & stored.keys())
-    ask("write", ("delete_listed", {"run_ids": replaced}), ("insert_whole", sets))
+    replaced = {"run_ids": list(changed.keys() & stored.keys())}
+    ask("write", ("bring_back_keys", replaced), ("delete_listed", replaced), ("insert_whole", sets))

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 
 from .errors import LedgerError
+from .forks import ForkAware
 from .store import News, Store
 
 _LINGER_SECONDS = 5  # So that one run after another does not mean one connection after another.
@@ -15,9 +16,13 @@ _RETRY_SECONDS = 0.5
 _JOIN_SECONDS = 1
 
 
-class Watch:
+class Watch(ForkAware):
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._start_afresh()
+        self._mind_forks()
+
+    def _start_afresh(self) -> None:
         self._subscribers: set[Callable[[News], None]] = set()
         self._wanted_at = 0.0
         self._thread: threading.Thread | None = None
@@ -43,6 +48,12 @@ class Watch:
         self._is_over.set()
         if thread := self._thread:
             thread.join(_JOIN_SECONDS)
+
+    def _after_fork_in_child(self) -> None:
+        was_over = self._is_over.is_set()
+        self._start_afresh()
+        if was_over:
+            self._is_over.set()
 
     def _serve(self) -> None:
         source = self._store.another()

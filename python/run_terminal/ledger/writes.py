@@ -1,7 +1,7 @@
 """Commits any mix of signals, starts and stops in one transaction. One call is a set of one.
 
-Stops are applied first, then signals, then starts, each kind in its given order. A write that is
-refused, or whose row is unreadable, changes nothing and costs the others nothing.
+Withdrawals are applied first, then stops, signals and starts, each kind in its given order. A write
+that is refused, or whose row is unreadable, changes nothing and costs the others nothing.
 """
 
 import secrets
@@ -31,6 +31,11 @@ class Signal:
     code: str | None = None  # Kept if this terminal stands.
     result: str | None = None  # The output if this terminal stands, or if the run has completed.
     emitted: str | None = None  # The output otherwise.
+    is_repeat: bool = False  # Then it is left out if it could no longer change the run.
+
+
+def new_token() -> int:
+    return secrets.randbits(52) + 1
 
 
 @dataclass(slots=True)
@@ -44,6 +49,17 @@ class Start:
     parent: str | None = None
     tags: Tags = field(default_factory=dict)
     delivers: bool = False
+    token: int = field(default_factory=new_token)
+    is_in_doubt: bool = False  # An earlier try with this token may have landed.
+
+
+@dataclass(slots=True)
+class Withdrawal:
+    """Takes back the start with this token, if that has landed."""
+
+    run_id: str
+    key: str | None
+    token: int
 
 
 @dataclass(slots=True)
@@ -51,6 +67,8 @@ class Stop:
     run_id: str | None
     key: str | None
     terminal: RunTerminal
+    age_ms: int | None = None  # Only for a repeat: the time since it was asked for.
+    is_in_doubt: bool = False  # An earlier try may have landed.
 
 
 @dataclass(slots=True)
@@ -60,7 +78,8 @@ class Written:
     took_effect: bool = False  # A stop that became some run's terminal.
 
 
-Write = Signal | Start | Stop
+Member = dict[str, Any]
+Write = Signal | Start | Stop | Withdrawal
 
 
 def commit(ask: Ask, writes: Sequence[Write]) -> list[Written | Exception]:
@@ -68,23 +87,26 @@ def commit(ask: Ask, writes: Sequence[Write]) -> list[Written | Exception]:
     signals = [write for write in writes if isinstance(write, Signal)]
     starts = [write for write in writes if isinstance(write, Start)]
     stops = [write for write in writes if isinstance(write, Stop)]
-    token = secrets.randbits(52) + 1 if starts else 0
-    steps = list(_lock(writes)) if starts or stops or len(signals) > 1 else []
+    steps = list(_lock(writes)) if len(writes) > 1 or not signals else []
+    if withdrawals := [write for write in writes if isinstance(write, Withdrawal)]:
+        steps.append(("withdraw", _tokens(withdrawals)))
     if stops:
         steps += _stop(stops)
     if signals:
         steps += _signal(signals)
     if starts:
-        steps += _start(starts, token)
+        steps += _start(starts)
     if run_ids := {write.run_id for write in writes if not isinstance(write, Stop)}:
         steps.append(("written", {"run_ids": list(run_ids)}))
     answers = ask("write", *steps)
     records = to_records(answers["written"])
-    started = _starts_answers(starts, token, records, answers) if starts else iter(())
+    started = _starts_answers(starts, records, answers) if starts else iter(())
     stopped = _stops_answers(stops, answers) if stops else iter(())
     return [
         _just(records[write.run_id])
         if isinstance(write, Signal)
+        else Written([])
+        if isinstance(write, Withdrawal)
         else next(started if isinstance(write, Start) else stopped)
         for write in writes
     ]
@@ -100,7 +122,7 @@ def _lock(writes: Sequence[Write]) -> Iterator[Step]:
     keyed = [write for write in writes if not isinstance(write, Signal) and write.key is not None]
     if keyed:
         yield "lock_keys", {"keys": [write.key for write in keyed]}
-    signalled = list({each.key for each in keyed if isinstance(each, Stop) or each.supersedes})
+    signalled = list({each.key for each in keyed if not isinstance(each, Start) or each.supersedes})
     run_ids = [write.run_id for write in writes if write.run_id is not None]
     yield "lock_runs", {"run_ids": run_ids, "keys": signalled}
 
@@ -116,7 +138,9 @@ def _member(run_id: str, terminal: RunTerminal, **others: object) -> dict[str, A
     }
 
 
-def _in_rounds(members: list[dict[str, Any]], reads_nothing: int = 0) -> list[Step]:
+def _in_rounds(
+    members: list[dict[str, Any]], selection: str = "listed_signals", reads_nothing: int = 0
+) -> list[Step]:
     """A statement takes each run once, so a run's second signal goes into a second one."""
     rounds: list[list[Bindings]] = []
     taken: dict[str, int] = {}
@@ -126,13 +150,13 @@ def _in_rounds(members: list[dict[str, Any]], reads_nothing: int = 0) -> list[St
             rounds.append([])
         rounds[number].append(member)
     return [
-        ("signal(listed_signals)", {"signals": each, "reads_nothing": reads_nothing})
+        (f"signal({selection})", {"signals": each, "reads_nothing": reads_nothing})
         for each in rounds
     ]
 
 
 def _signal(signals: list[Signal]) -> list[Step]:
-    members, outputs = [], []
+    members, repeats, outputs = list[Member](), list[Member](), list[Bindings]()
     for each in signals:
         if each.note:
             members.append(_member(each.run_id, each.note, is_known=1))
@@ -140,8 +164,9 @@ def _signal(signals: list[Signal]) -> list[Step]:
         if each.seals:
             outputs += _outputs(each, member)
             member |= {"seals": 1, "code": each.code}
-        members.append(member)
-    return _in_rounds(members) + ([("keep_outputs", {"outputs": outputs})] if outputs else [])
+        (repeats if each.is_repeat else members).append(member)
+    steps = _in_rounds(repeats, "repeated_signals") + _in_rounds(members)
+    return steps + ([("keep_outputs", {"outputs": outputs})] if outputs else [])
 
 
 def _outputs(signal: Signal, member: dict[str, Any]) -> list[Bindings]:
@@ -156,7 +181,11 @@ def _outputs(signal: Signal, member: dict[str, Any]) -> list[Bindings]:
     ]
 
 
-def _start(starts: list[Start], token: int) -> Iterator[Step]:
+def _tokens(writes: Sequence[Start | Withdrawal]) -> Bindings:
+    return {"starts": [{"run_id": each.run_id, "token": each.token} for each in writes]}
+
+
+def _start(starts: list[Start]) -> Iterator[Step]:
     members, counts = [], dict[str | None, int]()
     for each in starts:
         behind = counts[each.key] = counts.get(each.key, -1) + 1
@@ -170,31 +199,39 @@ def _start(starts: list[Start], token: int) -> Iterator[Step]:
                 "delivers": int(each.delivers),
                 "rejects": int(each.rejects),
                 "behind": behind,
+                "token": each.token,
             }
         )
+    if repeated := [each for each in starts if each.is_in_doubt]:
+        yield "renew_repeated", _tokens(repeated)
     if rejecting := [each.key for each in starts if each.rejects]:
         yield "signal(expired_of_keys)", {"keys": rejecting}
-    yield "start", {"starts": sorted(members, key=itemgetter("run_id")), "token": token}
-    if tags := [tag for each in starts if each.tags for tag in tag_rows(each.run_id, each.tags)]:
-        yield "index_tags", {"tags": tags, "token": token}
-    if newer := [each.run_id for each in starts if each.supersedes and each.key is not None]:
-        yield "signal(rivals)", {"run_ids": newer, "token": token}
+    yield "start", {"starts": sorted(members, key=itemgetter("run_id"))}
+    tagged = (each for each in starts if each.tags)
+    if tags := [tag for each in tagged for tag in tag_rows(each.run_id, each.tags, each.token)]:
+        yield "index_tags", {"tags": tags}
+    if newer := [each for each in starts if each.supersedes and each.key is not None]:
+        yield "signal(rivals)", _tokens(newer)
     if rejecting:
-        yield "holders", {"keys": rejecting, "token": token}
+        yield "holders", {"keys": rejecting, "tokens": [str(each.token) for each in starts]}
     if asking := [each.run_id for each in starts if each.asks_if_behind]:
         yield "blockers", {"run_ids": asking}
 
 
 def _stop(stops: list[Stop]) -> Iterator[Step]:
-    by_id = [_member(each.run_id, each.terminal) for each in stops if each.run_id is not None]
-    by_key = {each.key: as_stored(each.terminal).detail for each in stops if each.key is not None}
-    targets = {"run_ids": [member["run_id"] for member in by_id], "keys": list(by_key)}
+    firsts, repeats, by_key = list[Member](), list[Member](), list[Member]()
+    for each in stops:
+        member = _member(each.run_id or "", each.terminal, run_key=each.key, age_ms=each.age_ms)
+        (by_key if each.key else firsts if each.age_ms is None else repeats).append(member)
+    run_ids = [member["run_id"] for member in firsts + repeats]
+    targets = {"run_ids": run_ids, "keys": [member["run_key"] for member in by_key]}
     yield "before_stops", targets
-    yield from _in_rounds(by_id)
+    yield from _in_rounds(repeats, "repeated_signals") + _in_rounds(firsts)
     if by_key:
-        members = [{"run_key": key, "detail": detail} for key, detail in by_key.items()]
-        yield "signal(stops_of_keys)", {"stops": members}
+        yield "signal(stops_of_keys)", {"stops": by_key}
     yield "stop_targets", targets
+    if any(each.is_in_doubt for each in stops):
+        yield "sealed_since_stops", {"stops": by_key}
 
 
 def _just(record: RunRecord | LedgerError, is_behind: bool = False) -> Written | Exception:
@@ -202,13 +239,13 @@ def _just(record: RunRecord | LedgerError, is_behind: bool = False) -> Written |
 
 
 def _starts_answers(
-    starts: list[Start], token: int, records: dict[str, RunRecord | LedgerError], answers: Answers
+    starts: list[Start], records: dict[str, RunRecord | LedgerError], answers: Answers
 ) -> Iterator[Written | Exception]:
-    ours = {row[0] for row in answers["written"] if row[RECORD_WIDTH] == token}
+    tokens = {row[0]: row[RECORD_WIDTH] for row in answers["written"]}
     behind = {run_id for run_id, blocker in answers["blockers"] if blocker is not None}
     for each in starts:
         record = records.get(each.run_id)
-        if isinstance(record, LedgerError) or (record and each.run_id in ours):
+        if isinstance(record, LedgerError) or (record and tokens[each.run_id] == each.token):
             yield _just(record, each.run_id in behind)
         elif each.key is None or (record and record.started_at):
             yield ContractError("already_started", "run_id", each.run_id)
@@ -234,4 +271,9 @@ def _stops_answers(stops: list[Stop], answers: Answers) -> Iterator[Written | Ex
         stored = as_stored(each.terminal)
         has_it = (run.run_id for run in records if run.terminal == stored and not run.sealed)
         is_new = (getattr(before.get(run_id), "terminal", None) != stored for run_id in has_it)
-        yield Written(records, took_effect=any(is_new))
+        took_effect = any(is_new)
+        if each.is_in_doubt:  # What the earlier try did counts too, though the run may have ended.
+            sealed = to_records(row for row in answers["sealed_since_stops"] if row[1] == each.key)
+            found = (getattr(run, "terminal", None) for run in (*records, *sealed.values()))
+            took_effect = stored in found
+        yield Written(records, took_effect=took_effect)

@@ -6,10 +6,8 @@ first, then those with a signal or a finish, and last those that have only start
 
 from collections import OrderedDict, deque
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
 
-Request = TypeVar("Request")
-Kind = Literal["signal", "start", "stop"]
+from .requests import Kind, Request
 
 _URGENCY = {"stop": 0, "signal": 1, "start": 2}  # Also the order within a transaction.
 _MAX_WRITES = 256
@@ -19,33 +17,45 @@ _MAX_KEYS = 128
 
 
 @dataclass(slots=True, eq=False)
-class Lane(Generic[Request]):
+class Lane:
     name: str
     urgency: int
-    waiting: deque[tuple[Request, Kind, int]] = field(default_factory=deque)
+    waiting: deque[Request] = field(default_factory=deque)
     taken: list[Request] = field(default_factory=list)  # Nothing more is taken until they are done.
+    left_behind: int = 0  # How many were already waiting when those were taken.
     locked_since: float | None = None
 
 
-class Backlog(Generic[Request]):
+class Backlog:
     def __init__(self) -> None:
-        self._lanes: dict[str, Lane[Request]] = {}
-        self._ready: list[OrderedDict[Lane[Request], None]] = [OrderedDict() for _ in _URGENCY]
+        self._lanes: dict[str, Lane] = {}
+        self._ready: list[OrderedDict[Lane, None]] = [OrderedDict() for _ in _URGENCY]
+        self._resting: OrderedDict[Lane, None] = OrderedDict()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._lanes
 
     @property
     def has_ready(self) -> bool:
         return any(self._ready)
 
-    def add(self, name: str, request: Request, kind: Kind, text_length: int = 0) -> None:
-        lane = self._lanes.get(name) or self._lanes.setdefault(name, Lane(name, _URGENCY[kind]))
-        lane.waiting.append((request, kind, text_length))
-        if _URGENCY[kind] < lane.urgency:
+    @property
+    def has_resting(self) -> bool:
+        return bool(self._resting)
+
+    def add(self, request: Request) -> None:
+        name, urgency = request.lane, _URGENCY[request.kind]
+        lane = self._lanes.get(name) or self._lanes.setdefault(name, Lane(name, urgency))
+        lane.waiting.append(request)
+        if urgency < lane.urgency:
             self._ready[lane.urgency].pop(lane, None)
-            lane.urgency = _URGENCY[kind]
+            lane.urgency = urgency
         if not lane.taken:
+            self._resting.pop(lane, None)
             self._ready[lane.urgency][lane] = None
 
-    def take(self) -> list[Lane[Request]]:
+    def take(self) -> list[Lane]:
         """The lanes of one transaction, each with the requests that it has `taken`."""
         lanes, writes, text, keys = [], 0, 0, 0
         for ready in self._ready:
@@ -54,20 +64,34 @@ class Backlog(Generic[Request]):
                 lanes.append(lane)
                 kinds: list[Kind] = []
                 while lane.waiting and writes < _MAX_WRITES and text < _MAX_TEXT:
-                    request, kind, text_length = lane.waiting[0]
+                    request = lane.waiting[0]
                     # A transaction must apply them in their order, and a stop's answer is its own.
+                    kind = request.kind
                     if kinds and (kind == "stop" or _URGENCY[kind] < _URGENCY[kinds[-1]]):
                         break
-                    lane.waiting.popleft()
-                    lane.taken.append(request)
+                    lane.taken.append(lane.waiting.popleft())
                     kinds.append(kind)
-                    writes, text = writes + 1, text + text_length
+                    writes, text = writes + 1, text + request.text_length
+                lane.left_behind = len(lane.waiting)
                 keys += "start" in kinds or "stop" in kinds
         return lanes
 
-    def done(self, lane: Lane[Request]) -> None:
+    def take_those_behind(self, lane: Lane) -> list[Request]:
+        count, lane.left_behind = lane.left_behind, 0
+        return [lane.waiting.popleft() for _ in range(count)]
+
+    def done(self, lane: Lane, kept: list[Request]) -> None:
+        """What is `kept` stays first in its lane, which rests unless it has had a new request."""
+        rests = kept and len(lane.waiting) == lane.left_behind
         lane.taken, lane.locked_since = [], None
+        lane.waiting.extendleft(reversed(kept))
         if lane.waiting:
-            self._ready[lane.urgency][lane] = None
+            (self._resting if rests else self._ready[lane.urgency])[lane] = None
         else:
             del self._lanes[lane.name]
+
+    def wake(self, *, every_lane: bool) -> None:
+        """Else as many as fit one transaction, which is enough to see if the ledger is back."""
+        for _ in range(len(self._resting) if every_lane else min(len(self._resting), _MAX_KEYS)):
+            lane, _ = self._resting.popitem(last=False)
+            self._ready[lane.urgency][lane] = None

@@ -12,12 +12,17 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from .loops import running_loop, spawn
+from .turn import turn
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.01
 _TIDY_UP_SECONDS = 0.1
 _MAX_HELPER_THREADS = 1024
+_IN_A_SIGNAL_HANDLER = (
+    "this signal handler has interrupted the supervisor, so it cannot wait for it: use "
+    "loop.add_signal_handler, or call it with threading.Thread(target=...).start()"
+)
 
 
 class BackgroundLoop:
@@ -115,6 +120,8 @@ def block_on(
     meanwhile: Callable[[], None] | None = None,
 ) -> T:
     """On KeyboardInterrupt or SystemExit, cancels the coroutine, waits for it, and re-raises."""
+    if turn.is_ours:
+        raise RuntimeError(_IN_A_SIGNAL_HANDLER)
     cancel: Future[Callable[[], object]] = Future()
     result: Future[T] = Future()
 

@@ -1,7 +1,6 @@
 """Judges how the work itself ended: by what it returned, or by what it raised."""
 
 import inspect
-from asyncio import CancelledError
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -49,7 +48,7 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
     try:
         if classify and (said := classify(error)):
             return _obey(said, code)
-    except (Exception, CancelledError) as hook_error:
+    except BaseException as hook_error:  # Even an exit must not leave the run without an ending.
         detail = f"{message_of(error)} (and classify failed: {message_of(hook_error)})"
         return Verdict(_failure(detail), code=code)
     if strict or (reason := reason_of(error)) == "failed":

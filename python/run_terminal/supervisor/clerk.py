@@ -19,6 +19,7 @@ class Clerk:
         self.line = line
         self.clock = clock
         self.timing = timing
+        line.keep_time(clock.now, timing.lease)
         self._due: OrderedDict[Duty, None] = OrderedDict()
         self._is_serving = False
 
@@ -31,6 +32,10 @@ class Clerk:
             if not self._is_serving:
                 self._is_serving = True
                 self.clock.after(0, self._serve)
+
+    def with_the_next(self, duty: Duty) -> None:
+        """It waits until another duty sets the clerk going."""
+        self._due[duty] = None
 
     def _serve(self) -> None:
         with turn:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
+from .log import warn
+
 Cancel = Callable[[], object]
 
 
@@ -42,7 +44,10 @@ class ThreadClock:
 
     def _serve(self) -> None:
         while callback := self._next_due():
-            callback()
+            try:
+                callback()
+            except BaseException as error:  # Every run of the supervisor needs this thread.
+                warn("a background job failed", error)
 
     def _next_due(self) -> Callable[[], None] | None:
         with self._changed:

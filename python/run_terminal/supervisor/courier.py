@@ -14,7 +14,7 @@ from ..ledger.deliveries import Delivery, Report, Terms
 from ..ledger.errors import LedgerError
 from .clerk import Clerk
 from .log import warn
-from .loops import Waiters, call_soon_on, spawn
+from .loops import Waiters, call_soon_on, spawn, tenants_of
 from .poll import Poll
 from .turn import turn
 
@@ -45,6 +45,7 @@ class Courier:
         self._waiters = Waiters()
 
     async def work(self) -> None:
+        tenants_of(self._loop).add(self)
         self._poll.set_active(True)
         self.hurry()
         try:
@@ -57,9 +58,16 @@ class Courier:
             await self.ended()  # What was sent must be acknowledged, or it would be sent again.
             raise
         finally:
+            tenants_of(self._loop).discard(self)
             self._poll.set_active(False)
         if self._error:
             raise self._error
+
+    def outlive_loop(self) -> None:
+        """What it has in hand is left to its claim's expiry."""
+        self._poll.set_active(False)
+        self._is_done = True
+        self._waiters.wake()
 
     async def ended(self) -> None:
         await self._waiters.until(lambda: self._is_done)

@@ -10,24 +10,29 @@ from dataclasses import dataclass
 from functools import partial
 from math import inf
 
-from ..contract.outcome import RunOutcome, reason_and_error
+from ..contract.outcome import SHUTDOWN, RunOutcome, reason_and_error
 from ..ledger.signals import SUPERSEDED, as_stored
 from . import events as e
 from .activity import Activity
+from .blocking import background_loop
 from .classify import Verdict, judge_error, judge_result
 from .errors import unrecorded
 from .log import warn
 from .lookout import Lookout
-from .loops import Waiters, call_on, call_soon_on
+from .loops import Waiters, call_on, call_soon_on, tenants_of
 from .machine import ending, step, takes_children
 from .plan import Plan
 from .run import Run
+from .signals import OUTPUT_LIMIT
 from .state import State
 from .table import Table
 from .transcript import Transcript
 from .turn import turn
 from .work import Work
 from .writer import Writer
+
+# Work that is ready to end needs a few turns of its loop, and gets them before it is judged.
+_LAST_TURNS = 5
 
 
 @dataclass(slots=True)
@@ -47,17 +52,16 @@ class Driver:
     def __init__(self, plan: Plan, host: Host, loop: asyncio.AbstractEventLoop) -> None:
         self.run_id, self.key, self.plan, self.loop = plan.run_id, plan.key, plan, loop
         ahead = host.table.of_key(plan.key)
-        self._rivals = list(ahead) if plan.supersedes else []
         self.state = State(
             plan.idle_timeout,
             plan.grace,
             host.writer.timing if host.writer else None,
-            supersedes=bool(self._rivals),
+            supersedes=plan.supersedes and bool(ahead),
             must_wait=plan.waits and bool(ahead or host.lookout),
             budget_at=host.now() + plan.timeout,
         )
         self.work = Work(self.run_id, loop, plan.context, self._judge_work)
-        self.transcript = Transcript()
+        self.transcript = Transcript(plan.output_limit)
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
         self.wants_input = False
         self.has_caller = True
@@ -69,7 +73,11 @@ class Driver:
         self._budget_holds = 0
         self._timer: asyncio.TimerHandle | None = None
         self._verdict: Verdict | None = None
+        self._spares_rivals = False
+        self._reply: e.Answer | e.Refuse | None = None  # Until it is concluded.
         self._waiters = Waiters()
+        self._tenants = tenants_of(loop)
+        self._tenants.add(self)
 
     def send(self, event: e.Event) -> bool:
         """Tells whether the event changed the run's terminal."""
@@ -99,7 +107,21 @@ class Driver:
 
     def spare_rivals(self) -> None:
         """Its start superseded nothing in the ledger, since it had ended by then."""
-        self._rivals = []
+        self._spares_rivals = True
+
+    def outlive_loop(self) -> None:
+        async def end_elsewhere() -> None:
+            with turn:
+                self.loop, self._timer, self.has_caller = asyncio.get_running_loop(), None, False
+                can_end = self.work.move_to(self.loop)
+                self.send(e.Signal(SHUTDOWN))
+                if not can_end:
+                    self.send(e.WorkEnded(SHUTDOWN))
+                self._set_timer()
+            self._conclude()
+            await self.ended()
+
+        background_loop().spawn(end_elsewhere())
 
     def what_to_keep(self) -> tuple[str | None, str | None, str | None]:
         """For the ledger: the code and the result of its own ending, and what it emitted."""
@@ -144,18 +166,18 @@ class Driver:
             case e.Answer() | e.Refuse():
                 if self._host.writer:
                     self._host.writer.release(self)
-                call_soon_on(self.loop, self._conclude, effect, context=self.plan.context.copy())
+                self._reply = effect
+                call_soon_on(self.loop, self._conclude, context=self.plan.context.copy())
             case e.Claim() | e.Record() | e.Finish():
                 assert self._host.writer
                 self._host.writer.submit(self, effect)
-            case e.Supersede():
+            case e.Supersede() if not self._spares_rivals:
                 # With a ledger, this run's start has already stored it.
                 signal = e.Learned(SUPERSEDED) if self._host.writer else e.Signal(SUPERSEDED)
-                for rival in self._rivals:
+                for rival in self._host.table.take_rivals(self):
                     rival.send(signal)
-                self._rivals = []
             case e.Interrupt():
-                self.work.interrupt(effect.terminal)
+                self.work.interrupt(effect.terminal, partial(self.send, e.Interrupted()))
             case e.SignalChildren():
                 for child in self._children:
                     child.send(effect.signal)
@@ -166,12 +188,22 @@ class Driver:
         if self._timer:
             self._timer.cancel()
         delay = self.state.timer_at - self._host.now()
-        self._timer = self.loop.call_later(delay, self.check_deadlines) if delay < inf else None
+        self._timer = self.loop.call_later(delay, self._ring) if delay < inf else None
+
+    def _ring(self, turns_left: int = _LAST_TURNS) -> None:
+        if self.state.phase == "grace" and turns_left:
+            self.loop.call_soon(self._ring, turns_left - 1)
+        else:
+            self.check_deadlines()
 
     def _judge_work(self) -> None:
         state, error = self.state, self.work.error
         if error is None:
             self._verdict = judge_result(self.work.result)
+            if self._verdict.output is None:
+                self.transcript.text()
+            if self.transcript.room < 0:
+                self._verdict = Verdict(OUTPUT_LIMIT)
         else:
             is_signalled = state.terminal is not None or self._host.now() >= state.budget_at
             classify = None if is_signalled else self.plan.classify
@@ -180,14 +212,22 @@ class Driver:
             warn("its abandoned work failed", error, run_id=self.run_id)
         self.send(e.WorkEnded(self._verdict.terminal, self._verdict.note))
 
-    def _conclude(self, effect: e.Answer | e.Refuse) -> None:
+    def _conclude(self) -> None:
         """In this order, `on_end` finds the id free, and comes before what waited for the run."""
+        effect, self._reply = self._reply, None
+        if not effect:
+            return
+        self._tenants.discard(self)
         with turn:
             self._host.table.remove(self)
         if isinstance(effect, e.Refuse):
             self._publish(effect.error)
             return
-        outcome = self._make_outcome()
+        try:
+            outcome = self._make_outcome()
+        except MemoryError as error:
+            self._publish(error)
+            return
         if self.state.note:
             said = f"it ended as {outcome.reason} only because of its error's name"
             warn(said, self.work.error, run_id=self.run_id)
@@ -209,13 +249,15 @@ class Driver:
             self.end_trace(answer)
 
     def _own_code_and_result(self) -> tuple[str | None, str | None]:
+        if self.state.terminal is OUTPUT_LIMIT:
+            return "output_limit", None
         if not (self.state.is_own_ending and (verdict := self._verdict)):
             return None, None
         is_waiting = self.wants_input and verdict.terminal.kind == "ok"
         return "input_required" if is_waiting else verdict.code, verdict.output
 
     def _make_outcome(self) -> RunOutcome:
-        terminal, own = ending(self.state), self._verdict.terminal if self._verdict else None
+        terminal, own = ending(self.state), self.state.terminal
         stands = own is not None and (terminal is own or terminal == as_stored(own))
         code, output = self._own_code_and_result()
         if output is None or not (stands or terminal.kind == "ok"):
@@ -230,9 +272,9 @@ class Driver:
     def _make_way(self) -> None:
         with turn:
             self.activity.leave()
-            parent, self._parent, self._rivals = self._parent, None, []
+            parent, self._parent = self._parent, None
             if parent:
                 del parent._children[self]
-                parent.send(e.ChildEnded())
+                parent.send(e.ChildEnded(self.state.is_abandoned))
             if first := self._host.table.first_of_key(self.key):
                 self._host.lookout.mind(first) if self._host.lookout else first.send(e.KeyFreed())

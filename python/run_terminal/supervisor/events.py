@@ -78,6 +78,10 @@ class WorkEnded(Event):
     note: RunTerminal | None = None
 
 
+class Interrupted(Event):
+    """The interruption has reached the work, which a busy event loop may have delayed."""
+
+
 class BudgetHeld(Event):
     """The first pause that holds the budget has begun."""
 
@@ -90,8 +94,9 @@ class ChildStarted(Event):
     pass
 
 
+@dataclass(slots=True)
 class ChildEnded(Event):
-    pass
+    was_abandoned: bool = False
 
 
 @dataclass(slots=True)

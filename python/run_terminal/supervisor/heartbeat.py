@@ -7,7 +7,7 @@ from ..ledger.errors import LedgerError
 from ..ledger.record import RunRecord
 from . import events as e
 from .clerk import Clerk
-from .poll import Poll
+from .poll import Poll, Sweep
 from .turn import turn
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ class Heartbeat:
     def __init__(self, clerk: Clerk) -> None:
         self._clerk = clerk
         self._leased: dict[str, Driver] = {}
+        self._sweep = Sweep(self._leased)
         self._renewed_at = -inf
         self._overdue: list[str] = []  # The last renewal had to pass these over.
         self._version_read: object = None
@@ -42,24 +43,27 @@ class Heartbeat:
         if record.terminal and (run := self._leased.get(record.run_id)):
             run.send(e.Learned(record.terminal, record.sealed))
 
-    def _beat(self, named: set[str] | None) -> None:
+    def _beat(self, named: set[str] | None) -> bool:
         """Most beats only read: a lease is renewed after a third of it."""
         asked_at, unreadable = self._clerk.clock.now(), list[LedgerError]()
-        with turn:
-            run_ids = list(self._leased if named is None else named)
-            overdue = [run_id for run_id in self._overdue if run_id in self._leased]
         if named is not None:
-            self._ask(run_ids, None, unreadable)
+            self._ask(list(named), None, unreadable)
         elif 3 * (asked_at - self._renewed_at) >= self._clerk.timing.lease:
-            self._overdue = self._ask(run_ids, asked_at, unreadable)
+            self._overdue = self._ask(list(self._leased), asked_at, unreadable)
             self._renewed_at = asked_at
         else:
+            overdue = [run_id for run_id in self._overdue if run_id in self._leased]
             self._overdue = self._ask(overdue, asked_at, unreadable)
-            if (version := self._clerk.line.version()) != self._version_read:
-                self._ask(run_ids, None, unreadable)
-                self._version_read = version
+            if self._sweep.is_under_way or self._has_changed():
+                with self._sweep.page() as page:
+                    self._ask(page, None, unreadable)
         if unreadable:
             raise unreadable[0]
+        return self._sweep.is_under_way
+
+    def _has_changed(self) -> bool:
+        before, self._version_read = self._version_read, self._clerk.line.version()
+        return before != self._version_read
 
     def _ask(
         self, run_ids: list[str], renew_at: float | None, unreadable: list[LedgerError]

@@ -8,7 +8,7 @@ from ..ledger.errors import LedgerError
 from . import events as e
 from .clerk import Clerk
 from .loops import Waiters
-from .poll import Poll
+from .poll import Poll, Sweep
 from .turn import turn
 
 if TYPE_CHECKING:
@@ -29,6 +29,10 @@ class Lookout:
         self._line = clerk.line
         self._awaited: dict[str, _Awaited] = {}
         self._queued: dict[str, Driver] = {}
+        # News names the run that has ended, so each queued run is also found by its blocker.
+        self._blockers: dict[str, str] = {}
+        self._blocked: dict[str, str] = {}
+        self._sweeps = Sweep(self._awaited), Sweep(self._queued)
         self._poll = Poll(clerk, "a look at the runs that are waited for", self._look, self._cares)
 
     async def outcome(self, run_id: str) -> RunOutcome:
@@ -41,7 +45,7 @@ class Lookout:
         finally:
             with turn:
                 awaited.callers -= 1
-                if not awaited.callers:
+                if not awaited.callers and self._awaited.get(run_id) is awaited:
                     del self._awaited[run_id]
                     self._adjust()
         if isinstance(awaited.answer, LedgerError):
@@ -58,6 +62,7 @@ class Lookout:
     def drop(self, run: "Driver") -> None:
         if self._queued.get(run.run_id) is run:
             del self._queued[run.run_id]
+            self._note_blocker(run, None)
             self._adjust()
 
     def _begin_with(self, run_id: str) -> None:
@@ -70,26 +75,44 @@ class Lookout:
     def _cares(self, run_id: str) -> bool:
         return run_id in self._awaited or bool(run_id and self._queued)
 
-    def _look(self, named: set[str] | None) -> None:
-        with turn:
-            awaited = [each for each in named or self._awaited if each in self._awaited]
-            queued = list(self._queued.values())
+    def _look(self, named: set[str] | None) -> bool:
+        if named is None:
+            with self._sweeps[0].page() as awaited, self._sweeps[1].page() as queued:
+                self._look_at(awaited, queued)
+        else:
+            with turn:
+                awaited = [each for each in named if each in self._awaited]
+                named |= {self._blocked.get(each, "") for each in named}
+            self._look_at(awaited, [each for each in named if each in self._queued])
+        return any(sweep.is_under_way for sweep in self._sweeps)
+
+    def _look_at(self, awaited: list[str], queued: list[str]) -> None:
+        runs = [run for run in map(self._queued.get, queued) if run]
         try:
-            ended, held_up = self._line.look(awaited, [run.run_id for run in queued])
+            ended, blockers = self._line.look(awaited, queued) if awaited or queued else ([], {})
         except LedgerError as error:
             if error.code == "closed":
                 self._answer(dict.fromkeys(awaited, error))
             raise
         with turn:
-            for run in queued:
-                if run.run_id not in held_up:
+            for run in runs:
+                if blocker := blockers.get(run.run_id):
+                    self._note_blocker(run, blocker)
+                else:
                     self.drop(run)
                     run.send(e.KeyFreed())
         for first in range(0, len(ended), _OUTCOMES_AT_ONCE):
             self._answer(self._line.outcomes(ended[first : first + _OUTCOMES_AT_ONCE]))
 
+    def _note_blocker(self, run: "Driver", blocker: str | None) -> None:
+        self._blocked.pop(self._blockers.pop(run.run_id, ""), None)
+        if blocker and run.run_id in self._queued:
+            self._blockers[run.run_id], self._blocked[blocker] = blocker, run.run_id
+
     def _answer(self, answers: dict[str, RunOutcome | LedgerError | None]) -> None:
-        for run_id, answer in answers.items():
-            if answer and (awaited := self._awaited.get(run_id)):
-                awaited.answer = answer
-                awaited.waiters.wake()
+        with turn:
+            for run_id, answer in answers.items():
+                if answer and (awaited := self._awaited.pop(run_id, None)):
+                    awaited.answer = answer
+                    awaited.waiters.wake()
+            self._adjust()

@@ -2,10 +2,14 @@
 
 import asyncio
 import contextlib
+import os
+import sys
 from asyncio import AbstractEventLoop, Future, Task
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextvars import Context
-from typing import Any
+from math import inf
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 from .turn import turn
 
@@ -79,6 +83,43 @@ async def holding_the_loop_open(wait: Callable[[], Coroutine[Any, Any, None]]) -
     finally:
         if not generator.ag_running:  # type: ignore[attr-defined]
             await generator.aclose()
+
+
+class Tenant(Protocol):
+    def outlive_loop(self) -> None:
+        """Its loop was closed under it, so nothing that it had scheduled there will happen."""
+
+
+def tenants_of(loop: AbstractEventLoop) -> set[Tenant]:
+    """Whatever is in this set when the loop is closed gets told. Call it on that loop."""
+    if (tenants := _tenants.get(loop)) is None:
+        tenants = _tenants[loop] = set()
+        loop.call_later(inf, _Tripwire(tenants), context=Context())
+    return tenants
+
+
+class _Tripwire:
+    """A loop announces no closing, but it drops its timers, and only a timer holds this."""
+
+    def __init__(self, tenants: set[Tenant]) -> None:
+        self._tenants = tenants
+
+    def __call__(self) -> None:
+        self._tenants = set()  # A loop for tests has skipped to the end of time.
+
+    def __del__(self) -> None:
+        while self._tenants and not sys.is_finalizing():
+            self._tenants.pop().outlive_loop()
+
+
+def _leave_tenants_to_the_parent() -> None:
+    for tenants in _tenants.values():
+        tenants.clear()
+
+
+_tenants: WeakKeyDictionary[AbstractEventLoop, set[Tenant]] = WeakKeyDictionary()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_tenants_to_the_parent)
 
 
 class Waiters:

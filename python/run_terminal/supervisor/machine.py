@@ -1,8 +1,6 @@
 """A run's life, as one pure function: `step(state, event, now)` gives the next state and effects.
 
     new -> claiming -> queued -> working -> recording -> grace -> joining -> sealing -> done
-                                                                              |   ^
-                                                                             resting
 
 A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each event does
 in which phases; in any other phase the event is ignored. These hold for every order of events:
@@ -14,7 +12,7 @@ in which phases; in any other phase the event is ignored. These hold for every o
 4. Only merging changes the terminal, and only until the work has ended or been abandoned.
 5. Every child has been signalled, and has ended, before the run is sealed or answered.
 6. The one timer is never later than the next deadline, and an answered run has no timer.
-7. A stop that was promised is never answered with an ending that invites a retry.
+7. A stop that was promised is never answered with the ledger's error, or an ending to retry.
 """
 
 from collections.abc import Callable
@@ -30,7 +28,7 @@ from .state import Phase, State
 
 _WORK_IS_GOING: tuple[Phase, ...] = ("working", "recording", "grace")
 _TAKES_SIGNALS: tuple[Phase, ...] = ("claiming", "queued", *_WORK_IS_GOING)
-_OPEN: tuple[Phase, ...] = (*_TAKES_SIGNALS, "joining", "sealing", "resting")
+_OPEN: tuple[Phase, ...] = (*_TAKES_SIGNALS, "joining", "sealing")
 
 Effects = list[e.Effect]
 
@@ -165,6 +163,10 @@ def _interrupt(run: State, _: e.Recorded | None, now: float, effects: Effects) -
     effects.append(e.Interrupt(run.terminal))
 
 
+def _begin_grace(run: State, _: e.Interrupted, now: float, effects: Effects) -> None:
+    run.phase_ends_at = max(run.phase_ends_at, now + run.grace)
+
+
 # Deadlines.
 
 
@@ -186,12 +188,12 @@ def _check_deadlines(run: State, event: e.TimerFired, now: float, effects: Effec
 def _end_phase(run: State, now: float, effects: Effects) -> None:
     if run.phase == "recording":
         _interrupt(run, None, now, effects)
+    elif run.phase == "grace" and run.children:
+        run.phase_ends_at = inf  # The work may be waiting for them.
     elif run.phase == "grace":
         run.is_abandoned = True
         effects.append(e.Warn("its work was abandoned, since it went on past its grace"))
         _close(run, now, effects)
-    elif run.phase == "resting":
-        _finish(run, now, effects)
     else:
         _fail(run, e.WriteFailed(no_answer(), may_pass=False), now, effects)
 
@@ -250,8 +252,10 @@ def _close(run: State, now: float, effects: Effects) -> None:
     if run.children:
         _enter(run, "joining")
     elif run.ledger:
+        assert run.terminal
         run.retry_until = now + run.ledger.timeout
-        _finish(run, now, effects)
+        _enter(run, "sealing", run.retry_until)
+        effects.append(e.Finish(run.terminal, run.note))
     else:
         _answer(run, e.Answer(), effects)
 
@@ -260,21 +264,19 @@ def _add_child(run: State, _: e.ChildStarted, now: float, effects: Effects) -> N
     run.children += 1
 
 
-def _drop_child(run: State, _: e.ChildEnded, now: float, effects: Effects) -> None:
+def _drop_child(run: State, event: e.ChildEnded, now: float, effects: Effects) -> None:
     run.children -= 1
     if run.phase == "joining":
         _close(run, now, effects)
+    elif run.phase == "grace" and not event.was_abandoned:
+        run.phase_ends_at = now + run.grace
+    elif run.phase == "grace" and run.phase_ends_at == inf > run.grace:
+        run.phase_ends_at = now  # Or a chain of such work would take a grace for each link.
 
 
 def _signal_children(run: State, effects: Effects) -> None:
     if run.children and (signal := signal_for_children(run)):
         effects.append(e.SignalChildren(signal))
-
-
-def _finish(run: State, now: float, effects: Effects) -> None:
-    assert run.ledger and run.terminal
-    _enter(run, "sealing", now + run.ledger.timeout)
-    effects.append(e.Finish(run.terminal, run.note))
 
 
 def _confirm(run: State, _: e.Finished, now: float, effects: Effects) -> None:
@@ -284,10 +286,9 @@ def _confirm(run: State, _: e.Finished, now: float, effects: Effects) -> None:
 def _fail(run: State, event: e.WriteFailed, now: float, effects: Effects) -> None:
     assert run.ledger
     if run.phase == "claiming":
-        _answer(run, e.Refuse(event.error), effects)
-    elif event.may_pass and now + run.ledger.tick < run.retry_until:
-        _enter(run, "resting", now + run.ledger.tick)  # A repeat is safe: it is only marked late.
-    else:
+        is_stopped = run.is_promised and isinstance(event.error, LedgerError)
+        _answer(run, e.Answer() if is_stopped else e.Refuse(event.error), effects)
+    elif not (event.may_pass and now + run.ledger.tick < run.retry_until):
         _answer(run, e.Answer(unrecorded=event.error), effects)
 
 
@@ -312,6 +313,7 @@ TRANSITIONS: dict[type[e.Event], tuple[tuple[Phase, ...], Transition]] = {
     e.StopRefused: (_OPEN, _withdraw_promise),
     e.Learned: (_OPEN, _learn),
     e.Recorded: (("recording",), _interrupt),
+    e.Interrupted: (("grace",), _begin_grace),
     e.TimerFired: (_OPEN, _check_deadlines),
     e.BudgetHeld: (_WORK_IS_GOING, _hold_budget),
     e.BudgetReleased: (_WORK_IS_GOING, _release_budget),

@@ -7,6 +7,7 @@ from ..ledger.ledger import Ledger
 from .clerk import Clerk
 from .clock import Clock
 from .courier import Courier, Send
+from .log import warn
 from .lookout import Lookout
 from .reaper import Reaper
 from .state import LedgerTiming
@@ -23,8 +24,8 @@ class Office:
         self._reaper: Reaper | None = None
         self._has_wound_down = False
 
-    def recover_every(self, interval: float) -> None:
-        self._reaper = Reaper(self._clerk, interval)
+    def recover_every(self, interval: float, *, at_once: bool) -> None:
+        self._reaper = Reaper(self._clerk, interval, at_once=at_once)
 
     async def deliver(self, send: Send, concurrency: int, claim: float, max_attempts: int) -> None:
         courier = Courier(self._clerk, send, concurrency, claim, max_attempts)
@@ -41,6 +42,11 @@ class Office:
     async def wind_down(self) -> None:
         if self._reaper:
             self._reaper.stop()
+        try:
+            async with asyncio.timeout(self._clerk.timing.timeout):
+                await self.writer.idle()
+        except TimeoutError:
+            warn("a drain gave up waiting for writes that the ledger is still owed")
         with turn:
             self._has_wound_down, couriers = True, list(self._couriers)
             for courier in couriers:

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
-from ..contract.checks import check_boolean, check_duration, check_id, check_optional_id, check_word
+from ..contract.checks import (
+    check_boolean,
+    check_count,
+    check_duration,
+    check_id,
+    check_optional_id,
+    check_word,
+)
 from ..contract.errors import ContractError
 from ..ledger.tags import Tags, check_tags
 from .classify import Classify
@@ -18,6 +25,7 @@ if TYPE_CHECKING:
 
 IfBusy = Literal["supersede", "take_over", "queue", "reject"]
 
+DEFAULT_OUTPUT_LIMIT = 100_000_000
 _POLICIES: tuple[IfBusy, ...] = get_args(IfBusy)
 
 
@@ -32,6 +40,7 @@ class RunOptions(TypedDict, total=False):
     if_busy: IfBusy
     tags: Tags | None
     deliver: bool
+    output_limit: int
 
 
 @dataclass(slots=True)
@@ -47,6 +56,7 @@ class Plan:
     if_busy: IfBusy
     tags: Tags
     deliver: bool
+    output_limit: int
     context: Context = field(default_factory=copy_context)
 
     @property
@@ -74,6 +84,7 @@ def make_plan(
     if_busy: IfBusy = "supersede",
     tags: Tags | None = None,
     deliver: bool = False,
+    output_limit: int = DEFAULT_OUTPUT_LIMIT,
     **unknown: object,
 ) -> Plan:
     for name in unknown:
@@ -99,6 +110,7 @@ def make_plan(
         check_word("if_busy", if_busy, _POLICIES),
         check_tags(tags),
         check_boolean("deliver", deliver),
+        check_count("output_limit", output_limit),
     )
     if key is None and if_busy != "supersede":
         raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")

@@ -1,6 +1,7 @@
 """Asks the ledger the same question each tick, and sooner when there is news."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from math import inf
 
 from ..ledger.store import News
@@ -11,16 +12,42 @@ from .turn import turn
 
 # News that names no runs may come all the time. Answering it takes at most a fifth of the time.
 _REST_FACTOR = 4
+_PAGE = 2000
+
+
+class Sweep:
+    """Goes round a changing set of ids a page at a time, so no look grows with their number."""
+
+    def __init__(self, ids: Collection[str]) -> None:
+        self._ids = ids
+        self._left: list[str] = []
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self._left)
+
+    @contextmanager
+    def page(self) -> Iterator[list[str]]:
+        """A page that fails comes again."""
+        with turn:
+            if len(self._ids) <= _PAGE or not self._left:
+                self._left = list(self._ids)
+            page = [each for each in self._left[-_PAGE:] if each in self._ids]
+        yield page
+        del self._left[-_PAGE:]
 
 
 class Poll:
-    """`ask` gets the ids that the news named, or None to ask about everything."""
+    """`ask` gets the ids that the news named, or None for a look of its own choice.
+
+    It tells whether it has more to look at. Where news has names, that can wait for the next tick.
+    """
 
     def __init__(
         self,
         clerk: Clerk,
         what: str,
-        ask: Callable[[set[str] | None], None],
+        ask: Callable[[set[str] | None], bool | None],
         cares_for: Callable[[str], bool],
         *,
         goes_first: bool = False,
@@ -67,8 +94,11 @@ class Poll:
                 self._set_timer(self._rested_at - began)
         if not (self._is_active and (wants_all or named)):
             return
+        has_more = None
         try:
-            self._ask(None if wants_all else named)
+            if named:
+                self._ask(named)
+            has_more = wants_all and self._ask(None)
             self._is_failing = False
         except Exception as error:
             if not self._is_failing:  # Once for an outage, not once a tick.
@@ -76,8 +106,9 @@ class Poll:
             self._is_failing = True
         if wants_all:
             with turn:
-                self._rested_at = now() + min(_REST_FACTOR * (now() - began), tick)
-                self._set_timer(tick)
+                rest = min(_REST_FACTOR * (now() - began), tick)
+                self._rested_at = now() + rest
+                self._set_timer(rest if has_more and not self._clerk.line.names_its_news else tick)
 
     def _set_timer(self, delay: float) -> None:
         if self._cancel_timer:

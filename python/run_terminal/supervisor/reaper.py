@@ -11,13 +11,13 @@ from .turn import turn
 
 
 class Reaper:
-    def __init__(self, clerk: Clerk, interval: float) -> None:
+    def __init__(self, clerk: Clerk, interval: float, *, at_once: bool) -> None:
         self._clerk = clerk
         self._interval = interval
         self._pages: list[list[str]] = []
         self._is_over = False
         self._cancel_timer: Cancel | None = None
-        clerk.soon(self._reap)
+        (clerk.soon if at_once else clerk.with_the_next)(self._reap)
 
     def stop(self) -> None:
         with turn:
@@ -33,8 +33,8 @@ class Reaper:
                 self._pages = self._clerk.line.expired_pages()
             else:
                 self._report(self._clerk.line.recover(self._pages.pop(0)))
-        except LedgerError as error:
-            if error.code == "closed":
+        except Exception as error:
+            if getattr(error, "code", None) == "closed":
                 return
             self._pages = []
             warn("a recovery failed, and will be tried again", error)

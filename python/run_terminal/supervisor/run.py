@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from ..contract.checks import check_boolean
 from ..contract.errors import ContractError
 from .errors import RunInterruptedError
+from .events import Signal
 from .hooks import check_hook
 from .loops import running_loop
+from .signals import OUTPUT_LIMIT
 from .work import WorkResult
 
 if TYPE_CHECKING:
@@ -37,7 +39,10 @@ class Run:
         driver = self._driver
         if driver.transcript.add(text):
             driver.activity.touch()
-        elif self.stopped and running_loop() is not driver.loop:
+            return
+        if driver.transcript.room < 0:
+            driver.send(Signal(OUTPUT_LIMIT))
+        if self.stopped and running_loop() is not driver.loop:
             raise RunInterruptedError("the run was stopped")
 
     def touch(self) -> None:

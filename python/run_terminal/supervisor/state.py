@@ -16,7 +16,6 @@ Phase = Literal[
     "grace",  # The work has been interrupted, and has not ended yet.
     "joining",  # The work is over, but children are still open.
     "sealing",  # The ledger has been asked to finish the run.
-    "resting",  # That failed, and will be tried again.
     "done",
 ]
 

@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import os
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal, Never, Unpack
+from weakref import WeakSet
 
 from ..contract.checks import check_boolean, check_count, check_duration, check_id
 from ..contract.errors import ContractError
@@ -30,12 +32,11 @@ from .log import warn
 from .loops import Waiters, running_loop, spawn
 from .machine import signal_for_children
 from .office import Office
-from .plan import IfBusy, Plan, RunOptions, make_plan, new_run_id
+from .plan import DEFAULT_OUTPUT_LIMIT, IfBusy, Plan, RunOptions, make_plan, new_run_id
 from .run import Run, WorkFunction
 from .state import LedgerTiming
 from .table import Table
 from .turn import turn
-from .writer import StopRequest
 
 _LAST_CALLBACKS_SECONDS = 1.0
 
@@ -69,27 +70,15 @@ class Supervisor:
         )
         if ledger is not None and not hasattr(ledger, "_line"):
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
-        timers: Clock = ThreadClock(clock) if callable(clock) else clock
-        self._table = Table()
-        self._office = office = Office(ledger, timers, timing) if ledger else None
-        self._writer = office.writer if office else None
-        lookout = office.lookout if office else None
-        if check_boolean("keep_output", keep_output):
-            self._need_a_ledger("keep_output")
-        report = None
-        if on_end is not None:
-            report = partial(self._report, check_hook("on_end", on_end, "outcome"))
-        strict = check_boolean("strict", strict)
-        self._host = Host(
-            self._table, self._writer, lookout, keep_output, timers.now, strict, report
-        )
-        if recover_every is not None:
-            interval = check_duration("recover_every", recover_every)
-            self._need_a_ledger("recover_every").recover_every(interval)
+        self._ledger, self._timing, self._clock = ledger, timing, clock
+        self._keeps_output = check_boolean("keep_output", keep_output)
+        self._on_end = on_end if on_end is None else check_hook("on_end", on_end, "outcome")
+        self._is_strict = check_boolean("strict", strict)
+        self._recover_every = recover_every
+        self._set_up(is_forked=False)
+        _supervisors.add(self)
         self._admits: Literal["all", "children", "none"] = "all"
         self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
-        self._unfinished_reports = 0
-        self._report_waiters = Waiters()
 
     async def run(
         self,
@@ -105,13 +94,12 @@ class Supervisor:
         if_busy: IfBusy = "supersede",
         tags: Tags | None = None,
         deliver: bool = False,
+        output_limit: int = DEFAULT_OUTPUT_LIMIT,
         **unknown: Never,
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
-        limits = (timeout, idle_timeout, grace)
-        plan = make_plan(
-            work, run_id, key, *limits, classify, parent, if_busy, tags, deliver, **unknown
-        )
+        given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
+        plan = make_plan(*given, deliver, output_limit, **unknown)
         return await await_outcome(self._launch(plan, asyncio.get_running_loop()))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
@@ -162,7 +150,6 @@ class Supervisor:
             raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
         terminal = stop_signal(detail)
-        stop = StopRequest(StopWrite(run_id, key, terminal))
         if run_id is not None and run_id not in self._table.runs:
             # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
             await asyncio.sleep(0)
@@ -172,11 +159,13 @@ class Supervisor:
                 )
         with turn:
             driver = self._table.runs.get(run_id or "")
-            if self._writer:
-                self._writer.submit_stop(stop, (driver and driver.key) or key or run_id or "")
             drivers = [driver] if driver else self._table.of_key(key)
-            stop.stopped_here += [each for each in drivers if each.send(Stop(terminal))]
-        return await self._writer.answer_to(stop) if self._writer else bool(stop.stopped_here)
+            stopped = [each for each in drivers if each.send(Stop(terminal))]
+            if not (writer := self._writer):
+                return bool(stopped)
+            lane = (driver and driver.key) or key or run_id or ""
+            request = writer.submit_stop(StopWrite(run_id, key, terminal), lane, stopped)
+        return await writer.answer_to(request, is_by_key=key is not None)
 
     def stop_sync(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
@@ -257,6 +246,24 @@ class Supervisor:
         """The ids of this supervisor's runs that have no outcome yet."""
         return list(self._table.runs)
 
+    def _set_up(self, *, is_forked: bool) -> None:
+        """A forked child starts afresh, since the runs and the threads are its parent's."""
+        timers: Clock = ThreadClock(self._clock) if callable(self._clock) else self._clock
+        self._table = Table()
+        self._office = office = Office(self._ledger, timers, self._timing) if self._ledger else None
+        self._writer = office.writer if office else None
+        lookout = office.lookout if office else None
+        report = self._on_end and partial(self._report, self._on_end)
+        keeps, strict = self._keeps_output, self._is_strict
+        self._host = Host(self._table, self._writer, lookout, keeps, timers.now, strict, report)
+        self._unfinished_reports = 0
+        self._report_waiters = Waiters()
+        if keeps:
+            self._need_a_ledger("keep_output")
+        if self._recover_every is not None:
+            interval = check_duration("recover_every", self._recover_every)
+            self._need_a_ledger("recover_every").recover_every(interval, at_once=not is_forked)
+
     def _need_a_ledger(self, name: str) -> Office:
         if not self._office:
             raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
@@ -328,6 +335,16 @@ class Supervisor:
 
         count(+1)
         call_hook("on_end", outcome.run_id or "", partial(on_end, outcome), partial(count, -1))
+
+
+def _start_afresh() -> None:
+    for supervisor in _supervisors:
+        supervisor._set_up(is_forked=True)
+
+
+_supervisors = WeakSet[Supervisor]()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
 
 
 def _refuse_to_block(awaited: Iterable[Driver], call: str) -> None:

@@ -1,24 +1,29 @@
 """What a run has emitted. It is kept once, and each reader is only a position in it."""
 
-import threading
 from collections.abc import AsyncGenerator
 
 from .loops import Waiters
+from .turn import turn
 
 
 class Transcript:
-    __slots__ = ("_has_ended", "_is_muted", "_lock", "_pieces", "_readers")
+    __slots__ = ("_has_ended", "_is_muted", "_pieces", "_readers", "_text", "room")
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int) -> None:
+        self.room = limit  # In code points. It is negative once some output has been too much.
         self._pieces: list[str] = []
+        self._text: str | None = None
         self._is_muted = self._has_ended = False
-        self._lock = threading.Lock()
         self._readers = Waiters()
 
     def add(self, text: str) -> bool:
         """Tells whether the run still takes output."""
-        with self._lock:
+        with turn.lock:
             if self._is_muted:
+                return False
+            self.room -= len(text)
+            if self.room < 0:
+                self._is_muted = True
                 return False
             if text:
                 self._pieces.append(text)
@@ -26,7 +31,7 @@ class Transcript:
         return True
 
     def mute(self) -> None:
-        with self._lock:
+        with turn.lock:
             self._is_muted = True
 
     def end(self) -> None:
@@ -34,7 +39,14 @@ class Transcript:
         self._readers.wake()
 
     def text(self) -> str | None:
-        return "".join(self._pieces) or None
+        """It ends the output. Text that memory cannot hold in one piece has passed the limit."""
+        if self._text is None:
+            self.mute()
+            try:
+                self._text = "".join(self._pieces)
+            except MemoryError:
+                self._text, self.room = "", -1
+        return self._text or None
 
     async def read(self, position: int) -> AsyncGenerator[str, None]:
         def has_news() -> bool:

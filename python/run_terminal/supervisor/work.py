@@ -40,13 +40,15 @@ class Work:
         self._task: asyncio.Task[None] | None = None
         self._callbacks: list[Callable[[], object]] = []
         self._unfinished = 1
+        self._is_in_a_thread = False
+        self._on_cancel: Callable[[], object] | None = None  # While an interruption is on its way.
 
     def begin(self, function: Callable[[Any], Any], run: object) -> None:
         if inspect.iscoroutinefunction(function):
             call_on(self._loop, self._spawn, lambda: function(run), self._context.copy())
         else:
             # A daemon, and no pool: a thread that ignores its stop must not hold anything up.
-            context = self._context.copy()
+            context, self._is_in_a_thread = self._context.copy(), True
             thread = threading.Thread(
                 target=context.run, args=(self._block, function, run, context), daemon=True
             )
@@ -55,11 +57,18 @@ class Work:
             except RuntimeError as error:  # The process has no thread to spare.
                 call_soon_on(self._loop, self._end, error)
 
-    def interrupt(self, terminal: RunTerminal) -> None:
-        self.stopped_by = terminal
+    def interrupt(self, terminal: RunTerminal, on_arrival: Callable[[], object]) -> None:
+        self.stopped_by, self._on_cancel = terminal, on_arrival
         if self._unfinished:
             self._unfinished += len(self._callbacks)
         call_soon_on(self._loop, self._cancel, context=self._context.copy())
+
+    def move_to(self, loop: asyncio.AbstractEventLoop) -> bool:
+        """Its own loop was closed. Tells whether it can still end by itself."""
+        self._loop, self._task = loop, None
+        if self._on_cancel:
+            loop.call_soon(self._cancel, context=self._context.copy())
+        return self._is_in_a_thread
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         with turn:
@@ -70,6 +79,9 @@ class Work:
         return call_hook("on_stop", self._run_id, callback, self._finish_part)
 
     def _cancel(self) -> None:
+        on_arrival, self._on_cancel = self._on_cancel, None
+        assert on_arrival
+        on_arrival()
         if self._task:
             self._task.cancel()
         for callback in self._callbacks:
@@ -80,6 +92,7 @@ class Work:
         try:
             result = function(run)
             if inspect.isawaitable(result):  # A lambda around an async function, for example.
+                self._is_in_a_thread = False
                 call_soon_on(self._loop, self._adopt, result, context.copy())
                 return
             self._keep(result)

@@ -1,42 +1,39 @@
 /** The ledger as a supervisor sees it in virtual time, where a case can cut it off or damage it. */
 
 import { type Ledger, LedgerError } from "../ledger/index.js";
+import { Line } from "../ledger/line.js";
 import { LINE } from "../ledger/signals.js";
 import { Statements } from "../ledger/statements.js";
 import type { Store } from "../ledger/store.js";
 import type { Given } from "./serve.js";
 import type { VirtualClock } from "./virtual_time.js";
 
-const CALLS = [
-  "commit",
-  "version",
-  "beat",
-  "look",
-  "outcomes",
-  "expiredPages",
-  "recover",
-  "exchange",
-];
+// A server answers in real time, while the virtual clock stands still.
+const REAL_PATIENCE_MS = 120_000;
 
 export class FaultyLedger {
-  mode: "refuse" | "hang" | "stall" | undefined;
+  mode: "refuse" | "hang" | "stall" | "lose" | undefined;
   readonly ledger: Ledger;
   readonly #hung: (() => void)[] = [];
   readonly #store: Store;
 
-  constructor(real: Ledger, clock: VirtualClock) {
-    const line: Given = real[LINE](1);
-    this.#store = line.store;
-    for (const name of ["gather", ...CALLS]) {
-      const call = line[name].bind(line);
-      line[name] = async (...given: unknown[]) => {
-        const mode = name === "gather" ? undefined : this.mode;
-        if (mode && mode !== "refuse")
-          await new Promise<void>((resolve) => this.#hung.push(resolve));
-        if (!mode || mode === "stall") return clock.waitFor(call(...given));
-        throw new LedgerError("unreachable", "the case cut the ledger off");
-      };
-    }
+  constructor(
+    real: Ledger,
+    private readonly clock: VirtualClock,
+  ) {
+    const store: Store = (real[LINE](1) as Given).store;
+    const { isAServer, namesItsNews, options } = store;
+    const faulty: Partial<Store> = {
+      isAServer,
+      namesItsNews,
+      options,
+      ask: (mode, ...rest) => this.#call(() => store.ask(mode, ...rest), mode === "write"),
+      version: (...given) => this.#call(() => store.version(...given), false),
+    };
+    // It has no watch, since news would come in real time.
+    const line = new Line(faulty as Store, undefined, REAL_PATIENCE_MS);
+    line.gather = () => clock.waitFor(Line.prototype.gather());
+    this.#store = store;
     this.ledger = { [LINE]: () => line } as Given;
   }
 
@@ -49,5 +46,17 @@ export class FaultyLedger {
   restore(): void {
     this.mode = undefined;
     for (const release of this.#hung.splice(0)) release();
+  }
+
+  async #call<T>(real: () => Promise<T>, writes: boolean): Promise<T> {
+    const { mode, clock } = this;
+    const error = new LedgerError("unreachable", "the case cut the ledger off");
+    if (mode === "hang" || mode === "stall") await new Promise<void>((end) => this.#hung.push(end));
+    if (!mode || mode === "stall" || (mode === "lose" && !writes)) return clock.waitFor(real());
+    if (mode === "lose") {
+      await clock.waitFor(real());
+      [this.mode, error.isInDoubt] = ["refuse", true];
+    }
+    throw error;
   }
 }

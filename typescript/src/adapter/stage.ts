@@ -113,6 +113,7 @@ export class Stage {
       ifBusy: event.if_busy,
       tags: event.tags,
       deliver: event.deliver,
+      outputLimit: event.output_limit,
       parent: parents.at(-1)?.puppet.run,
       timeoutMs: event.timeout_ms,
       idleTimeoutMs: event.idle_timeout_ms,

@@ -13,6 +13,8 @@ export const AREAS = [
   "busy_keys",
   "load",
   "shared_runs",
+  "outages",
+  "bounds",
 ];
 
 const SUPERVISOR_KEYS = [
@@ -27,7 +29,8 @@ async function supervisor(given: Given): Promise<unknown> {
 
 async function live(given: Given) {
   const clock = new VirtualClock();
-  const ledger = given.ledger && (await openLedger(":memory:", { clock: () => clock.time }));
+  const options = { durable: false, clock: () => clock.time };
+  const ledger = given.ledger && (await openLedger(given.target ?? ":memory:", options));
   const stage = new Stage(clock, ledger, given);
   for (const event of given.timeline) {
     if (event.busy) clock.time = Math.max(clock.time, event.at);

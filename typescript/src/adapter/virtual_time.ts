@@ -10,7 +10,7 @@ interface Timer {
 
 export class VirtualClock implements Clock {
   time = 0;
-  #pending = 0;
+  readonly #pending = new Set<Promise<unknown>>();
   readonly #timers = new Set<Timer>();
 
   now(): number {
@@ -25,14 +25,16 @@ export class VirtualClock implements Clock {
 
   /** Time stands still until this real call is answered. */
   waitFor<T>(call: Promise<T>): Promise<T> {
-    this.#pending++;
-    return call.finally(() => this.#pending--);
+    this.#pending.add(call);
+    return call.finally(() => this.#pending.delete(call));
   }
 
   /** Wait until nothing more can happen at this instant. */
   async settle(): Promise<void> {
-    do await nextTurn();
-    while (this.#pending > 0);
+    do {
+      await Promise.allSettled(this.#pending);
+      await nextTurn();
+    } while (this.#pending.size > 0);
   }
 
   /** Fire each timer that is due by then, one at a time. */

@@ -50,6 +50,10 @@ export function compareCodePoints(left: string, right: string): number {
   }
 }
 
+export function countCodePoints(text: string): number {
+  return text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, "_").length;
+}
+
 export function isWithin(text: string, limit: number): boolean {
   return cut(text, limit).length === text.length;
 }

@@ -103,8 +103,8 @@ export function tagsColumn(tags: Tags): string | undefined {
   return Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined;
 }
 
-export function tagRows(runId: string, tags: Tags): Bindings[] {
-  return Object.entries(tags).map(([name, value]) => ({ run_id: runId, name, value }));
+export function tagRows(runId: string, tags: Tags, token?: number): Bindings[] {
+  return Object.entries(tags).map(([name, value]) => ({ run_id: runId, token, name, value }));
 }
 
 export function runColumns({ record, history, turn }: WholeRun): Bindings {

@@ -23,13 +23,14 @@ export type LedgerErrorCode =
   | "import_conflict"
   | "closed";
 
-/** The call changed nothing, unless the connection was lost while it was being committed. */
+/** The call changed nothing, unless it `isInDoubt`: its database was lost in mid-write. */
 export class LedgerError extends Error {
   static {
     brand(LedgerError, "LedgerError");
   }
 
   override readonly name = "LedgerError";
+  isInDoubt = false;
 
   constructor(
     readonly code: LedgerErrorCode,

@@ -6,4 +6,5 @@ export type { RunFilters } from "./filters.js";
 export { Ledger } from "./ledger.js";
 export { type LedgerOptions, openLedger, openLedger as open_ledger } from "./opening.js";
 export { type DeliveryState, HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
+export type { SQLiteDriver } from "./sqlite_driver.js";
 export type { ImportCounts } from "./transfer.js";

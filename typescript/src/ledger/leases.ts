@@ -17,8 +17,8 @@ export interface Beat {
 export interface Sighting {
   /** Awaited runs that are sealed, or that cannot be read. */
   ended: string[];
-  /** Queued runs that still have a run ahead of them. */
-  heldUp: Set<string>;
+  /** For each queued run that must go on waiting, a run ahead of it. */
+  blockers: Map<string, string>;
 }
 
 export async function beat(
@@ -76,7 +76,8 @@ export async function look(
     const run_ids = needy.filter((runId) => !attended.has(runId) && attended.add(runId));
     if (writesLeft === 0 || run_ids.length === 0) {
       const ended = idsOf(seen.filter(([, , hasEnded]) => hasEnded));
-      return { ended, heldUp: new Set(ahead.map(([, , waiter]) => waiter as string)) };
+      const pairs = ahead.map(([blocker, , waiter]) => [waiter, blocker] as [string, string]);
+      return { ended, blockers: new Map(pairs) };
     }
     await ask("write", [
       ["mark_awaited", { run_ids }],

@@ -40,7 +40,7 @@ import { type Ask, rowsOf, type Step, type Store } from "./store.js";
 import { checkTags, type Tags } from "./tags.js";
 import { exportRows, type ImportCounts, importRows, prune } from "./transfer.js";
 import { Watch } from "./watch.js";
-import { type Answer, commit, observeAll, type Write } from "./writes.js";
+import { type Answer, commit, newToken, observeAll, type Write } from "./writes.js";
 
 type OnError = { onError?: ((error: LedgerError) => void) | undefined };
 
@@ -88,6 +88,7 @@ export class Ledger {
       parent: checkOptionalId("parent", options.parent),
       tags: checkTags(options.tags),
       delivers: checkBoolean("deliver", options.deliver ?? false),
+      token: newToken(),
     });
   }
 
@@ -194,7 +195,7 @@ export class Ledger {
 
   /** Oldest first; `limit` keeps the newest. */
   async runs(filters: RunFilters & { limit?: number | undefined } = {}): Promise<RunRecord[]> {
-    return listRuns(this.#ask, filterParameters(filters, "limit"), filters.limit ?? Infinity);
+    return listRuns(this.#ask, filterParameters(filters, "limit"), filters.limit);
   }
 
   /** How many of the runs that `runs` selects have each status and source, most first. */

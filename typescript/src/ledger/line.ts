@@ -6,8 +6,9 @@ import { type Found, orError, toOutcome, toRecord } from "./columns.js";
 import { checkTerms, type Exchange, exchange, type Report, type Terms } from "./deliveries.js";
 import type { LedgerError } from "./errors.js";
 import * as leases from "./leases.js";
+import { isOutage, Outages } from "./outages.js";
 import { toLeaseMs } from "./record.js";
-import { type Ask, type Patience, rowsOf, type Store } from "./store.js";
+import { type Mode, type Patience, rowsOf, type Step, type Store } from "./store.js";
 import type { Tell, Watch } from "./watch.js";
 import { type Answer, commit, type Write } from "./writes.js";
 
@@ -18,7 +19,8 @@ export class Line {
   readonly checkTerms = checkTerms;
   readonly toLeaseMs = toLeaseMs;
   readonly #patience: Patience;
-  readonly #ask: Ask;
+  #now = () => performance.now();
+  #outages = new Outages(0);
 
   constructor(
     private readonly store: Store,
@@ -28,7 +30,14 @@ export class Line {
     this.isAServer = store.isAServer;
     this.lockTimeoutMs = store.options.lockTimeoutMs;
     this.#patience = { forALockMs: longestSilenceMs / 2, forAnAnswerMs: longestSilenceMs };
-    this.#ask = (mode, steps) => store.ask(mode, steps, this.#patience);
+  }
+
+  keepTime(now: () => number, leaseMs: number): void {
+    [this.#now, this.#outages] = [now, new Outages(leaseMs / 3)];
+  }
+
+  get namesItsNews(): boolean {
+    return this.store.namesItsNews;
   }
 
   /** Lets the callbacks that are due run first, so that their writes join the next transaction. */
@@ -41,11 +50,11 @@ export class Line {
       ...this.#patience,
       forALockMs: Math.min(forALockMs, this.#patience.forALockMs),
     };
-    return commit((mode, steps) => this.store.ask(mode, steps, patience), writes);
+    return commit((mode, steps) => this.#ask(mode, steps, patience), writes);
   }
 
   version(): Promise<unknown> {
-    return this.store.version(this.#patience);
+    return this.store.version(this.#patience, this);
   }
 
   beat(runIds: string[], renew: boolean): Promise<leases.Beat> {
@@ -80,4 +89,20 @@ export class Line {
   unsubscribe(tell: Tell): void {
     this.watch?.unsubscribe(tell);
   }
+
+  readonly #ask = async (mode: Mode, steps: Step[], patience = this.#patience) => {
+    const askedAt = this.#now();
+    const spared_ms = Math.ceil(this.#outages.sparedMs(askedAt));
+    const sent = spared_ms
+      ? steps.map(([block, given]): Step => [block, { ...given, spared_ms }])
+      : steps;
+    try {
+      const answers = await this.store.ask(mode, sent, patience, this);
+      if (mode === "write") this.#outages.noteWrite(askedAt, this.#now());
+      return answers;
+    } catch (error) {
+      if (isOutage(error)) this.#outages.noteFailure(askedAt, this.#now());
+      throw error;
+    }
+  };
 }

@@ -5,13 +5,16 @@ import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { PostgresStore } from "./postgres.js";
 import { SQLiteStore } from "./sqlite.js";
+import { loadDriver, type SQLiteDriver } from "./sqlite_driver.js";
 import { type SqlFile, Statements } from "./statements.js";
-import { type Ask, rowsOf, type Store } from "./store.js";
+import { type Ask, rowsOf, type Store, type StoreOptions } from "./store.js";
 import { isPostgres } from "./target.js";
 
 const FORMAT = 1;
 const REVISION = 1;
-const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "clock"];
+const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "driver", "clock"];
+const NOT_A_TARGET =
+  "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections";
 
 export interface LedgerOptions {
   /** With `false`, a power cut may lose the last writes. */
@@ -21,6 +24,8 @@ export interface LedgerOptions {
   create?: boolean;
   readOnly?: boolean;
   lockTimeoutMs?: number;
+  /** If you open the SQLite file too, the class that you use: two copies of SQLite corrupt it. */
+  driver?: SQLiteDriver | undefined;
   /** For tests: milliseconds since 1970. */
   clock?: () => number;
 }
@@ -31,7 +36,7 @@ export async function openLedger(target: string, given: LedgerOptions = {}): Pro
   const { durable = true, wal = true, create = true, readOnly = false, clock } = given;
   const lockTimeoutMs = checkDuration("lock_timeout", given.lockTimeoutMs ?? 5000);
   const options = { create: create && !readOnly, readOnly, durable, wal, lockTimeoutMs, clock };
-  const store = new (isPostgres(target) ? PostgresStore : SQLiteStore)(target, options);
+  const store = await storeAt(target, options, given.driver);
   try {
     await prepare(store);
   } catch (error) {
@@ -39,6 +44,16 @@ export async function openLedger(target: string, given: LedgerOptions = {}): Pro
     throw error;
   }
   return new Ledger(store);
+}
+
+async function storeAt(
+  target: unknown,
+  options: StoreOptions,
+  driver: SQLiteDriver | undefined,
+): Promise<Store> {
+  if (typeof target !== "string") throw new LedgerError("invalid_target", NOT_A_TARGET);
+  if (isPostgres(target)) return new PostgresStore(target, options);
+  return new SQLiteStore(target, options, await loadDriver(driver));
 }
 
 async function prepare(store: Store): Promise<void> {

@@ -1,7 +1,8 @@
 /** The PostgreSQL store. */
 
+import { storeFailure } from "./errors.js";
 import { PostgresUrl } from "./postgres_url.js";
-import { Wire } from "./postgres_wire.js";
+import { type Request, Wire } from "./postgres_wire.js";
 import { Statements } from "./statements.js";
 import {
   type Bindings,
@@ -18,6 +19,11 @@ const ANSWER_MS = 60_000; // Beyond the lock timeout.
 const WHILE_CLOSING_MS = 5000;
 const LISTEN_MS = 100;
 const PING_MS = 5000;
+const PING_FOR_A_FAILOVER_MS = 1000;
+const IF_READ_ONLY: Request = [
+  "SELECT 1 WHERE pg_is_in_recovery() OR current_setting('default_transaction_read_only') = 'on'",
+  [],
+];
 
 export class PostgresStore extends Store {
   readonly isAServer = true;
@@ -42,9 +48,14 @@ export class PostgresStore extends Store {
     return new PostgresStore(this.#url, this.options, this.statements);
   }
 
+  override get namesItsNews(): boolean {
+    return this.#wire?.isDirect ?? false;
+  }
+
   async awaitNews(): Promise<News | undefined> {
     const before = this.#listening;
-    if (!before?.wire.isOpen || performance.now() > before.at + PING_MS) {
+    const pauseMs = this.#url.needsAWritableHost ? PING_FOR_A_FAILOVER_MS : PING_MS;
+    if (!before?.wire.isOpen || performance.now() > before.at + pauseMs) {
       const wire = await this.use({ ...UNHURRIED, forAnAnswerMs: PING_MS }, () => this.#listen());
       // A pooler would pass our notifications to its other clients.
       if (wire !== before?.wire) return wire.isDirect ? null : undefined;
@@ -67,7 +78,20 @@ export class PostgresStore extends Store {
     );
   }
 
-  protected exchange(script: Script, patience: Patience): Promise<Row[][]> {
+  protected async exchange(script: Script, patience: Patience): Promise<Row[][]> {
+    try {
+      return await this.#sendScript(script, patience);
+    } catch (error) {
+      if (Object(error).code !== "read_only" || this.options.readOnly) throw error;
+      // The primary may have moved, and a new connection would find it.
+      await this.disconnect();
+      if (!script[0]?.[0].block.startsWith("begin_")) throw error;
+    }
+    await this.getReady(patience);
+    return this.#sendScript(script, patience);
+  }
+
+  #sendScript(script: Script, patience: Patience): Promise<Row[][]> {
     const { clock, lockTimeoutMs, readOnly, durable } = this.options;
     const ours: Bindings = {
       now: clock?.(),
@@ -75,9 +99,24 @@ export class PostgresStore extends Store {
       read_only: Number(readOnly),
       durable: Number(durable),
     };
-    return (this.#wire as Wire).exchange(
-      script.map(([{ sql, names }, given]) => [sql, names.map((n) => given[n] ?? ours[n] ?? null)]),
+    const requests = script.map(
+      ([{ sql, names }, given]): Request => [sql, names.map((n) => given[n] ?? ours[n] ?? null)],
     );
+    if (script.at(-1)?.[0].block !== "end_write") return this.#askTheRightHost(requests);
+    return (this.#wire as Wire).exchange(requests).catch((error) => {
+      error.isInDoubt = error.code === "unreachable";
+      throw error;
+    });
+  }
+
+  /** A former primary refuses writes by itself, but would go on giving old rows. */
+  async #askTheRightHost(requests: Request[]): Promise<Row[][]> {
+    const wire = this.#wire as Wire;
+    if (!this.#url.needsAWritableHost) return wire.exchange(requests);
+    const results = await wire.exchange([...requests, IF_READ_ONLY]);
+    if (results.pop()?.length === 0) return results;
+    await this.disconnect();
+    throw storeFailure(this.name, "read_only", "its host no longer takes writes");
   }
 
   protected async rollBack(): Promise<void> {
@@ -98,7 +137,8 @@ export class PostgresStore extends Store {
         this.#onNews();
       });
     }
-    await wire.exchange([["LISTEN run_terminal", []]]); // Repeated to find a silent line.
+    // Repeated to find a silent line, or a host that has turned read-only.
+    await this.#askTheRightHost([["LISTEN run_terminal", []]]);
     this.#listening = { wire, at: performance.now() };
     return wire;
   }

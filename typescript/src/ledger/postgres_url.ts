@@ -1,34 +1,39 @@
-/**
- * Connects to a `postgresql://` URL, whose hosts and TLS mode mean what they do in libpq.
- * `pg` reads TLS modes in its own way, and takes only one host, so those are settled here.
- */
+/** Connects to a `postgresql://` URL as libpq would. `pg` gets one host at a time, and no URL. */
 
-import { readFileSync } from "node:fs";
-import type { ConnectionOptions } from "node:tls";
-import type { Client } from "pg";
+import type { TLSSocket } from "node:tls";
+import type { Client, ClientConfig } from "pg";
 import { messageOf } from "../contract/thrown.js";
 import { LedgerError, storeFailure } from "./errors.js";
+import { guardAuthentication } from "./postgres_auth.js";
+import { invalid, readSettings, type Settings } from "./postgres_settings.js";
+import { certificateAdvice, tlsAttempts, tlsOptions, warnOfSkippedChecks } from "./postgres_tls.js";
 import { displayName } from "./target.js";
 
 /** `ref` and `unref` came with pg 8.7, and its type declarations lack them. */
 export type Connection = Client & { ref(): void; unref(): void; processID: number };
 
+interface Host {
+  host: string;
+  port: number;
+}
+
+interface Failure {
+  why: string;
+  code?: string;
+  hasAnswered?: boolean;
+}
+
 const LONGEST_CONNECT_MS = 10_000;
-const OWN_OPTIONS = /^(ssl(mode|rootcert|cert|key)|(query|connect)_timeout|target_session_attrs)=/;
-const A_UNIX_SOCKET = /(?:\/\/|@)%2f[^@]*$|[?&]host=(?:\/|%2f)/i; // It needs no TLS.
-// Whether each attempt is made with TLS.
-const TLS_ATTEMPTS: Record<string, boolean[]> = {
-  disable: [false],
-  allow: [false, true],
-  prefer: [true, false],
-  require: [true],
-  "no-verify": [true],
-  "verify-ca": [true],
-  "verify-full": [true],
-};
+const WRONG_PASSWORD = "28P01";
+const NO_TLS = "The server does not support SSL connections";
+// Each is matched against `name=value`.
+const ONLY_IN_LIBPQ = [
+  /^(service|hostaddr|passfile|requirepeer|replication|sslcrldir|sslkeylogfile)=/,
+  /^(oauth_|scram_|min_protocol_version=(?!3\.0$))/,
+  /^(gssencmode=require|sslcertmode=require|sslsni=0)$/,
+];
 // What a host must say of itself, in each pass over the hosts.
 const SUITABLE: Record<string, string[]> = {
-  any: [""],
   "read-write": ["current_setting('transaction_read_only') = 'off'"],
   "read-only": ["current_setting('transaction_read_only') = 'on'"],
   primary: ["NOT pg_is_in_recovery()"],
@@ -40,97 +45,104 @@ export class PostgresUrl {
   readonly name: string;
   /** The URL gives 0 for no limit. */
   readonly queryTimeoutMs: number | undefined;
-  readonly #hosts: string[];
-  readonly #options: URLSearchParams;
-  readonly #sslMode: string;
+  readonly needsAWritableHost: boolean;
+  readonly #settings: Settings;
 
   constructor(url: string) {
     this.name = displayName(url);
-    const [, head, hosts = "", path, query = ""] =
-      /^(.*?\/\/(?:.*@)?)([^/?]*)([^?]*)\??(.*)$/s.exec(url) ?? [];
-    const others = query.split("&").filter((option) => !OWN_OPTIONS.test(option));
-    this.#hosts = hosts.split(",").map((host) => `${head}${host}${path}?${others.join("&")}`);
-    this.#options = new URLSearchParams(query.replaceAll("+", "%2B"));
-    const bySystem = this.#option("sslrootcert") === "system";
-    this.#sslMode = this.#option("sslmode") ?? (bySystem ? "verify-full" : "prefer");
-    const timeout = this.#options.get("query_timeout");
-    if (timeout && !/^\d+$/.test(timeout)) throw this.#invalid();
+    this.#settings = readSettings(url, process.env);
+    for (const [name, value] of Object.entries(this.#settings)) {
+      if (ONLY_IN_LIBPQ.some((pattern) => pattern.test(`${name}=${value}`)))
+        throw invalid(`Node cannot honour ${name}, from the URL or from its PG variable`);
+    }
+    const { query_timeout: timeout, target_session_attrs: wanted } = this.#settings;
     this.queryTimeoutMs = timeout ? Number(timeout) || Infinity : undefined;
+    this.needsAWritableHost = wanted === "read-write";
   }
 
   async connect(limitMs: number): Promise<Connection> {
-    const attempts = TLS_ATTEMPTS[this.#sslMode];
-    const passes = SUITABLE[this.#options.get("target_session_attrs") ?? "any"];
-    if (!Array.isArray(attempts) || !Array.isArray(passes)) throw this.#invalid();
-    let why = "";
-    for (const [condition, host] of passes.flatMap((each) =>
-      this.#hosts.map((host) => [each, host]),
-    )) {
-      for (const withTls of A_UNIX_SOCKET.test(host as string) ? [false] : attempts) {
-        const client = await this.#createClient(host as string, withTls, limitMs);
-        try {
-          await client.connect();
-          if (!condition || (await client.query(`SELECT WHERE ${condition}`)).rowCount)
-            return client;
-          throw new Error("no host fits target_session_attrs");
-        } catch (thrown) {
-          const { message, code = "no reason given", severity } = Object(thrown);
-          why = message || code;
-          client.connection.stream.destroy();
+    const failures: Failure[] = [];
+    for (const condition of SUITABLE[this.#settings.target_session_attrs ?? ""] ?? [""]) {
+      for (const host of this.#hosts()) {
+        const isASocket = host.host.startsWith("/"); // It needs no TLS.
+        for (const withTls of isASocket ? [false] : tlsAttempts(this.#settings)) {
+          const result = await this.#attempt(host, withTls, condition, limitMs);
+          if (!("why" in result)) {
+            if (!isASocket) warnOfSkippedChecks(this.name, this.#settings);
+            return result;
+          }
+          failures.push(result);
           // Only a host that has answered is worth a try with the other kind of connection.
-          if (!(severity || /SSL|TLS/.test(why))) break;
+          if (!result.hasAnswered) break;
         }
       }
     }
-    throw storeFailure(this.name, "unreachable", why);
+    const mostTelling =
+      failures.find(({ code }) => code === WRONG_PASSWORD) ??
+      failures.find(({ why }) => why !== NO_TLS);
+    throw storeFailure(this.name, "unreachable", mostTelling?.why ?? NO_TLS);
   }
 
-  #option(name: string): string | undefined {
-    return this.#options.get(name) || process.env[`PG${name.toUpperCase()}`] || undefined;
+  #hosts(): Host[] {
+    const { host: names = "", port = "", load_balance_hosts: order } = this.#settings;
+    const ports = port.split(",");
+    const hosts: Host[] = [];
+    for (const [at, name] of names.split(",").entries()) {
+      const place = order === "random" ? Math.floor(Math.random() * (at + 1)) : at;
+      const port = Number((ports[at] ?? ports[0]) || 5432);
+      hosts.splice(place, 0, { host: name || "localhost", port });
+    }
+    return hosts;
   }
 
-  async #createClient(connectionString: string, withTls: boolean, limitMs: number) {
+  async #attempt(
+    host: Host,
+    withTls: boolean,
+    condition: string,
+    limitMs: number,
+  ): Promise<Connection | Failure> {
     const driver = await loadDriver();
     const { Client } = driver.default ?? driver;
-    const given = this.#option("connect_timeout");
-    const ours = Math.max(Math.min(limitMs, LONGEST_CONNECT_MS), 2000); // libpq's floor
-    const ssl = withTls && this.#tlsOptions();
+    let client: Client | undefined;
     try {
-      const client = new Client({
-        connectionString,
-        ssl,
-        connectionTimeoutMillis: given ? Number(given) * 1000 : ours,
-        // So that a dead network is an error and not a hang.
-        keepAlive: true,
-        keepAliveInitialDelayMillis: 10_000,
-      });
-      return client.on("error", () => {}) as Connection;
-    } catch {
-      throw this.#invalid();
+      client = new Client(this.#config(host, withTls, limitMs)).on("error", () => {});
+      guardAuthentication(client, this.#settings);
+      await client.connect();
+      if (!condition || (await client.query(`SELECT WHERE ${condition}`)).rowCount)
+        return client as Connection;
+      throw new Error("no host fits target_session_attrs");
+    } catch (thrown) {
+      const { message, code = "no reason given", severity } = Object(thrown);
+      const stream = client?.connection.stream as TLSSocket | undefined;
+      stream?.destroy();
+      const isDistrusted = stream?.authorizationError === code;
+      const why = (message || code) + (isDistrusted ? certificateAdvice(this.#settings) : "");
+      return { why, code, hasAnswered: severity || isDistrusted || /SSL|TLS/.test(why) };
     }
   }
 
-  #tlsOptions(): ConnectionOptions {
-    const [ca, cert, key] = ["sslrootcert", "sslcert", "sslkey"].map((name) => {
-      const path = this.#option(name);
-      try {
-        return path && path !== "system" ? readFileSync(path) : undefined;
-      } catch (error) {
-        throw storeFailure(this.name, "unreachable", `${name}: ${messageOf(error)}`);
-      }
-    });
-    const mode = this.#sslMode;
-    if (mode === "verify-ca" && !ca)
-      throw storeFailure(this.name, "unreachable", "verify-ca needs an sslrootcert");
-    if (mode === "verify-full") return { ca, cert, key };
-    // With a root certificate, every mode checks the chain. Only verify-full checks the name.
-    return { ca, cert, key, rejectUnauthorized: Boolean(ca), checkServerIdentity: () => undefined };
-  }
-
-  #invalid(): LedgerError {
-    // The driver's error may hold the whole URL, with its password.
-    const message = `${this.name}: not a valid PostgreSQL URL; check its escapes and options`;
-    return new LedgerError("invalid_target", message);
+  #config({ host, port }: Host, withTls: boolean, limitMs: number): ClientConfig {
+    const settings = this.#settings;
+    const given = settings.connect_timeout;
+    const ours = Math.max(Math.min(limitMs, LONGEST_CONNECT_MS), 2000); // libpq's floor
+    return {
+      host,
+      port,
+      user: settings.user,
+      password: settings.password,
+      database: settings.dbname,
+      options: settings.options,
+      application_name: settings.application_name,
+      fallback_application_name: settings.fallback_application_name,
+      // Without `host`, an older `pg` checks an IP address's certificate against "localhost".
+      ssl: withTls && { host, ...tlsOptions(settings) },
+      sslnegotiation: (withTls && settings.sslnegotiation) || "postgres",
+      enableChannelBinding: withTls && (settings.channel_binding ?? "disable") !== "disable",
+      connectionTimeoutMillis: given ? Number(given) * 1000 : ours,
+      // So that a dead network is an error and not a hang.
+      keepAlive: settings.keepalives !== "0",
+      keepAliveInitialDelayMillis: Number(settings.keepalives_idle ?? 10) * 1000,
+    } as ClientConfig;
   }
 }
 

@@ -1,5 +1,6 @@
 /** Lists and counts the runs that filters select (LEDGER-11, QUERY rules). */
 
+import { checkCount } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import {
   collapse,
@@ -23,17 +24,20 @@ export type SummaryRow = { [By in Group]?: string | null } & {
 };
 
 const PAGE = 2000;
+const WHOLE = Number.MAX_SAFE_INTEGER;
+const MAX_LIMIT = 2 ** 31 - 1; // A larger number, such as Infinity, means no limit.
 const MAX_GROUPS = 3;
 const GROUPS = ["status", "source", "reason", "code"];
 
 export async function listRuns(
   ask: Ask,
   filters: FilterParameters,
-  limit: number,
+  given: unknown,
 ): Promise<RunRecord[]> {
+  const limit = checkLimit(given);
   const way = wayIn(filters);
   // A key's runs are sorted anew for each page, so one page serves them best.
-  const pageSize = way.endsWith("key") ? Number.MAX_SAFE_INTEGER : PAGE;
+  const pageSize = way.endsWith("key") ? WHOLE : PAGE;
   const records: RunRecord[] = [];
   for (let cursor = {}; records.length < limit; ) {
     const size = Math.min(pageSize, limit - records.length);
@@ -89,6 +93,11 @@ export async function summarize(
     median_ms: row[4] as number | null,
     p95_ms: row[5] as number | null,
   }));
+}
+
+function checkLimit(limit: unknown): number {
+  const isUnlimited = limit == null || (typeof limit === "number" && limit > MAX_LIMIT);
+  return isUnlimited ? WHOLE : checkCount("limit", limit, 0, MAX_LIMIT);
 }
 
 function mostFirst(a: Row, b: Row): number {

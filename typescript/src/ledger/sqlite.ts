@@ -1,10 +1,17 @@
 /** The SQLite store. */
 
-import { chmodSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { storeFailure } from "./errors.js";
-import { type Connection, loadDriver, may, translate } from "./sqlite_driver.js";
+import { type LedgerError, storeFailure } from "./errors.js";
+import { type Connect, type Connection, translate } from "./sqlite_driver.js";
+import {
+  checkInPlace,
+  type Identities,
+  identify,
+  sideFiles,
+  unlockSideFiles,
+} from "./sqlite_files.js";
 import { Statements } from "./statements.js";
 import {
   type News,
@@ -26,16 +33,27 @@ export class SQLiteStore extends Store {
   readonly #path: string;
   readonly #prepared = new Map<string, (values: Value[]) => Row[]>();
   #connection: Connection | undefined;
+  /** The database's own, which is the same for all of a ledger's connections. */
+  #identity: Identities = [];
+  #openFiles: Identities = [];
   #seen: unknown;
 
-  constructor(path: string, options: StoreOptions, statements = new Statements(["sqlite"])) {
+  constructor(
+    path: string,
+    options: StoreOptions,
+    private readonly driver: Connect,
+    statements = new Statements(["sqlite"]),
+  ) {
     super(path, options, statements);
     this.#path = path === ":memory:" ? path : resolve(path); // Never read as a `file:` URI.
   }
 
   another(): Store {
     if (this.#path === ":memory:") return this;
-    return new SQLiteStore(this.#path, { ...this.options, create: false }, this.statements);
+    const options = { ...this.options, create: false };
+    const other = new SQLiteStore(this.#path, options, this.driver, this.statements);
+    other.#identity = this.#identity;
+    return other;
   }
 
   /** It goes straight to the connection, since an idle process does this all day. */
@@ -61,10 +79,14 @@ export class SQLiteStore extends Store {
 
   protected async getReady(patience: Patience): Promise<void> {
     await nextTurn(); // The driver is synchronous: a queue of calls would starve timers and sockets.
+    checkInPlace(this.name, this.#identity);
     if (this.#connection) return;
-    this.#connection = await this.#connect();
+    this.#connection = this.#connect();
     try {
       await this.#configure(patience);
+      if (this.#path === ":memory:") return;
+      if (this.#identity.length === 0) this.#identity = identify(this.#path);
+      this.#openFiles = [...this.#identity, ...(await this.#identifySideFiles(patience))];
     } catch (error) {
       await this.disconnect();
       throw error;
@@ -80,6 +102,7 @@ export class SQLiteStore extends Store {
       const values = names.map((name) => (name === "now" ? now : given[name]) ?? null);
       results.push(await this.#run(sql, values, patience));
     }
+    if (script.at(-1)?.[0].block === "end_write") this.#confirmWrite();
     return results;
   }
 
@@ -95,8 +118,8 @@ export class SQLiteStore extends Store {
     this.#prepared.clear();
   }
 
-  async #connect(): Promise<Connection> {
-    const [driver, path, { create, readOnly }] = [await loadDriver(), this.#path, this.options];
+  #connect(): Connection {
+    const [path, { create, readOnly }] = [this.#path, this.options];
     if (path !== ":memory:") {
       if (!create && !existsSync(path))
         throw storeFailure(this.name, "not_a_ledger", "no such file");
@@ -105,7 +128,7 @@ export class SQLiteStore extends Store {
     try {
       // A read-only connection cannot clear away the -wal and -shm files that it makes, and a
       // writable one would fold a leftover -wal file into the database. So each has its case.
-      return driver(path, readOnly && existsSync(`${path}-wal`));
+      return this.driver(path, readOnly && existsSync(`${path}-wal`));
     } catch (error) {
       throw translate(this.name, error, "unreachable");
     }
@@ -126,6 +149,23 @@ export class SQLiteStore extends Store {
     await run(`PRAGMA fullfsync = ${durable}`);
   }
 
+  async #identifySideFiles(patience: Patience): Promise<Identities> {
+    await this.#run("PRAGMA schema_version", [], patience); // A read opens them, and holds them.
+    const isWal = String(await this.#run("PRAGMA journal_mode", [], patience)) === "wal";
+    return isWal ? identify(...sideFiles(this.#path)) : [];
+  }
+
+  /** Only here are the side files checked too, since each look costs a system call. */
+  #confirmWrite(): void {
+    try {
+      checkInPlace(this.name, this.#openFiles);
+    } catch (error) {
+      this.#identity = this.#openFiles; // So that later calls fail before they begin.
+      (error as LedgerError).isInDoubt = true;
+      throw error;
+    }
+  }
+
   async #run(sql: string, values: Value[], patience: Patience): Promise<Row[]> {
     // SQLite's own busy handler would block the event loop while it waits.
     let deadline: number | undefined;
@@ -141,15 +181,5 @@ export class SQLiteStore extends Store {
       }
       await sleep(Math.random() * LONGEST_PAUSE_MS);
     }
-  }
-}
-
-/** SQLite gives them the database's mode, and leaves them behind while that is read-only. */
-function unlockSideFiles(path: string): void {
-  for (const side of [`${path}-wal`, `${path}-shm`]) {
-    try {
-      if (may(path, constants.W_OK) && !may(side, constants.W_OK))
-        chmodSync(side, statSync(path).mode);
-    } catch {} // It is missing, or another user's.
   }
 }

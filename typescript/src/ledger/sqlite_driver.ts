@@ -1,13 +1,16 @@
-/** One face for `node:sqlite` and, where Node lacks that, the optional `better-sqlite3`. */
+/** One face for `better-sqlite3` and `node:sqlite`, and the choice between them. */
 
-import { accessSync, constants } from "node:fs";
+import { constants } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../contract/thrown.js";
 import { LedgerError, type StoreFailureCode, storeFailure } from "./errors.js";
+import { may } from "./sqlite_files.js";
 import type { Row, Value } from "./store.js";
 
+/** The `Database` of `better-sqlite3`, or the `DatabaseSync` of `node:sqlite`. */
+export type SQLiteDriver = new (path: string, options: never) => { close(): unknown };
+
 interface Prepared {
-  columns(): unknown[];
   all(...values: Value[]): Row[];
   run(...values: Value[]): unknown;
 }
@@ -16,12 +19,14 @@ interface Database<Extras> {
   close(): void;
 }
 type Opener<Extras> = new (path: string, options: object) => Database<Extras>;
+type AddOn = Opener<{ reader: boolean; raw(): void }>;
+type BuiltIn = Opener<{ columns(): unknown[]; setReturnArrays(on: boolean): void }>;
 
 export interface Connection {
   prepare(sql: string): (values: Value[]) => Row[];
   close(): void;
 }
-export type Driver = (path: string, readOnly: boolean) => Connection;
+export type Connect = (path: string, readOnly: boolean) => Connection;
 
 // SQLite's result codes, as `node:sqlite` numbers them and as better-sqlite3 names them.
 const ERROR_CODES: [number, string, StoreFailureCode][] = [
@@ -33,19 +38,73 @@ const ERROR_CODES: [number, string, StoreFailureCode][] = [
   [26, "SQLITE_NOTADB", "not_a_ledger"],
 ];
 
+const LOWEST_VERSION = "3.25.0";
 const NEEDS_FOLDER = "in WAL mode, even reading needs a writable folder: work on a copy";
+const NEEDS_DRIVER =
+  "SQLite needs Node 22.16 or later, or a driver: npm install better-sqlite3 " +
+  "(on Node 18, better-sqlite3@11; in a bundle, keep it external)";
+const NOT_A_DRIVER =
+  "driver must be the class Database of better-sqlite3, or DatabaseSync of Node 22.16 or later";
+const TWO_COPIES =
+  "This process has loaded both better-sqlite3 and node:sqlite, which corrupt a file that both " +
+  "open. The ledger uses better-sqlite3. Pass `driver` to openLedger to choose.";
 
-export async function loadDriver(): Promise<Driver> {
-  const builtIn = Object(process).getBuiltinModule?.("node:sqlite");
-  if (builtIn?.StatementSync.prototype.setReturnArrays) {
-    const Open: Opener<{ setReturnArrays(on: boolean): void }> = builtIn.DatabaseSync;
-    return (path, readOnly) =>
-      wrap(new Open(path, { readOnly }), (statement) => {
-        statement.setReturnArrays(true);
-        return statement.columns().length > 0;
-      });
+let usual: Promise<Connect> | undefined;
+
+export async function loadDriver(given: SQLiteDriver | undefined): Promise<Connect> {
+  if (given) return tryOut(given, NOT_A_DRIVER);
+  usual ??= choose().catch((error) => {
+    usual = undefined;
+    throw error;
+  });
+  return usual;
+}
+
+/** Two copies of SQLite in one process do not see each other's locks, so this seeks the app's. */
+async function choose(): Promise<Connect> {
+  const builtIn = (name: string) => Object(process).getBuiltinModule?.(name);
+  if (Object(process).moduleLoadList?.includes("NativeModule sqlite")) {
+    const loaded = builtIn("node:module").createRequire(process.execPath).cache;
+    if (!Object.keys(loaded).some((file) => /[\\/]better-sqlite3[\\/]/.test(file))) {
+      try {
+        return tryOut(builtIn("node:sqlite").DatabaseSync, NEEDS_DRIVER);
+      } catch {} // It is too old.
+    } else process.emitWarning(TWO_COPIES, { code: "RUN_TERMINAL_TWO_SQLITES" });
   }
-  const Open = await loadAddOn();
+  try {
+    // biome-ignore lint/suspicious/noTsIgnore: it is installed for some builds only.
+    // @ts-ignore
+    const { default: Open } = await import("better-sqlite3"); // Within `try`, it is optional.
+    return tryOut(Open, NEEDS_DRIVER);
+  } catch (cause) {
+    const sqlite = builtIn("node:sqlite");
+    if (!sqlite?.StatementSync.prototype.setReturnArrays) throw missing(NEEDS_DRIVER, cause);
+    return tryOut(sqlite.DatabaseSync, NEEDS_DRIVER);
+  }
+}
+
+/** Only a connection loads an add-on's native part, which no bundle can hold. */
+function tryOut(driver: SQLiteDriver, advice: string): Connect {
+  try {
+    const connect = "pragma" in driver.prototype ? addOn(driver as AddOn) : core(driver as BuiltIn);
+    const connection = connect(":memory:", false);
+    const version = String(connection.prepare("SELECT sqlite_version()")([]));
+    connection.close();
+    if (version.localeCompare(LOWEST_VERSION, "en", { numeric: true }) >= 0) return connect;
+    const problem = `the ledger needs SQLite ${LOWEST_VERSION} or later`;
+    throw new LedgerError("missing_driver", `${problem}, and the driver has ${version}`);
+  } catch (cause) {
+    throw missing(advice, cause);
+  }
+}
+
+function missing(advice: string, cause: unknown): LedgerError {
+  if (cause instanceof LedgerError) return cause;
+  const [why] = messageOf(cause).split("\n");
+  return new LedgerError("missing_driver", `${advice}. Loading it gave: ${why}`);
+}
+
+function addOn(Open: AddOn): Connect {
   return (path, readonly) =>
     wrap(new Open(path, { readonly, timeout: 0 }), (statement) => {
       if (statement.reader) statement.raw();
@@ -53,19 +112,12 @@ export async function loadDriver(): Promise<Driver> {
     });
 }
 
-async function loadAddOn(): Promise<Opener<{ reader: boolean; raw(): void }>> {
-  try {
-    // biome-ignore lint/suspicious/noTsIgnore: it is installed for some builds only.
-    // @ts-ignore
-    const { default: Open } = await import("better-sqlite3"); // Within `try`, it is optional.
-    new Open(":memory:").close(); // Only this loads its native part, which no bundle can hold.
-    return Open;
-  } catch (cause) {
-    const advice = "SQLite needs Node 22.16 or later, or a driver: npm install better-sqlite3";
-    const details = "on Node 18, better-sqlite3@11; in a bundle, keep it external";
-    const [why] = messageOf(cause).split("\n");
-    throw new LedgerError("missing_driver", `${advice} (${details}). Loading it gave: ${why}`);
-  }
+function core(Open: BuiltIn): Connect {
+  return (path, readOnly) =>
+    wrap(new Open(path, { readOnly }), (statement) => {
+      statement.setReturnArrays(true);
+      return statement.columns().length > 0;
+    });
 }
 
 export function translate(path: string, error: unknown, otherwise: StoreFailureCode): LedgerError {
@@ -81,15 +133,6 @@ export function translate(path: string, error: unknown, otherwise: StoreFailureC
     return storeFailure(path, "read_only", NEEDS_FOLDER);
   }
   return storeFailure(path, failure, message);
-}
-
-export function may(path: string, mode: number): boolean {
-  try {
-    accessSync(path, mode);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** `readsRows` switches a statement to rows as arrays, and tells whether it has any to give. */

@@ -48,7 +48,9 @@ export abstract class Store {
   /** A server locks rows. A file is locked whole. */
   abstract readonly isAServer: boolean;
   protected isClosing = false;
-  #writes = 0;
+  /** How often the writer has changed. */
+  #writers = 0;
+  #lastWriter: unknown;
   #turn: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
@@ -58,17 +60,22 @@ export abstract class Store {
     public statements: Statements,
   ) {}
 
-  /** Run the steps as one transaction, in one round trip. */
-  readonly ask = (mode: Mode, steps: Step[], patience = UNHURRIED): Promise<Answers> =>
+  /** Whether `awaitNews` tells which runs have changed. */
+  get namesItsNews(): boolean {
+    return false;
+  }
+
+  /** Run the steps as one transaction, in one round trip. `by` is for `version`. */
+  readonly ask = (mode: Mode, steps: Step[], patience = UNHURRIED, by?: object): Promise<Answers> =>
     this.use(patience, () => {
-      if (mode === "write") this.#writes++;
+      if (mode === "write") this.#noteWrite(by);
       return this.#send([[`begin_${mode}`], ...steps, [`end_${mode}`]], patience);
     });
 
   /** For the rare writes that depend on what they read. The calls within share one commit. */
   transaction<T>(body: (ask: Ask) => Promise<T>): Promise<T> {
     return this.use(UNHURRIED, async () => {
-      this.#writes++;
+      this.#noteWrite(undefined);
       await this.#send([["begin_write"]], UNHURRIED);
       const result = await body((_, steps) => this.#send(steps, UNHURRIED));
       await this.#send([["end_write"]], UNHURRIED);
@@ -76,10 +83,11 @@ export abstract class Store {
     });
   }
 
-  /** Two versions are equal only if nothing was written in between. */
-  async version(patience = UNHURRIED): Promise<unknown> {
+  /** Two versions are equal only if nobody but `by` has written in between. */
+  async version(patience: Patience, by: object): Promise<unknown> {
     if (this.statements.of("version").length === 0) return Symbol();
-    return `${this.#writes} ${(await this.ask("read", [["version"]], patience))("version")}`;
+    this.#noteWrite(by);
+    return `${this.#writers} ${(await this.ask("read", [["version"]], patience))("version")}`;
   }
 
   /** The calls that were made before it still take their turns. */
@@ -115,6 +123,11 @@ export abstract class Store {
         throw error;
       }
     });
+  }
+
+  #noteWrite(by: object | undefined): void {
+    if (by !== this.#lastWriter) this.#writers++;
+    this.#lastWriter = by;
   }
 
   async #send(steps: Step[], patience: Patience): Promise<Answers> {

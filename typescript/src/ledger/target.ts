@@ -5,15 +5,19 @@ import { LedgerError } from "./errors.js";
 
 const URL_PARTS = /^([A-Za-z][\w+.-]+):\/\/(.*)$/s;
 // Taken for a file's name, these would give each host a private ledger, named after the password.
-const MEANT_FOR_A_SERVER =
-  /(?:^|[ ;])(?:host|dbname|user|password) *=|^postgres(?:ql)?:|postgres(?:ql)?:\/\//i;
+const MEANT_FOR_A_SERVER = [
+  /(?:^|[ ;?&])(?:host|dbname|user|password) *=/i,
+  /^postgres(?:ql)?(?::|;?\/\/)|postgres(?:ql)?:\/\//i,
+  /^(?![a-z]:[\\/])(?:[^/.]*\/\/|postgres(?:ql)?\/)?[^/\\:]*:.*@/is, // user:password@host
+  /^[^/\\]*@[^/\\]*:\d/, // user@host:port
+];
 
 /** Throws for a target that is neither. */
 export function isPostgres(target: string): boolean {
   if (!target) throw new LedgerError("invalid_target", "the ledger's path or URL is empty");
   const [, scheme, rest = ""] = URL_PARTS.exec(target) ?? [];
   if (scheme === undefined) {
-    if (MEANT_FOR_A_SERVER.test(target)) {
+    if (MEANT_FOR_A_SERVER.some((pattern) => pattern.test(target))) {
       const message = "name a server with a URL: postgresql://user@host:port/database";
       throw new LedgerError("invalid_target", message);
     }

@@ -128,6 +128,7 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
   };
   const replaced = [...changed.keys()].filter((id) => stored.has(id));
   await ask("write", [
+    ["bring_back_keys", { run_ids: replaced }],
     ["delete_listed", { run_ids: replaced }],
     ["insert_whole", sets],
   ]);

@@ -1,8 +1,8 @@
 /**
  * Commits any mix of signals, starts and stops in one transaction. One call is a set of one.
  *
- * Stops are applied first, then signals, then starts, each kind in its given order. A write that is
- * refused, or whose row is unreadable, changes nothing and costs the others nothing.
+ * Withdrawals are applied first, then stops, signals and starts, each kind in its given order. A
+ * write that is refused, or whose row is unreadable, changes nothing and costs the others nothing.
  */
 
 import { randomInt } from "node:crypto";
@@ -31,6 +31,8 @@ export interface Signal {
   result?: string | undefined;
   /** The output otherwise. */
   emitted?: string | undefined;
+  /** Then it is left out if it could no longer change the run. */
+  isRepeat?: boolean;
 }
 
 export interface Start {
@@ -44,6 +46,17 @@ export interface Start {
   parent: string | undefined;
   tags: Tags;
   delivers: boolean;
+  token: number;
+  /** An earlier try with this token may have landed. */
+  isInDoubt?: boolean;
+}
+
+/** Takes back the start with this token, if that has landed. */
+export interface Withdrawal {
+  type: "withdrawal";
+  runId: string;
+  key: string | undefined;
+  token: number;
 }
 
 export interface Stop {
@@ -51,6 +64,10 @@ export interface Stop {
   runId?: string | undefined;
   key?: string | undefined;
   terminal: RunTerminal;
+  /** Only for a repeat: the time since it was asked for. */
+  ageMs?: number;
+  /** An earlier try may have landed. */
+  isInDoubt?: boolean;
 }
 
 export interface Written {
@@ -61,51 +78,56 @@ export interface Written {
   tookEffect?: boolean;
 }
 
-export type Write = Signal | Start | Stop;
+export type Write = Signal | Start | Stop | Withdrawal;
 export type Answer = Written | Error;
 type Member = Bindings & { run_id: string };
 
 const byRunId = (a: Member, b: Member) => compareCodePoints(a.run_id, b.run_id);
+
+export function newToken(): number {
+  return randomInt(1, 2 ** 48);
+}
 
 /** One answer for each write. It throws only if the whole transaction failed. */
 export async function commit(ask: Ask, writes: Write[]): Promise<Answer[]> {
   const signals = writes.filter((write) => write.type === "signal");
   const starts = writes.filter((write) => write.type === "start");
   const stops = writes.filter((write) => write.type === "stop");
-  const token = randomInt(1, 2 ** 48);
-  const run_ids = [...new Set([...signals, ...starts].map((write) => write.runId))];
-  const steps = [
+  const withdrawals = writes.filter((write) => write.type === "withdrawal");
+  const run_ids = [...new Set([...signals, ...starts, ...withdrawals].map((write) => write.runId))];
+  const steps: Step[] = [
     ...(writes.length > 1 || signals.length === 0 ? lock(writes) : []),
+    ...(withdrawals.length > 0 ? [["withdraw", tokens(withdrawals)] satisfies Step] : []),
     ...(stops.length > 0 ? stop(stops) : []),
     ...signal(signals),
-    ...(starts.length > 0 ? start(starts, token) : []),
+    ...(starts.length > 0 ? start(starts) : []),
   ];
   if (run_ids.length > 0) steps.push(["written", { run_ids }]);
   const answers = await ask("write", steps);
   const records = toRecords(answers("written"));
   const [started, stopped] = [
-    startsAnswers(starts, token, records, answers),
+    startsAnswers(starts, records, answers),
     stopsAnswers(stops, answers),
   ];
-  return writes.map((write) =>
-    write.type === "signal"
-      ? just(records.get(write.runId) as Found)
-      : ((write.type === "start" ? started : stopped).next().value as Answer),
-  );
+  return writes.map((write) => {
+    if (write.type === "signal") return just(records.get(write.runId) as Found);
+    if (write.type === "withdrawal") return { records: [] };
+    return (write.type === "start" ? started : stopped).next().value as Answer;
+  });
 }
 
 /** Like a set of signals, but nothing is read back. */
 export async function observeAll(ask: Ask, pairs: [string, RunTerminal][]): Promise<void> {
   const members = pairs.map(([runId, terminal]) => member(runId, terminal));
-  await ask("write", inRounds(members, { reads_nothing: 1 }));
+  await ask("write", inRounds(members, "listed_signals", { reads_nothing: 1 }));
 }
 
 function* lock(writes: Write[]): Generator<Step> {
   const keyed = writes.filter((write) => write.type !== "signal").filter(({ key }) => key);
   if (keyed.length > 0) yield ["lock_keys", { keys: keyed.map(({ key }) => key) }];
-  const signalled = keyed.filter((write) => write.type === "stop" || write.supersedes);
+  const signalled = keyed.filter((write) => write.type !== "start" || write.supersedes);
   const run_ids = writes.flatMap(({ runId }) => runId ?? []);
-  yield ["lock_runs", { run_ids, keys: signalled.map(({ key }) => key) }];
+  yield ["lock_runs", { run_ids, keys: [...new Set(signalled.map(({ key }) => key))] }];
 }
 
 function member(run_id: string, terminal: RunTerminal): Member {
@@ -114,7 +136,7 @@ function member(run_id: string, terminal: RunTerminal): Member {
 }
 
 /** A statement takes each run once, so a run's second signal goes into a second one. */
-function inRounds(members: Member[], others: Bindings = {}): Step[] {
+function inRounds(members: Member[], selection = "listed_signals", others: Bindings = {}): Step[] {
   const rounds: Member[][] = [];
   let [number, last] = [0, ""];
   // The order in which runs are locked. The sort is stable, so a run's signals keep theirs.
@@ -123,22 +145,23 @@ function inRounds(members: Member[], others: Bindings = {}): Step[] {
     if (number === rounds.length) rounds.push([]);
     rounds[number]?.push(each);
   }
-  return rounds.map((signals) => ["signal(listed_signals)", { signals, ...others }]);
+  return rounds.map((signals) => [`signal(${selection})`, { signals, ...others }]);
 }
 
 function* signal(signals: Signal[]): Generator<Step> {
-  const [members, outputs]: [Member[], Bindings[]] = [[], []];
+  const [members, repeats, outputs]: [Member[], Member[], Bindings[]] = [[], [], []];
   for (const each of signals) {
     if (each.note) members.push({ ...member(each.runId, each.note), is_known: 1 });
     const own = member(each.runId, each.terminal);
     if (each.seals) outputs.push(...outputsOf(each, own));
-    members.push({
+    (each.isRepeat ? repeats : members).push({
       ...own,
       is_known: Number(each.isKnown ?? 0),
       seals: Number(each.seals ?? 0),
       code: each.code,
     });
   }
+  yield* inRounds(repeats, "repeated_signals");
   yield* inRounds(members);
   if (outputs.length > 0) yield ["keep_outputs", { outputs }];
 }
@@ -158,7 +181,11 @@ function* outputsOf({ result, emitted }: Signal, own: Member): Generator<Binding
   }
 }
 
-function* start(starts: Start[], token: number): Generator<Step> {
+function tokens(writes: (Start | Withdrawal)[]) {
+  return { starts: writes.map(({ runId, token }) => ({ run_id: runId, token })) };
+}
+
+function* start(starts: Start[]): Generator<Step> {
   const counts = new Map<string | undefined, number>();
   const members = starts.map((each) => ({
     run_id: each.runId,
@@ -169,32 +196,39 @@ function* start(starts: Start[], token: number): Generator<Step> {
     delivers: Number(each.delivers),
     rejects: Number(each.rejects ?? 0),
     behind: counts.set(each.key, (counts.get(each.key) ?? -1) + 1).get(each.key),
+    token: each.token,
   }));
+  const repeated = starts.filter((each) => each.isInDoubt);
   const rejecting = starts.filter((each) => each.rejects).map((each) => each.key);
-  const tags = starts.flatMap((each) => tagRows(each.runId, each.tags));
-  const newer = starts.filter((each) => each.supersedes && each.key).map((each) => each.runId);
+  const tags = starts.flatMap((each) => tagRows(each.runId, each.tags, each.token));
+  const newer = starts.filter((each) => each.supersedes && each.key);
   const asking = starts.filter((each) => each.asksIfBehind).map((each) => each.runId);
+  if (repeated.length > 0) yield ["renew_repeated", tokens(repeated)];
   if (rejecting.length > 0) yield ["signal(expired_of_keys)", { keys: rejecting }];
-  yield ["start", { starts: members.sort(byRunId), token }];
-  if (tags.length > 0) yield ["index_tags", { tags, token }];
-  if (newer.length > 0) yield ["signal(rivals)", { run_ids: newer, token }];
-  if (rejecting.length > 0) yield ["holders", { keys: rejecting, token }];
+  yield ["start", { starts: members.sort(byRunId) }];
+  if (tags.length > 0) yield ["index_tags", { tags }];
+  if (newer.length > 0) yield ["signal(rivals)", tokens(newer)];
+  if (rejecting.length > 0)
+    yield ["holders", { keys: rejecting, tokens: starts.map(({ token }) => String(token)) }];
   if (asking.length > 0) yield ["blockers", { run_ids: asking }];
 }
 
 function* stop(stops: Stop[]): Generator<Step> {
-  const byId = stops.flatMap(({ runId, terminal }) => (runId ? member(runId, terminal) : []));
-  const byKey = stops.flatMap(({ key, terminal }) =>
-    key ? { run_key: key, detail: asStored(terminal).detail } : [],
-  );
+  const [firsts, repeats, byKey]: [Member[], Member[], Member[]] = [[], [], []];
+  for (const { runId = "", key, terminal, ageMs } of stops) {
+    const members = key ? byKey : ageMs === undefined ? firsts : repeats;
+    members.push({ ...member(runId, terminal), run_key: key, age_ms: ageMs });
+  }
   const targets = {
-    run_ids: byId.map((each) => each.run_id),
+    run_ids: [...firsts, ...repeats].map((each) => each.run_id),
     keys: byKey.map((each) => each.run_key),
   };
   yield ["before_stops", targets];
-  yield* inRounds(byId);
+  yield* inRounds(repeats, "repeated_signals");
+  yield* inRounds(firsts);
   if (byKey.length > 0) yield ["signal(stops_of_keys)", { stops: byKey }];
   yield ["stop_targets", targets];
+  if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
 }
 
 function just(record: Found, isBehind = false): Answer {
@@ -203,15 +237,14 @@ function just(record: Found, isBehind = false): Answer {
 
 function* startsAnswers(
   starts: Start[],
-  token: number,
   records: Map<string, Found>,
   answers: Answers,
 ): Generator<Answer> {
-  const ours = new Set(idsOf(answers("written").filter((row) => row[RECORD_WIDTH] === token)));
+  const stored = new Map(answers("written").map((row) => [row[0], row[RECORD_WIDTH]]));
   const behind = new Set(idsOf(answers("blockers").filter(([, blocker]) => blocker !== null)));
-  for (const { runId, key } of starts) {
+  for (const { runId, key, token } of starts) {
     const record = records.get(runId);
-    if (record instanceof Error || (record && ours.has(runId)))
+    if (record instanceof Error || (record && stored.get(runId) === token))
       yield just(record, behind.has(runId));
     else if (key === undefined || record?.startedAt)
       yield new ContractError("already_started", "run_id", runId);
@@ -230,7 +263,7 @@ function* stopsAnswers(stops: Stop[], answers: Answers): Generator<Answer> {
   const open = [...after.values()]
     .filter((found): found is RunRecord => !(found instanceof Error || found.sealed))
     .sort((a, b) => compareCodePoints(a.runId, b.runId));
-  for (const { runId, key, terminal } of stops) {
+  for (const { runId, key, terminal, isInDoubt } of stops) {
     const answer = runId
       ? just(after.get(runId) as Found)
       : { records: open.filter((run) => run.key === key) };
@@ -239,12 +272,12 @@ function* stopsAnswers(stops: Stop[], answers: Answers): Generator<Answer> {
       continue;
     }
     const stored = asStored(terminal);
-    const tookEffect = answer.records.some(
-      (run) =>
-        stored.equals(run.terminal) &&
-        !run.sealed &&
-        !stored.equals(Object(before.get(run.runId)).terminal),
-    );
+    const hasIt = (found: Found | undefined) => stored.equals(Object(found).terminal);
+    const sealed = isInDoubt ? answers("sealed_since_stops").filter((row) => row[1] === key) : [];
+    // What an earlier try did counts too, though the run may have ended.
+    const tookEffect = isInDoubt
+      ? [...answer.records, ...toRecords(sealed).values()].some(hasIt)
+      : answer.records.some((run) => hasIt(run) && !run.sealed && !hasIt(before.get(run.runId)));
     yield { records: answer.records, tookEffect };
   }
 }

@@ -5,7 +5,7 @@
  * first, then those with a signal or a finish, and last those that have only starts.
  */
 
-type Kind = "signal" | "start" | "stop";
+import type { Kind, Request } from "./requests.js";
 
 const URGENCY = { stop: 0, signal: 1, start: 2 } as const; // Also the order within a transaction.
 const MAX_WRITES = 256;
@@ -13,46 +13,48 @@ const MAX_TEXT = 2_000_000;
 // Each takes a lock. PostgreSQL's default allows 64 for each connection, and we hold two or more.
 const MAX_KEYS = 128;
 
-export interface Lane<Request> {
+export interface Lane {
   readonly name: string;
   urgency: 0 | 1 | 2;
-  // A Set is a queue that can drop its head in constant time.
-  readonly waiting: Set<{ request: Request; kind: Kind; textLength: number }>;
+  waiting: Request[];
   /** Nothing more is taken until they are done. */
   taken: Request[];
+  /** How many were already waiting when those were taken. */
+  leftBehind: number;
   lockedSince?: number | undefined;
 }
 
-export class Backlog<Request> {
-  readonly #lanes = new Map<string, Lane<Request>>();
-  readonly #ready = [
-    new Set<Lane<Request>>(),
-    new Set<Lane<Request>>(),
-    new Set<Lane<Request>>(),
-  ] as const;
+export class Backlog {
+  readonly #lanes = new Map<string, Lane>();
+  readonly #ready = [new Set<Lane>(), new Set<Lane>(), new Set<Lane>()] as const;
+  readonly #resting = new Set<Lane>();
+
+  get isEmpty(): boolean {
+    return this.#lanes.size === 0;
+  }
 
   get hasReady(): boolean {
     return this.#ready.some((lanes) => lanes.size > 0);
   }
 
-  add(name: string, request: Request, kind: Kind, textLength = 0): void {
-    const lane = this.#lanes.get(name) ?? {
-      name,
-      urgency: URGENCY[kind],
-      waiting: new Set(),
-      taken: [],
-    };
+  get hasResting(): boolean {
+    return this.#resting.size > 0;
+  }
+
+  add(request: Request): void {
+    const [name, urgency] = [request.lane, URGENCY[request.kind]];
+    const lane = this.#lanes.get(name) ?? { name, urgency, waiting: [], taken: [], leftBehind: 0 };
     this.#lanes.set(name, lane);
-    lane.waiting.add({ request, kind, textLength });
-    if (URGENCY[kind] < lane.urgency) {
+    lane.waiting.push(request);
+    if (urgency < lane.urgency) {
       this.#ready[lane.urgency].delete(lane);
-      lane.urgency = URGENCY[kind];
+      lane.urgency = urgency;
     }
-    if (lane.taken.length === 0) this.#ready[lane.urgency].add(lane);
+    if (lane.taken.length === 0) this.#makeReady(lane);
   }
 
   /** The lanes of one transaction, each with the requests that it has `taken`. */
-  take(): Lane<Request>[] {
+  take(): Lane[] {
     const lanes = [];
     let [writes, text, keys] = [0, 0, 0];
     const isFull = () => writes >= MAX_WRITES || text >= MAX_TEXT;
@@ -62,25 +64,47 @@ export class Backlog<Request> {
         ready.delete(lane);
         lanes.push(lane);
         const kinds: Kind[] = [];
-        for (const next of lane.waiting) {
+        for (const { kind, textLength = 0 } of lane.waiting) {
           // A transaction must apply them in their order, and a stop's answer is its own.
           const last = kinds.at(-1);
-          const mustWait = last && (next.kind === "stop" || URGENCY[next.kind] < URGENCY[last]);
-          if (isFull() || mustWait) break;
-          lane.waiting.delete(next);
-          lane.taken.push(next.request);
-          kinds.push(next.kind);
-          [writes, text] = [writes + 1, text + next.textLength];
+          if (isFull() || (last && (kind === "stop" || URGENCY[kind] < URGENCY[last]))) break;
+          kinds.push(kind);
+          [writes, text] = [writes + 1, text + textLength];
         }
+        lane.taken = lane.waiting.splice(0, kinds.length);
+        lane.leftBehind = lane.waiting.length;
         if (kinds.some((kind) => kind !== "signal")) keys++;
       }
     }
     return lanes;
   }
 
-  done(lane: Lane<Request>): void {
+  takeThoseBehind(lane: Lane): Request[] {
+    const behind = lane.waiting.splice(0, lane.leftBehind);
+    lane.leftBehind = 0;
+    return behind;
+  }
+
+  /** What is `kept` stays first in its lane, which rests unless it has had a new request. */
+  done(lane: Lane, kept: Request[]): void {
+    const rests = kept.length > 0 && lane.waiting.length === lane.leftBehind;
     [lane.taken, lane.lockedSince] = [[], undefined];
-    if (lane.waiting.size > 0) this.#ready[lane.urgency].add(lane);
-    else this.#lanes.delete(lane.name);
+    if (kept.length > 0) lane.waiting = kept.concat(lane.waiting);
+    if (lane.waiting.length === 0) this.#lanes.delete(lane.name);
+    else (rests ? this.#resting : this.#ready[lane.urgency]).add(lane);
+  }
+
+  /** Else as many as fit one transaction, which is enough to see if the ledger is back. */
+  wake({ everyLane }: { everyLane: boolean }): void {
+    let room = everyLane ? Infinity : MAX_KEYS;
+    for (const lane of this.#resting) {
+      if (room-- === 0) return;
+      this.#makeReady(lane);
+    }
+  }
+
+  #makeReady(lane: Lane): void {
+    this.#resting.delete(lane);
+    this.#ready[lane.urgency].add(lane);
   }
 }

@@ -8,7 +8,6 @@ import type { Clock } from "./clock.js";
 import type { Warn } from "./log.js";
 import type { LedgerTiming } from "./state.js";
 
-/** It never rejects. */
 type Duty = () => Promise<void>;
 
 export class Clerk {
@@ -20,7 +19,9 @@ export class Clerk {
     readonly clock: Clock,
     readonly timing: LedgerTiming,
     readonly warn: Warn,
-  ) {}
+  ) {
+    line.keepTime(() => clock.now(), timing.lease);
+  }
 
   /** A duty that is already due keeps its place. */
   soon(duty: Duty, { first = false } = {}): void {
@@ -34,7 +35,7 @@ export class Clerk {
       await this.line.gather();
       const [duty] = this.#due as unknown as [Duty];
       this.#due.delete(duty);
-      await duty();
+      await duty().catch((error) => this.warn("a background job failed", { error }));
     }
     this.#isServing = false;
   }

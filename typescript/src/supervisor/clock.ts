@@ -25,10 +25,10 @@ export const systemClock: Clock = {
   },
 };
 
-/** Waits for a promise that never rejects, but no longer than this. */
-export function within(clock: Clock, limitMs: number, awaited: Promise<unknown>): Promise<void> {
+/** Waits for a promise that never rejects, and tells whether it settled within this time. */
+export function within(clock: Clock, limitMs: number, awaited: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    const cancel = clock.after(limitMs, resolve);
-    void awaited.then(cancel).then(resolve);
+    const cancel = clock.after(limitMs, () => resolve(false));
+    void awaited.then(cancel).then(() => resolve(true));
   });
 }

@@ -34,7 +34,7 @@ export class Courier {
     });
     this.#poll = new Poll(clerk, {
       what: "a look for deliveries",
-      ask: () => this.#exchange(),
+      ask: () => this.#exchange().then(() => false),
       caresFor: (name) => name === A_DELIVERY_IS_DUE,
     });
     this.#poll.setActive(true);

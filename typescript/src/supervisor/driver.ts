@@ -14,6 +14,7 @@ import type { Warn } from "./log.js";
 import type { Lookout } from "./lookout.js";
 import { ending, step, takesChildren } from "./machine.js";
 import { type Plan, supersedes, waits } from "./plan.js";
+import { OUTPUT_LIMIT } from "./signals.js";
 import { newState, type State } from "./state.js";
 import type { Table } from "./table.js";
 import { Transcript } from "./transcript.js";
@@ -37,7 +38,7 @@ export class Driver {
   readonly runId: string;
   readonly key: string | undefined;
   readonly work: Work;
-  readonly transcript = new Transcript();
+  readonly transcript: Transcript;
   readonly activity: Activity;
   readonly outcome: Promise<RunOutcome>;
   /** Follows `outcome`, but never rejects. */
@@ -45,7 +46,7 @@ export class Driver {
   state: State;
   wantsInput = false;
   #reply!: (reply: Reply) => void;
-  #rivals: Driver[];
+  #sparesRivals = false;
   // Not `#private`: a parent or a child may come from another copy of this package.
   private parent: Driver | undefined;
   private children: Set<Driver> | undefined;
@@ -60,16 +61,16 @@ export class Driver {
     this.runId = plan.runId;
     this.key = plan.key;
     const ahead = host.table.ofKey(plan.key);
-    this.#rivals = ahead.size > 0 && supersedes(plan) ? [...ahead] : [];
     this.state = newState({
       idleTimeout: plan.idleTimeoutMs,
       grace: plan.graceMs,
       ledger: host.writer?.timing,
-      supersedes: this.#rivals.length > 0,
+      supersedes: supersedes(plan) && ahead.size > 0,
       mustWait: waits(plan) && (ahead.size > 0 || host.lookout !== undefined),
       budgetAt: host.clock.now() + plan.timeoutMs,
     });
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
+    this.transcript = new Transcript(plan.outputLimit);
     this.activity = new Activity(host.clock, plan.idleTimeoutMs < Infinity);
     this.outcome = new Promise<Reply>((resolve) => {
       this.#reply = resolve;
@@ -108,7 +109,7 @@ export class Driver {
 
   /** Its start superseded nothing in the ledger, since it had ended by then. */
   spareRivals(): void {
-    this.#rivals = [];
+    this.#sparesRivals = true;
   }
 
   /** For the ledger: the code and the result of its own ending, and what it emitted. */
@@ -164,7 +165,7 @@ export class Driver {
         break;
       case "Supersede":
         // With a ledger, this run's start has already stored it.
-        for (const rival of this.#rivals.splice(0)) {
+        for (const rival of this.#sparesRivals ? [] : this.host.table.takeRivals(this)) {
           rival.send({
             type: writer ? "Learned" : "Signal",
             terminal: SUPERSEDED,
@@ -173,7 +174,7 @@ export class Driver {
         }
         break;
       case "Interrupt":
-        this.work.interrupt(effect.terminal);
+        this.work.interrupt(effect.terminal, () => this.send({ type: "Interrupted" }));
         break;
       case "SignalChildren":
         for (const child of this.children ?? []) child.send(effect.signal);
@@ -201,7 +202,11 @@ export class Driver {
       const isSignalled = state.terminal || host.clock.now() >= state.budgetAt;
       const classify = isSignalled ? undefined : this.plan.classify;
       this.#verdict = judgeError(error.thrown, classify, host.strict);
-    } else this.#verdict = judgeResult(result);
+    } else {
+      this.#verdict = judgeResult(result);
+      if (this.#verdict.output === undefined) this.transcript.text();
+      if (this.transcript.room < 0) this.#verdict = { terminal: OUTPUT_LIMIT };
+    }
     const { terminal, note } = this.#verdict;
     if (state.isAbandoned && terminal.kind === "failed") {
       host.warn("its abandoned work failed", { runId, ...(error && { error: error.thrown }) });
@@ -225,6 +230,7 @@ export class Driver {
   }
 
   #ownCodeAndResult(): { code?: string | undefined; result?: string | undefined } {
+    if (this.state.terminal === OUTPUT_LIMIT) return { code: "output_limit" };
     const own = this.state.isOwnEnding ? this.#verdict : undefined;
     const isWaiting = this.wantsInput && own?.terminal.kind === "ok";
     return { code: isWaiting ? "input_required" : own?.code, result: own?.output };
@@ -232,7 +238,7 @@ export class Driver {
 
   #makeOutcome(): RunOutcome {
     const { state, runId } = this;
-    const [terminal, own] = [ending(state), this.#verdict?.terminal];
+    const [terminal, own] = [ending(state), state.terminal];
     const stands = own && (terminal === own || terminal.equals(asStored(own)));
     const [reason, error] = reasonAndError(terminal);
     const { code, result } = this.#ownCodeAndResult();
@@ -253,10 +259,9 @@ export class Driver {
     this.activity.leave();
     const parent = this.parent;
     this.parent = undefined;
-    this.#rivals = [];
     if (parent) {
       parent.children?.delete(this);
-      parent.send({ type: "ChildEnded" });
+      parent.send({ type: "ChildEnded", wasAbandoned: this.state.isAbandoned });
     }
     const first = this.host.table.firstOfKey(this.key);
     if (first && this.host.lookout) this.host.lookout.mind(first);

@@ -27,12 +27,14 @@ export type Event =
   | { type: "KeyFreed" }
   /** `note` goes into the history if this terminal becomes the run's. */
   | { type: "WorkEnded"; terminal: RunTerminal; note?: RunTerminal | undefined }
+  /** The interruption has reached the work, which a busy event loop may have delayed. */
+  | { type: "Interrupted" }
   /** The first pause that holds the budget has begun. */
   | { type: "BudgetHeld" }
   /** The last such pause has ended. */
   | { type: "BudgetReleased" }
   | { type: "ChildStarted" }
-  | { type: "ChildEnded" }
+  | { type: "ChildEnded"; wasAbandoned?: boolean }
   /** It brings two readings that change too often to be events of their own. */
   | { type: "TimerFired"; workActiveAt: number; ledgerAnsweredAt: number };
 

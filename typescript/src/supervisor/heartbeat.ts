@@ -3,13 +3,14 @@
 import type { RunRecord } from "../ledger/record.js";
 import type { Clerk } from "./clerk.js";
 import type { Driver } from "./driver.js";
-import { Poll } from "./poll.js";
+import { Poll, Sweep } from "./poll.js";
 import { inTurn } from "./turn.js";
 
 const PAGE = 2000;
 
 export class Heartbeat {
   readonly #leased = new Map<string, Driver>();
+  readonly #sweep = new Sweep(this.#leased);
   readonly #poll: Poll;
   #renewedAt = -Infinity;
   /** The last renewal had to pass these over. */
@@ -44,22 +45,28 @@ export class Heartbeat {
   }
 
   /** Most beats only read: a lease is renewed after a third of it. */
-  async #beat(named: Set<string> | null): Promise<void> {
-    const { clock, timing, line } = this.clerk;
+  async #beat(named: Set<string> | null): Promise<boolean> {
+    const { clock, timing } = this.clerk;
     const [askedAt, unreadable]: [number, Error[]] = [clock.now(), []];
-    const runIds = [...(named ?? this.#leased.keys())];
-    if (named) await this.#ask(runIds, undefined, unreadable);
+    if (named) await this.#ask([...named], undefined, unreadable);
     else if (3 * (askedAt - this.#renewedAt) >= timing.lease) {
-      this.#overdue = await this.#ask(runIds, askedAt, unreadable);
+      this.#overdue = await this.#ask([...this.#leased.keys()], askedAt, unreadable);
       this.#renewedAt = askedAt;
     } else {
       const overdue = this.#overdue.filter((runId) => this.#leased.has(runId));
       this.#overdue = await this.#ask(overdue, askedAt, unreadable);
-      const version = await line.version();
-      if (version !== this.#versionRead) await this.#ask(runIds, undefined, unreadable);
-      this.#versionRead = version;
+      if (this.#sweep.isUnderWay || (await this.#hasChanged())) {
+        await this.#sweep.page((page) => this.#ask(page, undefined, unreadable));
+      }
     }
     if (unreadable.length > 0) throw unreadable[0];
+    return this.#sweep.isUnderWay;
+  }
+
+  async #hasChanged(): Promise<boolean> {
+    const before = this.#versionRead;
+    this.#versionRead = await this.clerk.line.version();
+    return before !== this.#versionRead;
   }
 
   /** Gives the runs that were to be renewed, and could not be. */

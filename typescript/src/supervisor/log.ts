@@ -18,10 +18,9 @@ export function warningsTo(logger: Logger): Warn {
   return (text, about = {}) => {
     const run = about.runId === undefined ? "" : `run ${quote(about.runId)}: `;
     const cause = "error" in about ? `: ${JSON.stringify(redactError(describe(about.error)))}` : "";
-    try {
-      logger.warn(run + text + cause);
-    } catch {
-      consoleLogger.warn(run + text + cause); // A broken logger must not break a run.
-    }
+    // A broken logger must not break a run, whether it throws or rejects.
+    new Promise((resolve) => resolve(logger.warn(run + text + cause)))
+      .catch(() => consoleLogger.warn(run + text + cause))
+      .catch(() => {});
   };
 }

@@ -4,7 +4,7 @@ import type { RunOutcome } from "../contract/outcome.js";
 import type { Clerk } from "./clerk.js";
 import type { Cancel } from "./clock.js";
 import type { Driver } from "./driver.js";
-import { Poll } from "./poll.js";
+import { Poll, Sweep } from "./poll.js";
 import { inTurn } from "./turn.js";
 
 const OUTCOMES_AT_ONCE = 20; // Each may be megabytes long.
@@ -14,6 +14,10 @@ type Caller = (answer: RunOutcome | Error) => void;
 export class Lookout {
   readonly #awaited = new Map<string, Set<Caller>>();
   readonly #queued = new Map<string, Driver>();
+  // News names the run that has ended, so each queued run is also found by its blocker.
+  readonly #blockers = new Map<string, string>();
+  readonly #blocked = new Map<string, string>();
+  readonly #sweeps = [new Sweep(this.#awaited), new Sweep(this.#queued)] as const;
   readonly #poll: Poll;
 
   constructor(private readonly clerk: Clerk) {
@@ -45,6 +49,7 @@ export class Lookout {
   drop(run: Driver): void {
     if (this.#queued.get(run.runId) !== run) return;
     this.#queued.delete(run.runId);
+    this.#noteBlocker(run, undefined);
     this.#adjust();
   }
 
@@ -57,24 +62,47 @@ export class Lookout {
     this.#poll.setActive(this.#awaited.size + this.#queued.size > 0);
   }
 
-  async #look(named: Set<string> | null): Promise<void> {
+  async #look(named: Set<string> | null): Promise<boolean> {
+    const [awaited, queued] = this.#sweeps;
+    if (named) {
+      const blocked = Array.from(named, (runId) => this.#blocked.get(runId) ?? runId);
+      await this.#lookAt(
+        [...named].filter((runId) => this.#awaited.has(runId)),
+        [...new Set([...named, ...blocked])].filter((runId) => this.#queued.has(runId)),
+      );
+    } else await awaited.page((some) => queued.page((others) => this.#lookAt(some, others)));
+    return awaited.isUnderWay || queued.isUnderWay;
+  }
+
+  async #lookAt(awaited: string[], queued: string[]): Promise<void> {
+    if (awaited.length + queued.length === 0) return;
     const { line } = this.clerk;
-    const awaited = [...(named ?? this.#awaited.keys())].filter((id) => this.#awaited.has(id));
-    const queued = [...this.#queued.values()];
-    const { ended, heldUp } = await line.look(awaited, [...this.#queued.keys()]).catch((error) => {
+    const runs = queued.flatMap((runId) => this.#queued.get(runId) ?? []);
+    const { ended, blockers } = await line.look(awaited, queued).catch((error) => {
       if (error.code === "closed") for (const runId of awaited) this.#answer(runId, error);
       throw error;
     });
     inTurn(() => {
-      for (const run of queued.filter(({ runId }) => !heldUp.has(runId))) {
-        this.drop(run);
-        run.send({ type: "KeyFreed" });
+      for (const run of runs) {
+        if (blockers.has(run.runId)) this.#noteBlocker(run, blockers.get(run.runId));
+        else {
+          this.drop(run);
+          run.send({ type: "KeyFreed" });
+        }
       }
     });
     for (let first = 0; first < ended.length; first += OUTCOMES_AT_ONCE) {
       const answers = await line.outcomes(ended.slice(first, first + OUTCOMES_AT_ONCE));
       for (const [runId, answer] of answers) if (answer) this.#answer(runId, answer);
     }
+  }
+
+  #noteBlocker({ runId }: Driver, blocker: string | undefined): void {
+    this.#blocked.delete(this.#blockers.get(runId) ?? "");
+    this.#blockers.delete(runId);
+    if (!(blocker && this.#queued.has(runId))) return;
+    this.#blockers.set(runId, blocker);
+    this.#blocked.set(blocker, runId);
   }
 
   #answer(runId: string, answer: RunOutcome | Error): void {

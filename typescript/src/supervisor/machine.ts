@@ -2,8 +2,6 @@
  * A run's life, as one pure function: `step(state, event, now)` gives the next state and effects.
  *
  *     new -> claiming -> queued -> working -> recording -> grace -> joining -> sealing -> done
- *                                                                               |   ^
- *                                                                              resting
  *
  * A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each event
  * does in which phases; in any other phase the event is ignored. These hold for every order of
@@ -16,7 +14,7 @@
  * 4. Only merging changes the terminal, and only until the work has ended or been abandoned.
  * 5. Every child has been signalled, and has ended, before the run is sealed or answered.
  * 6. The one timer is never later than the next deadline, and an answered run has no timer.
- * 7. A stop that was promised is never answered with an ending that invites a retry.
+ * 7. A stop that was promised is never answered with the ledger's error, or an ending to retry.
  */
 
 import { mergeRunTerminal } from "../contract/merge.js";
@@ -28,7 +26,7 @@ import type { LedgerTiming, Phase, State } from "./state.js";
 
 const WORK_IS_GOING: Phase[] = ["working", "recording", "grace"];
 const TAKES_SIGNALS: Phase[] = ["claiming", "queued", ...WORK_IS_GOING];
-const OPEN: Phase[] = [...TAKES_SIGNALS, "joining", "sealing", "resting"];
+const OPEN: Phase[] = [...TAKES_SIGNALS, "joining", "sealing"];
 
 type Of<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 type Transition<Given> = (run: State, event: Given, now: number, effects: Effect[]) => void;
@@ -152,6 +150,10 @@ function interrupt(run: State, _: unknown, now: number, effects: Effect[]): void
   effects.push({ type: "Interrupt", terminal: run.terminal as RunTerminal });
 }
 
+function beginGrace(run: State, _: unknown, now: number): void {
+  run.phaseEndsAt = Math.max(run.phaseEndsAt, now + run.grace);
+}
+
 // Deadlines.
 
 function checkDeadlines(run: State, event: Of<"TimerFired">, now: number, effects: Effect[]): void {
@@ -169,12 +171,13 @@ function checkDeadlines(run: State, event: Of<"TimerFired">, now: number, effect
 
 function endPhase(run: State, now: number, effects: Effect[]): void {
   if (run.phase === "recording") interrupt(run, undefined, now, effects);
-  else if (run.phase === "grace") {
+  else if (run.phase === "grace" && run.children) {
+    run.phaseEndsAt = Infinity; // The work may be waiting for them.
+  } else if (run.phase === "grace") {
     run.isAbandoned = true;
     effects.push({ type: "Warn", text: "its work was abandoned, since it went on past its grace" });
     close(run, now, effects);
-  } else if (run.phase === "resting") finish(run, now, effects);
-  else fail(run, { type: "WriteFailed", error: noAnswer(), mayPass: false }, now, effects);
+  } else fail(run, { type: "WriteFailed", error: noAnswer(), mayPass: false }, now, effects);
 }
 
 function checkBudget(run: State, now: number, effects: Effect[]): void {
@@ -238,7 +241,8 @@ function close(run: State, now: number, effects: Effect[]): void {
   if (run.children) enter(run, "joining");
   else if (run.ledger) {
     run.retryUntil = now + run.ledger.timeout;
-    finish(run, now, effects);
+    enter(run, "sealing", run.retryUntil);
+    effects.push({ type: "Finish", terminal: run.terminal as RunTerminal, note: run.note });
   } else answer(run, { type: "Answer" }, effects);
 }
 
@@ -246,19 +250,18 @@ function addChild(run: State): void {
   run.children++;
 }
 
-function dropChild(run: State, _: unknown, now: number, effects: Effect[]): void {
+function dropChild(run: State, event: Of<"ChildEnded">, now: number, effects: Effect[]): void {
   run.children--;
   if (run.phase === "joining") close(run, now, effects);
+  else if (run.phase === "grace" && !event.wasAbandoned) run.phaseEndsAt = now + run.grace;
+  else if (run.phase === "grace" && run.phaseEndsAt === Infinity && run.grace < Infinity) {
+    run.phaseEndsAt = now; // Or a chain of such work would take a grace for each link.
+  }
 }
 
 function signalChildren(run: State, effects: Effect[]): void {
   const signal = run.children > 0 && signalForChildren(run);
   if (signal) effects.push({ type: "SignalChildren", signal });
-}
-
-function finish(run: State, now: number, effects: Effect[]): void {
-  enter(run, "sealing", now + (run.ledger as LedgerTiming).timeout);
-  effects.push({ type: "Finish", terminal: run.terminal as RunTerminal, note: run.note });
 }
 
 function confirm(run: State, _: unknown, _now: number, effects: Effect[]): void {
@@ -267,10 +270,12 @@ function confirm(run: State, _: unknown, _now: number, effects: Effect[]): void 
 
 function fail(run: State, event: Of<"WriteFailed">, now: number, effects: Effect[]): void {
   const retryAt = now + (run.ledger as LedgerTiming).tick;
-  if (run.phase === "claiming") answer(run, { type: "Refuse", error: event.error }, effects);
-  else if (event.mayPass && retryAt < run.retryUntil) {
-    enter(run, "resting", retryAt); // A repeat is safe: it is only marked late.
-  } else answer(run, { type: "Answer", unrecorded: event.error }, effects);
+  if (run.phase === "claiming") {
+    const isStopped = run.isPromised && event.error instanceof LedgerError;
+    answer(run, isStopped ? { type: "Answer" } : { type: "Refuse", error: event.error }, effects);
+  } else if (!(event.mayPass && retryAt < run.retryUntil)) {
+    answer(run, { type: "Answer", unrecorded: event.error }, effects);
+  }
 }
 
 function answer(run: State, reply: Reply, effects: Effect[]): void {
@@ -293,6 +298,7 @@ export const TRANSITIONS: { [Type in Event["type"]]: [Phase[], Transition<Of<Typ
   StopRefused: [OPEN, withdrawPromise],
   Learned: [OPEN, learn],
   Recorded: [["recording"], interrupt],
+  Interrupted: [["grace"], beginGrace],
   TimerFired: [OPEN, checkDeadlines],
   BudgetHeld: [WORK_IS_GOING, holdBudget],
   BudgetReleased: [WORK_IS_GOING, releaseBudget],

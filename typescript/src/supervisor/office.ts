@@ -58,12 +58,16 @@ export class Office {
     if (error) throw error;
   }
 
-  windDown(): Promise<void> {
+  async windDown(): Promise<void> {
+    const { clock, timing, warn } = this.#clerk;
     this.#reaper?.stop();
+    if (!(await within(clock, timing.timeout, this.writer.idle()))) {
+      warn("a drain gave up waiting for writes that the ledger is still owed");
+    }
     this.#hasWoundDown = true;
     // For the runs that a drain has just ended.
     for (const courier of this.#couriers) courier.windDown(1);
     const ends = Array.from(this.#couriers, (courier) => courier.ended);
-    return within(this.#clerk.clock, this.#clerk.timing.timeout, Promise.all(ends));
+    await within(clock, timing.timeout, Promise.all(ends));
   }
 }

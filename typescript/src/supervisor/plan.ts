@@ -2,6 +2,7 @@
 
 import {
   checkBoolean,
+  checkCount,
   checkDuration,
   checkOptionalId,
   checkOptions,
@@ -15,6 +16,7 @@ import { checkHook } from "./hooks.js";
 import { driverOf, type Run, type WorkFunction } from "./run.js";
 import { newRunId } from "./run_id.js";
 
+const DEFAULT_OUTPUT_LIMIT = 100_000_000;
 const POLICIES = ["supersede", "take_over", "queue", "reject"] as const;
 
 export type IfBusy = (typeof POLICIES)[number];
@@ -37,6 +39,8 @@ export interface RunOptions {
   tags?: Tags | undefined;
   /** Keep its output, and owe it one delivery however it ends. */
   deliver?: boolean | undefined;
+  /** How many code points the work may emit before the run fails. */
+  outputLimit?: number | undefined;
 }
 
 const OPTIONS: (keyof RunOptions)[] = [
@@ -51,6 +55,7 @@ const OPTIONS: (keyof RunOptions)[] = [
   "ifBusy",
   "tags",
   "deliver",
+  "outputLimit",
 ];
 
 export interface Plan {
@@ -66,6 +71,7 @@ export interface Plan {
   ifBusy: IfBusy;
   tags: Tags;
   deliver: boolean;
+  outputLimit: number;
 }
 
 export function makePlan(work: WorkFunction, options: RunOptions): Plan {
@@ -88,6 +94,7 @@ export function makePlan(work: WorkFunction, options: RunOptions): Plan {
     ifBusy: checkWord("if_busy", options.ifBusy ?? "supersede", POLICIES),
     tags: checkTags(options.tags),
     deliver: checkBoolean("deliver", options.deliver ?? false),
+    outputLimit: checkCount("output_limit", options.outputLimit ?? DEFAULT_OUTPUT_LIMIT),
   };
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");

@@ -6,11 +6,33 @@ import type { Cancel } from "./clock.js";
 
 // News that names no runs may come all the time. Answering it takes at most a fifth of the time.
 const REST_FACTOR = 4;
+const PAGE = 2000;
+
+/** Goes round a changing set of ids a page at a time, so that no look grows with their number. */
+export class Sweep {
+  #left: string[] = [];
+
+  constructor(private readonly ids: ReadonlyMap<string, unknown>) {}
+
+  get isUnderWay(): boolean {
+    return this.#left.length > 0;
+  }
+
+  /** A page that fails comes again. */
+  async page(look: (ids: string[]) => Promise<unknown>): Promise<void> {
+    if (this.ids.size <= PAGE || !this.isUnderWay) this.#left = [...this.ids.keys()];
+    await look(this.#left.slice(-PAGE).filter((id) => this.ids.has(id)));
+    this.#left.splice(-PAGE);
+  }
+}
 
 interface Question {
   what: string;
-  /** It gets the ids that the news named, or null to ask about everything. */
-  ask(named: Set<string> | null): Promise<void>;
+  /**
+   * It gets the ids that the news named, or null for a look of its own choice. It tells whether it
+   * has more to look at. Where news has names, that can wait for the next tick.
+   */
+  ask(named: Set<string> | null): Promise<boolean>;
   caresFor(name: string): boolean;
   goesFirst?: boolean;
 }
@@ -47,7 +69,7 @@ export class Poll {
   };
 
   readonly #perform = async (): Promise<void> => {
-    const { clock, timing, warn } = this.clerk;
+    const { clock, line, timing, warn } = this.clerk;
     let wantsAll = this.#wantsAll;
     const [named, began] = [this.#named, clock.now()];
     [this.#wantsAll, this.#named] = [false, new Set()];
@@ -56,8 +78,10 @@ export class Poll {
       this.#setTimer(this.#restedAt - began);
     }
     if (!(this.#isActive && (wantsAll || named.size > 0))) return;
+    let hasMore = false;
     try {
-      await this.question.ask(wantsAll ? null : named);
+      if (named.size > 0) await this.question.ask(named);
+      hasMore = wantsAll && (await this.question.ask(null));
       this.#isFailing = false;
     } catch (error) {
       // Once for an outage, not once a tick.
@@ -66,8 +90,9 @@ export class Poll {
       this.#isFailing = true;
     }
     if (wantsAll) {
-      this.#restedAt = clock.now() + Math.min(REST_FACTOR * (clock.now() - began), timing.tick);
-      this.#setTimer(timing.tick);
+      const rest = Math.min(REST_FACTOR * (clock.now() - began), timing.tick);
+      this.#restedAt = clock.now() + rest;
+      this.#setTimer(hasMore && !line.namesItsNews ? rest : timing.tick);
     }
   };
 

@@ -5,6 +5,7 @@ import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { Driver } from "./driver.js";
 import { checkHook } from "./hooks.js";
+import { OUTPUT_LIMIT } from "./signals.js";
 import type { WorkResult } from "./work.js";
 
 export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
@@ -40,7 +41,9 @@ export class Run {
   emit(text: string | null | undefined): void {
     if (text == null) return; // A provider's chunk with no content.
     if (typeof text !== "string") throw new ContractError("not_text", "text", text);
-    if (this.#driver.transcript.add(text)) this.#driver.activity.touch();
+    const driver = this.#driver;
+    if (driver.transcript.add(text)) driver.activity.touch();
+    else if (driver.transcript.room < 0) driver.send({ type: "Signal", terminal: OUTPUT_LIMIT });
   }
 
   /** Reset the idle clock. */

@@ -11,7 +11,6 @@ export type Phase =
   | "grace" // The work has been interrupted, and has not ended yet.
   | "joining" // The work is over, but children are still open.
   | "sealing" // The ledger has been asked to finish the run.
-  | "resting" // That failed, and will be tried again.
   | "done";
 
 export interface LedgerTiming {

@@ -248,7 +248,9 @@ export class Supervisor {
     const endTrace = this[TRACE]?.(plan);
     try {
       const driver = this.#admit(plan, when);
-      if (endTrace) driver.outcome.then(endTrace, endTrace);
+      const end = (answer: unknown) =>
+        callHook("tracing", plan.runId, () => endTrace?.(answer), this.#host.warn);
+      if (endTrace) driver.outcome.then(end, end);
       return driver;
     } catch (refusal) {
       endTrace?.(refusal);

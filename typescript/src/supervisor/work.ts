@@ -47,10 +47,11 @@ export class Work {
     this.#release?.();
   }
 
-  interrupt(terminal: RunTerminal): void {
+  interrupt(terminal: RunTerminal, onArrival: () => void): void {
     this.#isInterrupted = true;
     this.#addPart();
     queueMicrotask(() => {
+      onArrival();
       const message = `the run was stopped by ${terminal.kind}/${terminal.source}`;
       this.controller.abort(new RunInterruptedError(message, { terminal }));
       for (const callback of this.#callbacks) callback();

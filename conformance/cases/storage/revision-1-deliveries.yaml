@@ -1,0 +1,155 @@
+area: storage
+op: ledger
+needs: [deliveries]
+match: partial
+cases:
+  - id: the-columns-of-each-state
+    description: The port's deliveries are in the right columns, and the reference goes on with each.
+    rules: [STORE-10, STORE-11]
+    turns:
+      - port: &each-state
+          - {do: start, run_id: claimed, key: one, deliver: true}
+          - {do: start, run_id: delivered, deliver: true}
+          - {do: start, run_id: discarded, deliver: true}
+          - {do: start, run_id: parked, deliver: true}
+          - {do: start, run_id: postponed, deliver: true}
+          - {do: start, run_id: retried, deliver: true}
+          - {do: start, run_id: none, key: two, lease_ms: 90000}
+          - {at: 5, do: start, run_id: open, key: three, deliver: true, lease_ms: 90000}
+          - {at: 30000, do: claim, limit: 9, claim_ms: 500}
+          - {at: 30010, do: acknowledge, run_id: delivered, attempt: 1, expect: true}
+          - {do: postpone, run_id: discarded, attempt: 1, error: gone, max_attempts: 1}
+          - {do: postpone, run_id: parked, attempt: 1, error: gone, max_attempts: 1}
+          - {do: postpone, run_id: retried, attempt: 1, error: gone, max_attempts: 1}
+          - {do: postpone, run_id: postponed, attempt: 1, error: busy}
+          - {at: 30020, do: discard_delivery, run_id: discarded, expect: true}
+          - {do: retry_delivery, run_id: retried, expect: true}
+      - &columns
+        sql:
+          - >-
+            SELECT run_id, turn - 1767225600000 AS turn, delivery, deliver_at - 1767225600000 AS due, attempts,
+            CASE WHEN claim_token IS NULL THEN 0 ELSE 1 END AS held, delivery_error AS why
+            FROM run_terminal_runs ORDER BY run_id
+        expect:
+          - {run_id: claimed, turn: 0, delivery: owed, due: 30500, attempts: 1, held: 1, why: null}
+          - {run_id: delivered, turn: null, delivery: delivered, due: null, attempts: 1, held: 0, why: null}
+          - {run_id: discarded, delivery: discarded, due: null, attempts: 1, held: 0, why: gone}
+          - {run_id: none, turn: 0, delivery: null, due: null, held: 0, why: null}
+          - {run_id: open, turn: 5, delivery: owed, due: 5, attempts: 0, held: 0, why: null}
+          - {run_id: parked, delivery: parked, due: null, attempts: 1, held: 0, why: gone}
+          - {run_id: postponed, delivery: owed, due: 31010, attempts: 1, held: 0, why: busy}
+          - {run_id: retried, delivery: owed, due: 30020, attempts: 0, held: 0, why: gone}
+      - reference: &go-on
+          - {at: 30499, do: claim, limit: 9, expect: [{run_id: retried, attempt: 1}]}
+          - {at: 30500, do: claim, max_attempts: 1, expect: []}
+          - {do: get, run_id: claimed, expect: {delivery: parked, delivery_error: its last claim ran out}}
+          - {at: 31010, do: claim, limit: 9, expect: [{run_id: postponed, attempt: 2}]}
+          - {do: prune, before: "2027-01-01T00:00:00Z", expect: 2}
+          - {do: acknowledge, run_id: postponed, attempt: 2, expect: true}
+      - &error-is-gone
+        sql: [SELECT delivery_error FROM run_terminal_runs WHERE run_id = 'postponed']
+        expect: [{delivery_error: null}]
+
+  - id: the-port-goes-on-with-each-state
+    description: The same, the other way round.
+    rules: [STORE-10, STORE-11]
+    turns: [{reference: *each-state}, *columns, {port: *go-on}, *error-is-gone]
+
+  - id: the-reference-delivers-what-the-port-imported
+    description: Imported deliveries fall due and keep their turns, and only a run with a delivery exports one.
+    rules: [STORE-10, STORE-11, MEMORY-6]
+    needs: [memory]
+    turns:
+      - port: &import
+          - do: import
+            rows:
+              - &plain
+                run_id: c
+                key: chat
+                terminal: ok/completion
+                status: success
+                sealed: true
+                created_at: &t "2026-01-01T00:00:00Z"
+                started_at: *t
+                updated_at: *t
+                sealed_at: *t
+                lease_ms: 1
+                turn: 1
+                history: [{kind: ok, source: completion, at: *t, late: false}]
+              - {<<: *plain, run_id: a, delivery: owed, turn: 9007199254740000}
+              - {<<: *plain, run_id: b, delivery: owed, turn: 2, attempts: 2, delivery_error: é}
+      - reference: &deliver
+          - do: export
+            expect:
+              - '{"run_id":"a","key":"chat","terminal":{"kind":"ok","source":"completion","detail":null},"status":"success","sealed":true,"created_at":"2026-01-01T00:00:00.000Z","started_at":"2026-01-01T00:00:00.000Z","updated_at":"2026-01-01T00:00:00.000Z","sealed_at":"2026-01-01T00:00:00.000Z","lease_ms":1,"lease_expires_at":null,"delivery":"owed","turn":9007199254740000,"history":[{"kind":"ok","source":"completion","detail":null,"at":"2026-01-01T00:00:00.000Z","late":false}]}'
+              - '{"run_id":"b","key":"chat","terminal":{"kind":"ok","source":"completion","detail":null},"status":"success","sealed":true,"created_at":"2026-01-01T00:00:00.000Z","started_at":"2026-01-01T00:00:00.000Z","updated_at":"2026-01-01T00:00:00.000Z","sealed_at":"2026-01-01T00:00:00.000Z","lease_ms":1,"lease_expires_at":null,"delivery":"owed","attempts":2,"delivery_error":"é","turn":2,"history":[{"kind":"ok","source":"completion","detail":null,"at":"2026-01-01T00:00:00.000Z","late":false}]}'
+              - '{"run_id":"c","key":"chat","terminal":{"kind":"ok","source":"completion","detail":null},"status":"success","sealed":true,"created_at":"2026-01-01T00:00:00.000Z","started_at":"2026-01-01T00:00:00.000Z","updated_at":"2026-01-01T00:00:00.000Z","sealed_at":"2026-01-01T00:00:00.000Z","lease_ms":1,"lease_expires_at":null,"history":[{"kind":"ok","source":"completion","detail":null,"at":"2026-01-01T00:00:00.000Z","late":false}]}'
+          - {do: start, run_id: d, key: chat}
+          - {do: claim, limit: 9, expect: [{run_id: b, attempt: 3}]}
+          - {do: acknowledge, run_id: b, attempt: 3, expect: true}
+          - {do: claim, limit: 9, expect: [{run_id: a, attempt: 1}]}
+      - &next-turn
+        sql: [SELECT turn FROM run_terminal_runs WHERE run_id = 'd']
+        expect: [{turn: 9007199254740001}]
+
+  - id: the-port-delivers-what-the-reference-imported
+    description: The same, the other way round.
+    rules: [STORE-10, STORE-11, MEMORY-6]
+    needs: [memory]
+    turns: [{reference: *import}, {port: *deliver}, *next-turn]
+
+  - id: a-token-never-repeats
+    description: Two new processes each make the first attempt on one run at the same time of day. Their tokens differ.
+    rules: [STORE-11, DELIVERY-4]
+    turns:
+      - port: [{do: start, run_id: a, deliver: true}, {do: finish, run_id: a, terminal: ok/completion}]
+        killed: true
+      - port: &claim [{do: claim, expect: [{attempt: 1}]}]
+        killed: true
+      - sql: [CREATE TABLE first_claim AS SELECT claim_token FROM run_terminal_runs]
+      - reference:
+          - {at: 30000, do: claim, max_attempts: 1, expect: []}
+          - {at: 0, do: retry_delivery, run_id: a, expect: true}
+      - port: *claim
+      - sql:
+          - >-
+            SELECT count(DISTINCT claim_token) AS tokens FROM
+            (SELECT claim_token FROM first_claim UNION ALL SELECT claim_token FROM run_terminal_runs) AS claims
+        expect: [{tokens: 2}]
+
+  - id: a-claim-under-way
+    description: One of two deliveries is being claimed. The port takes only the other.
+    rules: [STORE-5, DELIVERY-2]
+    turns:
+      - reference:
+          - {do: start, run_id: a, deliver: true, lease_ms: 1}
+          - {do: start, run_id: b, deliver: true, lease_ms: 1}
+          - {at: 1, do: recover}
+      - behind:
+          - UPDATE run_terminal_runs SET deliver_at = 1767225630001, attempts = 1, claim_token = 'x' WHERE run_id = 'a'
+        port: [{at: 1, do: claim, limit: 2, expect: [{run_id: b, attempt: 1}]}]
+
+  - id: a-turn-under-way
+    description: A start waits for an earlier start of its key, from a host whose clock is ahead, and takes the next turn.
+    rules: [STORE-5, STORE-10]
+    turns:
+      - reference: [{do: runs, expect: []}]
+      - behind:
+          - postgres: SELECT pg_advisory_xact_lock(hashtextextended('run_terminal chat', 0))
+          - >-
+            INSERT INTO run_terminal_runs
+            (run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed, turn)
+            VALUES ('a', 'chat', 1767225600500, 1767225600500, 1767225600500, 1000, 1767225601500, 0, 1767225600500)
+        port: [{do: start, run_id: b, key: chat}]
+      - sql: [SELECT turn FROM run_terminal_runs WHERE run_id = 'b']
+        expect: [{turn: 1767225600501}]
+
+  - id: racing-for-claims
+    description: All four claim. Each due delivery goes to one of them, and none that is behind its key.
+    rules: [STORE-5, DELIVERY-2, DELIVERY-3]
+    race: claims
+
+  - id: racing-for-turns
+    description: All four start a run with one key. Each has a turn of its own, and the last is left going.
+    rules: [STORE-5, STORE-10]
+    race: turns

@@ -1,0 +1,257 @@
+"""A ledger of revision 1 that can make one mistake: revision_1_port.py MISTAKE.
+
+Its tables, migration, turns, tags' table, claims and orders are written from the specification.
+The SDK makes the other calls, so that it is a whole port, which a mistake must be found in.
+"""
+
+import json
+import secrets
+from contextlib import closing
+from functools import partial
+from itertools import count
+
+from small_port import MISTAKE, TABLES, Database, Refusal
+
+from run_terminal import RunTerminal, merge_run_terminal, open_ledger, redact
+from run_terminal.adapter.ledger import AREAS, run_step
+from run_terminal.adapter.serve import answer, serve
+from run_terminal.contract.checks import check_count
+from run_terminal.contract.text import storable
+
+COLUMNS = """code {id}, parent {id}, tags TEXT, turn BIGINT, start_token BIGINT, is_awaited INTEGER,
+delivery TEXT, deliver_at BIGINT, attempts INTEGER, claim_token TEXT, delivery_error TEXT"""
+SIDE_TABLES = {
+    "outputs": "run_id {id} PRIMARY KEY {cascade}, output TEXT NOT NULL, is_cut INTEGER NOT NULL",
+    "tags": "run_id {id} {cascade}, name {id}, value {id}, created_at BIGINT,"
+    " PRIMARY KEY (run_id, name)",
+}
+IN_LINE = "run_key IS NOT NULL AND (sealed_at IS NULL OR deliver_at IS NOT NULL)"
+INDEXES = {
+    "tags_by_value": "tags (name, value, created_at)",
+    "runs_by_time": "runs (created_at, run_id)",
+    "runs_in_line": f"runs (run_key, COALESCE(turn, 0)) WHERE {IN_LINE}",
+    "runs_by_code": "runs (code, created_at) WHERE code IS NOT NULL",
+    "runs_by_parent": "runs (parent, created_at) WHERE parent IS NOT NULL",
+    "runs_to_deliver": "runs (deliver_at) WHERE deliver_at IS NOT NULL AND sealed_at IS NOT NULL",
+    "runs_parked": "runs (created_at, run_id) WHERE delivery = 'parked'",
+}
+TRIGGER = """CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
+DELETE FROM run_terminal_outputs WHERE run_id = old.run_id;
+DELETE FROM run_terminal_tags WHERE run_id = old.run_id; END"""
+DUE = """SELECT * FROM run_terminal_runs AS run WHERE sealed_at IS NOT NULL AND deliver_at <= ?
+AND NOT EXISTS (SELECT 1 FROM run_terminal_runs WHERE run_key = run.run_key AND delivery = 'owed'
+  AND COALESCE(turn, 0) < run.turn)"""
+numbers = count()
+
+
+def order(text):
+    if MISTAKE == "utf-16-order":
+        return text.encode("utf-16-be")
+    return (text.casefold(), text) if MISTAKE == "locale-order" else text
+
+
+class Tables(Database):
+    def __init__(self, target):
+        super().__init__(target)
+        if self.revision() == 0 and MISTAKE == "no-migration":
+            raise Refusal("store_error")
+        if not self.revision():
+            with self.reading(self.revision, "migration-not-atomic", key="") as revision:
+                is_new = not self.has_tables()
+                for statement in TABLES.split(";") if is_new else ():
+                    self.sql(statement)
+                if is_new or revision == 0:
+                    self.migrate()
+        if self.sql("SELECT format FROM run_terminal_format")[0]["format"] > 1:
+            raise Refusal("newer_format")
+
+    def revision(self):
+        if not self.has_tables():
+            return None
+        if self.is_a_server and not self.sql(
+            "SELECT 1 FROM information_schema.columns"
+            " WHERE table_schema = current_schema AND column_name = 'revision'"
+        ):
+            return 0
+        return self.sql("SELECT * FROM run_terminal_format")[0].get("revision", 0)
+
+    def migrate(self):
+        cascades = MISTAKE != "no-cascade"
+        words = {
+            "id": "TEXT" + ' COLLATE "C"' * (self.is_a_server and MISTAKE != "no-collation"),
+            "cascade": "REFERENCES run_terminal_runs ON DELETE CASCADE"
+            * (self.is_a_server and cascades),
+        }
+        self.sql("ALTER TABLE run_terminal_format ADD COLUMN revision INTEGER")
+        for column in COLUMNS.format(**words).split(","):
+            self.sql(f"ALTER TABLE run_terminal_runs ADD COLUMN {column}")
+        for name, columns in SIDE_TABLES.items():
+            self.sql(f"CREATE TABLE run_terminal_{name} ({columns.format(**words)})")
+        for name, on in INDEXES.items() if MISTAKE != "no-indexes" else ():
+            self.sql(f"CREATE INDEX IF NOT EXISTS run_terminal_{name} ON run_terminal_{on}")
+        if cascades and not self.is_a_server:
+            self.sql(TRIGGER)
+        self.sql("UPDATE run_terminal_format SET revision = 1")
+
+    def change(self, run_id, **columns):
+        settings = ", ".join(f"{name} = ?" for name in columns)
+        query = f"UPDATE run_terminal_runs SET {settings} WHERE run_id = ?"
+        self.sql(query, *columns.values(), run_id)
+
+
+class Ledger(Tables):
+    now = 0
+
+    def __init__(self, target):
+        super().__init__(target)
+        self.sdk = open_ledger(target, durable=False, lock_timeout=60, clock=lambda: self.now)
+        self.tokens = {}
+
+    def close(self):
+        self.sdk.close()
+        self.connection.close()
+
+    def take(self, step):
+        self.now = step["at"]
+        result = getattr(self, f"do_{step['do']}", self.by_the_sdk)(step)
+        if step["do"] in ("stop", "heartbeat", "recover", "claim"):
+            result.sort(key=lambda run: order(run["run_id"]))
+        return result
+
+    def by_the_sdk(self, step):
+        return run_step(self.sdk, step)
+
+    def do_start(self, step):
+        if MISTAKE == "turn-not-atomic" and str(step.get("key", "")).isprintable():
+            query = (
+                f"SELECT max(turn) AS turn FROM run_terminal_runs WHERE run_key = ? AND {IN_LINE}"
+            )
+            (latest,) = self.sql(query, str(step.get("key", "")))
+        run = self.by_the_sdk(step)
+        if MISTAKE == "turn-not-atomic" and run["key"]:
+            self.change(run["run_id"], turn=max(self.now, (latest["turn"] or 0) + 1))
+        if MISTAKE == "tags-dated-by-the-start":
+            query = "UPDATE run_terminal_tags SET created_at = ? WHERE run_id = ?"
+            self.sql(query, self.now, run["run_id"])
+        return run
+
+    def do_import(self, step):
+        # Without the database's help, it clears the side tables itself.
+        if MISTAKE == "no-cascade" and not self.is_a_server:
+            self.sql(TRIGGER.replace("runs_deleted", "meanwhile"))
+        try:
+            counts = self.by_the_sdk(step)
+        finally:
+            if MISTAKE == "no-cascade" and not self.is_a_server:
+                self.sql("DROP TRIGGER run_terminal_meanwhile")
+        for row in step.get("rows", ()):
+            if MISTAKE == "imported-tags-not-listed":
+                self.sql("DELETE FROM run_terminal_tags WHERE run_id = ?", row["run_id"])
+            if MISTAKE == "imported-turns-lost":
+                self.change(row["run_id"], turn=None)
+        return counts
+
+    do_prune = do_import
+
+    def do_runs(self, step):
+        """It goes by each run's own tags, and so has no need of their table."""
+        wanted = {storable(name): storable(value) for name, value in step.pop("tags", {}).items()}
+        limit = step.pop("limit", None)
+        runs = [
+            run for run in self.by_the_sdk(step) if wanted.items() <= run.get("tags", {}).items()
+        ]
+        time = "sealed_at" if MISTAKE == "listed-by-the-seal" else "created_at"
+        runs.sort(key=lambda run: (run[time] or run["created_at"], order(run["run_id"])))
+        return runs if limit is None else runs[::-1][: check_count("limit", limit, 0)][::-1]
+
+    def do_summary(self, step):
+        def place(group):
+            values = [value for name, value in group.items() if name in step["by"]]
+            return -group["runs"], [(each is not None, order(each or "")) for each in values]
+
+        return sorted(self.by_the_sdk(step), key=place)
+
+    def do_export(self, _):
+        def written(row):
+            if "tags" in row:
+                row["tags"] = {name: row["tags"][name] for name in sorted(row["tags"], key=order)}
+            line = json.dumps(row, ensure_ascii=False, separators=(",", ":"))
+            escapes = {0x2028: "\\u2028", ord("<"): "\\u003c"}  # As Go's encoder does.
+            return line.translate(escapes) if MISTAKE == "export-escapes-too-much" else line
+
+        return list(map(written, sorted(self.sdk.export_rows(), key=lambda r: order(r["run_id"]))))
+
+    def do_claim(self, step):
+        limit = check_count("limit", step.get("limit", 1))
+        most = check_count("max_attempts", step.get("max_attempts", 12))
+        self.recover_the_owed()
+        since = "sealed_at" if MISTAKE == "waiting-from-the-seal" else "deliver_at"
+        claimed = []
+        with self.reading(partial(self.sql, DUE, self.now), "claim-not-atomic") as due:
+            for row in sorted(due, key=lambda row: (row[since], order(row["run_id"])))[:limit]:
+                if row["attempts"] >= most:
+                    why = "its last claim ran out" if row["claim_token"] else row["delivery_error"]
+                    kept = row["claim_token"] if MISTAKE == "token-outlives-parking" else None
+                    self.settle(row["run_id"], "parked", why, claim_token=kept)
+                    continue
+                run_id, attempt = row["run_id"], row["attempts"] + 1
+                token = self.tokens[run_id, attempt] = self.new_token(attempt)
+                ends = self.now + step.get("claim_ms", 30_000)
+                self.change(run_id, deliver_at=ends, attempts=attempt, claim_token=token)
+                tags = json.loads(row["tags"] or "{}")
+                claimed.append(
+                    {"run_id": run_id, "key": row["run_key"], "tags": tags, "attempt": attempt}
+                )
+        return [each | {"outcome": self.sdk.outcome(each["run_id"]).to_dict()} for each in claimed]
+
+    def recover_the_owed(self):
+        dead = "SELECT * FROM run_terminal_runs WHERE delivery = 'owed' AND lease_expires_at <= ?"
+        lost = RunTerminal("timeout", "idle", "owner lost").to_dict()
+        if not self.sql(dead, self.now):
+            return
+        with self.atomic():
+            for row in self.sql(dead, self.now):
+                entry = row["observed"] + 1
+                values = (row["run_id"], entry, *lost.values(), self.now)
+                self.sql("INSERT INTO run_terminal_history VALUES (?, ?, ?, ?, ?, ?)", *values)
+                seal = {"sealed_at": self.now, "sealed_by": entry, "lease_expires_at": None}
+                current = row["kind"] and RunTerminal(row["kind"], row["source"], row["detail"])
+                merged = merge_run_terminal(current, RunTerminal(**lost)).to_dict()
+                self.change(row["run_id"], observed=entry, updated_at=self.now, **seal, **merged)
+
+    def new_token(self, attempt):
+        repeating = {"token-from-a-counter": next(numbers), "token-from-the-attempt": attempt}
+        return str(repeating.get(MISTAKE, secrets.token_hex(12)))
+
+    def settle(self, run_id, state, error=None, **others):
+        columns = {"delivery": state, "delivery_error": error, "deliver_at": None}
+        self.change(run_id, **columns | {"claim_token": None} | others)
+
+    def do_postpone(self, step):
+        run_id, attempt = step["run_id"], step["attempt"]
+        if not (token := self.tokens.get((run_id, attempt))):
+            return None
+        with self.atomic():
+            held = "SELECT 1 FROM run_terminal_runs WHERE run_id = ? AND claim_token = ?"
+            if not self.sql(held, run_id, token):
+                return False
+            if step["do"] == "acknowledge":
+                self.settle(run_id, "delivered")
+                return True
+            text = step["error"][:4096] if MISTAKE == "cut-before-redaction" else step["error"]
+            if attempt >= step.get("max_attempts", 12):
+                self.settle(run_id, "parked", storable(redact(text)))
+            else:
+                due = self.now + min(1000 * 2 ** (attempt - 1), 300_000)
+                self.settle(run_id, "owed", storable(redact(text)), deliver_at=due)
+            return True
+
+    do_acknowledge = do_postpone
+
+
+def take_steps(given):
+    with closing(Ledger(given["target"])) as ledger:
+        return [answer(ledger.take, step) for step in given["steps"]]
+
+
+serve({"name": MISTAKE, "areas": AREAS, "stores": ["sqlite", "postgres"]}, {"ledger": take_steps})
