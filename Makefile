@@ -13,13 +13,20 @@ export DO_NOT_TRACK := 1
 export OPENAI_AGENTS_DISABLE_TRACING := 1
 export LANGSMITH_TRACING := false
 
-.PHONY: conformance test frameworks floors lint format demo bench peers faults mutation soak sqlite-driver setup
+.PHONY: conformance test test-slow test-all frameworks floors lint format demo bench peers faults \
+	mutation soak sqlite-driver setup
 
 conformance: setup
 	$(PYTEST) conformance $(PYTEST_FLAGS)
 
 test: setup
 	$(PYTEST) $(PYTEST_FLAGS)
+
+test-slow: setup
+	$(PYTEST) -m slow $(PYTEST_FLAGS)
+
+test-all: setup
+	$(PYTEST) -m '' $(PYTEST_FLAGS)
 
 frameworks: setup build/frameworks-venv/.installed
 	$(BIN)/mypy --python-executable $(FRAMEWORKS_BIN)/python --cache-dir build/frameworks-mypy \
@@ -36,6 +43,7 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/python -m tools.layers
 	$(BIOME) ci --colors=off --error-on-warnings
 	$(NODE) node_modules/typescript/bin/tsc --project typescript --noEmit
 
@@ -43,6 +51,10 @@ format: setup
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(BIOME) check --write
+
+.PHONY: generate
+generate: setup
+	$(BIN)/python -m tools.generate
 
 demo: setup
 	@$(BIN)/python examples/gateway/gateway.py $(NODE_PROGRAM)
@@ -58,7 +70,6 @@ soak: setup
 	$(BIN)/python -m tools.soak $(SOAK_FLAGS)
 
 faults: setup
-	$(BIN)/pytest --quiet tools/faults
 	$(BIN)/python -m tools.faults
 
 mutation: setup

@@ -14,9 +14,21 @@ from tools import node, pgbouncer, postgres, released
 pytest.register_assert_rewrite("tests.support.cases")
 os.environ.update(PRAISONAI_TELEMETRY_DISABLED="true", DO_NOT_TRACK="1")
 
+# A test is slow if it says so, or has one of these as a parameter, or uses one of these fixtures.
+SLOW_PARAMETERS = ("node18", "postgres", "pgbouncer")
+SLOW_FIXTURES = {"postgres_binaries", "pgbouncer_program", "first_release", "repository"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if SLOW_FIXTURES & {*item.fixturenames} or any(each in SLOW_PARAMETERS for each in values):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -17,7 +17,7 @@ from run_terminal.conformance.stores import throwaway_ledger
 
 from .contract import ROWS
 from .figures import Figure, Stores
-from .measuring import ask_node, in_turns
+from .measuring import in_turns
 
 BATCH = 1000
 SIGNALS_PER_RUN = 4
@@ -36,15 +36,6 @@ DO UPDATE SET kind = excluded.kind, source = excluded.source, detail = excluded.
 def measure(stores: Stores) -> Iterator[Figure]:
     yield from _sqlite()
     yield from _postgres(stores["PostgreSQL"])
-    for store, url in stores.items():
-        for durable in (False, True):
-            what = f"{store}{'' if durable else ', not durable'}"
-            with throwaway_ledger(url) as target, open_ledger(target, durable=durable) as ledger:
-                python = _rates(*_ours(ledger))
-            with throwaway_ledger(url) as target:
-                node = ask_node("ledger_rates.mjs", target, durable, json.dumps(ROWS))
-            for call, *rates in zip(("observe", "observe_many"), node, python, strict=True):
-                yield Figure(f"{what}: `{call}`, Node against Python", "/s", *rates)
 
 
 def _sqlite() -> Iterator[Figure]:

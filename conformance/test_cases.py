@@ -1,4 +1,7 @@
-"""Every case, on every implementation. Those with a ledger run on both stores."""
+"""Every case, on every implementation. Those with a ledger run on both stores.
+
+Node 18 and PostgreSQL are slow, so a plain run plays each case once for each SDK.
+"""
 
 import pytest
 

@@ -11,7 +11,8 @@ from run_terminal.conformance.targets import ask
 AREAS = sorted({source.area for source in GENERATORS})
 ROUNDS = {"ledger": 40, "deliveries": 60, "supervisor": 250, "redaction": 3000}
 SEED = 2026
-SEEDS = range(SEED, SEED + 10)  # They share the rounds, so that no core is left with a long test.
+# They share the rounds, so that no core is left with a long test.
+SEEDS = [SEED, *(pytest.param(SEED + more, marks=pytest.mark.slow) for more in range(1, 10))]
 
 
 @pytest.mark.parametrize("area", AREAS)

@@ -70,6 +70,7 @@ def test_same_methods_with_snake_case_aliases(exports):
     for name in filter(is_value, run_terminal.__all__):
         members = getattr(getattr(run_terminal, name), "__dict__", {})
         python = {m for m in members if m[0] != "_" and inspect.isroutine(members[m])}
+        python -= getattr(getattr(run_terminal, name), "__abstractmethods__", set())  # Types only.
         methods = set(exports[name]) - ONLY_TYPESCRIPT
         assert set(map(snake_case, methods)) == python - ONLY_PYTHON, name
         assert set(map(snake_case, methods)) <= methods, name
@@ -85,16 +86,19 @@ def test_same_types():
 def test_same_modules():
     def modules(folder, suffix):
         parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent")
-        files = (file for part in parts for file in (ROOT / folder / part).glob(f"*{suffix}"))
-        names = {f"{file.parent.name}/{file.stem}" for file in files}
+        files = (file for part in parts for file in (ROOT / folder / part).rglob(f"*{suffix}"))
+        names = {str(file.relative_to(ROOT / folder).with_suffix("")) for file in files}
         return {name for name in names if not name.endswith(("__init__", "index", ".generated"))}
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
     assert python - typescript == {
-        *("supervisor/blocking", "supervisor/loops", "ledger/forks"),
+        *("supervisor/runtime/blocking", "supervisor/runtime/loops", "ledger/stores/forks"),
         *("frameworks/langgraph", "frameworks/pydantic_ai", "frameworks/openai_agents"),
     }
     assert typescript - python == {
-        *("contract/brand", "supervisor/run_id", "ledger/sqlite_driver", "frameworks/ai"),
-        *("ledger/postgres_auth", "ledger/postgres_tls"),  # In Python, libpq does this.
+        *("contract/brand", "ledger/stores/sqlite/driver", "frameworks/ai"),
+        *(
+            "ledger/stores/postgres/auth",
+            "ledger/stores/postgres/tls",
+        ),  # In Python, libpq does this.
     }

@@ -10,6 +10,8 @@ from tools.postgres import Server
 from tools.soak.check import check
 from tools.soak.storm import Storm
 
+pytestmark = pytest.mark.slow
+
 TAMPERINGS = {
     "UPDATE run_terminal_runs SET code = 'other' WHERE code = 'quota'": "was told",
     "UPDATE run_terminal_runs SET turn = 10000000000000 - turn": "was delivered before",

@@ -105,8 +105,8 @@ def main(arguments: list[str]) -> int:
     copy_tree()
     install()
     add_build()
-    spans = [CURRENT.program, "--test", "tests/frameworks/spans.test.mjs"]
-    others = [PYTHON, "-m", "pytest", "--no-skips", *(arguments or TESTS)]
+    spans = [CURRENT.program, "--test", "--test-timeout=300000", "tests/frameworks/spans.test.mjs"]
+    others = [PYTHON, "-m", "pytest", "--no-skips", "-m", "", *(arguments or TESTS)]
     return subprocess.call(spans, cwd=TREE) or subprocess.call(others, cwd=TREE)
 
 

@@ -17,7 +17,7 @@ const sql = readdirSync(here("../schema/ledger")).map((file) => [
   readFileSync(here(`../schema/ledger/${file}`), "utf8"),
 ]);
 writeFileSync(
-  here("src/ledger/sql.generated.ts"),
+  here("src/ledger/stores/sql.generated.ts"),
   `export const SQL_FILES = ${JSON.stringify(Object.fromEntries(sql), null, 2)};\n`,
 );
 
@@ -34,7 +34,7 @@ compile(
   here("dist/cjs"),
 );
 // tsc wraps each lazy `require` in a callback, where bundlers no longer see the `try` around it.
-for (const script of ["agent/chat", "ledger/postgres_url", "ledger/sqlite_driver"]) {
+for (const script of ["agent/chat", "ledger/stores/postgres/url", "ledger/stores/sqlite/driver"]) {
   const name = here(`dist/cjs/${script}.js`);
   const lazy = /Promise\.resolve\(\)\.then\(\(\) => (__importStar\(require\("[^"]+"\)\))\)/g;
   writeFileSync(name, readFileSync(name, "utf8").replace(lazy, "$1"));

@@ -31,18 +31,19 @@ if TYPE_CHECKING:
     from .contract.project import ClientProtocol, project
     from .contract.resolve import Observation, resolve
     from .contract.termination import TerminationReason
-    from .ledger.deliveries import Delivery
     from .ledger.errors import KeyBusyError, LedgerError
-    from .ledger.filters import RunFilters
     from .ledger.ledger import Ledger
+    from .ledger.model.record import DeliveryState, HistoryEntry, RunRecord
     from .ledger.opening import open_ledger
-    from .ledger.record import DeliveryState, HistoryEntry, RunRecord
+    from .ledger.ops.deliveries import Delivery
+    from .ledger.ops.filters import RunFilters
     from .reply.errors import ProviderError
-    from .supervisor.clock import Clock
+    from .supervisor.core.plan import IfBusy
     from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
     from .supervisor.handle import RunHandle
-    from .supervisor.plan import IfBusy, RunOptions
+    from .supervisor.options import RunOptions
     from .supervisor.run import Run
+    from .supervisor.runtime.clock import Clock
     from .supervisor.supervisor import Supervisor
 
 __all__ = [
@@ -110,18 +111,18 @@ _LAZY = {
     "LedgerError": "ledger.errors",
     "Ledger": "ledger.ledger",
     "open_ledger": "ledger.opening",
-    "HistoryEntry": "ledger.record",
-    "RunRecord": "ledger.record",
-    "Clock": "supervisor.clock",
+    "HistoryEntry": "ledger.model.record",
+    "RunRecord": "ledger.model.record",
+    "Clock": "supervisor.runtime.clock",
     "KeyBusyError": "ledger.errors",
-    "Delivery": "ledger.deliveries",
-    "DeliveryState": "ledger.record",
-    "RunFilters": "ledger.filters",
+    "Delivery": "ledger.ops.deliveries",
+    "DeliveryState": "ledger.model.record",
+    "RunFilters": "ledger.ops.filters",
     "RunInterruptedError": "supervisor.errors",
     "UnrecordedOutcomeError": "supervisor.errors",
     "RunHandle": "supervisor.handle",
-    "IfBusy": "supervisor.plan",
-    "RunOptions": "supervisor.plan",
+    "IfBusy": "supervisor.core.plan",
+    "RunOptions": "supervisor.options",
     "Run": "supervisor.run",
     "Supervisor": "supervisor.supervisor",
 }

@@ -10,8 +10,8 @@ from .contract.outcome import RunOutcome
 from .contract.project import name_ending
 from .contract.thrown import code_of
 from .frameworks.following import needing, wrong_argument
+from .supervisor.core.plan import Plan
 from .supervisor.errors import UnrecordedOutcomeError
-from .supervisor.plan import Plan
 from .supervisor.supervisor import Supervisor
 
 with needing(__name__, "opentelemetry-api"):
@@ -39,7 +39,7 @@ def _begin(
     above = context.get_current()
     # Within the parent's work, the current span may be one of its tools, which is a better parent.
     if plan.parent and context.get_value(_CURRENT_RUN) != plan.parent.run_id:
-        above = plan.parent.plan.context.copy().run(context.get_current)
+        above = plan.parent.context.copy().run(context.get_current)
     attributes = {
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.agent.name": agent_name,

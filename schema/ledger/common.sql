@@ -2,10 +2,16 @@
 --
 -- "-- name:" opens a block. A block's name in braces includes that block, from any file but the
 -- other store's. In {name(word)}, the word replaces each @ in the block. A word after a colon is a
--- parameter. Times are milliseconds since 1970, in UTC.
+-- parameter. It must be given, unless a question mark follows it or the store supplies it. Times are
+-- milliseconds since 1970, in UTC.
+--
+-- "-- sent:" lists the blocks that an SDK may send. docs/generated has them in full.
 --
 -- Statements work on sets of runs, which come as JSON. No statement needs another's answer, so a
 -- whole transaction is sent at once, and holds no lock while it waits for its client.
+--
+-- sent: begin_read end_read begin_scan end_scan begin_write end_write
+-- sent: lock_keys lock_runs lock_listed written version
 
 -- name: runs
 run_terminal_runs

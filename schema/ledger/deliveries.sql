@@ -1,6 +1,8 @@
 -- Deliveries. common.sql explains the notation.
 -- A start marks its run as `owed`, and the delivery falls due when the run is sealed. So a process
 -- that knows nothing of deliveries can seal the run.
+--
+-- sent: held_before settle held signal(expired_with_deliveries) claim_deliveries unpark
 
 -- name: first_ahead
 -- The order keeps a planner on the key's line, and off the index of all its past runs.
@@ -100,8 +102,8 @@ SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND claim_token || ' ' ||
 -- name: settle
 UPDATE run_terminal_runs SET
   delivery       = CAST(:state AS TEXT),
-  deliver_at     = {now} + CAST(:delay_ms AS BIGINT),
-  delivery_error = CAST(:error AS TEXT),
+  deliver_at     = {now} + CAST(:delay_ms? AS BIGINT),
+  delivery_error = CAST(:error? AS TEXT),
   claim_token    = NULL
 WHERE run_id {among(held_and_free)}
 

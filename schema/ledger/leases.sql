@@ -1,5 +1,8 @@
 -- Leases, recovery, and waiting for runs. common.sql explains the notation.
 -- None of these waits for a locked row: it is passed over, and tried again later.
+--
+-- sent: renew must_stop all_expired signal_and_list(expired_of_listed)
+-- sent: look_at_awaited look_ahead mark_awaited signal(expired_ahead)
 
 -- name: renewable
 SELECT run_id FROM run_terminal_runs AS run
@@ -20,7 +23,7 @@ FROM run_terminal_runs AS run WHERE {is_readable}
 
 -- name: long_enough_ago
 -- After an outage, a supervisor spares the leases that ran out in it until their owners could be back.
-{now} - COALESCE(CAST(:spared_ms AS BIGINT), 0)
+{now} - CAST(:spared_ms AS BIGINT)
 
 -- name: expired_of_listed
 -- The sum keeps a planner on the listed runs, and off the index of all leases.
@@ -52,12 +55,13 @@ CASE WHEN run.lease_expires_at <= {now} OR run.lease_expires_at IS NOT NULL AND 
   THEN 1 ELSE 0 END
 
 -- name: look_at_awaited
-SELECT run_id, {needs_attention}, CASE WHEN sealed_at IS NULL AND {is_readable} THEN 0 ELSE 1 END
+SELECT run_id, {needs_attention} AS needs_attention,
+  CASE WHEN sealed_at IS NULL AND {is_readable} THEN 0 ELSE 1 END AS has_ended
 FROM run_terminal_runs AS run WHERE {is_listed}
 
 -- name: is_the_blocker
 run.run_id = given.blocker
 
 -- name: look_ahead
-SELECT run.run_id, {needs_attention}, given.run_id
+SELECT run.run_id, {needs_attention} AS needs_attention, given.run_id AS waiter
 FROM ({blockers}) AS given {join_runs(is_the_blocker)}

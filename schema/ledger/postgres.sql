@@ -11,7 +11,7 @@ REFERENCES run_terminal_runs ON DELETE CASCADE
 -- name: delete_with_runs
 
 -- name: columns_of_format
-SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = (
+SELECT attname AS name FROM pg_catalog.pg_attribute WHERE attrelid = (
   SELECT class.oid FROM pg_catalog.pg_class AS class
   JOIN pg_catalog.pg_namespace AS space ON space.oid = class.relnamespace
   WHERE relname = 'run_terminal_format' AND nspname = ANY (current_schemas(false))
@@ -99,7 +99,9 @@ SELECT count(pg_advisory_xact_lock(lock)) FROM (
 
 -- name: runs_to_lock
 SELECT json_array_elements_text(CAST(:run_ids AS JSON)) UNION ALL
-SELECT run_id FROM run_terminal_runs WHERE run_key {in(keys)} AND sealed_at IS NULL
+SELECT run_id FROM run_terminal_runs WHERE run_key {in(keys)} AND sealed_at IS NULL UNION ALL
+SELECT run_id FROM run_terminal_runs AS run
+WHERE run_key {in(keys_of_rivals)} AND sealed_at IS NULL AND {is_not_superseded}
 
 -- name: lock_runs
 -- Writers lock keys and then runs, each in order, so that no two of them wait for each other.

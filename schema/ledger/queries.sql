@@ -1,12 +1,20 @@
 -- Reading runs. common.sql explains the notation.
+--
+-- sent: get outcomes
+-- sent: page(by_time) page(by_key) page(by_open_key) page(by_parent)
+-- sent: page(by_code) page(by_parked) page(by_tag)
+-- sent: counts(by_time) counts(by_key) counts(by_open_key) counts(by_parent)
+-- sent: counts(by_code) counts(by_parked) counts(by_tag) counts(by_scan)
+-- sent: summary(by_time) summary(by_key) summary(by_open_key) summary(by_parent)
+-- sent: summary(by_code) summary(by_parked) summary(by_tag) summary(by_scan)
 
 -- name: get
 {select_runs} WHERE run_id = :run_id
 
 -- name: select_outcomes
 SELECT {record_columns},
-  (SELECT output FROM {outputs} AS kept WHERE kept.run_id = run.run_id),
-  (SELECT is_cut FROM {outputs} AS kept WHERE kept.run_id = run.run_id)
+  (SELECT output FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS output,
+  (SELECT is_cut FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS is_cut
 FROM {runs} AS run
 
 -- name: outcomes
@@ -100,19 +108,19 @@ given.created_at DESC, given.run_id DESC
 SELECT {record_columns} FROM {@} ORDER BY {@_order} LIMIT CAST(:limit AS BIGINT)
 
 -- name: counts
-SELECT run.kind, run.source, count(*) FROM {@} GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2
+SELECT run.kind, run.source, count(*) AS runs FROM {@} GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2
 
 -- name: group
-CASE CAST(:@ AS TEXT) WHEN 'status' THEN {status} WHEN 'source' THEN run.source
+CASE CAST(:@? AS TEXT) WHEN 'status' THEN {status} WHEN 'source' THEN run.source
   WHEN 'reason' THEN {reason} WHEN 'code' THEN run.code
-  WHEN 'tag' THEN (SELECT value FROM {tags} AS its WHERE its.run_id = run.run_id AND name = :@_tag)
+  WHEN 'tag' THEN (SELECT value FROM {tags} AS its WHERE its.run_id = run.run_id AND name = :@_tag?)
 END AS @
 
 -- name: summary
 -- A percentile is the shortest duration that so many of the group's durations do not exceed.
-SELECT by1, by2, by3, count(*),
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END),
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place

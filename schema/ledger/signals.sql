@@ -1,5 +1,8 @@
 -- Signals. Each store has {signal(selection)}, which appends each selected signal to its run's
 -- history and merges it. A selection has a run at most once. common.sql explains the notation.
+--
+-- sent: signal(listed_signals) signal(repeated_signals) keep_outputs
+-- sent: before_stops signal(stops_of_keys) stop_targets sealed_since_stops
 
 -- name: observed_wins
 -- MERGE-1 to MERGE-4, where `run` is the stored row and `excluded` the observation. A stored word
@@ -13,7 +16,7 @@ run.sealed_at IS NULL AND (
 run.kind = @.kind AND run.source = @.source AND COALESCE(run.detail, '') = COALESCE(@.detail, '')
 
 -- name: may_be_signalled
-({is_readable} OR CAST(:reads_nothing AS INTEGER) = 1)
+({is_readable} OR CAST(:reads_nothing? AS INTEGER) = 1)
 
 -- name: merge
 INSERT INTO run_terminal_runs AS run

@@ -1,6 +1,9 @@
 -- Starts, and the line of runs that share a key. common.sql explains the notation.
 -- The transaction holds the lock of each key. A start leaves its `token` in the run, so that it can
 -- be sent again when its answer was lost, and still know the run for its own.
+--
+-- sent: renew_repeated signal(expired_of_keys) start index_tags signal(rivals) holders blockers
+-- sent: withdraw
 
 -- name: started_by
 (SELECT {text(run_id)}, {number(token)} FROM {each(@)}) AS given {join_runs(same_id)}
@@ -75,12 +78,15 @@ UPDATE run_terminal_runs SET delivery = NULL, deliver_at = NULL, attempts = NULL
 WHERE run_id {among(still_open)};
 {signal(withdrawn)}
 
+-- name: is_not_superseded
+COALESCE(run.source, '') <> 'superseded'
+
 -- name: rivals
 SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
   CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
 FROM (SELECT run.run_key, max(run.turn) AS turn FROM {started_by(starts)} GROUP BY 1) AS given
 {join_runs(is_open_of_key)}
-WHERE {place(run)} < given.turn AND COALESCE(run.source, '') <> 'superseded'
+WHERE {place(run)} < given.turn AND {is_not_superseded}
 
 -- name: holders
 SELECT run_key, run_id FROM run_terminal_runs AS run

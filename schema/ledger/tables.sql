@@ -2,6 +2,8 @@
 --
 -- `format` is the oldest reader that can work on a ledger, and `revision` counts the additions since.
 -- A revision may add tables, indexes and nullable columns, which older processes pass over.
+--
+-- sent: columns_of_format format revision create_tables revision_1
 
 -- name: create_tables
 CREATE TABLE run_terminal_format (format INTEGER NOT NULL);

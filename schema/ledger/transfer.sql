@@ -1,4 +1,7 @@
 -- Whole runs: history, export, import and pruning. common.sql explains the notation.
+--
+-- sent: get_whole page_of_whole get_outputs bring_back_keys delete_listed insert_whole
+-- sent: page_of_prunable lock_prunable
 
 -- name: select_whole
 SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
@@ -8,7 +11,8 @@ FROM {runs} AS run
 -- name: with_history
 -- Reads `run` and its history in one statement, and so from one snapshot. Without the range,
 -- PostgreSQL may walk the history from its first row for every page.
-SELECT run.*, history.kind, history.source, history.detail, history.observed_at
+SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at
 FROM run LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
   AND history.run_id BETWEEN (SELECT min(run_id) FROM run) AND (SELECT max(run_id) FROM run)
 ORDER BY run.run_id, history.entry

@@ -1,6 +1,7 @@
 """Each page's examples run in order in one folder, and print what the page says."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -24,6 +25,12 @@ def examples_of(page):
     return [block for block in blocks_of(page) if not block.needs_frameworks]
 
 
+def in_the_clone(pytest_call, table):
+    """It plays only the areas whose rows the page shows, since the suite itself plays the rest."""
+    areas = " or ".join(f"-{area}/" for area in re.findall(r"^(\w+) +\d+/", table, re.M))
+    return shlex.join(["cd", str(ROOT)]) + f" && {pytest_call} -k 'test_case and ({areas})'"
+
+
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, readers_folder):
     for language, file, code, output in examples_of(page):
@@ -34,6 +41,8 @@ def test_examples(page, readers_folder):
         elif language == "console":
             for call in re.split(r"^\$ ", code, flags=re.M)[1:]:
                 line, _, expected = call.partition("\n")
+                if line.startswith("pytest "):
+                    line, expected = in_the_clone(line, expected), expected.replace("...\n", "...")
                 assert_prints(expected, ["sh"], line)
 
 

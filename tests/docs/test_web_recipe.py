@@ -18,6 +18,8 @@ import pytest
 from tests.support.markdown import blocks_of
 from tools.node import CURRENT, ROOT
 
+pytestmark = pytest.mark.slow
+
 PAGE = ROOT / "docs/recipes.md"
 SERVERS = {
     "python": [sys.executable, "-m", "uvicorn", "app:app"],

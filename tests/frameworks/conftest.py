@@ -32,7 +32,7 @@ def node():
 @pytest.fixture
 def node_test(node):
     def run(script):
-        command = [*node, "--test", Path(__file__).parent / script]
+        command = [*node, "--test", "--test-timeout=300000", Path(__file__).parent / script]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 

@@ -12,7 +12,7 @@ from run_terminal.conformance.cases import load_cases
 
 ROWS = [
     check.input["outcome"]
-    for case in load_cases()
+    for case in load_cases(validate=False)
     if case.op == "project"
     for check in case.checks
     if "result" in check.expected

@@ -3,6 +3,8 @@
 import json
 from random import Random
 
+import pytest
+
 from tests.support.scripts import LANGUAGES
 from tests.support.writers import Writer
 from tools.postgres import Server
@@ -10,6 +12,7 @@ from tools.postgres import Server
 STOP = {"kind": "aborted", "source": "external"}
 
 
+@pytest.mark.slow
 def test_sigkill_loses_no_acknowledged_write(start_writers, target, ledger, cli):
     random = Random(1)
     survivors = start_writers(target, 2)

@@ -49,6 +49,7 @@ def test_an_app_keeps_its_own_tables_in_the_file(node, tmp_path, how):
     assert run_sql(tmp_path / "app.db", kept) == [("ok", 21, 20)]
 
 
+@pytest.mark.slow
 def test_the_ledger_conforms_on_better_sqlite3(node, cli):
     adapter = "node_modules/run-terminal/typescript/dist/esm/adapter/main.js"
     areas = [f"--area={area}" for area in ("ledger", "deliveries", "storage")]

@@ -49,6 +49,7 @@ def stored(target):
     return {run_id for (run_id,) in run_sql(target, "SELECT run_id FROM run_terminal_runs")}
 
 
+@pytest.mark.slow
 def test_gunicorns_workers_get_their_own_rows(preloaded, target):
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(preloaded, range(16)))

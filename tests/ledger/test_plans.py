@@ -7,7 +7,7 @@ import pytest
 
 from run_terminal import RunTerminal, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
-from run_terminal.ledger.statements import statements_of
+from run_terminal.ledger.stores.statements import load_block
 from tests.support.sql import run_sql
 from tests.support.waiting import until
 
@@ -35,7 +35,8 @@ def nodes(plan):
 
 
 def test_a_page_of_an_export_reads_only_its_own_history(postgres_url):
-    page = statements_of("page_of_whole", ("postgres",))[0].sql.replace("$1", "'run-4000'")
+    [statement] = load_block("page_of_whole", ("postgres",)).statements
+    page = statement.sql.replace("$1", "'run-4000'")
     with throwaway_ledger(postgres_url) as target, open_ledger(target) as ledger:
         ledger.observe_many((f"run-{run:04}", RunTerminal("ok", "idle")) for run in range(5000))
         only_merge_joins = ("SET enable_nestloop = off", "SET enable_hashjoin = off")

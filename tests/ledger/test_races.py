@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from itertools import product
 
+import pytest
+
 from run_terminal import RunTerminal, merge_run_terminal, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from run_terminal.contract.terminal import KINDS, SOURCES
@@ -37,17 +39,20 @@ def race(writers, ledger, runs):
     }
 
 
+@pytest.mark.slow
 def test_four_aligned_processes_lose_nothing(start_writers, target, ledger):
     faults = race(start_writers(target, 4), ledger, 2000)
     assert faults == {"lost stops": 0, "lost observations": 0, "not the fold": 0}
 
 
+@pytest.mark.slow
 def test_the_same_race_catches_read_merge_write(start_writers, target, ledger):
     faults = race(start_writers(target, 4, ["python"], "naive_writer"), ledger, 200)
     assert faults["lost stops"] > 0
     assert faults["not the fold"] > 0
 
 
+@pytest.mark.slow
 def test_eight_processes_open_a_new_ledger_at_once(start_writers, server_url):
     writers = start_writers(":memory:", 8)
     for _ in range(15):
@@ -58,6 +63,7 @@ def test_eight_processes_open_a_new_ledger_at_once(start_writers, server_url):
             all_at_once(writers, "open", lambda _: {"target": ":memory:"})
 
 
+@pytest.mark.slow
 def test_racing_starts_on_one_key_leave_one_run_alive(start_writers, target, ledger):
     writers = start_writers(target, 4)
     for key in map(str, range(150)):
@@ -70,6 +76,7 @@ def test_racing_starts_on_one_key_leave_one_run_alive(start_writers, target, led
         ]
 
 
+@pytest.mark.slow
 def test_racing_recoveries_return_each_dead_run_once(start_writers, target, ledger):
     writers = start_writers(target, 4)
     with open_ledger(target, durable=False, clock=lambda: 0) as long_ago:

@@ -15,6 +15,8 @@ from tests.support.writers import all_at_once
 from tools import released
 from tools.node import CURRENT
 
+pytestmark = pytest.mark.slow
+
 FIXTURE = Path(__file__).parent / "released/format-1"
 EXPORT = FIXTURE.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
 without_a_pooler = pytest.mark.parametrize("target", ["sqlite", "postgres"], indirect=True)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from run_terminal import LedgerError, Supervisor, open_ledger, redact
 from run_terminal.adapter import contract, ledger, outage, stage, timeline, wall_clock
-from run_terminal.adapter.outage import VirtualLine
-from run_terminal.ledger.leases import Beat
+from run_terminal.adapter.outage import VirtualConnection
+from run_terminal.ledger.ops.leases import Beat
 
 IS_AHEAD = "COALESCE(run.turn, 0) < given.turn + 0"  # In the block `blockers` of starts.sql.
 IS_WRONGLY_AHEAD = {
@@ -29,7 +29,7 @@ class HastySupervisor(Supervisor):
         self.draining = asyncio.ensure_future(super().drain(wait))
 
 
-class OneCallForEachRun(VirtualLine):
+class OneCallForEachRun(VirtualConnection):
     def version(self):
         return object()  # It never asks first whether anything has changed.
 
@@ -42,7 +42,7 @@ class OneCallForEachRun(VirtualLine):
         return Beat(must_stop, unrenewed)
 
 
-class StalledByABadRow(VirtualLine):
+class StalledByABadRow(VirtualConnection):
     def beat(self, run_ids, renew):
         beat = super().beat(run_ids, renew)
         for found in beat.must_stop.values():
@@ -63,7 +63,7 @@ class OneWaiterForARun(Supervisor):
         return outcome
 
 
-class NoRenewalOnAServer(VirtualLine):
+class NoRenewalOnAServer(VirtualConnection):
     def beat(self, run_ids, renew):
         return super().beat(run_ids, renew and not self.is_a_server)
 
@@ -119,13 +119,13 @@ match mistake:
     case "hasty-drain":
         stage.Supervisor = HastySupervisor
     case "heartbeat-for-each-run":
-        outage.VirtualLine = OneCallForEachRun
+        outage.VirtualConnection = OneCallForEachRun
     case "stalled-by-a-bad-row":
-        outage.VirtualLine = StalledByABadRow
+        outage.VirtualConnection = StalledByABadRow
     case "one-waiter-for-a-run":
         stage.Supervisor = OneWaiterForARun
     case "no-renewal-on-a-server":
-        outage.VirtualLine = NoRenewalOnAServer
+        outage.VirtualConnection = NoRenewalOnAServer
     case "no-turn-is-no-place" | "only-the-run-just-ahead":
         sqlite3.connect = partial(sqlite3.connect, factory=WrongAboutWhoIsAhead)
     case "ignores-a-target" | "crashes-at-a-target":

@@ -1,5 +1,6 @@
 """`conform` against adapters that are wrong, broken or hostile."""
 
+import fnmatch
 import json
 import re
 import shlex
@@ -12,7 +13,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from run_terminal.conformance.cases import BUILT_IN
+from run_terminal.conformance.cases import BUILT_IN, built_in_files
 from run_terminal.conformance.verdict import Verdict
 from tests.support.cases import CASES
 
@@ -59,6 +60,24 @@ def test_selection(cli):
     assert (done.returncode, 'did you mean "merge"?' in done.stderr) == (2, True)
 
 
+def test_only_the_files_that_may_hold_a_selected_case_are_read():
+    assert built_in_files(ids=[STOP_CASE]) == [BUILT_IN / "merge/races.yaml"]
+    for kind, patterns, names_of in (
+        ("areas", ["merge", "s*"], lambda case: [case.area]),
+        ("rules", ["MERGE-1", "LEDGER-1?", "FINISH*"], lambda case: case.rules),
+        ("ids", ["*/races/*", "me*", "merge/ra?es/*"], lambda case: [case.id]),
+    ):
+        for pattern in patterns:
+            needed = {case.path for case in CASES if fnmatch.filter(names_of(case), pattern)}
+            assert set() < needed <= set(built_in_files(**{kind: [pattern]})), pattern
+
+
+def test_a_pattern_that_another_option_rules_out_is_no_mistake(cli):
+    options = ["--area", "merge", "--case", STOP_CASE, "--case", "ledger/*"]
+    report = json.loads(cli("conform", "--json", *options, "--", *OURS).stdout)
+    assert [case["id"] for case in report["cases"]] == [STOP_CASE]
+
+
 def test_unsupported_is_never_passed(cli):
     done = cli("conform", "--json", "--area", "resolve", "--", *wrong("none"))
     assert done.returncode == 1
@@ -85,6 +104,7 @@ def test_reports_keep_text_as_text(cli):
     ("entries", "status", "message"),
     [
         ([STOP_CASE], 0, "PASSED"),
+        ([STOP_CASE, "ledger/merging/*"], 0, "PASSED"),
         ([STOP_CASE, "merge/races/first-*"], 1, "passed, but is listed as a known failure"),
         ([STOP_CASE, "merge/gone"], 1, "merge/gone matches no case"),
     ],
@@ -175,6 +195,7 @@ def test_a_command_that_does_not_exist(cli):
     assert (done.returncode, 'cannot start "./no-such-adapter"' in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_disagreement_shrinks_to_a_case_that_can_be_committed(cli, tmp_path):
     done = cli("conform", "--against", shlex.join(OURS), "--seed", 7, "--", *wrong("none"))
     assert done.returncode == 1
@@ -185,6 +206,7 @@ def test_a_disagreement_shrinks_to_a_case_that_can_be_committed(cli, tmp_path):
     assert cli("conform", "--cases", "found.yaml", "--", *wrong("none")).returncode == 1
 
 
+@pytest.mark.slow
 def test_each_difference_is_reported_and_shrinks_to_itself(cli, tmp_path):
     """An input with both mistakes could shrink from either one to the other."""
     port = [sys.executable, Path(__file__).with_name("altered_sdk.py"), "two-ledger-mistakes"]
@@ -197,6 +219,7 @@ def test_each_difference_is_reported_and_shrinks_to_itself(cli, tmp_path):
     assert (done.returncode, "2 distinct differences" in done.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_failure_shows_one_step_and_a_command_that_repeats_it(cli, tmp_path):
     port = [sys.executable, Path(__file__).with_name("small_port.py"), "prune-of-one-page"]
     report = cli("conform", "--rule", "LEDGER-18", "--", *port).stdout
@@ -215,6 +238,7 @@ def test_a_failure_shows_its_whole_rule():
     assert "| `abort`, `drain`, `shutdown` | `aborted` |" in Verdict(case, "failed").explain()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", ["ignores-a-target", "crashes-at-a-target"])
 def test_timelines_stay_on_sqlite_for_an_older_adapter(cli, postgres_url, habit):
     port = [sys.executable, Path(__file__).with_name("altered_sdk.py"), habit]
@@ -223,6 +247,7 @@ def test_timelines_stay_on_sqlite_for_an_older_adapter(cli, postgres_url, habit)
     assert (done.returncode, "takes no `target` there: 3" in done.stdout) == (0, True), done.stdout
 
 
+@pytest.mark.slow
 def test_a_failure_on_a_server_keeps_its_url_to_itself(cli, postgres_url):
     port = [sys.executable, Path(__file__).with_name("small_port.py"), "other-tables"]
     url = f"{postgres_url}{'&' if '?' in postgres_url else '?'}password=hunter2"

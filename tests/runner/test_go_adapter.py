@@ -6,7 +6,10 @@ import pytest
 
 from tools.node import ROOT
 
-pytestmark = pytest.mark.skipif(not shutil.which("go"), reason="needs Go 1.19 or later on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("go"), reason="needs Go 1.19 or later on PATH"),
+]
 
 
 def test_the_worked_example_conforms(cli, tmp_path):

@@ -9,6 +9,8 @@ from run_terminal.conformance.client import Adapter
 from run_terminal.conformance.judge import judge
 from tests.support.cases import CASES
 
+pytestmark = pytest.mark.slow
+
 CASE = {case.id: case for case in CASES}
 ON_BOTH_STORES = [
     ("merge-not-atomic", "storage/locks/a-stop-under-way"),

@@ -1,10 +1,11 @@
 // The twin of explore.py.
 
 import assert from "node:assert/strict";
-import { mergeRunTerminal, RunOutcome, RunTerminal } from "run-terminal";
+import { mergeRunTerminal, RunTerminal } from "run-terminal";
 import { LedgerError } from "run-terminal/ledger";
-import { ending, step } from "../../typescript/dist/esm/supervisor/machine.js";
-import { newState } from "../../typescript/dist/esm/supervisor/state.js";
+import { step, TRANSITIONS } from "../../typescript/dist/esm/supervisor/core/machine.js";
+import { outcomeOf } from "../../typescript/dist/esm/supervisor/core/outcome.js";
+import { newState } from "../../typescript/dist/esm/supervisor/core/state.js";
 
 const STOP = new RunTerminal({ kind: "aborted", source: "external" });
 const LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
@@ -12,47 +13,47 @@ const DONE = new RunTerminal({ kind: "ok", source: "completion" });
 const FAULT = new LedgerError("unreachable", "down");
 const DEADLINES = ["budgetAt", "idleAt", "leaseAt", "phaseEndsAt"];
 const NOTHING_SEEN = {
-  leased: false,
+  start: "unsent",
   begun: false,
   over: false,
   interrupted: false,
   causeAge: -1,
   promised: false,
-  held: false,
   child: "none",
   answered: false,
 };
 
-function possibleEvents(run, seen) {
-  const events = [];
-  const add = (type, fields) => events.push({ type, ...fields });
+function possibleTriggers(run, seen) {
+  const triggers = [];
+  const add = (type, fields) => triggers.push({ type, ...fields });
   if (run.phase === "new") {
     add("Start");
     add("Start", { signal: { terminal: STOP } });
-    return events;
+    return triggers;
   }
   add("Signal", { terminal: LOST });
   add("Stop", { terminal: STOP });
   add("KeyFreed");
   if (seen.begun) {
-    add("WorkEnded", { terminal: DONE });
-    add(seen.held ? "BudgetReleased" : "BudgetHeld");
+    add("WorkEnded", { terminal: DONE, result: "its result", code: "its code" });
+    add(run.budgetHolds ? "BudgetReleased" : "BudgetHeld");
   }
+  if (seen.begun && !run.ledger) add("InputRequested");
   if (seen.interrupted) add("Interrupted");
   if (seen.child !== "none") {
     for (const wasAbandoned of [false, true]) add("ChildEnded", { wasAbandoned });
-  } else if (seen.begun && !seen.over && !run.terminal) add("ChildStarted");
+  }
   if (run.timerAt <= 0) {
     for (const at of [0, -9]) add("TimerFired", { workActiveAt: at, ledgerAnsweredAt: at });
   }
   if (run.ledger) {
-    add("Leased", { until: 2 });
+    add(seen.start === "unsent" ? "StartSent" : "Leased", { until: 2 });
     add("Learned", { terminal: LOST, isSealed: true });
     add("Learned", { terminal: STOP, isSealed: false });
     add("WriteFailed", { error: FAULT, mayPass: true });
-    for (const type of ["Recorded", "Finished", "StopRefused"]) add(type);
+    for (const type of ["Recorded", "Sealed", "StopRefused"]) add(type);
   }
-  return events;
+  return triggers;
 }
 
 function check(before, seen, { type }, after, effects) {
@@ -65,15 +66,16 @@ function check(before, seen, { type }, after, effects) {
     assert(mergeRunTerminal(before.terminal, after.terminal) === after.terminal, "4");
     if (!before.terminal && after.ledger) now.causeAge = 0;
   }
-  if (type === "Leased") now.leased = true;
+  const isLate = before.terminal || before.budgetAt <= 0;
+  if (type === "StartSent") now.start = isLate ? "sent too late" : "sent";
+  else if (type === "Leased") now.start = "leased";
   else if (type === "Recorded" || type === "Learned") now.causeAge = -1;
   else if (type === "Stop" && hasChanged) now.promised = true;
   else if (type === "StopRefused") now.promised = false;
-  else if (type.startsWith("Budget")) now.held = !seen.held;
-  else if (type.startsWith("Child")) now.child = seen.child === "none" ? "open" : "none";
+  else if (type === "ChildEnded") now.child = "none";
   now.over = seen.over || after.isAbandoned || type === "WorkEnded";
   if (did("Begin")) {
-    assert(!(seen.begun || after.terminal) && (now.leased || !after.ledger), "2");
+    assert(!(seen.begun || after.terminal) && (now.start === "leased" || !after.ledger), "2");
     now.begun = true;
   }
   if (did("Interrupt")) {
@@ -83,19 +85,25 @@ function check(before, seen, { type }, after, effects) {
   }
   if (did("SignalChildren")) now.child = "signalled";
   assert(!(after.terminal && now.child === "open"), "5");
-  if (did("Finish", "Answer", "Refuse"))
+  if (did("StoreSeal", "Answer", "Refuse"))
     assert(now.child === "none" && now.over === now.begun, "5");
   assert(after.timerAt <= Math.min(...DEADLINES.map((name) => after[name])), "6");
   const mayWait = ["queued", "working", "done"].includes(after.phase) || now.child !== "none";
   assert(after.timerAt < Infinity || mayWait, "6");
   assert(did("SetTimer") || [before.timerAt, Infinity].includes(after.timerAt), "6");
+  assert(!(now.start === "sent too late" && after.supersedes), "8");
+  assert(!did("Supersede") || after.supersedes, "8");
   assert(did("Answer", "Refuse") === Number(after.phase === "done" && !seen.answered), "1");
   if (did("Answer", "Refuse")) {
     assert(after.timerAt === Infinity, "6");
+    assert(!(now.promised && did("Refuse")), "7");
     now.answered = true;
   }
-  if (did("Answer", "Refuse") && now.promised) {
-    assert(!(did("Refuse") || RunOutcome.fromTerminal(ending(after)).retryable), "7");
+  if (did("Answer")) {
+    const { retryable, terminal, output, code } = outcomeOf(after, "a", () => "emitted");
+    assert(!(now.promised && retryable), "7");
+    const own = ["its result", after.wantsInput ? "input_required" : "its code"];
+    assert.deepEqual([output, code], DONE.equals(terminal) ? own : ["emitted", undefined], "9");
   }
   return now;
 }
@@ -109,14 +117,21 @@ function aMomentLater(run, seen) {
 }
 
 function* successors(run, seen) {
-  for (const event of possibleEvents(run, seen)) {
-    const [after, effects] = step(run, event, 0);
-    yield [after, check(run, seen, event, after, effects)];
+  for (const trigger of possibleTriggers(run, seen)) {
+    const hasChildren = seen.child !== "none" && trigger.type !== "ChildEnded";
+    const [after, effects] = step(run, trigger, 0, hasChildren);
+    if (TRANSITIONS[trigger.type][0].includes(run.phase)) {
+      moves.add(`${run.phase} ${trigger.type} ${after.phase}`);
+    }
+    yield [after, check(run, seen, trigger, after, effects)];
+  }
+  if (seen.child === "none" && seen.begun && !(seen.over || run.terminal)) {
+    yield [run, { ...seen, child: "open" }];
   }
   if (run.timerAt >= 0 && !["new", "done"].includes(run.phase)) yield aMomentLater(run, seen);
 }
 
-const [visited, waiting, phases] = [new Set(), [], {}];
+const [visited, waiting, states, moves] = [new Set(), [], {}, new Set()];
 
 function visit([run, seen]) {
   const values = [...Object.values(run), ...Object.values(seen)];
@@ -124,7 +139,7 @@ function visit([run, seen]) {
   if (visited.has(name)) return;
   visited.add(name);
   waiting.push([run, seen]);
-  phases[run.phase] = (phases[run.phase] ?? 0) + 1;
+  states[run.phase] = (states[run.phase] ?? 0) + 1;
 }
 
 for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
@@ -134,4 +149,4 @@ for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
   }
 }
 while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);
-console.log(JSON.stringify(phases));
+console.log(JSON.stringify({ states, moves: [...moves].sort() }));

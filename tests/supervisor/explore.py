@@ -1,7 +1,8 @@
 """Visits every state that the machine can reach, and checks its invariants on each step.
 
 Time moves in whole units, and the timer may fire one unit late. Each state is shifted so that it is
-always the time 0, which makes their number finite. Prints how many there are in each phase.
+always the time 0, which makes their number finite. Prints how many there are in each phase, and
+each move as "phase trigger next-phase".
 """
 
 import json
@@ -10,53 +11,56 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from run_terminal import LedgerError, RunOutcome, RunTerminal, merge_run_terminal
-from run_terminal.supervisor import events as e
-from run_terminal.supervisor.machine import ending, step
-from run_terminal.supervisor.state import LedgerTiming, State
+from run_terminal import LedgerError, RunTerminal, merge_run_terminal
+from run_terminal.supervisor.core import effects as do
+from run_terminal.supervisor.core import triggers as on
+from run_terminal.supervisor.core.machine import TRANSITIONS, step
+from run_terminal.supervisor.core.outcome import outcome_of
+from run_terminal.supervisor.core.state import LedgerTiming, State
 
 STOP = RunTerminal("aborted", "external")
 LOST = RunTerminal("timeout", "idle", "owner lost")
-DONE = RunTerminal("ok", "completion")
+DONE = on.WorkEnded(RunTerminal("ok", "completion"), "its result", "its code")
 FAULT = LedgerError("unreachable", "down")
 DEADLINES = ("budget_at", "idle_at", "lease_at", "phase_ends_at")
+moves = set()
 
 
 class Seen(NamedTuple):
-    """What has happened so far, as an onlooker would note it from the events and the effects."""
+    """What has happened so far, as an onlooker would note it from the triggers and the effects."""
 
-    leased: bool = False
+    start: str = "unsent"  # Then "sent" or "sent too late", and then "leased".
     begun: bool = False
     over: bool = False  # The work has ended, or has been abandoned.
     interrupted: bool = False
     cause_age: int = -1  # Of a cause that the ledger has yet to answer.
     promised: bool = False
-    held: bool = False
     child: str = "none"
     answered: bool = False
 
 
-def possible_events(run, seen):
+def possible_triggers(run, seen):
     if run.phase == "new":
-        return [e.Start(), e.Start(e.Signal(STOP))]
-    events = [e.Signal(LOST), e.Stop(STOP), e.KeyFreed()]
+        return [on.Start(), on.Start(on.Signal(STOP))]
+    triggers = [on.Signal(LOST), on.Stop(STOP), on.KeyFreed()]
     if seen.begun:
-        events += [e.WorkEnded(DONE), e.BudgetReleased() if seen.held else e.BudgetHeld()]
+        triggers += [DONE, on.BudgetReleased() if run.budget_holds else on.BudgetHeld()]
+    if seen.begun and not run.ledger:  # It changes only the code, so one setting is enough.
+        triggers.append(on.InputRequested())
     if seen.interrupted:
-        events.append(e.Interrupted())
+        triggers.append(on.Interrupted())
     if seen.child != "none":
-        events += [e.ChildEnded(), e.ChildEnded(was_abandoned=True)]
-    elif seen.begun and not seen.over and run.terminal is None:
-        events.append(e.ChildStarted())
+        triggers += [on.ChildEnded(), on.ChildEnded(was_abandoned=True)]
     if run.timer_at <= 0:
-        events += [e.TimerFired(0, 0), e.TimerFired(-9, -9)]
+        triggers += [on.TimerFired(0, 0), on.TimerFired(-9, -9)]
     if run.ledger:
-        events += [e.Leased(2), e.Learned(LOST, True), e.Learned(STOP), e.Recorded(), e.Finished()]
-        events += [e.WriteFailed(FAULT, True), e.StopRefused()]
-    return events
+        triggers += [on.Learned(LOST, True), on.Learned(STOP), on.Recorded(), on.Sealed()]
+        triggers += [on.WriteFailed(FAULT, True), on.StopRefused()]
+        triggers.append(on.StartSent() if seen.start == "unsent" else on.Leased(2))
+    return triggers
 
 
-def check(before, seen, event, after, effects):
+def check(before, seen, trigger, after, effects):
     """Asserts the invariants of the header, by their numbers, and gives the next `Seen`."""
     did = {type(effect) for effect in effects}
     now = seen._asdict()
@@ -66,44 +70,51 @@ def check(before, seen, event, after, effects):
         assert merge_run_terminal(before.terminal, after.terminal) is after.terminal, "4"
         if before.terminal is None and after.ledger:
             now["cause_age"] = 0
-    match event:
-        case e.Leased():
-            now["leased"] = True
-        case e.Recorded() | e.Learned():
+    match trigger:
+        case on.StartSent():
+            now["start"] = "sent too late" if before.terminal or before.budget_at <= 0 else "sent"
+        case on.Leased():
+            now["start"] = "leased"
+        case on.Recorded() | on.Learned():
             now["cause_age"] = -1
-        case e.Stop() if after.terminal is not before.terminal:
+        case on.Stop() if after.terminal is not before.terminal:
             now["promised"] = True
-        case e.StopRefused():
+        case on.StopRefused():
             now["promised"] = False
-        case e.BudgetHeld() | e.BudgetReleased():
-            now["held"] = not seen.held
-        case e.ChildStarted() | e.ChildEnded():
-            now["child"] = "open" if seen.child == "none" else "none"
-    now["over"] = seen.over or after.is_abandoned or isinstance(event, e.WorkEnded)
-    if e.Begin in did:
-        assert not (seen.begun or after.terminal) and (now["leased"] or not after.ledger), "2"
+        case on.ChildEnded():
+            now["child"] = "none"
+    now["over"] = seen.over or after.is_abandoned or trigger is DONE
+    if do.Begin in did:
+        assert not (seen.begun or after.terminal), "2"
+        assert now["start"] == "leased" or not after.ledger, "2"
         now["begun"] = True
-    if e.Interrupt in did:
+    if do.Interrupt in did:
         assert seen.begun and not seen.interrupted and after.terminal, "3"
         assert now["cause_age"] != 0 or now["over"], "3"
         now["interrupted"] = True
-    if e.SignalChildren in did:
+    if do.SignalChildren in did:
         now["child"] = "signalled"
     assert not (after.terminal and now["child"] == "open"), "5"
-    if did & {e.Finish, e.Answer, e.Refuse}:
+    if did & {do.StoreSeal, do.Answer, do.Refuse}:
         assert now["child"] == "none" and now["over"] == now["begun"], "5"
     assert after.timer_at <= min(getattr(after, name) for name in DEADLINES), "6"
     may_wait = after.phase in ("queued", "working", "done") or now["child"] != "none"
     assert after.timer_at < inf or may_wait, "6"
-    assert (e.SetTimer in did) or after.timer_at in (before.timer_at, inf), "6"
-    answers = sum(isinstance(effect, e.Answer | e.Refuse) for effect in effects)
+    assert (do.SetTimer in did) or after.timer_at in (before.timer_at, inf), "6"
+    assert not (now["start"] == "sent too late" and after.supersedes), "8"
+    assert do.Supersede not in did or after.supersedes, "8"
+    answers = sum(isinstance(effect, do.Answer | do.Refuse) for effect in effects)
     assert answers == (after.phase == "done" and not seen.answered), "1"
     if answers:
         assert after.timer_at == inf, "6"
+        assert not (now["promised"] and do.Refuse in did), "7"
         now["answered"] = True
-    if answers and now["promised"]:
-        assert e.Refuse not in did, "7"
-        assert not RunOutcome.from_terminal(ending(after)).retryable, "7"
+    if do.Answer in did:
+        outcome = outcome_of(after, "a", lambda: "emitted", None)
+        assert not (now["promised"] and outcome.retryable), "7"
+        own = ("its result", "input_required" if after.wants_input else "its code")
+        expected = own if outcome.terminal is DONE.terminal else ("emitted", None)
+        assert (outcome.output, outcome.code) == expected, "9"
     return Seen(**now)
 
 
@@ -115,23 +126,24 @@ def a_moment_later(run, seen):
 
 
 def successors(run, seen):
-    for event in possible_events(run, seen):
-        after, effects = step(run, event, 0)
-        yield after, check(run, seen, event, after, effects)
+    for trigger in possible_triggers(run, seen):
+        has_children = seen.child != "none" and not isinstance(trigger, on.ChildEnded)
+        after, effects = step(run, trigger, 0, has_children)
+        if run.phase in TRANSITIONS[type(trigger)][0]:
+            moves.add(f"{run.phase} {type(trigger).__name__} {after.phase}")
+        yield after, check(run, seen, trigger, after, effects)
+    if seen.child == "none" and seen.begun and not (seen.over or run.terminal):
+        yield run, seen._replace(child="open")
     if run.timer_at >= 0 and run.phase not in ("new", "done"):
         yield a_moment_later(run, seen)
 
 
-def explore():
-    settings = product((None, LedgerTiming(2, 1, 2)), (False, True))
-    waiting = [(State(1, 1, ledger, waits, waits, 2), Seen()) for ledger, waits in settings]
-    visited = set(waiting)
-    while waiting:
-        for each in successors(*waiting.pop()):
-            if each not in visited:
-                visited.add(each)
-                waiting.append(each)
-    return Counter(run.phase for run, _ in visited)
-
-
-print(json.dumps(explore()))
+settings = product((None, LedgerTiming(2, 1, 2)), (False, True))
+waiting = [(State(1, 1, ledger, waits, waits, 2), Seen()) for ledger, waits in settings]
+visited = set(waiting)
+while waiting:
+    for each in successors(*waiting.pop()):
+        if each not in visited:
+            visited.add(each)
+            waiting.append(each)
+print(json.dumps({"states": Counter(run.phase for run, _ in visited), "moves": sorted(moves)}))

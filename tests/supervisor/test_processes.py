@@ -35,6 +35,7 @@ def ending(process):
     return json.loads(process.stdout.readline())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ledger_arguments", [[], [":memory:"]], ids=["alone", "with-a-ledger"])
 def test_10000_runs_leave_nothing_and_the_process_exits(language, ledger_arguments):
     done = subprocess.run(

@@ -18,10 +18,14 @@ test("output that is too much fails its run, also past the longest string", asyn
   }
 });
 
-test("a logger that rejects costs no run, and its line goes to the console", async (t) => {
-  const printed = new Promise((resolve) => t.mock.method(console, "warn", resolve));
+test("a logger that rejects costs no run, and its line goes to the console", async () => {
+  const { warn } = console;
+  const printed = new Promise((resolve) => {
+    console.warn = resolve;
+  });
   const logger = { warn: () => Promise.reject(new Error("the log server is down")) };
   const supervisor = new Supervisor({ logger, onEnd: () => Promise.reject(new Error("oops")) });
   assert.equal((await supervisor.run(() => "Hi")).output, "Hi");
   assert.match(await printed, /its onEnd callback failed/);
+  console.warn = warn;
 });

@@ -13,14 +13,17 @@ pytestmark = pytest.mark.usefixtures("typescript")
 
 def assert_passes(node, name, **variables):
     command = [node.program, Path(__file__).parent / f"{name}.test.mjs"]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    # A limit for the whole file, since Node 18.4 has no flag that gives each test one.
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | variables, timeout=300
+    )
     assert (done.returncode, " fail 0" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("node", [OLDEST, CURRENT], ids=["node18", "node24"])
+@pytest.mark.parametrize("node", ["node18", "node24"])
 @pytest.mark.parametrize("name", ["contract", "supervisor", "live_runs", "surroundings"])
 def test_javascript(node, name):
-    assert_passes(node, name)
+    assert_passes(OLDEST if node == "node18" else CURRENT, name)
 
 
 def test_ledger(target):

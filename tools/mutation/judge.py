@@ -16,15 +16,15 @@ class Judge:
         self._cases = sorted(cases, key=_cost)
         self._exchanges = {case.id: list(_exchanges(case)) for case in cases}
 
-    def verdict(self, become: Callable[[], object], hint: str | None) -> tuple[Fate, str | None]:
-        """The adapter's fate, and the case that decided it. The case `hint` goes first."""
+    def verdict(self, become: Callable[[], object]) -> tuple[Fate, str | None]:
+        """The adapter's fate, and the case that decided it."""
         with Adapter(become) as adapter:
             try:
                 if not adapter.read():
                     return "did not load", None
             except StuckError:
                 return "did not load", None
-            for case in sorted(self._cases, key=lambda case: case.id != hint):
+            for case in self._cases:
                 if fate := self._failure(adapter, case):
                     # The next mutant is of the same line, or of one nearby.
                     self._cases.sort(key=lambda each: each is not case)

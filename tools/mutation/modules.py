@@ -11,7 +11,12 @@ _SOURCES = {
     "python": (ROOT / "python/run_terminal", ".py"),
     "typescript": (ROOT / "typescript/src", ".ts"),
 }
-_PATTERNS = ("contract/[a-z]*", "reply/chunks", "reply/reader", "supervisor/machine")
+PATTERNS = (
+    *("contract/[a-z]*", "reply/chunks", "reply/reader"),
+    *("supervisor/core/machine", "supervisor/core/outcome"),
+)
+# The share of each part's mutants that the cases must kill, in each SDK.
+FLOORS = {"contract": 0.90, "reply": 0.95, "supervisor": 0.88}
 
 # An area judges only where it is named here, since a case on the real clock would kill by chance.
 _AREAS = {
@@ -37,7 +42,7 @@ class Module:
     file: Path
 
     def is_judged_by(self, case: Case) -> bool:
-        folder, stem = self.name.split("/")
+        folder, _, stem = self.name.partition("/")
         # A port of the contract alone must be held to it, with no help from a ledger's cases.
         if folder == "contract" and case.op in _STATEFUL_OPS and stem not in _SERVE_STATE:
             return False
@@ -49,8 +54,8 @@ def modules_of(sdk: str, names: list[str]) -> list[Module]:
     root, suffix = _SOURCES[sdk]
     return [
         Module(sdk, name, file)
-        for pattern in _PATTERNS
+        for pattern in PATTERNS
         for file in sorted(root.glob(pattern + suffix))
-        for name in [f"{file.parent.name}/{file.stem}"]
-        if not names or {name, file.parent.name, file.stem} & {*names}
+        for name in [file.relative_to(root).with_suffix("").as_posix()]
+        if not names or {name, name.partition("/")[0], file.stem} & {*names}
     ]

@@ -1,19 +1,18 @@
-// node mutate.mjs FILE BUNDLE
+// node mutate.mjs SOURCES FILE BUNDLE
 // Bundles an adapter that has all of Stryker's mutants of the file, each behind a switch, and prints
 // their numbers and texts. Nothing checks types, so a mutant counts even if the compiler refuses it.
 
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { Instrumenter } from "@stryker-mutator/instrumenter";
 import { build } from "esbuild";
 import ts from "typescript";
 
 // Unlike the adapter's own `main`, this does not look for PostgreSQL's driver, which is slow to load.
 const MAIN = `
-  import * as contract from "../adapter/contract.js";
-  import { runSteps } from "../adapter/ledger.js";
-  import { serve } from "../adapter/serve.js";
-  import * as timeline from "../adapter/timeline.js";
+  import * as contract from "./adapter/contract.js";
+  import { runSteps } from "./adapter/ledger.js";
+  import { serve } from "./adapter/serve.js";
+  import * as timeline from "./adapter/timeline.js";
   serve({}, { ...contract.OPERATIONS, ledger: runSteps, ...timeline.OPERATIONS });
 `;
 
@@ -39,7 +38,7 @@ function mutate(text, { location, replacement }) {
   return text.slice(0, offset(location.start)) + replacement + text.slice(offset(location.end));
 }
 
-const [file, outfile] = process.argv.slice(2);
+const [sources, file, outfile] = process.argv.slice(2);
 const content = withoutCasts(file);
 const silent = { debug() {}, info() {}, isDebugEnabled: () => false };
 const { files, mutants } = await new Instrumenter(silent).instrument(
@@ -49,7 +48,7 @@ const { files, mutants } = await new Instrumenter(silent).instrument(
 const substitute = ({ path }) =>
   path === file ? { contents: files[0].content, loader: "ts" } : undefined;
 await build({
-  stdin: { contents: MAIN, resolveDir: dirname(file) },
+  stdin: { contents: MAIN, resolveDir: sources },
   plugins: [{ name: "substitute", setup: ({ onLoad }) => onLoad({ filter: /\.ts$/ }, substitute) }],
   outfile,
   bundle: true,

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from functools import partial
 
-from ..node import CURRENT
+from ..node import CURRENT, ROOT
 from .modules import Module
 from .mutant import Variant
 from .scratch import HERE, SCRATCH, is_stale
@@ -19,7 +19,8 @@ def variants(module: Module) -> list[Variant]:
     """The original, and then its mutants."""
     _install()
     script = shutil.copy(HERE / "mutate.mjs", _HOME)  # There it finds Stryker.
-    found = subprocess.check_output([CURRENT.program, script, module.file, _BUNDLE])
+    sources = ROOT / "typescript/src"
+    found = subprocess.check_output([CURRENT.program, script, sources, module.file, _BUNDLE])
     return [Variant(source, partial(_serve, number)) for number, source in json.loads(found)]
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from run_terminal import RunOutcome, RunTerminal, open_ledger
-from run_terminal.ledger.whole_run import WholeRun
+from run_terminal.ledger.model.whole_run import WholeRun
 
 from .storm import LEASE, Storm
 

@@ -31,16 +31,17 @@ export {
 } from "./contract/terminal.js";
 export { TerminationReason } from "./contract/termination.js";
 export { RunFailedError } from "./contract/thrown.js";
-export type { Delivery } from "./ledger/deliveries.js";
 export { KeyBusyError } from "./ledger/errors.js";
+export type { Delivery } from "./ledger/ops/deliveries.js";
 export { ProviderError } from "./reply/errors.js";
-export type { Clock } from "./supervisor/clock.js";
+export type { IfBusy } from "./supervisor/core/plan.js";
+export type { DeliverOptions } from "./supervisor/durable/session.js";
 export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";
-export type { Logger } from "./supervisor/log.js";
-export type { DeliverOptions } from "./supervisor/office.js";
-export type { IfBusy, RunOptions } from "./supervisor/plan.js";
+export type { RunOptions } from "./supervisor/options.js";
 export { Run, type WorkFunction } from "./supervisor/run.js";
+export type { Clock } from "./supervisor/runtime/clock.js";
+export type { Logger } from "./supervisor/runtime/log.js";
 export {
   Supervisor,
   type SupervisorOptions,

@@ -18,8 +18,8 @@ import { RunOutcome } from "./contract/outcome.js";
 import { nameEnding } from "./contract/project.js";
 import { codeOf } from "./contract/thrown.js";
 import { wrongArgument } from "./frameworks/following.js";
+import type { Plan } from "./supervisor/core/plan.js";
 import { UnrecordedOutcomeError } from "./supervisor/errors.js";
-import type { Plan } from "./supervisor/plan.js";
 import { Supervisor, TRACE } from "./supervisor/supervisor.js";
 
 const CURRENT_RUN = createContextKey("run-terminal run");
@@ -42,7 +42,7 @@ function begin(tracer: Tracer, agentName: string | undefined, plan: Plan) {
   let above = context.active();
   // Within the parent's work, the current span may be one of its tools, which is a better parent.
   if (plan.parent && above.getValue(CURRENT_RUN) !== plan.parent.runId) {
-    above = contexts.get(plan.parent.plan) ?? above;
+    above = contexts.get(plan.parent) ?? above;
   }
   const attributes = {
     "gen_ai.operation.name": "invoke_agent",

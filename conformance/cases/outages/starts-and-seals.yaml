@@ -148,3 +148,50 @@ cases:
             - {at: 1500, do: drain}
           until: 9000
         expect: {drains: [2500], runs: [{sealed: false}]}
+
+  - id: an-outage-that-is-noticed-late
+    description: It may have begun at any time since the last write, so the leases that have run out since then are spared.
+    rules: [OUTAGE-6]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: elsewhere, step: {do: start, run_id: back, lease_ms: 3000, deliver: true}}
+        - {at: 10, do: outage, mode: refuse}
+        - {at: 3500, do: deliver}
+        - {at: 4950, do: restore}
+        - {at: 5500, do: elsewhere, step: {do: finish, run_id: back, terminal: aborted/external}}
+      until: 9000
+    expect:
+      deliveries: [{run_id: back, outcome: {reason: cancelled}}]
+
+  - id: a-frozen-owner-asks-before-it-gives-up
+    description: The process stood still past the ledger timeout, and the ledger's answer comes just after it wakes.
+    rules: [OUTAGE-8]
+    examples:
+      - input:
+          ledger: *ledger
+          timeline:
+            - {at: 0, do: run}
+            - {at: 10, do: outage, mode: stall}
+            - {at: 20, do: return, text: Hello}
+            - {at: 5000, do: elsewhere, busy: true, step: {do: recover}}
+            - {at: 5050, do: restore}
+          until: 9000
+        expect: {runs: [{raised: null, error: owner lost, ended_at: 5050}]}
+      - input:
+          ledger: *ledger
+          timeline:
+            - {at: 0, do: outage, mode: stall}
+            - {at: 10, do: run}
+            - {at: 2000, do: elsewhere, busy: true, step: {do: recover}}
+            - {at: 2050, do: restore}
+          until: 2500
+        expect: {runs: [{raised: null, began_at: 2050}]}
+      - input:
+          ledger: *ledger
+          timeline:
+            - {at: 0, do: outage, mode: stall}
+            - {at: 10, do: run}
+            - {at: 5000, do: elsewhere, busy: true, step: {do: recover}}
+          until: 9000
+        expect: {runs: [{raised: unreachable, ended_at: 6100}]}

@@ -5,32 +5,32 @@ from functools import partial
 from typing import Any, cast
 
 from .. import Ledger, LedgerError
-from ..ledger.line import Line
-from ..ledger.store import Store
+from ..ledger.stores.store import Store
+from ..ledger.supervisor_connection import SupervisorConnection
 from .virtual_time import VirtualClock, VirtualLoop
 
 _REAL_PATIENCE = 120  # A server answers in real seconds, while the virtual clock stands still.
 
 
-class VirtualLine(Line):
+class VirtualConnection(SupervisorConnection):
     def milliseconds(self, name: str, seconds: Any) -> int:
         """A virtual second is a millisecond."""
         return super().milliseconds(name, seconds / 1000)
 
 
 class FaultyLedger:
-    """It stands for the ledger, and for the store behind the line that a supervisor takes."""
+    """It stands for the ledger, and for the store behind the connection that a supervisor takes."""
 
     def __init__(self, ledger: Ledger, loop: VirtualLoop, clock: VirtualClock) -> None:
         self.mode: str | None = None
-        self._store = ledger._line(1)._store
+        self._store = ledger._connect_supervisor(1)._store
         self._loop = loop
         self._clock = clock
         self._hung: list[Callable[[], None]] = []
 
-    def _line(self, _: float) -> Line:
+    def _connect_supervisor(self, _: float) -> SupervisorConnection:
         # It has no watch, since news would come in real time.
-        return VirtualLine(cast(Store, self), None, _REAL_PATIENCE)
+        return VirtualConnection(cast(Store, self), None, _REAL_PATIENCE)
 
     def __getattr__(self, name: str) -> Any:
         real = getattr(self._store, name)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..reply import chunks
 from ..reply.errors import ProviderError
-from ..reply.reader import Reply, Turn
+from ..reply.reader import Call, Reply
 
 
 class _Recorder:
@@ -35,16 +35,16 @@ class _Recorder:
 def read_reply(given: Any) -> object:
     recorder, clock = _Recorder(), []
     reply = Reply(recorder)
-    turns: dict[int, Turn] = {} if given["format"] == "events" else {0: reply.begin_turn()}
+    calls: dict[int, Call] = {} if given["format"] == "events" else {0: reply.begin_call()}
     for chunk in given["chunks"]:
         recorder.was_active = False
         if given["format"] == "events":
-            _apply(chunk, reply, turns)
+            _apply(chunk, reply, calls)
         else:
-            getattr(chunks, f"read_{given['format']}")(turns[0], chunk)
+            getattr(chunks, f"read_{given['format']}")(calls[0], chunk)
         clock.append("held" if recorder.pauses else "restarted" if recorder.was_active else "runs")
-    for turn in turns.values():
-        turn.end()
+    for call in calls.values():
+        call.end()
     fault = reply.fault()
     return {
         "pieces": recorder.pieces,
@@ -54,19 +54,19 @@ def read_reply(given: Any) -> object:
     }
 
 
-def _apply(event: Any, reply: Reply, turns: dict[int, Turn]) -> None:
+def _apply(event: Any, reply: Reply, calls: dict[int, Call]) -> None:
     number, text = event.get("turn", 0), event.get("text", "")
-    if number not in turns:
-        turns[number] = reply.begin_turn(event.get("speaker"))
+    if number not in calls:
+        calls[number] = reply.begin_call(event.get("speaker"))
     match event["do"]:
         case "text":
-            turns[number].text(text)
+            calls[number].text(text)
         case "finish":
-            turns[number].finish(text, event.get("normalized"))
+            calls[number].finish(text, event.get("normalized"))
         case "error":
-            turns[number].fail(ProviderError(text, event.get("status")))
+            calls[number].fail(ProviderError(text, event.get("status")))
         case "end":
-            turns[number].end()
+            calls[number].end()
         case "begin_tool":
             reply.begin_tool(text)
         case "end_tool":

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..ledger.errors import LedgerError
-from ..ledger.postgres_settings import read_settings
-from ..ledger.target import is_postgres
+from ..ledger.stores.postgres.settings import read_settings
+from ..ledger.stores.target import is_postgres
 
 AREAS = ["urls"]
 

@@ -47,11 +47,11 @@ class VirtualLoop(asyncio.SelectorEventLoop):
             await self._quiet()
 
     async def _quiet(self) -> None:
-        quiet_turns = 0
-        while quiet_turns < 2:
+        quiet_rounds = 0
+        while quiet_rounds < 2:
             before = self._callbacks
             await asyncio.sleep(0)
-            quiet_turns = quiet_turns + 1 if self._callbacks == before + 1 else 0
+            quiet_rounds = quiet_rounds + 1 if self._callbacks == before + 1 else 0
 
     async def advance(self, to: float) -> None:
         """Fire each timer that is due by then, one at a time."""
@@ -66,7 +66,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 
 
 class VirtualClock:
-    """A supervisor's `Clock`. It calls back on real threads, which take turns with the loop."""
+    """A supervisor's `Clock`. It calls back on real threads, which alternate with the loop."""
 
     def __init__(self, loop: VirtualLoop) -> None:
         self.now = loop.time
@@ -84,7 +84,7 @@ class VirtualClock:
     def block(self, arrange: Callable[[Callable[[], None]], None]) -> None:
         """Hold this thread until the loop calls the function that `arrange` is given."""
         may_go: _Inbox = SimpleQueue()
-        arrange(lambda: self._give_turn(may_go, None))
+        arrange(lambda: self._hand_over(may_go, None))
         self._loop_may_go.put(None)
         may_go.get()
 
@@ -98,7 +98,7 @@ class VirtualClock:
             inbox: _Inbox = SimpleQueue()
             self._idle_threads.append(inbox)
             threading.Thread(target=self._serve, args=[inbox], daemon=True).start()
-        self._give_turn(self._idle_threads.pop(), callback)
+        self._hand_over(self._idle_threads.pop(), callback)
 
     def _serve(self, inbox: _Inbox) -> None:
         while callback := inbox.get():
@@ -108,6 +108,6 @@ class VirtualClock:
             finally:
                 self._loop_may_go.put(None)
 
-    def _give_turn(self, inbox: _Inbox, callback: Callable[[], None] | None) -> None:
+    def _hand_over(self, inbox: _Inbox, callback: Callable[[], None] | None) -> None:
         inbox.put(callback)
         self._loop_may_go.get()

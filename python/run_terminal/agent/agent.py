@@ -6,10 +6,10 @@ from typing import Literal, Unpack, overload
 
 from ..contract.errors import ContractError
 from ..contract.outcome import RunOutcome
-from ..supervisor.plan import RunOptions
+from ..supervisor.local.work import WorkResult
+from ..supervisor.options import RunOptions
 from ..supervisor.run import Run, WorkFunction
 from ..supervisor.supervisor import Supervisor
-from ..supervisor.work import WorkResult
 from .errors import error_for
 
 Handler = Callable[[str, Run], Awaitable[WorkResult] | WorkResult]

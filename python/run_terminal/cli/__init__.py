@@ -10,7 +10,7 @@ from ..conformance.client import AdapterError
 from ..contract.errors import ContractError
 from ..files.limits import InputError
 from ..ledger.errors import LedgerError
-from ..ledger.target import masked
+from ..ledger.stores.target import masked
 from . import browse, conform, deliveries, fold, operate, transfer, validate, wait
 from .output import UNUSABLE, complain
 

@@ -9,10 +9,10 @@ from ..contract.text import quote
 from ..contract.times import format_time
 from ..files.display import harmless
 from ..files.limits import InputError
-from ..ledger.filters import STATUS_FILTERS
 from ..ledger.ledger import Ledger
+from ..ledger.model.record import DELIVERY_STATES, RunRecord
 from ..ledger.opening import open_ledger
-from ..ledger.record import DELIVERY_STATES, RunRecord
+from ..ledger.ops.filters import STATUS_FILTERS
 from . import explain
 from .iso_time import TIME_OR_AGE
 from .output import counted, json_option, say, say_json, say_table, say_text

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from ..conformance.cases import BUILT_IN, Case, load_cases
+from ..conformance.cases import Case, built_in_files, load_cases
 from ..conformance.client import Adapter
 from ..conformance.differential import as_case_file, compare_adapters
 from ..conformance.judge import judge_all
@@ -86,8 +86,16 @@ def conform(
     # The adapter has its own process group, so it ends only if this process unwinds.
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda caught, _: sys.exit(128 + caught))
-    cases = load_cases(paths or [BUILT_IN], validate=bool(paths))
-    selected = _select(cases, areas, tuple(rule.upper() for rule in rules), ids)
+    patterns = (areas, tuple(rule.upper() for rule in rules), ids)
+    files = paths or built_in_files(*patterns)
+    cases = load_cases(files, validate=bool(paths))
+    try:
+        selected = _select(cases, *patterns)
+    except InputError:
+        if paths:
+            raise
+        # Only all the cases can tell which pattern is wrong, if any is, and what was meant.
+        selected = _select(load_cases(validate=False), *patterns)
     if against is not None:
         _refuse({"rules", "ids", "paths", "known_failures"}, "--against makes its own inputs")
         _refuse({"form", "as_json"}, "--against writes a case as YAML")
@@ -99,6 +107,9 @@ def conform(
     with Adapter(command, timeout) as adapter:
         judged = track(judge_all(adapter, selected, postgres), adapter.name, "cases")
         verdicts = [_with_repeat(apply_known(verdict, known)) for verdict in judged]
+    if known and not paths:  # An entry for a case that was not selected is not stale.
+        others = set(built_in_files(ids=[entry.case for entry in known])).difference(files)
+        cases += load_cases(others, validate=False)
     problems = stale_entries(known, cases)
     if all(verdict.status == "unsupported" for verdict in verdicts):
         problems.append(f"no case ran: {verdicts[0].note}")

@@ -7,7 +7,7 @@ from typing import Any
 from ..contract.merge import merge_run_terminal
 from ..contract.resolve import Observation
 from ..contract.terminal import RunTerminal, is_sticky
-from ..ledger.record import HistoryEntry
+from ..ledger.model.record import HistoryEntry
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from ..contract.terminal import KINDS, SOURCES, RunTerminal
 from ..files.json_values import parse_row
 from ..files.limits import Unreadable
 from ..files.schemas import Fault, did_you_mean, explain, listed, required_keys
-from ..ledger.whole_run import WholeRun, read_consistent_record
+from ..ledger.model.whole_run import WholeRun, read_consistent_record
 
 _TEXT_OR_NULL = (str, type(None))
 _ROWS_SEARCHED = 100

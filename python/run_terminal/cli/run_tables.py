@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..contract.times import format_time
 from ..ledger.ledger import Ledger
-from ..ledger.record import RunRecord
+from ..ledger.model.record import RunRecord
 from . import explain
 from .output import say_json, say_table
 

@@ -8,8 +8,8 @@ from typing import Any
 from ..contract.text import quote
 from ..files.limits import InputError
 from ..files.schemas import did_you_mean, listed
-from ..ledger import sqlite
-from ..ledger.target import display_name, is_postgres
+from ..ledger.stores.sqlite import store as sqlite
+from ..ledger.stores.target import display_name, is_postgres
 
 Cells = Iterator[tuple[object, object]]
 
@@ -41,7 +41,7 @@ def _read_sqlite(path: str, table: str, column: str) -> Cells:
 
 
 def _read_postgres(url: str, table: str, column: str) -> Cells:
-    from ..ledger.postgres_url import session  # The driver is optional.
+    from ..ledger.stores.postgres.url import session  # The driver is optional.
 
     name = ".".join(map(_identifier, table.split(".", 1)))
     with session(url) as connection, connection.transaction():

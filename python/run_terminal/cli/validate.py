@@ -13,9 +13,9 @@ from ..files.display import readable
 from ..files.limits import InputError, Unreadable
 from ..files.rows import SQLITE_HEADER, display_name, read_rows
 from ..files.schemas import Fault
-from ..ledger import target as ledger_target
 from ..ledger.errors import LedgerError
 from ..ledger.opening import open_ledger
+from ..ledger.stores import target as ledger_target
 from .output import FAULTS_FOUND, UNUSABLE, complain, counted, json_option, say, say_json
 from .progress import track
 from .row_checks import READERS, FieldCheck, FieldHint, check_row

@@ -1,7 +1,9 @@
 """Loads YAML cases, and turns each of their forms into plain checks."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -10,10 +12,10 @@ from ..files.limits import InputError
 from ..files.rows import read_yaml
 from ..files.schemas import explain
 from ..packaged import CONFORMANCE_DIRECTORY
-from .model import FIRST_INSTANT, TIMELINE_OPS, Case, Check, SqlTurn, StepsTurn
+from .model import FIRST_INSTANT, TIMELINE_OPS, Case, Check, SqlMove, StepsMove
 from .shorthand import expand
 
-__all__ = ["BUILT_IN", "FIRST_INSTANT", "Case", "Check", "load_cases"]
+__all__ = ["BUILT_IN", "FIRST_INSTANT", "Case", "Check", "built_in_files", "load_cases"]
 
 BUILT_IN = CONFORMANCE_DIRECTORY / "cases"
 
@@ -36,6 +38,27 @@ def load_cases(paths: Iterable[Path] = (BUILT_IN,), *, validate: bool = True) ->
             if cases.setdefault(case.id, case) is not case:
                 raise InputError(f"{case.path}: the id {case.id} is also in {cases[case.id].path}")
     return list(cases.values())
+
+
+def built_in_files(
+    areas: Sequence[str] = (), rules: Sequence[str] = (), ids: Sequence[str] = ()
+) -> list[Path]:
+    """The files that may hold a case which matches a pattern of each kind. None is parsed."""
+
+    def has_area(file: Path) -> bool:
+        return any(fnmatchcase(file.parent.name, area) for area in areas)
+
+    def has_rule(file: Path) -> bool:
+        cited = set(re.findall(r"[A-Z][A-Z-]+-\d+", file.read_text(encoding="utf-8")))
+        return any(fnmatchcase(name, rule) for name in cited for rule in rules)
+
+    def has_id(file: Path) -> bool:
+        path = f"{file.parent.name}/{file.stem}/"
+        starts = (re.split(r"[*?[]", pattern)[0] for pattern in ids)
+        return any(start.startswith(path) or path.startswith(start) for start in starts)
+
+    tests = [test for test, given in ((has_area, areas), (has_id, ids), (has_rule, rules)) if given]
+    return [file for file in sorted(BUILT_IN.rglob("*.y*ml")) if all(test(file) for test in tests)]
 
 
 def _load_file(path: Path, validate: bool) -> Iterator[Case]:
@@ -88,7 +111,7 @@ def _case(path: Path, document: Any, written: Any, validate: bool) -> Case:
         op=op,
         partial=document.get("match") == "partial",
         checks=tuple(checks),
-        turns=tuple(_turn(turn, check) for turn in case.get("turns", ())),
+        moves=tuple(_move(move, check) for move in case.get("turns", ())),
         race=case.get("race"),
         before=case.get("before", ()),
         needs=(*document.get("needs", ()), *case.get("needs", ())),
@@ -105,12 +128,12 @@ def _only(case: dict[str, Any], index: int) -> dict[str, Any]:
     return {"examples": [case["examples"][index]]} if "examples" in case else case
 
 
-def _turn(turn: dict[str, Any], check: Callable[[Any], Check]) -> StepsTurn | SqlTurn:
-    if "sql" in turn:
-        return SqlTurn(turn["sql"], turn.get("expect", ...))
-    steps = check(_steps_example(turn.get("port") or turn["reference"]))
-    by: Any = "port" if "port" in turn else "reference"
-    return StepsTurn(by, steps, turn.get("behind", []), turn.get("killed", False))
+def _move(move: dict[str, Any], check: Callable[[Any], Check]) -> StepsMove | SqlMove:
+    if "sql" in move:
+        return SqlMove(move["sql"], move.get("expect", ...))
+    steps = check(_steps_example(move.get("port") or move["reference"]))
+    by: Any = "port" if "port" in move else "reference"
+    return StepsMove(by, steps, move.get("behind", []), move.get("killed", False))
 
 
 def _answer(example: dict[str, Any]) -> dict[str, Any]:
@@ -150,8 +173,8 @@ def _steps_example(steps: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _with_default_run(given: Any) -> Any:
-    """Most timelines have one run, so an event that names none is about the run `a`."""
-    for event in given.get("timeline", ()) if isinstance(given, dict) else ():
-        if isinstance(event, dict) and not (event.get("do") == "stop" and "key" in event):
-            event.setdefault("run_id", "a")
+    """Most timelines have one run, so an action that names none is about the run `a`."""
+    for action in given.get("timeline", ()) if isinstance(given, dict) else ():
+        if isinstance(action, dict) and not (action.get("do") == "stop" and "key" in action):
+            action.setdefault("run_id", "a")
     return given

@@ -1,4 +1,4 @@
-"""Seeded timelines with readers, children, busy keys and consumers, among other events."""
+"""Seeded timelines with readers, children, busy keys and consumers, among other actions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,25 +6,25 @@ from random import Random
 from typing import Any
 
 from .generate import Source, any_thrown, outcome, terminal
-from .generate_stateful import any_event, run_event
+from .generate_stateful import any_action, run_action
 
 _RUNS = "abcde"
 _POLICIES = ["supersede", "take_over", "queue", "queue", "reject"]
 
-Event = dict[str, Any]
+Action = dict[str, Any]
 
 
-def _ending(random: Random) -> Event:
-    events: list[Event] = [
+def _ending(random: Random) -> Action:
+    actions: list[Action] = [
         {"do": "throw", "thrown": any_thrown(random)},
         {"do": "return", "verdict": random.choice([terminal, outcome])(random)},
         {"do": "request_input"},
     ]
-    return random.choice(events) | {"run_id": random.choice("ab")}
+    return random.choice(actions) | {"run_id": random.choice("ab")}
 
 
-def _live(random: Random) -> Event:
-    events: list[Event] = [
+def _live(random: Random) -> Action:
+    actions: list[Action] = [
         {"do": "read", "after": random.randrange(3)},
         {"do": "read", "take": 1},
         {"do": "emit", "text": random.choice(["", "x", "y"])},
@@ -33,54 +33,54 @@ def _live(random: Random) -> Event:
         {"do": "resume"},
         {"do": "drain", "wait_ms": 5 + 10 * random.randrange(9)},
     ]
-    return random.choice(events) | {"run_id": random.choice("ab")}
+    return random.choice(actions) | {"run_id": random.choice("ab")}
 
 
-def _child(random: Random) -> Event:
+def _child(random: Random) -> Action:
     parent, run_id = sorted(random.sample("a" + _RUNS, 2))
-    child = run_event(random, run_id) | {"parent": parent}
+    child = run_action(random, run_id) | {"parent": parent}
     return random.choice([child, child, _live(random), _end_any(random)])
 
 
-def _turn(random: Random) -> Event:
+def _busy_key(random: Random) -> Action:
     busy = {"key": "chat", "if_busy": random.choice(_POLICIES)}
-    return random.choice([run_event(random, random.choice(_RUNS)) | busy, _end_any(random)])
+    return random.choice([run_action(random, random.choice(_RUNS)) | busy, _end_any(random)])
 
 
-def _shared(random: Random) -> Event:
+def _shared(random: Random) -> Action:
     own, other = {"run_id": random.choice(_RUNS)}, {"run_id": random.choice("xy")}
     start = {"do": "start", "key": "chat", "lease_ms": 55, "supersede": False, "deliver": True}
-    events: list[Event] = [
-        run_event(random, own["run_id"]) | {"deliver": True, "tags": {"to": "you"}},
+    actions: list[Action] = [
+        run_action(random, own["run_id"]) | {"deliver": True, "tags": {"to": "you"}},
         {"do": "elsewhere", "step": start | other},
         {"do": "elsewhere", "step": {"do": "finish", "terminal": terminal(random)} | other},
         {"do": "wait"} | random.choice([own, other, other | {"timeout_ms": 35}]),
         {"do": "deliver", "fails": {"a": 1}, "max_attempts": random.randint(1, 2)},
     ]
-    return random.choice(events)
+    return random.choice(actions)
 
 
-def _stall(random: Random) -> Event:
+def _stall(random: Random) -> Action:
     return random.choice([{"do": "outage", "mode": "stall"}, {"do": "restore"}])
 
 
-def _outage(random: Random) -> Event:
+def _outage(random: Random) -> Action:
     begin = {"do": "outage", "mode": random.choice(["lose", "lose", "refuse", "hang"])}
     return random.choice([begin, begin, {"do": "restore"}, {"do": "stop", "key": "chat"}])
 
 
-def _end_any(random: Random) -> Event:
+def _end_any(random: Random) -> Action:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
 
-def _timeline(special: list[Callable[[Random], Event]], random: Random) -> dict[str, Any]:
+def _timeline(special: list[Callable[[Random], Action]], random: Random) -> dict[str, Any]:
     with_ledger = random.random() < 0.5 or bool({_shared, _stall, _outage}.intersection(special))
     makers = special * 2
-    makers.append(partial(any_event, with_ledger=with_ledger))
+    makers.append(partial(any_action, with_ledger=with_ledger))
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
-    events = [{"at": at} | random.choice(makers)(random) for at in times]
+    actions = [{"at": at} | random.choice(makers)(random) for at in times]
     ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
-    timeline = [{"at": 0} | run_event(random, "a"), *events]
+    timeline = [{"at": 0} | run_action(random, "a"), *actions]
     return ledger | {"strict": random.random() < 0.3, "timeline": timeline, "until": 500}
 
 
@@ -88,8 +88,10 @@ LIVE = [
     Source("live", "endings", "ENDING-4 ENDING-10", partial(_timeline, [_ending])),
     Source("live", "live_runs", "LIVE-2", partial(_timeline, [_live])),
     Source("live", "children", "CHILD-1", partial(_timeline, [_child])),
-    Source("live", "busy_keys", "BUSY-2 BUSY-3", partial(_timeline, [_turn, _turn, _child])),
-    Source("live", "load", "LOAD-1", partial(_timeline, [_turn, _turn, _stall])),
-    Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _turn])),
-    Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _turn])),
+    Source(
+        "live", "busy_keys", "BUSY-2 BUSY-3", partial(_timeline, [_busy_key, _busy_key, _child])
+    ),
+    Source("live", "load", "LOAD-1", partial(_timeline, [_busy_key, _busy_key, _stall])),
+    Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _busy_key])),
+    Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _busy_key])),
 ]

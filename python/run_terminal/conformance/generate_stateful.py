@@ -62,18 +62,18 @@ def _steps(step: Callable[[Random, int], dict[str, Any]], random: Random) -> dic
     return {"steps": [*(step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
 
 
-def run_event(random: Random, run_id: str) -> dict[str, Any]:
-    event: dict[str, Any] = {"do": "run", "run_id": run_id, "grace_ms": random.choice([10, 50])}
-    event["on_interrupt"] = random.choice(["end", "ignore", "ignore", "return", "throw"])
+def run_action(random: Random, run_id: str) -> dict[str, Any]:
+    action: dict[str, Any] = {"do": "run", "run_id": run_id, "grace_ms": random.choice([10, 50])}
+    action["on_interrupt"] = random.choice(["end", "ignore", "ignore", "return", "throw"])
     limits = {name: 10 * random.randint(1, 20) for name in ("timeout_ms", "idle_timeout_ms")}
-    return event | {k: v for k, v in (limits | {"key": "chat"}).items() if random.random() < 0.5}
+    return action | {k: v for k, v in (limits | {"key": "chat"}).items() if random.random() < 0.5}
 
 
-def any_event(random: Random, with_ledger: bool) -> dict[str, Any]:
+def any_action(random: Random, with_ledger: bool) -> dict[str, Any]:
     run = {"run_id": random.choice(["a", *_RUNS])}
-    events = [
-        run_event(random, run["run_id"]),
-        run_event(random, random.choice(_RUNS)),
+    actions = [
+        run_action(random, run["run_id"]),
+        run_action(random, random.choice(_RUNS)),
         *({"do": "emit", "text": text} | run for text in "xyz"),
         *({"do": do} | run for do in ("touch", "pause", "resume", "return", "stop")),
         {"do": "return", "text": "done"} | run,
@@ -81,36 +81,36 @@ def any_event(random: Random, with_ledger: bool) -> dict[str, Any]:
         random.choice([{"do": "stop", "key": "chat", "detail": "by key"}, {"do": "drain"}]),
     ]
     if with_ledger:
-        events += [
+        actions += [
             *({"do": "elsewhere", "step": _step(random, 0)} for _ in range(4)),
             {"do": "outage", "mode": random.choice(["refuse", "hang"])},
             {"do": "restore"},
         ]
-    return random.choice(events)
+    return random.choice(actions)
 
 
-def _busy_event(random: Random) -> dict[str, Any]:
+def _busy_action(random: Random) -> dict[str, Any]:
     """The ledger is often out of reach, so that calls pile up and leases run out."""
     outages = [{"do": "outage", "mode": mode} for mode in ("hang", "hang", "refuse")]
-    others = [any_event(random, with_ledger=True) for _ in range(5)]
+    others = [any_action(random, with_ledger=True) for _ in range(5)]
     return random.choice([*outages, {"do": "restore"}, {"do": "restore"}, *others])
 
 
 def _timeline(random: Random) -> dict[str, Any]:
     with_ledger = random.random() < 0.5
-    return _timeline_of(partial(any_event, with_ledger=with_ledger), with_ledger, random)
+    return _timeline_of(partial(any_action, with_ledger=with_ledger), with_ledger, random)
 
 
-def _timeline_of(event: Generator, with_ledger: bool, random: Random) -> dict[str, Any]:
+def _timeline_of(action: Generator, with_ledger: bool, random: Random) -> dict[str, Any]:
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 14)))
-    events = [{"at": at} | event(random) for at in times]
+    actions = [{"at": at} | action(random) for at in times]
     ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
-    return ledger | {"timeline": [{"at": 0} | run_event(random, "a"), *events], "until": 500}
+    return ledger | {"timeline": [{"at": 0} | run_action(random, "a"), *actions], "until": 500}
 
 
 STATEFUL = [
     Source("ledger", "ledger", "LEDGER-1", partial(_steps, _step)),
     Source("ledger", "deliveries", "DELIVERY-2", partial(_steps, _remembering_step)),
     Source("supervisor", "supervisor", "SUPERVISOR-3", _timeline),
-    Source("supervisor", "supervisor", "SUPERVISOR-18", partial(_timeline_of, _busy_event, True)),
+    Source("supervisor", "supervisor", "SUPERVISOR-18", partial(_timeline_of, _busy_action, True)),
 ]

@@ -8,10 +8,12 @@ from .client import Adapter, AdapterError, LateAnswerError
 from .compare import first_difference
 from .locks import LEAST_PATIENCE, TooSlowToTell
 from .model import Case
+from .moves import judge_moves
 from .races import judge_race
-from .targets import ask, server_for, stores_of
-from .turns import judge_turns
-from .verdict import Verdict
+from .targets import ask, server_for, store_for, stores_of
+from .verdict import Status, Verdict, shown
+
+__all__ = ["Status", "Verdict", "ask", "judge", "judge_all", "shown", "store_for"]
 
 _MAX_ADAPTER_ERRORS = 3
 _MAX_TRIES = 3
@@ -43,7 +45,7 @@ def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verd
         return replace(verdict, fell_back=bool(postgres_url) and "sqlite" in stores)
     for _ in range(_MAX_TRIES):
         try:
-            return (judge_race if case.race else judge_turns)(adapter, case, postgres_url)
+            return (judge_race if case.race else judge_moves)(adapter, case, postgres_url)
         except TooSlowToTell:
             continue
         except AdapterError as error:

@@ -1,4 +1,4 @@
-"""What turns and races share: steps on a ledger that others may have locked."""
+"""What moves and races share: steps on a ledger that others may have locked."""
 
 from collections.abc import Callable
 from typing import Any

@@ -22,7 +22,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class StepsTurn:
+class StepsMove:
     """One request for ledger steps. The runner commits `behind` only after it has been sent."""
 
     by: Literal["port", "reference"]
@@ -32,7 +32,7 @@ class StepsTurn:
 
 
 @dataclass(frozen=True)
-class SqlTurn:
+class SqlMove:
     """The runner's own transaction, and the rows that are due from its last statement."""
 
     statements: Sql
@@ -41,7 +41,7 @@ class SqlTurn:
 
 @dataclass(frozen=True)
 class Case:
-    """It has independent `checks`, or `turns` on one ledger, or the name of a `race`."""
+    """It has independent `checks`, or `moves` on one ledger, or the name of a `race`."""
 
     id: str
     area: str
@@ -51,7 +51,7 @@ class Case:
     op: str
     partial: bool
     checks: tuple[Check, ...]
-    turns: tuple[StepsTurn | SqlTurn, ...] = ()
+    moves: tuple[StepsMove | SqlMove, ...] = ()
     race: str | None = None
     before: Sql = ()  # What the runner puts into each ledger of a race.
     needs: tuple[str, ...] = ()  # Areas besides its own, such as those that a revision brought.

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..ledger.sqlite import translate
-from ..ledger.statements import statements_of
-from ..ledger.target import is_postgres
+from ..ledger.stores.sqlite.store import translate
+from ..ledger.stores.statements import load_block
+from ..ledger.stores.target import is_postgres
 from .model import Sql
 
 _LOCK_TIMEOUT = 20
@@ -24,7 +24,7 @@ def throwaway_ledger(postgres_url: str | None = None) -> Iterator[str]:
         with tempfile.TemporaryDirectory(prefix="run-terminal-") as folder:
             yield str(Path(folder) / "runs.db")
         return
-    from ..ledger.postgres_url import session  # The driver is optional.
+    from ..ledger.stores.postgres.url import session  # The driver is optional.
 
     schema = f"run_terminal_test_{uuid.uuid4().hex}"
     with session(postgres_url) as connection:
@@ -58,7 +58,7 @@ def _for_store(store: str, statements: Sql) -> Iterator[str]:
                 yield statement
             case {"revision": number}:
                 block = f"revision_{number}" if number else "create_tables"
-                yield from (each.sql for each in statements_of(block, (store,)))
+                yield from (each.sql for each in load_block(block, (store,)).statements)
             case _ if store in statement:
                 yield statement[store]
 
@@ -66,7 +66,7 @@ def _for_store(store: str, statements: Sql) -> Iterator[str]:
 @contextmanager
 def _connection(target: str) -> Iterator[Any]:
     if is_postgres(target):
-        from ..ledger.postgres_url import session
+        from ..ledger.stores.postgres.url import session
 
         with session(target) as connection:
             connection.execute(f"SET lock_timeout = '{_LOCK_TIMEOUT}s'")

@@ -12,8 +12,8 @@ from .spec import rules
 Status = Literal["passed", "failed", "known", "unsupported", "error"]
 
 _MAX_SHOWN = 400
-# The kind of event that each item of a timeline's report answers.
-_EVENTS = {
+# The kind of action that each item of a timeline's report answers.
+_ACTIONS = {
     "runs": "run",
     "stops": "stop",
     "drains": "drain",
@@ -31,7 +31,7 @@ class Verdict:
     input: Any = None
     difference: Difference | None = None
     group: str = ""
-    place: str = ""  # Which of the case's examples, turns or rounds it was.
+    place: str = ""  # Which of the case's examples, moves or rounds it was.
     answer: Any = None
     repeat: str = ""  # The command that runs this case alone.
     fell_back: bool = False  # It ran on SQLite, though a server was given.
@@ -69,14 +69,14 @@ def _rule_facts(rule: str) -> list[tuple[str, str]]:
 
 
 def _focus(given: Any, path: str) -> tuple[str, Any, str]:
-    """The one step or event that the differing part answers, and the path within its answer."""
+    """The one step or action that the differing part answers, and the path within its answer."""
     match given, path.split("."):
         case {"steps": [*steps]}, ["result", index, *rest] if index.isdecimal():
             return f"step {int(index) + 1}", steps[int(index)], ".".join(rest)
-        case {"timeline": [*events]}, ["result", part, index, *_] if part in _EVENTS:
-            alike = [each for each in enumerate(events, 1) if each[1]["do"] == _EVENTS[part]]
-            for number, event in alike[int(index) :]:
-                return f"event {number}", event, path
+        case {"timeline": [*actions]}, ["result", part, index, *_] if part in _ACTIONS:
+            alike = [each for each in enumerate(actions, 1) if each[1]["do"] == _ACTIONS[part]]
+            for number, action in alike[int(index) :]:
+                return f"action {number}", action, path
     return "input", given, path
 
 

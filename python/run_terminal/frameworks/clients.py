@@ -6,7 +6,7 @@ from collections.abc import AsyncIterable, Callable
 from contextlib import AsyncExitStack
 from typing import Any
 
-from ..reply.reader import Turn
+from ..reply.reader import Call
 from ..supervisor.run import Run
 from .following import following, wrong_argument
 
@@ -22,7 +22,7 @@ _CODES = {
 
 
 async def follow_stream(
-    run: Run, given: Any, read: Callable[[Turn, Any], None], expected: str
+    run: Run, given: Any, read: Callable[[Call, Any], None], expected: str
 ) -> Any:
     async with AsyncExitStack() as resources:
         if inspect.iscoroutine(given):
@@ -33,26 +33,26 @@ async def follow_stream(
                 stream = await resources.enter_async_context(stream)
             if not isinstance(stream, AsyncIterable):
                 raise wrong_argument("stream", stream, expected)
-            turn = reply.begin_turn()
-            await _read_to_the_end(stream, turn, read)
+            call = reply.begin_call()
+            await _read_to_the_end(stream, call, read)
         for name in _FINAL_RESULTS:
             if final_result := getattr(stream, name, None):
                 return await final_result()
-    return turn.whole_text()
+    return call.whole_text()
 
 
 async def _read_to_the_end(
-    stream: AsyncIterable[Any], turn: Turn, read: Callable[[Turn, Any], None]
+    stream: AsyncIterable[Any], call: Call, read: Callable[[Call, Any], None]
 ) -> None:
     lingering = asyncio.timeout(None)
     try:
         async with lingering:
             async for chunk in stream:
-                read(turn, chunk)
-                if turn.finish_reason and lingering.when() is None:
-                    turn.reply.begin_tool(lingering)  # This silence is no stall.
+                read(call, chunk)
+                if call.finish_reason and lingering.when() is None:
+                    call.reply.begin_tool(lingering)  # This silence is no stall.
                     lingering.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
     except TimeoutError:
         if not lingering.expired():
             raise
-    turn.end()
+    call.end()

@@ -13,7 +13,7 @@ from ..contract.thrown import (
 )
 from ..reply.errors import ProviderError
 from ..reply.reader import Reply
-from ..supervisor.classify import is_control_flow
+from ..supervisor.core.classify import is_control_flow
 from ..supervisor.errors import RunInterruptedError
 from ..supervisor.run import Run
 

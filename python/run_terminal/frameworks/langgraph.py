@@ -6,7 +6,7 @@ from uuid import UUID
 
 from ..contract.thrown import RunFailedError, message_of
 from ..reply.errors import ProviderError
-from ..reply.reader import Reply, Turn
+from ..reply.reader import Call, Reply
 from ..supervisor.run import Run
 from .following import following, needing, refuse_if_stopped, translate, wrong_argument
 
@@ -92,7 +92,7 @@ class _Handler(GraphCallbackHandler):
     def __init__(self, run: Run, reply: Reply) -> None:
         self._run = run
         self._reply = reply
-        self._turns: dict[UUID, Turn] = {}
+        self._calls: dict[UUID, Call] = {}
         self._streamed: set[UUID] = set()
         self._within_tools: set[UUID | None] = set()
 
@@ -121,28 +121,28 @@ class _Handler(GraphCallbackHandler):
     ) -> None:
         refuse_if_stopped(self._run)
         if parent_run_id not in self._within_tools and TAG_NOSTREAM not in (tags or ()):
-            self._turns[run_id] = self._reply.begin_turn((metadata or {}).get("langgraph_node"))
+            self._calls[run_id] = self._reply.begin_call((metadata or {}).get("langgraph_node"))
 
     def on_llm_new_token(self, *_: Any, chunk: Any = None, run_id: UUID, **__: Any) -> None:
         refuse_if_stopped(self._run)
         # Even an empty chunk counts: ChatOpenAI empties those that have only reasoning in them.
         self._run.touch()
-        if chunk and (turn := self._turns.get(run_id)):
+        if chunk and (call := self._calls.get(run_id)):
             self._streamed.add(run_id)
-            _read(turn, chunk.message)
+            _read(call, chunk.message)
 
     def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
-        if turn := self._turns.pop(run_id, None):
+        if call := self._calls.pop(run_id, None):
             if run_id not in self._streamed:
-                _read(turn, response.generations[0][0].message)
-                turn.finish(turn.finish_reason or "stop")  # A whole message was not cut off.
-            turn.end()
+                _read(call, response.generations[0][0].message)
+                call.finish(call.finish_reason or "stop")  # A whole message was not cut off.
+            call.end()
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        turn = self._turns.pop(run_id, None)
-        if turn and (fault := translate(error, _CODES)):
-            turn.fail(ProviderError(message_of(fault), getattr(fault, "status", None), fault.code))
-            turn.end()
+        call = self._calls.pop(run_id, None)
+        if call and (fault := translate(error, _CODES)):
+            call.fail(ProviderError(message_of(fault), getattr(fault, "status", None), fault.code))
+            call.end()
 
     def on_tool_start(self, *_: Any, run_id: UUID, **__: Any) -> None:
         refuse_if_stopped(self._run)
@@ -158,21 +158,21 @@ class _Handler(GraphCallbackHandler):
         self._run.request_input()
 
 
-def _read(turn: Turn, message: Any) -> None:
-    turn.text(text := str(message.text))
-    turn.refusal(message.additional_kwargs.get("refusal") or "")
+def _read(call: Call, message: Any) -> None:
+    call.text(text := str(message.text))
+    call.refusal(message.additional_kwargs.get("refusal") or "")
     for block in message.content if isinstance(message.content, list) and not text else ():
         match block:
             case {"type": "refusal", "refusal": str(refusal)}:
-                turn.refusal(refusal)
+                call.refusal(refusal)
             case {"type": "image" | "image_url" | "image_generation_call" | "audio" | "file"}:
-                turn.content()
+                call.content()
     if getattr(message, "tool_call_chunks", None) or message.tool_calls:
-        turn.content()
-    _read_finish(turn, message.response_metadata)
+        call.content()
+    _read_finish(call, message.response_metadata)
 
 
-def _read_finish(turn: Turn, metadata: Mapping[str, Any]) -> None:
+def _read_finish(call: Call, metadata: Mapping[str, Any]) -> None:
     reasons = [(metadata.get("incomplete_details") or {}).get("reason")]
     reasons += map(metadata.get, _FINISH_KEYS)
-    turn.finish(next(filter(None, reasons), None), metadata.get("normalized_finish_reason"))
+    call.finish(next(filter(None, reasons), None), metadata.get("normalized_finish_reason"))

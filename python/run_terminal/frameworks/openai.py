@@ -4,7 +4,7 @@ from collections.abc import AsyncIterable, Awaitable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ..reply.chunks import read_chat_completions, read_responses
-from ..reply.reader import Turn
+from ..reply.reader import Call
 from ..supervisor.run import Run
 from .clients import follow_stream
 from .following import needing
@@ -40,10 +40,10 @@ async def follow(run: Run, stream: Any) -> Any:
     return await follow_stream(run, stream, _read, _EXPECTED)
 
 
-def _read(turn: Turn, event: Any) -> None:
+def _read(call: Call, event: Any) -> None:
     if "choices" in getattr(event, "__dict__", ()):  # `hasattr` is slow to say no.
-        read_chat_completions(turn, event)
+        read_chat_completions(call, event)
     elif (kind := getattr(event, "type", "")) == "chunk":
-        read_chat_completions(turn, event.chunk)
+        read_chat_completions(call, event.chunk)
     elif kind == "error" or kind.startswith("response."):  # The others only repeat a chunk.
-        read_responses(turn, event)
+        read_responses(call, event)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..reply.chunks import read_responses
-from ..reply.reader import Reply, Turn
+from ..reply.reader import Call, Reply
 from ..supervisor.run import Run
 from .following import following, needing, wrong_argument
 
@@ -45,20 +45,20 @@ async def follow(
 
 
 async def _read(result: agents.RunResultStreaming, reply: Reply) -> None:
-    turn = Turn(reply)
+    call = Call(reply)
     try:
         async for event in result.stream_events():
             if event.type == "raw_response_event":
                 if event.data.type == "response.created":
-                    turn.end()
-                    turn = reply.begin_turn()
-                read_responses(turn, event.data)
+                    call.end()
+                    call = reply.begin_call()
+                read_responses(call, event.data)
     except agents.ModelBehaviorError as error:
         if "finish_reason='length'" in error.message:  # Only this says so on Chat Completions.
-            turn.finish("length")
-        turn.end()
+            call.finish("length")
+        call.end()
         raise
-    turn.end()
+    call.end()
 
 
 async def _cancel(result: agents.RunResultStreaming) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterable, Sequence
 from typing import Any, TypeVar, overload
 
-from ..reply.reader import Reply, Turn
+from ..reply.reader import Call, Reply
 from ..supervisor.run import Run
 from .following import following, needing, wrong_argument
 
@@ -61,10 +61,10 @@ async def follow(run: Run, agent: Any, prompt: Prompt = None, **options: Any) ->
 class _Following(AbstractCapability[Any]):
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
-        self._turn = Turn(reply)
+        self._call = Call(reply)
 
     async def before_model_request(self, ctx: Any, request_context: Any) -> Any:
-        self._turn = self._reply.begin_turn()
+        self._call = self._reply.begin_call()
         return request_context
 
     async def wrap_run_event_stream(self, ctx: Any, *, stream: Any) -> AsyncIterable[Any]:
@@ -73,18 +73,18 @@ class _Following(AbstractCapability[Any]):
             yield event
 
     async def after_model_request(self, ctx: Any, *, request_context: Any, response: Any) -> Any:
-        self._turn.end()
-        self._turn = turn = self._reply.begin_turn()  # The whole response says more than its parts.
+        self._call.end()
+        self._call = call = self._reply.begin_call()  # The whole response says more than its parts.
         details = response.provider_details or {}
         if (response.text or "").strip() or response.tool_calls or response.files:
-            turn.content()
-        turn.refusal(details.get("refusal") or "")
-        turn.finish(details.get("finish_reason"), response.finish_reason)
+            call.content()
+        call.refusal(details.get("refusal") or "")
+        call.finish(details.get("finish_reason"), response.finish_reason)
         if response.provider_name in _STAND_INS:
-            turn.finish(response.finish_reason or "stop")
+            call.finish(response.finish_reason or "stop")
         elif response.finish_reason not in ("stop", "tool_call"):  # Those two may be guesses.
-            turn.finish(response.finish_reason)
-        turn.end()
+            call.finish(response.finish_reason)
+        call.end()
         return response
 
     async def wrap_tool_execute(
@@ -96,8 +96,8 @@ class _Following(AbstractCapability[Any]):
     def _read(self, event: Any) -> None:
         match event:
             case messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text)):
-                self._turn.text(text)
+                self._call.text(text)
             case messages.PartStartEvent(part=messages.TextPart(content=text)):
-                self._turn.text(text)
+                self._call.text(text)
             case messages.PartStartEvent() | messages.PartDeltaEvent():
-                self._turn.progress()
+                self._call.progress()

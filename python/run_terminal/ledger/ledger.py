@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, Self, Unpack
+from typing import Any, Self, TypeVar, Unpack
 
 from ..contract.checks import (
     check_boolean,
@@ -15,19 +15,24 @@ from ..contract.errors import ContractError
 from ..contract.outcome import RunOutcome
 from ..contract.terminal import RunTerminal, check_terminal
 from ..contract.times import check_time, to_milliseconds
-from . import deliveries, leases, queries, transfer
-from .columns import to_outcome, to_record, to_whole_run
-from .deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .errors import LedgerError
-from .filters import RunFilters, Words, filter_parameters
-from .line import Line
-from .record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
-from .signals import stop_signal
-from .store import Bindings, Row, Store
-from .tags import Tags, check_tags
-from .watch import Watch
-from .writes import Signal, Start, Stop, Write, commit, observe_all
+from .model.record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
+from .model.signals import stop_signal
+from .model.tags import Tags, check_tags
+from .ops import deliveries, leases, queries, transfer
+from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
+from .ops.filters import RunFilters, Words, filter_parameters
+from .ops.rows import Found, to_outcome, to_record, to_whole_run
+from .ops.writes.commit import commit
+from .ops.writes.signal import SignalWrite, observe_all
+from .ops.writes.start import StartWrite
+from .ops.writes.stop import StopWrite
+from .ops.writes.write import Write
+from .stores.store import Store, rows_of
+from .stores.watch import Watch
+from .supervisor_connection import SupervisorConnection
 
+T = TypeVar("T")
 OnError = Callable[[LedgerError], object] | None
 
 
@@ -63,8 +68,8 @@ class Ledger:
         tags: Tags | None = None,
         deliver: bool = False,
     ) -> RunRecord:
-        """Claim a run and supersede the key's others. If the result has a terminal, do not run."""
-        start = Start(
+        """Start a run and supersede the key's others. If the result has a terminal, do not run."""
+        start = StartWrite(
             check_id("run_id", run_id),
             check_optional_id("key", key),
             to_lease_ms("lease", lease),
@@ -77,7 +82,7 @@ class Ledger:
 
     def observe(self, run_id: str, terminal: RunTerminal) -> RunRecord:
         """Append a signal to the run's history and merge it. An unknown run is created."""
-        return self._commit(Signal(check_id("run_id", run_id), check_terminal(terminal)))[0]
+        return self._commit(SignalWrite(check_id("run_id", run_id), check_terminal(terminal)))[0]
 
     def observe_many(self, pairs: Iterable[tuple[str, RunTerminal]]) -> None:
         """Observe `(run_id, terminal)` pairs in one transaction: all of them, or none."""
@@ -86,7 +91,7 @@ class Ledger:
 
     def stop(self, key: str, detail: str | None = None) -> list[RunRecord]:
         """Observe aborted/external on the key's open runs, and return them."""
-        return self._commit(Stop(None, check_id("key", key), stop_signal(detail)))
+        return self._commit(StopWrite(None, check_id("key", key), stop_signal(detail)))
 
     def heartbeat(self, run_ids: Iterable[str], *, renew: bool = True) -> list[RunRecord]:
         """Renew these runs' leases, and return those that must stop. Without `renew`, only read."""
@@ -95,7 +100,7 @@ class Ledger:
         beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew)
         if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
             leases.beat(self._ask, locked, True, ("lock_listed", {"run_ids": locked}))
-        return _readable(beat.must_stop.values(), _raise)
+        return [_or_raise(each) for each in beat.must_stop.values()]
 
     def finish(
         self,
@@ -106,7 +111,7 @@ class Ledger:
         output: str | None = None,
     ) -> RunRecord:
         """Merge a last signal and seal the run. The result has the ending to act on."""
-        signal = Signal(check_id("run_id", run_id), check_terminal(terminal), seals=True)
+        signal = SignalWrite(check_id("run_id", run_id), check_terminal(terminal), seals=True)
         signal.code = check_optional_id("code", code)
         signal.emitted = check_optional_text("output", output)
         return self._commit(signal)[0]
@@ -117,7 +122,7 @@ class Ledger:
         An unreadable run is passed over, and goes to `on_error`. So does a failure after the first
         page, since raising it would lose the runs that were sealed already.
         """
-        found: list[RunRecord | LedgerError] = []
+        found: list[Found] = []
         for page in leases.expired_pages(self._ask):
             try:
                 found += leases.recover(self._ask, page)
@@ -126,21 +131,24 @@ class Ledger:
                     raise
                 found.append(error)
                 break
-        return _readable(found, on_error)
+        for each in found:
+            if on_error and isinstance(each, LedgerError):
+                on_error(each)
+        return [each for each in found if isinstance(each, RunRecord)]
 
     def get(self, run_id: str) -> RunRecord | None:
-        rows = self._read("get", {"run_id": check_id("run_id", run_id)})
+        rows = rows_of(self._ask, "read", "get", run_id=check_id("run_id", run_id))
         return to_record(rows[0]) if rows else None
 
     def history(self, run_id: str) -> list[HistoryEntry]:
         """Every signal, in the order in which the ledger took them."""
-        rows = self._read("get_whole", {"run_id": check_id("run_id", run_id)})
+        rows = rows_of(self._ask, "read", "get_whole", run_id=check_id("run_id", run_id))
         return to_whole_run(rows).history if rows else []
 
     def outcome(self, run_id: str) -> RunOutcome | None:
         """A sealed run's outcome, with its output if that was kept."""
-        rows = self._read("outcomes", {"run_ids": [check_id("run_id", run_id)]})
-        return to_outcome(to_record(rows[0]), rows[0]) if rows else None
+        rows = rows_of(self._ask, "read", "outcomes", run_ids=[check_id("run_id", run_id)])
+        return to_outcome(rows[0]) if rows else None
 
     def runs(
         self,
@@ -215,19 +223,15 @@ class Ledger:
 
     def import_rows(self, rows: Iterable[object]) -> transfer.ImportCounts:
         """Store exported rows: all or none, and never over a different ending."""
-        return transfer.import_rows(self._store, rows)
+        return self._store.transaction(
+            lambda ask: transfer.import_rows(self._store.name, ask, rows)
+        )
 
-    def _line(self, longest_silence: float) -> Line:
-        return Line(self._supervisors_store, self._watch, longest_silence)
+    def _connect_supervisor(self, longest_silence: float) -> SupervisorConnection:
+        return SupervisorConnection(self._supervisors_store, self._watch, longest_silence)
 
     def _commit(self, write: Write) -> list[RunRecord]:
-        (answer,) = commit(self._ask, [write])
-        if isinstance(answer, Exception):
-            raise answer
-        return answer.records
-
-    def _read(self, block: str, given: Bindings) -> list[Row]:
-        return self._ask("read", (block, given))[block]
+        return _or_raise(commit(self._ask, [write])[0]).records
 
     def _report(self, report: Report, max_attempts: int) -> bool:
         if not isinstance(report.delivery, Delivery):
@@ -236,19 +240,12 @@ class Ledger:
         return not deliveries.exchange(self._ask, [report], 0, Terms(0, max_attempts), lock).stale
 
     def _unpark(self, run_id: str, state: DeliveryState) -> bool:
-        given = {"run_ids": [check_id("run_id", run_id)], "state": state}
-        return bool(self._ask("write", ("lock_listed", given), ("unpark", given))["unpark"])
+        listed = {"run_ids": [check_id("run_id", run_id)]}
+        steps = ("lock_listed", listed), ("unpark", {**listed, "state": state})
+        return bool(self._ask("write", *steps)["unpark"])
 
 
-def _readable(found: Iterable[RunRecord | LedgerError], on_error: OnError) -> list[RunRecord]:
-    records = []
-    for each in found:
-        if isinstance(each, RunRecord):
-            records.append(each)
-        elif on_error:
-            on_error(each)
-    return records
-
-
-def _raise(error: LedgerError) -> None:
-    raise error
+def _or_raise(answer: T | Exception) -> T:
+    if isinstance(answer, Exception):
+        raise answer
+    return answer

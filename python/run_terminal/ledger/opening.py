@@ -7,9 +7,9 @@ from dataclasses import replace
 from ..contract.checks import check_duration
 from .errors import LedgerError, store_failure
 from .ledger import Ledger
-from .sqlite import SQLiteStore
-from .store import Ask, Store, StoreOptions
-from .target import is_postgres
+from .stores.sqlite.store import SQLiteStore
+from .stores.store import Ask, Store, StoreOptions, rows_of
+from .stores.target import is_postgres
 
 FORMAT = 1
 REVISION = 1
@@ -42,7 +42,7 @@ def open_ledger(
         lock_timeout=check_duration("lock_timeout", lock_timeout),
         clock=clock,
     )
-    store = _connect(_as_text(target), options)
+    store = _connect(target, options)
     try:
         _prepare(store)
     except BaseException:
@@ -51,15 +51,11 @@ def open_ledger(
     return Ledger(store)
 
 
-def _as_text(target: object) -> str:
-    if not isinstance(target, str | os.PathLike):
+def _connect(given: object, options: StoreOptions) -> Store:
+    if not isinstance(given, str | os.PathLike):
         raise LedgerError("invalid_target", _NOT_A_TARGET)
-    return os.fsdecode(target)
-
-
-def _connect(target: str, options: StoreOptions) -> Store:
-    if is_postgres(target):
-        from .postgres import PostgresStore  # The driver is optional.
+    if is_postgres(target := os.fsdecode(given)):
+        from .stores.postgres.store import PostgresStore  # The driver is optional.
 
         return PostgresStore(target, options)
     return SQLiteStore(target, options)
@@ -73,7 +69,7 @@ def _prepare(store: Store) -> None:
         return
     if not store.options.read_only:
         try:
-            _migrate(store)
+            store.transaction(lambda ask: _migrate(store.name, ask))
             return
         except LedgerError as error:
             if error.code != "read_only" or revision is None:  # A replica can still be read.
@@ -82,24 +78,22 @@ def _prepare(store: Store) -> None:
     store.options = replace(store.options, read_only=True)
 
 
-def _migrate(store: Store) -> None:
+def _migrate(place: str, ask: Ask) -> None:
     """In one transaction, so that an interruption leaves the ledger as it was."""
-    with store.transaction() as ask:
-        ask("write", ("lock_keys", {"keys": [""]}))  # No run has the empty key.
-        revision = _revision(store.name, ask)
-        if revision is None:
-            ask("write", ("create_tables", {}))
-        for number in range(revision or 0, REVISION):
-            ask("write", (f"revision_{number + 1}", {}))
+    ask("write", ("lock_keys", {"keys": [""]}))  # No run has the empty key.
+    if (revision := _revision(place, ask)) is None:
+        ask("write", ("create_tables", {}))
+    for number in range(revision or 0, REVISION):
+        ask("write", (f"revision_{number + 1}", {}))
 
 
 def _revision(place: str, ask: Ask) -> int | None:
-    def read(block: str) -> list[object]:
-        return [value for (value,) in ask("scan", (block, {}))[block]]
+    def read(block: str, column: str) -> list[object]:
+        return [row[column] for row in rows_of(ask, "scan", block)]
 
-    if not (columns := read("columns_of_format")):
+    if not (columns := read("columns_of_format", "name")):
         return None
-    match read("format"), read("revision") if "revision" in columns else [0]:
+    match read("format", "format"), read("revision", "revision") if "revision" in columns else [0]:
         case [int(version)], _ if version > FORMAT:
             problem = f"it has format {version}, and this release reads format {FORMAT}"
             raise LedgerError("newer_format", f"{place}: {problem}; upgrade run-terminal")

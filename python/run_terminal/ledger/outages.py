@@ -18,9 +18,7 @@ def is_outage(error: object) -> bool:
 class Outages:
     def __init__(self, longest_wait: float) -> None:
         self._longest_wait = longest_wait
-        self._wrote_at = (
-            -inf
-        )  # It may have been idle, paused or not yet running when an outage began.
+        self._wrote_at = -inf  # It may have been idle, paused or not running when an outage began.
         self._noticed_at = self._failed_at = inf  # Of the outage under way.
         self._spared_since, self._spared_until = inf, -inf  # After one.
 

@@ -1,6 +1,6 @@
-"""Takes neutral events, passes them on to the run, and demands proof of success (REPLY rules).
+"""Passes what a model says on to the run, and demands proof of success (REPLY rules).
 
-A `Reply` is all that one agent run says. Each call of a model within it is a `Turn`.
+A `Reply` is all that one agent run says. Each request to a model within it is a `Call`.
 """
 
 from collections.abc import Hashable
@@ -25,38 +25,38 @@ class Listener(Protocol):
 class Reply:
     def __init__(self, listener: Listener) -> None:
         self.listener = listener
-        self._turns: dict[Turn, Hashable] = {}
+        self._calls: dict[Call, Hashable] = {}
         self._tools: dict[Hashable, ExitStack] = {}
 
-    def begin_turn(self, speaker: Hashable = None) -> "Turn":
-        """It replaces the speaker's turns that have ended: it is their retry, or their sequel."""
-        for turn, its_speaker in list(self._turns.items()):
-            if turn.has_ended and its_speaker == speaker:
-                self._turns.pop(turn, None)
-        turn = Turn(self)
-        self._turns[turn] = speaker
-        return turn
+    def begin_call(self, speaker: Hashable = None) -> "Call":
+        """It replaces the speaker's calls that have ended: it is their retry, or their sequel."""
+        for call, its_speaker in list(self._calls.items()):
+            if call.has_ended and its_speaker == speaker:
+                self._calls.pop(call, None)
+        call = Call(self)
+        self._calls[call] = speaker
+        return call
 
-    def begin_tool(self, call_id: Hashable) -> None:
-        if call_id not in self._tools:
-            self._tools[call_id] = ExitStack()
-            self._tools[call_id].enter_context(self.listener.paused())
+    def begin_tool(self, tool_id: Hashable) -> None:
+        if tool_id not in self._tools:
+            self._tools[tool_id] = ExitStack()
+            self._tools[tool_id].enter_context(self.listener.paused())
 
-    def end_tool(self, call_id: Hashable) -> None:
-        if pause := self._tools.pop(call_id, None):
+    def end_tool(self, tool_id: Hashable) -> None:
+        if pause := self._tools.pop(tool_id, None):
             pause.close()
 
     def end_tools(self) -> None:
-        for call_id in list(self._tools):
-            self.end_tool(call_id)
+        for tool_id in list(self._tools):
+            self.end_tool(tool_id)
 
     def fault(self) -> ProviderError | None:
-        """What was wrong with the first of the ended turns that has a fault."""
-        faults = (turn.fault() for turn in list(self._turns) if turn.has_ended)
+        """What was wrong with the first of the ended calls that has a fault."""
+        faults = (call.fault() for call in list(self._calls) if call.has_ended)
         return next(filter(None, faults), None)
 
 
-class Turn:
+class Call:
     def __init__(self, reply: Reply) -> None:
         self.reply = reply
         self.has_ended = False

@@ -2,27 +2,25 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from ..contract.checks import check_boolean
 from ..contract.errors import ContractError
+from .core.signals import OUTPUT_LIMIT
+from .core.triggers import BudgetHeld, BudgetReleased, InputRequested, Signal
 from .errors import RunInterruptedError
-from .events import Signal
-from .hooks import check_hook
-from .loops import running_loop
-from .signals import OUTPUT_LIMIT
-from .work import WorkResult
-
-if TYPE_CHECKING:
-    from .driver import Driver
+from .local.driver import Driver
+from .local.work import WorkResult
+from .runtime.dispatch import dispatch
+from .runtime.hooks import check_hook
+from .runtime.loops import running_loop
 
 
 class Run:
     """Every method is safe to call from any thread."""
 
-    def __init__(self, driver: "Driver") -> None:
-        self.run_id = driver.run_id
-        self.key = driver.key
+    def __init__(self, driver: Driver) -> None:
+        self.run_id = driver.plan.run_id
+        self.key = driver.plan.key
         self._driver = driver
 
     @property
@@ -52,11 +50,11 @@ class Run:
     @contextmanager
     def paused(self, *, budget: bool = False) -> Iterator[None]:
         """Hold the idle clock, for a long tool. With `budget`, hold that too, for a person."""
-        self._driver.count_pause(+1, check_boolean("budget", budget))
+        self._count_pause(+1, check_boolean("budget", budget))
         try:
             yield
         finally:
-            self._driver.count_pause(-1, budget)
+            self._count_pause(-1, budget)
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         """Call this when the work is told to stop, or at once if it has been. It may be async."""
@@ -64,7 +62,13 @@ class Run:
 
     def request_input(self) -> None:
         """Say that a person must answer: if the run completes, its code is `input_required`."""
-        self._driver.wants_input = True
+        self._driver.send(InputRequested())
+
+    def _count_pause(self, change: int, holds_budget: bool) -> None:
+        with dispatch:
+            self._driver.activity.count_pause(change)
+            if holds_budget:
+                self._driver.send(BudgetHeld() if change > 0 else BudgetReleased())
 
 
 WorkFunction = Callable[[Run], Awaitable[WorkResult] | WorkResult]

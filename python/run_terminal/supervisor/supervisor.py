@@ -6,37 +6,39 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Literal, Never, Unpack
+from typing import Any, Never, Unpack
 from weakref import WeakSet
 
 from ..contract.checks import check_boolean, check_count, check_duration, check_id
 from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.text import quote
-from ..ledger.deliveries import MAX_ATTEMPTS
-from ..ledger.errors import KeyBusyError
 from ..ledger.ledger import Ledger
-from ..ledger.signals import stop_signal
-from ..ledger.tags import Tags
-from ..ledger.writes import Stop as StopWrite
-from .blocking import block_on
-from .caller import await_outcome, stand_in
-from .classify import Classify
-from .clock import Clock, ThreadClock
-from .courier import Send
-from .driver import Driver, Host
-from .events import Signal, Start, Stop
+from ..ledger.model.signals import stop_signal
+from ..ledger.model.tags import Tags
+from ..ledger.ops.deliveries import MAX_ATTEMPTS
+from ..ledger.ops.writes.stop import StopWrite
+from .admission import Admission, need_a_ledger
+from .core.classify import Classify
+from .core.plan import IfBusy, Plan
+from .core.state import LedgerTiming
+from .core.triggers import Signal, Stop
+from .durable.deliveries import Send
+from .durable.session import Session
 from .handle import RunHandle
-from .hooks import call_hook, check_hook
-from .log import warn
-from .loops import Waiters, running_loop, spawn
-from .machine import signal_for_children
-from .office import Office
-from .plan import DEFAULT_OUTPUT_LIMIT, IfBusy, Plan, RunOptions, make_plan, new_run_id
+from .local.caller import await_outcome, stand_in
+from .local.driver import Driver, Host
+from .local.handle import LocalHandle
+from .local.registry import Registry
+from .options import DEFAULT_OUTPUT_LIMIT, RunOptions, make_plan
 from .run import Run, WorkFunction
-from .state import LedgerTiming
-from .table import Table
-from .turn import turn
+from .runtime.blocking import block_on
+from .runtime.clock import Clock, ThreadClock
+from .runtime.dispatch import dispatch
+from .runtime.hooks import PendingHooks, check_hook
+from .runtime.log import warn
+from .runtime.loops import running_loop, spawn
+from .runtime.run_id import new_run_id
 
 _LAST_CALLBACKS_SECONDS = 1.0
 
@@ -68,7 +70,7 @@ class Supervisor:
             min(check_duration("tick", tick), lease / 3),
             check_duration("ledger_timeout", ledger_timeout),
         )
-        if ledger is not None and not hasattr(ledger, "_line"):
+        if ledger is not None and not hasattr(ledger, "_connect_supervisor"):
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
         self._ledger, self._timing, self._clock = ledger, timing, clock
         self._keeps_output = check_boolean("keep_output", keep_output)
@@ -77,7 +79,6 @@ class Supervisor:
         self._recover_every = recover_every
         self._set_up(is_forked=False)
         _supervisors.add(self)
-        self._admits: Literal["all", "children", "none"] = "all"
         self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
 
     async def run(
@@ -100,7 +101,7 @@ class Supervisor:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
         given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
         plan = make_plan(*given, deliver, output_limit, **unknown)
-        return await await_outcome(self._launch(plan, asyncio.get_running_loop()))
+        return await await_outcome(self._launch(plan, parent, has_caller=True))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
         """The blocking form of `run`. Blocking callers share one event loop, in another thread."""
@@ -108,7 +109,7 @@ class Supervisor:
             options["run_id"] = new_run_id()
 
         def on_interrupt(interruption: BaseException) -> None:
-            driver = self._table.runs.get(options["run_id"] or "")
+            driver = self._registry.runs.get(options["run_id"] or "")
             if driver and isinstance(interruption, SystemExit):
                 driver.send(Signal(SHUTDOWN))
 
@@ -119,8 +120,8 @@ class Supervisor:
                     ancestor.check_deadlines()
 
         if options.get("if_busy") in ("take_over", "queue"):
-            with turn:
-                _refuse_to_block(self._table.of_key(options.get("key")), "run")
+            with dispatch:
+                _refuse_to_block(self._registry.of_key(options.get("key")), "run")
         parent = options.get("parent")
         meanwhile = mind_blocked_ancestors if parent and running_loop() else None
         return block_on(lambda: self.run(work, **options), on_interrupt, meanwhile)
@@ -131,16 +132,16 @@ class Supervisor:
         async def start_there() -> RunHandle:
             return self.start(work, **options)
 
-        if not (loop := running_loop()):
+        if not running_loop():
             return block_on(start_there)
-        driver = self._launch(make_plan(work, **options), loop, has_caller=False)
+        driver = self._launch(make_plan(work, **options), options.get("parent"), has_caller=False)
         spawn(stand_in(driver))
-        return RunHandle(driver, self.stop)
+        return LocalHandle(driver, self.stop)
 
     def handle(self, run_id: str) -> RunHandle | None:
         """The handle of a run that is open in this supervisor."""
-        driver = self._table.runs.get(run_id)
-        return RunHandle(driver, self.stop) if driver else None
+        driver = self._registry.runs.get(run_id)
+        return LocalHandle(driver, self.stop) if driver else None
 
     async def stop(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
@@ -150,22 +151,22 @@ class Supervisor:
             raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
         check_id(*(("run_id", run_id) if key is None else ("key", key)))
         terminal = stop_signal(detail)
-        if run_id is not None and run_id not in self._table.runs:
-            # Its task may not have begun. A stop by key must not wait: it could hit a later turn.
+        if run_id is not None and run_id not in self._registry.runs:
+            # Its task may not have begun. A stop by key must not wait: it could hit a later run.
             await asyncio.sleep(0)
-            if run_id not in self._table.runs and self._table.of_key(run_id):
+            if run_id not in self._registry.runs and self._registry.of_key(run_id):
                 warn(
                     "a stop named this id, which is a key here: write stop(key=...)", run_id=run_id
                 )
-        with turn:
-            driver = self._table.runs.get(run_id or "")
-            drivers = [driver] if driver else self._table.of_key(key)
+        with dispatch:
+            driver = self._registry.runs.get(run_id or "")
+            drivers = [driver] if driver else self._registry.of_key(key)
             stopped = [each for each in drivers if each.send(Stop(terminal))]
-            if not (writer := self._writer):
+            if not self._session:
                 return bool(stopped)
-            lane = (driver and driver.key) or key or run_id or ""
-            request = writer.submit_stop(StopWrite(run_id, key, terminal), lane, stopped)
-        return await writer.answer_to(request, is_by_key=key is not None)
+            lane = (driver and driver.plan.key) or key or run_id or ""
+            request = self._session.stop(StopWrite(run_id, key, terminal), lane, stopped)
+        return await request.took_effect()
 
     def stop_sync(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
@@ -174,7 +175,7 @@ class Supervisor:
 
     async def wait(self, run_id: str, timeout: float | None = None) -> RunOutcome:
         """Any process's run's outcome, once it has one. Raises `TimeoutError` if not in time."""
-        driver = self._table.runs.get(check_id("run_id", run_id))
+        driver = self._registry.runs.get(check_id("run_id", run_id))
         try:
             async with asyncio.timeout(
                 None if timeout is None else check_duration("timeout", timeout)
@@ -183,12 +184,12 @@ class Supervisor:
                     await driver.ended()
                     if not isinstance(driver.answer, ContractError):  # Its id was another's.
                         return driver.outcome()
-                return await self._need_a_ledger("wait").lookout.outcome(run_id)
+                return await need_a_ledger(self._session, "wait").waits.outcome(run_id)
         except TimeoutError:
             raise TimeoutError(f"run {quote(run_id)} did not end in time") from None
 
     def wait_sync(self, run_id: str, timeout: float | None = None) -> RunOutcome:
-        driver = self._table.runs.get(run_id)
+        driver = self._registry.runs.get(run_id)
         _refuse_to_block([driver] if driver else [], "wait")
         return block_on(lambda: self.wait(run_id, timeout))
 
@@ -204,7 +205,7 @@ class Supervisor:
 
         `send` has `claim` seconds. If it raises, it is tried again later, up to `max_attempts`.
         """
-        await self._need_a_ledger("deliver").deliver(
+        await need_a_ledger(self._session, "deliver").deliver(
             check_hook("send", send, "delivery"),
             check_count("concurrency", concurrency),
             claim,
@@ -218,64 +219,56 @@ class Supervisor:
         """For shutdown: turn new runs away, give open ones `wait` seconds, and abort the rest."""
         seconds = 0 if wait is None or wait == 0 else check_duration("wait", wait)
         try:
-            if seconds and self._admits != "none":
-                self._admits = "children"
+            if seconds and self._admission.admits != "none":
+                self._admission.admits = "children"
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(seconds):
                         await self._let_runs_finish()
         finally:
-            with turn:
-                self._admits = "none"
-                drivers = list(self._table.runs.values())
+            with dispatch:
+                self._admission.admits = "none"
+                drivers = list(self._registry.runs.values())
                 for driver in drivers:
                     driver.send(Signal(SHUTDOWN))
         for driver in drivers:
             await driver.ended()
-        if self._office:
-            await self._office.wind_down()
+        if self._session:
+            await self._session.wind_down()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_LAST_CALLBACKS_SECONDS):
-                await self._report_waiters.until(lambda: not self._unfinished_reports)
+                await self._reports.done()
 
     def drain_sync(self, wait: float | None = None) -> None:
-        _refuse_to_block(list(self._table.runs.values()), "drain")
+        _refuse_to_block(list(self._registry.runs.values()), "drain")
         block_on(lambda: self.drain(wait))
 
     @property
     def open_runs(self) -> list[str]:
         """The ids of this supervisor's runs that have no outcome yet."""
-        return list(self._table.runs)
+        return list(self._registry.runs)
 
     def _set_up(self, *, is_forked: bool) -> None:
         """A forked child starts afresh, since the runs and the threads are its parent's."""
         timers: Clock = ThreadClock(self._clock) if callable(self._clock) else self._clock
-        self._table = Table()
-        self._office = office = Office(self._ledger, timers, self._timing) if self._ledger else None
-        self._writer = office.writer if office else None
-        lookout = office.lookout if office else None
+        self._registry = Registry[Driver]()
+        self._session = Session(self._ledger, timers, self._timing) if self._ledger else None
+        self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
         keeps, strict = self._keeps_output, self._is_strict
-        self._host = Host(self._table, self._writer, lookout, keeps, timers.now, strict, report)
-        self._unfinished_reports = 0
-        self._report_waiters = Waiters()
+        host = Host(self._registry, self._session, timers.now, keeps, strict, Run, report)
+        self._admission = Admission(host)
         if keeps:
-            self._need_a_ledger("keep_output")
+            need_a_ledger(self._session, "keep_output")
         if self._recover_every is not None:
             interval = check_duration("recover_every", self._recover_every)
-            self._need_a_ledger("recover_every").recover_every(interval, at_once=not is_forked)
+            session = need_a_ledger(self._session, "recover_every")
+            session.recover_every(interval, at_once=not is_forked)
 
-    def _need_a_ledger(self, name: str) -> Office:
-        if not self._office:
-            raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
-        return self._office
-
-    def _launch(
-        self, plan: Plan, loop: asyncio.AbstractEventLoop, *, has_caller: bool = True
-    ) -> Driver:
-        end_trace = self._trace(plan) if self._trace else None
+    def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
+        loop, end_trace = asyncio.get_running_loop(), self._trace(plan) if self._trace else None
         try:
-            with turn:  # The table and the ledger must see racing starts in the same order.
-                driver = self._admit(plan, loop)
+            with dispatch:  # The registry and the ledger must see racing starts in the same order.
+                driver = self._admission.admit(plan, parent._driver if parent else None, loop)
                 driver.has_caller, driver.end_trace = has_caller, end_trace
         except Exception as refusal:
             if end_trace:
@@ -283,58 +276,17 @@ class Supervisor:
             raise
         return driver
 
-    def _admit(self, plan: Plan, loop: asyncio.AbstractEventLoop) -> Driver:
-        if plan.run_id in self._table.runs:
-            raise ContractError("already_started", "run_id", plan.run_id)
-        if plan.deliver:
-            self._need_a_ledger("deliver")
-        if signal := self._turn_away(plan):
-            # It must leave the key's runs alone. Only a delivery still has a use for the key.
-            plan.key, plan.if_busy = plan.key if plan.deliver else None, "supersede"
-        self._check_key(plan)
-        driver = Driver(plan, self._host, loop)
-        self._table.add(driver)
-        if plan.parent:
-            plan.parent.adopt(driver)
-        driver.send(Start(signal))
-        return driver
-
-    def _turn_away(self, plan: Plan) -> Signal | None:
-        if plan.parent and (inherited := signal_for_children(plan.parent.state)):
-            return inherited
-        is_admitted = self._admits == "all" or (self._admits == "children" and plan.parent)
-        return None if is_admitted else Signal(SHUTDOWN)
-
-    def _check_key(self, plan: Plan) -> None:
-        ahead, waits_in_the_ledger = self._table.of_key(plan.key), plan.waits and self._office
-        if plan.key is None or not (ahead or waits_in_the_ledger):
-            return
-        for ancestor in plan.parent.lineage() if plan.parent else ():
-            is_ours = self._table.runs.get(ancestor.run_id) is ancestor
-            if ancestor.key == plan.key and (
-                is_ours or (waits_in_the_ledger and ancestor.state.ledger)
-            ):
-                raise ContractError("key_of_ancestor", "key", plan.key)
-        if plan.if_busy == "reject":
-            raise KeyBusyError(plan.key, [driver.run_id for driver in ahead])
-
     async def _let_runs_finish(self) -> None:
         def unaborted() -> list[Driver]:
-            with turn:
-                return [run for run in self._table.runs.values() if run.state.terminal is None]
+            with dispatch:
+                return [run for run in self._registry.runs.values() if run.state.terminal is None]
 
         while drivers := unaborted():  # Again, for children whose parents are elsewhere.
             for driver in drivers:
                 await driver.ended()
 
     def _report(self, on_end: Callable[[RunOutcome], object], outcome: RunOutcome) -> None:
-        def count(change: int) -> None:
-            with turn:
-                self._unfinished_reports += change
-            self._report_waiters.wake()
-
-        count(+1)
-        call_hook("on_end", outcome.run_id or "", partial(on_end, outcome), partial(count, -1))
+        self._reports.call("on_end", outcome.run_id or "", partial(on_end, outcome))
 
 
 def _start_afresh() -> None:

@@ -1,10 +1,9 @@
 /** The ledger as a supervisor sees it in virtual time, where a case can cut it off or damage it. */
 
+import { CONNECT_SUPERVISOR } from "../contract/brand.js";
 import { type Ledger, LedgerError } from "../ledger/index.js";
-import { Line } from "../ledger/line.js";
-import { LINE } from "../ledger/signals.js";
-import { Statements } from "../ledger/statements.js";
-import type { Store } from "../ledger/store.js";
+import type { Store } from "../ledger/stores/store.js";
+import { SupervisorConnection } from "../ledger/supervisor_connection.js";
 import type { Given } from "./serve.js";
 import type { VirtualClock } from "./virtual_time.js";
 
@@ -21,7 +20,7 @@ export class FaultyLedger {
     real: Ledger,
     private readonly clock: VirtualClock,
   ) {
-    const store: Store = (real[LINE](1) as Given).store;
+    const store: Store = (real[CONNECT_SUPERVISOR](1) as Given).store;
     const { isAServer, namesItsNews, options } = store;
     const faulty: Partial<Store> = {
       isAServer,
@@ -31,14 +30,14 @@ export class FaultyLedger {
       version: (...given) => this.#call(() => store.version(...given), false),
     };
     // It has no watch, since news would come in real time.
-    const line = new Line(faulty as Store, undefined, REAL_PATIENCE_MS);
-    line.gather = () => clock.waitFor(Line.prototype.gather());
+    const connection = new SupervisorConnection(faulty as Store, undefined, REAL_PATIENCE_MS);
+    connection.gather = () => clock.waitFor(SupervisorConnection.prototype.gather());
     this.#store = store;
-    this.ledger = { [LINE]: () => line } as Given;
+    this.ledger = { [CONNECT_SUPERVISOR]: () => connection } as Given;
   }
 
   async damage(runId: string): Promise<void> {
-    this.#store.statements = new Statements([...this.#store.statements.files, "damage"]);
+    this.#store.files = [...this.#store.files, "damage"];
     await this.#store.ask("write", [["damage", { run_id: runId }]]);
   }
 

@@ -2,7 +2,7 @@
 
 import { readAnthropicMessages, readChatCompletions, readResponses } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
-import { Reply, type Turn } from "../reply/reader.js";
+import { type Call, Reply } from "../reply/reader.js";
 import type { Given } from "./serve.js";
 
 const READERS: Given = {
@@ -40,15 +40,15 @@ class Recorder {
 export async function readReply({ format, chunks }: Given): Promise<unknown> {
   const [recorder, clock] = [new Recorder(), [] as string[]];
   const reply = new Reply(recorder);
-  const turns = new Map<number, Turn>(format === "events" ? [] : [[0, reply.beginTurn()]]);
+  const calls = new Map<number, Call>(format === "events" ? [] : [[0, reply.beginCall()]]);
   for (const chunk of chunks) {
     recorder.wasActive = false;
-    if (format === "events") apply(chunk, reply, turns);
-    else READERS[format](turns.get(0), chunk);
+    if (format === "events") apply(chunk, reply, calls);
+    else READERS[format](calls.get(0), chunk);
     await undefined; // A pause ends a moment after its tool.
     clock.push(recorder.pauses ? "held" : recorder.wasActive ? "restarted" : "runs");
   }
-  for (const turn of turns.values()) turn.end();
+  for (const call of calls.values()) call.end();
   const fault = reply.fault();
   return {
     pieces: recorder.pieces,
@@ -58,14 +58,14 @@ export async function readReply({ format, chunks }: Given): Promise<unknown> {
   };
 }
 
-function apply(event: Given, reply: Reply, turns: Map<number, Turn>): void {
+function apply(event: Given, reply: Reply, calls: Map<number, Call>): void {
   const { turn: number = 0, text = "" } = event;
-  const turn = turns.get(number) ?? reply.beginTurn(event.speaker);
-  turns.set(number, turn);
-  if (event.do === "text") turn.text(text);
-  else if (event.do === "finish") turn.finish(text, event.normalized);
-  else if (event.do === "error") turn.fail(new ProviderError(text, event.status));
-  else if (event.do === "end") turn.end();
+  const call = calls.get(number) ?? reply.beginCall(event.speaker);
+  calls.set(number, call);
+  if (event.do === "text") call.text(text);
+  else if (event.do === "finish") call.finish(text, event.normalized);
+  else if (event.do === "error") call.fail(new ProviderError(text, event.status));
+  else if (event.do === "end") call.end();
   else if (event.do === "begin_tool") reply.beginTool(text);
   else if (event.do === "end_tool") reply.endTool(text);
 }

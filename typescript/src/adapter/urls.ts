@@ -1,8 +1,8 @@
 /** The `url.read` operation: what a ledger's target means, without connecting to it. */
 
 import { LedgerError } from "../ledger/errors.js";
-import { readSettings, type Settings } from "../ledger/postgres_settings.js";
-import { isPostgres } from "../ledger/target.js";
+import { readSettings, type Settings } from "../ledger/stores/postgres/settings.js";
+import { isPostgres } from "../ledger/stores/target.js";
 
 export const AREAS = ["urls"];
 

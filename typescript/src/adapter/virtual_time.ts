@@ -1,6 +1,6 @@
 /** A clock that moves only when told. */
 
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { Clock } from "../index.js";
 
 interface Timer {
@@ -33,7 +33,7 @@ export class VirtualClock implements Clock {
   async settle(): Promise<void> {
     do {
       await Promise.allSettled(this.#pending);
-      await nextTurn();
+      await yieldToLoop();
     } while (this.#pending.size > 0);
   }
 

@@ -4,10 +4,10 @@ import { brand } from "../contract/brand.js";
 import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import type { RunOptions } from "../supervisor/plan.js";
+import type { WorkResult } from "../supervisor/local/work.js";
+import type { RunOptions } from "../supervisor/options.js";
 import type { Run } from "../supervisor/run.js";
 import { Supervisor } from "../supervisor/supervisor.js";
-import type { WorkResult } from "../supervisor/work.js";
 import { type Chat, reply } from "./chat.js";
 import { errorFor } from "./errors.js";
 

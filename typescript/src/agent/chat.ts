@@ -4,7 +4,7 @@ import { MASK } from "../contract/redact.js";
 import { codeOf, messageOf } from "../contract/thrown.js";
 import { follow } from "../frameworks/openai.js";
 import { ProviderError } from "../reply/errors.js";
-import { hasALimit } from "../supervisor/plan.js";
+import { hasALimit } from "../supervisor/core/plan.js";
 import { driverOf, type Run } from "../supervisor/run.js";
 
 // A shorter key is a placeholder, and masking it would mangle the message.

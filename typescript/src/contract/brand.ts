@@ -9,8 +9,11 @@ export function brand(branded: { prototype: object }, name: string): void {
   Object.defineProperty(branded, Symbol.hasInstance, {
     value(this: { prototype: object }, value: unknown) {
       const isOwn = Function.prototype[Symbol.hasInstance].call(this, value);
-      // A user's subclass inherits this method, and must not claim the whole family.
+      // A user's subclass inherits this method, and must not match the whole family.
       return isOwn || (this === branded && mark in Object(value));
     },
   });
 }
+
+/** The ledger's method for supervisors, which may come from another copy of this package. */
+export const CONNECT_SUPERVISOR = Symbol.for("run-terminal.line");

@@ -3,7 +3,7 @@
 import { RunFailedError } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
-import type { Reply, Turn } from "../reply/reader.js";
+import type { Call, Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { following, providerError, wrongArgument } from "./following.js";
 
@@ -33,32 +33,32 @@ export async function follow<Result extends StreamResult>(
 }
 
 class Steps {
-  #turn: Turn;
+  #call: Call;
   #isInStep = false;
   #last: Json;
   #ownError: { thrown: unknown } | undefined;
   readonly #unanswered = new Set<string>();
 
   constructor(private readonly reply: Reply) {
-    this.#turn = reply.beginTurn();
+    this.#call = reply.beginCall();
   }
 
   read(part: Json): void {
-    const [reply, turn] = [this.reply, this.#turn];
+    const [reply, call] = [this.reply, this.#call];
     switch (part.type) {
       case "text-delta":
-        turn.text(part.text);
+        call.text(part.text);
         break;
       case "reasoning-delta":
       case "tool-input-delta":
       case "source":
-        turn.progress();
+        call.progress();
         break;
       case "file":
-        turn.content();
+        call.content();
         break;
       case "tool-call":
-        turn.content();
+        call.content();
         reply.beginTool(part.toolCallId);
         break;
       case "tool-result":
@@ -73,14 +73,14 @@ class Steps {
         this.#unanswered.delete(part.approvalId);
         break;
       case "start-step":
-        turn.end();
-        [this.#turn, this.#isInStep] = [reply.beginTurn(), true];
+        call.end();
+        [this.#call, this.#isInStep] = [reply.beginCall(), true];
         break;
       case "finish-step":
         // "interrupted" is its word for a stream that gave no reason.
         if (part.finishReason !== "interrupted") {
-          turn.finish(part.rawFinishReason ?? part.finishReason, part.finishReason);
-          turn.finish(part.finishReason === "content-filter" ? part.finishReason : undefined);
+          call.finish(part.rawFinishReason ?? part.finishReason, part.finishReason);
+          call.finish(part.finishReason === "content-filter" ? part.finishReason : undefined);
         }
         reply.endTools();
         this.#isInStep = false;
@@ -89,7 +89,7 @@ class Steps {
         this.#fail(part.error);
         break;
       case "abort":
-        turn.fail(new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`));
+        call.fail(new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`));
         break;
       case "finish":
         this.#last = part;
@@ -97,7 +97,7 @@ class Steps {
   }
 
   end(): void {
-    this.#turn.end();
+    this.#call.end();
     if (this.#ownError) throw this.#ownError.thrown;
     if (this.reply.fault()) return;
     const { stoppedBy, finishReason } = this.#last ?? {};
@@ -111,9 +111,9 @@ class Steps {
 
   #fail(error: Json): void {
     const last = error?.lastError ?? error; // After its retries.
-    if (this.#isInStep) this.#turn.fail(providerError(error, undefined));
+    if (this.#isInStep) this.#call.fail(providerError(error, undefined));
     else if (typeof last?.isRetryable === "boolean") {
-      this.#turn.fail(providerError(error, last.statusCode));
+      this.#call.fail(providerError(error, last.statusCode));
     } else this.#ownError ??= { thrown: error }; // A mistaken prompt or callback, for example.
   }
 }

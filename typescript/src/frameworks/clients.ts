@@ -2,7 +2,7 @@
 
 import { isFromAProvider } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
-import type { Turn } from "../reply/reader.js";
+import type { Call } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { following, providerError, wrongArgument } from "./following.js";
 
@@ -15,7 +15,7 @@ const FINAL_RESULTS = ["finalChatCompletion", "finalResponse", "finalMessage"];
 export async function followStream(
   run: Run,
   given: Json,
-  read: (turn: Turn, chunk: unknown) => void,
+  read: (call: Call, chunk: unknown) => void,
   expected: string,
 ): Promise<unknown> {
   let result: unknown;
@@ -25,7 +25,7 @@ export async function followStream(
     if (!(stream?.[Symbol.asyncIterator] && stream.controller)) {
       throw wrongArgument("stream", stream, expected);
     }
-    const turn = reply.beginTurn();
+    const call = reply.beginCall();
     const finalResult = FINAL_RESULTS.find((name) => name in stream);
     const abort = () => stream.controller.abort();
     let lingering: ReturnType<typeof setTimeout> | undefined;
@@ -34,22 +34,22 @@ export async function followStream(
       const chunks = stream[Symbol.asyncIterator]();
       if (run.stopped) abort();
       for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) {
-        read(turn, chunk);
-        if (turn.finishReason && !lingering && !finalResult) {
+        read(call, chunk);
+        if (call.finishReason && !lingering && !finalResult) {
           lingering = setTimeout(abort, LINGER_MS);
           reply.beginTool(lingering); // This silence is no stall.
         }
       }
-      result = finalResult ? await stream[finalResult]() : turn.wholeText;
+      result = finalResult ? await stream[finalResult]() : call.wholeText;
     } catch (thrown) {
       // A helper complains in its own way of a reply that was cut short.
-      const isExplained = !isFromAProvider(thrown) && turn.finishReason && turn.fault();
-      if (!isExplained) turn.fail(providerError(thrown, Object(thrown).status));
+      const isExplained = !isFromAProvider(thrown) && call.finishReason && call.fault();
+      if (!isExplained) call.fail(providerError(thrown, Object(thrown).status));
     } finally {
       clearTimeout(lingering);
       run.signal.removeEventListener("abort", abort);
     }
-    turn.end();
+    call.end();
   });
   return result;
 }

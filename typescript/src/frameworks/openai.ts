@@ -1,7 +1,7 @@
 /** `run-terminal/frameworks/openai`: `follow` for a Chat Completions or Responses stream. */
 
 import { type Json, readChatCompletions, readResponses } from "../reply/chunks.js";
-import type { Turn } from "../reply/reader.js";
+import type { Call } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { type ClientStream, followStream } from "./clients.js";
 
@@ -15,7 +15,7 @@ export function follow(run: Run, stream: unknown): Promise<unknown> {
   return followStream(run, stream, read, EXPECTED);
 }
 
-function read(turn: Turn, chunk: Json): void {
-  if (chunk?.choices || !chunk?.type) readChatCompletions(turn, chunk);
-  else readResponses(turn, chunk);
+function read(call: Call, chunk: Json): void {
+  if (chunk?.choices || !chunk?.type) readChatCompletions(call, chunk);
+  else readResponses(call, chunk);
 }

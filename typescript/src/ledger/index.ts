@@ -1,10 +1,10 @@
 /** `run-terminal/ledger`: a store of runs that Python and Node processes share. */
 
-export { Delivery } from "./deliveries.js";
 export { LedgerError, type LedgerErrorCode } from "./errors.js";
-export type { RunFilters } from "./filters.js";
 export { Ledger } from "./ledger.js";
+export { type DeliveryState, HistoryEntry, type LedgerRow, RunRecord } from "./model/record.js";
 export { type LedgerOptions, openLedger, openLedger as open_ledger } from "./opening.js";
-export { type DeliveryState, HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
-export type { SQLiteDriver } from "./sqlite_driver.js";
-export type { ImportCounts } from "./transfer.js";
+export { Delivery } from "./ops/deliveries.js";
+export type { RunFilters } from "./ops/filters.js";
+export type { ImportCounts } from "./ops/transfer.js";
+export type { SQLiteDriver } from "./stores/sqlite/driver.js";

@@ -1,7 +1,7 @@
 /** The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges. */
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import { brand } from "../contract/brand.js";
+import { brand, CONNECT_SUPERVISOR } from "../contract/brand.js";
 import {
   checkBoolean,
   checkCount,
@@ -14,12 +14,19 @@ import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
 import { checkTime } from "../contract/times.js";
-import { type Found, toOutcome, toRecord, toWholeRun } from "./columns.js";
-import { checkTerms, Delivery, exchange, type Report, type Terms } from "./deliveries.js";
 import { LedgerError } from "./errors.js";
-import { filterParameters, type RunFilters } from "./filters.js";
-import * as leases from "./leases.js";
-import { Line } from "./line.js";
+import {
+  type DeliveryState,
+  type HistoryEntry,
+  type LedgerRow,
+  type RunRecord,
+  toLeaseMs,
+} from "./model/record.js";
+import { stopSignal } from "./model/signals.js";
+import { checkTags, type Tags } from "./model/tags.js";
+import { checkTerms, Delivery, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import { filterParameters, type RunFilters } from "./ops/filters.js";
+import * as leases from "./ops/leases.js";
 import {
   type Counts,
   countRuns,
@@ -27,20 +34,16 @@ import {
   listRuns,
   type SummaryRow,
   summarize,
-} from "./queries.js";
-import {
-  type DeliveryState,
-  type HistoryEntry,
-  type LedgerRow,
-  type RunRecord,
-  toLeaseMs,
-} from "./record.js";
-import { LINE, stopSignal } from "./signals.js";
-import { type Ask, rowsOf, type Step, type Store } from "./store.js";
-import { checkTags, type Tags } from "./tags.js";
-import { exportRows, type ImportCounts, importRows, prune } from "./transfer.js";
-import { Watch } from "./watch.js";
-import { type Answer, commit, newToken, observeAll, type Write } from "./writes.js";
+} from "./ops/queries.js";
+import { type Found, toOutcome, toRecord, toWholeRun } from "./ops/rows.js";
+import { exportRows, type ImportCounts, importRows, prune } from "./ops/transfer.js";
+import { commit, type Write } from "./ops/writes/commit.js";
+import { observeAll } from "./ops/writes/signal.js";
+import { newToken } from "./ops/writes/start.js";
+import type { Answer } from "./ops/writes/write.js";
+import { type Ask, rowsOf, type Step, type Store } from "./stores/store.js";
+import { Watch } from "./stores/watch.js";
+import { SupervisorConnection } from "./supervisor_connection.js";
 
 type OnError = { onError?: ((error: LedgerError) => void) | undefined };
 
@@ -53,7 +56,7 @@ interface StartOptions {
   deliver?: boolean | undefined;
 }
 
-/** From `openLedger`. Concurrent calls are safe, and take their turns in order. */
+/** From `openLedger`. Concurrent calls are safe, and run in the order in which they were made. */
 export class Ledger {
   static {
     brand(Ledger, "Ledger");
@@ -75,7 +78,7 @@ export class Ledger {
     await Promise.all([this.#watch?.close(), this.#supervisorsStore.close(), this.#store.close()]);
   }
 
-  /** Claim a run and supersede the key's others. A terminal in the result means: do not run. */
+  /** Start a run and supersede the key's others. A terminal in the result means: do not run. */
   async start(runId: string, options: StartOptions = {}): Promise<RunRecord> {
     checkOptions(options, ["key", "leaseMs", "supersede", "parent", "tags", "deliver"]);
     const { leaseMs = 30_000, supersede = true } = options;
@@ -171,26 +174,22 @@ export class Ledger {
   }
 
   async get(runId: string): Promise<RunRecord | null> {
-    const [row] = await rowsOf(this.#ask, "read", ["get", { run_id: checkId("run_id", runId) }]);
+    const [row] = await rowsOf(this.#ask, "read", "get", { run_id: checkId("run_id", runId) });
     return row ? toRecord(row) : null;
   }
 
   /** Every signal, in the order in which the ledger took them. */
   async history(runId: string): Promise<HistoryEntry[]> {
-    const rows = await rowsOf(this.#ask, "read", [
-      "get_whole",
-      { run_id: checkId("run_id", runId) },
-    ]);
+    const rows = await rowsOf(this.#ask, "read", "get_whole", { run_id: checkId("run_id", runId) });
     return rows.length > 0 ? toWholeRun(rows).history : [];
   }
 
   /** A sealed run's outcome, with its output if that was kept. */
   async outcome(runId: string): Promise<RunOutcome | null> {
-    const [row] = await rowsOf(this.#ask, "read", [
-      "outcomes",
-      { run_ids: [checkId("run_id", runId)] },
-    ]);
-    return row ? toOutcome(toRecord(row), row) : null;
+    const [row] = await rowsOf(this.#ask, "read", "outcomes", {
+      run_ids: [checkId("run_id", runId)],
+    });
+    return row ? toOutcome(row) : null;
   }
 
   /** Oldest first; `limit` keeps the newest. */
@@ -296,8 +295,8 @@ export class Ledger {
     return this.importRows(...given);
   }
 
-  [LINE](longestSilenceMs: number): Line {
-    return new Line(this.#supervisorsStore, this.#watch, longestSilenceMs);
+  [CONNECT_SUPERVISOR](longestSilenceMs: number): SupervisorConnection {
+    return new SupervisorConnection(this.#supervisorsStore, this.#watch, longestSilenceMs);
   }
 
   /** The source of an import's rows would wait for the import, which waits for it. */
@@ -327,10 +326,10 @@ export class Ledger {
   }
 
   async #unpark(runId: string, state: DeliveryState): Promise<boolean> {
-    const given = { run_ids: [checkId("run_id", runId)], state };
+    const given = { run_ids: [checkId("run_id", runId)] };
     const answers = await this.#ask("write", [
       ["lock_listed", given],
-      ["unpark", given],
+      ["unpark", { ...given, state }],
     ]);
     return answers("unpark").length > 0;
   }

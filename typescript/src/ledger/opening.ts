@@ -3,12 +3,12 @@
 import { checkDuration, checkOptions } from "../contract/checks.js";
 import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
-import { PostgresStore } from "./postgres.js";
-import { SQLiteStore } from "./sqlite.js";
-import { loadDriver, type SQLiteDriver } from "./sqlite_driver.js";
-import { type SqlFile, Statements } from "./statements.js";
-import { type Ask, rowsOf, type Store, type StoreOptions } from "./store.js";
-import { isPostgres } from "./target.js";
+import { PostgresStore } from "./stores/postgres/store.js";
+import { loadDriver, type SQLiteDriver } from "./stores/sqlite/driver.js";
+import { SQLiteStore } from "./stores/sqlite/store.js";
+import type { SqlFile } from "./stores/statements.js";
+import { type Ask, rowsOf, type Store, type StoreOptions } from "./stores/store.js";
+import { isPostgres } from "./stores/target.js";
 
 const FORMAT = 1;
 const REVISION = 1;
@@ -70,7 +70,7 @@ async function prepare(store: Store): Promise<void> {
       if (Object(error).code !== "read_only" || revision === undefined) throw error;
     }
   }
-  store.statements = new Statements([...store.statements.files, `revision-${revision}` as SqlFile]);
+  store.files = [...store.files, `revision-${revision}` as SqlFile];
   store.options = { ...store.options, readOnly: true };
 }
 
@@ -87,8 +87,9 @@ function migrate(store: Store): Promise<void> {
 }
 
 async function revisionOf(place: string, ask: Ask): Promise<number | undefined> {
-  const read = async (block: string) => (await rowsOf(ask, "scan", [block])).flat();
-  const columns = await read("columns_of_format");
+  const read = async (block: string, column = block) =>
+    (await rowsOf(ask, "scan", block)).map((row) => row[column]);
+  const columns = await read("columns_of_format", "name");
   if (columns.length === 0) return undefined;
   const [version, ...more] = await read("format");
   if (typeof version === "number" && more.length === 0) {

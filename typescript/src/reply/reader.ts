@@ -1,6 +1,6 @@
 /**
- * Takes neutral events, passes them on to the run, and demands proof of success (REPLY rules).
- * A `Reply` is all that one agent run says. Each call of a model within it is a `Turn`.
+ * Passes what a model says on to the run, and demands proof of success (REPLY rules).
+ * A `Reply` is all that one agent run says. Each request to a model within it is a `Call`.
  */
 
 import { classifyFinishReason } from "../contract/finish_reason.js";
@@ -15,42 +15,42 @@ export interface Listener {
 }
 
 export class Reply {
-  readonly #turns = new Map<Turn, unknown>();
+  readonly #calls = new Map<Call, unknown>();
   readonly #tools = new Map<unknown, () => void>();
 
   constructor(readonly listener: Listener) {}
 
-  /** It replaces the speaker's turns that have ended: it is their retry, or their sequel. */
-  beginTurn(speaker?: unknown): Turn {
-    for (const [turn, itsSpeaker] of this.#turns) {
-      if (turn.hasEnded && itsSpeaker === speaker) this.#turns.delete(turn);
+  /** It replaces the speaker's calls that have ended: it is their retry, or their sequel. */
+  beginCall(speaker?: unknown): Call {
+    for (const [call, itsSpeaker] of this.#calls) {
+      if (call.hasEnded && itsSpeaker === speaker) this.#calls.delete(call);
     }
-    const turn = new Turn(this);
-    this.#turns.set(turn, speaker);
-    return turn;
+    const call = new Call(this);
+    this.#calls.set(call, speaker);
+    return call;
   }
 
-  beginTool(callId: unknown): void {
-    if (this.#tools.has(callId)) return;
-    this.listener.paused(() => new Promise((resolve) => this.#tools.set(callId, resolve)));
+  beginTool(toolId: unknown): void {
+    if (this.#tools.has(toolId)) return;
+    this.listener.paused(() => new Promise((resolve) => this.#tools.set(toolId, resolve)));
   }
 
-  endTool(callId: unknown): void {
-    this.#tools.get(callId)?.();
-    this.#tools.delete(callId);
+  endTool(toolId: unknown): void {
+    this.#tools.get(toolId)?.();
+    this.#tools.delete(toolId);
   }
 
   endTools(): void {
-    for (const callId of this.#tools.keys()) this.endTool(callId);
+    for (const toolId of this.#tools.keys()) this.endTool(toolId);
   }
 
-  /** What was wrong with the first of the ended turns that has a fault. */
+  /** What was wrong with the first of the ended calls that has a fault. */
   fault(): ProviderError | undefined {
-    return [...this.#turns.keys()].map((turn) => turn.hasEnded && turn.fault()).find(isFault);
+    return [...this.#calls.keys()].map((call) => call.hasEnded && call.fault()).find(isFault);
   }
 }
 
-export class Turn {
+export class Call {
   hasEnded = false;
   finishReason: string | undefined;
   wholeText = "";

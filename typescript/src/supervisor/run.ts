@@ -3,10 +3,10 @@
 import { brand } from "../contract/brand.js";
 import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import type { Driver } from "./driver.js";
-import { checkHook } from "./hooks.js";
-import { OUTPUT_LIMIT } from "./signals.js";
-import type { WorkResult } from "./work.js";
+import { OUTPUT_LIMIT } from "./core/signals.js";
+import type { Driver } from "./local/driver.js";
+import type { WorkResult } from "./local/work.js";
+import { checkHook } from "./runtime/hooks.js";
 
 export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
 
@@ -23,8 +23,8 @@ export class Run {
   readonly #driver: Driver;
 
   constructor(driver: Driver) {
-    this.runId = driver.runId;
-    this.key = driver.key;
+    this.runId = driver.plan.runId;
+    this.key = driver.plan.key;
     this.#driver = driver;
   }
 
@@ -55,11 +55,11 @@ export class Run {
   async paused<T>(wait: () => T | PromiseLike<T>, options: { budget?: boolean } = {}): Promise<T> {
     checkHook("wait", wait, "a function to wait for, as in run.paused(() => tool())");
     const budget = checkBoolean("budget", checkOptions(options, ["budget"]).budget ?? false);
-    this.#driver.countPause(+1, budget);
+    this.#countPause(+1, budget);
     try {
       return await wait();
     } finally {
-      this.#driver.countPause(-1, budget);
+      this.#countPause(-1, budget);
     }
   }
 
@@ -71,7 +71,7 @@ export class Run {
 
   /** Say that a person must answer: if the run completes, its code is `input_required`. */
   requestInput(): void {
-    this.#driver.wantsInput = true;
+    this.#driver.send({ type: "InputRequested" });
   }
 
   on_stop(callback: () => unknown): void {
@@ -84,6 +84,11 @@ export class Run {
 
   protected get [DRIVER](): Driver {
     return this.#driver;
+  }
+
+  #countPause(change: number, holdsBudget: boolean): void {
+    this.#driver.activity.countPause(change);
+    if (holdsBudget) this.#driver.send({ type: change > 0 ? "BudgetHeld" : "BudgetReleased" });
   }
 }
 

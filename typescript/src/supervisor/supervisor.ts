@@ -1,30 +1,29 @@
 /** `Supervisor`: the ways to start, find and end a process's runs. */
 
-import { brand } from "../contract/brand.js";
+import { brand, CONNECT_SUPERVISOR } from "../contract/brand.js";
 import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import { quote } from "../contract/text.js";
-import { KeyBusyError } from "../ledger/errors.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { LINE, stopSignal } from "../ledger/signals.js";
-import { listenToCaller, onAbort, signalFrom } from "./caller.js";
-import { type Cancel, type Clock, systemClock, within } from "./clock.js";
-import type { Send } from "./courier.js";
-import { Driver, type Host } from "./driver.js";
+import { stopSignal } from "../ledger/model/signals.js";
+import { Admission, needALedger } from "./admission.js";
+import type { Plan } from "./core/plan.js";
+import type { Send } from "./durable/deliveries.js";
+import { type DeliverOptions, Session } from "./durable/session.js";
 import { timeoutError } from "./errors.js";
-import type { Signal } from "./events.js";
-import { RunHandle } from "./handle.js";
-import { callHook, checkHook } from "./hooks.js";
-import { consoleLogger, type Logger, warningsTo } from "./log.js";
-import type { Lookout } from "./lookout.js";
-import { signalForChildren } from "./machine.js";
-import { type DeliverOptions, Office } from "./office.js";
-import { limit, makePlan, type Plan, type RunOptions, waits } from "./plan.js";
-import { Run, type WorkFunction } from "./run.js";
-import { Table } from "./table.js";
-import { inTurn } from "./turn.js";
-import type { StopTarget } from "./writer.js";
+import type { RunHandle, StopOptions } from "./handle.js";
+import type { Driver, Host } from "./local/driver.js";
+import { LocalHandle } from "./local/handle.js";
+import { Registry } from "./local/registry.js";
+import { limit, makePlan, type RunOptions } from "./options.js";
+import { driverOf, Run, type WorkFunction } from "./run.js";
+import { type Cancel, type Clock, systemClock, within } from "./runtime/clock.js";
+import { dispatch } from "./runtime/dispatch.js";
+import { callHook, checkHook, onAbort } from "./runtime/hooks.js";
+import { consoleLogger, type Logger, warningsTo } from "./runtime/log.js";
+
+type StopTarget = { runId: string; key?: undefined } | { key: string; runId?: undefined };
 
 export interface SupervisorOptions {
   ledger?: Ledger | null | undefined;
@@ -62,7 +61,6 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
 ];
 export const TRACE = Symbol.for("run-terminal.trace");
 const LAST_CALLBACKS_MS = 1000;
-const SHUT_DOWN: Signal = { type: "Signal", terminal: SHUTDOWN };
 
 export class Supervisor {
   static {
@@ -71,11 +69,11 @@ export class Supervisor {
 
   /** Set by `instrument`. It gives the function that ends the run's span. */
   declare [TRACE]?: (plan: Plan) => (answer: unknown) => void;
-  readonly #table = new Table();
+  readonly #registry = new Registry<Driver>();
   readonly #host: Host;
   readonly #unfinishedReports = new Set<Promise<void>>();
-  readonly #office: Office | undefined;
-  #admits: "all" | "children" | "none" = "all";
+  readonly #session: Session | undefined;
+  readonly #admission: Admission;
 
   constructor(given: SupervisorOptions | Ledger = {}) {
     const options = "heartbeat" in given || "then" in given ? { ledger: given as Ledger } : given;
@@ -83,7 +81,7 @@ export class Supervisor {
     const lease = checkDuration("lease", options.leaseMs ?? 30_000);
     const tick = Math.min(checkDuration("tick", options.tickMs ?? 100), lease / 3);
     const timeout = checkDuration("ledger_timeout", options.ledgerTimeoutMs ?? 10_000);
-    if (ledger != null && typeof ledger[LINE] !== "function") {
+    if (ledger != null && typeof ledger[CONNECT_SUPERVISOR] !== "function") {
       throw new ContractError("not_a_ledger", "ledger", ledger, "the result of `await openLedger`");
     }
     if (logger != null && typeof logger.warn !== "function") {
@@ -91,55 +89,53 @@ export class Supervisor {
     }
     if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
     const warn = warningsTo(logger ?? consoleLogger);
-    this.#office = ledger ? new Office(ledger, clock, { lease, tick, timeout }, warn) : undefined;
+    this.#session = ledger ? new Session(ledger, clock, { lease, tick, timeout }, warn) : undefined;
     const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
-    if (keepsOutput) this.#needALedger("keepOutput");
+    if (keepsOutput) needALedger(this.#session, "keepOutput");
     this.#host = {
-      table: this.#table,
-      writer: this.#office?.writer,
-      lookout: this.#office?.lookout,
+      registry: this.#registry,
+      session: this.#session,
       keepsOutput,
       clock,
       strict: checkBoolean("strict", options.strict ?? false),
       warn,
       onEnd: onEnd && ((outcome) => this.#report(onEnd, outcome)),
     };
+    this.#admission = new Admission(this.#host);
     if (options.recoverEveryMs != null) {
       const intervalMs = checkDuration("recover_every", options.recoverEveryMs);
-      this.#needALedger("recoverEveryMs").recoverEvery(intervalMs);
+      needALedger(this.#session, "recoverEveryMs").recoverEvery(intervalMs);
     }
   }
 
   /** The ids of this supervisor's runs that have no outcome yet. */
   get openRuns(): string[] {
-    return [...this.#table.runs.keys()];
+    return [...this.#registry.runs.keys()];
   }
 
   async run(work: WorkFunction, options: RunOptions = {}): Promise<RunOutcome> {
-    const plan = makePlan(work, options);
-    // A child begins from an empty stack, so that a tree can be of any depth.
-    return await this.#launch(plan, { atOnce: !plan.parent }).outcome;
+    return await this.#launch(work, options, { atOnce: true }).outcome;
   }
 
   /** Start a run and return at once. */
   start(work: WorkFunction, options: RunOptions = {}): RunHandle {
-    const driver = this.#launch(makePlan(work, options), { atOnce: false });
+    const driver = this.#launch(work, options, { atOnce: false });
     driver.outcome.catch((error) => {
-      this.#host.warn("it ended with an error", { runId: driver.runId, error });
+      this.#host.warn("it ended with an error", { runId: driver.plan.runId, error });
     });
-    return new RunHandle(driver, this);
+    return new LocalHandle(driver, this);
   }
 
   /** The handle of a run that is open in this supervisor. */
   handle(runId: string): RunHandle | undefined {
-    const driver = this.#table.runs.get(runId);
-    return driver && new RunHandle(driver, this);
+    const driver = this.#registry.runs.get(runId);
+    return driver && new LocalHandle(driver, this);
   }
 
   /** Stop one run, or a key's runs. Tells whether this stop became some run's terminal. */
   async stop(
-    target: string | (StopTarget & { detail?: string | undefined }),
-    options: { detail?: string | undefined } = {},
+    target: string | (StopTarget & StopOptions),
+    options: StopOptions = {},
   ): Promise<boolean> {
     const { runId, key, detail } = {
       ...checkOptions(options, ["detail"]),
@@ -151,16 +147,16 @@ export class Supervisor {
     const checked =
       key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
     const terminal = stopSignal(detail);
-    const own = this.#table.runs.get(runId as string);
-    if (runId && !own && this.#table.ofKey(runId).size > 0) {
+    const own = this.#registry.runs.get(runId as string);
+    if (runId && !own && this.#registry.ofKey(runId).size > 0) {
       this.#host.warn("a stop named this id, which is a key here: write stop({ key })", { runId });
     }
-    return inTurn(() => {
-      const drivers = own ? [own] : [...this.#table.ofKey(checked.key)];
+    return dispatch(() => {
+      const drivers = own ? [own] : [...this.#registry.ofKey(checked.key)];
       const stopped = drivers.filter((driver) => driver.send({ type: "Stop", terminal }));
-      const lane = (own?.key ?? key ?? runId) as string;
+      const lane = (own?.plan.key ?? key ?? runId) as string;
       return (
-        this.#host.writer?.stop({ type: "stop", ...checked, terminal }, lane, stopped) ??
+        this.#session?.stop({ type: "stop", ...checked, terminal }, lane, stopped) ??
         stopped.length > 0
       );
     });
@@ -171,17 +167,17 @@ export class Supervisor {
     runId: string,
     options: { timeoutMs?: number | null | undefined; signal?: AbortSignal | undefined } = {},
   ): Promise<RunOutcome> {
-    const driver = this.#table.runs.get(checkId("run_id", runId));
+    const driver = this.#registry.runs.get(checkId("run_id", runId));
     const { timeoutMs, signal } = checkOptions(options, ["timeoutMs", "signal"]);
-    const [delayMs, { clock, lookout }] = [limit("timeout", timeoutMs), this.#host];
-    if (!driver) this.#needALedger("wait");
+    const [delayMs, { clock }] = [limit("timeout", timeoutMs), this.#host];
+    if (!driver) needALedger(this.#session, "wait");
     signal?.throwIfAborted();
     let cleanUps: Cancel[] | undefined = [];
     try {
       return await new Promise<RunOutcome>((resolve, reject) => {
         const askTheLedger = () =>
           cleanUps?.push(
-            (lookout as Lookout).onOutcome(runId, (answer) =>
+            needALedger(this.#session, "wait").waits.onOutcome(runId, (answer) =>
               answer instanceof Error ? reject(answer) : resolve(answer),
             ),
           );
@@ -206,7 +202,7 @@ export class Supervisor {
    */
   async deliver(send: Send, options: DeliverOptions = {}): Promise<void> {
     checkHook("send", send, "a function that takes the delivery");
-    await this.#needALedger("deliver").deliver(send, options);
+    await needALedger(this.#session, "deliver").deliver(send, options);
   }
 
   /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
@@ -219,35 +215,30 @@ export class Supervisor {
       waitMs != null &&
       waitMs !== 0 &&
       checkDuration("wait", waitMs) &&
-      this.#admits !== "none"
+      this.#admission.admits !== "none"
     ) {
-      this.#admits = "children";
+      this.#admission.admits = "children";
       await within(clock, waitMs, this.#letRunsFinish());
     }
-    this.#admits = "none";
-    const drivers = [...this.#table.runs.values()];
-    inTurn(() => {
-      for (const driver of drivers) driver.send(SHUT_DOWN);
+    this.#admission.admits = "none";
+    const drivers = [...this.#registry.runs.values()];
+    dispatch(() => {
+      for (const driver of drivers) driver.send({ type: "Signal", terminal: SHUTDOWN });
     });
     for (const driver of drivers) await driver.ended;
-    if (this.#office) await this.#office.windDown();
+    if (this.#session) await this.#session.windDown();
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
   }
 
-  #needALedger(name: string): Office {
-    if (this.#office) return this.#office;
-    throw new ContractError(
-      "needs_a_ledger",
-      "ledger",
-      undefined,
-      `a ledger, which \`${name}\` needs`,
-    );
-  }
-
-  #launch(plan: Plan, when: { atOnce: boolean }): Driver {
+  #launch(work: WorkFunction, options: RunOptions, { atOnce }: { atOnce: boolean }): Driver {
+    const plan = makePlan(work, options);
     const endTrace = this[TRACE]?.(plan);
     try {
-      const driver = this.#admit(plan, when);
+      const parent = plan.parent && driverOf("parent", options.parent);
+      const driver = this.#admission.admit(plan, parent);
+      // A child begins from an empty stack, so that a tree can be of any depth.
+      const perform = plan.work as WorkFunction;
+      void driver.work.perform(() => perform(new Run(driver)), { atOnce: atOnce && !parent });
       const end = (answer: unknown) =>
         callHook("tracing", plan.runId, () => endTrace?.(answer), this.#host.warn);
       if (endTrace) driver.outcome.then(end, end);
@@ -258,53 +249,10 @@ export class Supervisor {
     }
   }
 
-  #admit(plan: Plan, when: { atOnce: boolean }): Driver {
-    if (this.#table.runs.has(plan.runId)) {
-      throw new ContractError("already_started", "run_id", plan.runId);
-    }
-    if (plan.deliver) this.#needALedger("deliver");
-    const turnedAway = this.#turnAway(plan);
-    // It must leave the key's runs alone. Only a delivery still has a use for the key.
-    if (turnedAway) [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
-    this.#checkKey(plan);
-    const driver = new Driver(plan, this.#host);
-    const { work, parent, signal } = plan;
-    this.#table.add(driver);
-    parent?.adopt(driver);
-    if (signal) listenToCaller(driver, signal);
-    const first = turnedAway ?? (signal?.aborted ? signalFrom(signal) : undefined);
-    driver.send({ type: "Start", signal: first });
-    void driver.work.perform(() => work(new Run(driver)), when);
-    return driver;
-  }
-
-  #turnAway({ parent }: Plan): Signal | undefined {
-    const isAdmitted = this.#admits === "all" || (this.#admits === "children" && parent);
-    return (parent && signalForChildren(parent.state)) ?? (isAdmitted ? undefined : SHUT_DOWN);
-  }
-
-  #checkKey(plan: Plan): void {
-    const { key, parent, ifBusy } = plan;
-    const [ahead, waitsInTheLedger] = [this.#table.ofKey(key), waits(plan) && this.#office];
-    if (key === undefined || !(ahead.size > 0 || waitsInTheLedger)) return;
-    for (const ancestor of parent?.lineage() ?? []) {
-      if (
-        ahead.has(ancestor) ||
-        (waitsInTheLedger && ancestor.state.ledger && ancestor.key === key)
-      ) {
-        throw new ContractError("key_of_ancestor", "key", key);
-      }
-    }
-    if (ifBusy === "reject") {
-      const runIds = Array.from(ahead, (driver) => driver.runId);
-      throw new KeyBusyError(key, runIds);
-    }
-  }
-
   async #letRunsFinish(): Promise<void> {
     // Again and again, for children whose parents are elsewhere.
     for (;;) {
-      const drivers = [...this.#table.runs.values()].filter(({ state }) => !state.terminal);
+      const drivers = [...this.#registry.runs.values()].filter(({ state }) => !state.terminal);
       if (drivers.length === 0) return;
       for (const driver of drivers) await driver.ended;
     }

@@ -1,0 +1,9662 @@
+-- Every statement that the SDKs send to postgres, from schema/ledger.
+-- Written by `make generate`. Do not edit.
+
+-- To paste a statement into psql, set its parameters first, as SQL. A list is JSON:
+--   \set run_ids '''["a"]'''
+-- These are the ones that the store supplies:
+\set now NULL
+\set spared_ms 0
+\set lock_timeout '''5000'''
+\set read_only 0
+\set durable 1
+
+-- == What a connection sends by itself ==
+-- LISTEN run_terminal
+-- ROLLBACK
+-- SELECT 1 WHERE pg_is_in_recovery() OR current_setting('default_transaction_read_only') = 'on'
+-- SELECT WHERE ...
+-- SELECT pg_backend_pid()
+
+-- name: begin_read
+BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
+SELECT set_config('lock_timeout', :lock_timeout, true), set_config('jit', 'off', true),
+  set_config('plan_cache_mode', 'force_generic_plan', true),
+  set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
+  set_config('enable_bitmapscan', 'off', true);
+
+-- name: end_read
+COMMIT;
+
+-- name: begin_scan
+BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
+SELECT set_config('lock_timeout', :lock_timeout, true), set_config('jit', 'off', true);
+
+-- name: end_scan
+COMMIT;
+
+-- name: begin_write
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SELECT set_config('lock_timeout', :lock_timeout, true), set_config('jit', 'off', true),
+  set_config('plan_cache_mode', 'force_generic_plan', true),
+  set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
+  set_config('enable_bitmapscan', 'off', true), set_config('enable_nestloop', 'off', true),
+  set_config('idle_in_transaction_session_timeout', '30s', true),
+  CASE
+    WHEN CAST(:read_only AS INTEGER) = 1 THEN set_config('transaction_read_only', 'on', true)
+  END,
+  CASE
+    WHEN CAST(:durable AS INTEGER) = 0 THEN set_config('synchronous_commit', 'off', true)
+    WHEN current_setting('synchronous_commit') = 'off'
+      THEN set_config('synchronous_commit', 'on', true)
+  END;
+
+-- name: end_write
+COMMIT;
+
+-- name: lock_keys
+SELECT count(pg_advisory_xact_lock(lock))
+FROM (
+  SELECT hashtextextended('run_terminal ' || name, 0) AS lock
+  FROM json_array_elements_text(CAST(:keys AS JSON)) AS name
+  ORDER BY 1
+) AS locks;
+
+-- name: lock_runs
+SELECT count(*)
+FROM (
+  SELECT 1
+  FROM run_terminal_runs AS run
+  WHERE run_id = ANY (
+    ARRAY(
+      SELECT json_array_elements_text(CAST(:run_ids AS JSON))
+      UNION ALL
+      SELECT run_id
+      FROM run_terminal_runs
+      WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+        AND sealed_at IS NULL
+      UNION ALL
+      SELECT run_id
+      FROM run_terminal_runs AS run
+      WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys_of_rivals AS JSON))))
+        AND sealed_at IS NULL
+        AND COALESCE(run.source, '') <> 'superseded'
+    )
+  )
+  ORDER BY run.run_id || '' FOR UPDATE
+) AS locked;
+
+-- name: lock_listed
+SELECT run_id
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+ORDER BY run.run_id || '' FOR UPDATE;
+
+-- name: written
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: columns_of_format
+SELECT attname AS name
+FROM pg_catalog.pg_attribute
+WHERE attrelid = (
+  SELECT class.oid
+  FROM pg_catalog.pg_class AS class JOIN pg_catalog.pg_namespace AS space ON space.oid = class.relnamespace
+  WHERE relname = 'run_terminal_format' AND nspname = ANY (current_schemas(false))
+  ORDER BY array_position(current_schemas(false), nspname) LIMIT 1
+);
+
+-- name: format
+SELECT format FROM run_terminal_format;
+
+-- name: revision
+SELECT revision FROM run_terminal_format;
+
+-- name: create_tables
+CREATE TABLE run_terminal_format (format INTEGER NOT NULL);
+CREATE TABLE run_terminal_runs (
+  run_id TEXT COLLATE "C" PRIMARY KEY, run_key TEXT COLLATE "C", kind TEXT, source TEXT,
+  detail TEXT, created_at BIGINT NOT NULL, started_at BIGINT, updated_at BIGINT NOT NULL,
+  sealed_at BIGINT, lease_ms BIGINT, lease_expires_at BIGINT, observed INTEGER NOT NULL,
+  sealed_by INTEGER
+);
+CREATE TABLE run_terminal_history (
+  run_id TEXT COLLATE "C" NOT NULL, entry INTEGER NOT NULL, kind TEXT NOT NULL,
+  source TEXT NOT NULL, detail TEXT, observed_at BIGINT NOT NULL, PRIMARY KEY (run_id, entry)
+);
+CREATE INDEX run_terminal_runs_by_key ON run_terminal_runs (run_key, sealed_at)
+WHERE run_key IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_lease ON run_terminal_runs (lease_expires_at)
+WHERE lease_expires_at IS NOT NULL;
+INSERT INTO run_terminal_format VALUES (1);
+
+-- name: revision_1
+ALTER TABLE run_terminal_format ADD COLUMN revision INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN code TEXT COLLATE "C";
+ALTER TABLE run_terminal_runs ADD COLUMN parent TEXT COLLATE "C";
+ALTER TABLE run_terminal_runs ADD COLUMN tags TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN turn BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN start_token BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN is_awaited INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN delivery TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN deliver_at BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN attempts INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN claim_token TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN delivery_error TEXT;
+CREATE TABLE run_terminal_outputs (
+  run_id TEXT COLLATE "C" PRIMARY KEY REFERENCES run_terminal_runs ON DELETE CASCADE,
+  output TEXT NOT NULL, is_cut INTEGER NOT NULL
+);
+CREATE TABLE run_terminal_tags (
+  run_id TEXT COLLATE "C" NOT NULL REFERENCES run_terminal_runs ON DELETE CASCADE,
+  name TEXT COLLATE "C" NOT NULL, value TEXT COLLATE "C" NOT NULL, created_at BIGINT NOT NULL,
+  PRIMARY KEY (run_id, name)
+);
+CREATE INDEX run_terminal_tags_by_value ON run_terminal_tags (name, value, created_at);
+CREATE INDEX IF NOT EXISTS run_terminal_runs_by_time ON run_terminal_runs (created_at, run_id);
+CREATE INDEX run_terminal_runs_in_line ON run_terminal_runs (run_key, COALESCE(turn, 0))
+WHERE run_key IS NOT NULL AND (sealed_at IS NULL OR deliver_at IS NOT NULL);
+CREATE INDEX run_terminal_runs_by_code ON run_terminal_runs (code, created_at)
+WHERE code IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_parent ON run_terminal_runs (parent, created_at)
+WHERE parent IS NOT NULL;
+CREATE INDEX run_terminal_runs_to_deliver ON run_terminal_runs (deliver_at)
+WHERE deliver_at IS NOT NULL AND sealed_at IS NOT NULL;
+CREATE INDEX run_terminal_runs_parked ON run_terminal_runs (created_at, run_id)
+WHERE delivery = 'parked';
+UPDATE run_terminal_format SET revision = 1;
+
+-- name: signal(listed_signals)
+WITH selected AS (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+    member.value ->> 'code' AS code, CAST(member.value ->> 'seals' AS BIGINT) AS seals,
+    CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
+  FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: signal(repeated_signals)
+WITH selected AS (
+  SELECT *
+  FROM (
+    SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+      member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+      member.value ->> 'code' AS code, CAST(member.value ->> 'seals' AS BIGINT) AS seals,
+      CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
+    FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
+  ) AS given
+  WHERE (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.run_id
+      AND (
+        run.sealed_at IS NOT NULL
+        OR run.kind = given.kind
+        AND run.source = given.source
+        AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+      )
+  ) IS NULL
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: keep_outputs
+INSERT INTO run_terminal_outputs
+SELECT given.run_id, given.output, given.is_cut
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+    member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
+    CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
+  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.sealed_by = run.observed
+  AND (
+    given.if_it_stands IS NULL
+    OR given.if_it_stands = CASE
+      WHEN run.kind = 'ok'
+        OR run.kind = given.kind
+        AND run.source = given.source
+        AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+        THEN 1
+      ELSE 0
+    END
+  )
+ON CONFLICT DO NOTHING;
+
+-- name: before_stops
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+UNION ALL
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+  AND sealed_at IS NULL
+  AND (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  );
+
+-- name: signal(stops_of_keys)
+WITH selected AS (
+  SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
+      member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+      CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
+    FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE given.age_ms IS NULL
+    OR run.started_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - given.age_ms
+    AND (
+      run.kind = given.kind
+      AND run.source = given.source
+      AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+    ) IS NOT TRUE
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: stop_targets
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+UNION ALL
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+  AND sealed_at IS NULL
+  AND (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  );
+
+-- name: sealed_since_stops
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
+    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+    CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
+  FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM run_terminal_runs AS run
+  WHERE run.run_key = given.run_key
+    AND run.sealed_at >= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - given.age_ms - 1000 OFFSET 0
+) AS run;
+
+-- name: renew_repeated
+UPDATE run_terminal_runs
+SET lease_expires_at = COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+) + lease_ms
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+);
+
+-- name: signal(expired_of_keys)
+WITH selected AS (
+  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  FROM run_terminal_runs AS run
+  WHERE (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+    AND run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+    AND sealed_at IS NULL
+    AND lease_expires_at + 0 <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:spared_ms AS BIGINT)
+  FOR UPDATE SKIP LOCKED
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: start
+INSERT INTO run_terminal_runs AS run (
+  run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
+  parent, tags, start_token, delivery, deliver_at, attempts, turn
+)
+SELECT run_id, run_key,
+  COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+  COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+  COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+  lease_ms,
+  COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  ) + lease_ms,
+  0, parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
+  CASE
+    WHEN delivers = 1
+      THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+  END,
+  CASE WHEN delivers = 1 THEN 0 END,
+  CASE
+    WHEN run_key IS NOT NULL
+      THEN behind + GREATEST(
+        COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+        1 + COALESCE(
+          (
+            SELECT COALESCE(other.turn, 0)
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = given.run_key
+              AND other.run_key IS NOT NULL
+              AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+            ORDER BY 1 DESC LIMIT 1
+          ),
+          0
+        )
+      )
+  END
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
+    CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms, member.value ->> 'parent' AS parent,
+    member.value ->> 'tags' AS tags, CAST(member.value ->> 'delivers' AS BIGINT) AS delivers,
+    CAST(member.value ->> 'rejects' AS BIGINT) AS rejects,
+    CAST(member.value ->> 'behind' AS BIGINT) AS behind,
+    CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+) AS given
+WHERE rejects = 0
+  OR (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key
+      AND run.sealed_at IS NULL
+      AND (
+        (
+          (
+            run.kind IS NULL AND run.source IS NULL
+            OR CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END IS NOT NULL
+          )
+          AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+          AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+          AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+          AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+          AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        )
+        OR run.lease_expires_at > COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      )
+    LIMIT 1
+  ) IS NULL
+ON CONFLICT (run_id) DO UPDATE
+SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
+  lease_ms = excluded.lease_ms,
+  lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
+  parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
+  delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
+  turn = excluded.turn
+WHERE run.started_at IS NULL
+  AND (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  );
+
+-- name: index_tags
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING;
+
+-- name: signal(rivals)
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+  FROM (
+    SELECT run.run_key, max(run.turn) AS turn
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token
+    GROUP BY 1
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: holders
+SELECT run_key, run_id
+FROM run_terminal_runs AS run
+WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+  AND run.sealed_at IS NULL
+  AND (
+    (
+      (
+        run.kind IS NULL AND run.source IS NULL
+        OR CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END IS NOT NULL
+      )
+      AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    )
+    OR run.lease_expires_at > COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+  )
+  AND NOT (
+    CAST(COALESCE(start_token, 0) AS TEXT) = ANY (
+      ARRAY(SELECT json_array_elements_text(CAST(:tokens AS JSON)))
+    )
+  )
+ORDER BY COALESCE(run.turn, 0), started_at, run_id;
+
+-- name: blockers
+SELECT given.run_id,
+  CASE
+    WHEN (
+      SELECT 1
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = given.run_key AND run.sealed_at IS NULL AND run.run_id <> given.run_id
+      LIMIT 1
+    ) = 1
+      THEN (
+        SELECT run.run_id
+        FROM run_terminal_runs AS run
+        WHERE run.run_key = given.run_key
+          AND run.run_key IS NOT NULL
+          AND (run.sealed_at IS NULL OR run.deliver_at IS NOT NULL)
+          AND COALESCE(run.turn, 0) < given.turn + 0
+          AND run.sealed_at IS NULL
+          AND (
+            (
+              (
+                run.kind IS NULL AND run.source IS NULL
+                OR CASE
+                  run.kind
+                  WHEN 'ok' THEN 0
+                  WHEN 'failed' THEN 1
+                  WHEN 'timeout' THEN 2
+                  WHEN 'aborted' THEN 3
+                END + CASE
+                  run.source
+                  WHEN 'completion' THEN 0
+                  WHEN 'idle' THEN 0
+                  WHEN 'provider' THEN 0
+                  WHEN 'run_budget' THEN 1
+                  WHEN 'external' THEN 1
+                  WHEN 'superseded' THEN 1
+                END IS NOT NULL
+              )
+              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+            )
+            OR run.lease_expires_at > COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+          )
+        ORDER BY COALESCE(run.turn, 0) DESC LIMIT 1
+      )
+  END AS blocker
+FROM run_terminal_runs AS given
+WHERE given.run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: withdraw
+DELETE
+FROM run_terminal_runs
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+)
+  AND observed = 0;
+UPDATE run_terminal_runs
+SET delivery = NULL, deliver_at = NULL, attempts = NULL
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+);
+WITH selected AS (
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
+    1 AS is_known
+  FROM (
+    SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+    FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+  ) AS run
+  WHERE run.start_token = given.token AND run.sealed_at IS NULL
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: renew
+UPDATE run_terminal_runs
+SET lease_expires_at = COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+) + lease_ms
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at IS NULL
+      AND lease_ms IS NOT NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+    FOR UPDATE SKIP LOCKED
+  )
+);
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND lease_expires_at + 0 <> COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  ) + lease_ms;
+
+-- name: must_stop
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND kind IS NOT NULL
+ORDER BY run.run_id || '';
+
+-- name: all_expired
+SELECT run_id
+FROM run_terminal_runs AS run
+WHERE lease_expires_at <= COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+)
+ORDER BY run.run_id || '';
+
+-- name: signal_and_list(expired_of_listed)
+WITH selected AS (
+  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  FROM run_terminal_runs AS run
+  WHERE (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+    AND run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    AND lease_expires_at + 0 <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:spared_ms AS BIGINT)
+  FOR UPDATE SKIP LOCKED
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: look_at_awaited
+SELECT run_id,
+  CASE
+    WHEN run.lease_expires_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      OR run.lease_expires_at IS NOT NULL AND run.is_awaited IS NULL
+      THEN 1
+    ELSE 0
+  END AS needs_attention,
+  CASE
+    WHEN sealed_at IS NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 0
+    ELSE 1
+  END AS has_ended
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: look_ahead
+SELECT run.run_id,
+  CASE
+    WHEN run.lease_expires_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      OR run.lease_expires_at IS NOT NULL AND run.is_awaited IS NULL
+      THEN 1
+    ELSE 0
+  END AS needs_attention,
+  given.run_id AS waiter
+FROM (
+  SELECT given.run_id,
+    CASE
+      WHEN (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_key = given.run_key AND run.sealed_at IS NULL AND run.run_id <> given.run_id
+        LIMIT 1
+      ) = 1
+        THEN (
+          SELECT run.run_id
+          FROM run_terminal_runs AS run
+          WHERE run.run_key = given.run_key
+            AND run.run_key IS NOT NULL
+            AND (run.sealed_at IS NULL OR run.deliver_at IS NOT NULL)
+            AND COALESCE(run.turn, 0) < given.turn + 0
+            AND run.sealed_at IS NULL
+            AND (
+              (
+                (
+                  run.kind IS NULL AND run.source IS NULL
+                  OR CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END IS NOT NULL
+                )
+                AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              )
+              OR run.lease_expires_at > COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            )
+          ORDER BY COALESCE(run.turn, 0) DESC LIMIT 1
+        )
+    END AS blocker
+  FROM run_terminal_runs AS given
+  WHERE given.run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.blocker OFFSET 0
+) AS run;
+
+-- name: mark_awaited
+UPDATE run_terminal_runs
+SET is_awaited = 1
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at IS NULL
+      AND run.is_awaited IS NULL
+    FOR UPDATE SKIP LOCKED
+  )
+);
+
+-- name: signal(expired_ahead)
+WITH selected AS (
+  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  FROM run_terminal_runs AS run
+  WHERE (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+    AND run_id = ANY (
+      ARRAY(
+        SELECT run.run_id
+        FROM (
+          SELECT run_key, turn
+          FROM run_terminal_runs
+          WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+        ) AS given
+        CROSS JOIN LATERAL (
+          SELECT *
+          FROM run_terminal_runs AS run
+          WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+        ) AS run
+        WHERE COALESCE(run.turn, 0) < given.turn
+          AND run.lease_expires_at + 0 <= COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          ) - CAST(:spared_ms AS BIGINT)
+        LIMIT 500
+      )
+    )
+    AND lease_expires_at + 0 <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:spared_ms AS BIGINT)
+  FOR UPDATE SKIP LOCKED
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: held_before
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND claim_token || ' ' || run_id = ANY (
+    ARRAY(SELECT json_array_elements_text(CAST(:claims AS JSON)))
+  );
+
+-- name: settle
+UPDATE run_terminal_runs
+SET delivery = CAST(:state AS TEXT),
+  deliver_at = COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  ) + CAST(:delay_ms AS BIGINT),
+  delivery_error = CAST(:error AS TEXT), claim_token = NULL
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND claim_token || ' ' || run_id = ANY (
+        ARRAY(SELECT json_array_elements_text(CAST(:claims AS JSON)))
+      )
+    FOR UPDATE SKIP LOCKED
+  )
+);
+
+-- name: held
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND claim_token || ' ' || run_id = ANY (
+    ARRAY(SELECT json_array_elements_text(CAST(:claims AS JSON)))
+  );
+
+-- name: signal(expired_with_deliveries)
+WITH selected AS (
+  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  FROM run_terminal_runs AS run
+  WHERE (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+    AND lease_expires_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:spared_ms AS BIGINT)
+    AND delivery = 'owed'
+  ORDER BY lease_expires_at, run_id LIMIT 500 FOR UPDATE SKIP LOCKED
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: claim_deliveries
+UPDATE run_terminal_runs
+SET deliver_at = started_at
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (
+      ARRAY(
+        SELECT COALESCE(
+          (
+            SELECT other.run_id
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = run.run_key
+              AND other.run_key IS NOT NULL
+              AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+              AND COALESCE(other.turn, 0) < run.turn + 0
+              AND other.delivery = 'owed'
+            ORDER BY COALESCE(other.turn, 0) LIMIT 1
+          ),
+          run.run_id
+        )
+        FROM run_terminal_runs AS run
+        WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
+      )
+    )
+      AND deliver_at + 0 <= -100000000000001
+    FOR UPDATE SKIP LOCKED
+  )
+);
+UPDATE run_terminal_runs
+SET delivery = CASE WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN 'parked' ELSE 'owed' END,
+  delivery_error = CASE
+    WHEN attempts >= CAST(:max_attempts AS BIGINT) AND claim_token IS NOT NULL
+      THEN 'its last claim ran out'
+    ELSE delivery_error
+  END,
+  deliver_at = CASE
+    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT)
+      THEN COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      ) + CAST(:claim_ms AS BIGINT)
+  END,
+  claim_token = CASE
+    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT) THEN CAST(:token AS TEXT)
+  END,
+  attempts = CASE
+    WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN attempts ELSE attempts + 1
+  END
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE deliver_at > -100000000000001
+      AND deliver_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+      AND sealed_at IS NOT NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.run_key IS NOT NULL
+          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+          AND COALESCE(other.turn, 0) < run.turn + 0
+          AND other.delivery = 'owed'
+        ORDER BY COALESCE(other.turn, 0) LIMIT 1
+      ) IS NULL
+    ORDER BY deliver_at, run_id LIMIT CAST(:limit AS BIGINT) FOR UPDATE SKIP LOCKED
+  )
+);
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error,
+  (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+FROM run_terminal_runs AS run
+WHERE deliver_at = COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+) + CAST(:claim_ms AS BIGINT)
+  AND sealed_at IS NOT NULL
+  AND claim_token = CAST(:token AS TEXT)
+ORDER BY run.run_id || '';
+UPDATE run_terminal_runs
+SET deliver_at = -100000000000001
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE deliver_at > -100000000000001
+      AND sealed_at IS NOT NULL
+      AND deliver_at <= COALESCE(
+        (
+          SELECT deliver_at
+          FROM run_terminal_runs AS run
+          WHERE deliver_at > -100000000000001
+            AND deliver_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+            AND sealed_at IS NOT NULL
+            AND (
+              (
+                run.kind IS NULL AND run.source IS NULL
+                OR CASE
+                  run.kind
+                  WHEN 'ok' THEN 0
+                  WHEN 'failed' THEN 1
+                  WHEN 'timeout' THEN 2
+                  WHEN 'aborted' THEN 3
+                END + CASE
+                  run.source
+                  WHEN 'completion' THEN 0
+                  WHEN 'idle' THEN 0
+                  WHEN 'provider' THEN 0
+                  WHEN 'run_budget' THEN 1
+                  WHEN 'external' THEN 1
+                  WHEN 'superseded' THEN 1
+                END IS NOT NULL
+              )
+              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+            )
+            AND (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.run_key IS NOT NULL
+                AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+                AND COALESCE(other.turn, 0) < run.turn + 0
+                AND other.delivery = 'owed'
+              ORDER BY COALESCE(other.turn, 0) LIMIT 1
+            ) IS NULL
+          ORDER BY 1 LIMIT 1
+        ),
+        COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+      )
+      AND deliver_at + 0 = started_at
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.run_key IS NOT NULL
+          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+          AND COALESCE(other.turn, 0) < run.turn + 0
+          AND other.delivery = 'owed'
+        ORDER BY COALESCE(other.turn, 0) LIMIT 1
+      ) IS NOT NULL
+    ORDER BY deliver_at LIMIT 5000 FOR UPDATE SKIP LOCKED
+  )
+);
+UPDATE run_terminal_runs
+SET deliver_at = -100000000000002
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (
+      ARRAY(
+        SELECT run_id
+        FROM (
+          SELECT run_id, turn, max(turn) OVER (PARTITION BY run_key || '') AS last
+          FROM run_terminal_runs AS run
+          WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
+        ) AS ranked
+        WHERE turn < last
+      )
+    )
+      AND deliver_at + 0 = -100000000000001
+    FOR UPDATE SKIP LOCKED
+  )
+);
+
+-- name: unpark
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND delivery || '' = 'parked';
+UPDATE run_terminal_runs
+SET delivery = CAST(:state AS TEXT),
+  deliver_at = CASE
+    WHEN CAST(:state AS TEXT) = 'owed'
+      THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+  END,
+  attempts = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN 0 ELSE attempts END
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND delivery || '' = 'parked';
+
+-- name: get
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run_id = :run_id;
+
+-- name: outcomes
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error,
+  (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: page(by_time)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_key)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_open_key)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.sealed_at IS NULL
+ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_parent)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.parent = :parent
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_code)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.code = :code
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_parked)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.delivery = 'parked'
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_tag)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM run_terminal_tags AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.name = :tag_name
+  AND given.value = :tag_value
+  AND given.created_at >= CAST(:since AS BIGINT)
+  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: counts(by_time)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_key)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_open_key)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.sealed_at IS NULL
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_parent)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.parent = :parent
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_code)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.code = :code
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_parked)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.delivery = 'parked'
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_tag)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_tags AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.name = :tag_name
+  AND given.value = :tag_value
+  AND given.created_at >= CAST(:since AS BIGINT)
+  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_scan)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: summary(by_time)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_key)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = CAST(:key AS TEXT)
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_open_key)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = CAST(:key AS TEXT)
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.sealed_at IS NULL
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_parent)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.parent = :parent
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_code)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.code = :code
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_parked)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.delivery = 'parked'
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_tag)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_tags AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE given.name = :tag_name
+      AND given.value = :tag_value
+      AND given.created_at >= CAST(:since AS BIGINT)
+      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_scan)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM run_terminal_runs AS run
+    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: get_whole
+WITH run AS (
+  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
+    run.sealed_by,
+    (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
+  FROM run_terminal_runs AS run
+  WHERE run_id = :run_id
+)
+SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at
+FROM run
+LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
+  AND (SELECT max(run_id) FROM run)
+ORDER BY run.run_id, history.entry;
+
+-- name: page_of_whole
+WITH run AS (
+  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
+    run.sealed_by,
+    (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
+  FROM run_terminal_runs AS run
+  WHERE run_id > :after
+  ORDER BY run_id LIMIT 500
+)
+SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at
+FROM run
+LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
+  AND (SELECT max(run_id) FROM run)
+ORDER BY run.run_id, history.entry;
+
+-- name: get_outputs
+SELECT run_id, output, is_cut
+FROM run_terminal_outputs AS kept
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: bring_back_keys
+UPDATE run_terminal_runs
+SET deliver_at = started_at
+WHERE run_key = ANY (
+  ARRAY(
+    SELECT run_key
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND deliver_at + 0 = -100000000000001
+  )
+)
+  AND deliver_at + 0 <= -100000000000001;
+
+-- name: delete_listed
+DELETE
+FROM run_terminal_history
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+DELETE
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: insert_whole
+INSERT INTO run_terminal_runs (
+  run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
+  lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
+  delivery_error
+)
+SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
+  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
+  member.value ->> 'detail' AS detail, CAST(member.value ->> 'created_at' AS BIGINT) AS created_at,
+  CAST(member.value ->> 'started_at' AS BIGINT) AS started_at,
+  CAST(member.value ->> 'updated_at' AS BIGINT) AS updated_at,
+  CAST(member.value ->> 'sealed_at' AS BIGINT) AS sealed_at,
+  CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms,
+  CAST(member.value ->> 'lease_expires_at' AS BIGINT) AS lease_expires_at,
+  CAST(member.value ->> 'observed' AS BIGINT) AS observed,
+  CAST(member.value ->> 'sealed_by' AS BIGINT) AS sealed_by, member.value ->> 'code' AS code,
+  member.value ->> 'parent' AS parent, member.value ->> 'tags' AS tags,
+  CAST(member.value ->> 'turn' AS BIGINT) AS turn, member.value ->> 'delivery' AS delivery,
+  CAST(member.value ->> 'deliver_at' AS BIGINT) AS deliver_at,
+  CAST(member.value ->> 'attempts' AS BIGINT) AS attempts,
+  member.value ->> 'delivery_error' AS delivery_error
+FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
+INSERT INTO run_terminal_history
+SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
+  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
+  member.value ->> 'detail' AS detail, CAST(member.value ->> 'at' AS BIGINT) AS at
+FROM jsonb_array_elements(CAST(:entries AS JSONB)) AS member;
+INSERT INTO run_terminal_outputs
+SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
+  CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
+FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING;
+
+-- name: page_of_prunable
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id > :after
+  AND (
+    sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+    OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+  )
+ORDER BY run_id LIMIT 500;
+
+-- name: lock_prunable
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND (
+    sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+    OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+  )
+FOR UPDATE SKIP LOCKED;
+
+-- == What differs when a ledger of revision 0 is opened only for reading ==
+
+-- name: keep_outputs, revision 0
+INSERT INTO run_terminal_outputs
+SELECT given.run_id, given.output, given.is_cut
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+    member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
+    CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
+  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.sealed_by = run.observed
+  AND (
+    given.if_it_stands IS NULL
+    OR given.if_it_stands = CASE
+      WHEN run.kind = 'ok'
+        OR run.kind = given.kind
+        AND run.source = given.source
+        AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+        THEN 1
+      ELSE 0
+    END
+  )
+ON CONFLICT DO NOTHING;
+
+-- name: before_stops, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+UNION ALL
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+  AND sealed_at IS NULL
+  AND (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  );
+
+-- name: signal(stops_of_keys), revision 0
+WITH selected AS (
+  SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
+      member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+      CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
+    FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE given.age_ms IS NULL
+    OR run.started_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - given.age_ms
+    AND (
+      run.kind = given.kind
+      AND run.source = given.source
+      AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+    ) IS NOT TRUE
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: stop_targets, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+UNION ALL
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
+  AND sealed_at IS NULL
+  AND (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  );
+
+-- name: sealed_since_stops, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
+    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+    CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
+  FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_key = given.run_key
+    AND run.sealed_at >= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - given.age_ms - 1000 OFFSET 0
+) AS run;
+
+-- name: renew_repeated, revision 0
+UPDATE run_terminal_runs
+SET lease_expires_at = COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+) + lease_ms
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+);
+
+-- name: index_tags, revision 0
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING;
+
+-- name: signal(rivals), revision 0
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+  FROM (
+    SELECT run.run_key, max(run.turn) AS turn
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token
+    GROUP BY 1
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: withdraw, revision 0
+DELETE
+FROM run_terminal_runs
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+)
+  AND observed = 0;
+UPDATE run_terminal_runs
+SET delivery = NULL, deliver_at = NULL, attempts = NULL
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND run.sealed_at IS NULL
+  )
+);
+WITH selected AS (
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
+    1 AS is_known
+  FROM (
+    SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+    FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_id = given.run_id OFFSET 0
+  ) AS run
+  WHERE run.start_token = given.token AND run.sealed_at IS NULL
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: must_stop, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND kind IS NOT NULL
+ORDER BY run.run_id || '';
+
+-- name: look_at_awaited, revision 0
+SELECT run_id,
+  CASE
+    WHEN run.lease_expires_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      OR run.lease_expires_at IS NOT NULL AND FALSE
+      THEN 1
+    ELSE 0
+  END AS needs_attention,
+  CASE
+    WHEN sealed_at IS NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 0
+    ELSE 1
+  END AS has_ended
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: look_ahead, revision 0
+SELECT run.run_id,
+  CASE
+    WHEN run.lease_expires_at <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      OR run.lease_expires_at IS NOT NULL AND FALSE
+      THEN 1
+    ELSE 0
+  END AS needs_attention,
+  given.run_id AS waiter
+FROM (
+  SELECT given.run_id,
+    CASE
+      WHEN (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_key = given.run_key AND run.sealed_at IS NULL AND run.run_id <> given.run_id
+        LIMIT 1
+      ) = 1
+        THEN (
+          SELECT run.run_id
+          FROM run_terminal_runs AS run
+          WHERE run.run_key = given.run_key
+            AND run.run_key IS NOT NULL
+            AND (run.sealed_at IS NULL OR run.deliver_at IS NOT NULL)
+            AND COALESCE(run.turn, 0) < given.turn + 0
+            AND run.sealed_at IS NULL
+            AND (
+              (
+                (
+                  run.kind IS NULL AND run.source IS NULL
+                  OR CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END IS NOT NULL
+                )
+                AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+                AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              )
+              OR run.lease_expires_at > COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            )
+          ORDER BY COALESCE(run.turn, 0) DESC LIMIT 1
+        )
+    END AS blocker
+  FROM run_terminal_runs AS given
+  WHERE given.run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.blocker OFFSET 0
+) AS run;
+
+-- name: mark_awaited, revision 0
+UPDATE run_terminal_runs
+SET is_awaited = 1
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at IS NULL
+      AND FALSE
+    FOR UPDATE SKIP LOCKED
+  )
+);
+
+-- name: signal(expired_ahead), revision 0
+WITH selected AS (
+  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
+    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  FROM run_terminal_runs AS run
+  WHERE (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+    AND run_id = ANY (
+      ARRAY(
+        SELECT run.run_id
+        FROM (
+          SELECT run_key, turn
+          FROM run_terminal_runs
+          WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+        ) AS given
+        CROSS JOIN LATERAL (
+          SELECT *
+          FROM (
+            SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+              sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+              CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
+              CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
+              CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn
+            FROM run_terminal_runs
+          ) AS run
+          WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+        ) AS run
+        WHERE COALESCE(run.turn, 0) < given.turn
+          AND run.lease_expires_at + 0 <= COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          ) - CAST(:spared_ms AS BIGINT)
+        LIMIT 500
+      )
+    )
+    AND lease_expires_at + 0 <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:spared_ms AS BIGINT)
+  FOR UPDATE SKIP LOCKED
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: claim_deliveries, revision 0
+UPDATE run_terminal_runs
+SET deliver_at = started_at
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (
+      ARRAY(
+        SELECT COALESCE(
+          (
+            SELECT other.run_id
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = run.run_key
+              AND other.run_key IS NOT NULL
+              AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+              AND COALESCE(other.turn, 0) < run.turn + 0
+              AND other.delivery = 'owed'
+            ORDER BY COALESCE(other.turn, 0) LIMIT 1
+          ),
+          run.run_id
+        )
+        FROM run_terminal_runs AS run
+        WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
+      )
+    )
+      AND deliver_at + 0 <= -100000000000001
+    FOR UPDATE SKIP LOCKED
+  )
+);
+UPDATE run_terminal_runs
+SET delivery = CASE WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN 'parked' ELSE 'owed' END,
+  delivery_error = CASE
+    WHEN attempts >= CAST(:max_attempts AS BIGINT) AND claim_token IS NOT NULL
+      THEN 'its last claim ran out'
+    ELSE delivery_error
+  END,
+  deliver_at = CASE
+    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT)
+      THEN COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      ) + CAST(:claim_ms AS BIGINT)
+  END,
+  claim_token = CASE
+    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT) THEN CAST(:token AS TEXT)
+  END,
+  attempts = CASE
+    WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN attempts ELSE attempts + 1
+  END
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE deliver_at > -100000000000001
+      AND deliver_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+      AND sealed_at IS NOT NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.run_key IS NOT NULL
+          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+          AND COALESCE(other.turn, 0) < run.turn + 0
+          AND other.delivery = 'owed'
+        ORDER BY COALESCE(other.turn, 0) LIMIT 1
+      ) IS NULL
+    ORDER BY deliver_at, run_id LIMIT CAST(:limit AS BIGINT) FOR UPDATE SKIP LOCKED
+  )
+);
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error,
+  (
+    SELECT output
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+    ) AS kept
+    WHERE kept.run_id = run.run_id
+  ) AS output,
+  (
+    SELECT is_cut
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+    ) AS kept
+    WHERE kept.run_id = run.run_id
+  ) AS is_cut
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE deliver_at = COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+) + CAST(:claim_ms AS BIGINT)
+  AND sealed_at IS NOT NULL
+  AND claim_token = CAST(:token AS TEXT)
+ORDER BY run.run_id || '';
+UPDATE run_terminal_runs
+SET deliver_at = -100000000000001
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE deliver_at > -100000000000001
+      AND sealed_at IS NOT NULL
+      AND deliver_at <= COALESCE(
+        (
+          SELECT deliver_at
+          FROM run_terminal_runs AS run
+          WHERE deliver_at > -100000000000001
+            AND deliver_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+            AND sealed_at IS NOT NULL
+            AND (
+              (
+                run.kind IS NULL AND run.source IS NULL
+                OR CASE
+                  run.kind
+                  WHEN 'ok' THEN 0
+                  WHEN 'failed' THEN 1
+                  WHEN 'timeout' THEN 2
+                  WHEN 'aborted' THEN 3
+                END + CASE
+                  run.source
+                  WHEN 'completion' THEN 0
+                  WHEN 'idle' THEN 0
+                  WHEN 'provider' THEN 0
+                  WHEN 'run_budget' THEN 1
+                  WHEN 'external' THEN 1
+                  WHEN 'superseded' THEN 1
+                END IS NOT NULL
+              )
+              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+            )
+            AND (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.run_key IS NOT NULL
+                AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+                AND COALESCE(other.turn, 0) < run.turn + 0
+                AND other.delivery = 'owed'
+              ORDER BY COALESCE(other.turn, 0) LIMIT 1
+            ) IS NULL
+          ORDER BY 1 LIMIT 1
+        ),
+        COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+      )
+      AND deliver_at + 0 = started_at
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.run_key IS NOT NULL
+          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+          AND COALESCE(other.turn, 0) < run.turn + 0
+          AND other.delivery = 'owed'
+        ORDER BY COALESCE(other.turn, 0) LIMIT 1
+      ) IS NOT NULL
+    ORDER BY deliver_at LIMIT 5000 FOR UPDATE SKIP LOCKED
+  )
+);
+UPDATE run_terminal_runs
+SET deliver_at = -100000000000002
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (
+      ARRAY(
+        SELECT run_id
+        FROM (
+          SELECT run_id, turn, max(turn) OVER (PARTITION BY run_key || '') AS last
+          FROM run_terminal_runs AS run
+          WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
+        ) AS ranked
+        WHERE turn < last
+      )
+    )
+      AND deliver_at + 0 = -100000000000001
+    FOR UPDATE SKIP LOCKED
+  )
+);
+
+-- name: get, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = :run_id;
+
+-- name: outcomes, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error,
+  (
+    SELECT output
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+    ) AS kept
+    WHERE kept.run_id = run.run_id
+  ) AS output,
+  (
+    SELECT is_cut
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+    ) AS kept
+    WHERE kept.run_id = run.run_id
+  ) AS is_cut
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: page(by_time), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_key), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_open_key), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.sealed_at IS NULL
+ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_parent), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.parent = :parent
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_code), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.code = :code
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_parked), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.delivery = 'parked'
+ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: page(by_tag), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error
+FROM (
+  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
+    0 AS created_at
+  WHERE FALSE
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.name = :tag_name
+  AND given.value = :tag_value
+  AND given.created_at >= CAST(:since AS BIGINT)
+  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+
+-- name: counts(by_time), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_key), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_open_key), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.run_key = CAST(:key AS TEXT)
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.sealed_at IS NULL
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_parent), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.parent = :parent
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_code), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.code = :code
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_parked), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at >= CAST(:since AS BIGINT)
+  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+  AND run.delivery = 'parked'
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_tag), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
+    0 AS created_at
+  WHERE FALSE
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.name = :tag_name
+  AND given.value = :tag_value
+  AND given.created_at >= CAST(:since AS BIGINT)
+  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_scan), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn
+  FROM run_terminal_runs
+) AS run
+WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: summary(by_time), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_key), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = CAST(:key AS TEXT)
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_open_key), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = CAST(:key AS TEXT)
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.sealed_at IS NULL
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_parent), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.parent = :parent
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_code), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.code = :code
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_parked), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.created_at >= CAST(:since AS BIGINT)
+      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+      AND run.delivery = 'parked'
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_tag), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
+        0 AS created_at
+      WHERE FALSE
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE given.name = :tag_name
+      AND given.value = :tag_value
+      AND given.created_at >= CAST(:since AS BIGINT)
+      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_scan), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+      AND (
+        CAST(:statuses AS TEXT) IS NULL
+        OR CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+      )
+      AND (
+        CAST(:reasons AS TEXT) IS NULL
+        OR CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+      )
+      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+      AND (
+        CAST(:tags AS TEXT) IS NULL
+        OR (
+          SELECT 1
+          FROM (
+            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+          ) AS wanted
+          WHERE (
+            SELECT 1
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          ) IS NULL
+          LIMIT 1
+        ) IS NULL
+      )
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: get_whole, revision 0
+WITH run AS (
+  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
+    run.sealed_by,
+    (
+      SELECT 1
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+      ) AS kept
+      WHERE kept.run_id = run.run_id
+    ) AS has_output
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_id = :run_id
+)
+SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at
+FROM run
+LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
+  AND (SELECT max(run_id) FROM run)
+ORDER BY run.run_id, history.entry;
+
+-- name: page_of_whole, revision 0
+WITH run AS (
+  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
+    run.sealed_by,
+    (
+      SELECT 1
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+      ) AS kept
+      WHERE kept.run_id = run.run_id
+    ) AS has_output
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_id > :after
+  ORDER BY run_id LIMIT 500
+)
+SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at
+FROM run
+LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
+  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
+  AND (SELECT max(run_id) FROM run)
+ORDER BY run.run_id, history.entry;
+
+-- name: get_outputs, revision 0
+SELECT run_id, output, is_cut
+FROM (
+  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
+) AS kept
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: insert_whole, revision 0
+INSERT INTO run_terminal_runs (
+  run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
+  lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
+  delivery_error
+)
+SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
+  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
+  member.value ->> 'detail' AS detail, CAST(member.value ->> 'created_at' AS BIGINT) AS created_at,
+  CAST(member.value ->> 'started_at' AS BIGINT) AS started_at,
+  CAST(member.value ->> 'updated_at' AS BIGINT) AS updated_at,
+  CAST(member.value ->> 'sealed_at' AS BIGINT) AS sealed_at,
+  CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms,
+  CAST(member.value ->> 'lease_expires_at' AS BIGINT) AS lease_expires_at,
+  CAST(member.value ->> 'observed' AS BIGINT) AS observed,
+  CAST(member.value ->> 'sealed_by' AS BIGINT) AS sealed_by, member.value ->> 'code' AS code,
+  member.value ->> 'parent' AS parent, member.value ->> 'tags' AS tags,
+  CAST(member.value ->> 'turn' AS BIGINT) AS turn, member.value ->> 'delivery' AS delivery,
+  CAST(member.value ->> 'deliver_at' AS BIGINT) AS deliver_at,
+  CAST(member.value ->> 'attempts' AS BIGINT) AS attempts,
+  member.value ->> 'delivery_error' AS delivery_error
+FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
+INSERT INTO run_terminal_history
+SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
+  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
+  member.value ->> 'detail' AS detail, CAST(member.value ->> 'at' AS BIGINT) AS at
+FROM jsonb_array_elements(CAST(:entries AS JSONB)) AS member;
+INSERT INTO run_terminal_outputs
+SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
+  CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
+FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING;

@@ -1,0 +1,1 @@
+"""The values that a ledger takes and gives, with no I/O."""

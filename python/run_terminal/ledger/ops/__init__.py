@@ -1,0 +1,1 @@
+"""What a ledger does, as steps that any store can run."""

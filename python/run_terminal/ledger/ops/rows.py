@@ -1,0 +1,144 @@
+"""Converts between records and the columns of the tables."""
+
+import json
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import lru_cache
+from typing import TypeVar
+
+from ...contract.outcome import RunOutcome, reason_and_error
+from ...contract.terminal import RunTerminal
+from ...contract.text import quote
+from ...contract.times import from_milliseconds, to_milliseconds
+from ..errors import LedgerError
+from ..model.record import HistoryEntry, RunRecord, check_delivery
+from ..model.tags import Tags, check_tags
+from ..model.whole_run import WholeRun
+from ..stores.store import Bindings, Row, to_json
+
+T = TypeVar("T")
+Found = RunRecord | LedgerError
+
+_UNREADABLE = (ValueError, TypeError, OverflowError)
+
+# The rows of one commit share their times, and mostly their terminals. Both are immutable.
+_to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
+_to_terminal = lru_cache(maxsize=64)(RunTerminal)
+
+
+def to_record(row: Row) -> RunRecord:
+    kind, source = row["kind"], row["source"]
+    try:
+        return RunRecord(
+            row["run_id"],
+            row["run_key"],
+            None if kind is None and source is None else _to_terminal(kind, source, row["detail"]),
+            _to_time(row["created_at"]),
+            None if (at := row["started_at"]) is None else _to_time(at),
+            _to_time(row["updated_at"]),
+            None if (at := row["sealed_at"]) is None else _to_time(at),
+            row["lease_ms"],
+            None if (at := row["lease_expires_at"]) is None else _to_time(at),
+            row["code"],
+            row["parent"],
+            {} if row["tags"] is None else check_tags(json.loads(row["tags"])),
+            row["delivery"] and check_delivery(row["delivery"]),
+            row["attempts"] or 0,
+            row["delivery_error"],
+        )
+    except _UNREADABLE as error:
+        raise _corrupt(row["run_id"], error) from None
+
+
+def read_each(read: Callable[[Row], T], rows: Iterable[Row]) -> dict[str, T | LedgerError]:
+    """By id. An unreadable row has its error instead, and costs the others nothing."""
+    found: dict[str, T | LedgerError] = {}
+    for row in rows:
+        try:
+            found[row["run_id"]] = read(row)
+        except LedgerError as error:
+            found[row["run_id"]] = error
+    return found
+
+
+def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
+    """From a row of `select_outcomes`, and its record if that has been read already."""
+    record = record or to_record(row)
+    if not (record.sealed and record.terminal):
+        return None
+    reason, error = reason_and_error(record.terminal)
+    try:
+        named = (record.terminal, record.run_id, record.code)
+        return RunOutcome(reason, row["output"], error, *named, output_cut=bool(row["is_cut"]))
+    except _UNREADABLE as cause:
+        raise _corrupt(record.run_id, cause) from None
+
+
+def to_whole_run(rows: list[Row], kept: Row | None = None) -> WholeRun:
+    """From one run's rows of the `with_history` join, and its row of the outputs."""
+    record, run = to_record(rows[0]), rows[0]
+    entries = [row for row in rows if row["entry_kind"] is not None]
+    if len(entries) != (observed := run["observed"]):
+        raise _corrupt(record.run_id, f"history: expected {observed} entries, got {len(entries)}")
+    try:
+        history = [
+            HistoryEntry(
+                RunTerminal(row["entry_kind"], row["entry_source"], row["entry_detail"]),
+                from_milliseconds(row["observed_at"]),
+                late=run["sealed_by"] is not None and number > run["sealed_by"],
+            )
+            for number, row in enumerate(entries, 1)
+        ]
+    except _UNREADABLE as error:
+        raise _corrupt(record.run_id, error) from None
+    output = (kept["output"], bool(kept["is_cut"])) if kept else (None, False)
+    return WholeRun(record, history, run["turn"] if record.delivery else None, *output)
+
+
+def tags_column(tags: Tags) -> str | None:
+    return to_json(tags) if tags else None
+
+
+def tag_rows(run_id: str, tags: Tags, token: int | None = None) -> list[Bindings]:
+    run = {"run_id": run_id, "token": token}
+    return [run | {"name": name, "value": value} for name, value in tags.items()]
+
+
+def run_columns(run: WholeRun) -> Bindings:
+    record = run.record
+    return (record.terminal.to_dict() if record.terminal else {}) | {
+        "run_id": record.run_id,
+        "run_key": record.key,
+        "created_at": _time(record.created_at),
+        "started_at": _time(record.started_at),
+        "updated_at": _time(record.updated_at),
+        "sealed_at": _time(record.sealed_at),
+        "lease_ms": record.lease_ms,
+        "lease_expires_at": _time(record.lease_expires_at),
+        "observed": len(run.history),
+        "sealed_by": sum(not entry.late for entry in run.history) if record.sealed else None,
+        "code": record.code,
+        "parent": record.parent,
+        "tags": tags_column(record.tags),
+        "turn": run.turn,
+        "delivery": record.delivery,
+        "deliver_at": _time(record.started_at) if record.delivery == "owed" else None,
+        "attempts": record.delivery and record.attempts,
+        "delivery_error": record.delivery_error,
+    }
+
+
+def entry_columns(run: WholeRun) -> list[Bindings]:
+    return [
+        entry.terminal.to_dict()
+        | {"run_id": run.record.run_id, "entry": number, "at": _time(entry.at)}
+        for number, entry in enumerate(run.history, 1)
+    ]
+
+
+def _time(at: datetime | None) -> int | None:
+    return None if at is None else to_milliseconds(at)
+
+
+def _corrupt(run_id: object, cause: object) -> LedgerError:
+    return LedgerError("corrupt", f"run {quote(run_id)}: {cause}")

@@ -1,0 +1,110 @@
+"""Exports, imports and prunes whole runs, a page at a time (LEDGER-14, LEDGER-16, LEDGER-17)."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypedDict
+
+from ...contract.text import MAX_OUTPUT, quote
+from ..errors import LedgerError
+from ..model.whole_run import WholeRun
+from ..stores.store import Ask, Row, Store, ids_of, rows_of
+from .rows import entry_columns, run_columns, tag_rows, to_whole_run
+
+_PAGE = 500
+_OUTPUTS_AT_ONCE = 20  # Each may be megabytes long.
+
+
+class ImportCounts(TypedDict):
+    added: int
+    updated: int
+    unchanged: int
+
+
+def export_rows(
+    ask: Ask, on_error: Callable[[LedgerError], object] | None
+) -> Iterator[dict[str, Any]]:
+    after = ""
+    while page := rows_of(ask, "read", "page_of_whole", after=after):
+        after = page[-1]["run_id"]
+        for rows, output in _with_outputs(ask, page):
+            try:
+                run = to_whole_run(rows, output)
+            except LedgerError as error:
+                if on_error is None:
+                    raise
+                on_error(error)
+            else:
+                yield run.to_dict()
+
+
+def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
+    """Within one transaction."""
+    ask("write", ("lock_keys", {"keys": [""]}))  # One import at a time.
+    counts, page, size = ImportCounts(added=0, updated=0, unchanged=0), list[WholeRun](), 0
+    for run in map(WholeRun.from_dict, rows):
+        page.append(run)
+        size += len(run.output or "")
+        if len(page) == _PAGE or size > MAX_OUTPUT:
+            _import_page(place, ask, page, counts)
+            page, size = [], 0
+    _import_page(place, ask, page, counts)
+    return counts
+
+
+def prune(store: Store, before: int, unstarted: bool) -> int:
+    def delete(ask: Ask) -> int:
+        locked = ids_of(rows_of(ask, "read", "lock_prunable", run_ids=page, **prunable))
+        ask("write", ("delete_listed", {"run_ids": locked}))
+        return len(locked)
+
+    pruned, after, prunable = 0, "", {"before": before, "unstarted": int(unstarted)}
+    while page := ids_of(rows_of(store.ask, "read", "page_of_prunable", after=after, **prunable)):
+        pruned, after = pruned + store.transaction(delete), page[-1]
+    return pruned
+
+
+def _with_outputs(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | None]]:
+    runs = [list(rows) for _, rows in groupby(page, itemgetter("run_id"))]
+    for first in range(0, len(runs), _OUTPUTS_AT_ONCE):
+        some = runs[first : first + _OUTPUTS_AT_ONCE]
+        run_ids = ids_of(rows[0] for rows in some if rows[0]["has_output"])
+        kept = rows_of(ask, "read", "get_outputs", run_ids=run_ids) if run_ids else []
+        outputs = {row["run_id"]: row for row in kept}
+        for rows in some:
+            yield rows, outputs.get(rows[0]["run_id"])
+
+
+def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
+    known = ids_of(rows_of(ask, "read", "lock_listed", run_ids=[run.record.run_id for run in page]))
+    whole = ask("read", *(("get_whole", {"run_id": run_id}) for run_id in known))["get_whole"]
+    stored = {
+        rows[0]["run_id"]: to_whole_run(rows, kept) for rows, kept in _with_outputs(ask, whole)
+    }
+    changed: dict[str, WholeRun] = {}
+    for run in page:
+        run_id = run.record.run_id
+        current = changed.get(run_id) or stored.get(run_id)
+        if current is None:
+            counts["added"] += 1
+        elif current.continues(run):
+            counts["unchanged"] += 1
+            continue
+        elif run.continues(current) and current.record.terminal in (None, run.record.terminal):
+            counts["updated"] += 1
+        else:
+            problem = f"run {quote(run_id)} is already stored with another ending or history"
+            raise LedgerError("import_conflict", f"{place}: {problem}")
+        changed[run_id] = run
+    sets = {
+        "runs": [run_columns(run) for run in changed.values()],
+        "entries": [entry for run in changed.values() for entry in entry_columns(run)],
+        "tags": [tag for each, run in changed.items() for tag in tag_rows(each, run.record.tags)],
+        "outputs": [
+            {"run_id": run_id, "output": run.output, "is_cut": int(run.output_cut)}
+            for run_id, run in changed.items()
+            if run.output is not None
+        ],
+    }
+    replaced = {"run_ids": list(changed.keys() & stored.keys())}
+    ask("write", ("bring_back_keys", replaced), ("delete_listed", replaced), ("insert_whole", sets))

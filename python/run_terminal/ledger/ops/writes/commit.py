@@ -1,0 +1,43 @@
+"""Commits any mix of writes in one transaction. One call is a set of one.
+
+A write that is refused, or whose row is unreadable, changes nothing and costs the others nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ...stores.store import Ask, Step
+from ..rows import read_each, to_record
+from .signal import SignalWrite
+from .start import StartWrite
+from .stop import StopWrite
+from .withdrawal import WithdrawalWrite
+from .write import Answer, Write
+
+# The order in which they are applied. The writes of one kind keep their given order.
+_KINDS: tuple[type[Write], ...] = (WithdrawalWrite, StopWrite, SignalWrite, StartWrite)
+
+
+def commit(ask: Ask, writes: Sequence[Write]) -> list[Answer]:
+    """One answer for each write. It raises only if the whole transaction failed."""
+    of_kind: dict[type[Write], list[Write]] = {kind: [] for kind in _KINDS}
+    for write in writes:
+        of_kind[type(write)].append(write)
+    groups = [(kind, group) for kind, group in of_kind.items() if group]
+    steps = [] if len(writes) == 1 and writes[0].is_safe_alone else list(_lock(writes))
+    for kind, group in groups:
+        steps += kind.steps(group)
+    if run_ids := {write.run_id for write in writes if write.is_read_back}:
+        steps.append(("written", {"run_ids": list(run_ids)}))
+    answers = ask("write", *steps)
+    records = read_each(to_record, answers["written"])
+    answered = {kind: kind.answer(group, answers, records) for kind, group in groups}
+    return [next(answered[type(write)]) for write in writes]
+
+
+def _lock(writes: Sequence[Write]) -> Iterator[Step]:
+    if keyed := [write for write in writes if write.key is not None]:
+        yield "lock_keys", {"keys": [write.key for write in keyed]}
+    whole = list({write.key for write in keyed if write.reach == "all"})
+    of_rivals = list({write.key for write in keyed if write.reach == "rivals"})
+    run_ids = [write.run_id for write in writes if write.run_id is not None]
+    yield "lock_runs", {"run_ids": run_ids, "keys": whole, "keys_of_rivals": of_rivals}

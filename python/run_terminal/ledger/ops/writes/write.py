@@ -1,0 +1,52 @@
+"""What every kind of write provides, and what it gets back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from ...errors import LedgerError
+from ...model.record import RunRecord
+from ...stores.store import Answers, Step
+from ..rows import Found
+
+
+@dataclass(slots=True)
+class Written:
+    records: list[RunRecord]
+    is_behind: bool = False  # A start that has open runs ahead of it.
+    took_effect: bool = False  # A stop that became some run's terminal.
+
+
+Answer = Written | Exception
+Records = dict[str, Found]
+Reach = Literal["all", "rivals", "none"]
+
+
+class Write(ABC):
+    """Its run and its key are locked before any write's steps."""
+
+    __slots__ = ()
+    run_id: str | None
+    key: str | None
+    is_read_back: ClassVar[bool] = False  # Then `answer` gets its run, as the commit leaves it.
+    is_safe_alone: ClassVar[bool] = False  # Then a transaction of only this write needs no locks.
+
+    @property
+    def reach(self) -> Reach:
+        """Which other open runs of its key it may signal. They are locked too."""
+        return "all"
+
+    @classmethod
+    @abstractmethod
+    def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
+        """For all the writes of this kind in one transaction."""
+
+    @classmethod
+    @abstractmethod
+    def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
+        """One for each write, in their order."""
+
+
+def just(record: Found, is_behind: bool = False) -> Answer:
+    return record if isinstance(record, LedgerError) else Written([record], is_behind)

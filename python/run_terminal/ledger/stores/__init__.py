@@ -1,0 +1,1 @@
+"""The databases, which run named blocks of SQL and know nothing of runs."""

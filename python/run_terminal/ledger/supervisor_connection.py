@@ -1,0 +1,91 @@
+"""A supervisor's own connection to the ledger, which no other call of the process can hold up."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..contract.outcome import RunOutcome
+from .errors import LedgerError
+from .model.record import to_lease_ms
+from .ops import deliveries, leases, waits
+from .ops.rows import Found, read_each, to_outcome
+from .ops.writes.commit import commit
+from .ops.writes.write import Answer, Write
+from .outages import Outages, is_outage
+from .stores.store import Answers, Mode, News, Patience, Step, Store, rows_of
+from .stores.watch import Watch
+
+
+class SupervisorConnection:
+    """It connects anew when it has been silent for `longest_silence` seconds."""
+
+    def __init__(self, store: Store, watch: Watch | None, longest_silence: float) -> None:
+        self.is_a_server = store.is_a_server
+        self.lock_timeout = store.options.lock_timeout
+        self._store = store
+        self._watch = watch
+        self._now: Callable[[], float] = time.monotonic
+        self._outages = Outages(0)
+        self._patience = Patience(longest_silence / 2, longest_silence)
+
+    def keep_time(self, now: Callable[[], float], lease: float) -> None:
+        self._now, self._outages = now, Outages(lease / 3)
+
+    @property
+    def names_its_news(self) -> bool:
+        return self._store.names_its_news
+
+    def milliseconds(self, name: str, seconds: float) -> int:
+        return to_lease_ms(name, seconds)
+
+    def commit(
+        self, writes: Sequence[Write], for_a_lock: float, meanwhile: Callable[[], None]
+    ) -> list[Answer]:
+        longest = self._patience
+        patience = Patience(min(for_a_lock, longest.for_a_lock), longest.for_an_answer, meanwhile)
+        return commit(partial(self._ask, patience=patience), writes)
+
+    def version(self) -> object:
+        return self._store.version(self._patience, by=self)
+
+    def beat(self, run_ids: list[str], renew: bool) -> leases.Beat:
+        return leases.beat(self._ask, run_ids, renew)
+
+    def look(self, awaited: list[str], queued: list[str]) -> waits.Sighting:
+        return waits.look(self._ask, awaited, queued, may_write=not self._store.options.read_only)
+
+    def outcomes(self, run_ids: list[str]) -> dict[str, RunOutcome | LedgerError | None]:
+        return read_each(to_outcome, rows_of(self._ask, "read", "outcomes", run_ids=run_ids))
+
+    def expired_pages(self) -> list[list[str]]:
+        return leases.expired_pages(self._ask)
+
+    def recover(self, run_ids: list[str]) -> list[Found]:
+        return leases.recover(self._ask, run_ids)
+
+    def exchange(
+        self, reports: Sequence[deliveries.Report], limit: int, terms: deliveries.Terms
+    ) -> deliveries.Exchange:
+        return deliveries.exchange(self._ask, reports, limit, terms)
+
+    def subscribe(self, tell: Callable[[News], None]) -> None:
+        if self._watch:
+            self._watch.subscribe(tell)
+
+    def unsubscribe(self, tell: Callable[[News], None]) -> None:
+        if self._watch:
+            self._watch.unsubscribe(tell)
+
+    def _ask(self, mode: Mode, /, *steps: Step, patience: Patience | None = None) -> Answers:
+        asked_at, patience = self._now(), patience or self._patience
+        if spared := self._outages.spared(asked_at):
+            patience = patience._replace(spared_ms=self.milliseconds("outage", spared))
+        try:
+            answers = self._store.ask(mode, *steps, patience=patience, by=self)
+        except LedgerError as error:
+            if is_outage(error):
+                self._outages.note_failure(asked_at, self._now())
+            raise
+        if mode == "write":
+            self._outages.note_write(asked_at, self._now())
+        return answers

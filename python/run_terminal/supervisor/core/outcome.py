@@ -1,0 +1,41 @@
+"""Decides a run's outcome, from its own terminal and from what the ledger turned out to have."""
+
+from collections.abc import Callable
+
+from ...contract.merge import merge_run_terminal
+from ...contract.outcome import RunOutcome, reason_and_error
+from ...contract.terminal import RunTerminal, is_sticky
+from ...ledger.model.signals import as_stored
+from .signals import OUTPUT_LIMIT
+from .state import State
+
+
+def outcome_of(
+    run: State, run_id: str, emitted: Callable[[], str | None], raised: BaseException | None
+) -> RunOutcome:
+    assert run.terminal
+    terminal, (code, output) = _ending(run, run.terminal), code_and_result(run)
+    stands = terminal is run.terminal or terminal == as_stored(run.terminal)
+    if output is None or not (stands or terminal.kind == "ok"):
+        output = emitted()
+    reason, error = reason_and_error(terminal)
+    code = code if stands else None
+    return RunOutcome(
+        reason, output, error, terminal, run_id, code, run.is_abandoned, exception=raised
+    )
+
+
+def code_and_result(run: State) -> tuple[str | None, str | None]:
+    """Those that go with the run's terminal, if that stands."""
+    if run.terminal is OUTPUT_LIMIT:
+        return "output_limit", None
+    if not (own := run.own_ending):
+        return None, None
+    is_waiting = run.wants_input and own.terminal.kind == "ok"
+    return "input_required" if is_waiting else own.code, own.result
+
+
+def _ending(run: State, terminal: RunTerminal) -> RunTerminal:
+    if run.stored and run.is_sealed:
+        return terminal if run.is_promised and not is_sticky(run.stored) else run.stored
+    return merge_run_terminal(run.stored, terminal)

@@ -1,0 +1,75 @@
+"""What the state machine knows of a run. Times are on the supervisor's clock."""
+
+from dataclasses import dataclass, fields
+from math import inf
+from operator import attrgetter
+from typing import Literal
+
+from ...contract.terminal import RunTerminal
+from .triggers import WorkEnded
+
+Phase = Literal[
+    "new",
+    "starting",  # The ledger has been asked to start the run.
+    "queued",  # Earlier runs hold the key.
+    "working",
+    "recording",  # A signal has won, and the ledger has a tick to store it.
+    "grace",  # The work has been interrupted, and has not ended yet.
+    "joining",  # The work is over, but children are still open.
+    "sealing",  # The ledger has been asked to seal the run.
+    "done",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class LedgerTiming:
+    lease: float
+    tick: float
+    timeout: float
+
+    @property
+    def longest_silence(self) -> float:
+        """After this, a connection is replaced, while there is still time to try another."""
+        return max(min(self.lease / 4, self.timeout / 2), 0.5)
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class State:
+    """`step` changes only its own copy, so a state that it has returned never changes."""
+
+    # What the run was given.
+    idle_timeout: float
+    grace: float
+    ledger: LedgerTiming | None
+    supersedes: bool  # Until it turns out to have ended before its start was sent.
+    must_wait: bool  # Until the runs that are ahead of it have ended.
+
+    # Deadlines. One that does not apply is infinity.
+    budget_at: float
+    idle_at: float = inf
+    lease_at: float = inf
+    phase_ends_at: float = inf
+    timer_at: float = inf
+
+    phase: Phase = "new"
+    budget_holds: int = 0
+    budget_left: float = inf  # While it is held.
+    was_late: bool = False  # The timer was, so the ledger has been given more time.
+    retry_until: float = inf
+
+    # The ending as this process sees it.
+    terminal: RunTerminal | None = None
+    is_promised: bool = False
+    is_abandoned: bool = False
+    own_ending: WorkEnded | None = None  # Then `terminal` came from the work, and not a signal.
+    wants_input: bool = False
+
+    # The ending as the ledger was last known to have it.
+    stored: RunTerminal | None = None
+    is_sealed: bool = False
+
+    def copy(self) -> "State":
+        return State(*_values_of(self))
+
+
+_values_of = attrgetter(*(field.name for field in fields(State)))

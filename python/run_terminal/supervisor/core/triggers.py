@@ -1,0 +1,113 @@
+"""What goes into the state machine: things that have happened to a run."""
+
+from dataclasses import dataclass
+
+from ...contract.terminal import RunTerminal
+
+
+class Trigger:
+    __slots__ = ()
+
+
+@dataclass(slots=True)
+class Signal(Trigger):
+    """A terminal from outside the work. `is_promised` if someone may be told that it stands."""
+
+    terminal: RunTerminal
+    is_promised: bool = False
+
+
+@dataclass(slots=True)
+class Start(Trigger):
+    """The run was asked for. One that is turned away comes with its `signal`."""
+
+    signal: Signal | None = None
+
+
+@dataclass(slots=True)
+class Stop(Trigger):
+    """A promised signal whose own write is already on its way to the ledger."""
+
+    terminal: RunTerminal
+
+
+class StopRefused(Trigger):
+    """The ledger had another ending, and whoever sent the stop is told so."""
+
+
+@dataclass(slots=True)
+class Learned(Trigger):
+    """The ledger has this terminal for the run."""
+
+    terminal: RunTerminal
+    is_sealed: bool = False
+
+
+class StartSent(Trigger):
+    """Its start is being sent to the ledger, and will say what the state then says."""
+
+
+@dataclass(slots=True)
+class Leased(Trigger):
+    """The ledger started the run, or renewed its lease."""
+
+    until: float
+
+
+class Recorded(Trigger):
+    """The write of a signal has landed, or has failed."""
+
+
+class Sealed(Trigger):
+    """The ledger sealed the run."""
+
+
+@dataclass(slots=True)
+class WriteFailed(Trigger):
+    """The start or the seal failed. `may_pass` if a later try may succeed."""
+
+    error: Exception
+    may_pass: bool
+
+
+class KeyFreed(Trigger):
+    """The runs that were ahead of this one have ended."""
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class WorkEnded(Trigger):
+    """The work's own ending, all of which counts only if no signal came before it."""
+
+    terminal: RunTerminal
+    result: str | None = None
+    code: str | None = None
+    note: RunTerminal | None = None  # Its error, where only the name made that no failure.
+
+
+class InputRequested(Trigger):
+    """The work says that a person must answer."""
+
+
+class Interrupted(Trigger):
+    """The interruption has reached the work, which a busy event loop may have delayed."""
+
+
+class BudgetHeld(Trigger):
+    """A pause that holds the budget has begun."""
+
+
+class BudgetReleased(Trigger):
+    """Such a pause has ended."""
+
+
+@dataclass(slots=True)
+class ChildEnded(Trigger):
+    was_abandoned: bool = False
+
+
+@dataclass(slots=True)
+class TimerFired(Trigger):
+    """It brings two readings that change too often to be triggers of their own."""
+
+    work_active_at: float
+    ledger_answered_at: float

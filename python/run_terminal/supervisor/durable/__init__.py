@@ -1,0 +1,1 @@
+"""All that a supervisor does with a ledger. It sees a run only as an `OwnedRun`."""

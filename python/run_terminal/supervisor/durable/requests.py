@@ -1,0 +1,234 @@
+"""The writes that a supervisor asks for. Each words itself, and knows what its answers mean.
+
+A request outlives its caller's patience if somebody was told that it stands, or if it may have
+landed. It is then repeated until the ledger and that caller agree (OUTAGE rules).
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...contract.terminal import RunTerminal
+from ...ledger.errors import LedgerError
+from ...ledger.ops.writes.signal import SignalWrite
+from ...ledger.ops.writes.start import StartWrite, new_token
+from ...ledger.ops.writes.stop import StopWrite
+from ...ledger.ops.writes.withdrawal import WithdrawalWrite
+from ...ledger.ops.writes.write import Write, Written
+from ...ledger.outages import is_outage
+from ..core import triggers as on
+from ..core.effects import StoreSeal
+from ..core.machine import no_answer
+from ..runtime.dispatch import dispatch
+from ..runtime.log import warn
+from ..runtime.loops import Waiters
+from .batches import Request
+from .leases import Leases
+from .owned import OwnedRun
+from .scheduler import Scheduler
+from .waits import Waits
+from .writer import Writer
+
+
+@dataclass(slots=True)
+class Parts:
+    """The parts of a session that an answer may set going."""
+
+    scheduler: Scheduler
+    writer: Writer
+    leases: Leases
+    waits: Waits
+    on_delivery_due: Callable[[], None]
+
+
+class _OfARun(Request):
+    def __init__(self, parts: Parts, run: OwnedRun) -> None:
+        self.lane = run.plan.key or run.plan.run_id
+        self._parts = parts
+        self._run = run
+
+    @property
+    def _is_answered(self) -> bool:
+        return self._run.state.phase == "done"
+
+    def _share(self, written: Written) -> None:
+        if terminal := (record := written.records[0]).terminal:
+            self._run.send(on.Learned(terminal, record.sealed))
+
+
+class StartRequest(_OfARun):
+    kind = "start"
+    _sent: StartWrite | None = None  # Unless a withdrawal was sent since.
+
+    def __init__(self, parts: Parts, run: OwnedRun) -> None:
+        super().__init__(parts, run)
+        self._token = new_token()
+
+    def word(self, now: float) -> Write | None:
+        run, plan = self._run, self._run.plan
+        if self._is_answered and not run.state.is_promised:
+            self._sent = None
+            return WithdrawalWrite(plan.run_id, plan.key, self._token) if self.is_in_doubt else None
+        run.send(on.StartSent())
+        self._sent = StartWrite(
+            plan.run_id,
+            plan.key,
+            self._parts.leases.lease_ms,
+            supersedes=run.state.supersedes,
+            rejects=plan.if_busy == "reject" and not self._is_answered,
+            asks_if_behind=run.state.must_wait and run.is_first_of_key,
+            parent=plan.parent.run_id if plan.parent else None,
+            tags=plan.tags,
+            delivers=plan.deliver,
+            token=self._token,
+            is_in_doubt=self.is_in_doubt,
+        )
+        return self._sent
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        run, parts, start = self._run, self._parts, self._sent
+        if not start:
+            return False
+        if not self._is_answered:
+            self._share(written)
+            if start.asks_if_behind and not written.is_behind:
+                run.send(on.KeyFreed())
+            parts.leases.add(run, asked_at)
+            parts.waits.watch_if_first(run)
+        elif run.state.is_promised and run.state.terminal:
+            parts.writer.add(SealRequest(parts, run, StoreSeal(run.state.terminal), None))
+        else:
+            self.is_in_doubt = True  # Its caller has had an error, so it is withdrawn.
+            return True
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        if self.is_in_doubt and is_outage(error):
+            return True
+        self._run.send(on.WriteFailed(error, may_pass=False))
+        return is_outage(error) and self._run.state.is_promised
+
+
+class SignalRequest(_OfARun):
+    kind = "signal"
+
+    def __init__(self, parts: Parts, run: OwnedRun, terminal: RunTerminal) -> None:
+        super().__init__(parts, run)
+        self._signal = SignalWrite(run.plan.run_id, terminal, is_known=True)
+
+    def word(self, now: float) -> Write | None:
+        """Once the run is answered, its seal has the terminal, or its id was another's."""
+        return None if self._is_answered else self._signal
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        self._share(written)
+        self._run.send(on.Recorded())
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        if not (self._signal.is_repeat or self._is_answered):
+            dispatch.afterwards(
+                warn, "the ledger did not take its signal", error, self._run.plan.run_id
+            )
+        self._signal.is_repeat = True
+        self._run.send(on.Recorded())
+        return is_outage(error)
+
+
+class SealRequest(_OfARun):
+    kind = "signal"
+
+    def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, emitted: str | None) -> None:
+        super().__init__(parts, run)
+        kept = (seal.note, seal.code, seal.result, emitted)
+        self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *kept)
+        self.text_length = len(seal.result or "") + len(emitted or "")
+
+    def word(self, now: float) -> Write:
+        return self._seal  # A repeat is safe: it is only marked late.
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        self._share(written)
+        self._run.send(on.Sealed())
+        if self._run.plan.deliver:
+            self._parts.on_delivery_due()
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        may_pass = is_outage(error) or getattr(error, "code", None) == "store_error"
+        self._run.send(on.WriteFailed(error, may_pass))
+        return is_outage(error) or not self._is_answered
+
+
+class StopRequest(Request):
+    kind = "stop"
+
+    def __init__(
+        self, parts: Parts, stop: StopWrite, lane: str, stopped: Sequence[OwnedRun]
+    ) -> None:
+        self.lane = lane
+        self._parts = parts
+        self._stop = stop
+        self._stopped_here = stopped
+        self._asked_at = parts.scheduler.clock.now()
+        self._answer: bool | Exception | None = None
+        self._waiters = Waiters()
+
+    async def took_effect(self) -> bool:
+        """Whether it became some run's terminal. Waits while the ledger answers other calls."""
+        scheduler, writer = self._parts.scheduler, self._parts.writer
+        while self._answer is None:
+            waited = scheduler.clock.now() - max(self._asked_at, writer.answered_at)
+            if waited >= scheduler.timing.timeout:
+                self._settle(no_answer())
+                break
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(scheduler.timing.timeout - waited):
+                    await self._waiters.until(lambda: self._answer is not None)
+        if not isinstance(error := self._answer, Exception):
+            return bool(error)
+        if not self._stopped_here:
+            raise error
+        if self._stop.key:
+            raise _only_here(error)
+        warn("a stop took effect here, but the ledger did not confirm it", error)
+        return True
+
+    def word(self, now: float) -> Write | None:
+        if self._answer is not None and not self._stopped_here:
+            return None
+        if self._answer is not None or self.is_in_doubt:
+            age = now - self._asked_at
+            self._stop.age_ms = (
+                self._parts.scheduler.connection.milliseconds("age", age) if age > 0 else 0
+            )
+            self._stop.is_in_doubt = self.is_in_doubt
+        return self._stop
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        for record in written.records:
+            self._parts.leases.share(record)
+        self._settle(written.took_effect)
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        if not (self.is_in_doubt and is_outage(error)):
+            self._settle(error)
+        return is_outage(error) and (self._answer is None or bool(self._stopped_here))
+
+    def _settle(self, answer: bool | Exception) -> None:
+        with dispatch:
+            if self._answer is None:
+                self._answer = answer
+                for run in self._stopped_here:
+                    if answer is False:
+                        run.send(on.StopRefused())
+                    run.send(on.Recorded())
+        self._waiters.wake()
+
+
+def _only_here(error: Exception) -> LedgerError:
+    reach = "will reach others when the ledger is back" if is_outage(error) else "no others"
+    message = f"the stop ended this supervisor's runs of the key, and {reach}: {error}"
+    return LedgerError(getattr(error, "code", "store_error"), message)

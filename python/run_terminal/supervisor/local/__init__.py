@@ -1,0 +1,1 @@
+"""A run in the process that does its work."""

@@ -1,0 +1,238 @@
+"""Drives one run: gives triggers to the state machine, and carries out its effects.
+
+It decides nothing about the run. Triggers come from any thread. The work's task, the timer and the
+user's callbacks belong to the event loop on which the run was started.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+
+from ...contract.outcome import SHUTDOWN, RunOutcome
+from ...ledger.model.signals import SUPERSEDED
+from ..core import effects as do
+from ..core import triggers as on
+from ..core.classify import judge_error, judge_result
+from ..core.machine import first_state, is_signalled, step, takes_children
+from ..core.outcome import outcome_of
+from ..core.plan import Plan
+from ..core.signals import OUTPUT_LIMIT
+from ..durable.session import Session
+from ..errors import unrecorded
+from ..runtime.blocking import background_loop
+from ..runtime.dispatch import dispatch
+from ..runtime.log import warn
+from ..runtime.loops import Waiters, call_on, call_soon_on, tenants_of
+from .activity import Activity
+from .registry import Registry
+from .transcript import Transcript
+from .work import Work
+
+# Work that is ready to end needs a few rounds of its loop, and gets them before it is abandoned.
+_LAST_ROUNDS = 5
+
+
+@dataclass(slots=True)
+class Host:
+    """What the runs of one supervisor share."""
+
+    registry: "Registry[Driver]"
+    session: Session | None
+    now: Callable[[], float]
+    keeps_output: bool
+    strict: bool
+    make_run: "Callable[[Driver], object]"  # What the work is given.
+    on_end: Callable[[RunOutcome], None] | None
+
+
+class Driver:
+    def __init__(
+        self, plan: Plan, parent: "Driver | None", host: Host, loop: asyncio.AbstractEventLoop
+    ) -> None:
+        self.plan, self.parent, self.loop = plan, parent, loop
+        timing = host.session.timing if host.session else None
+        is_behind = bool(host.registry.of_key(plan.key))
+        self.state = first_state(plan, timing, host.now(), is_behind=is_behind)
+        self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
+        self.transcript = Transcript(plan.output_limit)
+        self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
+        self.has_caller = True
+        self.end_trace: Callable[[RunOutcome | Exception], None] | None = None
+        self.answer: RunOutcome | Exception | None = None
+        self._host = host
+        self._children: dict[Driver, None] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._reply: do.Answer | do.Refuse | None = None  # Until it is concluded.
+        self._waiters = Waiters()
+        self._tenants = tenants_of(loop)
+        self._tenants.add(self)
+        if parent and takes_children(parent.state):
+            parent._children[self] = None
+            self.activity.join(parent.activity)
+
+    def send(self, trigger: on.Trigger) -> bool:
+        """Tells whether the trigger changed the run's terminal."""
+        with dispatch:
+            before = self.state.terminal
+            self.state, effects = step(self.state, trigger, self._host.now(), bool(self._children))
+            for effect in effects:
+                dispatch.put_off(self._carry_out, effect)
+            return self.state.terminal is not before
+
+    def lineage(self) -> Iterator["Driver"]:
+        """This run, and then its open ancestors."""
+        each: Driver | None = self
+        while each:
+            yield each
+            each = each.parent if each.parent and each in each.parent._children else None
+
+    @property
+    def is_first_of_key(self) -> bool:
+        return self._host.registry.first_of_key(self.plan.key) is self
+
+    def check_deadlines(self) -> None:
+        session = self._host.session
+        self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
+
+    async def ended(self) -> None:
+        await self._waiters.until(lambda: self.answer is not None)
+
+    def outcome(self) -> RunOutcome:
+        if isinstance(self.answer, RunOutcome):
+            return self.answer
+        assert self.answer is not None
+        raise self.answer
+
+    def outlive_loop(self) -> None:
+        async def end_elsewhere() -> None:
+            with dispatch:
+                self.loop, self._timer, self.has_caller = asyncio.get_running_loop(), None, False
+                can_end = self.work.move_to(self.loop)
+                self.send(on.Signal(SHUTDOWN))
+                if not can_end:
+                    self.send(on.WorkEnded(SHUTDOWN))
+                self._set_timer()
+            self._conclude()
+            await self.ended()
+
+        background_loop().spawn(end_elsewhere())
+
+    def _carry_out(self, effect: do.Effect) -> None:
+        session = self._host.session
+        match effect:
+            case do.SetTimer():
+                call_on(self.loop, self._set_timer)
+            case do.Begin():
+                self.activity.touch()
+                self.work.begin(self.plan.work, self._host.make_run(self))
+            case do.Mute():
+                self.transcript.mute()
+            case do.Answer() | do.Refuse():
+                if session:
+                    session.release(self)
+                self._reply = effect
+                call_soon_on(self.loop, self._conclude, context=self.plan.context.copy())
+            case do.StoreStart() if session:
+                session.start(self)
+            case do.StoreSeal() if session:
+                session.seal(self, *self._what_to_keep(effect))
+            case do.StoreSignal() if session:
+                session.signal(self, effect.terminal)
+            case do.Supersede():
+                # With a ledger, this run's start has already stored it.
+                signal = on.Learned(SUPERSEDED) if session else on.Signal(SUPERSEDED)
+                for rival in self._host.registry.take_rivals(self.plan):
+                    rival.send(signal)
+            case do.Interrupt():
+                self.work.interrupt(effect.terminal, partial(self.send, on.Interrupted()))
+            case do.SignalChildren():
+                for child in self._children:
+                    child.send(effect.signal)
+            case do.Warn():
+                call_soon_on(self.loop, partial(self._warn, effect.text))
+
+    def _what_to_keep(self, seal: do.StoreSeal) -> tuple[do.StoreSeal, str | None]:
+        is_kept, is_text = (
+            self._host.keeps_output or self.plan.deliver,
+            isinstance(seal.result, str),
+        )
+        if seal.result is not None and not (is_kept and is_text):
+            seal = replace(seal, result=None)
+            if is_kept:
+                self._carry_out(do.Warn("what its work returned is not text, and so is not stored"))
+        return seal, self.transcript.text() if is_kept else None
+
+    def _set_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        delay = self.state.timer_at - self._host.now()
+        self._timer = self.loop.call_later(delay, self._ring) if delay < inf else None
+
+    def _ring(self, rounds_left: int = _LAST_ROUNDS) -> None:
+        if self.state.phase == "grace" and rounds_left:
+            self.loop.call_soon(self._ring, rounds_left - 1)
+        else:
+            self.check_deadlines()
+
+    def _judge_work(self) -> None:
+        if (error := self.work.error) is not None:
+            classify = None if is_signalled(self.state, self._host.now()) else self.plan.classify
+            ending = judge_error(error, classify, self._host.strict)
+        else:
+            ending = judge_result(self.work.result)
+            if ending.result is None:
+                self.transcript.text()  # Only joining it shows whether memory can hold it.
+            if self.transcript.room < 0:
+                ending = on.WorkEnded(OUTPUT_LIMIT)
+        if self.state.is_abandoned and ending.terminal.kind == "failed":
+            self._warn("its abandoned work failed", error)
+        self.send(ending)
+
+    def _conclude(self) -> None:
+        """In this order, `on_end` finds the id free, and comes before what waited for the run."""
+        reply, self._reply = self._reply, None
+        if not reply:
+            return None
+        self._tenants.discard(self)
+        with dispatch:
+            self._host.registry.remove(self.plan)
+        if isinstance(reply, do.Refuse):
+            return self._publish(reply.error)
+        run_id, raised = self.plan.run_id, self.work.error
+        try:
+            outcome = outcome_of(self.state, run_id, self.transcript.text, raised)
+        except MemoryError as error:
+            return self._publish(error)
+        if self.state.own_ending and self.state.own_ending.note:
+            self._warn(f"it ended as {outcome.reason} only because of its error's name", raised)
+        try:
+            if self._host.on_end:
+                self._host.on_end(outcome)
+        finally:
+            cause = reply.unrecorded
+            self._publish(unrecorded(run_id, outcome, cause) if cause else outcome)
+
+    def _publish(self, answer: RunOutcome | Exception) -> None:
+        if isinstance(answer, Exception) and not self.has_caller:
+            self._warn("it ended with an error", answer)
+        self.answer = answer
+        self.transcript.end()
+        self._waiters.wake()
+        self._make_way()
+        if self.end_trace:
+            self.end_trace(answer)
+
+    def _make_way(self) -> None:
+        with dispatch:
+            self.activity.leave()
+            if self.parent and self in self.parent._children:
+                del self.parent._children[self]
+                self.parent.send(on.ChildEnded(self.state.is_abandoned))
+            first, session = self._host.registry.first_of_key(self.plan.key), self._host.session
+            if first:
+                session.waits.watch_if_first(first) if session else first.send(on.KeyFreed())
+
+    def _warn(self, text: str, error: BaseException | None = None) -> None:
+        warn(text, error, run_id=self.plan.run_id)

@@ -1,0 +1,43 @@
+"""A supervisor's open runs: by id, and by key in their order of arrival."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Iterator
+from typing import Generic, TypeVar
+
+from ..core.plan import Plan
+
+Run = TypeVar("Run")
+
+
+class Registry(Generic[Run]):
+    def __init__(self) -> None:
+        self.runs: dict[str, Run] = {}
+        # A plain dict is slow to find its first entry once many have been deleted.
+        self._lines: dict[str | None, OrderedDict[str, Run]] = {}
+        self._rivals: dict[str | None, OrderedDict[str, Run]] = {}  # Not superseded yet.
+
+    def of_key(self, key: str | None) -> Collection[Run]:
+        return self._lines[key].values() if key in self._lines else ()
+
+    def first_of_key(self, key: str | None) -> Run | None:
+        return next(iter(self.of_key(key)), None)
+
+    def take_rivals(self, plan: Plan) -> Iterator[Run]:
+        """The runs ahead of it that no other has superseded, so that each is told only once."""
+        rivals = self._rivals.get(plan.key) or OrderedDict()
+        while plan.run_id in rivals and next(iter(rivals)) != plan.run_id:
+            yield rivals.popitem(last=False)[1]
+
+    def add(self, plan: Plan, run: Run) -> None:
+        self.runs[plan.run_id] = run
+        if plan.key is not None:
+            for lines in (self._lines, self._rivals):
+                lines.setdefault(plan.key, OrderedDict())[plan.run_id] = run
+
+    def remove(self, plan: Plan) -> None:
+        del self.runs[plan.run_id]
+        if plan.key is not None:
+            del self._lines[plan.key][plan.run_id]
+            self._rivals[plan.key].pop(plan.run_id, None)
+            if not self._lines[plan.key]:
+                del self._lines[plan.key], self._rivals[plan.key]

@@ -1,0 +1,1 @@
+"""Threads, event loops, timers and the log. Nothing here knows what a run is."""

@@ -1,0 +1,140 @@
+/** A run together with its history and its output: what is exported and imported. */
+
+import { isDeepStrictEqual as same } from "node:util";
+import { checkBoolean, checkCount, checkOptionalText } from "../../contract/checks.js";
+import { ContractError } from "../../contract/errors.js";
+import { mergeRunTerminal } from "../../contract/merge.js";
+import type { RunTerminal } from "../../contract/terminal.js";
+import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
+import { HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
+
+// An import never moves a delivery back, since it would then be sent again.
+const STAGES = [null, "owed", "parked", "discarded", "delivered"];
+
+export class WholeRun {
+  constructor(
+    readonly record: RunRecord,
+    readonly history: HistoryEntry[],
+    /** Only with a delivery, whose order it keeps. */
+    readonly turn: number | null,
+    readonly output: string | null,
+    readonly outputCut: boolean,
+  ) {}
+
+  /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
+  static fromDict(data: unknown): WholeRun {
+    const record = readConsistentRecord(data as LedgerRow);
+    const { history, turn, output, output_cut } = data as LedgerRow;
+    if (!Array.isArray(history)) throw new ContractError("not_a_list", "history", history);
+    const run = new WholeRun(
+      record,
+      history.map(HistoryEntry.fromDict),
+      turn == null ? null : checkCount("turn", turn, 0, Number.MAX_SAFE_INTEGER),
+      checkOptionalText("output", output) ?? null,
+      checkBoolean("output_cut", output_cut ?? false),
+    );
+    run.#checkHistory();
+    run.#checkOutput();
+    return run;
+  }
+
+  toDict(): LedgerRow {
+    return {
+      ...this.record.toDict(),
+      ...(this.turn !== null && { turn: this.turn }),
+      ...(this.output !== null && { output: this.output }),
+      ...(this.outputCut && { output_cut: true }),
+      history: this.history.map((entry) => entry.toDict()),
+    };
+  }
+
+  /** Whether this is the same run as `earlier`, at the same moment or a later one. */
+  continues(earlier: WholeRun): boolean {
+    const [now, then] = [this.record, earlier.record];
+    return (
+      same(now.createdAt, then.createdAt) &&
+      (then.startedAt === null || same(startOf(now), startOf(then))) &&
+      (then.sealedAt === null || same(now.sealedAt, then.sealedAt)) &&
+      same(this.history.slice(0, earlier.history.length), earlier.history) &&
+      [null, now.code].includes(then.code) &&
+      [null, this.output].includes(earlier.output) &&
+      [null, now.parent].includes(then.parent) &&
+      (same(then.tags, {}) || same(then.tags, now.tags)) &&
+      STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
+    );
+  }
+
+  #checkOutput(): void {
+    const { output, record } = this;
+    if (output === null) {
+      if (this.outputCut) throw inconsistent("output_cut", true, "true only with an output");
+    } else if (!record.sealed || storable(output, MAX_OUTPUT) !== output) {
+      throw inconsistent("output", output, "text that a sealed run can hold (MEMORY-4)");
+    }
+  }
+
+  #checkHistory(): void {
+    const late = this.history.map((entry) => entry.late);
+    if (late.includes(true) && (!this.record.sealed || late.includes(false, late.indexOf(true)))) {
+      throw inconsistent("history", late, "late entries only after a seal");
+    }
+    for (const { detail } of this.history.map((entry) => entry.terminal)) {
+      if (detail && storable(detail) !== detail) {
+        throw inconsistent("detail", detail, "text that a ledger can hold (LEDGER-10)");
+      }
+    }
+    const folded = this.history
+      .filter((entry) => !entry.late)
+      .map((entry) => entry.terminal)
+      .reduce<RunTerminal | null>(mergeRunTerminal, null);
+    if (!same(folded, this.record.terminal)) {
+      const expected = `${quote(brief(folded))}, which is the fold of the history`;
+      throw inconsistent("terminal", brief(this.record.terminal), expected);
+    }
+  }
+}
+
+/** The part of LEDGER-15 that needs no history. */
+function readConsistentRecord(row: LedgerRow): RunRecord {
+  const record = RunRecord.fromDict(row);
+  if ((row.status ?? null) !== record.status) {
+    const expected = `${quote(record.status)}, which follows from the terminal`;
+    throw inconsistent("status", row.status, expected);
+  }
+  if (row.sealed !== record.sealed || (record.sealed && record.terminal === null)) {
+    const expected = "true exactly when there is a sealed_at, and then also a terminal";
+    throw inconsistent("sealed", row.sealed, expected);
+  }
+  const started = record.startedAt !== null;
+  if ((record.leaseMs !== null) !== started) {
+    throw inconsistent("lease_ms", record.leaseMs, "a value exactly when the run has started");
+  }
+  if ((record.leaseExpiresAt !== null) !== (started && !record.sealed)) {
+    const expected = "a value exactly when the run has started and is open";
+    throw inconsistent("lease_expires_at", row.lease_expires_at, expected);
+  }
+  const { code, sealed, delivery, deliveryError } = record;
+  if (code && !sealed) throw inconsistent("code", code, "a code only in a sealed run");
+  if (delivery && !(started && (sealed || delivery === "owed"))) {
+    const expected = "a delivery only in a started run, which stays owed until that is sealed";
+    throw inconsistent("delivery", delivery, expected);
+  }
+  if (deliveryError && storable(deliveryError) !== deliveryError) {
+    throw inconsistent("delivery_error", deliveryError, "text that a ledger can hold (LEDGER-10)");
+  }
+  return record;
+}
+
+function startOf(record: RunRecord): unknown[] {
+  return [record.startedAt, record.key, record.leaseMs];
+}
+
+function brief(terminal: RunTerminal | null): string | null {
+  if (terminal === null) return null;
+  const detail = terminal.detail === undefined ? "" : ` (${terminal.detail})`;
+  return `${terminal.kind}/${terminal.source}${detail}`;
+}
+
+function inconsistent(field: string, value: unknown, expected: string): ContractError {
+  return new ContractError("inconsistent_row", field, value, expected);
+}

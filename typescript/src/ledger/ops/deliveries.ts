@@ -1,0 +1,113 @@
+/** Claims and settles the deliveries that sealed runs are owed (DELIVERY rules). */
+
+import { randomBytes } from "node:crypto";
+import { brand } from "../../contract/brand.js";
+import { checkCount } from "../../contract/checks.js";
+import type { RunOutcome } from "../../contract/outcome.js";
+import { redactError, storable } from "../../contract/text.js";
+import type { LedgerError } from "../errors.js";
+import { toLeaseMs } from "../model/record.js";
+import type { Tags } from "../model/tags.js";
+import { type Ask, idsOf, type Row, type Step } from "../stores/store.js";
+import { readEach, toOutcome, toRecord } from "./rows.js";
+
+const MAX_ATTEMPTS = 12;
+const CLAIM_MS = 30_000;
+const FIRST_DELAY_MS = 1000;
+const LONGEST_DELAY_MS = 300_000;
+
+/** A claim on the delivery of one run's outcome. `attempt` counts from 1. */
+export class Delivery {
+  static {
+    brand(Delivery, "Delivery");
+  }
+
+  constructor(
+    readonly runId: string,
+    readonly key: string | null,
+    readonly tags: Tags,
+    readonly outcome: RunOutcome,
+    readonly attempt: number,
+    readonly token: string,
+  ) {
+    Object.freeze(this);
+  }
+}
+
+export interface Terms {
+  claimMs: number;
+  maxAttempts: number;
+}
+
+export interface Report {
+  delivery: Delivery;
+  /** Absent if it was sent. */
+  error?: string | undefined;
+}
+
+export interface Exchange {
+  claimed: (Delivery | LedgerError)[];
+  /** Their claims had passed to others. */
+  stale: Report[];
+  /** They must be reported again. */
+  locked: Report[];
+}
+
+export function checkTerms({
+  claimMs = CLAIM_MS,
+  maxAttempts = MAX_ATTEMPTS,
+}: Partial<Terms>): Terms {
+  return {
+    claimMs: toLeaseMs("claim", claimMs),
+    maxAttempts: checkCount("max_attempts", maxAttempts),
+  };
+}
+
+/** Settle some claims, and then make up to `limit` new ones, in one transaction. */
+export async function exchange(
+  ask: Ask,
+  reports: Report[],
+  limit: number,
+  terms: Terms,
+  ...first: Step[]
+): Promise<Exchange> {
+  const token = randomBytes(12).toString("hex");
+  const steps = [...first, ...settle(reports, terms.maxAttempts)];
+  if (limit > 0) {
+    const claim = { limit, token, claim_ms: terms.claimMs, max_attempts: terms.maxAttempts };
+    steps.push(["signal(expired_with_deliveries)"], ["claim_deliveries", claim]);
+  }
+  const answers = await ask("write", steps);
+  const [before, after] = [new Set(idsOf(answers("held_before"))), new Set(idsOf(answers("held")))];
+  const toDelivery = (row: Row) => {
+    const record = toRecord(row);
+    const { runId, key, tags, attempts } = record;
+    return new Delivery(runId, key, tags, toOutcome(row, record) as RunOutcome, attempts, token);
+  };
+  return {
+    claimed: [...readEach(toDelivery, answers("claim_deliveries")).values()],
+    stale: reports.filter(({ delivery }) => !before.has(delivery.runId)),
+    locked: reports.filter(({ delivery }) => after.has(delivery.runId)),
+  };
+}
+
+function* settle(reports: Report[], maxAttempts: number): Generator<Step> {
+  if (reports.length === 0) return;
+  yield ["held_before", claims(reports)];
+  const sent = reports.filter(({ error }) => error === undefined);
+  yield ["settle", { ...claims(sent), state: "delivered" }];
+  for (const { delivery, error } of reports) {
+    if (error === undefined) continue;
+    const delay_ms = Math.min(FIRST_DELAY_MS * 2 ** (delivery.attempt - 1), LONGEST_DELAY_MS);
+    const fate = delivery.attempt < maxAttempts ? { state: "owed", delay_ms } : { state: "parked" };
+    yield ["settle", { ...claims([{ delivery }]), ...fate, error: storable(redactError(error)) }];
+  }
+  yield ["held", claims(reports)];
+}
+
+function claims(reports: Report[]) {
+  return {
+    run_ids: reports.map(({ delivery }) => delivery.runId),
+    claims: reports.map(({ delivery }) => `${delivery.token} ${delivery.runId}`),
+  };
+}

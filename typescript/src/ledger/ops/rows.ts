@@ -1,0 +1,136 @@
+/** Converts between records and the columns of the tables. */
+
+import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
+import { RunTerminal } from "../../contract/terminal.js";
+import { quote } from "../../contract/text.js";
+import { checkTime } from "../../contract/times.js";
+import { LedgerError } from "../errors.js";
+import { checkDelivery, HistoryEntry, RunRecord } from "../model/record.js";
+import { checkTags, type Tags } from "../model/tags.js";
+import { WholeRun } from "../model/whole_run.js";
+import type { Bindings, Row, Value } from "../stores/store.js";
+
+export type Found = RunRecord | LedgerError;
+
+export function toRecord(row: Row): RunRecord {
+  const { kind, source, detail } = row;
+  return readingRun(
+    row.run_id,
+    () =>
+      new RunRecord(
+        row.run_id as string,
+        row.run_key as string | null,
+        kind === null && source === null ? null : RunTerminal.fromDict({ kind, source, detail }),
+        toDate(row.created_at),
+        row.started_at === null ? null : toDate(row.started_at),
+        toDate(row.updated_at),
+        row.sealed_at === null ? null : toDate(row.sealed_at),
+        row.lease_ms as number | null,
+        row.lease_expires_at === null ? null : toDate(row.lease_expires_at),
+        row.code as string | null,
+        row.parent as string | null,
+        checkTags(row.tags === null ? null : JSON.parse(row.tags as string)),
+        checkDelivery(row.delivery),
+        (row.attempts as number | null) ?? 0,
+        row.delivery_error as string | null,
+      ),
+  );
+}
+
+/** The result, or the error of an unreadable row, which then costs the others nothing. */
+export function orError<T>(read: () => T): T | LedgerError {
+  try {
+    return read();
+  } catch (error) {
+    return error as LedgerError;
+  }
+}
+
+/** By id. */
+export function readEach<T>(read: (row: Row) => T, rows: Row[]): Map<string, T | LedgerError> {
+  return new Map(rows.map((row) => [row.run_id as string, orError(() => read(row))]));
+}
+
+/** From a row of `select_outcomes`, and its record if that has been read already. */
+export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
+  const { runId, sealed, terminal, code } = record;
+  if (!(sealed && terminal)) return null;
+  const [reason, error] = reasonAndError(terminal);
+  const fields = { reason, output: row.output as string | null, error, terminal, runId, code };
+  return readingRun(runId, () => new RunOutcome({ ...fields, outputCut: Boolean(row.is_cut) }));
+}
+
+/** From one run's rows of the `with_history` join, and its row of the outputs. */
+export function toWholeRun(rows: Row[], kept?: Row): WholeRun {
+  const record = toRecord(rows[0] as Row);
+  const { turn = null, observed, sealed_by = null } = rows[0] as Record<string, number | null>;
+  const entries = rows.filter((row) => row.entry_kind !== null);
+  return readingRun(record.runId, () => {
+    if (entries.length !== observed) {
+      throw new Error(`history: expected ${observed} entries, got ${entries.length}`);
+    }
+    const history = entries.map((row, index) => {
+      const terminal = { kind: row.entry_kind, source: row.entry_source, detail: row.entry_detail };
+      const late = sealed_by !== null && index >= sealed_by;
+      return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
+    });
+    const output = (kept?.output ?? null) as string | null;
+    return new WholeRun(record, history, record.delivery && turn, output, Boolean(kept?.is_cut));
+  });
+}
+
+export function tagsColumn(tags: Tags): string | undefined {
+  return Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined;
+}
+
+export function tagRows(runId: string, tags: Tags, token?: number): Bindings[] {
+  return Object.entries(tags).map(([name, value]) => ({ run_id: runId, token, name, value }));
+}
+
+export function runColumns({ record, history, turn }: WholeRun): Bindings {
+  return {
+    ...record.terminal?.toDict(),
+    run_id: record.runId,
+    run_key: record.key,
+    created_at: record.createdAt.getTime(),
+    started_at: record.startedAt?.getTime(),
+    updated_at: record.updatedAt.getTime(),
+    sealed_at: record.sealedAt?.getTime(),
+    lease_ms: record.leaseMs,
+    lease_expires_at: record.leaseExpiresAt?.getTime(),
+    observed: history.length,
+    sealed_by: record.sealed ? history.filter((entry) => !entry.late).length : null,
+    code: record.code,
+    parent: record.parent,
+    tags: tagsColumn(record.tags),
+    turn,
+    delivery: record.delivery,
+    deliver_at: record.delivery === "owed" ? record.startedAt?.getTime() : null,
+    attempts: record.delivery && record.attempts,
+    delivery_error: record.deliveryError,
+  };
+}
+
+export function entryColumns({ record, history }: WholeRun): Bindings[] {
+  return history.map(({ terminal, at }, index) => ({
+    ...terminal.toDict(),
+    run_id: record.runId,
+    entry: index + 1,
+    at: at.getTime(),
+  }));
+}
+
+function toDate(milliseconds: Value | undefined): Date {
+  return checkTime(
+    "time",
+    typeof milliseconds === "number" ? new Date(milliseconds) : milliseconds,
+  );
+}
+
+function readingRun<T>(runId: unknown, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new LedgerError("corrupt", `run ${quote(runId)}: ${(error as Error).message}`);
+  }
+}

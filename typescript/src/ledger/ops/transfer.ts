@@ -1,0 +1,135 @@
+/** Exports, imports and prunes whole runs, a page at a time (LEDGER-14, LEDGER-16, LEDGER-17). */
+
+import { MAX_OUTPUT, quote } from "../../contract/text.js";
+import { LedgerError } from "../errors.js";
+import type { LedgerRow } from "../model/record.js";
+import { WholeRun } from "../model/whole_run.js";
+import { type Ask, idsOf, type Row, rowsOf, type Step, type Store } from "../stores/store.js";
+import { entryColumns, orError, runColumns, tagRows, toWholeRun } from "./rows.js";
+
+const PAGE = 500;
+const OUTPUTS_AT_ONCE = 20; // Each may be megabytes long.
+
+export interface ImportCounts {
+  added: number;
+  updated: number;
+  unchanged: number;
+}
+
+export async function* exportRows(
+  ask: Ask,
+  onError?: (error: LedgerError) => void,
+): AsyncGenerator<LedgerRow> {
+  for (let after = ""; ; ) {
+    const page = await rowsOf(ask, "read", "page_of_whole", { after });
+    if (page.length === 0) return;
+    after = page.at(-1)?.run_id as string;
+    for await (const [rows, output] of withOutputs(ask, page)) {
+      const run = orError(() => toWholeRun(rows, output));
+      if (run instanceof WholeRun) yield run.toDict();
+      else if (onError) onError(run);
+      else throw run;
+    }
+  }
+}
+
+export function importRows(
+  store: Store,
+  rows: Iterable<unknown> | AsyncIterable<unknown>,
+): Promise<ImportCounts> {
+  return store.transaction(async (ask) => {
+    await ask("write", [["lock_keys", { keys: [""] }]]); // One import at a time.
+    const counts = { added: 0, updated: 0, unchanged: 0 };
+    const page: WholeRun[] = [];
+    let size = 0;
+    for await (const row of rows) {
+      const run = WholeRun.fromDict(row);
+      size += run.output?.length ?? 0;
+      if (page.push(run) === PAGE || size > MAX_OUTPUT) {
+        await importPage(store.name, ask, page.splice(0), counts);
+        size = 0;
+      }
+    }
+    await importPage(store.name, ask, page, counts);
+    return counts;
+  });
+}
+
+export async function prune(store: Store, before: number, unstarted: boolean): Promise<number> {
+  const prunable = { before, unstarted: Number(unstarted) };
+  for (let pruned = 0, after = ""; ; ) {
+    const page = idsOf(await rowsOf(store.ask, "read", "page_of_prunable", { ...prunable, after }));
+    if (page.length === 0) return pruned;
+    after = page.at(-1) as string;
+    pruned += await store.transaction(async (ask) => {
+      const locked = await rowsOf(ask, "read", "lock_prunable", { ...prunable, run_ids: page });
+      await ask("write", [["delete_listed", { run_ids: idsOf(locked) }]]);
+      return locked.length;
+    });
+  }
+}
+
+async function* withOutputs(ask: Ask, page: Row[]): AsyncGenerator<[Row[], Row | undefined]> {
+  const runs: [Row, ...Row[]][] = [];
+  for (const row of page) {
+    const last = runs.at(-1);
+    if (last && last[0].run_id === row.run_id) last.push(row);
+    else runs.push([row]);
+  }
+  for (let first = 0; first < runs.length; first += OUTPUTS_AT_ONCE) {
+    const some = runs.slice(first, first + OUTPUTS_AT_ONCE);
+    const run_ids = idsOf(some.map(([row]) => row).filter((row) => row.has_output));
+    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "get_outputs", { run_ids }) : [];
+    const outputs = new Map(kept.map((row) => [row.run_id, row]));
+    for (const rows of some) yield [rows, outputs.get(rows[0].run_id)];
+  }
+}
+
+async function importPage(place: string, ask: Ask, page: WholeRun[], counts: ImportCounts) {
+  const run_ids = page.map((run) => run.record.runId);
+  const known = idsOf(await rowsOf(ask, "read", "lock_listed", { run_ids }));
+  const whole = await ask(
+    "read",
+    known.map((run_id): Step => ["get_whole", { run_id }]),
+  );
+  const stored = new Map<string, WholeRun>();
+  for await (const [rows, output] of withOutputs(ask, whole("get_whole"))) {
+    stored.set(rows[0]?.run_id as string, toWholeRun(rows, output));
+  }
+  const changed = new Map<string, WholeRun>();
+  for (const run of page) {
+    const { runId, terminal } = run.record;
+    const current = changed.get(runId) ?? stored.get(runId);
+    if (current === undefined) {
+      counts.added++;
+    } else if (current.continues(run)) {
+      counts.unchanged++;
+      continue;
+    } else if (run.continues(current) && (current.record.terminal?.equals(terminal) ?? true)) {
+      counts.updated++;
+    } else {
+      const problem = `run ${quote(runId)} is already stored with another ending or history`;
+      throw new LedgerError("import_conflict", `${place}: ${problem}`);
+    }
+    changed.set(runId, run);
+  }
+  const runs = [...changed.values()];
+  const sets = {
+    runs: runs.map(runColumns),
+    entries: runs.flatMap(entryColumns),
+    tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)),
+    outputs: runs
+      .filter(({ output }) => output !== null)
+      .map((run) => ({
+        run_id: run.record.runId,
+        output: run.output,
+        is_cut: Number(run.outputCut),
+      })),
+  };
+  const replaced = [...changed.keys()].filter((id) => stored.has(id));
+  await ask("write", [
+    ["bring_back_keys", { run_ids: replaced }],
+    ["delete_listed", { run_ids: replaced }],
+    ["insert_whole", sets],
+  ]);
+}

@@ -1,0 +1,61 @@
+/** Signals one run, or the open runs of a key, and tells whether that decided any ending. */
+
+import type { RunTerminal } from "../../../contract/terminal.js";
+import { compareCodePoints } from "../../../contract/text.js";
+import type { RunRecord } from "../../model/record.js";
+import { asStored } from "../../model/signals.js";
+import type { Answers, Step } from "../../stores/store.js";
+import { type Found, readEach, toRecord } from "../rows.js";
+import { inRounds, toMember } from "./signal.js";
+import type { Answer, Member, WriteKind } from "./write.js";
+
+export interface StopWrite {
+  type: "stop";
+  runId?: string | undefined;
+  key?: string | undefined;
+  terminal: RunTerminal;
+  /** Only for a repeat: the time since it was asked for. */
+  ageMs?: number;
+  /** An earlier try may have landed. */
+  isInDoubt?: boolean;
+}
+
+export const STOP: WriteKind<StopWrite> = { type: "stop", steps, answer };
+
+function* steps(stops: StopWrite[]): Generator<Step> {
+  const [firsts, repeats, byKey]: [Member[], Member[], Member[]] = [[], [], []];
+  for (const { runId = "", key, terminal, ageMs } of stops) {
+    const members = key ? byKey : ageMs === undefined ? firsts : repeats;
+    members.push({ ...toMember(runId, terminal), run_key: key, age_ms: ageMs });
+  }
+  const targets = {
+    run_ids: [...firsts, ...repeats].map((each) => each.run_id),
+    keys: byKey.map((each) => each.run_key),
+  };
+  yield ["before_stops", targets];
+  yield* inRounds("repeated_signals", repeats);
+  yield* inRounds("listed_signals", firsts);
+  if (byKey.length > 0) yield ["signal(stops_of_keys)", { stops: byKey }];
+  yield ["stop_targets", targets];
+  if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
+}
+
+function answer(stops: StopWrite[], answers: Answers): Answer[] {
+  const before = readEach(toRecord, answers("before_stops"));
+  const after = readEach(toRecord, answers("stop_targets"));
+  const open = [...after.values()]
+    .filter((found): found is RunRecord => !(found instanceof Error || found.sealed))
+    .sort((a, b) => compareCodePoints(a.runId, b.runId));
+  return stops.map(({ runId, key, terminal, isInDoubt }) => {
+    const own = runId ? after.get(runId) : undefined;
+    if (own instanceof Error) return own;
+    const records = own ? [own] : open.filter((run) => run.key === key);
+    const stored = asStored(terminal);
+    const hasIt = (found: Found | undefined) => stored.equals(Object(found).terminal);
+    const isNew = (run: RunRecord) => hasIt(run) && !run.sealed && !hasIt(before.get(run.runId));
+    if (!isInDoubt) return { records, tookEffect: records.some(isNew) };
+    // What the earlier try did counts too, even in an ended run.
+    const rows = answers("sealed_since_stops").filter((row) => row.run_key === key);
+    return { records, tookEffect: [...records, ...readEach(toRecord, rows).values()].some(hasIt) };
+  });
+}

@@ -1,0 +1,42 @@
+/** What every kind of write provides, and what it gets back. */
+
+import { compareCodePoints } from "../../../contract/text.js";
+import type { RunRecord } from "../../model/record.js";
+import type { Answers, Bindings, Step } from "../../stores/store.js";
+import type { Found } from "../rows.js";
+
+export interface Written {
+  records: RunRecord[];
+  /** A start that has open runs ahead of it. */
+  isBehind?: boolean;
+  /** A stop that became some run's terminal. */
+  tookEffect?: boolean;
+}
+
+export type Answer = Written | Error;
+/** Of a set that a statement takes as JSON. */
+export type Member = Bindings & { run_id: string };
+
+/**
+ * A write is plain data, since it may come from another copy of this package. Its `runId` and its
+ * `key` are locked before any write's steps.
+ */
+export interface WriteKind<W extends { type: string }> {
+  type: W["type"];
+  /** Then `answer` gets a write's run, as the commit leaves it. */
+  isReadBack?: boolean;
+  /** Then a transaction of only one such write needs no locks. */
+  isSafeAlone?: boolean;
+  /** Which other open runs of its key it may signal, by default all. They are locked too. */
+  reach?(write: W): "all" | "rivals" | "none";
+  /** For all the writes of this kind in one transaction. */
+  steps(writes: W[]): Iterable<Step>;
+  /** One for each write, in their order. */
+  answer(writes: W[], answers: Answers, records: Map<string, Found>): Answer[];
+}
+
+export const byRunId = (a: Member, b: Member) => compareCodePoints(a.run_id, b.run_id);
+
+export function just(record: Found, isBehind = false): Answer {
+  return record instanceof Error ? record : { records: [record], isBehind };
+}

@@ -1,0 +1,107 @@
+/** A supervisor's own connection to the ledger, which no other call of the process can hold up. */
+
+import { setImmediate as yieldToLoop } from "node:timers/promises";
+import type { RunOutcome } from "../contract/outcome.js";
+import type { LedgerError } from "./errors.js";
+import { toLeaseMs } from "./model/record.js";
+import { checkTerms, type Exchange, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import * as leases from "./ops/leases.js";
+import { type Found, readEach, toOutcome } from "./ops/rows.js";
+import { look, type Sighting } from "./ops/waits.js";
+import { commit, type Write } from "./ops/writes/commit.js";
+import type { Answer } from "./ops/writes/write.js";
+import { isOutage, Outages } from "./outages.js";
+import { type Mode, type Patience, rowsOf, type Step, type Store } from "./stores/store.js";
+import type { Tell, Watch } from "./stores/watch.js";
+
+/** It connects anew when it has been silent for `longestSilenceMs`. */
+export class SupervisorConnection {
+  readonly isAServer: boolean;
+  readonly lockTimeoutMs: number;
+  readonly checkTerms = checkTerms;
+  readonly toLeaseMs = toLeaseMs;
+  readonly #patience: Patience;
+  #now = () => performance.now();
+  #outages = new Outages(0);
+
+  constructor(
+    private readonly store: Store,
+    private readonly watch: Watch | undefined,
+    longestSilenceMs: number,
+  ) {
+    this.isAServer = store.isAServer;
+    this.lockTimeoutMs = store.options.lockTimeoutMs;
+    this.#patience = { forALockMs: longestSilenceMs / 2, forAnAnswerMs: longestSilenceMs };
+  }
+
+  keepTime(now: () => number, leaseMs: number): void {
+    [this.#now, this.#outages] = [now, new Outages(leaseMs / 3)];
+  }
+
+  get namesItsNews(): boolean {
+    return this.store.namesItsNews;
+  }
+
+  /** Lets the callbacks that are due run first, so that their writes join the next transaction. */
+  gather(): Promise<void> {
+    return yieldToLoop();
+  }
+
+  commit(writes: Write[], forALockMs: number): Promise<Answer[]> {
+    const patience = {
+      ...this.#patience,
+      forALockMs: Math.min(forALockMs, this.#patience.forALockMs),
+    };
+    return commit((mode, steps) => this.#ask(mode, steps, patience), writes);
+  }
+
+  version(): Promise<unknown> {
+    return this.store.version(this.#patience, this);
+  }
+
+  beat(runIds: string[], renew: boolean): Promise<leases.Beat> {
+    return leases.beat(this.#ask, runIds, renew);
+  }
+
+  look(awaited: string[], queued: string[]): Promise<Sighting> {
+    return look(this.#ask, awaited, queued, { mayWrite: !this.store.options.readOnly });
+  }
+
+  async outcomes(run_ids: string[]): Promise<[string, RunOutcome | LedgerError | null][]> {
+    const rows = await rowsOf(this.#ask, "read", "outcomes", { run_ids });
+    return [...readEach(toOutcome, rows)];
+  }
+
+  expiredPages(): Promise<string[][]> {
+    return leases.expiredPages(this.#ask);
+  }
+
+  recover(runIds: string[]): Promise<Found[]> {
+    return leases.recover(this.#ask, runIds);
+  }
+
+  exchange(reports: Report[], limit: number, terms: Terms): Promise<Exchange> {
+    return exchange(this.#ask, reports, limit, terms);
+  }
+
+  subscribe(tell: Tell): void {
+    this.watch?.subscribe(tell);
+  }
+
+  unsubscribe(tell: Tell): void {
+    this.watch?.unsubscribe(tell);
+  }
+
+  readonly #ask = async (mode: Mode, steps: Step[], patience = this.#patience) => {
+    const askedAt = this.#now();
+    const sparedMs = Math.ceil(this.#outages.sparedMs(askedAt));
+    try {
+      const answers = await this.store.ask(mode, steps, { ...patience, sparedMs }, this);
+      if (mode === "write") this.#outages.noteWrite(askedAt, this.#now());
+      return answers;
+    } catch (error) {
+      if (isOutage(error)) this.#outages.noteFailure(askedAt, this.#now());
+      throw error;
+    }
+  };
+}

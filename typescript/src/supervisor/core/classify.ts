@@ -1,0 +1,65 @@
+/** Judges how the work itself ended: by what it returned, or by what it threw. */
+
+import { RunOutcome, SHUTDOWN } from "../../contract/outcome.js";
+import { checkTerminal, RunTerminal } from "../../contract/terminal.js";
+import { codeOf, describe, messageOf, reasonOf } from "../../contract/thrown.js";
+import { stopSignal } from "../../ledger/model/signals.js";
+import { BUDGET_SPENT } from "./signals.js";
+import type { OwnEnding } from "./triggers.js";
+
+export type Classify = (thrown: unknown) => RunTerminal | RunOutcome | null | undefined;
+
+const COMPLETED = new RunTerminal({ kind: "ok", source: "completion" });
+const TERMINAL_OF_REASON = {
+  completed: COMPLETED,
+  hard_timeout: BUDGET_SPENT,
+  cancelled: stopSignal(),
+  aborted: SHUTDOWN,
+};
+
+export function judgeResult(result: unknown): OwnEnding {
+  if (result instanceof RunOutcome) {
+    return { terminal: terminalOf(result), result: result.output, code: result.code };
+  }
+  if (result instanceof RunTerminal) return { terminal: result };
+  return { terminal: COMPLETED, result: (result as string | null) ?? undefined };
+}
+
+export function judgeError(
+  thrown: unknown,
+  classify: Classify | undefined,
+  strict: boolean,
+): OwnEnding {
+  const code = codeOf(thrown);
+  try {
+    const said = classify?.(thrown);
+    if (said) return obey(said, code);
+  } catch (hookError) {
+    const detail = `${messageOf(thrown)} (and classify failed: ${messageOf(hookError)})`;
+    return { terminal: failure(detail), code };
+  }
+  const reason = strict ? "failed" : reasonOf(thrown);
+  if (reason === "failed") return { terminal: failure(messageOf(thrown)), code };
+  return { terminal: TERMINAL_OF_REASON[reason], code, note: failure(describe(thrown)) };
+}
+
+function obey(said: RunTerminal | RunOutcome, code: string): OwnEnding {
+  if (said instanceof Promise) {
+    said.catch(() => {}); // Refused, but never unhandled.
+    throw new TypeError("it is async: write a plain function");
+  }
+  const ending: OwnEnding =
+    "reason" in Object(said)
+      ? judgeResult(new RunOutcome(said as RunOutcome))
+      : { terminal: checkTerminal(said) };
+  if (ending.terminal.kind === "ok") return ending;
+  return { terminal: ending.terminal, code: ending.code ?? code };
+}
+
+function terminalOf({ terminal, reason, error }: RunOutcome): RunTerminal {
+  return terminal ?? (reason === "failed" ? failure(error) : TERMINAL_OF_REASON[reason]);
+}
+
+function failure(detail: string | undefined): RunTerminal {
+  return new RunTerminal({ kind: "failed", source: "provider", detail });
+}

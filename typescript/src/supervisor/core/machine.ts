@@ -1,0 +1,355 @@
+/**
+ * A run's life, as one pure function: `step(state, trigger, now)` gives the next state and effects.
+ *
+ *     new -> starting -> queued -> working -> recording -> grace -> joining -> sealing -> done
+ *
+ * A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each trigger
+ * does in which phases; in any other it is ignored. docs/generated/phases.md shows where each leads.
+ * These hold for every order of triggers:
+ *
+ * 1. A run is answered exactly once, and nothing follows the answer.
+ * 2. The work begins at most once: after the ledger has started the run, and never after a signal.
+ * 3. The work is interrupted at most once, and only after the cause is recorded: it is merged, and
+ *    the ledger has answered its write or has had a tick to do so (or the work has ended meanwhile).
+ * 4. Only merging changes the terminal, and only until the work has ended or been abandoned.
+ * 5. Every child has been signalled, and has ended, before the run is sealed or answered.
+ * 6. The one timer is never later than the next deadline, and an answered run has no timer.
+ * 7. A stop that was promised is never answered with the ledger's error, or an ending to retry.
+ * 8. A run that has had a signal by the time that its start is sent supersedes nothing.
+ * 9. An outcome has the work's result and code only if it is made from the work's own ending.
+ */
+
+import { mergeRunTerminal } from "../../contract/merge.js";
+import type { RunTerminal } from "../../contract/terminal.js";
+import { LedgerError } from "../../ledger/errors.js";
+import type { Effect, Reply } from "./effects.js";
+import { codeAndResult } from "./outcome.js";
+import { type Plan, queues } from "./plan.js";
+import { BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED } from "./signals.js";
+import { type LedgerTiming, newState, type Phase, type State } from "./state.js";
+import type { Signal, Trigger } from "./triggers.js";
+
+const WORK_IS_GOING: Phase[] = ["working", "recording", "grace"];
+const TAKES_SIGNALS: Phase[] = ["starting", "queued", ...WORK_IS_GOING];
+const OPEN: Phase[] = [...TAKES_SIGNALS, "joining", "sealing"];
+
+/** What one step reads of the world, and what it asks of it. */
+type Moment = { now: number; hasChildren: boolean; effects: Effect[] };
+type Of<Type extends Trigger["type"]> = Extract<Trigger, { type: Type }>;
+type Transition<Given> = (run: State, trigger: Given, moment: Moment) => void;
+
+/** With a ledger, other processes' runs may be ahead of it even if none of ours is. */
+export function firstState(
+  plan: Plan,
+  ledger: LedgerTiming | undefined,
+  now: number,
+  isBehind: boolean,
+): State {
+  const mayBeBehind = plan.key !== undefined && (isBehind || ledger !== undefined);
+  return newState({
+    idleTimeout: plan.idleTimeoutMs,
+    grace: plan.graceMs,
+    ledger,
+    supersedes: mayBeBehind && (plan.ifBusy === "supersede" || plan.ifBusy === "take_over"),
+    mustWait: mayBeBehind && queues(plan),
+    budgetAt: now + plan.timeoutMs,
+  });
+}
+
+export function step(
+  state: State,
+  trigger: Trigger,
+  now: number,
+  hasChildren = false,
+): [State, Effect[]] {
+  const [phases, transition] = TRANSITIONS[trigger.type];
+  if (!phases.includes(state.phase)) return [state, []];
+  const [next, moment] = [{ ...state }, { now, hasChildren, effects: [] }];
+  (transition as Transition<Trigger>)(next, trigger, moment);
+  keepTimer(next, moment);
+  return [next, moment.effects];
+}
+
+/** A spent budget counts, though its timer may not have fired yet. */
+export function isSignalled(run: State, now: number): boolean {
+  return run.terminal !== undefined || now >= run.budgetAt;
+}
+
+/** What the run's open children have been sent, and what a new child starts with. */
+export function signalForChildren(run: State): Signal | undefined {
+  const terminal = run.ownEnding ? PARENT_ENDED : run.terminal;
+  return terminal && { type: "Signal", terminal, isPromised: run.isPromised };
+}
+
+export function takesChildren(run: State): boolean {
+  return WORK_IS_GOING.includes(run.phase);
+}
+
+export function noAnswer(): LedgerError {
+  return new LedgerError("unreachable", "the ledger did not answer in time");
+}
+
+// From the call to the work.
+
+function start(run: State, trigger: Of<"Start">, moment: Moment): void {
+  if (run.ledger) {
+    enter(run, "starting", moment.now + run.ledger.timeout);
+    moment.effects.push({ type: "StoreStart" });
+  }
+  if (trigger.signal) signal(run, trigger.signal, moment);
+  if (!run.ledger) admit(run, moment);
+}
+
+function spareRivals(run: State, _: unknown, moment: Moment): void {
+  run.supersedes &&= !isSignalled(run, moment.now);
+}
+
+function lease(run: State, trigger: Of<"Leased">, moment: Moment): void {
+  run.leaseAt = trigger.until;
+  run.wasLate = false;
+  if (run.phase === "starting") {
+    checkBudget(run, moment);
+    admit(run, moment);
+  }
+}
+
+function admit(run: State, moment: Moment): void {
+  if (run.supersedes) moment.effects.push({ type: "Supersede" });
+  if (run.terminal) close(run, moment);
+  else if (run.mustWait) enter(run, "queued");
+  else begin(run, moment);
+}
+
+function freeKey(run: State, _: unknown, moment: Moment): void {
+  run.mustWait = false;
+  checkBudget(run, moment);
+  if (run.phase === "queued") begin(run, moment);
+}
+
+function begin(run: State, moment: Moment): void {
+  enter(run, "working");
+  run.idleAt = moment.now + run.idleTimeout;
+  moment.effects.push({ type: "Begin" });
+}
+
+// Signals.
+
+function signal(run: State, trigger: Omit<Signal, "type">, moment: Moment): void {
+  if (merge(run, trigger.terminal, trigger.isPromised ?? false, moment)) {
+    if (run.ledger) moment.effects.push({ type: "StoreSignal", terminal: trigger.terminal });
+    windDown(run, moment, { isRecorded: false });
+  }
+}
+
+function stop(run: State, trigger: Of<"Stop">, moment: Moment): void {
+  if (merge(run, trigger.terminal, true, moment)) windDown(run, moment, { isRecorded: false });
+}
+
+function withdrawPromise(run: State): void {
+  run.isPromised = false;
+}
+
+function learn(run: State, trigger: Of<"Learned">, moment: Moment): void {
+  if (!run.isSealed) {
+    run.isSealed = trigger.isSealed;
+    run.stored = mergeRunTerminal(trigger.isSealed ? undefined : run.stored, trigger.terminal);
+  }
+  if (TAKES_SIGNALS.includes(run.phase) && merge(run, trigger.terminal, false, moment)) {
+    windDown(run, moment, { isRecorded: true });
+  }
+}
+
+function merge(run: State, terminal: RunTerminal, isPromised: boolean, moment: Moment): boolean {
+  if (mergeRunTerminal(run.terminal, terminal) === run.terminal) return false;
+  if (!run.terminal) moment.effects.push({ type: "Mute" });
+  run.terminal = terminal;
+  run.isPromised = isPromised;
+  signalChildren(run, moment);
+  return true;
+}
+
+function windDown(run: State, moment: Moment, cause: { isRecorded: boolean }) {
+  run.idleAt = Infinity;
+  if (run.phase === "queued") close(run, moment);
+  else if (run.phase === "working" && run.ledger && !cause.isRecorded) {
+    enter(run, "recording", moment.now + run.ledger.tick); // An outage must not keep the work alive.
+  } else if (run.phase === "working") interrupt(run, undefined, moment);
+}
+
+function interrupt(run: State, _: unknown, moment: Moment): void {
+  enter(run, "grace", moment.now + run.grace);
+  moment.effects.push({ type: "Interrupt", terminal: run.terminal as RunTerminal });
+}
+
+function beginGrace(run: State, _: unknown, moment: Moment): void {
+  run.phaseEndsAt = Math.max(run.phaseEndsAt, moment.now + run.grace);
+}
+
+// Deadlines.
+
+function checkDeadlines(run: State, trigger: Of<"TimerFired">, moment: Moment): void {
+  run.timerAt = Infinity;
+  checkBudget(run, moment);
+  run.idleAt = Math.max(run.idleAt, trigger.workActiveAt + run.idleTimeout);
+  if (moment.now >= run.idleAt) signal(run, { terminal: IDLE }, moment);
+  if (moment.now >= run.leaseAt) loseLease(run, moment);
+  if (run.ledger && (run.phase === "starting" || run.phase === "sealing")) {
+    // A ledger that is answering the calls ahead of ours is busy, not down.
+    run.phaseEndsAt = Math.max(run.phaseEndsAt, trigger.ledgerAnsweredAt + run.ledger.timeout);
+  }
+  if (moment.now >= run.phaseEndsAt) endPhase(run, moment);
+}
+
+function endPhase(run: State, moment: Moment): void {
+  if (run.phase === "recording") interrupt(run, undefined, moment);
+  else if (run.phase === "grace" && moment.hasChildren) {
+    run.phaseEndsAt = Infinity; // The work may be waiting for them.
+  } else if (run.phase === "grace") {
+    run.isAbandoned = true;
+    moment.effects.push({
+      type: "Warn",
+      text: "its work was abandoned, since it went on past its grace",
+    });
+    close(run, moment);
+  } else {
+    const until = allowForLateness(run, run.phaseEndsAt, moment);
+    if (until) run.phaseEndsAt = run.retryUntil = until;
+    else fail(run, { type: "WriteFailed", error: noAnswer(), mayPass: false }, moment);
+  }
+}
+
+function checkBudget(run: State, moment: Moment): void {
+  if (moment.now >= run.budgetAt) {
+    run.budgetAt = Infinity;
+    signal(run, { terminal: BUDGET_SPENT }, moment);
+  }
+}
+
+function holdBudget(run: State, _: unknown, moment: Moment): void {
+  checkBudget(run, moment);
+  if (run.budgetHolds++ > 0) return;
+  run.budgetLeft = run.budgetAt - moment.now;
+  run.budgetAt = Infinity;
+}
+
+function releaseBudget(run: State, _: unknown, moment: Moment): void {
+  if (--run.budgetHolds > 0) return;
+  run.budgetAt = moment.now + run.budgetLeft;
+  run.budgetLeft = Infinity;
+}
+
+/** What kept the timer waiting may have kept the ledger's answer waiting too. It counts once. */
+function allowForLateness(run: State, deadline: number, { now }: Moment): number | undefined {
+  const { tick, timeout } = run.ledger as LedgerTiming;
+  if (run.wasLate || now <= deadline) return undefined;
+  run.wasLate = true;
+  return now + tick + Math.min(now - deadline, timeout);
+}
+
+function loseLease(run: State, moment: Moment): void {
+  const until = allowForLateness(run, run.leaseAt, moment);
+  if (until) run.leaseAt = until;
+  else {
+    run.leaseAt = Infinity;
+    moment.effects.push({ type: "Warn", text: "its lease ran out before the ledger renewed it" });
+    signal(run, { terminal: LEASE_LOST }, moment);
+  }
+}
+
+/** A timer that is too early is left alone: when it fires, it finds nothing due. */
+function keepTimer(run: State, moment: Moment): void {
+  const due = Math.min(run.budgetAt, run.idleAt, run.leaseAt, run.phaseEndsAt);
+  if (due < run.timerAt || (due === Infinity && run.timerAt < Infinity)) {
+    run.timerAt = due;
+    moment.effects.unshift({ type: "SetTimer" });
+  }
+}
+
+// From the end of the work to the answer.
+
+function wantInput(run: State): void {
+  run.wantsInput = true;
+}
+
+function endWork(run: State, trigger: Of<"WorkEnded">, moment: Moment): void {
+  checkBudget(run, moment); // Work that hogs the trigger loop keeps the timer waiting.
+  if (run.phase === "recording") {
+    interrupt(run, undefined, moment); // For whatever the work has left running.
+  } else if (run.phase === "working") {
+    run.terminal = trigger.terminal;
+    run.ownEnding = trigger;
+    moment.effects.push({ type: "Mute" });
+    signalChildren(run, moment);
+  }
+  close(run, moment);
+}
+
+function close(run: State, moment: Moment): void {
+  run.budgetAt = run.idleAt = run.leaseAt = Infinity;
+  if (moment.hasChildren) enter(run, "joining");
+  else if (run.ledger) {
+    [run.retryUntil, run.wasLate] = [moment.now + run.ledger.timeout, false];
+    enter(run, "sealing", run.retryUntil);
+    const [terminal, note] = [run.terminal as RunTerminal, run.ownEnding?.note];
+    moment.effects.push({ type: "StoreSeal", terminal, note, ...codeAndResult(run) });
+  } else answer(run, { type: "Answer" }, moment);
+}
+
+function dropChild(run: State, trigger: Of<"ChildEnded">, moment: Moment): void {
+  if (run.phase === "joining") close(run, moment);
+  else if (run.phase === "grace" && !trigger.wasAbandoned) run.phaseEndsAt = moment.now + run.grace;
+  else if (run.phase === "grace" && run.phaseEndsAt === Infinity && run.grace < Infinity) {
+    run.phaseEndsAt = moment.now; // Or a chain of such work would take a grace for each link.
+  }
+}
+
+function signalChildren(run: State, moment: Moment): void {
+  const signal = moment.hasChildren && signalForChildren(run);
+  if (signal) moment.effects.push({ type: "SignalChildren", signal });
+}
+
+function confirm(run: State, _: unknown, moment: Moment): void {
+  answer(run, { type: "Answer" }, moment);
+}
+
+function fail(run: State, trigger: Of<"WriteFailed">, moment: Moment): void {
+  const retryAt = moment.now + (run.ledger as LedgerTiming).tick;
+  if (run.phase === "starting") {
+    const isStopped = run.isPromised && trigger.error instanceof LedgerError;
+    answer(run, isStopped ? { type: "Answer" } : { type: "Refuse", error: trigger.error }, moment);
+  } else if (!(trigger.mayPass && retryAt < run.retryUntil)) {
+    answer(run, { type: "Answer", unrecorded: trigger.error }, moment);
+  }
+}
+
+function answer(run: State, reply: Reply, moment: Moment): void {
+  enter(run, "done");
+  run.budgetAt = Infinity;
+  moment.effects.push(reply);
+}
+
+function enter(run: State, phase: Phase, endsAt = Infinity): void {
+  run.phase = phase;
+  run.phaseEndsAt = endsAt;
+}
+
+export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<Type>>] } = {
+  Start: [["new"], start],
+  StartSent: [["starting", "done"], spareRivals],
+  Leased: [TAKES_SIGNALS, lease],
+  KeyFreed: [["starting", "queued"], freeKey],
+  Signal: [TAKES_SIGNALS, signal],
+  Stop: [TAKES_SIGNALS, stop],
+  StopRefused: [OPEN, withdrawPromise],
+  Learned: [OPEN, learn],
+  Recorded: [["recording"], interrupt],
+  Interrupted: [["grace"], beginGrace],
+  TimerFired: [OPEN, checkDeadlines],
+  BudgetHeld: [WORK_IS_GOING, holdBudget],
+  BudgetReleased: [WORK_IS_GOING, releaseBudget],
+  InputRequested: [[...WORK_IS_GOING, "joining"], wantInput],
+  ChildEnded: [[...WORK_IS_GOING, "joining"], dropChild],
+  WorkEnded: [WORK_IS_GOING, endWork],
+  Sealed: [["sealing"], confirm],
+  WriteFailed: [["starting", "sealing"], fail],
+};

@@ -1,0 +1,44 @@
+/** Decides a run's outcome, from its own terminal and from what the ledger turned out to have. */
+
+import { mergeRunTerminal } from "../../contract/merge.js";
+import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
+import { isSticky, type RunTerminal } from "../../contract/terminal.js";
+import { asStored } from "../../ledger/model/signals.js";
+import { OUTPUT_LIMIT } from "./signals.js";
+import type { State } from "./state.js";
+import type { OwnEnding } from "./triggers.js";
+
+export function outcomeOf(
+  run: State,
+  runId: string,
+  emitted: () => string | undefined,
+  exception: unknown,
+): RunOutcome {
+  const own = run.terminal as RunTerminal;
+  const [terminal, { code, result }] = [ending(run, own), codeAndResult(run)];
+  const stands = terminal === own || terminal.equals(asStored(own));
+  const [reason, error] = reasonAndError(terminal);
+  return new RunOutcome({
+    reason,
+    output: (stands || terminal.kind === "ok" ? result : undefined) ?? emitted(),
+    error,
+    terminal,
+    runId,
+    code: stands ? code : undefined,
+    abandoned: run.isAbandoned,
+    exception,
+  });
+}
+
+/** Those that go with the run's terminal, if that stands. */
+export function codeAndResult(run: State): Pick<OwnEnding, "code" | "result"> {
+  if (run.terminal === OUTPUT_LIMIT) return { code: "output_limit" };
+  const own = run.ownEnding;
+  const isWaiting = run.wantsInput && own?.terminal.kind === "ok";
+  return { code: isWaiting ? "input_required" : own?.code, result: own?.result };
+}
+
+function ending({ stored, isSealed, isPromised }: State, own: RunTerminal): RunTerminal {
+  if (stored && isSealed) return isPromised && !isSticky(stored) ? own : stored;
+  return mergeRunTerminal(stored, own);
+}

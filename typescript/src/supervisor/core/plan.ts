@@ -1,0 +1,32 @@
+/** What a run was asked to do: its options, checked. */
+
+import type { Tags } from "../../ledger/model/tags.js";
+import type { Classify } from "./classify.js";
+
+export const POLICIES = ["supersede", "take_over", "queue", "reject"] as const;
+
+export type IfBusy = (typeof POLICIES)[number];
+
+export interface Plan {
+  work: (run: never) => unknown;
+  runId: string;
+  key: string | undefined;
+  timeoutMs: number;
+  idleTimeoutMs: number;
+  graceMs: number;
+  classify: Classify | undefined;
+  signal: AbortSignal | undefined;
+  parent: Plan | undefined;
+  ifBusy: IfBusy;
+  tags: Tags;
+  deliver: boolean;
+  outputLimit: number;
+}
+
+export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {
+  return Math.min(timeoutMs, idleTimeoutMs) < Infinity;
+}
+
+export function queues({ ifBusy }: Plan): boolean {
+  return ifBusy === "take_over" || ifBusy === "queue";
+}

@@ -1,0 +1,73 @@
+/** What the state machine knows of a run. Times are on the supervisor's clock. */
+
+import type { RunTerminal } from "../../contract/terminal.js";
+import type { OwnEnding } from "./triggers.js";
+
+export type Phase =
+  | "new"
+  | "starting" // The ledger has been asked to start the run.
+  | "queued" // Earlier runs hold the key.
+  | "working"
+  | "recording" // A signal has won, and the ledger has a tick to store it.
+  | "grace" // The work has been interrupted, and has not ended yet.
+  | "joining" // The work is over, but children are still open.
+  | "sealing" // The ledger has been asked to seal the run.
+  | "done";
+
+export interface LedgerTiming {
+  readonly lease: number;
+  readonly tick: number;
+  readonly timeout: number;
+}
+
+interface Given {
+  idleTimeout: number;
+  grace: number;
+  ledger: LedgerTiming | undefined;
+  supersedes: boolean;
+  mustWait: boolean;
+  budgetAt: number;
+}
+
+/** `step` changes only its own copy, so a state that it has returned never changes. */
+export type State = ReturnType<typeof newState>;
+
+export function newState({ idleTimeout, grace, ledger, supersedes, mustWait, budgetAt }: Given) {
+  return {
+    // What the run was given.
+    idleTimeout,
+    grace,
+    ledger,
+    supersedes, // Until it turns out to have ended before its start was sent.
+    mustWait, // Until the runs that are ahead of it have ended.
+
+    // Deadlines. One that does not apply is infinity.
+    budgetAt,
+    idleAt: Infinity,
+    leaseAt: Infinity,
+    phaseEndsAt: Infinity,
+    timerAt: Infinity,
+
+    phase: "new" as Phase,
+    budgetHolds: 0,
+    budgetLeft: Infinity, // While it is held.
+    wasLate: false, // The timer was, so the ledger has been given more time.
+    retryUntil: Infinity,
+
+    // The ending as this process sees it.
+    terminal: undefined as RunTerminal | undefined,
+    isPromised: false,
+    isAbandoned: false,
+    ownEnding: undefined as OwnEnding | undefined, // Then `terminal` is not from a signal.
+    wantsInput: false,
+
+    // The ending as the ledger was last known to have it.
+    stored: undefined as RunTerminal | undefined,
+    isSealed: false,
+  };
+}
+
+/** After this, a connection is replaced, while there is still time to try another. */
+export function longestSilence({ lease, timeout }: LedgerTiming): number {
+  return Math.max(Math.min(lease / 4, timeout / 2), 500);
+}

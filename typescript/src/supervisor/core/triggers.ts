@@ -1,0 +1,50 @@
+/** What goes into the state machine: things that have happened to a run. */
+
+import type { RunTerminal } from "../../contract/terminal.js";
+
+/** A terminal from outside the work. `isPromised` if someone may be told that it stands. */
+export type Signal = { type: "Signal"; terminal: RunTerminal; isPromised?: boolean };
+
+/** The work's own ending, all of which counts only if no signal came before it. */
+export interface OwnEnding {
+  terminal: RunTerminal;
+  result?: string | undefined;
+  code?: string | undefined;
+  /** Its error, where only the name made that no failure. */
+  note?: RunTerminal | undefined;
+}
+
+export type Trigger =
+  | Signal
+  /** The run was asked for. One that is turned away comes with its `signal`. */
+  | { type: "Start"; signal?: Signal | undefined }
+  /** A promised signal whose own write is already on its way to the ledger. */
+  | { type: "Stop"; terminal: RunTerminal }
+  /** The ledger had another ending, and whoever sent the stop is told so. */
+  | { type: "StopRefused" }
+  /** The ledger has this terminal for the run. */
+  | { type: "Learned"; terminal: RunTerminal; isSealed: boolean }
+  /** Its start is being sent to the ledger, and will say what the state then says. */
+  | { type: "StartSent" }
+  /** The ledger started the run, or renewed its lease. */
+  | { type: "Leased"; until: number }
+  /** The write of a signal has landed, or has failed. */
+  | { type: "Recorded" }
+  /** The ledger sealed the run. */
+  | { type: "Sealed" }
+  /** The start or the seal failed. `mayPass` if a later try may succeed. */
+  | { type: "WriteFailed"; error: Error; mayPass: boolean }
+  /** The runs that were ahead of this one have ended. */
+  | { type: "KeyFreed" }
+  | ({ type: "WorkEnded" } & OwnEnding)
+  /** The work says that a person must answer. */
+  | { type: "InputRequested" }
+  /** The interruption has reached the work, which a busy event loop may have delayed. */
+  | { type: "Interrupted" }
+  /** A pause that holds the budget has begun. */
+  | { type: "BudgetHeld" }
+  /** Such a pause has ended. */
+  | { type: "BudgetReleased" }
+  | { type: "ChildEnded"; wasAbandoned?: boolean }
+  /** It brings two readings that change too often to be triggers of their own. */
+  | { type: "TimerFired"; workActiveAt: number; ledgerAnsweredAt: number };

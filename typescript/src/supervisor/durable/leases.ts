@@ -1,0 +1,106 @@
+/** Renews the leases of a supervisor's runs, and brings them the signals that others have stored. */
+
+import type { RunRecord } from "../../ledger/model/record.js";
+import { dispatch } from "../runtime/dispatch.js";
+import type { OwnedRun } from "./owned.js";
+import { Poll, Sweep } from "./poll.js";
+import type { Scheduler } from "./scheduler.js";
+
+const PAGE = 2000;
+
+export class Leases {
+  readonly leaseMs: number;
+  readonly #leased = new Map<string, OwnedRun>();
+  readonly #sweep = new Sweep(this.#leased);
+  readonly #poll: Poll;
+  #renewedAt = -Infinity;
+  /** The last renewal had to pass these over. */
+  #overdue: string[] = [];
+  #versionRead: unknown;
+
+  constructor(private readonly scheduler: Scheduler) {
+    this.leaseMs = scheduler.connection.toLeaseMs("lease", scheduler.timing.lease);
+    this.#poll = new Poll(scheduler, {
+      what: "a heartbeat",
+      ask: (named) => this.#beat(named),
+      caresFor: (runId) => this.#leased.has(runId),
+      goesFirst: true,
+    });
+  }
+
+  add(run: OwnedRun, leasedAt: number): void {
+    if (this.#leased.size === 0) {
+      this.#renewedAt = leasedAt;
+      this.#poll.setActive(true);
+    }
+    this.#leased.set(run.plan.runId, run);
+    run.send({ type: "Leased", until: leasedAt + this.scheduler.timing.lease });
+  }
+
+  drop(run: OwnedRun): void {
+    if (this.#leased.get(run.plan.runId) !== run) return;
+    this.#leased.delete(run.plan.runId);
+    this.#poll.setActive(this.#leased.size > 0);
+  }
+
+  share({ runId, terminal, sealed }: RunRecord): void {
+    if (terminal) this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed: sealed });
+  }
+
+  /** Most beats only read: a lease is renewed after a third of it. */
+  async #beat(named: Set<string> | null): Promise<boolean> {
+    const { clock, timing } = this.scheduler;
+    const [askedAt, unreadable]: [number, Error[]] = [clock.now(), []];
+    if (named) await this.#ask([...named], undefined, unreadable);
+    else if (3 * (askedAt - this.#renewedAt) >= timing.lease) {
+      this.#overdue = await this.#ask([...this.#leased.keys()], askedAt, unreadable);
+      this.#renewedAt = askedAt;
+    } else {
+      const overdue = this.#overdue.filter((runId) => this.#leased.has(runId));
+      this.#overdue = await this.#ask(overdue, askedAt, unreadable);
+      if (this.#sweep.isUnderWay || (await this.#hasChanged())) {
+        await this.#sweep.page((page) => this.#ask(page, undefined, unreadable));
+      }
+    }
+    if (unreadable.length > 0) throw unreadable[0];
+    return this.#sweep.isUnderWay;
+  }
+
+  async #hasChanged(): Promise<boolean> {
+    const before = this.#versionRead;
+    this.#versionRead = await this.scheduler.connection.version();
+    return before !== this.#versionRead;
+  }
+
+  /** Gives the runs that were to be renewed, and could not be. */
+  async #ask(
+    runIds: string[],
+    renewAt: number | undefined,
+    unreadable: Error[],
+  ): Promise<string[]> {
+    const passedOver: string[] = [];
+    for (let first = 0; first < runIds.length; first += PAGE) {
+      const page = runIds.slice(first, first + PAGE);
+      const { mustStop, unrenewed } = await this.scheduler.connection.beat(
+        page,
+        renewAt !== undefined,
+      );
+      passedOver.push(...unrenewed);
+      dispatch(() => {
+        for (const found of mustStop) {
+          if (found instanceof Error) unreadable.push(found);
+          else this.share(found);
+        }
+        if (renewAt !== undefined)
+          this.#extend(page, new Set(unrenewed), renewAt + this.scheduler.timing.lease);
+      });
+    }
+    return passedOver;
+  }
+
+  #extend(runIds: string[], but: Set<string>, until: number): void {
+    for (const runId of runIds) {
+      if (!but.has(runId)) this.#leased.get(runId)?.send({ type: "Leased", until });
+    }
+  }
+}

@@ -1,0 +1,244 @@
+/**
+ * The writes that a supervisor asks for. Each words itself, and knows what its answers mean.
+ *
+ * A request outlives its caller's patience if somebody was told that it stands, or if it may have
+ * landed. It is then repeated until the ledger and that caller agree (OUTAGE rules).
+ */
+
+import type { RunTerminal } from "../../contract/terminal.js";
+import { LedgerError } from "../../ledger/errors.js";
+import type { Write } from "../../ledger/ops/writes/commit.js";
+import type { SignalWrite } from "../../ledger/ops/writes/signal.js";
+import { newToken, type StartWrite } from "../../ledger/ops/writes/start.js";
+import type { StopWrite } from "../../ledger/ops/writes/stop.js";
+import type { Written } from "../../ledger/ops/writes/write.js";
+import { isOutage } from "../../ledger/outages.js";
+import type { StoreSeal } from "../core/effects.js";
+import { noAnswer } from "../core/machine.js";
+import type { Cancel } from "../runtime/clock.js";
+import type { Request } from "./batches.js";
+import type { Leases } from "./leases.js";
+import type { OwnedRun } from "./owned.js";
+import type { Scheduler } from "./scheduler.js";
+import type { Waits } from "./waits.js";
+import type { Writer } from "./writer.js";
+
+/** The parts of a session that an answer may set going. */
+export interface Parts {
+  scheduler: Scheduler;
+  writer: Writer;
+  leases: Leases;
+  waits: Waits;
+  onDeliveryDue(): void;
+}
+
+abstract class OfARun {
+  readonly lane: string;
+  isInDoubt = false;
+
+  constructor(
+    protected readonly parts: Parts,
+    protected readonly run: OwnedRun,
+  ) {
+    this.lane = run.plan.key ?? run.plan.runId;
+  }
+
+  protected get isAnswered(): boolean {
+    return this.run.state.phase === "done";
+  }
+
+  protected share({ records: [record] }: Written): void {
+    if (!record?.terminal) return;
+    this.run.send({ type: "Learned", terminal: record.terminal, isSealed: record.sealed });
+  }
+}
+
+export class StartRequest extends OfARun implements Request {
+  readonly kind = "start";
+  readonly #token = newToken();
+  /** Unless a withdrawal was sent since. */
+  #sent: StartWrite | undefined;
+
+  word(): Write | undefined {
+    const [{ run }, token] = [this, this.#token];
+    const { runId, key, ifBusy, parent, tags, deliver } = run.plan;
+    if (this.isAnswered && !run.state.isPromised) {
+      this.#sent = undefined;
+      return this.isInDoubt ? { type: "withdrawal", runId, key, token } : undefined;
+    }
+    run.send({ type: "StartSent" });
+    this.#sent = {
+      type: "start",
+      runId,
+      key,
+      leaseMs: this.parts.leases.leaseMs,
+      supersedes: run.state.supersedes,
+      rejects: ifBusy === "reject" && !this.isAnswered,
+      asksIfBehind: run.state.mustWait && run.isFirstOfKey,
+      parent: parent?.runId,
+      tags,
+      delivers: deliver,
+      token,
+      isInDoubt: this.isInDoubt,
+    };
+    return this.#sent;
+  }
+
+  succeed(written: Written, askedAt: number): boolean {
+    const { run, parts } = this;
+    if (!this.#sent) return false;
+    if (!this.isAnswered) {
+      this.share(written);
+      if (this.#sent.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
+      parts.leases.add(run, askedAt);
+      parts.waits.watchIfFirst(run);
+    } else if (run.state.isPromised && run.state.terminal) {
+      parts.writer.add(
+        new SealRequest(parts, run, { type: "StoreSeal", terminal: run.state.terminal }),
+      );
+    } else {
+      this.isInDoubt = true; // Its caller has had an error, so it is withdrawn.
+      return true;
+    }
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    if (this.isInDoubt && isOutage(error)) return true;
+    this.run.send({ type: "WriteFailed", error, mayPass: false });
+    return isOutage(error) && this.run.state.isPromised;
+  }
+}
+
+export class SignalRequest extends OfARun implements Request {
+  readonly kind = "signal";
+  readonly #signal: SignalWrite;
+
+  constructor(parts: Parts, run: OwnedRun, terminal: RunTerminal) {
+    super(parts, run);
+    this.#signal = { type: "signal", runId: run.plan.runId, terminal, isKnown: true };
+  }
+
+  /** Once the run is answered, its seal has the terminal, or its id was another's. */
+  word(): Write | undefined {
+    return this.isAnswered ? undefined : this.#signal;
+  }
+
+  succeed(written: Written): boolean {
+    this.share(written);
+    this.run.send({ type: "Recorded" });
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    if (!(this.#signal.isRepeat || this.isAnswered)) {
+      const about = { runId: this.run.plan.runId, error };
+      queueMicrotask(() => this.parts.scheduler.warn("the ledger did not take its signal", about));
+    }
+    this.#signal.isRepeat = true;
+    this.run.send({ type: "Recorded" });
+    return isOutage(error);
+  }
+}
+
+export class SealRequest extends OfARun implements Request {
+  readonly kind = "signal";
+  readonly textLength: number;
+  readonly #seal: SignalWrite;
+
+  constructor(parts: Parts, run: OwnedRun, seal: StoreSeal, emitted?: string) {
+    super(parts, run);
+    const { runId } = run.plan;
+    this.#seal = { ...seal, type: "signal", runId, isKnown: true, seals: true, emitted };
+    this.textLength = (seal.result?.length ?? 0) + (emitted?.length ?? 0);
+  }
+
+  word(): Write {
+    return this.#seal; // A repeat is safe: it is only marked late.
+  }
+
+  succeed(written: Written): boolean {
+    this.share(written);
+    this.run.send({ type: "Sealed" });
+    if (this.run.plan.deliver) this.parts.onDeliveryDue();
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    const mayPass = isOutage(error) || Object(error).code === "store_error";
+    this.run.send({ type: "WriteFailed", error, mayPass });
+    return isOutage(error) || !this.isAnswered;
+  }
+}
+
+export class StopRequest implements Request {
+  readonly kind = "stop";
+  isInDoubt = false;
+  readonly #askedAt: number;
+  /** Until its caller has been answered. */
+  #answer: ((answer: boolean | Error) => void) | undefined;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly stop: StopWrite,
+    readonly lane: string,
+    private readonly stoppedHere: OwnedRun[],
+  ) {
+    this.#askedAt = parts.scheduler.clock.now();
+  }
+
+  /** Whether it became some run's terminal. Waits while the ledger answers other calls. */
+  async tookEffect(): Promise<boolean> {
+    const { clock, timing, warn } = this.parts.scheduler;
+    let cancelTimer: Cancel | undefined;
+    const answer = await new Promise<boolean | Error>((resolve) => {
+      const wait = () => {
+        const waited = clock.now() - Math.max(this.#askedAt, this.parts.writer.answeredAt);
+        if (waited >= timing.timeout) this.#settle(noAnswer());
+        else cancelTimer = clock.after(timing.timeout - waited, wait);
+      };
+      this.#answer = resolve;
+      wait();
+    });
+    cancelTimer?.();
+    if (typeof answer === "boolean") return answer;
+    if (this.stoppedHere.length === 0) throw answer;
+    if (this.stop.key) throw onlyHere(answer);
+    warn("a stop took effect here, but the ledger did not confirm it", { error: answer });
+    return true;
+  }
+
+  word(now: number): Write | undefined {
+    const { stop, isInDoubt } = this;
+    if (!this.#answer && this.stoppedHere.length === 0) return undefined;
+    const isRepeat = !this.#answer || isInDoubt;
+    return isRepeat ? { ...stop, ageMs: Math.ceil(now - this.#askedAt), isInDoubt } : stop;
+  }
+
+  succeed(written: Written): boolean {
+    for (const record of written.records) this.parts.leases.share(record);
+    this.#settle(Boolean(written.tookEffect));
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    if (!(this.isInDoubt && isOutage(error))) this.#settle(error);
+    return isOutage(error) && (this.#answer !== undefined || this.stoppedHere.length > 0);
+  }
+
+  #settle(answer: boolean | Error): void {
+    if (!this.#answer) return;
+    this.#answer(answer);
+    this.#answer = undefined;
+    for (const run of this.stoppedHere) {
+      if (answer === false) run.send({ type: "StopRefused" });
+      run.send({ type: "Recorded" });
+    }
+  }
+}
+
+function onlyHere(error: Error): LedgerError {
+  const reach = isOutage(error) ? "will reach others when the ledger is back" : "no others";
+  const message = `the stop ended this supervisor's runs of the key, and ${reach}: ${error.message}`;
+  return new LedgerError(Object(error).code ?? "store_error", message);
+}

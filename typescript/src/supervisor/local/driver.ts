@@ -1,0 +1,207 @@
+/**
+ * Drives one run: gives triggers to the state machine, and carries out its effects.
+ * It decides nothing about the run.
+ */
+
+import type { RunOutcome } from "../../contract/outcome.js";
+import { SUPERSEDED } from "../../ledger/model/signals.js";
+import { judgeError, judgeResult } from "../core/classify.js";
+import type { Effect, Reply, StoreSeal } from "../core/effects.js";
+import { firstState, isSignalled, step, takesChildren } from "../core/machine.js";
+import { outcomeOf } from "../core/outcome.js";
+import type { Plan } from "../core/plan.js";
+import { OUTPUT_LIMIT } from "../core/signals.js";
+import type { State } from "../core/state.js";
+import type { OwnEnding, Trigger } from "../core/triggers.js";
+import type { Session } from "../durable/session.js";
+import { UnrecordedOutcomeError } from "../errors.js";
+import type { Cancel, Clock } from "../runtime/clock.js";
+import { dispatch, putOff } from "../runtime/dispatch.js";
+import type { Warn } from "../runtime/log.js";
+import { Activity } from "./activity.js";
+import type { Registry } from "./registry.js";
+import { Transcript } from "./transcript.js";
+import { Work } from "./work.js";
+
+/** What the runs of one supervisor share. */
+export interface Host {
+  registry: Registry<Driver>;
+  session: Session | undefined;
+  clock: Clock;
+  keepsOutput: boolean;
+  strict: boolean;
+  warn: Warn;
+  onEnd: ((outcome: RunOutcome) => void) | undefined;
+}
+
+export class Driver {
+  readonly work: Work;
+  readonly transcript: Transcript;
+  readonly activity: Activity;
+  readonly outcome: Promise<RunOutcome>;
+  /** Follows `outcome`, but never rejects. */
+  readonly ended: Promise<void>;
+  state: State;
+  // Not `#private`: a parent may come from another copy of this package.
+  private children: Set<Driver> | undefined;
+  #reply!: (reply: Reply) => void;
+  #cancelTimer: Cancel | undefined;
+
+  constructor(
+    readonly plan: Plan,
+    readonly parent: Driver | undefined,
+    private readonly host: Host,
+  ) {
+    const isBehind = host.registry.ofKey(plan.key).size > 0;
+    this.state = firstState(plan, host.session?.timing, host.clock.now(), isBehind);
+    this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
+    this.transcript = new Transcript(plan.outputLimit);
+    this.activity = new Activity(host.clock, plan.idleTimeoutMs < Infinity);
+    this.outcome = new Promise<Reply>((resolve) => {
+      this.#reply = resolve;
+    }).then((reply) => this.#conclude(reply));
+    const makeWay = () => this.#makeWay();
+    this.ended = this.outcome.then(makeWay, makeWay);
+    if (parent && takesChildren(parent.state)) {
+      parent.children = (parent.children ?? new Set()).add(this);
+      this.activity.join(parent.activity);
+    }
+  }
+
+  /** Tells whether the trigger changed the run's terminal. */
+  send(trigger: Trigger): boolean {
+    return dispatch(() => {
+      const [before, hasChildren] = [this.state.terminal, Boolean(this.children?.size)];
+      const [state, effects] = step(this.state, trigger, this.host.clock.now(), hasChildren);
+      this.state = state;
+      for (const effect of effects) putOff(() => this.#carryOut(effect));
+      return state.terminal !== before;
+    });
+  }
+
+  /** This run, and then its open ancestors. */
+  *lineage(): Generator<Driver> {
+    for (let each: Driver = this; ; each = each.parent) {
+      yield each;
+      if (!each.parent?.children?.has(each)) return;
+    }
+  }
+
+  get isFirstOfKey(): boolean {
+    return this.host.registry.firstOfKey(this.plan.key) === this;
+  }
+
+  #carryOut(effect: Effect): void {
+    const { session, registry, warn } = this.host;
+    switch (effect.type) {
+      case "SetTimer":
+        this.#setTimer();
+        break;
+      case "Begin":
+        this.activity.touch();
+        this.work.begin();
+        break;
+      case "Mute":
+        this.transcript.mute();
+        break;
+      case "Answer":
+      case "Refuse":
+        session?.release(this);
+        this.#reply(effect);
+        break;
+      case "StoreStart":
+        session?.start(this);
+        break;
+      case "StoreSignal":
+        session?.signal(this, effect.terminal);
+        break;
+      case "StoreSeal":
+        session?.seal(this, ...this.#whatToKeep(effect));
+        break;
+      case "Supersede":
+        for (const rival of registry.takeRivals(this)) {
+          // With a ledger, this run's start has already stored it.
+          const type = session ? "Learned" : "Signal";
+          rival.send({ type, terminal: SUPERSEDED, isSealed: false });
+        }
+        break;
+      case "Interrupt":
+        this.work.interrupt(effect.terminal, () => this.send({ type: "Interrupted" }));
+        break;
+      case "SignalChildren":
+        for (const child of this.children ?? []) child.send(effect.signal);
+        break;
+      case "Warn":
+        queueMicrotask(() => warn(effect.text, { runId: this.plan.runId }));
+    }
+  }
+
+  #whatToKeep(seal: StoreSeal): [StoreSeal, string | undefined] {
+    const isKept = this.host.keepsOutput || this.plan.deliver;
+    const isText = seal.result === undefined || typeof seal.result === "string";
+    if (isKept && !isText) {
+      const text = "what its work returned is not text, and so is not stored";
+      this.#carryOut({ type: "Warn", text });
+    }
+    const kept = isKept && isText ? seal : { ...seal, result: undefined };
+    return [kept, isKept ? this.transcript.text() : undefined];
+  }
+
+  #setTimer(): void {
+    this.#cancelTimer?.();
+    const { clock, session } = this.host;
+    const fire = () => {
+      const ledgerAnsweredAt = session?.answeredAt ?? -Infinity;
+      this.send({ type: "TimerFired", workActiveAt: this.activity.lastAt, ledgerAnsweredAt });
+    };
+    const { timerAt } = this.state;
+    this.#cancelTimer = timerAt < Infinity ? clock.after(timerAt - clock.now(), fire) : undefined;
+  }
+
+  #judgeWork(): void {
+    const { state, host, plan } = this;
+    const { error, result } = this.work;
+    let ending: OwnEnding;
+    if (error) {
+      const classify = isSignalled(state, host.clock.now()) ? undefined : plan.classify;
+      ending = judgeError(error.thrown, classify, host.strict);
+    } else {
+      ending = judgeResult(result);
+      // Only joining it shows whether a string can hold it.
+      if (ending.result === undefined) this.transcript.text();
+      if (this.transcript.room < 0) ending = { terminal: OUTPUT_LIMIT };
+    }
+    if (state.isAbandoned && ending.terminal.kind === "failed") {
+      const about = { runId: plan.runId, ...(error && { error: error.thrown }) };
+      host.warn("its abandoned work failed", about);
+    }
+    this.send({ type: "WorkEnded", ...ending });
+  }
+
+  /** In this order, `onEnd` finds the id free, and comes before what waited for the run. */
+  #conclude(reply: Reply): RunOutcome {
+    const [{ host, state }, { runId }] = [this, this.plan];
+    host.registry.remove(this);
+    if (reply.type === "Refuse") throw reply.error;
+    const outcome = outcomeOf(state, runId, () => this.transcript.text(), this.work.error?.thrown);
+    if (state.ownEnding?.note) {
+      const said = `it ended as ${outcome.reason} only because of its error's name`;
+      host.warn(said, { runId, error: outcome.exception });
+    }
+    host.onEnd?.(outcome);
+    if (reply.unrecorded) throw new UnrecordedOutcomeError(runId, outcome, reply.unrecorded);
+    return outcome;
+  }
+
+  #makeWay(): void {
+    const { registry, session } = this.host;
+    this.transcript.end();
+    this.activity.leave();
+    if (this.parent?.children?.delete(this)) {
+      this.parent.send({ type: "ChildEnded", wasAbandoned: this.state.isAbandoned });
+    }
+    const first = registry.firstOfKey(this.plan.key);
+    if (first && session) session.waits.watchIfFirst(first);
+    else first?.send({ type: "KeyFreed" });
+  }
+}
