@@ -16,7 +16,7 @@ os.environ.update(PRAISONAI_TELEMETRY_DISABLED="true", DO_NOT_TRACK="1")
 
 # A test is slow if it says so, or has one of these as a parameter, or uses one of these fixtures.
 SLOW_PARAMETERS = ("node18", "postgres", "pgbouncer")
-SLOW_FIXTURES = {"postgres_binaries", "pgbouncer_program", "first_release", "repository"}
+SLOW_FIXTURES = {"postgres_binaries", "pgbouncer_program", "release", "repository"}
 
 
 def pytest_addoption(parser):
@@ -98,12 +98,13 @@ def pgbouncer_program():
     return pgbouncer.find_program() or pytest.skip(pgbouncer.HOW_TO_GET)
 
 
-@pytest.fixture(scope="session")
-def first_release(typescript):
-    if not released.is_in_history():
+@pytest.fixture(scope="session", params=[released.FIRST, released.LAST], ids=lambda each: each[0])
+def release(request, typescript):
+    if not request.param.is_in_history():
         pytest.skip("needs the whole history: git fetch --unshallow")
     with building():
-        released.build(node.CURRENT.program)
+        request.param.build(node.CURRENT.program)
+    return request.param
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

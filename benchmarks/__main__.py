@@ -8,8 +8,8 @@ from tools import postgres
 from .figures import Figure
 
 SUITES = (
-    *("backlogs", "commands", "contract", "following", "ledger_rates", "ledger_scale"),
-    *("live_runs", "load", "supervisor"),
+    *("backlogs", "commands", "contract", "events", "following", "ledger_rates"),
+    *("ledger_scale", "live_runs", "load", "supervisor"),
 )
 
 

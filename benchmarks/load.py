@@ -20,7 +20,7 @@ CALLERS, SECONDS, ROUNDS = 200, 3, 3
 
 
 def measure(stores: Stores) -> Iterator[Figure]:
-    released.build(NODE[0])
+    released.FIRST.build(NODE[0])
     with _delaying(stores["PostgreSQL"]) as far_url:
         for language in PROGRAMS:
             for store, url in (stores | {DELAYED: far_url}).items():
@@ -73,7 +73,7 @@ def _rates(language: str, store: str, url: str | None) -> Iterator[Figure]:
 def _run(language: str, name: str, url: str | None, *arguments: object, is_released: bool = False):
     (*program, script), environment = command_for(language, name), None
     if is_released:
-        script, environment = released.adopt(script)
+        script, environment = released.FIRST.adopt(script)
     with throwaway_ledger(url) as target:
         command = [*program, script, target, *map(str, arguments)]
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])

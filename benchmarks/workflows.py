@@ -1,5 +1,6 @@
 """The load of callers.py, as DBOS workflows that do nothing: workflows.py TARGET CALLERS SECONDS
 
+With a further argument, each caller is one workflow that writes pieces to its stream instead.
 Both of its stores flush each commit, as ours do.
 """
 
@@ -8,6 +9,8 @@ import os
 import sys
 import time
 import uuid
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from dbos import DBOS
 
@@ -29,17 +32,23 @@ async def work() -> None:
     pass
 
 
-async def main() -> None:
-    async def call() -> int:
-        done = 0
-        while time.perf_counter() < began + seconds:
-            await work()
-            done += 1
-        return done
+async def repeat(job: Callable[[], Awaitable[None]], until: float) -> int:
+    done = 0
+    while time.perf_counter() < until:
+        await job()
+        done += 1
+    return done
 
+
+@DBOS.workflow()
+async def stream(until: float) -> int:
+    return await repeat(lambda: DBOS.write_stream_async("reply", "word "), until)
+
+
+async def main() -> None:
     await work()
-    began = time.perf_counter()
-    done = sum(await asyncio.gather(*(call() for _ in range(callers))))
+    call, began = stream if sys.argv[4:] else partial(repeat, work), time.perf_counter()
+    done = sum(await asyncio.gather(*(call(began + seconds) for _ in range(callers))))
     print(done / (time.perf_counter() - began), flush=True)
     os._exit(0)  # Its orderly shutdown takes longer than the measurement.
 

@@ -14,7 +14,7 @@ from tools.mutation.mutant import Mutant
 from tools.node import ROOT
 
 SERVE = "import sys; from tools.mutation.serve import serve; serve(*sys.argv[1:])"
-ORIGINAL = 'turn.finish("completed")'
+ORIGINAL = 'call.refusal(_text(event, "delta"))'
 
 
 @pytest.mark.slow
@@ -23,7 +23,7 @@ ORIGINAL = 'turn.finish("completed")'
     ("line", "fate"),
     [
         (ORIGINAL, "survived"),
-        ('turn.finish("length")', "killed"),
+        ('call.finish("length")', "killed"),
         ('__import__("os")._exit(1)', "killed"),
         ("while True: pass", "timed out"),
         ('__import__("threading").Event().wait()', "timed out"),

@@ -16,6 +16,7 @@ TAMPERINGS = {
     "UPDATE run_terminal_runs SET code = 'other' WHERE code = 'quota'": "was told",
     "UPDATE run_terminal_runs SET turn = 10000000000000 - turn": "was delivered before",
     "UPDATE run_terminal_runs SET delivery = 'parked' WHERE kind = 'ok'": "was not delivered",
+    "DELETE FROM run_terminal_events WHERE last_number = 4": "events, and the ledger has",
     "DELETE FROM run_terminal_runs WHERE source = 'external'": "does not stand",
 }
 # Each is a false note about a run that completed, from an owner that was never killed.
@@ -24,6 +25,10 @@ LIES = [
     ({"event": "stopped", "key": "7", "detail": "lost"}, "does not stand"),
     ({"event": "raised", "code": "unreachable"}, "is a ghost"),
     ({"event": "sent", "ending": ["failed", None, None]}, "delivered with another ending"),
+    ({"event": "attached"}, "never got the end"),
+    ({"event": "gave up", "code": "run_deleted"}, "failed with run_deleted"),
+    ({"event": "read", "after": 0, "events": [[5, None]], "ending": []}, "got [[5, None]], and"),
+    ({"event": "read", "after": 9, "events": [[5, None]], "ending": []}, "got another ending"),
 ]
 
 
@@ -44,6 +49,7 @@ def test_2000_runs_in_a_storm(store, typescript, tmp_path, request):
         counts, faults = check(storm)
         assert faults == []
         assert counts["recovered"] > 0
+        assert counts["readings"] > 100
         run_id, owner = a_completed_run_of_a_survivor(storm)
         notes = (tmp_path / owner).read_text()
         for lie, fault in LIES:

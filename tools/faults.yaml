@@ -7,6 +7,19 @@
 
 # SQL, which both SDKs share
 
+LOG-1:
+  a log takes events after a gap:
+    - [events.sql, "follows <= COALESCE({last_stored(given)}, 0) AND", ""]
+  a sealed run takes events:
+    - [events.sql, "run.sealed_at IS NULL AND run.keep_events_ms IS NOT NULL", "run.keep_events_ms IS NOT NULL"]
+LOG-4:
+  an expired log is read:
+    - [events.sql, "<= {now} THEN 1 ELSE 0 END AS has_expired", "< 0 THEN 1 ELSE 0 END AS has_expired"]
+  expiry forgets the number of the end:
+    - [events.sql, "COALESCE(event_count, {last_stored(run_terminal_runs)})", "event_count"]
+LOG-9:
+  attach takes a run that is queued:
+    - [events.sql, "THEN {place(run)} ELSE", "THEN -{place(run)} ELSE"]
 LEDGER-1:
   last writer wins:
     - [signals.sql, "  run.kind IS NULL\n", "  TRUE\n"]

@@ -47,7 +47,9 @@ _BREAKS = (
 def sql_page(database: str) -> str:
     names = read_files(database)[1]
     current = {name: load_block(name, (database,)).statements for name in names}
-    old = {name: load_block(name, (database, "revision-0")).statements for name in names}
+    old = {
+        name: load_block(name, (database, "revision-1", "revision-0")).statements for name in names
+    }
     parts = [
         f"-- Every statement that the SDKs send to {database}, from schema/ledger.\n-- {_NOTICE}",
         _HOW_TO_PASTE[database],

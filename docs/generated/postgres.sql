@@ -168,19 +168,50 @@ CREATE INDEX run_terminal_runs_parked ON run_terminal_runs (created_at, run_id)
 WHERE delivery = 'parked';
 UPDATE run_terminal_format SET revision = 1;
 
+-- name: revision_2
+ALTER TABLE run_terminal_runs ADD COLUMN keep_events_ms BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN event_count INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN output_is_json INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN owner TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN phase TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN usage TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN input TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN requests TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN progress TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN last_active_at BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN retry_after_ms BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN resumes TEXT COLLATE "C";
+ALTER TABLE run_terminal_runs ADD COLUMN passed_to TEXT COLLATE "C";
+CREATE TABLE run_terminal_events (
+  run_id TEXT COLLATE "C" NOT NULL REFERENCES run_terminal_runs ON DELETE CASCADE,
+  last_number INTEGER NOT NULL, events TEXT NOT NULL, PRIMARY KEY (run_id, last_number)
+);
+CREATE TABLE run_terminal_readers (
+  run_id TEXT COLLATE "C" PRIMARY KEY REFERENCES run_terminal_runs ON DELETE CASCADE,
+  read_until BIGINT NOT NULL
+);
+CREATE INDEX run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
+WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_resumes ON run_terminal_runs (resumes) WHERE resumes IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_passed_to ON run_terminal_runs (passed_to)
+WHERE passed_to IS NOT NULL;
+UPDATE run_terminal_format SET revision = 2;
+
 -- name: signal(listed_signals)
 WITH selected AS (
   SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-    member.value ->> 'code' AS code, CAST(member.value ->> 'seals' AS BIGINT) AS seals,
+    member.value ->> 'code' AS code, CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
+    CAST(member.value ->> 'seals' AS BIGINT) AS seals,
     CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
   FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -313,6 +344,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -410,7 +444,9 @@ WITH selected AS (
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-      member.value ->> 'code' AS code, CAST(member.value ->> 'seals' AS BIGINT) AS seals,
+      member.value ->> 'code' AS code,
+      CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
+      CAST(member.value ->> 'seals' AS BIGINT) AS seals,
       CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
     FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
   ) AS given
@@ -428,9 +464,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -563,6 +600,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -681,6 +721,37 @@ WHERE run.sealed_by = run.observed
   )
 ON CONFLICT DO NOTHING;
 
+-- name: mark_json
+UPDATE run_terminal_runs
+SET output_is_json = 1
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT given.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+        member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+        member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
+        CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
+      FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.sealed_by = run.observed
+      AND (
+        given.if_it_stands IS NULL
+        OR given.if_it_stands = CASE
+          WHEN run.kind = 'ok'
+            OR run.kind = given.kind
+            AND run.source = given.source
+            AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+            THEN 1
+          ELSE 0
+        END
+      )
+  )
+);
+
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -719,7 +790,7 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: signal(stops_of_keys)
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -743,9 +814,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -878,6 +950,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -1045,7 +1120,7 @@ WHERE run_id = ANY (
 -- name: signal(expired_of_keys)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1077,9 +1152,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1212,6 +1288,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -1306,7 +1385,7 @@ FROM signalled;
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
 )
 SELECT run_id, run_key,
   COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
@@ -1321,7 +1400,7 @@ SELECT run_id, run_key,
     WHEN delivers = 1
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
   END,
-  CASE WHEN delivers = 1 THEN 0 END,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + GREATEST(
@@ -1345,7 +1424,8 @@ FROM (
     member.value ->> 'tags' AS tags, CAST(member.value ->> 'delivers' AS BIGINT) AS delivers,
     CAST(member.value ->> 'rejects' AS BIGINT) AS rejects,
     CAST(member.value ->> 'behind' AS BIGINT) AS behind,
-    CAST(member.value ->> 'token' AS BIGINT) AS token
+    CAST(member.value ->> 'token' AS BIGINT) AS token,
+    CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms
   FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
 ) AS given
 WHERE rejects = 0
@@ -1392,7 +1472,7 @@ SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = e
   lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
-  turn = excluded.turn
+  keep_events_ms = excluded.keep_events_ms, turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -1433,7 +1513,7 @@ ON CONFLICT DO NOTHING;
 -- name: signal(rivals)
 WITH selected AS (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1455,9 +1535,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1590,6 +1671,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -1809,8 +1893,8 @@ WHERE run_id = ANY (
   )
 );
 WITH selected AS (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -1822,9 +1906,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1957,6 +2042,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2115,7 +2203,7 @@ ORDER BY run.run_id || '';
 -- name: signal_and_list(expired_of_listed)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2146,9 +2234,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2281,6 +2370,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2500,7 +2592,7 @@ WHERE run_id = ANY (
 -- name: signal(expired_ahead)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2550,9 +2642,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2685,6 +2778,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2814,7 +2910,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: signal(expired_with_deliveries)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2845,9 +2941,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2980,6 +3077,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -3171,7 +3271,16 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
-  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+        FROM run_terminal_events AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM run_terminal_runs AS run
 WHERE deliver_at = COALESCE(
   CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
@@ -3286,6 +3395,256 @@ SET delivery = CAST(:state AS TEXT),
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND delivery || '' = 'parked';
 
+-- name: append_events
+INSERT INTO run_terminal_events
+SELECT run_id, last_number, events
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id,
+    CAST(member.value ->> 'follows' AS BIGINT) AS follows,
+    CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
+    member.value ->> 'events' AS events
+  FROM jsonb_array_elements(CAST(:rows AS JSONB)) AS member
+) AS given
+WHERE follows <= COALESCE(
+  (SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = given.run_id),
+  0
+)
+  AND (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.run_id
+      AND run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL FOR SHARE SKIP LOCKED
+  ) = 1
+ON CONFLICT DO NOTHING;
+SELECT run.run_id,
+  COALESCE(
+    (SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = run.run_id),
+    0
+  ) AS stored,
+  CASE
+    WHEN COALESCE(
+      (SELECT read_until FROM run_terminal_readers AS reader WHERE reader.run_id = run.run_id), 0
+    ) > COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+      THEN 1
+    ELSE 0
+  END AS is_read
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND run.sealed_at IS NULL
+  AND run.keep_events_ms IS NOT NULL;
+
+-- name: tell_readers
+SELECT pg_notify('run_terminal', 'run_terminal events')
+FROM run_terminal_readers
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND read_until > COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  )
+LIMIT 1;
+
+-- name: look_at_read
+SELECT run.run_id,
+  CASE
+    WHEN run.sealed_at IS NOT NULL
+      OR NOT (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 1 + COALESCE(
+        run.event_count,
+        (
+          SELECT max(last_number)
+          FROM run_terminal_events AS stored
+          WHERE stored.run_id = run.run_id
+        ),
+        0
+      )
+  END AS end_number,
+  CASE
+    WHEN run.sealed_at + run.keep_events_ms <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      THEN 1
+    ELSE 0
+  END AS has_expired,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL
+      AND COALESCE(
+        (SELECT read_until FROM run_terminal_readers AS reader WHERE reader.run_id = run.run_id), 0
+      ) < COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      ) + 5000
+      THEN 1
+    ELSE CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        OR run.lease_expires_at IS NOT NULL AND run.is_awaited IS NULL
+        THEN 1
+      ELSE 0
+    END
+  END AS needs_attention
+FROM run_terminal_runs AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: read_events
+SELECT given.place, stored.last_number, stored.events
+FROM (
+  SELECT CAST(member.value ->> 'place' AS BIGINT) AS place, member.value ->> 'run_id' AS run_id,
+    CAST(member.value ->> 'seen' AS BIGINT) AS seen
+  FROM jsonb_array_elements(CAST(:positions AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM run_terminal_events AS stored
+  WHERE stored.run_id = given.run_id
+    AND stored.last_number > given.seen
+    AND stored.last_number <= given.seen + CAST(:window AS BIGINT) OFFSET 0
+) AS stored;
+
+-- name: mark_read
+INSERT INTO run_terminal_readers
+SELECT run_id,
+  COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)) + 10000
+FROM (
+  SELECT run_id
+  FROM run_terminal_runs AS run
+  WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    AND run.sealed_at IS NULL
+    AND run.keep_events_ms IS NOT NULL
+  ORDER BY run.run_id || '' FOR SHARE SKIP LOCKED
+) AS listed
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET read_until = excluded.read_until;
+
+-- name: started_run
+SELECT run_id
+FROM run_terminal_runs AS run
+WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: reply_of_key
+SELECT run_id
+FROM (
+  SELECT run_id, kind, turn, started_at
+  FROM run_terminal_runs AS run
+  WHERE run_key = :key AND sealed_at IS NULL
+  UNION ALL
+  SELECT run_id, kind, turn, started_at
+  FROM run_terminal_runs AS run
+  WHERE run_key = :key
+    AND sealed_at >= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:ended_within_ms AS BIGINT)
+) AS run
+ORDER BY kind IS NOT NULL,
+CASE WHEN kind IS NULL THEN COALESCE(run.turn, 0) ELSE -COALESCE(run.turn, 0) END, started_at DESC,
+run_id
+LIMIT 1;
+
+-- name: expired_logs
+SELECT run_id, event_count,
+  (
+    SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = run.run_id
+  ) AS stored
+FROM run_terminal_runs AS run
+WHERE keep_events_ms IS NOT NULL
+  AND sealed_at IS NOT NULL
+  AND sealed_at + keep_events_ms <= COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  )
+ORDER BY sealed_at + keep_events_ms LIMIT 500;
+
+-- name: expire_logs
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND sealed_at + keep_events_ms + 0 <= COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  )
+FOR UPDATE SKIP LOCKED;
+UPDATE run_terminal_runs
+SET keep_events_ms = NULL,
+  event_count = COALESCE(
+    event_count,
+    (
+      SELECT max(last_number)
+      FROM run_terminal_events AS stored
+      WHERE stored.run_id = run_terminal_runs.run_id
+    )
+  )
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at + keep_events_ms + 0 <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+    FOR UPDATE SKIP LOCKED
+  )
+);
+INSERT INTO run_terminal_outputs
+SELECT *
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
+    CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
+  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+) AS given
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+)
+ON CONFLICT DO NOTHING;
+DELETE
+FROM run_terminal_events
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+);
+DELETE
+FROM run_terminal_readers
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+);
+
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -3298,7 +3657,16 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
-  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+        FROM run_terminal_events AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
@@ -5310,7 +5678,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -5328,7 +5696,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -5346,6 +5714,12 @@ ORDER BY run.run_id, history.entry;
 SELECT run_id, output, is_cut
 FROM run_terminal_outputs AS kept
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: get_log
+SELECT last_number, events
+FROM run_terminal_events AS stored
+WHERE run_id = :run_id
+ORDER BY last_number;
 
 -- name: bring_back_keys
 UPDATE run_terminal_runs
@@ -5372,7 +5746,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error
+  delivery_error, output_is_json, keep_events_ms, event_count
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -5388,7 +5762,10 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'turn' AS BIGINT) AS turn, member.value ->> 'delivery' AS delivery,
   CAST(member.value ->> 'deliver_at' AS BIGINT) AS deliver_at,
   CAST(member.value ->> 'attempts' AS BIGINT) AS attempts,
-  member.value ->> 'delivery_error' AS delivery_error
+  member.value ->> 'delivery_error' AS delivery_error,
+  CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
+  CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
+  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -5399,6 +5776,11 @@ INSERT INTO run_terminal_outputs
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
   CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
 FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member;
+INSERT INTO run_terminal_events
+SELECT member.value ->> 'run_id' AS run_id,
+  CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
+  member.value ->> 'events' AS events
+FROM jsonb_array_elements(CAST(:events AS JSONB)) AS member;
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
 FROM (
@@ -5434,6 +5816,21 @@ FOR UPDATE SKIP LOCKED;
 
 -- == What differs when a ledger of revision 0 is opened only for reading ==
 
+-- name: written, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
 -- name: keep_outputs, revision 0
 INSERT INTO run_terminal_outputs
 SELECT given.run_id, given.output, given.is_cut
@@ -5451,7 +5848,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -5470,6 +5868,47 @@ WHERE run.sealed_by = run.observed
   )
 ON CONFLICT DO NOTHING;
 
+-- name: mark_json, revision 0
+UPDATE run_terminal_runs
+SET output_is_json = 1
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT given.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
+        member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
+        member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
+        CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
+      FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.sealed_by = run.observed
+      AND (
+        given.if_it_stands IS NULL
+        OR given.if_it_stands = CASE
+          WHEN run.kind = 'ok'
+            OR run.kind = given.kind
+            AND run.source = given.source
+            AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+            THEN 1
+          ELSE 0
+        END
+      )
+  )
+);
+
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -5479,7 +5918,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -5492,7 +5932,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
@@ -5522,7 +5963,7 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: signal(stops_of_keys), revision 0
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -5536,7 +5977,8 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -5553,9 +5995,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -5688,6 +6131,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -5788,7 +6234,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -5801,7 +6248,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
@@ -5845,7 +6293,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_key = given.run_key
@@ -5873,7 +6322,8 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -5897,7 +6347,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -5908,7 +6359,7 @@ ON CONFLICT DO NOTHING;
 -- name: signal(rivals), revision 0
 WITH selected AS (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -5922,7 +6373,8 @@ WITH selected AS (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -5937,7 +6389,8 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -5946,9 +6399,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6081,6 +6535,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -6189,7 +6646,8 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -6214,7 +6672,8 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -6223,8 +6682,8 @@ WHERE run_id = ANY (
   )
 );
 WITH selected AS (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -6236,7 +6695,8 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_id = given.run_id OFFSET 0
@@ -6245,9 +6705,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6380,6 +6841,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -6480,7 +6944,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -6601,7 +7066,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.blocker OFFSET 0
@@ -6624,7 +7090,7 @@ WHERE run_id = ANY (
 -- name: signal(expired_ahead), revision 0
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -6662,7 +7128,9 @@ WITH selected AS (
               sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
               CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
               CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
-              CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn
+              CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
+              CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+              CAST(NULL AS INTEGER) AS output_is_json
             FROM run_terminal_runs
           ) AS run
           WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -6681,9 +7149,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+      sealed_by
     )
-    SELECT run_id, kind, source, detail, code,
+    SELECT run_id, kind, source, detail, code, event_count,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6816,6 +7285,9 @@ WITH selected AS (
       observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
       sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
       lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -7019,13 +7491,26 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
     ) AS kept
     WHERE kept.run_id = run.run_id
-  ) AS is_cut
+  ) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+          WHERE FALSE
+        ) AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE deliver_at = COALESCE(
@@ -7126,6 +7611,308 @@ WHERE run_id = ANY (
   )
 );
 
+-- name: append_events, revision 0
+INSERT INTO run_terminal_events
+SELECT run_id, last_number, events
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id,
+    CAST(member.value ->> 'follows' AS BIGINT) AS follows,
+    CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
+    member.value ->> 'events' AS events
+  FROM jsonb_array_elements(CAST(:rows AS JSONB)) AS member
+) AS given
+WHERE follows <= COALESCE(
+  (
+    SELECT max(last_number)
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+      WHERE FALSE
+    ) AS stored
+    WHERE stored.run_id = given.run_id
+  ),
+  0
+)
+  AND (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.run_id
+      AND run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL FOR SHARE SKIP LOCKED
+  ) = 1
+ON CONFLICT DO NOTHING;
+SELECT run.run_id,
+  COALESCE(
+    (
+      SELECT max(last_number)
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+        WHERE FALSE
+      ) AS stored
+      WHERE stored.run_id = run.run_id
+    ),
+    0
+  ) AS stored,
+  CASE
+    WHEN COALESCE(
+      (
+        SELECT read_until
+        FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
+        WHERE reader.run_id = run.run_id
+      ),
+      0
+    ) > COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+      THEN 1
+    ELSE 0
+  END AS is_read
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND run.sealed_at IS NULL
+  AND run.keep_events_ms IS NOT NULL;
+
+-- name: look_at_read, revision 0
+SELECT run.run_id,
+  CASE
+    WHEN run.sealed_at IS NOT NULL
+      OR NOT (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 1 + COALESCE(
+        run.event_count,
+        (
+          SELECT max(last_number)
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+            WHERE FALSE
+          ) AS stored
+          WHERE stored.run_id = run.run_id
+        ),
+        0
+      )
+  END AS end_number,
+  CASE
+    WHEN run.sealed_at + run.keep_events_ms <= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    )
+      THEN 1
+    ELSE 0
+  END AS has_expired,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL
+      AND COALESCE(
+        (
+          SELECT read_until
+          FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
+          WHERE reader.run_id = run.run_id
+        ),
+        0
+      ) < COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      ) + 5000
+      THEN 1
+    ELSE CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        OR run.lease_expires_at IS NOT NULL AND FALSE
+        THEN 1
+      ELSE 0
+    END
+  END AS needs_attention
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: read_events, revision 0
+SELECT given.place, stored.last_number, stored.events
+FROM (
+  SELECT CAST(member.value ->> 'place' AS BIGINT) AS place, member.value ->> 'run_id' AS run_id,
+    CAST(member.value ->> 'seen' AS BIGINT) AS seen
+  FROM jsonb_array_elements(CAST(:positions AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
+  ) AS stored
+  WHERE stored.run_id = given.run_id
+    AND stored.last_number > given.seen
+    AND stored.last_number <= given.seen + CAST(:window AS BIGINT) OFFSET 0
+) AS stored;
+
+-- name: started_run, revision 0
+SELECT run_id
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: reply_of_key, revision 0
+SELECT run_id
+FROM (
+  SELECT run_id, kind, turn, started_at
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_key = :key AND sealed_at IS NULL
+  UNION ALL
+  SELECT run_id, kind, turn, started_at
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_key = :key
+    AND sealed_at >= COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) - CAST(:ended_within_ms AS BIGINT)
+) AS run
+ORDER BY kind IS NOT NULL,
+CASE WHEN kind IS NULL THEN COALESCE(run.turn, 0) ELSE -COALESCE(run.turn, 0) END, started_at DESC,
+run_id
+LIMIT 1;
+
+-- name: expired_logs, revision 0
+SELECT run_id, event_count,
+  (
+    SELECT max(last_number)
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+      WHERE FALSE
+    ) AS stored
+    WHERE stored.run_id = run.run_id
+  ) AS stored
+FROM run_terminal_runs AS run
+WHERE keep_events_ms IS NOT NULL
+  AND sealed_at IS NOT NULL
+  AND sealed_at + keep_events_ms <= COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  )
+ORDER BY sealed_at + keep_events_ms LIMIT 500;
+
+-- name: expire_logs, revision 0
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND sealed_at + keep_events_ms + 0 <= COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  )
+FOR UPDATE SKIP LOCKED;
+UPDATE run_terminal_runs
+SET keep_events_ms = NULL,
+  event_count = COALESCE(
+    event_count,
+    (
+      SELECT max(last_number)
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+        WHERE FALSE
+      ) AS stored
+      WHERE stored.run_id = run_terminal_runs.run_id
+    )
+  )
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at + keep_events_ms + 0 <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+    FOR UPDATE SKIP LOCKED
+  )
+);
+INSERT INTO run_terminal_outputs
+SELECT *
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
+    CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
+  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
+) AS given
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+)
+ON CONFLICT DO NOTHING;
+DELETE
+FROM run_terminal_events
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+);
+DELETE
+FROM run_terminal_readers
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND keep_events_ms IS NULL
+  )
+);
+
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -7135,7 +7922,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id;
@@ -7157,13 +7945,26 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
     ) AS kept
     WHERE kept.run_id = run.run_id
-  ) AS is_cut
+  ) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+          WHERE FALSE
+        ) AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
@@ -7177,7 +7978,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7242,7 +8044,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7306,7 +8109,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7371,7 +8175,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7437,7 +8242,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7503,7 +8309,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7576,7 +8383,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -7643,7 +8451,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7707,7 +8516,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7770,7 +8580,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7834,7 +8645,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7899,7 +8711,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7964,7 +8777,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -8036,7 +8850,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -8104,7 +8919,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -8272,7 +9088,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -8443,7 +9260,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = CAST(:key AS TEXT)
@@ -8613,7 +9431,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = CAST(:key AS TEXT)
@@ -8784,7 +9603,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -8956,7 +9776,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -9128,7 +9949,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -9307,7 +10129,8 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -9482,7 +10305,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -9543,7 +10367,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -9556,7 +10380,8 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run_id = :run_id
@@ -9574,7 +10399,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -9587,7 +10412,8 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run_id > :after
@@ -9608,11 +10434,19 @@ FROM (
 ) AS kept
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
+-- name: get_log, revision 0
+SELECT last_number, events
+FROM (
+  SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
+) AS stored
+WHERE run_id = :run_id
+ORDER BY last_number;
+
 -- name: insert_whole, revision 0
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error
+  delivery_error, output_is_json, keep_events_ms, event_count
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -9628,7 +10462,10 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'turn' AS BIGINT) AS turn, member.value ->> 'delivery' AS delivery,
   CAST(member.value ->> 'deliver_at' AS BIGINT) AS deliver_at,
   CAST(member.value ->> 'attempts' AS BIGINT) AS attempts,
-  member.value ->> 'delivery_error' AS delivery_error
+  member.value ->> 'delivery_error' AS delivery_error,
+  CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
+  CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
+  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -9639,6 +10476,11 @@ INSERT INTO run_terminal_outputs
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
   CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
 FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member;
+INSERT INTO run_terminal_events
+SELECT member.value ->> 'run_id' AS run_id,
+  CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
+  member.value ->> 'events' AS events
+FROM jsonb_array_elements(CAST(:events AS JSONB)) AS member;
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
 FROM (
@@ -9653,7 +10495,8 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0

@@ -107,6 +107,39 @@ CREATE INDEX run_terminal_runs_parked ON run_terminal_runs (created_at, run_id)
 WHERE delivery = 'parked';
 UPDATE run_terminal_format SET revision = 1;
 
+-- name: revision_2
+ALTER TABLE run_terminal_runs ADD COLUMN keep_events_ms BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN event_count INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN output_is_json INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN owner TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN phase TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN usage TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN input TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN requests TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN progress TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN last_active_at BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN retry_after_ms BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN resumes TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN passed_to TEXT;
+CREATE TABLE run_terminal_events (
+  run_id TEXT NOT NULL , last_number INTEGER NOT NULL, events TEXT NOT NULL,
+  PRIMARY KEY (run_id, last_number)
+);
+CREATE TABLE run_terminal_readers (
+  run_id TEXT PRIMARY KEY , read_until BIGINT NOT NULL
+) WITHOUT ROWID;
+CREATE TRIGGER run_terminal_logs_deleted AFTER DELETE ON run_terminal_runs BEGIN DELETE
+FROM run_terminal_events
+WHERE run_id = old.run_id; DELETE
+FROM run_terminal_readers
+WHERE run_id = old.run_id; END;
+CREATE INDEX run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
+WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_resumes ON run_terminal_runs (resumes) WHERE resumes IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_passed_to ON run_terminal_runs (passed_to)
+WHERE passed_to IS NOT NULL;
+UPDATE run_terminal_format SET revision = 2;
+
 -- name: signal(listed_signals)
 INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
@@ -114,6 +147,7 @@ FROM (
   SELECT json_extract(member.value, '$.run_id') AS run_id,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
     json_extract(member.value, '$.detail') AS detail, json_extract(member.value, '$.code') AS code,
+    json_extract(member.value, '$.event_count') AS event_count,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -144,14 +178,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT json_extract(member.value, '$.run_id') AS run_id,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
     json_extract(member.value, '$.detail') AS detail, json_extract(member.value, '$.code') AS code,
+    json_extract(member.value, '$.event_count') AS event_count,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -272,6 +308,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -352,7 +389,9 @@ FROM (
       json_extract(member.value, '$.kind') AS kind,
       json_extract(member.value, '$.source') AS source,
       json_extract(member.value, '$.detail') AS detail,
-      json_extract(member.value, '$.code') AS code, json_extract(member.value, '$.seals') AS seals,
+      json_extract(member.value, '$.code') AS code,
+      json_extract(member.value, '$.event_count') AS event_count,
+      json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
   ) AS given
@@ -394,10 +433,11 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT *
   FROM (
@@ -405,7 +445,9 @@ FROM (
       json_extract(member.value, '$.kind') AS kind,
       json_extract(member.value, '$.source') AS source,
       json_extract(member.value, '$.detail') AS detail,
-      json_extract(member.value, '$.code') AS code, json_extract(member.value, '$.seals') AS seals,
+      json_extract(member.value, '$.code') AS code,
+      json_extract(member.value, '$.event_count') AS event_count,
+      json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
   ) AS given
@@ -537,6 +579,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -634,6 +677,36 @@ WHERE run.sealed_by = run.observed
   )
 ON CONFLICT DO NOTHING;
 
+-- name: mark_json
+UPDATE run_terminal_runs
+SET output_is_json = 1
+WHERE run_id IN (
+  SELECT given.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.kind') AS kind,
+      json_extract(member.value, '$.source') AS source,
+      json_extract(member.value, '$.detail') AS detail,
+      json_extract(member.value, '$.output') AS output,
+      json_extract(member.value, '$.is_cut') AS is_cut,
+      json_extract(member.value, '$.if_it_stands') AS if_it_stands
+    FROM json_each(:outputs) AS member
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE run.sealed_by = run.observed
+    AND (
+      given.if_it_stands IS NULL
+      OR given.if_it_stands = CASE
+        WHEN run.kind = 'ok'
+          OR run.kind = given.kind
+          AND run.source = given.source
+          AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+          THEN 1
+        ELSE 0
+      END
+    )
+);
+
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -674,7 +747,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -718,13 +791,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -858,6 +932,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -996,7 +1071,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1049,13 +1124,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1198,6 +1274,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -1271,11 +1348,11 @@ WHERE (
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
 )
 SELECT run_id, run_key, :now, :now, :now, lease_ms, :now + lease_ms, 0, parent, tags, token,
   CASE WHEN delivers = 1 THEN 'owed' END, CASE WHEN delivers = 1 THEN :now END,
-  CASE WHEN delivers = 1 THEN 0 END,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + max(
@@ -1301,7 +1378,8 @@ FROM (
     json_extract(member.value, '$.delivers') AS delivers,
     json_extract(member.value, '$.rejects') AS rejects,
     json_extract(member.value, '$.behind') AS behind,
-    json_extract(member.value, '$.token') AS token
+    json_extract(member.value, '$.token') AS token,
+    json_extract(member.value, '$.keep_events_ms') AS keep_events_ms
   FROM json_each(:starts) AS member
 ) AS given
 WHERE rejects = 0
@@ -1346,7 +1424,7 @@ SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = e
   lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
-  turn = excluded.turn
+  keep_events_ms = excluded.keep_events_ms, turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -1388,7 +1466,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1429,13 +1507,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1566,6 +1645,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -1752,8 +1832,8 @@ WHERE run_id IN (
 INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -1788,13 +1868,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -1919,6 +2000,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2046,7 +2128,7 @@ ORDER BY run.run_id || '';
 SELECT run_id
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2076,7 +2158,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2128,13 +2210,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2276,6 +2359,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2448,7 +2532,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2511,13 +2595,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2670,6 +2755,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2768,7 +2854,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2821,13 +2907,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2970,6 +3057,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -3128,7 +3216,16 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
-  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+        FROM run_terminal_events AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM run_terminal_runs AS run
 WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
   AND sealed_at IS NOT NULL
@@ -3227,6 +3324,203 @@ SET delivery = CAST(:state AS TEXT),
   attempts = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN 0 ELSE attempts END
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND delivery || '' = 'parked';
 
+-- name: append_events
+INSERT INTO run_terminal_events
+SELECT run_id, last_number, events
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.follows') AS follows,
+    json_extract(member.value, '$.last_number') AS last_number,
+    json_extract(member.value, '$.events') AS events
+  FROM json_each(:rows) AS member
+) AS given
+WHERE follows <= COALESCE(
+  (SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = given.run_id),
+  0
+)
+  AND (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.run_id AND run.sealed_at IS NULL AND run.keep_events_ms IS NOT NULL
+  ) = 1
+ON CONFLICT DO NOTHING;
+SELECT run.run_id,
+  COALESCE(
+    (SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = run.run_id),
+    0
+  ) AS stored,
+  CASE
+    WHEN COALESCE(
+      (SELECT read_until FROM run_terminal_readers AS reader WHERE reader.run_id = run.run_id), 0
+    ) > :now
+      THEN 1
+    ELSE 0
+  END AS is_read
+FROM json_each(:run_ids) AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+  AND run.sealed_at IS NULL
+  AND run.keep_events_ms IS NOT NULL;
+
+-- name: look_at_read
+SELECT run.run_id,
+  CASE
+    WHEN run.sealed_at IS NOT NULL
+      OR NOT (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 1 + COALESCE(
+        run.event_count,
+        (
+          SELECT max(last_number)
+          FROM run_terminal_events AS stored
+          WHERE stored.run_id = run.run_id
+        ),
+        0
+      )
+  END AS end_number,
+  CASE WHEN run.sealed_at + run.keep_events_ms <= :now THEN 1 ELSE 0 END AS has_expired,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL
+      AND COALESCE(
+        (SELECT read_until FROM run_terminal_readers AS reader WHERE reader.run_id = run.run_id), 0
+      ) < :now + 5000
+      THEN 1
+    ELSE CASE
+      WHEN run.lease_expires_at <= :now OR run.lease_expires_at IS NOT NULL AND FALSE THEN 1 ELSE 0
+    END
+  END AS needs_attention
+FROM json_each(:run_ids) AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+  AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: read_events
+SELECT given.place, stored.last_number, stored.events
+FROM (
+  SELECT json_extract(member.value, '$.place') AS place,
+    json_extract(member.value, '$.run_id') AS run_id, json_extract(member.value, '$.seen') AS seen
+  FROM json_each(:positions) AS member
+) AS given
+CROSS JOIN run_terminal_events AS stored ON stored.run_id = given.run_id
+  AND stored.last_number > given.seen
+  AND stored.last_number <= given.seen + CAST(:window AS BIGINT);
+
+-- name: mark_read
+INSERT INTO run_terminal_readers
+SELECT run_id, :now + 10000
+FROM (
+  SELECT run_id
+  FROM run_terminal_runs AS run
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+    AND run.sealed_at IS NULL
+    AND run.keep_events_ms IS NOT NULL
+  ORDER BY run.run_id || ''
+) AS listed
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET read_until = excluded.read_until;
+
+-- name: started_run
+SELECT run_id
+FROM run_terminal_runs AS run
+WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: reply_of_key
+SELECT run_id
+FROM (
+  SELECT run_id, kind, turn, started_at
+  FROM run_terminal_runs AS run
+  WHERE run_key = :key AND sealed_at IS NULL
+  UNION ALL
+  SELECT run_id, kind, turn, started_at
+  FROM run_terminal_runs AS run
+  WHERE run_key = :key AND sealed_at >= :now - CAST(:ended_within_ms AS BIGINT)
+) AS run
+ORDER BY kind IS NOT NULL,
+CASE WHEN kind IS NULL THEN COALESCE(run.turn, 0) ELSE -COALESCE(run.turn, 0) END, started_at DESC,
+run_id
+LIMIT 1;
+
+-- name: expired_logs
+SELECT run_id, event_count,
+  (
+    SELECT max(last_number) FROM run_terminal_events AS stored WHERE stored.run_id = run.run_id
+  ) AS stored
+FROM run_terminal_runs AS run
+WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL AND sealed_at + keep_events_ms <= :now
+ORDER BY sealed_at + keep_events_ms LIMIT 500;
+
+-- name: expire_logs
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND sealed_at + keep_events_ms + 0 <= :now;
+UPDATE run_terminal_runs
+SET keep_events_ms = NULL,
+  event_count = COALESCE(
+    event_count,
+    (
+      SELECT max(last_number)
+      FROM run_terminal_events AS stored
+      WHERE stored.run_id = run_terminal_runs.run_id
+    )
+  )
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+    AND sealed_at + keep_events_ms + 0 <= :now
+);
+INSERT INTO run_terminal_outputs
+SELECT *
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.output') AS output,
+    json_extract(member.value, '$.is_cut') AS is_cut
+  FROM json_each(:outputs) AS member
+) AS given
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+)
+ON CONFLICT DO NOTHING;
+DELETE
+FROM run_terminal_events
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+);
+DELETE
+FROM run_terminal_readers
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+);
+
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -3239,7 +3533,16 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
-  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+        FROM run_terminal_events AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 
@@ -5268,7 +5571,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -5286,7 +5589,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -5304,6 +5607,12 @@ ORDER BY run.run_id, history.entry;
 SELECT run_id, output, is_cut
 FROM run_terminal_outputs AS kept
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
+
+-- name: get_log
+SELECT last_number, events
+FROM run_terminal_events AS stored
+WHERE run_id = :run_id
+ORDER BY last_number;
 
 -- name: bring_back_keys
 UPDATE run_terminal_runs
@@ -5323,7 +5632,7 @@ DELETE FROM run_terminal_runs WHERE run_id IN (SELECT value FROM json_each(:run_
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error
+  delivery_error, output_is_json, keep_events_ms, event_count
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -5342,7 +5651,10 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.delivery') AS delivery,
   json_extract(member.value, '$.deliver_at') AS deliver_at,
   json_extract(member.value, '$.attempts') AS attempts,
-  json_extract(member.value, '$.delivery_error') AS delivery_error
+  json_extract(member.value, '$.delivery_error') AS delivery_error,
+  json_extract(member.value, '$.output_is_json') AS output_is_json,
+  json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
+  json_extract(member.value, '$.event_count') AS event_count
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -5355,6 +5667,11 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.output') AS output,
   json_extract(member.value, '$.is_cut') AS is_cut
 FROM json_each(:outputs) AS member;
+INSERT INTO run_terminal_events
+SELECT json_extract(member.value, '$.run_id') AS run_id,
+  json_extract(member.value, '$.last_number') AS last_number,
+  json_extract(member.value, '$.events') AS events
+FROM json_each(:events) AS member;
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
 FROM (
@@ -5388,6 +5705,21 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 
 -- == What differs when a ledger of revision 0 is opened only for reading ==
 
+-- name: written, revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+FROM json_each(:run_ids) AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.value;
+
 -- name: keep_outputs, revision 0
 INSERT INTO run_terminal_outputs
 SELECT given.run_id, given.output, given.is_cut
@@ -5405,7 +5737,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.sealed_by = run.observed
@@ -5422,6 +5755,44 @@ WHERE run.sealed_by = run.observed
   )
 ON CONFLICT DO NOTHING;
 
+-- name: mark_json, revision 0
+UPDATE run_terminal_runs
+SET output_is_json = 1
+WHERE run_id IN (
+  SELECT given.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.kind') AS kind,
+      json_extract(member.value, '$.source') AS source,
+      json_extract(member.value, '$.detail') AS detail,
+      json_extract(member.value, '$.output') AS output,
+      json_extract(member.value, '$.is_cut') AS is_cut,
+      json_extract(member.value, '$.if_it_stands') AS if_it_stands
+    FROM json_each(:outputs) AS member
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_id = given.run_id
+  WHERE run.sealed_by = run.observed
+    AND (
+      given.if_it_stands IS NULL
+      OR given.if_it_stands = CASE
+        WHEN run.kind = 'ok'
+          OR run.kind = given.kind
+          AND run.source = given.source
+          AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
+          THEN 1
+        ELSE 0
+      END
+    )
+);
+
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -5431,7 +5802,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
@@ -5444,7 +5816,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
@@ -5476,7 +5849,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -5490,7 +5863,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -5528,13 +5902,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -5548,7 +5923,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -5676,6 +6052,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -5755,7 +6132,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
@@ -5768,7 +6146,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
@@ -5811,7 +6190,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_key = given.run_key
   AND run.sealed_at >= :now - given.age_ms - 1000;
@@ -5831,7 +6211,8 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -5851,7 +6232,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token
@@ -5862,7 +6244,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -5875,7 +6257,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run ON run.run_id = given.run_id
     WHERE run.start_token = given.token
@@ -5886,7 +6269,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -5918,13 +6302,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -5937,7 +6322,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run ON run.run_id = given.run_id
     WHERE run.start_token = given.token
@@ -5948,7 +6334,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -6070,6 +6457,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6155,7 +6543,8 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -6175,7 +6564,8 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -6183,8 +6573,8 @@ WHERE run_id IN (
 INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -6195,7 +6585,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -6226,13 +6617,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
-    1 AS is_known
+  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -6243,7 +6635,8 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -6364,6 +6757,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6443,7 +6837,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NOT NULL
@@ -6511,7 +6906,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.blocker;
 
@@ -6520,7 +6916,7 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -6555,7 +6951,8 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run ON run.run_key = given.run_key
         AND run.sealed_at IS NULL
@@ -6591,13 +6988,14 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
+  sealed_by
 )
-SELECT run_id, kind, source, detail, code, :now, :now, 1, CASE WHEN seals = 1 THEN :now END,
-  CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -6632,7 +7030,8 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
         FROM run_terminal_runs
       ) AS run ON run.run_key = given.run_key
         AND run.sealed_at IS NULL
@@ -6758,6 +7157,7 @@ END,
   observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6928,13 +7328,26 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
     ) AS kept
     WHERE kept.run_id = run.run_id
-  ) AS is_cut
+  ) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+          WHERE FALSE
+        ) AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
@@ -7024,6 +7437,265 @@ WHERE run_id IN (
     AND deliver_at + 0 = -100000000000001
 );
 
+-- name: append_events, revision 0
+INSERT INTO run_terminal_events
+SELECT run_id, last_number, events
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.follows') AS follows,
+    json_extract(member.value, '$.last_number') AS last_number,
+    json_extract(member.value, '$.events') AS events
+  FROM json_each(:rows) AS member
+) AS given
+WHERE follows <= COALESCE(
+  (
+    SELECT max(last_number)
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+      WHERE FALSE
+    ) AS stored
+    WHERE stored.run_id = given.run_id
+  ),
+  0
+)
+  AND (
+    SELECT 1
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.run_id AND run.sealed_at IS NULL AND run.keep_events_ms IS NOT NULL
+  ) = 1
+ON CONFLICT DO NOTHING;
+SELECT run.run_id,
+  COALESCE(
+    (
+      SELECT max(last_number)
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+        WHERE FALSE
+      ) AS stored
+      WHERE stored.run_id = run.run_id
+    ),
+    0
+  ) AS stored,
+  CASE
+    WHEN COALESCE(
+      (
+        SELECT read_until
+        FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
+        WHERE reader.run_id = run.run_id
+      ),
+      0
+    ) > :now
+      THEN 1
+    ELSE 0
+  END AS is_read
+FROM json_each(:run_ids) AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.value
+  AND run.sealed_at IS NULL
+  AND run.keep_events_ms IS NOT NULL;
+
+-- name: look_at_read, revision 0
+SELECT run.run_id,
+  CASE
+    WHEN run.sealed_at IS NOT NULL
+      OR NOT (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      THEN 1 + COALESCE(
+        run.event_count,
+        (
+          SELECT max(last_number)
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+            WHERE FALSE
+          ) AS stored
+          WHERE stored.run_id = run.run_id
+        ),
+        0
+      )
+  END AS end_number,
+  CASE WHEN run.sealed_at + run.keep_events_ms <= :now THEN 1 ELSE 0 END AS has_expired,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND run.keep_events_ms IS NOT NULL
+      AND COALESCE(
+        (
+          SELECT read_until
+          FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
+          WHERE reader.run_id = run.run_id
+        ),
+        0
+      ) < :now + 5000
+      THEN 1
+    ELSE CASE
+      WHEN run.lease_expires_at <= :now OR run.lease_expires_at IS NOT NULL AND FALSE THEN 1 ELSE 0
+    END
+  END AS needs_attention
+FROM json_each(:run_ids) AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.value
+  AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: read_events, revision 0
+SELECT given.place, stored.last_number, stored.events
+FROM (
+  SELECT json_extract(member.value, '$.place') AS place,
+    json_extract(member.value, '$.run_id') AS run_id, json_extract(member.value, '$.seen') AS seen
+  FROM json_each(:positions) AS member
+) AS given
+CROSS JOIN (
+  SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
+) AS stored ON stored.run_id = given.run_id
+  AND stored.last_number > given.seen
+  AND stored.last_number <= given.seen + CAST(:window AS BIGINT);
+
+-- name: started_run, revision 0
+SELECT run_id
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
+
+-- name: reply_of_key, revision 0
+SELECT run_id
+FROM (
+  SELECT run_id, kind, turn, started_at
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_key = :key AND sealed_at IS NULL
+  UNION ALL
+  SELECT run_id, kind, turn, started_at
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run_key = :key AND sealed_at >= :now - CAST(:ended_within_ms AS BIGINT)
+) AS run
+ORDER BY kind IS NOT NULL,
+CASE WHEN kind IS NULL THEN COALESCE(run.turn, 0) ELSE -COALESCE(run.turn, 0) END, started_at DESC,
+run_id
+LIMIT 1;
+
+-- name: expired_logs, revision 0
+SELECT run_id, event_count,
+  (
+    SELECT max(last_number)
+    FROM (
+      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+      WHERE FALSE
+    ) AS stored
+    WHERE stored.run_id = run.run_id
+  ) AS stored
+FROM run_terminal_runs AS run
+WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL AND sealed_at + keep_events_ms <= :now
+ORDER BY sealed_at + keep_events_ms LIMIT 500;
+
+-- name: expire_logs, revision 0
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND sealed_at + keep_events_ms + 0 <= :now;
+UPDATE run_terminal_runs
+SET keep_events_ms = NULL,
+  event_count = COALESCE(
+    event_count,
+    (
+      SELECT max(last_number)
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+        WHERE FALSE
+      ) AS stored
+      WHERE stored.run_id = run_terminal_runs.run_id
+    )
+  )
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+    AND sealed_at + keep_events_ms + 0 <= :now
+);
+INSERT INTO run_terminal_outputs
+SELECT *
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.output') AS output,
+    json_extract(member.value, '$.is_cut') AS is_cut
+  FROM json_each(:outputs) AS member
+) AS given
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+)
+ON CONFLICT DO NOTHING;
+DELETE
+FROM run_terminal_events
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+);
+DELETE
+FROM run_terminal_readers
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND keep_events_ms IS NULL
+);
+
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
@@ -7033,7 +7705,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id;
@@ -7055,13 +7728,26 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
     ) AS kept
     WHERE kept.run_id = run.run_id
-  ) AS is_cut
+  ) AS is_cut,
+  run.output_is_json,
+  CASE
+    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+      THEN (
+        SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+          WHERE FALSE
+        ) AS stored
+        WHERE stored.run_id = run.run_id
+      )
+  END AS log
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
@@ -7075,7 +7761,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7141,7 +7828,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7206,7 +7894,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7272,7 +7961,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7339,7 +8029,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7406,7 +8097,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7478,7 +8170,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.name = :tag_name
@@ -7544,7 +8237,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7609,7 +8303,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7673,7 +8368,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -7738,7 +8434,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7804,7 +8501,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7870,7 +8568,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -7941,7 +8640,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.name = :tag_name
@@ -8008,7 +8708,8 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -8177,7 +8878,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -8349,7 +9051,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = CAST(:key AS TEXT)
@@ -8520,7 +9223,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = CAST(:key AS TEXT)
@@ -8692,7 +9396,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -8865,7 +9570,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -9038,7 +9744,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -9216,7 +9923,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run ON run.run_id = given.run_id
     WHERE given.name = :tag_name
@@ -9390,7 +10098,8 @@ FROM (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
       FROM run_terminal_runs
     ) AS run
     WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -9452,7 +10161,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -9465,7 +10174,8 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run_id = :run_id
@@ -9483,7 +10193,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by,
+    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -9496,7 +10206,8 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
     FROM run_terminal_runs
   ) AS run
   WHERE run_id > :after
@@ -9517,11 +10228,19 @@ FROM (
 ) AS kept
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 
+-- name: get_log, revision 0
+SELECT last_number, events
+FROM (
+  SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
+) AS stored
+WHERE run_id = :run_id
+ORDER BY last_number;
+
 -- name: insert_whole, revision 0
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error
+  delivery_error, output_is_json, keep_events_ms, event_count
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -9540,7 +10259,10 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.delivery') AS delivery,
   json_extract(member.value, '$.deliver_at') AS deliver_at,
   json_extract(member.value, '$.attempts') AS attempts,
-  json_extract(member.value, '$.delivery_error') AS delivery_error
+  json_extract(member.value, '$.delivery_error') AS delivery_error,
+  json_extract(member.value, '$.output_is_json') AS output_is_json,
+  json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
+  json_extract(member.value, '$.event_count') AS event_count
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -9553,6 +10275,11 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.output') AS output,
   json_extract(member.value, '$.is_cut') AS is_cut
 FROM json_each(:outputs) AS member;
+INSERT INTO run_terminal_events
+SELECT json_extract(member.value, '$.run_id') AS run_id,
+  json_extract(member.value, '$.last_number') AS last_number,
+  json_extract(member.value, '$.events') AS events
+FROM json_each(:events) AS member;
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
 FROM (
@@ -9566,7 +10293,8 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         AgentTimeoutError,
     )
     from .contract.agent_outcome import AgentRunOutcome
+    from .contract.event import EventType, RunEvent
     from .contract.project import ClientProtocol, project
     from .contract.resolve import Observation, resolve
     from .contract.termination import TerminationReason
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from .supervisor.core.plan import IfBusy
     from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
     from .supervisor.handle import RunHandle
+    from .supervisor.message import Message
     from .supervisor.options import RunOptions
     from .supervisor.run import Run
     from .supervisor.runtime.clock import Clock
@@ -59,15 +61,18 @@ __all__ = [
     "ContractError",
     "Delivery",
     "DeliveryState",
+    "EventType",
     "FinishProblem",
     "HistoryEntry",
     "IfBusy",
     "KeyBusyError",
     "Ledger",
     "LedgerError",
+    "Message",
     "Observation",
     "ProviderError",
     "Run",
+    "RunEvent",
     "RunFailedError",
     "RunFilters",
     "RunHandle",
@@ -123,6 +128,9 @@ _LAZY = {
     "RunHandle": "supervisor.handle",
     "IfBusy": "supervisor.core.plan",
     "RunOptions": "supervisor.options",
+    "EventType": "contract.event",
+    "RunEvent": "contract.event",
+    "Message": "supervisor.message",
     "Run": "supervisor.run",
     "Supervisor": "supervisor.supervisor",
 }

@@ -18,7 +18,7 @@ WHERE {is_listed} AND lease_expires_at + 0 <> {now} + lease_ms
 
 -- name: owner_lost
 SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-  CAST(NULL AS TEXT) AS code, 1 AS seals, 0 AS is_known
+  {nothing_to_keep}, 1 AS seals, 0 AS is_known
 FROM run_terminal_runs AS run WHERE {is_readable}
 
 -- name: long_enough_ago

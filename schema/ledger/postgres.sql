@@ -10,6 +10,8 @@ REFERENCES run_terminal_runs ON DELETE CASCADE
 
 -- name: delete_with_runs
 
+-- name: delete_logs_with_runs
+
 -- name: columns_of_format
 SELECT attname AS name FROM pg_catalog.pg_attribute WHERE attrelid = (
   SELECT class.oid FROM pg_catalog.pg_class AS class
@@ -24,6 +26,9 @@ COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS B
 
 -- name: greatest
 GREATEST
+
+-- name: joined
+string_agg
 
 -- name: in
 = ANY (ARRAY(SELECT json_array_elements_text(CAST(:@ AS JSON))))
@@ -44,8 +49,11 @@ CAST(member.value ->> '@' AS BIGINT) AS @
 -- The offset makes it one look into an index for each given row, whatever the statistics say.
 CROSS JOIN LATERAL (SELECT * FROM {runs} AS run WHERE {@} OFFSET 0) AS run
 
+-- name: join_events
+CROSS JOIN LATERAL (SELECT * FROM {events} AS stored WHERE {@} OFFSET 0) AS stored
+
 -- name: listed_runs
-run_terminal_runs AS run WHERE {is_listed}
+{runs} AS run WHERE {is_listed}
 
 -- name: settings
 -- Each lasts for one transaction, so a pooler's other clients never meet it.
@@ -89,6 +97,9 @@ FOR UPDATE
 
 -- name: unless_locked
 FOR UPDATE SKIP LOCKED
+
+-- name: shared_unless_locked
+FOR SHARE SKIP LOCKED
 
 -- name: lock_keys
 -- Row locks cannot order two starts whose rows do not exist yet.
@@ -144,6 +155,10 @@ WHERE {is_listed} AND sealed_at IS NULL AND {is_not_marked} {unless_locked}
 
 -- name: mark_awaited
 UPDATE run_terminal_runs SET is_awaited = 1 WHERE run_id {among(unmarked)}
+
+-- name: tell_readers
+SELECT pg_notify('run_terminal', 'run_terminal events') FROM run_terminal_readers
+WHERE {is_listed} AND read_until > {now} LIMIT 1
 
 -- name: version
 -- Nothing: the server has no cheap sign that nothing has changed.

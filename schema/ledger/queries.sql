@@ -14,7 +14,11 @@
 -- name: select_outcomes
 SELECT {record_columns},
   (SELECT output FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS output,
-  (SELECT is_cut FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS is_cut
+  (SELECT is_cut FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS is_cut,
+  run.output_is_json,
+  -- Its owner did not seal it, so its output may be only in its events.
+  CASE WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
+    THEN {whole_log} END AS log
 FROM {runs} AS run
 
 -- name: outcomes

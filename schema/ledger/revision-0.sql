@@ -1,10 +1,9 @@
--- What replaces the tables when a ledger from before revision 1 is opened only for reading.
+-- What also replaces the tables, after revision-1.sql, for a ledger from before revision 1.
 
 -- name: runs
-(SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-  lease_ms, lease_expires_at, observed, sealed_by, {no_text} AS code, {no_text} AS parent,
+(SELECT {columns_of_revision_0}, {no_text} AS code, {no_text} AS parent,
   {no_text} AS tags, {no_text} AS delivery, {no_text} AS delivery_error,
-  CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn
+  CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn, {no_log}
 FROM run_terminal_runs)
 
 -- name: tags
@@ -12,9 +11,6 @@ FROM run_terminal_runs)
 
 -- name: outputs
 (SELECT {no_text} AS run_id, {no_text} AS output, 0 AS is_cut WHERE FALSE)
-
--- name: no_text
-CAST(NULL AS TEXT)
 
 -- name: is_not_marked
 FALSE

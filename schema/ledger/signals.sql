@@ -1,7 +1,7 @@
 -- Signals. Each store has {signal(selection)}, which appends each selected signal to its run's
 -- history and merges it. A selection has a run at most once. common.sql explains the notation.
 --
--- sent: signal(listed_signals) signal(repeated_signals) keep_outputs
+-- sent: signal(listed_signals) signal(repeated_signals) keep_outputs mark_json
 -- sent: before_stops signal(stops_of_keys) stop_targets sealed_since_stops
 
 -- name: observed_wins
@@ -18,10 +18,14 @@ run.kind = @.kind AND run.source = @.source AND COALESCE(run.detail, '') = COALE
 -- name: may_be_signalled
 ({is_readable} OR CAST(:reads_nothing? AS INTEGER) = 1)
 
+-- name: nothing_to_keep
+CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count
+
 -- name: merge
-INSERT INTO run_terminal_runs AS run
-  (run_id, kind, source, detail, code, created_at, updated_at, observed, sealed_at, sealed_by)
-SELECT run_id, kind, source, detail, code, {now}, {now}, 1,
+INSERT INTO run_terminal_runs AS run (
+  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at, sealed_by
+)
+SELECT run_id, kind, source, detail, code, event_count, {now}, {now}, 1,
   CASE WHEN seals = 1 THEN {now} END, CASE WHEN seals = 1 THEN 1 END
 FROM ({@}) AS given WHERE TRUE
 ON CONFLICT (run_id) DO UPDATE SET
@@ -33,6 +37,7 @@ ON CONFLICT (run_id) DO UPDATE SET
   sealed_at  = COALESCE(run.sealed_at, excluded.sealed_at),
   sealed_by  = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   code = CASE WHEN excluded.code IS NOT NULL AND run.sealed_at IS NULL
     AND ({observed_wins} OR {has_terminal_of(excluded)}) THEN excluded.code ELSE run.code END
 WHERE {may_be_signalled}
@@ -40,7 +45,7 @@ WHERE {may_be_signalled}
 -- name: listed_signals
 -- `is_known` means that the run's owner sent it, and so need not be told.
 SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(code)},
-  {number(seals)}, {number(is_known)}
+  {number(event_count)}, {number(seals)}, {number(is_known)}
 FROM {each(signals)}
 
 -- name: repeated_signals
@@ -60,7 +65,7 @@ run.run_key = given.run_key AND run.sealed_at IS NULL
 -- name: stops_of_keys
 -- A repeated stop has an age. It is not meant for the runs that have started since it was asked for.
 SELECT run.run_id, given.kind, given.source, given.detail,
-  CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+  {nothing_to_keep}, 0 AS seals, 0 AS is_known
 FROM {listed_stops} {join_runs(is_open_of_key)}
 WHERE given.age_ms IS NULL
   OR run.started_at <= {now} - given.age_ms AND ({has_terminal_of(given)}) IS NOT TRUE
@@ -80,19 +85,28 @@ UNION ALL
 -- name: before_stops
 {stop_targets}
 
--- name: keep_outputs
+-- name: outputs_that_count
 -- It follows the signal that sealed a run. The work's result counts only if its ending stands, or
 -- if the run has completed anyway. Otherwise the output is what the work had emitted.
-INSERT INTO run_terminal_outputs
-SELECT given.run_id, given.output, given.is_cut
-FROM (
+(
   SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(output)},
     {number(is_cut)}, {number(if_it_stands)}
   FROM {each(outputs)}
 ) AS given {join_runs(same_id)}
 WHERE run.sealed_by = run.observed AND (given.if_it_stands IS NULL OR given.if_it_stands
   = CASE WHEN run.kind = 'ok' OR {has_terminal_of(given)} THEN 1 ELSE 0 END)
+
+-- name: keep_outputs
+INSERT INTO run_terminal_outputs
+SELECT given.run_id, given.output, given.is_cut FROM {outputs_that_count}
 ON CONFLICT DO NOTHING
+
+-- name: json_that_counts
+SELECT given.run_id FROM {outputs_that_count}
+
+-- name: mark_json
+-- The mark is in the run, since released processes fill the outputs' columns by position.
+UPDATE run_terminal_runs SET output_is_json = 1 WHERE run_id {among(json_that_counts)}
 
 -- name: written
 SELECT {record_columns}, run.start_token FROM {listed_runs}

@@ -14,6 +14,11 @@ CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
   DELETE FROM run_terminal_outputs WHERE run_id = old.run_id; DELETE FROM run_terminal_tags
   WHERE run_id = old.run_id; END
 
+-- name: delete_logs_with_runs
+CREATE TRIGGER run_terminal_logs_deleted AFTER DELETE ON run_terminal_runs BEGIN
+  DELETE FROM run_terminal_events WHERE run_id = old.run_id; DELETE FROM run_terminal_readers
+  WHERE run_id = old.run_id; END
+
 -- name: columns_of_format
 SELECT name FROM pragma_table_info('run_terminal_format')
 
@@ -22,6 +27,9 @@ SELECT name FROM pragma_table_info('run_terminal_format')
 
 -- name: greatest
 max
+
+-- name: joined
+group_concat
 
 -- name: in
 IN (SELECT value FROM json_each(:@))
@@ -42,9 +50,12 @@ json_extract(member.value, '$.@') AS @
 -- This kind of join keeps its order.
 CROSS JOIN {runs} AS run ON {@}
 
+-- name: join_events
+CROSS JOIN {events} AS stored ON {@}
+
 -- name: listed_runs
 -- Quicker than IN, which first builds an index of the list.
-json_each(:run_ids) AS given CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+json_each(:run_ids) AS given CROSS JOIN {runs} AS run ON run.run_id = given.value
 
 -- name: begin_write
 BEGIN IMMEDIATE
@@ -81,6 +92,10 @@ PRAGMA data_version
 -- name: for_update
 
 -- name: unless_locked
+
+-- name: shared_unless_locked
+
+-- name: tell_readers
 
 -- name: lock_keys
 

@@ -16,11 +16,11 @@ run.sealed_at IS NULL AND ({is_readable} OR run.lease_expires_at > {now})
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
   parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
-  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END,
+  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
   -- The clock keeps turns rising when the line has been empty.
   CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
     SELECT {place(other)} FROM run_terminal_runs AS other
@@ -29,7 +29,8 @@ SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
 FROM (
   -- `behind` counts the earlier starts of this set that have the same key.
   SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
-    {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)}
+    {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
+    {number(keep_events_ms)}
   FROM {each(starts)}
 ) AS given
 WHERE rejects = 0 OR (
@@ -48,6 +49,7 @@ ON CONFLICT (run_id) DO UPDATE SET
   delivery         = excluded.delivery,
   deliver_at       = excluded.deliver_at,
   attempts         = excluded.attempts,
+  keep_events_ms   = excluded.keep_events_ms,
   turn             = excluded.turn
 WHERE run.started_at IS NULL AND {is_readable}
 
@@ -66,7 +68,7 @@ SELECT run.run_id FROM {started_by(starts)} AND run.sealed_at IS NULL
 UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms WHERE run_id {among(still_open)}
 
 -- name: withdrawn
-SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code, 1 AS seals,
+SELECT run.run_id, run.kind, run.source, run.detail, {nothing_to_keep}, 1 AS seals,
   1 AS is_known
 FROM {started_by(starts)} AND run.sealed_at IS NULL
 
@@ -83,7 +85,7 @@ COALESCE(run.source, '') <> 'superseded'
 
 -- name: rivals
 SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-  CAST(NULL AS TEXT) AS code, 0 AS seals, 0 AS is_known
+  {nothing_to_keep}, 0 AS seals, 0 AS is_known
 FROM (SELECT run.run_key, max(run.turn) AS turn FROM {started_by(starts)} GROUP BY 1) AS given
 {join_runs(is_open_of_key)}
 WHERE {place(run)} < given.turn AND {is_not_superseded}

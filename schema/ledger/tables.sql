@@ -3,7 +3,7 @@
 -- `format` is the oldest reader that can work on a ledger, and `revision` counts the additions since.
 -- A revision may add tables, indexes and nullable columns, which older processes pass over.
 --
--- sent: columns_of_format format revision create_tables revision_1
+-- sent: columns_of_format format revision create_tables revision_1 revision_2
 
 -- name: create_tables
 CREATE TABLE run_terminal_format (format INTEGER NOT NULL);
@@ -94,6 +94,48 @@ CREATE INDEX run_terminal_runs_parked ON run_terminal_runs (created_at, run_id)
 WHERE delivery = 'parked';
 
 UPDATE run_terminal_format SET revision = 1
+
+-- name: revision_2
+ALTER TABLE run_terminal_runs ADD COLUMN keep_events_ms BIGINT; -- while it has a stored log
+ALTER TABLE run_terminal_runs ADD COLUMN event_count INTEGER;   -- numbers the end without the log
+ALTER TABLE run_terminal_runs ADD COLUMN output_is_json INTEGER;
+
+-- Reserved, so that what is planned for them needs no further migration.
+ALTER TABLE run_terminal_runs ADD COLUMN owner TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN phase TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN usage TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN input TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN requests TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN progress TEXT;
+ALTER TABLE run_terminal_runs ADD COLUMN last_active_at BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN retry_after_ms BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN resumes {id_type};
+ALTER TABLE run_terminal_runs ADD COLUMN passed_to {id_type};
+
+CREATE TABLE run_terminal_events (
+  run_id      {id_type} NOT NULL {goes_with_its_run},
+  last_number INTEGER NOT NULL,
+  events      TEXT NOT NULL,         -- a JSON array, of which the last has that number
+  PRIMARY KEY (run_id, last_number)
+);
+
+-- Apart from the runs, so that a reader's mark never keeps an owner from its row.
+CREATE TABLE run_terminal_readers (
+  run_id     {id_type} PRIMARY KEY {goes_with_its_run},
+  read_until BIGINT NOT NULL
+) {table_options};
+
+{delete_logs_with_runs};
+
+CREATE INDEX run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
+WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
+
+CREATE INDEX run_terminal_runs_by_resumes ON run_terminal_runs (resumes) WHERE resumes IS NOT NULL;
+
+CREATE INDEX run_terminal_runs_by_passed_to ON run_terminal_runs (passed_to)
+WHERE passed_to IS NOT NULL;
+
+UPDATE run_terminal_format SET revision = 2
 
 -- name: format
 SELECT format FROM run_terminal_format

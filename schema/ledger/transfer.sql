@@ -1,10 +1,11 @@
 -- Whole runs: history, export, import and pruning. common.sql explains the notation.
 --
--- sent: get_whole page_of_whole get_outputs bring_back_keys delete_listed insert_whole
+-- sent: get_whole page_of_whole get_outputs get_log bring_back_keys delete_listed insert_whole
 -- sent: page_of_prunable lock_prunable
 
 -- name: select_whole
 SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
+  run.output_is_json, run.keep_events_ms, run.event_count,
   (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS has_output
 FROM {runs} AS run
 
@@ -25,6 +26,9 @@ WITH run AS ({select_whole} WHERE run_id > :after ORDER BY run_id LIMIT 500) {wi
 
 -- name: get_outputs
 SELECT run_id, output, is_cut FROM {outputs} AS kept WHERE {is_listed}
+
+-- name: get_log
+SELECT last_number, events FROM {events} AS stored WHERE run_id = :run_id ORDER BY last_number
 
 -- name: lock_listed
 SELECT run_id FROM run_terminal_runs AS run WHERE {is_listed} {by_id} {for_update}
@@ -48,17 +52,20 @@ DELETE FROM run_terminal_runs WHERE {is_listed}
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error
+  delivery_error, output_is_json, keep_events_ms, event_count
 )
 SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
   {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
   {number(lease_ms)}, {number(lease_expires_at)}, {number(observed)}, {number(sealed_by)},
   {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
-  {number(deliver_at)}, {number(attempts)}, {text(delivery_error)}
+  {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
+  {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}
 FROM {each(runs)};
 INSERT INTO run_terminal_history
 SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}
 FROM {each(entries)};
 INSERT INTO run_terminal_outputs
 SELECT {text(run_id)}, {text(output)}, {number(is_cut)} FROM {each(outputs)};
+INSERT INTO run_terminal_events
+SELECT {text(run_id)}, {number(last_number)}, {text(events)} FROM {each(events)};
 {index_tags}

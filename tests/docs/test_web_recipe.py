@@ -62,10 +62,12 @@ def post(port, path, body=""):
 
 
 def events_in(stream):
-    """Gives each event's id, or else its name, and its data."""
+    """Gives each piece's id and text, and then "end" and the outcome."""
     while lines := list(iter(lambda: stream.readline().decode().strip(), "")):
         fields = dict(line.split(": ", 1) for line in lines)
-        yield fields.get("id") or fields["event"], json.loads(fields["data"])
+        event = json.loads(fields["data"])
+        if event["type"] != "data":
+            yield ("end", event["outcome"]) if "outcome" in event else (fields["id"], event["text"])
 
 
 @contextmanager
@@ -94,21 +96,21 @@ def test_the_commands_to_try(name, provider):
     with serving(name) as (_, port):
         printed = subprocess.check_output(["sh", "-c", script.replace(":8000/", f":{port}/")])
     *pieces, (last, outcome) = events_in(io.BytesIO(printed))
-    assert (pieces, last, outcome["output"]) == ([("1", "Hel"), ("2", "lo")], "end", "Hello")
+    assert (pieces, last, outcome["output"]) == ([("2", "Hel"), ("3", "lo")], "end", "Hello")
     assert provider.requests[0]["messages"] == [{"role": "user", "content": "Greet me"}]
 
 
 @each_server
-def test_a_client_that_drops_and_reconnects_gets_each_piece_once(name, provider):
-    with serving(name) as (_, port):
-        started = post(port, "/chats/7", "wait")
+def test_a_client_that_reconnects_to_the_other_server_gets_each_piece_once(name, provider):
+    with serving(name) as (_, owner), serving(*SERVERS.keys() - {name}) as (_, port):
+        started = post(owner, "/chats/7", "wait")
         with reading(port, started) as events:
-            assert next(events) == ("1", "Hel")
+            assert next(events) == ("2", "Hel")
         for _ in ("during the run", "after its end"):
-            with reading(port, started, {"Last-Event-ID": "1"}) as events:
+            with reading(port, started, {"Last-Event-ID": "2"}) as events:
                 provider.go_on.set()
                 piece, (last, outcome) = events
-            assert (piece, last, outcome["output"]) == (("2", "lo"), "end", "Hello")
+            assert (piece, last, outcome["output"]) == (("3", "lo"), "end", "Hello")
     assert len(provider.requests) == 1
 
 

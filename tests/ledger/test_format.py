@@ -66,3 +66,13 @@ def test_writes_are_durable_by_default(tmp_path, options, settings):
         assert [
             run(f"PRAGMA {name}").fetchone() for name in ("synchronous", "fullfsync")
         ] == settings
+
+
+def test_a_released_log_is_read_whole_also_where_its_rows_overlap(tmp_path):
+    [file] = (each for each in RELEASED if each.stem == "format-1-revision-2")
+    with open_ledger(shutil.copy(file, tmp_path), clock=lambda: 1772357600000) as ledger:
+        assert [event.number for event in ledger.events("talking")] == [1, 2, 3, 4]
+        assert ledger.events("dead-with-events")[-1].outcome.output == "You owe\ufffd 25 😀"
+        [end] = ledger.events("expired")
+        assert (end.number, end.outcome.output) == (3, "You owe 1")
+        assert ledger.outcome("with-json").output == {"total": [25, "é"]}

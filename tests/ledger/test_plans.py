@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from run_terminal import RunTerminal, open_ledger
+from run_terminal import RunEvent, RunTerminal, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from run_terminal.ledger.stores.statements import load_block
 from tests.support.sql import run_sql
@@ -82,3 +82,17 @@ def test_a_claim_reads_a_keys_backlog_only_once(postgres_target):
         assert [send_one(ledger) for _ in range(3)] == ["001", "002", "003"]
     [(after,)] = run_sql(postgres_target, ROWS_READ)
     assert 0 < after - before < 200
+
+
+def test_a_reader_at_the_end_of_a_long_log_reads_only_that(postgres_target):
+    events_read = ROWS_READ.replace("run_terminal_runs", "run_terminal_events")
+    with counted_ledger(postgres_target) as reader:
+        assert reader.events("a") == []  # The plan is made for empty tables.
+        with counted_ledger(postgres_target) as owner:
+            owner.start("a", keep_events=600)
+            for number in range(1, 301):
+                owner.append_events("a", [RunEvent(number, "text", 1, "x")])
+        [(before,)] = run_sql(postgres_target, events_read)
+        assert len(reader.events("a", after=298)) == 2
+    [(after,)] = run_sql(postgres_target, events_read)
+    assert before < 1000 and 0 < after - before < 10

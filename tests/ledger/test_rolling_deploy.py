@@ -1,4 +1,4 @@
-"""Processes of the first release, on one ledger with today's, before and after its migration."""
+"""Processes of earlier releases, on one ledger with today's, before and after its migration."""
 
 import json
 import shutil
@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from run_terminal import RunTerminal, open_ledger
+from run_terminal import RunEvent, RunTerminal, open_ledger
 from run_terminal.conformance.client import Adapter
 from run_terminal.conformance.judge import judge_all
 from tests.support.cases import CASES
 from tests.support.sql import dump, run_sql
 from tests.support.writers import all_at_once
-from tools import released
 from tools.node import CURRENT
+from tools.released import FIRST
 
 pytestmark = pytest.mark.slow
 
@@ -22,20 +22,23 @@ EXPORT = FIXTURE.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
 without_a_pooler = pytest.mark.parametrize("target", ["sqlite", "postgres"], indirect=True)
 
 
+def restore(fixture, target):
+    if "://" in target:
+        run_sql(target, fixture.with_suffix(".sql").read_text(encoding="utf-8"))
+    else:
+        shutil.copy(fixture.with_suffix(".db"), target)
+
+
 @pytest.fixture
 def old_target(target):
-    if "://" in target:
-        run_sql(target, FIXTURE.with_suffix(".sql").read_text(encoding="utf-8"))
-    else:
-        shutil.copy(FIXTURE.with_suffix(".db"), target)
+    restore(FIXTURE, target)
     return target
 
 
 @pytest.fixture
-def old_adapter(first_release):
-    with Adapter(
-        [CURRENT.program, str(released.HOME / "typescript/dist/esm/adapter/main.js")], 120
-    ) as adapter:
+def old_adapter(release):
+    main = release.home / "typescript/dist/esm/adapter/main.js"
+    with Adapter([CURRENT.program, str(main)], 120) as adapter:
         yield adapter
 
 
@@ -53,10 +56,23 @@ def test_reading_migrates_nothing(writer, old_target):
     assert dump(old_target) == before
 
 
+def test_a_ledger_of_revision_1_is_read_as_it_is(writer, target, cli):
+    fixture = FIXTURE.with_name("format-1-revision-1")
+    restore(fixture, target)
+    export = fixture.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+    writer.call("open", target=target, read_only=True)
+    assert writer.call("export") == export
+    kept = next(row for row in map(json.loads, export) if row.get("output"))
+    assert (
+        json.loads(cli("show", target, kept["run_id"], "--json").stdout)["output"] == kept["output"]
+    )
+    assert run_sql(target, "SELECT * FROM run_terminal_format") == [(1, 1)]
+
+
 def test_several_processes_migrate_at_once(start_writers, old_target):
     writers = start_writers(old_target, 6)
     assert all_at_once(writers, "export", lambda _: {}) == [EXPORT] * 6
-    assert run_sql(old_target, "SELECT * FROM run_terminal_format") == [(1, 1)]
+    assert run_sql(old_target, "SELECT * FROM run_terminal_format") == [(1, 2)]
 
 
 def test_a_migration_that_breaks_off_changes_nothing(writer, old_target):
@@ -81,11 +97,13 @@ def test_a_later_revision_is_no_obstacle(writer, target, ledger):
 
 
 @without_a_pooler
-def test_old_and_new_supervisors_share_a_ledger(first_release, owner_of, target):
-    with owner_of(target, is_released=True) as old:
+def test_old_and_new_supervisors_share_a_ledger(release, owner_of, target):
+    with owner_of(target, release=release) as old:
         for run_id in ("ahead", "superseded", "stopped"):
             old.begin(run_id, key=run_id)
-        assert run_sql(target, "SELECT * FROM run_terminal_format") == [(1,)]
+        assert run_sql(target, "SELECT * FROM run_terminal_format") == [
+            (1, 1)[: 1 + release.revision]
+        ]
         with owner_of(target) as new, open_ledger(target) as ledger:
             new.order("run", "queued", key="ahead", if_busy="queue")
             new.begin("newer", key="superseded", if_busy="take_over")
@@ -109,17 +127,34 @@ def test_what_an_old_process_seals_is_delivered_and_what_it_prunes_is_gone(
         ]
         return answer["result"]
 
-    ledger.start("orphan", tags={"chat": "7"}, deliver=True)
+    ledger.start("orphan", tags={"chat": "7"}, deliver=True, keep_events=600)
+    ledger.append_events("orphan", [RunEvent(1, "text", 1, "Hel")])
     ledger.start("kept")
     ledger.finish("kept", RunTerminal("ok", "completion"), output="Hi")
     assert [run["run_id"] for run in old_step(do="recover")] == ["orphan"]
     (delivery,) = ledger.claim_deliveries()
     assert (delivery.tags, delivery.outcome.error) == ({"chat": "7"}, "owner lost")
+    assert (delivery.outcome.output, ledger.acknowledge(delivery)) == ("Hel", True)
     assert old_step(do="prune", before="2999-01-01T00:00:00Z") == 2
-    leftovers = "SELECT run_id FROM run_terminal_tags UNION SELECT run_id FROM run_terminal_outputs"
-    assert run_sql(target, leftovers) == []
+    for table in ("tags", "outputs", "events"):
+        assert run_sql(target, f"SELECT run_id FROM run_terminal_{table}") == []
 
 
+@without_a_pooler
+def test_old_and_new_processes_get_each_others_answers(release, owner_of, target):
+    with owner_of(target, release=release) as old, owner_of(target, keep_events=600) as new:
+        old.begin("old")
+        old.order("emit", "old", text="Hel")
+        new.order("read", "old")
+        assert (old.complete("old"), new.read("old", 1)) == ("completed", [None, "completed"])
+        if release.revision:  # The first release cannot wait for a run.
+            new.begin("new")
+            old.order("wait", "new")
+            new.order("return", "new", result={"total": 25})
+            assert old.await_event("waited", "new") == '{"total":25}'
+
+
+@pytest.mark.parametrize("release", [FIRST], indirect=True)
 def test_the_first_releases_adapter_fails_only_a_corrected_result(old_adapter):
     """Its `recover` gave up at an unreadable row, and so left the healthy runs open."""
 

@@ -37,8 +37,17 @@ def run(project, node, *arguments):
 def test_a_strict_consumer_compiles_and_runs_as_esm_and_as_commonjs(project):
     for name in ("esm.mts", "commonjs.cts"):
         shutil.copy(CONSUMER, project / name)
+    shutil.copy(CONSUMER.with_name("results.ts"), project / "results.mts")
     strict = ["--strict", "--exactOptionalPropertyTypes", "--module", "node16"]
-    run(project, CURRENT, TOOLS / "typescript/bin/tsc", *strict, "esm.mts", "commonjs.cts")
+    run(
+        project,
+        CURRENT,
+        TOOLS / "typescript/bin/tsc",
+        *strict,
+        "esm.mts",
+        "commonjs.cts",
+        "results.mts",
+    )
     for node in (OLDEST, CURRENT):
         for script in ("esm.mjs", "commonjs.cjs"):
             assert run(project, node, script).splitlines() == [

@@ -101,8 +101,8 @@ def test_the_small_port_passes_when_it_makes_no_mistake(server_url):
     with port("small_port.py", "none") as adapter:
         verdicts = [judge(adapter, case, server_url) for case in CASES if case.id.startswith(areas)]
     assert len(verdicts) > 15
-    # It lists only `ledger`, so nothing of revision 1 is asked of it.
-    due = ["unsupported" if "/revision-1-" in each.case.id else "passed" for each in verdicts]
+    # It lists only `ledger`, so nothing of a later revision is asked of it.
+    due = ["unsupported" if "/revision-" in each.case.id else "passed" for each in verdicts]
     assert [
         v.explain() for v, status in zip(verdicts, due, strict=True) if v.status != status
     ] == []

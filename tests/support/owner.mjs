@@ -11,13 +11,15 @@ const supervisor = new Supervisor({
   leaseMs: settings.lease * 1000,
   tickMs: settings.tick * 1000,
   ledgerTimeoutMs: settings.ledger_timeout * 1000,
+  ...(settings.keep_events && { keepEventsMs: settings.keep_events * 1000 }),
 });
-const answers = new Map();
+const [answers, runs] = [new Map(), new Map()];
 const report = (event, run_id, said) => console.log(JSON.stringify({ event, run_id, said }));
 
 const work = (run) =>
   new Promise((resolve) => {
     answers.set(run.runId, resolve);
+    runs.set(run.runId, run);
     run.signal.onabort = resolve;
     report("began", run.runId);
   });
@@ -27,7 +29,14 @@ const ORDERS = {
     const outcome = await supervisor.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
     report("ended", runId, outcome.error ?? outcome.reason);
   },
-  return: async (runId) => answers.get(runId)("Hello"),
+  return: async (runId, { result = "Hello" }) => answers.get(runId)(result),
+  emit: async (runId, { text }) => runs.get(runId).emit(text),
+  async read(runId) {
+    for await (const { number, text, outcome } of (await supervisor.attach(runId)).events()) {
+      const end = outcome && [outcome.output ?? null, outcome.error ?? outcome.reason];
+      report(`read ${number}`, runId, end ?? text);
+    }
+  },
   wait: async (runId) => report("waited", runId, (await supervisor.wait(runId)).output),
   deliver: () => supervisor.deliver(({ runId }) => report("sent", runId)),
   observe: (runId) => ledger.observe(runId, new RunTerminal({ kind: "ok", source: "idle" })),

@@ -10,7 +10,7 @@ import sys
 from run_terminal import RunTerminal, Supervisor, open_ledger
 
 target, settings = sys.argv[1], json.loads(sys.argv[2])
-answers = {}
+answers, runs = {}, {}
 
 
 def report(event, run_id, **fields):
@@ -20,7 +20,7 @@ def report(event, run_id, **fields):
 
 
 async def work(run):
-    answers[run.run_id] = asyncio.Future()
+    answers[run.run_id], runs[run.run_id] = asyncio.Future(), run
     report("began", run.run_id)
     return await answers[run.run_id]
 
@@ -32,7 +32,16 @@ async def obey(ledger, supervisor, do, run_id, **options):
                 outcome = await supervisor.run(work, run_id, **options)
                 report("ended", run_id, said=outcome.error or outcome.reason)
             case "return":
-                answers[run_id].set_result("Hello")
+                answers[run_id].set_result(options.get("result", "Hello"))
+            case "emit":
+                runs[run_id].emit(options["text"])
+            case "read":
+                async for each in (await supervisor.attach(run_id)).events():
+                    end = each.outcome and [
+                        each.outcome.output,
+                        each.outcome.error or each.outcome.reason,
+                    ]
+                    report(f"read {each.number}", run_id, said=end or each.text)
             case "wait":
                 report("waited", run_id, said=(await supervisor.wait(run_id)).output)
             case "deliver":

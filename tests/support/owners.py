@@ -1,22 +1,21 @@
-"""Real supervisor processes, in either language and of either release, that do as they are told."""
+"""Real supervisor processes, in either language and of any release, that do as they are told."""
 
 import json
 import subprocess
 from pathlib import Path
 
 from tests.support.scripts import script_command
-from tools import released
 
 # So long that only what a test shortens can ever run out.
 PATIENT = {"lease": 600, "tick": 0.1, "ledger_timeout": 600, "lock_timeout": 600}
 
 
 class Owner:
-    def __init__(self, language, target, *, is_released=False, **settings):
+    def __init__(self, language, target, *, release=None, **settings):
         command = script_command(language, Path(__file__).parent / "owner", target)
         environment = None
-        if is_released:
-            command[-2], environment = released.adopt(Path(command[-2]))
+        if release:
+            command[-2], environment = release.adopt(Path(command[-2]))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         command.append(json.dumps(PATIENT | settings))
         self.process = subprocess.Popen(command, text=True, env=environment, **pipes)
@@ -47,6 +46,10 @@ class Owner:
 
     def ending(self, run_id):
         return self.await_event("ended", run_id)
+
+    def read(self, run_id, number):
+        """The text of that event, or the end's output and its error or reason."""
+        return self.await_event(f"read {number}", run_id)
 
     def complete(self, run_id):
         self.order("return", run_id)

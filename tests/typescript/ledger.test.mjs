@@ -1,7 +1,9 @@
 // One ledger object under concurrent tasks. LEDGER names an empty store.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import test from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { RunTerminal, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
@@ -102,5 +104,34 @@ test("a limit is a count", async () => {
   }
   const count = async (limit) => (await ledger.runs({ limit })).length;
   assert.deepEqual(await Promise.all([0, 1, Infinity].map(count)), [0, 1, 1]);
+  await ledger.close();
+});
+
+test("a signal ends a read that is waiting, here or through the ledger", async () => {
+  const ledger = await openLedger(":memory:");
+  const owner = new Supervisor({ ledger, keepEventsMs: 600_000 });
+  const own = owner.start((run) => Promise.all([run.emit("a"), once(run.signal, "abort")]));
+  await own.events().next();
+  for (const handle of [own, await new Supervisor({ ledger }).attach(own.runId)]) {
+    for (const read of ["events", "stream"]) {
+      const leaving = new AbortController();
+      const waiting = handle[read]({ after: 1, signal: leaving.signal }).next();
+      await nextTurn();
+      leaving.abort(new Error("gone"));
+      await assert.rejects(waiting, { message: "gone" });
+    }
+  }
+  assert.equal(await own.stop(), true);
+  await owner.drain();
+  await ledger.close();
+});
+
+test("a stop through the handle of a pruned run leaves nothing", async () => {
+  const ledger = await openLedger(":memory:");
+  const supervisor = new Supervisor({ ledger });
+  await supervisor.run(() => "done", { runId: "a" });
+  const handle = await supervisor.attach("a");
+  await ledger.prune(new Date("9999-01-01"));
+  assert.deepEqual([await handle.stop(), await ledger.get("a")], [false, null]);
   await ledger.close();
 });

@@ -118,7 +118,7 @@ test("a mistake says what to write", async () => {
   assert.throws(start({ ifBusy: "queue" }), /a key for `ifBusy`/);
   assert.throws(start({ parent: start()() }), /the `run` that the work is given/);
   assert.throws(() => start()().stream({ after: "3" }), /a whole number/);
-  assert.throws(() => start()().stream(3), /expected an object with after, got 3/);
+  assert.throws(() => start()().stream(3), /expected an object with after, signal, got 3/);
   assert.throws(() => new Supervisor({ onEnd: "log" }), /a function that takes the outcome/);
   assert.throws(() => new Supervisor({ logger: console.warn }), /a `warn` method/);
   await assert.rejects(supervisor.drain({ wait: 25 }), /waitMs, got "wait"/);

@@ -23,16 +23,20 @@ _AREAS = {
     "contract": (
         *("terminal", "merge", "resolve", "outcome", "redaction", "secrets", "finish_reason"),
         *("agent_outcome", "messages", "surrogates", "sdk", "protocols", "replies", "endings"),
-        *("ledger", "memory", "deliveries", "children"),
+        *("ledger", "memory", "deliveries", "children", "events", "stored_events"),
     ),
     "reply": ("replies",),
     "supervisor": (
         *("supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"),
+        *("outages", "bounds", "events"),
     ),
 }
 _STATEFUL_OPS = ("ledger", *TIMELINE_OPS)
 # These hold code that only the ledger or the supervisor needs.
-_SERVE_STATE = ("brand", "checks", "errors", "outcome", "text", "thrown", "times")
+_SERVE_STATE = (
+    *("brand", "checks", "errors", "event", "json_value"),
+    *("outcome", "text", "thrown", "times"),
+)
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,17 @@ def check(storm: Storm) -> Report:
         _leases_hold,
         _turns_do_not_overlap,
         _deliveries_hold,
+        _no_event_is_lost,
+        _readers_get_the_truth,
     )
     found = [finding for each in checks for finding in each(storm, rows, notes)]
+    recovered = {run_id for run_id, row in rows.items() if _was_recovered(row)}
     counts = {
         "runs": len(rows),
         **{f"{harm}s": count for harm, count in storm.harms.items()},
         "stops": sum(map(len, notes["stopped"].values())),
+        "readings": sum(map(len, notes["read"].values())),
+        "readings of dead owners' runs": len(recovered & notes["read"].keys()),
         "unconfirmed": sum(not told["is_confirmed"] for (told,) in notes["ended"].values()),
         "recovered": sum(_lost_its_lease(row) for row in rows.values()),
         "sent twice": sum(len(sends) > 1 for sends in notes["sent"].values()),
@@ -89,7 +94,10 @@ def _ending(row: dict[str, Any]) -> list[str | None]:
     reason = (
         row["terminal"] and RunOutcome.from_terminal(RunTerminal.from_dict(row["terminal"])).reason
     )
-    return [reason, row.get("code"), row.get("output")]
+    emitted = (
+        "" if "event_count" in row else "".join(each["text"] for each in row.get("events", ()))
+    )
+    return [reason, row.get("code"), row.get("output", emitted or None)]
 
 
 def _is_withdrawn(row: dict[str, Any]) -> bool:
@@ -230,3 +238,36 @@ def _deliveries_hold(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
         for (_, first_at, first), (_, second_at, second) in pairwise(sorted(deliveries)):
             if second_at < first_at:
                 yield f"{second} was delivered before {first}"
+
+
+def _no_event_is_lost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
+    for run_id, (told,) in notes["ended"].items():
+        row = rows.get(run_id, {})
+        stored = len(row.get("events", ()))
+        if row.get("sealed") and not _was_recovered(row) and stored != told["events"]:
+            yield f"{run_id} had {told['events']} events, and the ledger has {stored}"
+
+
+def _readers_get_the_truth(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
+    for run_id, readings in notes["read"].items():
+        if not (row := rows.get(run_id)):
+            yield f"a reader got the end of {run_id}, which is not in the ledger"
+            continue
+        stored = [[each["number"], each["text"]] for each in row.get("events", ())]
+        for each in readings:
+            if each["events"] != [*stored[each["after"] :], [len(stored) + 1, None]]:
+                yield f"a reader of {run_id} got {each['events']}, and the ledger has {stored}"
+            if each["ending"] != _ending(row):
+                yield f"a reader of {run_id} got another ending"
+    for run_id, attempts in notes["gave up"].items():
+        is_gone = not rows.get(run_id, {}).get("started_at")  # Its start was withdrawn.
+        for code in {each["code"] for each in attempts} - _EXPECTED_ERRORS:
+            if not (code == "run_deleted" and is_gone):
+                yield f"a reader of {run_id} failed with {code}"
+    for run_id, attached in notes["attached"].items():
+        finished = notes["read"].get(run_id, []) + notes["gave up"].get(run_id, [])
+        for reader in Counter(each["by"] for each in attached) - Counter(
+            each["by"] for each in finished
+        ):
+            if reader not in storm.killed_at:
+                yield f"a reader of {run_id} in {reader} never got the end"

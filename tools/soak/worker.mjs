@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RunFailedError, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
-const [CALLERS, KEYS] = [40, 1000];
+const [CALLERS, READERS, KEYS] = [40, 4, 1000];
 const [target, notes, lease, ledgerTimeout, seed, job] = process.argv.slice(2);
 const [file, name, leaseMs] = [openSync(notes, "a"), basename(notes), lease * 1000];
 const ledger = await openLedger(target);
@@ -16,7 +16,7 @@ const supervisor = new Supervisor({
   leaseMs,
   ledgerTimeoutMs: ledgerTimeout * 1000,
   recoverEveryMs: 1000,
-  keepOutput: true,
+  keepEventsMs: 3_600_000,
   strict: true,
 });
 let [state, numbers, isLeaving] = [Number(seed), 0, false];
@@ -38,8 +38,10 @@ const ending = ({ reason, code = null, output = null }) => [reason, code, output
 async function work(run) {
   note("began", run.runId);
   try {
-    run.emit("Hel");
-    await sleep(400 * random(), null, { signal: run.signal });
+    for (let piece = 0; piece < 4; piece++) {
+      run.emit(`${piece} `);
+      await sleep(100 * random(), null, { signal: run.signal });
+    }
     if (random() < 0.1) throw new RunFailedError("no credit", { code: "quota" });
     return `Hello from ${run.runId}`;
   } finally {
@@ -55,11 +57,15 @@ async function call() {
     const timeoutMs = choose([200, 60_000, 60_000, 60_000]);
     const options = { runId, key: String(key), timeoutMs, graceMs: null, ifBusy, deliver: true };
     const stopping = perhapsStopOurOwn(runId, String(key));
+    let told;
     try {
-      const outcome = await supervisor.run(work, options);
-      note("ended", runId, { ending: ending(outcome), is_confirmed: true });
+      const handle = supervisor.start(work, options);
+      const [end, ...said] = (await Array.fromAsync(handle.events())).reverse();
+      told = { ending: ending(end.outcome), events: said.length };
+      await handle.outcome();
+      note("ended", runId, { ...told, is_confirmed: true });
     } catch ({ code, outcome }) {
-      if (outcome) note("ended", runId, { ending: ending(outcome), is_confirmed: false });
+      if (outcome) note("ended", runId, { ...told, is_confirmed: false });
       else note("raised", runId, { code });
       await sleep(outcome ? 0 : 200);
     }
@@ -96,14 +102,49 @@ async function stopTheRunsOfOthers() {
   }
 }
 
+async function read(runId) {
+  const [first, events] = [choose([0, 0, 1, 2, 9]), []];
+  let handle = await supervisor.attach(runId);
+  if (!handle) return;
+  note("attached", runId);
+  for (; handle; handle = await supervisor.attach(runId)) {
+    for await (const { number, text = null, outcome } of handle.events({
+      after: events.at(-1)?.[0] ?? first,
+    })) {
+      events.push([number, text]);
+      if (outcome) return note("read", runId, { after: first, events, ending: ending(outcome) });
+      if (random() < 0.3) break;
+    }
+  }
+  note("gave up", runId, { code: "run_deleted" });
+}
+
+async function readTheRunsOfOthers() {
+  while (!isLeaving) {
+    await sleep(50);
+    let runId = "";
+    try {
+      for ({ runId } of await ledger.runs({ limit: 1 })) {
+        if (!runId.startsWith(`${name}-`)) await read(runId);
+      }
+    } catch ({ code }) {
+      note("gave up", runId, { code });
+    }
+  }
+}
+
 function send({ runId, attempt, outcome }) {
   if (attempt === 1 && random() < 0.01) throw new Error("the chat is away");
   note("sent", runId, { ending: ending(outcome) });
 }
 
 const consumer = supervisor.deliver(send, { claimMs: leaseMs });
-const load =
-  job === "load" ? [stopTheRunsOfOthers(), ...Array.from({ length: CALLERS }, call)] : [];
+const jobs = [
+  stopTheRunsOfOthers,
+  ...Array(CALLERS).fill(call),
+  ...Array(READERS).fill(readTheRunsOfOthers),
+];
+const load = job === "load" ? jobs.map((each) => each()) : [];
 console.log("ready");
 await once(process.stdin.resume(), "end");
 isLeaving = true;

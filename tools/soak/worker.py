@@ -20,7 +20,7 @@ from run_terminal import (
     open_ledger,
 )
 
-CALLERS, KEYS = 40, 1000
+CALLERS, READERS, KEYS = 40, 4, 1000
 target, notes, job = sys.argv[1], Path(sys.argv[2]), sys.argv[6]
 lease, ledger_timeout, random = int(sys.argv[3]), int(sys.argv[4]), Random(sys.argv[5])
 file = os.open(notes, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -30,7 +30,7 @@ supervisor = Supervisor(
     lease=lease,
     ledger_timeout=ledger_timeout,
     recover_every=1,
-    keep_output=True,
+    keep_events=3600,
     strict=True,
 )
 numbers, is_leaving = count(), asyncio.Event()
@@ -48,8 +48,9 @@ def ending(outcome: RunOutcome) -> list[str | None]:
 async def work(run: Run) -> str:
     note("began", run.run_id)
     try:
-        run.emit("Hel")
-        await asyncio.sleep(random.uniform(0, 0.4))
+        for piece in range(4):
+            run.emit(f"{piece} ")
+            await asyncio.sleep(random.uniform(0, 0.1))
         if random.random() < 0.1:
             raise RunFailedError("no credit", code="quota")
         return f"Hello from {run.run_id}"
@@ -67,12 +68,14 @@ async def call() -> None:
         timeout = random.choice([0.2, 60, 60, 60])
         stopping = asyncio.create_task(perhaps_stop_our_own(run_id, str(key)))
         try:
-            outcome = await supervisor.run(
-                work, run_id, str(key), timeout, grace=None, if_busy=if_busy, deliver=True
-            )
-            note("ended", run_id, ending=ending(outcome), is_confirmed=True)
-        except UnrecordedOutcomeError as error:
-            note("ended", run_id, ending=ending(error.outcome), is_confirmed=False)
+            options = {"key": str(key), "timeout": timeout, "if_busy": if_busy, "deliver": True}
+            handle = supervisor.start(work, run_id=run_id, grace=None, **options)
+            *said, end = [event async for event in handle.events()]
+            told = {"ending": ending(end.outcome), "events": len(said)}
+            await handle.outcome()
+            note("ended", run_id, **told, is_confirmed=True)
+        except UnrecordedOutcomeError:
+            note("ended", run_id, **told, is_confirmed=False)
         except Exception as error:
             note("raised", run_id, code=error.code)
             await asyncio.sleep(0.2)
@@ -107,6 +110,38 @@ async def stop_the_runs_of_others() -> None:
             note("raised", "", code=error.code)
 
 
+async def read(run_id: str) -> None:
+    """From a random point, dropping the stream now and then, and attaching anew."""
+    first = after = random.choice([0, 0, 1, 2, 9])
+    events, has_attached = [], False
+    while handle := await supervisor.attach(run_id):
+        if not has_attached:
+            note("attached", run_id)
+        has_attached = True
+        async with contextlib.aclosing(handle.events(after)) as stream:
+            async for event in stream:
+                events.append([after := event.number, event.text])
+                if event.outcome:
+                    return note(
+                        "read", run_id, after=first, events=events, ending=ending(event.outcome)
+                    )
+                if random.random() < 0.3:
+                    break
+    return note("gave up", run_id, code="run_deleted") if has_attached else None
+
+
+async def read_the_runs_of_others() -> None:
+    while not is_leaving.is_set():
+        await asyncio.sleep(0.05)
+        run_id = ""
+        try:
+            for run in await asyncio.to_thread(ledger.runs, limit=1):
+                if not (run_id := run.run_id).startswith(f"{notes.name}-"):
+                    await read(run_id)
+        except Exception as error:
+            note("gave up", run_id, code=error.code)
+
+
 async def send(delivery: Delivery) -> None:
     if delivery.attempt == 1 and random.random() < 0.01:
         raise ConnectionError("the chat is away")
@@ -115,8 +150,8 @@ async def send(delivery: Delivery) -> None:
 
 async def main() -> None:
     consumer = asyncio.create_task(supervisor.deliver(send, claim=lease))
-    jobs = [stop_the_runs_of_others, *[call] * CALLERS] if job == "load" else []
-    load = asyncio.gather(*(each() for each in jobs))
+    jobs = [stop_the_runs_of_others, *[call] * CALLERS, *[read_the_runs_of_others] * READERS]
+    load = asyncio.gather(*(each() for each in jobs if job == "load"))
     print("ready", flush=True)
     await asyncio.to_thread(sys.stdin.read)
     is_leaving.set()

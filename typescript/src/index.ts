@@ -6,14 +6,21 @@ export {
   validateDecisionString as validate_decision_string,
 } from "./contract/decision.js";
 export { ContractError } from "./contract/errors.js";
+export { type EventDict, type EventType, RunEvent } from "./contract/event.js";
 export {
   classifyFinishReason,
   classifyFinishReason as classify_finish_reason,
   type FinishProblem,
   PROVIDER_BLOCK_REASONS,
 } from "./contract/finish_reason.js";
+export type { Json } from "./contract/json_value.js";
 export { mergeRunTerminal, mergeRunTerminal as merge_run_terminal } from "./contract/merge.js";
-export { type OutcomeDict, RunOutcome, type TerminalReason } from "./contract/outcome.js";
+export {
+  type OutcomeCode,
+  type OutcomeDict,
+  RunOutcome,
+  type TerminalReason,
+} from "./contract/outcome.js";
 export { type ClientProtocol, project } from "./contract/project.js";
 export { redact } from "./contract/redact.js";
 export { Observation, type ObservationDict, resolve } from "./contract/resolve.js";
@@ -38,6 +45,7 @@ export type { IfBusy } from "./supervisor/core/plan.js";
 export type { DeliverOptions } from "./supervisor/durable/session.js";
 export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";
+export { Message } from "./supervisor/message.js";
 export type { RunOptions } from "./supervisor/options.js";
 export { Run, type WorkFunction } from "./supervisor/run.js";
 export type { Clock } from "./supervisor/runtime/clock.js";

@@ -12,6 +12,7 @@ from .. import (
     AgentRunOutcome,
     ContractError,
     Observation,
+    RunEvent,
     RunFailedError,
     RunOutcome,
     RunTerminal,
@@ -205,6 +206,7 @@ OPERATIONS: dict[str, Operation] = {
     "ending.from_exception": lambda given: _whole_outcome(
         RunOutcome.from_exception(build_exception(given["thrown"]))
     ),
+    "event.read": lambda row: RunEvent.from_dict(row).to_dict(),
     "reply": read_reply,
     "project": lambda given: project(RunOutcome.from_dict(given.pop("outcome")), **given),
     "redact": redact,

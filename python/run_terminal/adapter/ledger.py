@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .. import Delivery, Ledger, RunTerminal, open_ledger
+from .. import Delivery, Ledger, RunEvent, RunTerminal, open_ledger
 from .serve import answer
 
 AREAS = ["ledger", "memory", "deliveries"]
@@ -56,10 +56,12 @@ def _given(step: Any, *names: str) -> dict[str, Any]:
 
 
 def _start(ledger: Ledger, step: Any) -> object:
-    lease = step.get("lease_ms", 30_000)
-    seconds = lease / 1000 if type(lease) in (int, float) else lease
+    def seconds(given: Any) -> Any:
+        return given / 1000 if type(given) in (int, float) else given
+
+    lease, keep = seconds(step.get("lease_ms", 30_000)), seconds(step.get("keep_events_ms"))
     options = _given(step, "key", "supersede", "parent", "tags", "deliver")
-    return ledger.start(step["run_id"], lease=seconds, **options)
+    return ledger.start(step["run_id"], lease=lease, keep_events=keep, **options)
 
 
 def _filters(step: Any) -> dict[str, Any]:
@@ -101,6 +103,11 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     "get": lambda ledger, step: ledger.get(step["run_id"]),
     "history": lambda ledger, step: ledger.history(step["run_id"]),
     "outcome": lambda ledger, step: ledger.outcome(step["run_id"]),
+    "append_events": lambda ledger, step: ledger.append_events(
+        step["run_id"], list(map(RunEvent.from_dict, step["events"]))
+    ),
+    "events": lambda ledger, step: ledger.events(step["run_id"], step.get("after", 0)),
+    "expire_events": lambda ledger, _: ledger.expire_events(),
     "runs": lambda ledger, step: ledger.runs(limit=step.get("limit"), **_filters(step)),
     "summary": lambda ledger, step: ledger.summary(step["by"], **_filters(step)),
     "claim": _claim,

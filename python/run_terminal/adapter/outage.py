@@ -17,6 +17,9 @@ class VirtualConnection(SupervisorConnection):
         """A virtual second is a millisecond."""
         return super().milliseconds(name, seconds / 1000)
 
+    def seconds(self, milliseconds: int) -> float:
+        return milliseconds
+
 
 class FaultyLedger:
     """It stands for the ledger, and for the store behind the connection that a supervisor takes."""

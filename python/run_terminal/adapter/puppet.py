@@ -2,15 +2,28 @@
 
 import asyncio
 from contextlib import AbstractContextManager
+from datetime import date
 from functools import partial
+from math import nan
 from typing import Any
 
-from .. import Run, RunOutcome, RunTerminal
+from .. import ContractError, Message, Run, RunOutcome, RunTerminal
 from .contract import build_exception
 
 
 def read_verdict(row: Any) -> RunOutcome | RunTerminal:
     return RunOutcome.from_dict(row) if "reason" in row else RunTerminal.from_dict(row)
+
+
+def _with_oddities(value: Any) -> object:
+    """Three words stand for what JSON cannot carry."""
+    if isinstance(value, dict):
+        return {name: _with_oddities(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_oddities, value))
+    cycle: list[object] = []
+    cycle.append(cycle)
+    return {"$date": date.min, "$nan": nan, "$cycle": cycle}.get(value, value)
 
 
 class Puppet:
@@ -20,60 +33,80 @@ class Puppet:
         self._began_at: float | None = None
         self._interrupted_at: float | None = None
         self._called_back_at: list[float] = []
+        self._refused: list[str] = []
+        self._messages: dict[str, Message] = {}
         self._on_interrupt = on_interrupt
         self._loop = asyncio.get_running_loop()
         self._pauses: list[AbstractContextManager[None]] = []
-        self._last_event: asyncio.Future[Any] = self._loop.create_future()
+        self._last_action: asyncio.Future[Any] = self._loop.create_future()
 
     async def work(self, run: Run) -> Any:
         self.run, self.is_working, self._began_at = run, True, self._loop.time()
         try:
-            event = await self._await_last_event()
+            action = await self._await_last_action()
         finally:
             self.is_working = False
-        if event["do"] == "throw":
-            raise build_exception(event["thrown"])
-        return read_verdict(event["verdict"]) if "verdict" in event else event.get("text")
+        if action["do"] == "throw":
+            raise build_exception(action["thrown"])
+        result = action.get("text", action.get("value"))
+        return read_verdict(action["verdict"]) if "verdict" in action else result
 
-    def obey(self, event: Any) -> None:
+    def obey(self, action: Any) -> None:
         assert self.run is not None
-        match event["do"]:
-            case "emit":
-                self.run.emit(event.get("text"))
+        match action["do"]:
+            case "emit" | "reason" | "tool_call" | "retract" | "tool_result" | "publish":
+                try:
+                    self._say(self.run, action)
+                except ContractError as error:
+                    self._refused.append(f"{error.code} {error.field}")
             case "touch":
                 self.run.touch()
             case "request_input":
                 self.run.request_input()
             case "on_stop":
-                self.run.on_stop(partial(self._call_back, event.get("thrown")))
+                self.run.on_stop(partial(self._call_back, action.get("thrown")))
             case "pause":
-                self._pauses.append(self.run.paused(budget=event.get("budget", False)))
+                self._pauses.append(self.run.paused(budget=action.get("budget", False)))
                 self._pauses[-1].__enter__()
             case "resume" if self._pauses:
                 self._pauses.pop(0).__exit__(None, None, None)
             case "return" | "throw":
-                self._last_event.set_result(event)
+                self._last_action.set_result(action)
 
     def report(self) -> dict[str, object]:
         return {
             "began_at": self._began_at,
             "interrupted_at": self._interrupted_at,
             "called_back_at": list(self._called_back_at),
+            "refused": list(self._refused),
         }
+
+    def _say(self, run: Run, action: Any) -> None:
+        speaker: Any = run
+        if "message" in action:
+            speaker = self._messages.setdefault(action["message"], run.message())
+        value = _with_oddities(action.get("value"))
+        arguments = {
+            "tool_call": (action.get("id"), action.get("name"), value),
+            "tool_result": (action.get("id"), value, action.get("error")),
+            "publish": (action.get("name"), value),
+            "retract": (),
+        }
+        getattr(speaker, action["do"])(*arguments.get(action["do"], [action.get("text")]))
 
     def _call_back(self, thrown: Any) -> None:
         self._called_back_at.append(self._loop.time())
         if thrown:
             raise build_exception(thrown)
 
-    async def _await_last_event(self) -> Any:
+    async def _await_last_action(self) -> Any:
         try:
-            return await asyncio.shield(self._last_event)
+            return await asyncio.shield(self._last_action)
         except asyncio.CancelledError:
             self._interrupted_at = self._loop.time()
             match self._on_interrupt:
                 case "ignore":
-                    return await self._last_event
+                    return await self._last_action
                 case "return":
                     return {"do": "return", "text": "late"}
                 case "throw":

@@ -1,4 +1,4 @@
-"""A supervisor, the events of a timeline, and the report of what came of them."""
+"""A supervisor, the actions of a timeline, and the report of what came of them."""
 
 import asyncio
 import logging
@@ -42,6 +42,8 @@ class Stage:
         self._waits: list[dict[str, object]] = []
         self._deliveries: list[dict[str, Any]] = []
         self._consumers: list[object] = []
+        self._attachments: list[dict[str, Any]] = []
+        self._answers: list[object] = []
         self._announced: list[str] = []
         self._has_warned = False
         self._tasks: list[asyncio.Task[None]] = []
@@ -51,6 +53,7 @@ class Stage:
         self._supervisor = Supervisor(
             cast(Ledger | None, self._faulty),
             keep_output=given.get("keep_output", False),
+            keep_events=given.get("keep_events_ms"),
             recover_every=given.get("recover_every_ms"),
             strict=given.get("strict", False),
             on_end=lambda outcome: self._announced.append(str(outcome.run_id)),
@@ -58,32 +61,35 @@ class Stage:
             **{name: given["ledger"][key] for name, key in _SETTINGS.items() if ledger},
         )
 
-    def apply(self, event: Any) -> None:
-        match event["do"]:
+    def apply(self, action: Any) -> None:
+        match action["do"]:
             case "run":
-                self._spawn(self._run(event))
+                self._spawn(self._run(action))
             case "stop":
-                self._spawn(self._stop(event))
+                self._spawn(self._stop(action))
             case "drain":
-                self._spawn(self._drain(event))
+                self._spawn(self._drain(action))
             case "read":
-                self._spawn(self._read(event))
+                self._spawn(self._read(action))
             case "wait":
-                self._spawn(self._wait(event))
+                self._spawn(self._wait(action))
             case "deliver":
-                self._spawn(self._deliver(event))
+                self._spawn(self._deliver(action))
             case "elsewhere" if self._ledger:
-                answer(partial(run_step, self._ledger), event["step"])
+                answered = answer(partial(run_step, self._ledger), action["step"])
+                self._answers.append(answered.get("result"))
+            case "attach":
+                self._spawn(self._attach(action))
             case "outage" if self._faulty:
-                self._faulty.mode = self._faulty.mode or event["mode"]
+                self._faulty.mode = self._faulty.mode or action["mode"]
             case "restore" if self._faulty:
                 self._faulty.restore()
             case "damage" if self._faulty:
-                self._faulty.damage(event["run_id"])
+                self._faulty.damage(action["run_id"])
             case _:
                 for run_id, puppet, _ in self._runs:
-                    if run_id == event.get("run_id") and puppet.is_working:
-                        puppet.obey(event)
+                    if run_id == action.get("run_id") and puppet.is_working:
+                        puppet.obey(action)
 
     def report(self) -> object:
         return {
@@ -97,6 +103,8 @@ class Stage:
             "waits": [dict(each) for each in self._waits],
             "deliveries": list(self._deliveries),
             "consumers": list(self._consumers),
+            "attachments": [each | {"events": list(each["events"])} for each in self._attachments],
+            "answers": list(self._answers),
             "announced": sorted(self._announced),
             "open": self._supervisor.open_runs,
             "warned": self._has_warned,
@@ -136,12 +144,12 @@ class Stage:
     def _spawn(self, coroutine: Coroutine[None, None, None]) -> None:
         self._tasks.append(self._loop.create_task(coroutine))
 
-    async def _run(self, event: Any) -> None:
-        puppet = Puppet(event.get("on_interrupt", "end"))
+    async def _run(self, action: Any) -> None:
+        puppet = Puppet(action.get("on_interrupt", "end"))
         ending = NO_ENDING | dict.fromkeys(("raised", "busy_with", "ended_at"))
-        self._runs.append((event["run_id"], puppet, ending))
+        self._runs.append((action["run_id"], puppet, ending))
         try:
-            ending |= describe_ending(await self._supervise(puppet, event))
+            ending |= describe_ending(await self._supervise(puppet, action))
         except Exception as error:
             if isinstance(error, UnrecordedOutcomeError):
                 ending |= describe_ending(error.outcome)
@@ -149,72 +157,89 @@ class Stage:
             ending["busy_with"] = getattr(error, "run_ids", None)
         ending["ended_at"] = self._loop.now
 
-    async def _supervise(self, puppet: Puppet, event: Any) -> RunOutcome:
-        verdict = read_verdict(event["classify"]) if "classify" in event else None
+    async def _supervise(self, puppet: Puppet, action: Any) -> RunOutcome:
+        verdict = read_verdict(action["classify"]) if "classify" in action else None
         options: Any = {"grace": 1000, "classify": lambda _: verdict}
         options |= {
-            name: event[name]
+            name: action[name]
             for name in ("run_id", "key", "if_busy", "tags", "deliver", "output_limit")
-            if name in event
+            if name in action
         }
-        options |= {name: event[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in event}
+        options |= {name: action[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in action}
         for run_id, parent, _ in self._runs:
-            if run_id == event.get("parent") and parent.run:
+            if run_id == action.get("parent") and parent.run:
                 options["parent"] = parent.run
         if self._is_awaited:
             return await self._supervisor.run(puppet.work, **options)
-        handle = self._handles[event["run_id"]] = self._supervisor.start(puppet.work, **options)
+        handle = self._handles[action["run_id"]] = self._supervisor.start(puppet.work, **options)
         return await handle.outcome()
 
-    async def _stop(self, event: Any) -> None:
+    async def _stop(self, action: Any) -> None:
         index = len(self._stops)
         self._stops.append(None)
         try:
             self._stops[index] = await self._supervisor.stop(
-                event.get("run_id"), event.get("detail"), key=event.get("key")
+                action.get("run_id"), action.get("detail"), key=action.get("key")
             )
         except Exception as error:
             self._stops[index] = getattr(error, "code", repr(error))
 
-    async def _drain(self, event: Any) -> None:
+    async def _drain(self, action: Any) -> None:
         index = len(self._drains)
         self._drains.append(None)
-        await self._supervisor.drain(event.get("wait_ms"))
+        await self._supervisor.drain(action.get("wait_ms"))
         self._drains[index] = self._loop.now
 
-    async def _read(self, event: Any) -> None:
+    async def _read(self, action: Any) -> None:
         reader: dict[str, Any] = {"pieces": [], "ended_at": None}
         self._readers.append(reader)
-        if handle := self._handles.get(event["run_id"]):
-            async for piece in handle.stream(event.get("after", 0)):
+        if handle := self._handles.get(action["run_id"]):
+            async for piece in handle.stream(action.get("after", 0)):
                 reader["pieces"].append([self._loop.now, piece])
-                if len(reader["pieces"]) == event.get("take"):
+                if len(reader["pieces"]) == action.get("take"):
                     break
             reader["ended_at"] = self._loop.now
 
-    async def _wait(self, event: Any) -> None:
+    async def _attach(self, action: Any) -> None:
+        attachment: dict[str, Any] = {"run_id": None, "events": [], "raised": None}
+        self._attachments.append(attachment)
+        try:
+            by_key = {"key": action.get("key"), "ended_within": action.get("ended_within_ms")}
+            if not (handle := await self._supervisor.attach(action.get("run_id"), **by_key)):
+                return
+            attachment["run_id"] = handle.run_id
+            read = handle.stream if action.get("pieces") else handle.events
+            async for each in read(action.get("after", 0)):
+                row = {"text": each} if isinstance(each, str) else each.to_dict()
+                attachment["events"].append({"at": self._loop.now} | row)
+                if len(attachment["events"]) == action.get("take"):
+                    break
+        except Exception as error:
+            attachment["raised"] = getattr(error, "code", repr(error))
+
+    async def _wait(self, action: Any) -> None:
         wait: dict[str, object] = dict.fromkeys(("outcome", "raised", "ended_at"))
         self._waits.append(wait)
         try:
-            outcome = await self._supervisor.wait(event["run_id"], event.get("timeout_ms"))
+            outcome = await self._supervisor.wait(action["run_id"], action.get("timeout_ms"))
             wait["outcome"] = outcome.to_dict()
         except Exception as error:
             wait["raised"] = getattr(error, "code", type(error).__name__)
         wait["ended_at"] = self._loop.now
 
-    async def _deliver(self, event: Any) -> None:
+    async def _deliver(self, action: Any) -> None:
         async def send(delivery: Delivery) -> None:
             self._deliveries.append(describe_delivery(delivery) | {"at": self._loop.now})
-            if "takes_ms" in event:
-                await asyncio.sleep(event["takes_ms"])
-            if delivery.attempt <= event.get("fails", {}).get(delivery.run_id, 0):
+            if "takes_ms" in action:
+                await asyncio.sleep(action["takes_ms"])
+            if delivery.attempt <= action.get("fails", {}).get(delivery.run_id, 0):
                 raise RuntimeError("not sent")
 
         index = len(self._consumers)
         self._consumers.append(None)
-        options = {name: event[name] for name in ("concurrency", "max_attempts") if name in event}
+        options = {name: action[name] for name in ("concurrency", "max_attempts") if name in action}
         try:
-            await self._supervisor.deliver(send, claim=event.get("claim_ms", 30_000), **options)
+            await self._supervisor.deliver(send, claim=action.get("claim_ms", 30_000), **options)
             self._consumers[index] = self._loop.now
         except Exception as error:
             self._consumers[index] = getattr(error, "code", repr(error))

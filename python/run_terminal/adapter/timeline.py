@@ -10,7 +10,7 @@ from .virtual_time import VirtualLoop
 
 AREAS = [
     *("supervisor", "endings", "live_runs", "children", "busy_keys"),
-    *("load", "shared_runs", "outages", "bounds"),
+    *("load", "shared_runs", "outages", "bounds", "events", "stored_events"),
 ]
 
 _SUPERVISOR_KEYS = (
@@ -26,6 +26,14 @@ def _supervisor(given: Any) -> object:
 
 
 def _live(given: Any) -> Any:
+    report = _events(given)
+    del report["attachments"], report["answers"]
+    for run in report["runs"]:
+        del run["refused"]
+    return report
+
+
+def _events(given: Any) -> Any:
     loop = VirtualLoop()
     with (
         open_ledger(given.get("target", ":memory:"), durable=False, clock=lambda: int(loop.now))
@@ -39,12 +47,12 @@ def _live(given: Any) -> Any:
 async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
     stage = Stage(loop, ledger, given)
     try:
-        for event in given["timeline"]:
-            if event.get("busy"):
-                loop.now = max(loop.now, event["at"])
+        for action in given["timeline"]:
+            if action.get("busy"):
+                loop.now = max(loop.now, action["at"])
             else:
-                await loop.advance(event["at"])
-            stage.apply(event)
+                await loop.advance(action["at"])
+            stage.apply(action)
             await loop.settle()
         await loop.advance(given["until"])
         return stage.report()
@@ -52,4 +60,4 @@ async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
         await stage.strike()
 
 
-OPERATIONS = {"supervisor": _supervisor, "live": _live}
+OPERATIONS = {"supervisor": _supervisor, "live": _live, "events": _events}

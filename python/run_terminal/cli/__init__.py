@@ -23,6 +23,7 @@ from .output import UNUSABLE, complain
         browse.runs,
         browse.show,
         wait.wait,
+        wait.tail,
         operate.stop,
         operate.recover,
         operate.prune,

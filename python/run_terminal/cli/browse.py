@@ -14,6 +14,7 @@ from ..ledger.model.record import DELIVERY_STATES, RunRecord
 from ..ledger.opening import open_ledger
 from ..ledger.ops.filters import STATUS_FILTERS
 from . import explain
+from .events import EventPrinter
 from .iso_time import TIME_OR_AGE
 from .output import counted, json_option, say, say_json, say_table, say_text
 from .run_tables import descendants, duration, ending, say_runs
@@ -124,15 +125,17 @@ def _say_summary(groups: list[dict[str, Any]], by: tuple[str, ...], as_json: boo
 @click.argument("run_id")
 @json_option
 def show(ledger: str, run_id: str, as_json: bool) -> None:
-    """Show one run: each signal and why it won, lost or came late; its children; its output."""
+    """Show one run: why each signal won, lost or came late; its children, events and output."""
     with open_ledger(ledger, read_only=True) as opened:
         record, history = find_run(opened, run_id), opened.history(run_id)
         outcome, tree = opened.outcome(run_id), list(descendants(opened, run_id))
-    steps = list(explain.explain_fold(history))
-    output, is_cut = (outcome.output, outcome.output_cut) if outcome else (None, False)
+        events = [event for event in opened.events(run_id) if event.type != "end"]
+    steps, ended = list(explain.explain_fold(history)), outcome.to_dict() if outcome else {}
+    output, is_cut = ended.get("output"), ended.get("output_cut")
     if as_json:
         extras: dict[str, object] = {} if output is None else {"output": output}
-        extras |= {"output_cut": True} if is_cut else {}
+        extras |= {mark: True for mark in ("output_cut", "output_json") if mark in ended}
+        extras |= {"events": [event.to_dict() for event in events]} if events else {}
         extras |= {"descendants": [each.to_dict() for _, each in tree]} if tree else {}
         say_json([record.to_dict() | extras | {"history": [step.to_dict() for step in steps]}])
         return
@@ -147,6 +150,13 @@ def show(ledger: str, run_id: str, as_json: bool) -> None:
         say(
             f"{branch}{child.run_id}: " + ", ".join(filter(None, (ending(child), child.code, took)))
         )
+    if events:
+        say("")
+        say("events")
+        printer = EventPrinter()
+        for event in events:
+            printer.show(event)
+        printer.end_line()
     if output is not None:
         say("")
         say("output, of which only the beginning was kept" if is_cut else "output")

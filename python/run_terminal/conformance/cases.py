@@ -22,6 +22,7 @@ BUILT_IN = CONFORMANCE_DIRECTORY / "cases"
 _MAX_PERMUTED = 7
 _GRID_KINDS = ("ok", "failed", "timeout", "aborted")
 _GRID_SOURCES = ("completion", "idle", "provider", "run_budget", "external", "superseded")
+_BY_KEY = ("stop", "attach")
 
 
 def load_cases(paths: Iterable[Path] = (BUILT_IN,), *, validate: bool = True) -> list[Case]:
@@ -175,6 +176,6 @@ def _steps_example(steps: list[dict[str, Any]]) -> dict[str, Any]:
 def _with_default_run(given: Any) -> Any:
     """Most timelines have one run, so an action that names none is about the run `a`."""
     for action in given.get("timeline", ()) if isinstance(given, dict) else ():
-        if isinstance(action, dict) and not (action.get("do") == "stop" and "key" in action):
+        if isinstance(action, dict) and not (action.get("do") in _BY_KEY and "key" in action):
             action.setdefault("run_id", "a")
     return given

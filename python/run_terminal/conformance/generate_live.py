@@ -69,6 +69,43 @@ def _outage(random: Random) -> Action:
     return random.choice([begin, begin, {"do": "restore"}, {"do": "stop", "key": "chat"}])
 
 
+def _saying(random: Random) -> Action:
+    value = random.choice([None, 7, "é", [1.5, {"a": True}], "$nan"])
+    message = {"message": random.choice("mn")}
+    actions: list[Action] = [
+        {"do": random.choice(["emit", "emit", "reason"]), "text": random.choice("xy")} | message,
+        {"do": "emit", "text": "z"},
+        {"do": "retract"} | message,
+        {"do": "tool_call", "id": "c1", "name": "search", "value": value} | message,
+        {"do": "tool_result", "id": "c1", "value": value},
+        {"do": "publish", "name": "status", "value": value},
+        {"do": "return", "value": value},
+        {"do": "attach", "after": random.randrange(3), "pieces": random.random() < 0.3},
+    ]
+    return random.choice(actions) | {"run_id": random.choice("aab")}
+
+
+def _stored(random: Random) -> Action:
+    piece = {"number": random.randint(1, 2), "type": "text", "message": 1, "text": "w"}
+    start = {"do": "start", "key": "chat", "lease_ms": 95, "keep_events_ms": 65, "supersede": False}
+    steps: list[Action] = [
+        start,
+        {"do": "append_events", "events": [piece]},
+        {"do": "finish", "terminal": terminal(random)},
+    ]
+    actions: list[Action] = [
+        *({"do": "elsewhere", "step": step | {"run_id": "x"}} for step in steps),
+        {"do": "elsewhere", "step": {"do": "events", "run_id": random.choice("ax")}},
+        {"do": "attach", "run_id": "x", "after": random.randrange(2)},
+        {"do": "attach", "key": "chat", "ended_within_ms": 45},
+    ]
+    return random.choice(actions)
+
+
+def _with_stored_events(random: Random) -> dict[str, Any]:
+    return _timeline([_saying, _stored, _stored, _outage], random) | {"keep_events_ms": 105}
+
+
 def _end_any(random: Random) -> Action:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
@@ -94,4 +131,6 @@ LIVE = [
     Source("live", "load", "LOAD-1", partial(_timeline, [_busy_key, _busy_key, _stall])),
     Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _busy_key])),
     Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _busy_key])),
+    Source("events", "events", "EVENT-2", partial(_timeline, [_saying, _saying, _child])),
+    Source("events", "stored_events", "LOG-6 LOG-8", _with_stored_events),
 ]

@@ -12,6 +12,7 @@ from .checks import (
     check_word,
     is_id,
 )
+from .json_value import json_text, read_json
 from .terminal import RunTerminal, check_terminal
 from .text import redact_error
 from .thrown import code_of, message_of, reason_of
@@ -38,18 +39,19 @@ class RunOutcome(_HoldsException):
     """Why a run ended, its full or partial output, and its error with secrets masked."""
 
     reason: TerminalReason
-    output: str | None = None
+    output: str | Any | None = None  # Work may also return a JSON value.
     error: str | None = None
     terminal: RunTerminal | None = field(default=None, compare=False)
     run_id: str | None = field(default=None, compare=False)
     code: str | None = field(default=None, compare=False)
     abandoned: bool = field(default=False, compare=False)
     output_cut: bool = field(default=False, compare=False)
+    output_json: bool = field(default=False, compare=False)
 
     def __init__(
         self,
         reason: TerminalReason,
-        output: str | None = None,
+        output: str | Any | None = None,
         error: str | None = None,
         terminal: RunTerminal | None = None,
         run_id: str | None = None,
@@ -57,6 +59,7 @@ class RunOutcome(_HoldsException):
         abandoned: bool = False,
         output_cut: bool = False,
         exception: BaseException | None = None,
+        output_json: bool = False,
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -67,10 +70,12 @@ class RunOutcome(_HoldsException):
         put(self, "code", check_optional_id("code", code))
         put(self, "abandoned", check_boolean("abandoned", abandoned))
         put(self, "output_cut", check_boolean("output_cut", output_cut))
+        put(self, "output_json", check_boolean("output_json", output_json))
         put(self, "_exception", exception)
 
     def __setstate__(self, fields: list[Any]) -> None:
-        RunOutcome.__init__(self, *fields)  # An older pickle has fewer of them.
+        names = RunOutcome.__dataclass_fields__  # An older pickle has fewer of them.
+        RunOutcome.__init__(self, **dict(zip(names, fields, strict=False)))
 
     @property
     def succeeded(self) -> bool:
@@ -106,11 +111,13 @@ class RunOutcome(_HoldsException):
             "code": self.code,
             "abandoned": self.abandoned,
             "output_cut": self.output_cut,
+            "output_json": self.output_json,
         }
+        output = json_text(self.output) if self.output_json else self.output
         return {
             "reason": self.reason,
             # Checked only here: work that returns some other value has still completed.
-            "output": check_optional_text("output", self.output),
+            "output": check_optional_text("output", output),
             "error": self.error,
             "terminal": self.terminal and self.terminal.to_dict(),
         } | {name: value for name, value in extras.items() if value}
@@ -118,9 +125,12 @@ class RunOutcome(_HoldsException):
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         row = check_object("outcome", data)
+        reason = check_word("reason", row.get("reason"), REASONS)
+        text = check_optional_text("output", row.get("output"))
+        is_json = row.get("output_json") is True
         return cls(
-            check_word("reason", row.get("reason"), REASONS),
-            check_optional_text("output", row.get("output")),
+            reason,
+            read_json("output", text) if is_json else text,
             check_optional_text("error", row.get("error")),
             None if row.get("terminal") is None else RunTerminal.from_dict(row["terminal"]),
             # Users' rows may have keys of these names with meanings of their own (ENDING-2).
@@ -128,6 +138,7 @@ class RunOutcome(_HoldsException):
             row["code"] if is_id(row.get("code")) else None,
             row.get("abandoned") is True,
             row.get("output_cut") is True,
+            output_json=is_json,
         )
 
 

@@ -21,6 +21,11 @@ def storable(text: str, limit: int = MAX_DETAIL) -> str:
     return UNSTORABLE.sub("\ufffd", text[:limit])
 
 
+def with_whole_pairs(text: str) -> str:
+    """Node may split a character between two pieces, whose halves Python would keep apart."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+
 def redact_error(text: str) -> str:
     """Redact text of any length in bounded time, and keep at most `MAX_ERROR` of it (ENDING-9)."""
     if len(text) <= MAX_ERROR:

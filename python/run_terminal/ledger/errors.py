@@ -16,6 +16,7 @@ LedgerErrorCode = Literal[
     "locked",
     "corrupt",
     "import_conflict",
+    "run_deleted",
     "closed",
     "store_error",
 ]

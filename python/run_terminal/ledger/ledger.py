@@ -12,18 +12,22 @@ from ..contract.checks import (
     check_optional_text,
 )
 from ..contract.errors import ContractError
+from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from ..contract.terminal import RunTerminal, check_terminal
 from ..contract.times import check_time, to_milliseconds
 from .errors import LedgerError
+from .model.event_pages import Position, are_consecutive, check_event_row, encode, events_of
 from .model.record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
 from .model.signals import stop_signal
 from .model.tags import Tags, check_tags
 from .ops import deliveries, leases, queries, transfer
+from .ops import events as logs
 from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .ops.filters import RunFilters, Words, filter_parameters
 from .ops.rows import Found, to_outcome, to_record, to_whole_run
 from .ops.writes.commit import commit
+from .ops.writes.events import EventsWrite
 from .ops.writes.signal import SignalWrite, observe_all
 from .ops.writes.start import StartWrite
 from .ops.writes.stop import StopWrite
@@ -67,6 +71,7 @@ class Ledger:
         parent: str | None = None,
         tags: Tags | None = None,
         deliver: bool = False,
+        keep_events: float | None = None,
     ) -> RunRecord:
         """Start a run and supersede the key's others. If the result has a terminal, do not run."""
         start = StartWrite(
@@ -77,6 +82,7 @@ class Ledger:
             parent=check_optional_id("parent", parent),
             tags=check_tags(tags),
             delivers=check_boolean("deliver", deliver),
+            keep_events_ms=None if keep_events is None else to_lease_ms("keep_events", keep_events),
         )
         return self._commit(start)[0]
 
@@ -101,6 +107,17 @@ class Ledger:
         if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
             leases.beat(self._ask, locked, True, ("lock_listed", {"run_ids": locked}))
         return [_or_raise(each) for each in beat.must_stop.values()]
+
+    def append_events(self, run_id: str, events: Sequence[RunEvent]) -> bool:
+        """Add to an open run's stored log, as a supervisor does. Tells whether it has them now."""
+        if not (isinstance(events, Sequence) and all(isinstance(e, RunEvent) for e in events)):
+            raise ContractError("not_a_list", "events", events, "a list of RunEvents")
+        rows = [check_event_row(f"events[{at}]", each.to_dict()) for at, each in enumerate(events)]
+        if not are_consecutive(rows, after := rows[0]["number"] - 1 if rows else 0):
+            expected = "events with consecutive numbers, and no end"
+            raise ContractError("inconsistent_events", "events", events, expected)
+        write = EventsWrite(check_id("run_id", run_id), after, list(map(encode, rows)))
+        return _or_raise(commit(self._ask, [write])[0]).took_effect
 
     def finish(
         self,
@@ -149,6 +166,21 @@ class Ledger:
         """A sealed run's outcome, with its output if that was kept."""
         rows = rows_of(self._ask, "read", "outcomes", run_ids=[check_id("run_id", run_id)])
         return to_outcome(rows[0]) if rows else None
+
+    def events(self, run_id: str, after: int = 0) -> list[RunEvent]:
+        """The stored events after that number, and a sealed run's end. It never waits."""
+        position = Position(check_id("run_id", run_id), check_count("after", after, 0))
+        found: list[RunEvent] = []
+        while page := logs.read(self._ask, [position])[0].get(position):
+            if isinstance(page, LedgerError):
+                if page.code == "run_deleted":
+                    return []
+                raise page
+            if page.end:
+                return [*found, page.end]
+            found += events_of(page)
+            position = Position(run_id, page.last_number)
+        return found
 
     def runs(
         self,
@@ -216,6 +248,10 @@ class Ledger:
         """
         limit = to_milliseconds(check_time("before", before))
         return transfer.prune(self._store, limit, check_boolean("unstarted", unstarted))
+
+    def expire_events(self) -> int:
+        """Delete the stored logs that have expired, as supervisors do, and tell how many."""
+        return sum(iter(lambda: logs.expire(self._ask), 0))
 
     def export_rows(self, on_error: OnError = None) -> Iterator[dict[str, Any]]:
         """Every run with its history, by id. A damaged run raises, or goes to `on_error`."""

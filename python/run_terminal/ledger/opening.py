@@ -12,7 +12,7 @@ from .stores.store import Ask, Store, StoreOptions, rows_of
 from .stores.target import is_postgres
 
 FORMAT = 1
-REVISION = 1
+REVISION = 2
 
 _NOT_A_TARGET = (
     "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections"
@@ -74,7 +74,7 @@ def _prepare(store: Store) -> None:
         except LedgerError as error:
             if error.code != "read_only" or revision is None:  # A replica can still be read.
                 raise
-    store.files += (f"revision-{revision}",)
+    store.files += tuple(f"revision-{each}" for each in reversed(range(revision or 0, REVISION)))
     store.options = replace(store.options, read_only=True)
 
 

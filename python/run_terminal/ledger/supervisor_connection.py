@@ -6,10 +6,12 @@ from functools import partial
 
 from ..contract.outcome import RunOutcome
 from .errors import LedgerError
+from .model.event_pages import Position
 from .model.record import to_lease_ms
-from .ops import deliveries, leases, waits
+from .ops import deliveries, events, leases, waits
 from .ops.rows import Found, read_each, to_outcome
 from .ops.writes.commit import commit
+from .ops.writes.events import EventsWrite
 from .ops.writes.write import Answer, Write
 from .outages import Outages, is_outage
 from .stores.store import Answers, Mode, News, Patience, Step, Store, rows_of
@@ -37,6 +39,9 @@ class SupervisorConnection:
 
     def milliseconds(self, name: str, seconds: float) -> int:
         return to_lease_ms(name, seconds)
+
+    def seconds(self, milliseconds: int) -> float:
+        return milliseconds / 1000
 
     def commit(
         self, writes: Sequence[Write], for_a_lock: float, meanwhile: Callable[[], None]
@@ -67,6 +72,22 @@ class SupervisorConnection:
         self, reports: Sequence[deliveries.Report], limit: int, terms: deliveries.Terms
     ) -> deliveries.Exchange:
         return deliveries.exchange(self._ask, reports, limit, terms)
+
+    def append_events(self, writes: Sequence[EventsWrite]) -> dict[str, events.Appended]:
+        return events.append(self._ask, writes)
+
+    def read_events(self, positions: Sequence[Position]) -> tuple[events.Pages, list[str]]:
+        return events.read(self._ask, positions)
+
+    def attend(self, run_ids: list[str]) -> None:
+        if run_ids and not self._store.options.read_only:
+            events.attend(self._ask, run_ids)
+
+    def find_run(self, run_id: str | None, key: str | None, within_ms: int | None) -> str | None:
+        return events.find_run(self._ask, run_id, key, within_ms)
+
+    def expire_events(self) -> int:
+        return events.expire(self._ask)
 
     def subscribe(self, tell: Callable[[News], None]) -> None:
         if self._watch:

@@ -1,11 +1,14 @@
 """`RunHandle`: a run that goes on by itself, and that anyone may read, await or stop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 
 from ..contract.errors import ContractError
+from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from .runtime.blocking import block_on
+
+StopById = Callable[[str, str | None], Awaitable[bool]]
 
 
 class RunHandle(ABC):
@@ -14,11 +17,13 @@ class RunHandle(ABC):
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
 
+    def events(self, after: int = 0) -> AsyncGenerator[RunEvent, None]:
+        """The events after that number, as they come. The last one is always the `end`."""
+        return self._events(_check_after(after, "the number of the last event that you have"))
+
     def stream(self, after: int = 0) -> AsyncGenerator[str, None]:
         """The pieces that were emitted, without the first `after`, and then each new one."""
-        if type(after) is not int or after < 0:
-            raise ContractError("not_a_count", "after", after, "a whole number of pieces to skip")
-        return self._read(after)
+        return self._pieces(_check_after(after, "a whole number of pieces to skip"))
 
     @abstractmethod
     async def outcome(self) -> RunOutcome: ...
@@ -34,4 +39,13 @@ class RunHandle(ABC):
         return block_on(lambda: self.stop(detail))
 
     @abstractmethod
-    def _read(self, after: int) -> AsyncGenerator[str, None]: ...
+    def _events(self, after: int) -> AsyncGenerator[RunEvent, None]: ...
+
+    @abstractmethod
+    def _pieces(self, after: int) -> AsyncGenerator[str, None]: ...
+
+
+def _check_after(after: int, expected: str) -> int:
+    if type(after) is not int or after < 0:
+        raise ContractError("not_a_count", "after", after, expected)
+    return after

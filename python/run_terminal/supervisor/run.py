@@ -3,16 +3,17 @@
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
-from ..contract.checks import check_boolean
+from ..contract.checks import check_boolean, check_id
 from ..contract.errors import ContractError
-from .core.signals import OUTPUT_LIMIT
-from .core.triggers import BudgetHeld, BudgetReleased, InputRequested, Signal
-from .errors import RunInterruptedError
+from ..contract.event import MAX_VALUE, check_text
+from ..contract.json_value import check_json, json_text
+from ..contract.text import redact_error
+from .core.triggers import BudgetHeld, BudgetReleased, InputRequested
 from .local.driver import Driver
 from .local.work import WorkResult
+from .message import Message, add_event, check_size
 from .runtime.dispatch import dispatch
 from .runtime.hooks import check_hook
-from .runtime.loops import running_loop
 
 
 class Run:
@@ -22,6 +23,7 @@ class Run:
         self.run_id = driver.plan.run_id
         self.key = driver.plan.key
         self._driver = driver
+        self._own_message = Message(driver)
 
     @property
     def stopped(self) -> bool:
@@ -30,18 +32,30 @@ class Run:
 
     def emit(self, text: str | None) -> None:
         """Add to the output, and reset the idle clock. In a thread, raises once `stopped`."""
-        if not isinstance(text, str):
-            if text is None:  # A provider's chunk with no content.
-                return
-            raise ContractError("not_text", "text", text)
-        driver = self._driver
-        if driver.transcript.add(text):
-            driver.activity.touch()
-            return
-        if driver.transcript.room < 0:
-            driver.send(Signal(OUTPUT_LIMIT))
-        if self.stopped and running_loop() is not driver.loop:
-            raise RunInterruptedError("the run was stopped")
+        self._own_message.emit(text)
+
+    def message(self) -> Message:
+        """A new message, beside the run's own, which `emit` adds to."""
+        return Message(self._driver)
+
+    def tool_result(self, id: str, output: object = None, error: str | None = None) -> None:
+        """An output that is too long is cut and marked. An error has its secrets masked."""
+        fields: dict[str, object] = {"id": check_id("id", id)}
+        if error is None:
+            check_json("output", output)
+            text = output if isinstance(output, str) else json_text(output)
+            is_cut = len(text) > MAX_VALUE
+            fields |= {"output": text[:MAX_VALUE], "cut": True} if is_cut else {"output": output}
+        elif output is None:
+            fields["error"] = redact_error(check_text("error", error))
+        else:
+            raise ContractError("output_and_error", "error", error, "nothing beside an output")
+        add_event(self._driver, "tool_result", None, json_text(fields))
+
+    def publish(self, name: str, value: object = None) -> None:
+        """Tell readers of any JSON value, such as a status. It is no part of the output."""
+        fields = {"name": check_id("name", name), "value": check_size("value", value)}
+        add_event(self._driver, "data", None, json_text(fields))
 
     def touch(self) -> None:
         """Reset the idle clock."""

@@ -48,8 +48,9 @@ class Supervisor:
 
     With a ledger, each run holds a `lease`, the ledger is asked for stops every `tick`, and a
     ledger that does not answer is given up on after `ledger_timeout`. `keep_output` stores each
-    run's output there, and `recover_every` seals the runs of dead owners. With `strict`, no error's
-    name makes a run `cancelled` or `aborted`. `on_end` gets each outcome. `clock` is for tests.
+    run's output there, and `keep_events` also its events, until that long after its end.
+    `recover_every` seals the runs of dead owners. With `strict`, no error's name makes a run
+    `cancelled` or `aborted`. `on_end` gets each outcome. `clock` is for tests.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Supervisor:
         tick: float = 0.1,
         ledger_timeout: float = 10.0,
         keep_output: bool = False,
+        keep_events: float | None = None,
         recover_every: float | None = None,
         strict: bool = False,
         on_end: Callable[[RunOutcome], object] | None = None,
@@ -76,7 +78,7 @@ class Supervisor:
         self._keeps_output = check_boolean("keep_output", keep_output)
         self._on_end = on_end if on_end is None else check_hook("on_end", on_end, "outcome")
         self._is_strict = check_boolean("strict", strict)
-        self._recover_every = recover_every
+        self._keep_events, self._recover_every = keep_events, recover_every
         self._set_up(is_forked=False)
         _supervisors.add(self)
         self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
@@ -143,13 +145,35 @@ class Supervisor:
         driver = self._registry.runs.get(run_id)
         return LocalHandle(driver, self.stop) if driver else None
 
+    async def attach(
+        self,
+        run_id: str | None = None,
+        *,
+        key: str | None = None,
+        ended_within: float | None = None,
+    ) -> RunHandle | None:
+        """The handle of any process's run: by id, or a key's reply under way or just ended."""
+        _check_id_or_key(run_id, key)
+        if ended_within is not None:
+            need_a_ledger(self._session, "ended_within")
+        with dispatch:
+            of_key = list(self._registry.of_key(key))
+            alive = next((each for each in of_key if not each.state.terminal), None)
+            own = self._registry.runs.get(run_id or "") or alive or (of_key[-1] if of_key else None)
+            is_certain = own and (run_id or (own is alive and not own.state.must_wait))
+        session = None if is_certain else self._session
+        if session and (stored := await session.attach(run_id, key, ended_within, self.stop)):
+            return self.handle(stored.run_id) or stored
+        return LocalHandle(own, self.stop) if own else None
+
+    def attach_sync(self, run_id: str | None = None, **options: Any) -> RunHandle | None:
+        return block_on(lambda: self.attach(run_id, **options))
+
     async def stop(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
     ) -> bool:
         """Stop one run, or a key's runs. Tells whether this stop became some run's terminal."""
-        if (run_id is None) == (key is None):
-            raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
-        check_id(*(("run_id", run_id) if key is None else ("key", key)))
+        _check_id_or_key(run_id, key)
         terminal = stop_signal(detail)
         if run_id is not None and run_id not in self._registry.runs:
             # Its task may not have begun. A stop by key must not wait: it could hit a later run.
@@ -251,18 +275,20 @@ class Supervisor:
         """A forked child starts afresh, since the runs and the threads are its parent's."""
         timers: Clock = ThreadClock(self._clock) if callable(self._clock) else self._clock
         self._registry = Registry[Driver]()
-        self._session = Session(self._ledger, timers, self._timing) if self._ledger else None
+        ledger, keep_events = self._ledger, self._keep_events
+        self._session = Session(ledger, timers, self._timing, keep_events) if ledger else None
         self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
-        keeps, strict = self._keeps_output, self._is_strict
+        keeps, strict = self._keeps_output or keep_events is not None, self._is_strict
         host = Host(self._registry, self._session, timers.now, keeps, strict, Run, report)
         self._admission = Admission(host)
         if keeps:
-            need_a_ledger(self._session, "keep_output")
+            need_a_ledger(self._session, "keep_output" if self._keeps_output else "keep_events")
         if self._recover_every is not None:
             interval = check_duration("recover_every", self._recover_every)
-            session = need_a_ledger(self._session, "recover_every")
-            session.recover_every(interval, at_once=not is_forked)
+            need_a_ledger(self._session, "recover_every").recover_every(interval)
+        if self._session:
+            self._session.begin_chores(at_once=not is_forked)
 
     def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
         loop, end_trace = asyncio.get_running_loop(), self._trace(plan) if self._trace else None
@@ -297,6 +323,12 @@ def _start_afresh() -> None:
 _supervisors = WeakSet[Supervisor]()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_afresh)
+
+
+def _check_id_or_key(run_id: str | None, key: str | None) -> None:
+    if (run_id is None) == (key is None):
+        raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
+    check_id(*(("run_id", run_id) if key is None else ("key", key)))
 
 
 def _refuse_to_block(awaited: Iterable[Driver], call: str) -> None:

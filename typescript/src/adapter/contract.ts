@@ -9,6 +9,7 @@ import {
   isSticky,
   mergeRunTerminal,
   Observation,
+  RunEvent,
   RunOutcome,
   RunTerminal,
   redact,
@@ -176,6 +177,7 @@ function refusal(expression: Given, texts: string[]): unknown {
 
 export const OPERATIONS: Record<string, Operation> = {
   "terminal.read": RunTerminal.fromDict,
+  "event.read": (row) => RunEvent.fromDict(row).toDict(),
   "terminal.create": (given) => new RunTerminal(given),
   "terminal.describe": describe,
   "terminal.equals": ({ terminals: [left, right] }) =>

@@ -1,6 +1,6 @@
 /** The `ledger` operation: steps on a real ledger, with time under the case's control. */
 
-import { RunTerminal } from "../index.js";
+import { RunEvent, RunTerminal } from "../index.js";
 import { type Delivery, type Ledger, openLedger } from "../ledger/index.js";
 import { answer, type Given, pick } from "./serve.js";
 
@@ -72,8 +72,19 @@ async function settle(ledger: Ledger, step: Given) {
 }
 
 const STEPS = {
-  start: (ledger, { run_id, key, lease_ms, supersede, parent, tags, deliver }) =>
-    ledger.start(run_id, { key, leaseMs: lease_ms, supersede, parent, tags, deliver }),
+  start: (
+    ledger,
+    { run_id, key, lease_ms, supersede, parent, tags, deliver, keep_events_ms: keepEventsMs },
+  ) =>
+    ledger.start(run_id, {
+      key,
+      leaseMs: lease_ms,
+      supersede,
+      parent,
+      tags,
+      deliver,
+      keepEventsMs,
+    }),
   observe: (ledger, step) => ledger.observe(step.run_id, terminal(step)),
   observe_many: (ledger, { pairs }) =>
     ledger.observeMany(pairs.map((pair: Given) => [pair.run_id, terminal(pair)])),
@@ -85,6 +96,10 @@ const STEPS = {
   get: (ledger, step) => ledger.get(step.run_id),
   history: (ledger, step) => ledger.history(step.run_id),
   outcome: (ledger, step) => ledger.outcome(step.run_id),
+  append_events: (ledger, step) =>
+    ledger.appendEvents(step.run_id, step.events.map(RunEvent.fromDict)),
+  events: (ledger, { run_id, after }) => ledger.events(run_id, { after }),
+  expire_events: (ledger) => ledger.expireEvents(),
   runs: (ledger, step) => ledger.runs({ ...filters(step), limit: step.limit }),
   summary: (ledger, step) => ledger.summary(step.by, filters(step)),
   claim,

@@ -1,6 +1,13 @@
 /** Work that does what a timeline tells it, and notes when it began and was interrupted. */
 
-import { type Clock, type Run, RunOutcome, RunTerminal } from "../index.js";
+import {
+  type Clock,
+  ContractError,
+  type Message,
+  type Run,
+  RunOutcome,
+  RunTerminal,
+} from "../index.js";
 import { buildException } from "./contract.js";
 import type { Given } from "./serve.js";
 
@@ -10,6 +17,34 @@ const REACTIONS: Record<string, object | undefined> = {
   throw: { do: "throw", thrown: { type: "Error", message: "teardown" } },
   ignore: undefined,
 };
+
+const SAYINGS: Record<string, (speaker: Given, action: Given) => void> = {
+  emit: (speaker, { text }) => speaker.emit(text),
+  reason: (message, { text }) => message.reason(text),
+  tool_call: (message, { id, name, value }) => message.toolCall(id, name, value),
+  retract: (message) => message.retract(),
+  tool_result: (run, { id, value, error }) => run.toolResult(id, { output: value, error }),
+  publish: (run, { name, value }) => run.publish(name, value),
+};
+
+/** Three words stand for what JSON cannot carry. */
+function withOddities(value: Given): unknown {
+  if (Array.isArray(value)) return value.map(withOddities);
+  if (Object(value) === value) {
+    return Object.fromEntries(
+      Object.entries(value).map(([name, each]) => [name, withOddities(each)]),
+    );
+  }
+  const cycle: unknown[] = [];
+  cycle.push(cycle);
+  return (
+    new Map<unknown, unknown>([
+      ["$date", new Date(0)],
+      ["$nan", Number.NaN],
+      ["$cycle", cycle],
+    ]).get(value) ?? value
+  );
+}
 
 export function readVerdict(row: Given): RunOutcome | RunTerminal {
   return "reason" in row ? RunOutcome.fromDict(row) : RunTerminal.fromDict(row);
@@ -21,7 +56,9 @@ export class Puppet {
   #beganAt: number | null = null;
   #interruptedAt: number | null = null;
   readonly #calledBackAt: number[] = [];
-  #end: (event: Given) => void = () => {};
+  #end: (action: Given) => void = () => {};
+  readonly #refused: string[] = [];
+  readonly #messages: Record<string, Message> = {};
   readonly #resumes: (() => void)[] = [];
 
   constructor(
@@ -36,25 +73,25 @@ export class Puppet {
       this.#interruptedAt = this.clock.now();
       this.obey(REACTIONS[this.onInterrupt]);
     });
-    const event = await new Promise<Given>((resolve) => {
+    const action = await new Promise<Given>((resolve) => {
       this.#end = resolve;
     });
     this.#isWorking = false;
-    if (event.do === "throw") throw buildException(event.thrown);
-    return event.verdict ? readVerdict(event.verdict) : event.text;
+    if (action.do === "throw") throw buildException(action.thrown);
+    return action.verdict ? readVerdict(action.verdict) : (action.text ?? action.value);
   }
 
-  obey(event: Given): void {
+  obey(action: Given): void {
     const { run } = this;
-    if (!(run && this.#isWorking && event)) return;
+    if (!(run && this.#isWorking && action)) return;
     const resumed = () => new Promise<void>((resolve) => this.#resumes.push(resolve));
-    if (event.do === "emit") run.emit(event.text);
-    else if (event.do === "touch") run.touch();
-    else if (event.do === "request_input") run.requestInput();
-    else if (event.do === "on_stop") run.onStop(() => this.#callBack(event.thrown));
-    else if (event.do === "pause") void run.paused(resumed, { budget: event.budget });
-    else if (event.do === "resume") this.#resumes.shift()?.();
-    else if (event.do === "return" || event.do === "throw") this.#end(event);
+    if (action.do in SAYINGS) this.#say(run, action);
+    else if (action.do === "touch") run.touch();
+    else if (action.do === "request_input") run.requestInput();
+    else if (action.do === "on_stop") run.onStop(() => this.#callBack(action.thrown));
+    else if (action.do === "pause") void run.paused(resumed, { budget: action.budget });
+    else if (action.do === "resume") this.#resumes.shift()?.();
+    else if (action.do === "return" || action.do === "throw") this.#end(action);
   }
 
   report() {
@@ -62,7 +99,19 @@ export class Puppet {
       began_at: this.#beganAt,
       interrupted_at: this.#interruptedAt,
       called_back_at: this.#calledBackAt,
+      refused: this.#refused,
     };
+  }
+
+  #say(run: Run, action: Given): void {
+    if (action.message) this.#messages[action.message] ??= run.message();
+    try {
+      const given = { ...action, value: withOddities(action.value) };
+      SAYINGS[action.do]?.(this.#messages[action.message] ?? run, given);
+    } catch (error) {
+      if (!(error instanceof ContractError)) throw error;
+      this.#refused.push(`${error.code} ${error.field}`);
+    }
   }
 
   #callBack(thrown: Given): void {

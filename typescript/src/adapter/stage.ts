@@ -1,4 +1,4 @@
-/** A supervisor, the events of a timeline, and the report of what came of them. */
+/** A supervisor, the actions of a timeline, and the report of what came of them. */
 
 import { type RunHandle, type RunOutcome, Supervisor, UnrecordedOutcomeError } from "../index.js";
 import type { Delivery, Ledger } from "../ledger/index.js";
@@ -20,6 +20,8 @@ export class Stage {
   readonly #waits: object[] = [];
   readonly #deliveries: object[] = [];
   readonly #consumers: unknown[] = [];
+  readonly #attachments: object[] = [];
+  readonly #answers: unknown[] = [];
   readonly #announced: unknown[] = [];
   readonly #warnings: string[] = [];
 
@@ -35,6 +37,7 @@ export class Stage {
       tickMs: given.ledger?.tick_ms,
       ledgerTimeoutMs: given.ledger?.timeout_ms,
       keepOutput: given.keep_output,
+      keepEventsMs: given.keep_events_ms,
       recoverEveryMs: given.recover_every_ms,
       strict: given.strict,
       onEnd: (outcome) => this.#announced.push(outcome.runId),
@@ -43,20 +46,23 @@ export class Stage {
     });
   }
 
-  async apply(event: Given): Promise<void> {
+  async apply(action: Given): Promise<void> {
     const [ledger, faulty] = [this.ledger, this.#faulty];
-    if (event.do === "run") void this.#run(event);
-    else if (event.do === "stop") void this.#stop(event);
-    else if (event.do === "drain") void this.#drain(event);
-    else if (event.do === "read") void this.#read(event);
-    else if (event.do === "wait") void this.#wait(event);
-    else if (event.do === "deliver") void this.#deliver(event);
-    else if (event.do === "elsewhere" && ledger)
-      await answer((step) => runStep(ledger, step), event.step);
-    else if (event.do === "outage" && faulty) faulty.mode ??= event.mode;
-    else if (event.do === "restore") faulty?.restore();
-    else if (event.do === "damage") await faulty?.damage(event.run_id);
-    else for (const run of this.#runs) if (run.runId === event.run_id) run.puppet.obey(event);
+    if (action.do === "run") void this.#run(action);
+    else if (action.do === "stop") void this.#stop(action);
+    else if (action.do === "drain") void this.#drain(action);
+    else if (action.do === "read") void this.#read(action);
+    else if (action.do === "wait") void this.#wait(action);
+    else if (action.do === "deliver") void this.#deliver(action);
+    else if (action.do === "elsewhere" && ledger)
+      this.#answers.push(
+        Object(await answer((step) => runStep(ledger, step), action.step)).result ?? null,
+      );
+    else if (action.do === "attach") void this.#attach(action);
+    else if (action.do === "outage" && faulty) faulty.mode ??= action.mode;
+    else if (action.do === "restore") faulty?.restore();
+    else if (action.do === "damage") await faulty?.damage(action.run_id);
+    else for (const run of this.#runs) if (run.runId === action.run_id) run.puppet.obey(action);
   }
 
   async report() {
@@ -72,6 +78,8 @@ export class Stage {
       waits: this.#waits,
       deliveries: this.#deliveries,
       consumers: this.#consumers,
+      attachments: this.#attachments,
+      answers: this.#answers,
       announced: this.#announced.sort(),
       open: this.#supervisor.openRuns,
       warned: this.#warnings.length > 0,
@@ -90,12 +98,12 @@ export class Stage {
     };
   }
 
-  async #run(event: Given): Promise<void> {
-    const puppet = new Puppet(this.clock, event.on_interrupt ?? "end");
+  async #run(action: Given): Promise<void> {
+    const puppet = new Puppet(this.clock, action.on_interrupt ?? "end");
     const ending = { ...NO_ENDING, raised: null, busy_with: null, ended_at: null };
-    this.#runs.push({ runId: event.run_id, puppet, ending });
+    this.#runs.push({ runId: action.run_id, puppet, ending });
     try {
-      Object.assign(ending, describeEnding(await this.#supervise(puppet, event)));
+      Object.assign(ending, describeEnding(await this.#supervise(puppet, action)));
     } catch (error) {
       if (error instanceof UnrecordedOutcomeError) {
         Object.assign(ending, describeEnding(error.outcome));
@@ -105,24 +113,24 @@ export class Stage {
     Object.assign(ending, { ended_at: this.clock.time });
   }
 
-  #supervise(puppet: Puppet, event: Given): Promise<RunOutcome> {
-    const parents = this.#runs.filter((each) => each.runId === event.parent && each.puppet.run);
+  #supervise(puppet: Puppet, action: Given): Promise<RunOutcome> {
+    const parents = this.#runs.filter((each) => each.runId === action.parent && each.puppet.run);
     const options = {
-      runId: event.run_id,
-      key: event.key,
-      ifBusy: event.if_busy,
-      tags: event.tags,
-      deliver: event.deliver,
-      outputLimit: event.output_limit,
+      runId: action.run_id,
+      key: action.key,
+      ifBusy: action.if_busy,
+      tags: action.tags,
+      deliver: action.deliver,
+      outputLimit: action.output_limit,
       parent: parents.at(-1)?.puppet.run,
-      timeoutMs: event.timeout_ms,
-      idleTimeoutMs: event.idle_timeout_ms,
-      graceMs: event.grace_ms,
-      classify: () => event.classify && readVerdict(event.classify),
+      timeoutMs: action.timeout_ms,
+      idleTimeoutMs: action.idle_timeout_ms,
+      graceMs: action.grace_ms,
+      classify: () => action.classify && readVerdict(action.classify),
     };
     if (this.given.awaited) return this.#supervisor.run((run) => puppet.work(run), options);
     const handle = this.#supervisor.start((run) => puppet.work(run), options);
-    this.#handles.set(event.run_id, handle);
+    this.#handles.set(action.run_id, handle);
     return handle.outcome();
   }
 
@@ -148,6 +156,22 @@ export class Stage {
     reader.ended_at = this.clock.time;
   }
 
+  async #attach({ run_id: runId, key, ended_within_ms, after, take, pieces }: Given) {
+    const attachment: Given = { run_id: null, events: [], raised: null };
+    this.#attachments.push(attachment);
+    try {
+      const handle = await this.#supervisor.attach({ runId, key, endedWithinMs: ended_within_ms });
+      if (!handle) return;
+      attachment.run_id = handle.runId;
+      for await (const each of pieces ? handle.stream({ after }) : handle.events({ after })) {
+        const row = typeof each === "string" ? { text: each } : each.toDict();
+        if (attachment.events.push({ at: this.clock.time, ...row }) === take) break;
+      }
+    } catch (error) {
+      attachment.raised = codeOf(error);
+    }
+  }
+
   async #wait({ run_id: runId, timeout_ms: timeoutMs }: Given): Promise<void> {
     const wait: Given = { outcome: null, raised: null, ended_at: null };
     this.#waits.push(wait);
@@ -159,14 +183,14 @@ export class Stage {
     wait.ended_at = this.clock.time;
   }
 
-  async #deliver(event: Given): Promise<void> {
+  async #deliver(action: Given): Promise<void> {
     const send = async (delivery: Delivery) => {
       this.#deliveries.push({ ...describeDelivery(delivery), at: this.clock.time });
-      if (event.takes_ms) await new Promise<void>((end) => this.clock.after(event.takes_ms, end));
-      if (delivery.attempt <= (event.fails?.[delivery.runId] ?? 0)) throw new Error("not sent");
+      if (action.takes_ms) await new Promise<void>((end) => this.clock.after(action.takes_ms, end));
+      if (delivery.attempt <= (action.fails?.[delivery.runId] ?? 0)) throw new Error("not sent");
     };
     const index = this.#consumers.push(null) - 1;
-    const { concurrency, claim_ms: claimMs, max_attempts: maxAttempts } = event;
+    const { concurrency, claim_ms: claimMs, max_attempts: maxAttempts } = action;
     this.#consumers[index] = await this.#supervisor
       .deliver(send, { concurrency, claimMs, maxAttempts })
       .then(() => this.clock.time, codeOf);

@@ -15,6 +15,8 @@ export const AREAS = [
   "shared_runs",
   "outages",
   "bounds",
+  "events",
+  "stored_events",
 ];
 
 const SUPERVISOR_KEYS = [
@@ -28,14 +30,19 @@ async function supervisor(given: Given): Promise<unknown> {
 }
 
 async function live(given: Given) {
+  const { attachments: _, answers: __, ...report } = await events(given);
+  return { ...report, runs: report.runs.map(({ refused: _, ...run }) => run) };
+}
+
+async function events(given: Given) {
   const clock = new VirtualClock();
   const options = { durable: false, clock: () => clock.time };
   const ledger = given.ledger && (await openLedger(given.target ?? ":memory:", options));
   const stage = new Stage(clock, ledger, given);
-  for (const event of given.timeline) {
-    if (event.busy) clock.time = Math.max(clock.time, event.at);
-    else await clock.advance(event.at);
-    await stage.apply(event);
+  for (const action of given.timeline) {
+    if (action.busy) clock.time = Math.max(clock.time, action.at);
+    else await clock.advance(action.at);
+    await stage.apply(action);
     await clock.settle();
   }
   await clock.advance(given.until);
@@ -44,4 +51,4 @@ async function live(given: Given) {
   return report;
 }
 
-export const OPERATIONS = { supervisor, live };
+export const OPERATIONS = { supervisor, live, events };

@@ -9,6 +9,7 @@ import {
   checkWord,
   isId,
 } from "./checks.js";
+import { readJson } from "./json_value.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
 import { redactError } from "./text.js";
 import { codeOf, messageOf, reasonOf } from "./thrown.js";
@@ -32,41 +33,74 @@ export type OutcomeDict = {
   code?: string;
   abandoned?: true;
   output_cut?: true;
+  output_json?: true;
 };
 
+/** The codes that this package gives. Any other text is the user's own, or an error's name. */
+export type OutcomeCode =
+  | "provider_error"
+  | "rate_limited"
+  | "empty_reply"
+  | "bad_request"
+  | "length_truncated"
+  | "content_filtered"
+  | "refused"
+  | "step_limit"
+  | "guardrail"
+  | "output_limit"
+  | "input_required"
+  | (string & {});
+
+/** Work that returns nothing has what it emitted as its output, which may be nothing too. */
+type OutputOf<Result> = Result extends string ? string | undefined : Result;
+
+/** Checking its `reason` narrows it: only a completed run has what its work returned. */
+export type RunOutcome<Result = string> =
+  | (Outcome<OutputOf<Result>> & { readonly reason: "completed"; readonly succeeded: true })
+  | (Outcome & {
+      readonly reason: Exclude<TerminalReason, "completed">;
+      readonly succeeded: false;
+    });
+
+interface Fields<Output> {
+  reason: TerminalReason;
+  output?: Output | null | undefined;
+  error?: string | null | undefined;
+  terminal?: RunTerminal | null | undefined;
+  runId?: string | null | undefined;
+  code?: string | null | undefined;
+  abandoned?: boolean | null | undefined;
+  outputCut?: boolean | null | undefined;
+  outputJson?: boolean | null | undefined;
+  exception?: unknown;
+}
+
 /** Why a run ended, its full or partial output, and its error with secrets masked. */
-export class RunOutcome {
+class Outcome<Output = string | undefined> {
   static {
-    brand(RunOutcome, "RunOutcome");
+    brand(Outcome, "RunOutcome");
+    Object.defineProperty(Outcome, "name", { value: "RunOutcome" });
   }
 
   readonly reason: TerminalReason;
-  readonly output: string | undefined;
+  readonly output: Output;
   readonly error: string | undefined;
   readonly terminal: RunTerminal | undefined;
   readonly runId: string | undefined;
   /** A short word for how the work itself ended, if that ending stands. */
-  readonly code: string | undefined;
+  readonly code: OutcomeCode | undefined;
   /** Whether the work was still going when its grace ran out. */
   readonly abandoned: boolean;
   /** Whether a ledger kept only the beginning of the output. */
   readonly outputCut: boolean;
+  /** Whether the output is a JSON value that the work returned, and not text. */
+  readonly outputJson: boolean;
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
 
-  constructor(fields: {
-    reason: TerminalReason;
-    output?: string | null | undefined;
-    error?: string | null | undefined;
-    terminal?: RunTerminal | null | undefined;
-    runId?: string | null | undefined;
-    code?: string | null | undefined;
-    abandoned?: boolean | null | undefined;
-    outputCut?: boolean | null | undefined;
-    exception?: unknown;
-  }) {
+  constructor(fields: Fields<unknown>) {
     this.reason = checkWord("reason", fields.reason, REASONS);
-    this.output = fields.output ?? undefined;
+    this.output = (fields.output ?? undefined) as Output;
     const error = checkOptionalText("error", fields.error);
     this.error = error && redactError(error);
     this.terminal =
@@ -75,6 +109,7 @@ export class RunOutcome {
     this.code = checkOptionalId("code", fields.code);
     this.abandoned = checkBoolean("abandoned", fields.abandoned ?? false);
     this.outputCut = checkBoolean("output_cut", fields.outputCut ?? false);
+    this.outputJson = checkBoolean("output_json", fields.outputJson ?? false);
     this.#exception = fields.exception;
     Object.freeze(this);
   }
@@ -117,9 +152,12 @@ export class RunOutcome {
 
   static fromDict(data: unknown): RunOutcome {
     const row = checkObject("outcome", data);
+    const reason = checkWord("reason", row.reason, REASONS);
+    const [text, outputJson] = [checkOptionalText("output", row.output), row.output_json === true];
     return new RunOutcome({
-      reason: checkWord("reason", row.reason, REASONS),
-      output: checkOptionalText("output", row.output),
+      reason,
+      output: outputJson ? (readJson("output", text) as string) : text,
+      outputJson,
       error: checkOptionalText("error", row.error),
       terminal: row.terminal == null ? null : RunTerminal.fromDict(row.terminal),
       // Users' rows may have keys of these names with meanings of their own (ENDING-2).
@@ -131,16 +169,18 @@ export class RunOutcome {
   }
 
   toDict(): OutcomeDict {
+    const output = this.outputJson ? JSON.stringify(this.output) : this.output;
     return {
       reason: this.reason,
       // Checked only here: work that returns some other value has still completed.
-      output: checkOptionalText("output", this.output) ?? null,
+      output: checkOptionalText("output", output) ?? null,
       error: this.error ?? null,
       terminal: this.terminal?.toDict() ?? null,
       ...(this.runId && { run_id: this.runId }),
       ...(this.code && { code: this.code }),
       ...(this.abandoned && { abandoned: true }),
       ...(this.outputCut && { output_cut: true }),
+      ...(this.outputJson && { output_json: true }),
     };
   }
 
@@ -149,20 +189,27 @@ export class RunOutcome {
   }
 
   /** Compares the reason, the output and the error. */
-  equals(other: RunOutcome): boolean {
-    return (
-      this.reason === other.reason && this.output === other.output && this.error === other.error
-    );
+  equals(other: RunOutcome<unknown>): boolean {
+    const areJson = this.outputJson && other.outputJson;
+    const isSame = areJson
+      ? JSON.stringify(this.output) === JSON.stringify(other.output)
+      : this.output === other.output;
+    return this.reason === other.reason && isSame && this.error === other.error;
   }
 
-  static from_exception = RunOutcome.fromException;
-  static from_terminal = RunOutcome.fromTerminal;
-  static from_dict = RunOutcome.fromDict;
+  static from_exception = Outcome.fromException;
+  static from_terminal = Outcome.fromTerminal;
+  static from_dict = Outcome.fromDict;
 
   to_dict(): OutcomeDict {
     return this.toDict();
   }
 }
+
+export const RunOutcome = Outcome as Omit<typeof Outcome, "prototype"> & {
+  // biome-ignore lint/suspicious/noExplicitAny: a base class is no union, and this fits both arms.
+  new (fields: Fields<string>): Outcome & { readonly succeeded: any };
+};
 
 /** Redact a detail that may quote an error. Any other detail is the user's own words. */
 export function maskFailure(terminal: RunTerminal): RunTerminal {

@@ -58,7 +58,7 @@ export function isWithin(text: string, limit: number): boolean {
   return cut(text, limit).length === text.length;
 }
 
-function cut(text: string, limit: number): string {
+export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text;
   return [...text.slice(0, 2 * limit)].slice(0, limit).join("");
 }

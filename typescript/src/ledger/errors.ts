@@ -21,6 +21,7 @@ export type LedgerErrorCode =
   | "missing_driver"
   | "newer_format"
   | "import_conflict"
+  | "run_deleted"
   | "closed";
 
 /** The call changed nothing, unless it `isInDoubt`: its database was lost in mid-write. */

@@ -11,10 +11,13 @@ import {
   checkOptions,
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
+import { RunEvent } from "../contract/event.js";
+import type { Json } from "../contract/json_value.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
 import { checkTime } from "../contract/times.js";
 import { LedgerError } from "./errors.js";
+import { areConsecutive, checkEventRow, encode, eventsOf } from "./model/event_pages.js";
 import {
   type DeliveryState,
   type HistoryEntry,
@@ -25,6 +28,7 @@ import {
 import { stopSignal } from "./model/signals.js";
 import { checkTags, type Tags } from "./model/tags.js";
 import { checkTerms, Delivery, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import * as logs from "./ops/events.js";
 import { filterParameters, type RunFilters } from "./ops/filters.js";
 import * as leases from "./ops/leases.js";
 import {
@@ -54,6 +58,7 @@ interface StartOptions {
   parent?: string | undefined;
   tags?: Tags | undefined;
   deliver?: boolean | undefined;
+  keepEventsMs?: number | undefined;
 }
 
 /** From `openLedger`. Concurrent calls are safe, and run in the order in which they were made. */
@@ -80,8 +85,16 @@ export class Ledger {
 
   /** Start a run and supersede the key's others. A terminal in the result means: do not run. */
   async start(runId: string, options: StartOptions = {}): Promise<RunRecord> {
-    checkOptions(options, ["key", "leaseMs", "supersede", "parent", "tags", "deliver"]);
-    const { leaseMs = 30_000, supersede = true } = options;
+    checkOptions(options, [
+      "key",
+      "leaseMs",
+      "supersede",
+      "parent",
+      "tags",
+      "deliver",
+      "keepEventsMs",
+    ]);
+    const { leaseMs = 30_000, supersede = true, keepEventsMs } = options;
     return this.#commitOne({
       type: "start",
       runId: checkId("run_id", runId),
@@ -92,6 +105,7 @@ export class Ledger {
       tags: checkTags(options.tags),
       delivers: checkBoolean("deliver", options.deliver ?? false),
       token: newToken(),
+      keepEventsMs: keepEventsMs == null ? undefined : toLeaseMs("keep_events", keepEventsMs),
     });
   }
 
@@ -134,6 +148,23 @@ export class Ledger {
     return readable(mustStop, (error) => {
       throw error;
     });
+  }
+
+  /** Add to an open run's stored log, as a supervisor does. Tells whether it has them now. */
+  async appendEvents(runId: string, events: readonly RunEvent<unknown>[]): Promise<boolean> {
+    if (!(Array.isArray(events) && events.every((each) => each instanceof RunEvent))) {
+      throw new ContractError("not_a_list", "events", events, "a list of RunEvents");
+    }
+    const rows = events.map((each, at) => checkEventRow(`events[${at}]`, each.toDict()));
+    const after = (rows[0]?.number ?? 1) - 1;
+    if (!areConsecutive(rows, after)) {
+      const expected = "events with consecutive numbers, and no end";
+      throw new ContractError("inconsistent_events", "events", events, expected);
+    }
+    const write = { runId: checkId("run_id", runId), after, encoded: rows.map(encode) };
+    const [answer] = await commit(this.#ask, [{ type: "events", ...write }]);
+    if (answer instanceof Error) throw answer;
+    return Boolean(answer?.tookEffect);
   }
 
   /** Merge a last signal and seal the run. The result has the ending to act on. */
@@ -185,11 +216,29 @@ export class Ledger {
   }
 
   /** A sealed run's outcome, with its output if that was kept. */
-  async outcome(runId: string): Promise<RunOutcome | null> {
+  async outcome<Result = string>(runId: string): Promise<RunOutcome<Result> | null> {
     const [row] = await rowsOf(this.#ask, "read", "outcomes", {
       run_ids: [checkId("run_id", runId)],
     });
-    return row ? toOutcome(row) : null;
+    return row ? (toOutcome(row) as RunOutcome<Result> | null) : null;
+  }
+
+  /** The stored events after that number, and a sealed run's end. It never waits. */
+  async events(
+    runId: string,
+    options: { after?: number | undefined } = {},
+  ): Promise<RunEvent<Json>[]> {
+    const { after = 0 } = checkOptions(options, ["after"]);
+    const position = { runId: checkId("run_id", runId), after: checkCount("after", after, 0) };
+    const pages: RunEvent<Json>[][] = [];
+    for (;;) {
+      const page = (await logs.read(this.#ask, [position]))[0].get(position);
+      if (page instanceof Error && page.code === "run_deleted") return [];
+      if (page instanceof Error) throw page;
+      if (page) pages.push(page.end ? [page.end] : eventsOf(page));
+      if (!page || page.end) return pages.flat();
+      position.after = page.lastNumber;
+    }
   }
 
   /** Oldest first; `limit` keeps the newest. */
@@ -254,6 +303,15 @@ export class Ledger {
     return prune(this.#freeStore, limit, checkBoolean("unstarted", unstarted));
   }
 
+  /** Delete the stored logs that have expired, as supervisors do, and tell how many. */
+  async expireEvents(): Promise<number> {
+    for (let expired = 0; ; ) {
+      const more = await logs.expire(this.#ask);
+      if (more === 0) return expired;
+      expired += more;
+    }
+  }
+
   /** Every run with its history, by id. A damaged run throws, or goes to `onError`. */
   exportRows({ onError }: OnError = {}): AsyncIterable<LedgerRow> {
     return exportRows(this.#ask, onError);
@@ -277,6 +335,14 @@ export class Ledger {
 
   claim_deliveries(...given: Parameters<Ledger["claimDeliveries"]>): Promise<Delivery[]> {
     return this.claimDeliveries(...given);
+  }
+
+  append_events(...given: Parameters<Ledger["appendEvents"]>): Promise<boolean> {
+    return this.appendEvents(...given);
+  }
+
+  expire_events(): Promise<number> {
+    return this.expireEvents();
   }
 
   retry_delivery(...given: Parameters<Ledger["retryDelivery"]>): Promise<boolean> {

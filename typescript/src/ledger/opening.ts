@@ -11,7 +11,7 @@ import { type Ask, rowsOf, type Store, type StoreOptions } from "./stores/store.
 import { isPostgres } from "./stores/target.js";
 
 const FORMAT = 1;
-const REVISION = 1;
+const REVISION = 2;
 const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "driver", "clock"];
 const NOT_A_TARGET =
   "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections";
@@ -70,7 +70,9 @@ async function prepare(store: Store): Promise<void> {
       if (Object(error).code !== "read_only" || revision === undefined) throw error;
     }
   }
-  store.files = [...store.files, `revision-${revision}` as SqlFile];
+  for (let number = REVISION - 1; number >= (revision ?? 0); number--) {
+    store.files = [...store.files, `revision-${number}` as SqlFile];
+  }
   store.options = { ...store.options, readOnly: true };
 }
 

@@ -3,12 +3,16 @@
 import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { LedgerError } from "./errors.js";
+import type { Position } from "./model/event_pages.js";
 import { toLeaseMs } from "./model/record.js";
 import { checkTerms, type Exchange, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import * as events from "./ops/events.js";
 import * as leases from "./ops/leases.js";
 import { type Found, readEach, toOutcome } from "./ops/rows.js";
 import { look, type Sighting } from "./ops/waits.js";
 import { commit, type Write } from "./ops/writes/commit.js";
+import type { EventsWrite } from "./ops/writes/events.js";
+import { newToken } from "./ops/writes/start.js";
 import type { Answer } from "./ops/writes/write.js";
 import { isOutage, Outages } from "./outages.js";
 import { type Mode, type Patience, rowsOf, type Step, type Store } from "./stores/store.js";
@@ -47,6 +51,11 @@ export class SupervisorConnection {
     return yieldToLoop();
   }
 
+  /** It is made here, since the supervisor imports nothing from Node. */
+  newToken(): number {
+    return newToken();
+  }
+
   commit(writes: Write[], forALockMs: number): Promise<Answer[]> {
     const patience = {
       ...this.#patience,
@@ -82,6 +91,26 @@ export class SupervisorConnection {
 
   exchange(reports: Report[], limit: number, terms: Terms): Promise<Exchange> {
     return exchange(this.#ask, reports, limit, terms);
+  }
+
+  appendEvents(writes: EventsWrite[]): Promise<events.Appended> {
+    return events.append(this.#ask, writes);
+  }
+
+  readEvents(positions: Position[]): Promise<[events.Pages, string[]]> {
+    return events.read(this.#ask, positions);
+  }
+
+  async attend(runIds: string[]): Promise<void> {
+    if (runIds.length > 0 && !this.store.options.readOnly) await events.attend(this.#ask, runIds);
+  }
+
+  findRun(runId?: string, key?: string, withinMs?: number): Promise<string | undefined> {
+    return events.findRun(this.#ask, runId, key, withinMs);
+  }
+
+  expireEvents(): Promise<number> {
+    return events.expire(this.#ask);
   }
 
   subscribe(tell: Tell): void {

@@ -3,31 +3,44 @@
 import { brand } from "../contract/brand.js";
 import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
+import type { RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
 
 export type StopOptions = { detail?: string | undefined };
+export type Stopper = { stop(runId: string, options: StopOptions): Promise<boolean> };
+export type Reading<Item> = AsyncGenerator<Item, void, undefined>;
+type Options = { after?: number | undefined; signal?: AbortSignal | undefined };
 
-/** Leaving a stream does not stop the run. */
-export abstract class RunHandle {
+/** Leaving a stream does not stop the run. A `signal` ends even a read that is waiting. */
+export abstract class RunHandle<Result = string> {
   static {
     brand(RunHandle, "RunHandle");
   }
 
   constructor(readonly runId: string) {}
 
-  /** The pieces that were emitted, without the first `after`, and then each new one. */
-  stream(options: { after?: number | undefined } = {}): AsyncGenerator<string, void, undefined> {
-    const { after = 0 } = checkOptions(options, ["after"]);
-    if (!Number.isSafeInteger(after) || after < 0) {
-      throw new ContractError("not_a_count", "after", after, "a whole number of pieces to skip");
-    }
-    return this.read(after);
+  /** The events after that number, as they come. The last one is always the `end`. */
+  events(options: Options = {}): Reading<RunEvent<Result>> {
+    const after = checkAfter(options, "the number of the last event that you have");
+    return this.readEvents(after, options.signal);
   }
 
-  abstract outcome(): Promise<RunOutcome>;
+  /** The pieces that were emitted, without the first `after`, and then each new one. */
+  stream(options: Options = {}): Reading<string> {
+    return this.readPieces(checkAfter(options, "a whole number of pieces to skip"), options.signal);
+  }
+
+  abstract outcome(): Promise<RunOutcome<Result>>;
 
   /** Tells whether this stop became the run's terminal. */
   abstract stop(options?: StopOptions): Promise<boolean>;
 
-  protected abstract read(after: number): AsyncGenerator<string, void, undefined>;
+  protected abstract readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>>;
+  protected abstract readPieces(after: number, signal?: AbortSignal): Reading<string>;
+}
+
+function checkAfter(options: Options, expected: string): number {
+  const { after = 0 } = checkOptions(options, ["after", "signal"]);
+  if (Number.isSafeInteger(after) && after >= 0) return after;
+  throw new ContractError("not_a_count", "after", after, expected);
 }

@@ -55,7 +55,7 @@ const OPTIONS: (keyof RunOptions)[] = [
   "outputLimit",
 ];
 
-export function makePlan(work: WorkFunction, options: RunOptions): Plan {
+export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan {
   checkHook("work", work, "a function that takes the run");
   const { graceMs = 1000, classify, signal, parent } = checkOptions(options, OPTIONS);
   if (classify) checkHook("classify", classify, "a function that takes an error");

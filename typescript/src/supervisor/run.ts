@@ -1,14 +1,18 @@
 /** `Run`: what supervised work is given. */
 
 import { brand } from "../contract/brand.js";
-import { checkBoolean, checkOptions } from "../contract/checks.js";
+import { checkBoolean, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import { OUTPUT_LIMIT } from "./core/signals.js";
+import { checkText, MAX_VALUE } from "../contract/event.js";
+import { checkJson } from "../contract/json_value.js";
+import { cut, redactError } from "../contract/text.js";
 import type { Driver } from "./local/driver.js";
 import type { WorkResult } from "./local/work.js";
+import { addEvent, checkSize, Message } from "./message.js";
 import { checkHook } from "./runtime/hooks.js";
 
-export type WorkFunction = (run: Run) => WorkResult | PromiseLike<WorkResult>;
+export type WorkFunction<Result = WorkResult> = (run: Run) => Result | PromiseLike<Result>;
+type ToolResult = { output?: unknown; error?: string | undefined };
 
 // Registered, so that a run from the package's ESM copy can be a parent in its CommonJS copy.
 const DRIVER = Symbol.for("run-terminal.driver");
@@ -21,6 +25,7 @@ export class Run {
   readonly runId: string;
   readonly key: string | undefined;
   readonly #driver: Driver;
+  #ownMessage: Message | undefined;
 
   constructor(driver: Driver) {
     this.runId = driver.plan.runId;
@@ -39,11 +44,34 @@ export class Run {
 
   /** Add to the output, and reset the idle clock. After a signal, the text is dropped. */
   emit(text: string | null | undefined): void {
-    if (text == null) return; // A provider's chunk with no content.
-    if (typeof text !== "string") throw new ContractError("not_text", "text", text);
-    const driver = this.#driver;
-    if (driver.transcript.add(text)) driver.activity.touch();
-    else if (driver.transcript.room < 0) driver.send({ type: "Signal", terminal: OUTPUT_LIMIT });
+    this.#ownMessage ??= this.message();
+    this.#ownMessage.emit(text);
+  }
+
+  /** A new message, beside the run's own, which `emit` adds to. */
+  message(): Message {
+    return new Message(this.#driver);
+  }
+
+  /** An output that is too long is cut and marked. An error has its secrets masked. */
+  toolResult(id: string, result: ToolResult = {}): void {
+    const { output = null, error } = checkOptions(result, ["output", "error"]);
+    let fields: object = { id: checkId("id", id) };
+    if (error == null) {
+      const text =
+        typeof output === "string" ? output : JSON.stringify(checkJson("output", output));
+      const kept = cut(text, MAX_VALUE);
+      fields = { ...fields, ...(kept === text ? { output } : { output: kept, cut: true }) };
+    } else if (output === null) {
+      fields = { ...fields, error: redactError(checkText("error", error)) };
+    } else throw new ContractError("output_and_error", "error", error, "nothing beside an output");
+    addEvent(this.#driver, "tool_result", undefined, JSON.stringify(fields));
+  }
+
+  /** Tell readers of any JSON value, such as a status. It is no part of the output. */
+  publish(name: string, value: unknown = null): void {
+    const fields = { name: checkId("name", name), value: checkSize("value", value) };
+    addEvent(this.#driver, "data", undefined, JSON.stringify(fields));
   }
 
   /** Reset the idle clock. */
@@ -76,6 +104,10 @@ export class Run {
 
   on_stop(callback: () => unknown): void {
     this.onStop(callback);
+  }
+
+  tool_result(id: string, result?: ToolResult): void {
+    this.toolResult(id, result);
   }
 
   request_input(): void {

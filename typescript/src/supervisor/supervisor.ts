@@ -16,6 +16,7 @@ import type { RunHandle, StopOptions } from "./handle.js";
 import type { Driver, Host } from "./local/driver.js";
 import { LocalHandle } from "./local/handle.js";
 import { Registry } from "./local/registry.js";
+import type { ResultOf, WorkResult } from "./local/work.js";
 import { limit, makePlan, type RunOptions } from "./options.js";
 import { driverOf, Run, type WorkFunction } from "./run.js";
 import { type Cancel, type Clock, systemClock, within } from "./runtime/clock.js";
@@ -23,7 +24,7 @@ import { dispatch } from "./runtime/dispatch.js";
 import { callHook, checkHook, onAbort } from "./runtime/hooks.js";
 import { consoleLogger, type Logger, warningsTo } from "./runtime/log.js";
 
-type StopTarget = { runId: string; key?: undefined } | { key: string; runId?: undefined };
+type Target = { runId: string; key?: undefined } | { key: string; runId?: undefined };
 
 export interface SupervisorOptions {
   ledger?: Ledger | null | undefined;
@@ -35,6 +36,8 @@ export interface SupervisorOptions {
   ledgerTimeoutMs?: number;
   /** Store each run's output in the ledger. */
   keepOutput?: boolean | undefined;
+  /** Store each run's output and its events, the latter until this long after its end. */
+  keepEventsMs?: number | null | undefined;
   /** How often the runs of dead owners are sealed. By default, they are not. */
   recoverEveryMs?: number | null | undefined;
   /** No error's name makes a run `cancelled` or `aborted`: only a signal does. */
@@ -53,6 +56,7 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
   "tickMs",
   "ledgerTimeoutMs",
   "keepOutput",
+  "keepEventsMs",
   "recoverEveryMs",
   "strict",
   "onEnd",
@@ -89,13 +93,17 @@ export class Supervisor {
     }
     if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
     const warn = warningsTo(logger ?? consoleLogger);
-    this.#session = ledger ? new Session(ledger, clock, { lease, tick, timeout }, warn) : undefined;
+    this.#session = ledger
+      ? new Session(ledger, clock, { lease, tick, timeout }, warn, options.keepEventsMs)
+      : undefined;
     const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
     if (keepsOutput) needALedger(this.#session, "keepOutput");
+    const keepsEvents = options.keepEventsMs != null;
+    if (keepsEvents) needALedger(this.#session, "keepEventsMs");
     this.#host = {
       registry: this.#registry,
       session: this.#session,
-      keepsOutput,
+      keepsOutput: keepsOutput || keepsEvents,
       clock,
       strict: checkBoolean("strict", options.strict ?? false),
       warn,
@@ -113,12 +121,20 @@ export class Supervisor {
     return [...this.#registry.runs.keys()];
   }
 
-  async run(work: WorkFunction, options: RunOptions = {}): Promise<RunOutcome> {
-    return await this.#launch(work, options, { atOnce: true }).outcome;
+  async run<Result = WorkResult>(
+    work: WorkFunction<Result>,
+    options: RunOptions = {},
+  ): Promise<RunOutcome<ResultOf<Result>>> {
+    return (await this.#launch(work, options, { atOnce: true }).outcome) as RunOutcome<
+      ResultOf<Result>
+    >;
   }
 
   /** Start a run and return at once. */
-  start(work: WorkFunction, options: RunOptions = {}): RunHandle {
+  start<Result = WorkResult>(
+    work: WorkFunction<Result>,
+    options: RunOptions = {},
+  ): RunHandle<ResultOf<Result>> {
     const driver = this.#launch(work, options, { atOnce: false });
     driver.outcome.catch((error) => {
       this.#host.warn("it ended with an error", { runId: driver.plan.runId, error });
@@ -127,25 +143,38 @@ export class Supervisor {
   }
 
   /** The handle of a run that is open in this supervisor. */
-  handle(runId: string): RunHandle | undefined {
+  handle<Result = string>(runId: string): RunHandle<Result> | undefined {
     const driver = this.#registry.runs.get(runId);
     return driver && new LocalHandle(driver, this);
   }
 
+  /** The handle of any process's run: by id, or a key's reply under way or just ended. */
+  async attach<Result = string>(
+    target: string | (Target & { endedWithinMs?: number | undefined }),
+  ): Promise<RunHandle<Result> | undefined> {
+    const given =
+      typeof target === "object"
+        ? checkOptions(target, ["runId", "key", "endedWithinMs"])
+        : { runId: target, key: undefined, endedWithinMs: undefined };
+    const [{ runId, key }, { endedWithinMs }] = [checkIdOrKey(given.runId, given.key), given];
+    if (endedWithinMs != null) needALedger(this.#session, "endedWithinMs");
+    const ofKey = [...this.#registry.ofKey(key)];
+    const alive = ofKey.find(({ state }) => !state.terminal);
+    const own = this.#registry.runs.get(runId as string) ?? alive ?? ofKey.at(-1);
+    const isCertain = own && (runId || (own === alive && !own.state.mustWait));
+    const stored =
+      !isCertain && (await this.#session?.attach<Result>({ runId, key, endedWithinMs }, this));
+    if (stored) return this.handle(stored.runId) ?? stored;
+    return own && new LocalHandle(own, this);
+  }
+
   /** Stop one run, or a key's runs. Tells whether this stop became some run's terminal. */
-  async stop(
-    target: string | (StopTarget & StopOptions),
-    options: StopOptions = {},
-  ): Promise<boolean> {
+  async stop(target: string | (Target & StopOptions), options: StopOptions = {}): Promise<boolean> {
     const { runId, key, detail } = {
       ...checkOptions(options, ["detail"]),
       ...(typeof target === "object" ? target : { runId: target, key: undefined }),
     };
-    if ((runId == null) === (key == null)) {
-      throw new ContractError("invalid_id", "run_id", runId, "either a run id or a key");
-    }
-    const checked =
-      key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
+    const checked = checkIdOrKey(runId, key);
     const terminal = stopSignal(detail);
     const own = this.#registry.runs.get(runId as string);
     if (runId && !own && this.#registry.ofKey(runId).size > 0) {
@@ -163,10 +192,10 @@ export class Supervisor {
   }
 
   /** Any process's run's outcome, once it has one. Rejects with a `TimeoutError` if not in time. */
-  async wait(
+  async wait<Result = string>(
     runId: string,
     options: { timeoutMs?: number | null | undefined; signal?: AbortSignal | undefined } = {},
-  ): Promise<RunOutcome> {
+  ): Promise<RunOutcome<Result>> {
     const driver = this.#registry.runs.get(checkId("run_id", runId));
     const { timeoutMs, signal } = checkOptions(options, ["timeoutMs", "signal"]);
     const [delayMs, { clock }] = [limit("timeout", timeoutMs), this.#host];
@@ -174,7 +203,8 @@ export class Supervisor {
     signal?.throwIfAborted();
     let cleanUps: Cancel[] | undefined = [];
     try {
-      return await new Promise<RunOutcome>((resolve, reject) => {
+      return await new Promise<RunOutcome<Result>>((settle, reject) => {
+        const resolve = (outcome: RunOutcome) => settle(outcome as RunOutcome<Result>);
         const askTheLedger = () =>
           cleanUps?.push(
             needALedger(this.#session, "wait").waits.onOutcome(runId, (answer) =>
@@ -230,7 +260,11 @@ export class Supervisor {
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
   }
 
-  #launch(work: WorkFunction, options: RunOptions, { atOnce }: { atOnce: boolean }): Driver {
+  #launch(
+    work: WorkFunction<unknown>,
+    options: RunOptions,
+    { atOnce }: { atOnce: boolean },
+  ): Driver {
     const plan = makePlan(work, options);
     const endTrace = this[TRACE]?.(plan);
     try {
@@ -263,4 +297,11 @@ export class Supervisor {
     this.#unfinishedReports.add(report);
     void report.then(() => this.#unfinishedReports.delete(report));
   }
+}
+
+function checkIdOrKey(runId: unknown, key: unknown): Target {
+  if ((runId == null) === (key == null)) {
+    throw new ContractError("invalid_id", "run_id", runId, "either a run id or a key");
+  }
+  return key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
 }

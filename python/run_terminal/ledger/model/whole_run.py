@@ -1,15 +1,17 @@
-"""A run together with its history and its output: what is exported, validated and imported."""
+"""A run together with its history, output and events: what is exported, validated and imported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Self
 
 from ...contract.checks import check_boolean, check_count, check_optional_text
 from ...contract.errors import ContractError
+from ...contract.json_value import read_json
 from ...contract.merge import merge_run_terminal
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
-from .record import HistoryEntry, RunRecord
+from .event_pages import EventRow, are_consecutive, check_event_row
+from .record import MAX_LEASE_MS, HistoryEntry, RunRecord
 
 # An import never moves a delivery back, since it would then be sent again.
 _STAGES = (None, "owed", "parked", "discarded", "delivered")
@@ -22,9 +24,15 @@ class WholeRun:
     turn: int | None = None  # Only with a delivery, whose order it keeps.
     output: str | None = None
     output_cut: bool = False
+    output_json: bool = False
+    keep_events_ms: int | None = None
+    event_count: int = 0
+    events: list[EventRow] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        extras = {"turn": self.turn, "output": self.output, "output_cut": self.output_cut or None}
+        extras = {"turn": self.turn, "output": self.output}
+        unless_empty = ("output_cut", "output_json", "keep_events_ms", "event_count", "events")
+        extras |= {name: getattr(self, name) or None for name in unless_empty}
         return (
             self.record.to_dict()
             | {name: value for name, value in extras.items() if value is not None}
@@ -35,17 +43,28 @@ class WholeRun:
     def from_dict(cls, row: Any) -> Self:
         """Read an exported row, and refuse one whose parts disagree (LEDGER-15)."""
         record = read_consistent_record(row)
-        if not isinstance(row.get("history"), list):
-            raise ContractError("not_a_list", "history", row.get("history"))
+        given = {name: value for name, value in row.items() if value is not None}
+        for name, listed in (("history", row.get("history")), ("events", given.get("events", []))):
+            if not isinstance(listed, list):
+                raise ContractError("not_a_list", name, listed)
+        keep = given.get("keep_events_ms")
         run = cls(
             record,
             [HistoryEntry.from_dict(entry) for entry in row["history"]],
             None if row.get("turn") is None else check_count("turn", row["turn"], 0, 2**53 - 1),
             check_optional_text("output", row.get("output")),
-            row.get("output_cut") is not None and check_boolean("output_cut", row["output_cut"]),
+            check_boolean("output_cut", given.get("output_cut", False)),
+            check_boolean("output_json", given.get("output_json", False)),
+            None if keep is None else check_count("keep_events_ms", keep, 1, MAX_LEASE_MS),
+            check_count("event_count", given.get("event_count", 0), 0),
+            [
+                check_event_row(f"events[{at}]", each)
+                for at, each in enumerate(given.get("events", []))
+            ],
         )
         run._check_history()
         run._check_output()
+        run._check_events()
         return run
 
     def continues(self, earlier: "WholeRun") -> bool:
@@ -58,12 +77,30 @@ class WholeRun:
             and self.history[: len(earlier.history)] == earlier.history
             and then.code in (None, now.code)
             and earlier.output in (None, self.output)
+            and self.output_json >= earlier.output_json
+            and earlier.event_count in (0, self.event_count)
+            and self._has_or_had(earlier.events)
             and then.parent in (None, now.parent)
             and then.tags in ({}, now.tags)
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
 
+    def _has_or_had(self, events: list[EventRow]) -> bool:
+        if self.keep_events_ms is None:
+            return self.event_count >= len(events)
+        return self.events[: len(events)] == events
+
+    def _check_events(self) -> None:
+        if self.events and not (self.keep_events_ms and are_consecutive(self.events, 0)):
+            expected = "events that are numbered from 1, without the end, and keep_events_ms"
+            raise _inconsistent("events", self.events, expected)
+        if self.event_count and not (self.record.sealed and self.event_count >= len(self.events)):
+            expected = "a count only in a sealed run, and no less than that of its events"
+            raise _inconsistent("event_count", self.event_count, expected)
+
     def _check_output(self) -> None:
+        if self.output_json:
+            read_json("output", self.output)
         if self.output is None:
             if self.output_cut:
                 raise _inconsistent("output_cut", True, "true only with an output")

@@ -6,11 +6,13 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TypeVar
 
+from ...contract.json_value import read_json
 from ...contract.outcome import RunOutcome, reason_and_error
 from ...contract.terminal import RunTerminal
-from ...contract.text import quote
+from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
 from ..errors import LedgerError
+from ..model.event_pages import emitted_in, numbered
 from ..model.record import HistoryEntry, RunRecord, check_delivery
 from ..model.tags import Tags, check_tags
 from ..model.whole_run import WholeRun
@@ -19,7 +21,7 @@ from ..stores.store import Bindings, Row, to_json
 T = TypeVar("T")
 Found = RunRecord | LedgerError
 
-_UNREADABLE = (ValueError, TypeError, OverflowError)
+_UNREADABLE = (ValueError, TypeError, OverflowError, RecursionError)
 
 # The rows of one commit share their times, and mostly their terminals. Both are immutable.
 _to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
@@ -69,13 +71,17 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
     reason, error = reason_and_error(record.terminal)
     try:
         named = (record.terminal, record.run_id, record.code)
-        return RunOutcome(reason, row["output"], error, *named, output_cut=bool(row["is_cut"]))
+        text, is_cut, is_json = row["output"], bool(row["is_cut"]), bool(row["output_is_json"])
+        if text is None and row["log"] and (emitted := emitted_in(row["log"])):
+            text, is_cut = storable(emitted, MAX_OUTPUT), len(emitted) > MAX_OUTPUT
+        output = read_json("output", text) if is_json else text
+        return RunOutcome(reason, output, error, *named, output_cut=is_cut, output_json=is_json)
     except _UNREADABLE as cause:
         raise _corrupt(record.run_id, cause) from None
 
 
-def to_whole_run(rows: list[Row], kept: Row | None = None) -> WholeRun:
-    """From one run's rows of the `with_history` join, and its row of the outputs."""
+def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = ()) -> WholeRun:
+    """From one run's rows of the `with_history` join, of the outputs and of the events."""
     record, run = to_record(rows[0]), rows[0]
     entries = [row for row in rows if row["entry_kind"] is not None]
     if len(entries) != (observed := run["observed"]):
@@ -89,10 +95,20 @@ def to_whole_run(rows: list[Row], kept: Row | None = None) -> WholeRun:
             )
             for number, row in enumerate(entries, 1)
         ]
+        events = list(numbered((row["last_number"], json.loads(row["events"])) for row in log))
     except _UNREADABLE as error:
         raise _corrupt(record.run_id, error) from None
-    output = (kept["output"], bool(kept["is_cut"])) if kept else (None, False)
-    return WholeRun(record, history, run["turn"] if record.delivery else None, *output)
+    return WholeRun(
+        record,
+        history,
+        run["turn"] if record.delivery else None,
+        kept["output"] if kept else None,
+        bool(kept and kept["is_cut"]),
+        bool(run["output_is_json"]),
+        run["keep_events_ms"],
+        run["event_count"] or 0,
+        events,
+    )
 
 
 def tags_column(tags: Tags) -> str | None:
@@ -125,6 +141,9 @@ def run_columns(run: WholeRun) -> Bindings:
         "deliver_at": _time(record.started_at) if record.delivery == "owed" else None,
         "attempts": record.delivery and record.attempts,
         "delivery_error": record.delivery_error,
+        "output_is_json": 1 if run.output_json else None,
+        "keep_events_ms": run.keep_events_ms,
+        "event_count": run.event_count or None,
     }
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from ...contract.text import MAX_OUTPUT, quote
 from ..errors import LedgerError
+from ..model.event_pages import encode, into_rows
 from ..model.whole_run import WholeRun
 from ..stores.store import Ask, Row, Store, ids_of, rows_of
 from .rows import entry_columns, run_columns, tag_rows, to_whole_run
@@ -27,9 +28,9 @@ def export_rows(
     after = ""
     while page := rows_of(ask, "read", "page_of_whole", after=after):
         after = page[-1]["run_id"]
-        for rows, output in _with_outputs(ask, page):
+        for parts in _with_the_rest(ask, page):
             try:
-                run = to_whole_run(rows, output)
+                run = to_whole_run(*parts)
             except LedgerError as error:
                 if on_error is None:
                     raise
@@ -44,7 +45,7 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     counts, page, size = ImportCounts(added=0, updated=0, unchanged=0), list[WholeRun](), 0
     for run in map(WholeRun.from_dict, rows):
         page.append(run)
-        size += len(run.output or "")
+        size += len(run.output or "") + sum(len(encode(each)) for each in run.events)
         if len(page) == _PAGE or size > MAX_OUTPUT:
             _import_page(place, ask, page, counts)
             page, size = [], 0
@@ -64,7 +65,8 @@ def prune(store: Store, before: int, unstarted: bool) -> int:
     return pruned
 
 
-def _with_outputs(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | None]]:
+def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | None, list[Row]]]:
+    """Each run's rows, its output and its stored log."""
     runs = [list(rows) for _, rows in groupby(page, itemgetter("run_id"))]
     for first in range(0, len(runs), _OUTPUTS_AT_ONCE):
         some = runs[first : first + _OUTPUTS_AT_ONCE]
@@ -72,15 +74,15 @@ def _with_outputs(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | 
         kept = rows_of(ask, "read", "get_outputs", run_ids=run_ids) if run_ids else []
         outputs = {row["run_id"]: row for row in kept}
         for rows in some:
-            yield rows, outputs.get(rows[0]["run_id"])
+            run_id, has_a_log = rows[0]["run_id"], rows[0]["keep_events_ms"] is not None
+            log = rows_of(ask, "read", "get_log", run_id=run_id) if has_a_log else []
+            yield rows, outputs.get(run_id), log
 
 
 def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
     known = ids_of(rows_of(ask, "read", "lock_listed", run_ids=[run.record.run_id for run in page]))
     whole = ask("read", *(("get_whole", {"run_id": run_id}) for run_id in known))["get_whole"]
-    stored = {
-        rows[0]["run_id"]: to_whole_run(rows, kept) for rows, kept in _with_outputs(ask, whole)
-    }
+    stored = {parts[0][0]["run_id"]: to_whole_run(*parts) for parts in _with_the_rest(ask, whole)}
     changed: dict[str, WholeRun] = {}
     for run in page:
         run_id = run.record.run_id
@@ -104,6 +106,11 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
             {"run_id": run_id, "output": run.output, "is_cut": int(run.output_cut)}
             for run_id, run in changed.items()
             if run.output is not None
+        ],
+        "events": [
+            row
+            for run_id, run in changed.items()
+            for row in into_rows(run_id, 0, list(map(encode, run.events)))
         ],
     }
     replaced = {"run_ids": list(changed.keys() & stored.keys())}

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from ...packaged import SCHEMA_DIRECTORY
 
 DATABASES = ("sqlite", "postgres")
-_SHARED = ("common", "tables", "signals", "starts", "leases", "deliveries", "queries", "transfer")
+_SHARED = (
+    *("common", "tables", "signals", "starts", "leases"),
+    *("deliveries", "events", "queries", "transfer"),
+)
 _FROM_THE_STORE = {"now", "spared_ms", "lock_timeout", "read_only", "durable"}
 _INCLUSION = re.compile(r"\{(\w+)(?:\((\w+)\))?\}")
 _PARAMETER = re.compile(r":(\w+)(\??)")

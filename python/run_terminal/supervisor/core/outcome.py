@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...contract.json_value import is_json_result
 from ...contract.merge import merge_run_terminal
 from ...contract.outcome import RunOutcome, reason_and_error
 from ...contract.terminal import RunTerminal, is_sticky
@@ -20,9 +21,9 @@ def outcome_of(
         output = emitted()
     reason, error = reason_and_error(terminal)
     code = code if stands else None
-    return RunOutcome(
-        reason, output, error, terminal, run_id, code, run.is_abandoned, exception=raised
-    )
+    rest = (terminal, run_id, code, run.is_abandoned)
+    is_json = is_json_result(output)
+    return RunOutcome(reason, output, error, *rest, exception=raised, output_json=is_json)
 
 
 def code_and_result(run: State) -> tuple[str | None, str | None]:

@@ -1,5 +1,6 @@
 """All that the durable side may know of a run, and do to it."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from ..core.plan import Plan
@@ -7,7 +8,24 @@ from ..core.state import State
 from ..core.triggers import Trigger
 
 
+class EventLog(Protocol):
+    @property
+    def length(self) -> int: ...
+
+    def when_longer(self, length: int, call: Callable[[], None]) -> None:
+        """Call back once, from any thread."""
+
+    def span(self, after: int, most_text: int) -> tuple[int, int]:
+        """How many events it takes to reach that much JSON, and about how much they have."""
+
+    def encoded(self, after: int, count: int) -> list[str]:
+        """Each event as a JSON object, without its number."""
+
+
 class OwnedRun(Protocol):
+    @property
+    def transcript(self) -> EventLog: ...
+
     @property
     def plan(self) -> Plan: ...
 

@@ -4,14 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from math import inf
 
+from ...ledger.model.event_pages import NEW_EVENTS
 from ...ledger.stores.store import News
 from ..runtime.clock import Cancel
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from .scheduler import Scheduler
 
-# News that names no runs may come all the time. Answering it takes at most a fifth of the time.
-_REST_FACTOR = 4
 _PAGE = 2000
 
 
@@ -41,6 +40,8 @@ class Poll:
     """`ask` gets the ids that the news named, or None for a look of its own choice.
 
     It tells whether it has more to look at. Where news has names, that can wait for the next tick.
+    News without names may come all the time, so each look for it is followed by a rest, which is
+    `rest_factor` times as long.
     """
 
     def __init__(
@@ -51,12 +52,14 @@ class Poll:
         cares_for: Callable[[str], bool],
         *,
         goes_first: bool = False,
+        rest_factor: int = 4,
     ) -> None:
         self._scheduler = scheduler
         self._what = what
         self._ask = ask
         self._cares_for = cares_for
         self._goes_first = goes_first
+        self._rest_factor = rest_factor
         self._is_active = self._wants_all = self._is_failing = False
         self._named: set[str] = set()
         self._rested_at = -inf
@@ -82,7 +85,7 @@ class Poll:
     def _hear(self, news: News) -> None:
         ours = news and [name for name in news if self._cares_for(name)]
         if ours != []:
-            self.hurry(ours)
+            self.hurry(None if ours and NEW_EVENTS in ours else ours)
 
     def _perform(self) -> None:
         now, tick = self._scheduler.clock.now, self._scheduler.timing.tick
@@ -106,7 +109,7 @@ class Poll:
             self._is_failing = True
         if wants_all:
             with dispatch:
-                rest = min(_REST_FACTOR * (now() - began), tick)
+                rest = min(self._rest_factor * (now() - began), tick)
                 self._rested_at = now() + rest
                 self._set_timer(
                     rest if has_more and not self._scheduler.connection.names_its_news else tick

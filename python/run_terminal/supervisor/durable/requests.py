@@ -8,9 +8,11 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...contract.terminal import RunTerminal
 from ...ledger.errors import LedgerError
+from ...ledger.ops.writes.events import EventsWrite
 from ...ledger.ops.writes.signal import SignalWrite
 from ...ledger.ops.writes.start import StartWrite, new_token
 from ...ledger.ops.writes.stop import StopWrite
@@ -24,6 +26,7 @@ from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters
 from .batches import Request
+from .event_writer import MOST_TEXT, EventWriter
 from .leases import Leases
 from .owned import OwnedRun
 from .scheduler import Scheduler
@@ -39,7 +42,16 @@ class Parts:
     writer: Writer
     leases: Leases
     waits: Waits
+    event_writer: EventWriter | None
     on_delivery_due: Callable[[], None]
+
+
+class Kept(NamedTuple):
+    """The texts of which one becomes a sealed run's output."""
+
+    emitted: str | None = None
+    result: str | None = None
+    is_json: bool = False
 
 
 class _OfARun(Request):
@@ -83,6 +95,7 @@ class StartRequest(_OfARun):
             delivers=plan.deliver,
             token=self._token,
             is_in_doubt=self.is_in_doubt,
+            keep_events_ms=events.keep_ms if (events := self._parts.event_writer) else None,
         )
         return self._sent
 
@@ -94,10 +107,12 @@ class StartRequest(_OfARun):
             self._share(written)
             if start.asks_if_behind and not written.is_behind:
                 run.send(on.KeyFreed())
+            if parts.event_writer:
+                parts.event_writer.add(run)
             parts.leases.add(run, asked_at)
             parts.waits.watch_if_first(run)
         elif run.state.is_promised and run.state.terminal:
-            parts.writer.add(SealRequest(parts, run, StoreSeal(run.state.terminal), None))
+            parts.writer.add(SealRequest(parts, run, StoreSeal(run.state.terminal), Kept()))
         else:
             self.is_in_doubt = True  # Its caller has had an error, so it is withdrawn.
             return True
@@ -136,14 +151,48 @@ class SignalRequest(_OfARun):
         return is_outage(error)
 
 
+class EventsRequest(_OfARun):
+    """Some of the last events of a run, which go ahead of its seal."""
+
+    kind = "signal"
+    _tries_left = 3  # Unless the ledger is down, since they must not cost the run its seal.
+
+    def __init__(self, parts: Parts, run: OwnedRun, after: int) -> None:
+        super().__init__(parts, run)
+        self.count, self.text_length = run.transcript.span(after, MOST_TEXT)
+        self._after = after
+
+    def word(self, now: float) -> Write:
+        encoded = self._run.transcript.encoded(self._after, self.count)
+        return EventsWrite(self._run.plan.run_id, self._after, encoded)
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        self._tries_left -= not is_outage(error)
+        if not self._tries_left:
+            dispatch.afterwards(
+                warn, "its last events are not stored", error, self._run.plan.run_id
+            )
+        return self._tries_left > 0
+
+
 class SealRequest(_OfARun):
     kind = "signal"
 
-    def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, emitted: str | None) -> None:
+    def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
         super().__init__(parts, run)
-        kept = (seal.note, seal.code, seal.result, emitted)
-        self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *kept)
-        self.text_length = len(seal.result or "") + len(emitted or "")
+        rest = (
+            seal.note,
+            seal.code,
+            kept.result,
+            kept.emitted,
+            kept.is_json,
+            run.transcript.length,
+        )
+        self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *rest)
+        self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
     def word(self, now: float) -> Write:
         return self._seal  # A repeat is safe: it is only marked late.

@@ -3,14 +3,20 @@
 A duty is a function that makes one short call. Duties go in order, so none can starve another.
 """
 
+import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
 
 from ...ledger.supervisor_connection import SupervisorConnection
+from ..core.machine import no_answer
 from ..core.state import LedgerTiming
 from ..runtime.clock import Clock
 from ..runtime.dispatch import dispatch
+from ..runtime.loops import Waiters
 
+T = TypeVar("T")
 Duty = Callable[[], None]
 
 
@@ -38,6 +44,28 @@ class Scheduler:
     def with_the_next(self, duty: Duty) -> None:
         """It waits until another duty sets the scheduler going."""
         self._due[duty] = None
+
+    async def call(self, question: Callable[[], T]) -> T:
+        """For a caller who waits for the answer, but no longer than the ledger timeout."""
+
+        def ask() -> None:
+            try:
+                if answer.set_running_or_notify_cancel():
+                    answer.set_result(question())
+            except Exception as error:
+                answer.set_exception(error)
+            waiters.wake()
+
+        answer, waiters = Future[T](), Waiters()
+        self.soon(ask)
+        try:
+            async with asyncio.timeout(self.timing.timeout):
+                await waiters.until(answer.done)
+        except TimeoutError:
+            raise no_answer() from None
+        finally:
+            answer.cancel()
+        return answer.result()
 
     def _serve(self) -> None:
         with dispatch:

@@ -9,32 +9,53 @@ from ...ledger.ledger import Ledger
 from ...ledger.ops.writes.stop import StopWrite
 from ..core.effects import StoreSeal
 from ..core.state import LedgerTiming
+from ..handle import RunHandle, StopById
 from ..runtime.clock import Clock
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
+from .chore import Chore
 from .deliveries import Consumer, Send
+from .event_readers import EventReaders
+from .event_writer import EventWriter
+from .handle import StoredHandle
 from .leases import Leases
 from .owned import OwnedRun
 from .recovery import Recovery
-from .requests import Parts, SealRequest, SignalRequest, StartRequest, StopRequest
+from .requests import (
+    EventsRequest,
+    Kept,
+    Parts,
+    SealRequest,
+    SignalRequest,
+    StartRequest,
+    StopRequest,
+)
 from .scheduler import Scheduler
 from .waits import Waits
 from .writer import Writer
 
 
 class Session:
-    def __init__(self, ledger: Ledger, clock: Clock, timing: LedgerTiming) -> None:
-        self._scheduler = scheduler = Scheduler(
-            ledger._connect_supervisor(timing.longest_silence), clock, timing
-        )
+    def __init__(
+        self, ledger: Ledger, clock: Clock, timing: LedgerTiming, keep_events: float | None
+    ) -> None:
+        connection = ledger._connect_supervisor(timing.longest_silence)
+        self._scheduler = scheduler = Scheduler(connection, clock, timing)
         self.timing = timing
         self.waits = Waits(scheduler)
         self._writer, self._leases = Writer(scheduler), Leases(scheduler)
-        self._parts = Parts(
-            scheduler, self._writer, self._leases, self.waits, self._hurry_consumers
-        )
+        self._readers = EventReaders(scheduler)
+        self._event_writer = None
+        self._chores: list[Chore] = []
+        if keep_events is not None:
+            keep_ms = connection.milliseconds("keep_events", keep_events)
+            self._event_writer = EventWriter(scheduler, keep_ms)
+            interval = connection.seconds(min(max(keep_ms // 2, 1000), 60_000))
+            expire = connection.expire_events
+            self._chores.append(Chore(scheduler, "expiring events", interval, lambda: expire() > 0))
+        others = (self._writer, self._leases, self.waits, self._event_writer)
+        self._parts = Parts(scheduler, *others, self._hurry_consumers)
         self._consumers: set[Consumer] = set()
-        self._recovery: Recovery | None = None
         self._has_wound_down = False
 
     @property
@@ -48,8 +69,12 @@ class Session:
     def signal(self, run: OwnedRun, terminal: RunTerminal) -> None:
         self._writer.add(SignalRequest(self._parts, run, terminal))
 
-    def seal(self, run: OwnedRun, seal: StoreSeal, emitted: str | None) -> None:
-        self._writer.add(SealRequest(self._parts, run, seal, emitted))
+    def seal(self, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
+        after = self._event_writer.drop(run) if self._event_writer else run.transcript.length
+        while after < run.transcript.length:
+            self._writer.add(request := EventsRequest(self._parts, run, after))
+            after += request.count
+        self._writer.add(SealRequest(self._parts, run, seal, kept))
 
     def stop(self, stop: StopWrite, lane: str, stopped_here: Sequence[OwnedRun]) -> StopRequest:
         self._writer.add(request := StopRequest(self._parts, stop, lane, stopped_here))
@@ -60,8 +85,28 @@ class Session:
         self._leases.drop(run)
         self.waits.drop(run)
 
-    def recover_every(self, interval: float, *, at_once: bool) -> None:
-        self._recovery = Recovery(self._scheduler, interval, at_once=at_once)
+    async def attach(
+        self, run_id: str | None, key: str | None, ended_within: float | None, stop: StopById
+    ) -> RunHandle | None:
+        connection = self._scheduler.connection
+        within = (
+            None if ended_within is None else connection.milliseconds("ended_within", ended_within)
+        )
+
+        async def stop_if_there(run_id: str, detail: str | None) -> bool:
+            """A stop for a run that has been pruned would lie in wait for the next with its id."""
+            return bool(await self._find(run_id)) and await stop(run_id, detail)
+
+        found = await self._find(run_id, key, within)
+        return StoredHandle(found, self._readers, stop_if_there) if found else None
+
+    def recover_every(self, interval: float) -> None:
+        do_a_page = Recovery(self._scheduler.connection).do_a_page
+        self._chores.append(Chore(self._scheduler, "a recovery", interval, do_a_page))
+
+    def begin_chores(self, *, at_once: bool) -> None:
+        for chore in self._chores:
+            chore.begin(at_once=at_once)
 
     async def deliver(self, send: Send, concurrency: int, claim: float, max_attempts: int) -> None:
         consumer = Consumer(self._scheduler, send, concurrency, claim, max_attempts)
@@ -76,8 +121,8 @@ class Session:
                 self._consumers.discard(consumer)
 
     async def wind_down(self) -> None:
-        if self._recovery:
-            self._recovery.stop()
+        for chore in self._chores:
+            chore.stop()
         try:
             async with asyncio.timeout(self.timing.timeout):
                 await self._writer.idle()
@@ -91,6 +136,12 @@ class Session:
             async with asyncio.timeout(self.timing.timeout):
                 for consumer in consumers:
                     await consumer.ended()
+
+    async def _find(
+        self, run_id: str | None, key: str | None = None, within: int | None = None
+    ) -> str | None:
+        connection = self._scheduler.connection
+        return await self._scheduler.call(lambda: connection.find_run(run_id, key, within))
 
     def _hurry_consumers(self) -> None:
         for consumer in self._consumers:

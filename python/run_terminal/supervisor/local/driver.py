@@ -6,10 +6,11 @@ user's callbacks belong to the event loop on which the run was started.
 
 import asyncio
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf
 
+from ...contract.json_value import is_json_result, json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...ledger.model.signals import SUPERSEDED
 from ..core import effects as do
@@ -19,6 +20,7 @@ from ..core.machine import first_state, is_signalled, step, takes_children
 from ..core.outcome import outcome_of
 from ..core.plan import Plan
 from ..core.signals import OUTPUT_LIMIT
+from ..durable.requests import Kept
 from ..durable.session import Session
 from ..errors import unrecorded
 from ..runtime.blocking import background_loop
@@ -92,6 +94,10 @@ class Driver:
     def is_first_of_key(self) -> bool:
         return self._host.registry.first_of_key(self.plan.key) is self
 
+    def mind_the_limit(self) -> None:
+        if self.transcript.room < 0:
+            self.send(on.Signal(OUTPUT_LIMIT))
+
     def check_deadlines(self) -> None:
         session = self._host.session
         self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
@@ -126,6 +132,7 @@ class Driver:
                 call_on(self.loop, self._set_timer)
             case do.Begin():
                 self.activity.touch()
+                self._tell_parent()
                 self.work.begin(self.plan.work, self._host.make_run(self))
             case do.Mute():
                 self.transcript.mute()
@@ -137,7 +144,7 @@ class Driver:
             case do.StoreStart() if session:
                 session.start(self)
             case do.StoreSeal() if session:
-                session.seal(self, *self._what_to_keep(effect))
+                session.seal(self, effect, self._what_to_keep(effect))
             case do.StoreSignal() if session:
                 session.signal(self, effect.terminal)
             case do.Supersede():
@@ -153,16 +160,20 @@ class Driver:
             case do.Warn():
                 call_soon_on(self.loop, partial(self._warn, effect.text))
 
-    def _what_to_keep(self, seal: do.StoreSeal) -> tuple[do.StoreSeal, str | None]:
-        is_kept, is_text = (
-            self._host.keeps_output or self.plan.deliver,
-            isinstance(seal.result, str),
-        )
-        if seal.result is not None and not (is_kept and is_text):
-            seal = replace(seal, result=None)
-            if is_kept:
-                self._carry_out(do.Warn("what its work returned is not text, and so is not stored"))
-        return seal, self.transcript.text() if is_kept else None
+    def _tell_parent(self) -> None:
+        if (parent := self.parent) and not parent.transcript.add_child(self.plan.run_id):
+            parent.mind_the_limit()
+
+    def _what_to_keep(self, seal: do.StoreSeal) -> Kept:
+        if not (self._host.keeps_output or self.plan.deliver):
+            return Kept()
+        emitted, result = self.transcript.output(), seal.result
+        if is_json_result(result):
+            return Kept(emitted, json_text(result), is_json=True)
+        if isinstance(result, str | None):
+            return Kept(emitted, result)
+        self._carry_out(do.Warn("what its work returned is not text or JSON, and so is not stored"))
+        return Kept(emitted)
 
     def _set_timer(self) -> None:
         if self._timer:
@@ -183,7 +194,7 @@ class Driver:
         else:
             ending = judge_result(self.work.result)
             if ending.result is None:
-                self.transcript.text()  # Only joining it shows whether memory can hold it.
+                self.transcript.output()  # Only joining it shows whether memory can hold it.
             if self.transcript.room < 0:
                 ending = on.WorkEnded(OUTPUT_LIMIT)
         if self.state.is_abandoned and ending.terminal.kind == "failed":
@@ -202,7 +213,7 @@ class Driver:
             return self._publish(reply.error)
         run_id, raised = self.plan.run_id, self.work.error
         try:
-            outcome = outcome_of(self.state, run_id, self.transcript.text, raised)
+            outcome = outcome_of(self.state, run_id, self.transcript.output, raised)
         except MemoryError as error:
             return self._publish(error)
         if self.state.own_ending and self.state.own_ending.note:

@@ -1,15 +1,18 @@
 """The handle of a run whose work is in this process."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
+from ...contract.event import RunEvent
 from ...contract.outcome import RunOutcome
-from ..handle import RunHandle
+from ..errors import UnrecordedOutcomeError
+from ..handle import RunHandle, StopById
 from ..runtime.loops import running_loop
 from .driver import Driver
 
 
 class LocalHandle(RunHandle):
-    def __init__(self, driver: Driver, stop: Callable[[str, str | None], Awaitable[bool]]) -> None:
+    def __init__(self, driver: Driver, stop: StopById) -> None:
         super().__init__(driver.plan.run_id)
         self._driver = driver
         self._stop = stop
@@ -29,5 +32,16 @@ class LocalHandle(RunHandle):
         # Without a ledger, a later run may have taken the id.
         return self._driver.state.phase != "done" and await self._stop(self.run_id, detail)
 
-    def _read(self, after: int) -> AsyncGenerator[str, None]:
-        return self._driver.transcript.read(after)
+    async def _events(self, after: int) -> AsyncGenerator[RunEvent, None]:
+        transcript = self._driver.transcript
+        async with aclosing(transcript.events(after)) as events:
+            async for event in events:
+                yield event
+        try:
+            outcome = self._driver.outcome()
+        except UnrecordedOutcomeError as error:
+            outcome = error.outcome
+        yield RunEvent(transcript.length + 1, "end", outcome=outcome)
+
+    def _pieces(self, after: int) -> AsyncGenerator[str, None]:
+        return self._driver.transcript.pieces(after)

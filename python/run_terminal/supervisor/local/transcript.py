@@ -1,61 +1,134 @@
-"""What a run has emitted. It is kept once, and each reader is only a position in it."""
+"""A run's events, all but its `end`. They are kept once, and each reader is only a position."""
 
-from collections.abc import AsyncGenerator
+import json
+from collections.abc import AsyncGenerator, Callable
+from json.encoder import encode_basestring_ascii
 
+from ...contract.event import EventType, RunEvent, output_of
+from ...contract.json_value import json_text
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
 
+_PIECES = ("text", "reasoning")
+_OVERHEAD = 40  # About what an event's type and message add to its JSON.
+
+
+class Draft:
+    """A message, which gets its number with its first event."""
+
+    __slots__ = ("is_retracted", "number")
+
+    def __init__(self) -> None:
+        self.number: int | None = None
+        self.is_retracted = False
+
 
 class Transcript:
-    __slots__ = ("_has_ended", "_is_muted", "_pieces", "_readers", "_text", "room")
+    """A run may emit millions of pieces, so an event is a place in three lists, and no object."""
+
+    __slots__ = (
+        *("_bodies", "_has_ended", "_is_muted", "_last_message", "_messages", "_on_growth"),
+        *("_output", "_readers", "_types", "room"),
+    )
 
     def __init__(self, limit: int) -> None:
-        self.room = limit  # In code points. It is negative once some output has been too much.
-        self._pieces: list[str] = []
-        self._text: str | None = None
+        self.room = limit  # In code points. It is negative once an event has been too much.
+        self._types: list[EventType] = []
+        self._messages: list[int | None] = []
+        self._bodies: list[str] = []  # A piece's text, or else the other fields as a JSON object.
+        self._last_message = 0
+        self._output: str | None = None
         self._is_muted = self._has_ended = False
         self._readers = Waiters()
+        self._on_growth: Callable[[], None] | None = None
 
-    def add(self, text: str) -> bool:
-        """Tells whether the run still takes output."""
+    @property
+    def length(self) -> int:
+        return len(self._bodies)
+
+    def add(self, kind: EventType, message: Draft | None, body: str) -> bool:
+        """Tells whether the run still takes events. An empty piece is none."""
         with dispatch.lock:
             if self._is_muted:
                 return False
-            self.room -= len(text)
+            self.room -= len(body)
             if self.room < 0:
                 self._is_muted = True
                 return False
-            if text:
-                self._pieces.append(text)
+            if not body:
+                return True
+            if message and not message.number:
+                message.number = self._last_message = self._last_message + 1
+            self._types.append(kind)
+            self._messages.append(message.number if message else None)
+            self._bodies.append(body)
+            on_growth, self._on_growth = self._on_growth, None
+        if on_growth:
+            on_growth()
         self._readers.wake()
         return True
+
+    def add_child(self, run_id: str) -> bool:
+        return self.add("child", None, json_text({"id": run_id}))
 
     def mute(self) -> None:
         with dispatch.lock:
             self._is_muted = True
 
     def end(self) -> None:
-        self._has_ended = True
+        self._has_ended, self._on_growth = True, None
         self._readers.wake()
 
-    def text(self) -> str | None:
-        """It ends the output. Text that memory cannot hold in one piece has passed the limit."""
-        if self._text is None:
+    def output(self) -> str | None:
+        """It ends the events. Text that memory cannot hold in one piece has passed the limit."""
+        if self._output is None:
             self.mute()
             try:
-                self._text = "".join(self._pieces)
+                events = zip(self._types, self._messages, self._bodies, strict=True)
+                self._output = (output_of(events) if self._bodies else None) or ""
             except MemoryError:
-                self._text, self.room = "", -1
-        return self._text or None
+                self._output, self.room = "", -1
+        return self._output or None
 
-    async def read(self, position: int) -> AsyncGenerator[str, None]:
-        def has_news() -> bool:
-            return self._has_ended or position < len(self._pieces)
-
-        while True:
-            await self._readers.until(has_news)
-            if position >= len(self._pieces):
-                return
-            while position < len(self._pieces):
-                yield self._pieces[position]
+    async def pieces(self, after: int) -> AsyncGenerator[str, None]:
+        position = 0
+        while await self._grows_past(position):
+            while position < len(self._bodies):
+                if self._types[position] == "text" and (after := after - 1) < 0:
+                    yield self._bodies[position]
                 position += 1
+
+    async def events(self, after: int) -> AsyncGenerator[RunEvent, None]:
+        while await self._grows_past(after):
+            while after < len(self._bodies):
+                kind, message, body = self._types[after], self._messages[after], self._bodies[after]
+                fields = {"text": body} if kind in _PIECES else json.loads(body)
+                yield RunEvent(after := after + 1, kind, message, **fields)
+
+    def when_longer(self, length: int, call: Callable[[], None]) -> None:
+        with dispatch.lock:
+            if len(self._bodies) <= length:
+                self._on_growth = call
+                return
+        call()
+
+    def span(self, after: int, most_text: int) -> tuple[int, int]:
+        count = length = 0
+        while length < most_text and after + count < len(self._bodies):
+            count, length = count + 1, length + len(self._bodies[after + count]) + _OVERHEAD
+        return count, length
+
+    def encoded(self, after: int, count: int) -> list[str]:
+        texts = []
+        for at in range(after, after + count):
+            kind, message, body = self._types[at], self._messages[at], self._bodies[at]
+            head = f'{{"type":"{kind}"' + (f',"message":{message}' if message else "")
+            if kind in _PIECES:
+                texts.append(f'{head},"text":{encode_basestring_ascii(body)}}}')
+            else:
+                texts.append(head + ("}" if body == "{}" else f",{body[1:]}"))
+        return texts
+
+    async def _grows_past(self, length: int) -> bool:
+        await self._readers.until(lambda: self._has_ended or len(self._bodies) > length)
+        return len(self._bodies) > length

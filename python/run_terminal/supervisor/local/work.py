@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import Context
 from typing import Any
 
@@ -13,7 +13,8 @@ from ..runtime.dispatch import dispatch
 from ..runtime.hooks import call_hook
 from ..runtime.loops import call_on, call_soon_on, spawn
 
-WorkResult = str | RunOutcome | RunTerminal | None
+_Json = Mapping[str, Any] | Sequence[Any] | float
+WorkResult = str | _Json | RunOutcome | RunTerminal | None
 
 _NEEDS_A_LOOP = ("no running event loop", "There is no current event loop in thread")
 _NO_LOOP = "a plain function runs in a thread, with no event loop: write `async def work(run)`"

@@ -21,9 +21,10 @@ import {
   type TerminalDict,
 } from "../../contract/terminal.js";
 import { parseTime } from "../../contract/times.js";
+import type { EventRow } from "./event_pages.js";
 import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
-const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
+export const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
 const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded"] as const;
 
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
@@ -49,6 +50,10 @@ export type LedgerRow = {
   /** This and the rest are only in an export. */
   turn?: number;
   output?: string;
+  output_json?: boolean;
+  keep_events_ms?: number;
+  event_count?: number;
+  events?: EventRow[];
   output_cut?: boolean;
   history?: HistoryEntryDict[];
 };

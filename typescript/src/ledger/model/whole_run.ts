@@ -1,12 +1,14 @@
-/** A run together with its history and its output: what is exported and imported. */
+/** A run together with its history, output and events: what is exported and imported. */
 
 import { isDeepStrictEqual as same } from "node:util";
 import { checkBoolean, checkCount, checkOptionalText } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
+import { readJson } from "../../contract/json_value.js";
 import { mergeRunTerminal } from "../../contract/merge.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
-import { HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
+import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
+import { HistoryEntry, type LedgerRow, MAX_LEASE_MS, RunRecord } from "./record.js";
 
 // An import never moves a delivery back, since it would then be sent again.
 const STAGES = [null, "owed", "parked", "discarded", "delivered"];
@@ -19,22 +21,33 @@ export class WholeRun {
     readonly turn: number | null,
     readonly output: string | null,
     readonly outputCut: boolean,
+    readonly outputJson: boolean,
+    readonly keepEventsMs: number | null,
+    readonly eventCount: number,
+    readonly events: EventRow[],
   ) {}
 
   /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
   static fromDict(data: unknown): WholeRun {
     const record = readConsistentRecord(data as LedgerRow);
-    const { history, turn, output, output_cut } = data as LedgerRow;
+    const { history, turn, output, output_cut, ...rest } = data as LedgerRow;
+    const [events, keep] = [rest.events ?? [], rest.keep_events_ms];
     if (!Array.isArray(history)) throw new ContractError("not_a_list", "history", history);
+    if (!Array.isArray(events)) throw new ContractError("not_a_list", "events", events);
     const run = new WholeRun(
       record,
       history.map(HistoryEntry.fromDict),
       turn == null ? null : checkCount("turn", turn, 0, Number.MAX_SAFE_INTEGER),
       checkOptionalText("output", output) ?? null,
       checkBoolean("output_cut", output_cut ?? false),
+      checkBoolean("output_json", rest.output_json ?? false),
+      keep == null ? null : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
+      checkCount("event_count", rest.event_count ?? 0, 0),
+      events.map((each, at) => checkEventRow(`events[${at}]`, each)),
     );
     run.#checkHistory();
     run.#checkOutput();
+    run.#checkEvents();
     return run;
   }
 
@@ -44,6 +57,10 @@ export class WholeRun {
       ...(this.turn !== null && { turn: this.turn }),
       ...(this.output !== null && { output: this.output }),
       ...(this.outputCut && { output_cut: true }),
+      ...(this.outputJson && { output_json: true }),
+      ...(this.keepEventsMs && { keep_events_ms: this.keepEventsMs }),
+      ...(this.eventCount && { event_count: this.eventCount }),
+      ...(this.events.length > 0 && { events: this.events }),
       history: this.history.map((entry) => entry.toDict()),
     };
   }
@@ -58,14 +75,35 @@ export class WholeRun {
       same(this.history.slice(0, earlier.history.length), earlier.history) &&
       [null, now.code].includes(then.code) &&
       [null, this.output].includes(earlier.output) &&
+      this.outputJson >= earlier.outputJson &&
+      [0, this.eventCount].includes(earlier.eventCount) &&
+      this.#hasOrHad(earlier.events) &&
       [null, now.parent].includes(then.parent) &&
       (same(then.tags, {}) || same(then.tags, now.tags)) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
   }
 
+  #hasOrHad(events: EventRow[]): boolean {
+    if (this.keepEventsMs === null) return this.eventCount >= events.length;
+    return same(this.events.slice(0, events.length), events);
+  }
+
+  #checkEvents(): void {
+    const { events, eventCount, record } = this;
+    if (events.length > 0 && !(this.keepEventsMs && areConsecutive(events, 0))) {
+      const expected = "events that are numbered from 1, without the end, and keep_events_ms";
+      throw inconsistent("events", events, expected);
+    }
+    if (eventCount && !(record.sealed && eventCount >= events.length)) {
+      const expected = "a count only in a sealed run, and no less than that of its events";
+      throw inconsistent("event_count", eventCount, expected);
+    }
+  }
+
   #checkOutput(): void {
     const { output, record } = this;
+    if (this.outputJson) readJson("output", output);
     if (output === null) {
       if (this.outputCut) throw inconsistent("output_cut", true, "true only with an output");
     } else if (!record.sealed || storable(output, MAX_OUTPUT) !== output) {

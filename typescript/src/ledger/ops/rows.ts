@@ -1,10 +1,12 @@
 /** Converts between records and the columns of the tables. */
 
+import { readJson } from "../../contract/json_value.js";
 import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
 import { RunTerminal } from "../../contract/terminal.js";
-import { quote } from "../../contract/text.js";
+import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
 import { LedgerError } from "../errors.js";
+import { emittedIn, numbered } from "../model/event_pages.js";
 import { checkDelivery, HistoryEntry, RunRecord } from "../model/record.js";
 import { checkTags, type Tags } from "../model/tags.js";
 import { WholeRun } from "../model/whole_run.js";
@@ -56,14 +58,21 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
   const { runId, sealed, terminal, code } = record;
   if (!(sealed && terminal)) return null;
   const [reason, error] = reasonAndError(terminal);
-  const fields = { reason, output: row.output as string | null, error, terminal, runId, code };
-  return readingRun(runId, () => new RunOutcome({ ...fields, outputCut: Boolean(row.is_cut) }));
+  return readingRun(runId, () => {
+    const emitted = row.output === null && row.log ? emittedIn(row.log as string) : undefined;
+    const text = emitted ? storable(emitted, MAX_OUTPUT) : (row.output as string | null);
+    const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
+    const outputJson = Boolean(row.output_is_json);
+    const output = outputJson ? (readJson("output", text) as string) : text;
+    return new RunOutcome({ reason, output, error, terminal, runId, code, outputCut, outputJson });
+  });
 }
 
-/** From one run's rows of the `with_history` join, and its row of the outputs. */
-export function toWholeRun(rows: Row[], kept?: Row): WholeRun {
+/** From one run's rows of the `with_history` join, of the outputs and of the events. */
+export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
   const record = toRecord(rows[0] as Row);
-  const { turn = null, observed, sealed_by = null } = rows[0] as Record<string, number | null>;
+  const run = rows[0] as Record<string, number | null>;
+  const { turn = null, observed, sealed_by = null } = run;
   const entries = rows.filter((row) => row.entry_kind !== null);
   return readingRun(record.runId, () => {
     if (entries.length !== observed) {
@@ -75,7 +84,17 @@ export function toWholeRun(rows: Row[], kept?: Row): WholeRun {
       return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
     });
     const output = (kept?.output ?? null) as string | null;
-    return new WholeRun(record, history, record.delivery && turn, output, Boolean(kept?.is_cut));
+    return new WholeRun(
+      record,
+      history,
+      record.delivery && turn,
+      output,
+      Boolean(kept?.is_cut),
+      Boolean(run.output_is_json),
+      run.keep_events_ms ?? null,
+      run.event_count ?? 0,
+      numbered(log.map((row) => [row.last_number as number, JSON.parse(row.events as string)])),
+    );
   });
 }
 
@@ -87,7 +106,8 @@ export function tagRows(runId: string, tags: Tags, token?: number): Bindings[] {
   return Object.entries(tags).map(([name, value]) => ({ run_id: runId, token, name, value }));
 }
 
-export function runColumns({ record, history, turn }: WholeRun): Bindings {
+export function runColumns(run: WholeRun): Bindings {
+  const { record, history, turn } = run;
   return {
     ...record.terminal?.toDict(),
     run_id: record.runId,
@@ -108,6 +128,9 @@ export function runColumns({ record, history, turn }: WholeRun): Bindings {
     deliver_at: record.delivery === "owed" ? record.startedAt?.getTime() : null,
     attempts: record.delivery && record.attempts,
     delivery_error: record.deliveryError,
+    output_is_json: run.outputJson ? 1 : null,
+    keep_events_ms: run.keepEventsMs,
+    event_count: run.eventCount || null,
   };
 }
 

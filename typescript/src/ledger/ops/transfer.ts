@@ -2,6 +2,7 @@
 
 import { MAX_OUTPUT, quote } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
+import { encode, intoRows } from "../model/event_pages.js";
 import type { LedgerRow } from "../model/record.js";
 import { WholeRun } from "../model/whole_run.js";
 import { type Ask, idsOf, type Row, rowsOf, type Step, type Store } from "../stores/store.js";
@@ -24,8 +25,8 @@ export async function* exportRows(
     const page = await rowsOf(ask, "read", "page_of_whole", { after });
     if (page.length === 0) return;
     after = page.at(-1)?.run_id as string;
-    for await (const [rows, output] of withOutputs(ask, page)) {
-      const run = orError(() => toWholeRun(rows, output));
+    for await (const parts of withTheRest(ask, page)) {
+      const run = orError(() => toWholeRun(...parts));
       if (run instanceof WholeRun) yield run.toDict();
       else if (onError) onError(run);
       else throw run;
@@ -45,6 +46,7 @@ export function importRows(
     for await (const row of rows) {
       const run = WholeRun.fromDict(row);
       size += run.output?.length ?? 0;
+      for (const each of run.events) size += encode(each).length;
       if (page.push(run) === PAGE || size > MAX_OUTPUT) {
         await importPage(store.name, ask, page.splice(0), counts);
         size = 0;
@@ -69,7 +71,11 @@ export async function prune(store: Store, before: number, unstarted: boolean): P
   }
 }
 
-async function* withOutputs(ask: Ask, page: Row[]): AsyncGenerator<[Row[], Row | undefined]> {
+/** Each run's rows, its output and its stored log. */
+async function* withTheRest(
+  ask: Ask,
+  page: Row[],
+): AsyncGenerator<[Row[], Row | undefined, Row[]]> {
   const runs: [Row, ...Row[]][] = [];
   for (const row of page) {
     const last = runs.at(-1);
@@ -81,7 +87,11 @@ async function* withOutputs(ask: Ask, page: Row[]): AsyncGenerator<[Row[], Row |
     const run_ids = idsOf(some.map(([row]) => row).filter((row) => row.has_output));
     const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "get_outputs", { run_ids }) : [];
     const outputs = new Map(kept.map((row) => [row.run_id, row]));
-    for (const rows of some) yield [rows, outputs.get(rows[0].run_id)];
+    for (const rows of some) {
+      const [{ run_id, keep_events_ms }] = rows;
+      const log = keep_events_ms === null ? [] : await rowsOf(ask, "read", "get_log", { run_id });
+      yield [rows, outputs.get(run_id), log];
+    }
   }
 }
 
@@ -93,8 +103,8 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
     known.map((run_id): Step => ["get_whole", { run_id }]),
   );
   const stored = new Map<string, WholeRun>();
-  for await (const [rows, output] of withOutputs(ask, whole("get_whole"))) {
-    stored.set(rows[0]?.run_id as string, toWholeRun(rows, output));
+  for await (const [rows, ...rest] of withTheRest(ask, whole("get_whole"))) {
+    stored.set(rows[0]?.run_id as string, toWholeRun(rows, ...rest));
   }
   const changed = new Map<string, WholeRun>();
   for (const run of page) {
@@ -125,6 +135,7 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
         output: run.output,
         is_cut: Number(run.outputCut),
       })),
+    events: runs.flatMap((run) => [...intoRows(run.record.runId, 0, run.events.map(encode))]),
   };
   const replaced = [...changed.keys()].filter((id) => stored.has(id));
   await ask("write", [

@@ -18,7 +18,7 @@ interface Block {
 export type SqlFile = keyof typeof SQL_FILES;
 
 const DATABASES: SqlFile[] = ["sqlite", "postgres"];
-const SHARED = "common tables signals starts leases deliveries queries transfer".split(" ");
+const SHARED = "common tables signals starts leases deliveries events queries transfer".split(" ");
 const FROM_THE_STORE = ["now", "spared_ms", "lock_timeout", "read_only", "durable"];
 const PARAMETER = /:(\w+)(\??)/g;
 

@@ -1,5 +1,6 @@
 /** Decides a run's outcome, from its own terminal and from what the ledger turned out to have. */
 
+import { isJsonResult } from "../../contract/json_value.js";
 import { mergeRunTerminal } from "../../contract/merge.js";
 import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
 import { isSticky, type RunTerminal } from "../../contract/terminal.js";
@@ -18,9 +19,11 @@ export function outcomeOf(
   const [terminal, { code, result }] = [ending(run, own), codeAndResult(run)];
   const stands = terminal === own || terminal.equals(asStored(own));
   const [reason, error] = reasonAndError(terminal);
+  const output = (stands || terminal.kind === "ok" ? result : undefined) ?? emitted();
   return new RunOutcome({
     reason,
-    output: (stands || terminal.kind === "ok" ? result : undefined) ?? emitted(),
+    output,
+    outputJson: isJsonResult(output),
     error,
     terminal,
     runId,

@@ -1,11 +1,10 @@
 /** Asks the ledger the same question each tick, and sooner when there is news. */
 
+import { NEW_EVENTS } from "../../ledger/model/event_pages.js";
 import type { News } from "../../ledger/stores/store.js";
 import type { Cancel } from "../runtime/clock.js";
 import type { Scheduler } from "./scheduler.js";
 
-// News that names no runs may come all the time. Answering it takes at most a fifth of the time.
-const REST_FACTOR = 4;
 const PAGE = 2000;
 
 /** Goes round a changing set of ids a page at a time, so that no look grows with their number. */
@@ -35,6 +34,8 @@ interface Question {
   ask(named: Set<string> | null): Promise<boolean>;
   caresFor(name: string): boolean;
   goesFirst?: boolean;
+  /** News without names may come all the time. A rest of this many times a look's length follows. */
+  restFactor?: number;
 }
 
 export class Poll {
@@ -65,7 +66,7 @@ export class Poll {
 
   readonly #hear = (news: News): void => {
     const ours = news?.filter(this.question.caresFor) ?? null;
-    if (ours?.length !== 0) this.hurry(ours);
+    if (ours?.length !== 0) this.hurry(ours?.includes(NEW_EVENTS) ? null : ours);
   };
 
   readonly #perform = async (): Promise<void> => {
@@ -90,7 +91,7 @@ export class Poll {
       this.#isFailing = true;
     }
     if (wantsAll) {
-      const rest = Math.min(REST_FACTOR * (clock.now() - began), timing.tick);
+      const rest = Math.min((this.question.restFactor ?? 4) * (clock.now() - began), timing.tick);
       this.#restedAt = clock.now() + rest;
       this.#setTimer(hasMore && !connection.namesItsNews ? rest : timing.tick);
     }

@@ -9,7 +9,7 @@ import type { RunTerminal } from "../../contract/terminal.js";
 import { LedgerError } from "../../ledger/errors.js";
 import type { Write } from "../../ledger/ops/writes/commit.js";
 import type { SignalWrite } from "../../ledger/ops/writes/signal.js";
-import { newToken, type StartWrite } from "../../ledger/ops/writes/start.js";
+import type { StartWrite } from "../../ledger/ops/writes/start.js";
 import type { StopWrite } from "../../ledger/ops/writes/stop.js";
 import type { Written } from "../../ledger/ops/writes/write.js";
 import { isOutage } from "../../ledger/outages.js";
@@ -17,6 +17,7 @@ import type { StoreSeal } from "../core/effects.js";
 import { noAnswer } from "../core/machine.js";
 import type { Cancel } from "../runtime/clock.js";
 import type { Request } from "./batches.js";
+import { type EventWriter, MOST_TEXT } from "./event_writer.js";
 import type { Leases } from "./leases.js";
 import type { OwnedRun } from "./owned.js";
 import type { Scheduler } from "./scheduler.js";
@@ -29,8 +30,12 @@ export interface Parts {
   writer: Writer;
   leases: Leases;
   waits: Waits;
+  eventWriter: EventWriter | undefined;
   onDeliveryDue(): void;
 }
+
+/** The texts of which one becomes a sealed run's output. */
+export type Kept = Pick<SignalWrite, "emitted" | "result" | "isJson">;
 
 abstract class OfARun {
   readonly lane: string;
@@ -55,7 +60,7 @@ abstract class OfARun {
 
 export class StartRequest extends OfARun implements Request {
   readonly kind = "start";
-  readonly #token = newToken();
+  readonly #token = this.parts.scheduler.connection.newToken();
   /** Unless a withdrawal was sent since. */
   #sent: StartWrite | undefined;
 
@@ -80,6 +85,7 @@ export class StartRequest extends OfARun implements Request {
       delivers: deliver,
       token,
       isInDoubt: this.isInDoubt,
+      keepEventsMs: this.parts.eventWriter?.keepMs,
     };
     return this.#sent;
   }
@@ -90,6 +96,7 @@ export class StartRequest extends OfARun implements Request {
     if (!this.isAnswered) {
       this.share(written);
       if (this.#sent.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
+      parts.eventWriter?.add(run);
       parts.leases.add(run, askedAt);
       parts.waits.watchIfFirst(run);
     } else if (run.state.isPromised && run.state.terminal) {
@@ -141,16 +148,54 @@ export class SignalRequest extends OfARun implements Request {
   }
 }
 
+/** Some of the last events of a run, which go ahead of its seal. */
+export class EventsRequest extends OfARun implements Request {
+  readonly kind = "signal";
+  readonly count: number;
+  readonly textLength: number;
+  #triesLeft = 3; // Unless the ledger is down, since they must not cost the run its seal.
+
+  constructor(
+    parts: Parts,
+    run: OwnedRun,
+    private readonly after: number,
+  ) {
+    super(parts, run);
+    [this.count, this.textLength] = run.transcript.span(after, MOST_TEXT);
+  }
+
+  word(): Write {
+    const { run, after, count } = this;
+    return {
+      type: "events",
+      runId: run.plan.runId,
+      after,
+      encoded: run.transcript.encoded(after, count),
+    };
+  }
+
+  succeed(): boolean {
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    if (isOutage(error) || --this.#triesLeft > 0) return true;
+    const about = { runId: this.run.plan.runId, error };
+    queueMicrotask(() => this.parts.scheduler.warn("its last events are not stored", about));
+    return false;
+  }
+}
+
 export class SealRequest extends OfARun implements Request {
   readonly kind = "signal";
   readonly textLength: number;
   readonly #seal: SignalWrite;
 
-  constructor(parts: Parts, run: OwnedRun, seal: StoreSeal, emitted?: string) {
+  constructor(parts: Parts, run: OwnedRun, { terminal, note, code }: StoreSeal, kept: Kept = {}) {
     super(parts, run);
-    const { runId } = run.plan;
-    this.#seal = { ...seal, type: "signal", runId, isKnown: true, seals: true, emitted };
-    this.textLength = (seal.result?.length ?? 0) + (emitted?.length ?? 0);
+    const ending = { terminal, note, code, eventCount: run.transcript.length, ...kept };
+    this.#seal = { type: "signal", runId: run.plan.runId, isKnown: true, seals: true, ...ending };
+    this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }
 
   word(): Write {

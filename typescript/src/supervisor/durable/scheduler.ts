@@ -4,6 +4,7 @@
  */
 
 import type { SupervisorConnection } from "../../ledger/supervisor_connection.js";
+import { noAnswer } from "../core/machine.js";
 import type { LedgerTiming } from "../core/state.js";
 import type { Clock } from "../runtime/clock.js";
 import type { Warn } from "../runtime/log.js";
@@ -29,11 +30,24 @@ export class Scheduler {
     if (!this.#isServing) void this.#serve();
   }
 
+  /** For a caller who waits for the answer, but no longer than the ledger timeout. */
+  call<T>(question: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const ask = () => question().then(resolve, reject).then(cancelTimer);
+      const cancelTimer = this.clock.after(this.timing.timeout, () => {
+        this.#due.delete(ask);
+        reject(noAnswer());
+      });
+      this.soon(ask);
+    });
+  }
+
   async #serve(): Promise<void> {
     this.#isServing = true;
     while (this.#due.size > 0) {
       await this.connection.gather();
-      const [duty] = this.#due as unknown as [Duty];
+      const [duty] = this.#due;
+      if (!duty) break;
       this.#due.delete(duty);
       await duty().catch((error) => this.warn("a background job failed", { error }));
     }

@@ -7,14 +7,27 @@ import type { Ledger } from "../../ledger/ledger.js";
 import type { StopWrite } from "../../ledger/ops/writes/stop.js";
 import type { StoreSeal } from "../core/effects.js";
 import { type LedgerTiming, longestSilence } from "../core/state.js";
+import type { RunHandle, Stopper } from "../handle.js";
 import { type Clock, within } from "../runtime/clock.js";
 import { onAbort } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
+import { Chore } from "./chore.js";
 import { Consumer, type Send } from "./deliveries.js";
+import { EventReaders } from "./event_readers.js";
+import { EventWriter } from "./event_writer.js";
+import { StoredHandle } from "./handle.js";
 import { Leases } from "./leases.js";
 import type { OwnedRun } from "./owned.js";
 import { Recovery } from "./recovery.js";
-import { type Parts, SealRequest, SignalRequest, StartRequest, StopRequest } from "./requests.js";
+import {
+  EventsRequest,
+  type Kept,
+  type Parts,
+  SealRequest,
+  SignalRequest,
+  StartRequest,
+  StopRequest,
+} from "./requests.js";
 import { Scheduler } from "./scheduler.js";
 import { Waits } from "./waits.js";
 import { Writer } from "./writer.js";
@@ -29,11 +42,16 @@ export interface DeliverOptions {
   signal?: AbortSignal | undefined;
 }
 
+type Wanted = Partial<Record<"runId" | "key", string | undefined>> & {
+  endedWithinMs: number | undefined;
+};
+
 export class Session {
   readonly waits: Waits;
   readonly #parts: Parts;
   readonly #consumers = new Set<Consumer>();
-  #recovery: Recovery | undefined;
+  readonly #readers: EventReaders;
+  readonly #chores: Chore[] = [];
   #hasWoundDown = false;
 
   constructor(
@@ -41,6 +59,7 @@ export class Session {
     clock: Clock,
     readonly timing: LedgerTiming,
     warn: Warn,
+    keepEventsMs: number | null | undefined,
   ) {
     const scheduler = new Scheduler(
       ledger[CONNECT_SUPERVISOR](longestSilence(timing)),
@@ -49,11 +68,22 @@ export class Session {
       warn,
     );
     this.waits = new Waits(scheduler);
+    this.#readers = new EventReaders(scheduler);
+    const keepMs =
+      keepEventsMs == null
+        ? undefined
+        : scheduler.connection.toLeaseMs("keep_events", keepEventsMs);
+    if (keepMs) {
+      const intervalMs = Math.min(Math.max(Math.floor(keepMs / 2), 1000), 60_000);
+      const doAPage = async () => (await scheduler.connection.expireEvents()) > 0;
+      this.#chores.push(new Chore(scheduler, "expiring events", intervalMs, doAPage));
+    }
     this.#parts = {
       scheduler,
       writer: new Writer(scheduler),
       leases: new Leases(scheduler),
       waits: this.waits,
+      eventWriter: keepMs ? new EventWriter(scheduler, keepMs) : undefined,
       onDeliveryDue: () => {
         for (const consumer of this.#consumers) consumer.hurry();
       },
@@ -73,8 +103,14 @@ export class Session {
     this.#parts.writer.add(new SignalRequest(this.#parts, run, terminal));
   }
 
-  seal(run: OwnedRun, seal: StoreSeal, emitted: string | undefined): void {
-    this.#parts.writer.add(new SealRequest(this.#parts, run, seal, emitted));
+  seal(run: OwnedRun, seal: StoreSeal, kept: Kept): void {
+    const [{ writer, eventWriter }, { length }] = [this.#parts, run.transcript];
+    for (let after = eventWriter?.drop(run) ?? length; after < length; ) {
+      const request = new EventsRequest(this.#parts, run, after);
+      writer.add(request);
+      after += request.count;
+    }
+    writer.add(new SealRequest(this.#parts, run, seal, kept));
   }
 
   /** Tells whether it became some run's terminal. */
@@ -90,8 +126,27 @@ export class Session {
     this.waits.drop(run);
   }
 
+  async attach<Result>(
+    { runId, key, endedWithinMs }: Wanted,
+    supervisor: Stopper,
+  ): Promise<RunHandle<Result> | undefined> {
+    const { connection } = this.#parts.scheduler;
+    const within =
+      endedWithinMs == null ? undefined : connection.toLeaseMs("ended_within", endedWithinMs);
+    const find = (...wanted: Parameters<typeof connection.findRun>) =>
+      this.#parts.scheduler.call(() => connection.findRun(...wanted));
+    // A stop for a run that has been pruned would lie in wait for the next with its id.
+    const stop: Stopper["stop"] = async (id, options) =>
+      Boolean(await find(id, undefined, undefined)) && supervisor.stop(id, options);
+    const found = await find(runId, key, within);
+    return found ? new StoredHandle(found, this.#readers, { stop }) : undefined;
+  }
+
   recoverEvery(intervalMs: number): void {
-    this.#recovery = new Recovery(this.#parts.scheduler, intervalMs);
+    const { scheduler } = this.#parts;
+    this.#chores.push(
+      new Chore(scheduler, "a recovery", intervalMs, new Recovery(scheduler).doAPage),
+    );
   }
 
   async deliver(send: Send, options: DeliverOptions): Promise<void> {
@@ -111,7 +166,7 @@ export class Session {
 
   async windDown(): Promise<void> {
     const { clock, timing, warn } = this.#parts.scheduler;
-    this.#recovery?.stop();
+    for (const chore of this.#chores) chore.stop();
     if (!(await within(clock, timing.timeout, this.#parts.writer.idle()))) {
       warn("a drain gave up waiting for writes that the ledger is still owed");
     }

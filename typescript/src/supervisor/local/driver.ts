@@ -3,6 +3,7 @@
  * It decides nothing about the run.
  */
 
+import { isJsonResult } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { judgeError, judgeResult } from "../core/classify.js";
@@ -13,6 +14,7 @@ import type { Plan } from "../core/plan.js";
 import { OUTPUT_LIMIT } from "../core/signals.js";
 import type { State } from "../core/state.js";
 import type { OwnEnding, Trigger } from "../core/triggers.js";
+import type { Kept } from "../durable/requests.js";
 import type { Session } from "../durable/session.js";
 import { UnrecordedOutcomeError } from "../errors.js";
 import type { Cancel, Clock } from "../runtime/clock.js";
@@ -91,6 +93,10 @@ export class Driver {
     return this.host.registry.firstOfKey(this.plan.key) === this;
   }
 
+  mindTheLimit(): void {
+    if (this.transcript.room < 0) this.send({ type: "Signal", terminal: OUTPUT_LIMIT });
+  }
+
   #carryOut(effect: Effect): void {
     const { session, registry, warn } = this.host;
     switch (effect.type) {
@@ -99,6 +105,7 @@ export class Driver {
         break;
       case "Begin":
         this.activity.touch();
+        if (this.parent?.transcript.addChild(this.plan.runId) === false) this.parent.mindTheLimit();
         this.work.begin();
         break;
       case "Mute":
@@ -116,7 +123,7 @@ export class Driver {
         session?.signal(this, effect.terminal);
         break;
       case "StoreSeal":
-        session?.seal(this, ...this.#whatToKeep(effect));
+        session?.seal(this, effect, this.#whatToKeep(effect));
         break;
       case "Supersede":
         for (const rival of registry.takeRivals(this)) {
@@ -136,15 +143,14 @@ export class Driver {
     }
   }
 
-  #whatToKeep(seal: StoreSeal): [StoreSeal, string | undefined] {
-    const isKept = this.host.keepsOutput || this.plan.deliver;
-    const isText = seal.result === undefined || typeof seal.result === "string";
-    if (isKept && !isText) {
-      const text = "what its work returned is not text, and so is not stored";
-      this.#carryOut({ type: "Warn", text });
-    }
-    const kept = isKept && isText ? seal : { ...seal, result: undefined };
-    return [kept, isKept ? this.transcript.text() : undefined];
+  #whatToKeep({ result }: StoreSeal): Kept {
+    if (!(this.host.keepsOutput || this.plan.deliver)) return {};
+    const emitted = this.transcript.output();
+    if (isJsonResult(result)) return { emitted, result: JSON.stringify(result), isJson: true };
+    if (result === undefined || typeof result === "string") return { emitted, result };
+    const text = "what its work returned is not text or JSON, and so is not stored";
+    this.#carryOut({ type: "Warn", text });
+    return { emitted };
   }
 
   #setTimer(): void {
@@ -168,7 +174,7 @@ export class Driver {
     } else {
       ending = judgeResult(result);
       // Only joining it shows whether a string can hold it.
-      if (ending.result === undefined) this.transcript.text();
+      if (ending.result === undefined) this.transcript.output();
       if (this.transcript.room < 0) ending = { terminal: OUTPUT_LIMIT };
     }
     if (state.isAbandoned && ending.terminal.kind === "failed") {
@@ -183,7 +189,12 @@ export class Driver {
     const [{ host, state }, { runId }] = [this, this.plan];
     host.registry.remove(this);
     if (reply.type === "Refuse") throw reply.error;
-    const outcome = outcomeOf(state, runId, () => this.transcript.text(), this.work.error?.thrown);
+    const outcome = outcomeOf(
+      state,
+      runId,
+      () => this.transcript.output(),
+      this.work.error?.thrown,
+    );
     if (state.ownEnding?.note) {
       const said = `it ended as ${outcome.reason} only because of its error's name`;
       host.warn(said, { runId, error: outcome.exception });

@@ -1,12 +1,12 @@
 /** The handle of a run whose work is in this process. */
 
+import { newEvent, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
-import { RunHandle, type StopOptions } from "../handle.js";
+import { UnrecordedOutcomeError } from "../errors.js";
+import { type Reading, RunHandle, type StopOptions, type Stopper } from "../handle.js";
 import type { Driver } from "./driver.js";
 
-type Stopper = { stop(runId: string, options: StopOptions): Promise<boolean> };
-
-export class LocalHandle extends RunHandle {
+export class LocalHandle<Result> extends RunHandle<Result> {
   readonly #driver: Driver;
   readonly #supervisor: Stopper;
 
@@ -16,8 +16,8 @@ export class LocalHandle extends RunHandle {
     this.#supervisor = supervisor;
   }
 
-  outcome(): Promise<RunOutcome> {
-    return this.#driver.outcome;
+  outcome(): Promise<RunOutcome<Result>> {
+    return this.#driver.outcome as Promise<RunOutcome<Result>>;
   }
 
   async stop(options: StopOptions = {}): Promise<boolean> {
@@ -25,7 +25,17 @@ export class LocalHandle extends RunHandle {
     return this.#driver.state.phase !== "done" && this.#supervisor.stop(this.runId, options);
   }
 
-  protected read(after: number): AsyncGenerator<string, void, undefined> {
-    return this.#driver.transcript.read(after);
+  protected async *readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>> {
+    const { transcript } = this.#driver;
+    yield* transcript.events<Result>(after, signal);
+    const outcome = await this.#driver.outcome.catch((error) => {
+      if (error instanceof UnrecordedOutcomeError) return error.outcome;
+      throw error;
+    });
+    yield newEvent(transcript.length + 1, "end", { outcome });
+  }
+
+  protected readPieces(after: number, signal?: AbortSignal): Reading<string> {
+    return this.#driver.transcript.pieces(after, signal);
   }
 }

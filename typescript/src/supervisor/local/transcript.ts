@@ -1,29 +1,57 @@
-/** What a run has emitted. It is kept once, and each reader is only a position in it. */
+/** A run's events, all but its `end`. They are kept once, and each reader is only a position. */
 
+import { type EventType, newEvent, outputOf, type RunEvent } from "../../contract/event.js";
 import { countCodePoints } from "../../contract/text.js";
+import { unlessAborted } from "../runtime/hooks.js";
 
+/** A message, which gets its number with its first event. */
+export interface Draft {
+  number?: number;
+  isRetracted?: boolean;
+}
+
+const OVERHEAD = 40; // About what an event's type and message add to its JSON.
+
+const isAPiece = (type: EventType) => type === "text" || type === "reasoning";
+
+/** A run may emit millions of pieces, so an event is a place in three lists, and no object. */
 export class Transcript {
-  readonly #pieces: string[] = [];
-  #text: string | undefined;
+  readonly #types: EventType[] = [];
+  readonly #messages: (number | undefined)[] = [];
+  /** A piece's text, or else the other fields as a JSON object. */
+  readonly #bodies: string[] = [];
+  #lastMessage = 0;
+  #output: string | undefined;
   #isMuted = false;
   #hasEnded = false;
-  #news: Promise<void> | undefined;
-  #announce: (() => void) | undefined;
+  #readers: Set<() => void> | undefined;
 
-  /** `room` is in code points. It is negative once some output has been too much. */
+  /** `room` is in code points. It is negative once an event has been too much. */
   constructor(public room: number) {}
 
-  /** Tells whether the run still takes output. */
-  add(text: string): boolean {
+  get length(): number {
+    return this.#bodies.length;
+  }
+
+  /** Tells whether the run still takes events. An empty piece is none. */
+  add(type: EventType, message: Draft | undefined, body: string): boolean {
     if (this.#isMuted) return false;
-    this.room -= countCodePoints(text);
+    this.room -= countCodePoints(body);
     if (this.room < 0) {
       this.mute();
       return false;
     }
-    if (text) this.#pieces.push(text);
+    if (!body) return true;
+    if (message) message.number ??= ++this.#lastMessage;
+    this.#types.push(type);
+    this.#messages.push(message?.number);
+    this.#bodies.push(body);
     this.#wakeReaders();
     return true;
+  }
+
+  addChild(id: string): boolean {
+    return this.add("child", undefined, JSON.stringify({ id }));
   }
 
   mute(): void {
@@ -35,30 +63,72 @@ export class Transcript {
     this.#wakeReaders();
   }
 
-  /** It ends the output. Text that a string cannot hold has passed the limit. */
-  text(): string | undefined {
+  /** It ends the events. Text that a string cannot hold has passed the limit. */
+  output(): string | undefined {
     this.mute();
     try {
-      this.#text ??= this.#pieces.join("");
+      this.#output ??= (this.length > 0 && outputOf(this.#from(0))) || "";
     } catch {
-      [this.#text, this.room] = ["", -1];
+      [this.#output, this.room] = ["", -1];
     }
-    return this.#text || undefined;
+    return this.#output || undefined;
   }
 
-  async *read(after: number): AsyncGenerator<string, void, undefined> {
-    for (let position = after; ; ) {
-      while (position < this.#pieces.length) yield this.#pieces[position++] as string;
-      if (this.#hasEnded) return;
-      this.#news ??= new Promise((resolve) => {
-        this.#announce = resolve;
+  async *pieces(after: number, signal?: AbortSignal): AsyncGenerator<string, void, undefined> {
+    for (let [position, toSkip] = [0, after]; await this.growsPast(position, signal); ) {
+      for (; position < this.length; position++) {
+        if (this.#types[position] === "text" && --toSkip < 0)
+          yield this.#bodies[position] as string;
+      }
+    }
+  }
+
+  async *events<Result>(
+    after: number,
+    signal?: AbortSignal,
+  ): AsyncGenerator<RunEvent<Result>, void, undefined> {
+    for (let number = after; await this.growsPast(number, signal); ) {
+      for (const [type, message, body] of this.#from(number)) {
+        const fields = isAPiece(type) ? { text: body } : JSON.parse(body);
+        yield newEvent(++number, type, message ? { message, ...fields } : fields);
+      }
+    }
+  }
+
+  async growsPast(length: number, signal?: AbortSignal): Promise<boolean> {
+    while (this.length <= length && !this.#hasEnded) {
+      await unlessAborted<void>(signal, (wake) => {
+        this.#readers = (this.#readers ?? new Set()).add(wake);
+        return () => this.#readers?.delete(wake);
       });
-      await this.#news;
+    }
+    return this.length > length;
+  }
+
+  span(after: number, mostText: number): [count: number, length: number] {
+    let [count, length] = [0, 0];
+    while (length < mostText && after + count < this.length) {
+      length += (this.#bodies[after + count++] as string).length + OVERHEAD;
+    }
+    return [count, length];
+  }
+
+  encoded(after: number, count: number): string[] {
+    return Array.from(this.#from(after, after + count), ([type, message, body]) => {
+      const head = `{"type":"${type}"${message ? `,"message":${message}` : ""}`;
+      if (isAPiece(type)) return `${head},"text":${JSON.stringify(body)}}`;
+      return head + (body === "{}" ? "}" : `,${body.slice(1)}`);
+    });
+  }
+
+  *#from(position: number, end = this.length): Generator<[EventType, number | undefined, string]> {
+    for (let at = position; at < end; at++) {
+      yield [this.#types[at] as EventType, this.#messages[at], this.#bodies[at] as string];
     }
   }
 
   #wakeReaders(): void {
-    this.#announce?.();
-    this.#announce = this.#news = undefined;
+    for (const wake of this.#readers ?? []) wake();
+    this.#readers = undefined;
   }
 }

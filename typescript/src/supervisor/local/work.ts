@@ -9,6 +9,13 @@ import type { Warn } from "../runtime/log.js";
 // biome-ignore lint/suspicious/noConfusingVoidType: work that only emits need not return anything.
 export type WorkResult = string | RunOutcome | RunTerminal | null | undefined | void;
 
+/** The result of work that returns this. It is text unless the work returns JSON. */
+export type ResultOf<Returned> = [Returned] extends [never]
+  ? string
+  : Returned extends WorkResult
+    ? string
+    : Returned;
+
 /** It is over when the function and its `onStop` callbacks are. */
 export class Work {
   result: unknown;

@@ -18,6 +18,25 @@ export async function callHook(name: string, runId: string, call: () => unknown,
 }
 
 /** Gives the function that stops listening. */
+/** `wait` is given a callback, and returns the function that takes it back. */
+export function unlessAborted<T>(
+  signal: AbortSignal | undefined,
+  wait: (resolve: (value: T) => void) => () => void,
+): Promise<T> {
+  if (!signal) return new Promise(wait);
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const stopListening = onAbort(signal, (reason) => {
+      giveUp();
+      reject(reason);
+    });
+    const giveUp = wait((value) => {
+      stopListening();
+      resolve(value);
+    });
+  });
+}
+
 export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
   const tell = () => listener(signal.reason);
   signal.addEventListener("abort", tell);

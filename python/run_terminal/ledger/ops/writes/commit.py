@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...stores.store import Ask, Step
 from ..rows import read_each, to_record
+from .events import EventsWrite
 from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
@@ -14,7 +15,7 @@ from .withdrawal import WithdrawalWrite
 from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
-_KINDS: tuple[type[Write], ...] = (WithdrawalWrite, StopWrite, SignalWrite, StartWrite)
+_KINDS: tuple[type[Write], ...] = (WithdrawalWrite, StopWrite, EventsWrite, SignalWrite, StartWrite)
 
 
 def commit(ask: Ask, writes: Sequence[Write]) -> list[Answer]:

@@ -24,6 +24,8 @@ class SignalWrite(Write):
     code: str | None = None  # Kept if this terminal stands.
     result: str | None = None  # The output if this terminal stands, or if the run has completed.
     emitted: str | None = None  # The output otherwise.
+    is_json: bool = False  # The result is the text of a JSON value.
+    event_count: int = 0
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
 
     key = None
@@ -38,23 +40,26 @@ class SignalWrite(Write):
             member = to_member(each.run_id, each.terminal, is_known=int(each.is_known))
             if each.seals:
                 outputs += each._outputs(member)
-                member |= {"seals": 1, "code": each.code}
+                member |= {"seals": 1, "code": each.code, "event_count": each.event_count or None}
             (repeats if each.is_repeat else firsts).append(member)
         yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
         if outputs:
             yield "keep_outputs", {"outputs": outputs}
+        if in_json := [each | {"output": None} for each in outputs if each["is_json"]]:
+            yield "mark_json", {"outputs": in_json}
 
     @classmethod
     def answer(cls, writes: Sequence[Self], _: Answers, records: Records) -> Iterator[Answer]:
         return (just(records[each.run_id]) for each in writes)
 
     def _outputs(self, member: Member) -> list[Member]:
-        is_either = self.result is None or self.result == self.emitted
+        is_either = self.result is None or (self.result == self.emitted and not self.is_json)
         texts = {None: self.emitted} if is_either else {1: self.result, 0: self.emitted}
         return [
             member
             | {"output": storable(text, MAX_OUTPUT), "is_cut": int(len(text) > MAX_OUTPUT)}
             | {"if_it_stands": if_it_stands}
+            | {"is_json": self.is_json and if_it_stands and len(text) <= MAX_OUTPUT}
             for if_it_stands, text in texts.items()
             if text is not None
         ]

@@ -31,6 +31,7 @@ class StartWrite(Write):
     delivers: bool = False
     token: int = field(default_factory=new_token)
     is_in_doubt: bool = False  # An earlier try with this token may have landed.
+    keep_events_ms: int | None = None
 
     is_read_back = True
 
@@ -53,6 +54,7 @@ class StartWrite(Write):
                 "rejects": int(each.rejects),
                 "behind": behind,
                 "token": each.token,
+                "keep_events_ms": each.keep_events_ms,
             }
             members.append(member)
         if repeated := [each for each in writes if each.is_in_doubt]:

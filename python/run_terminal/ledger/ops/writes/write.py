@@ -15,7 +15,7 @@ from ..rows import Found
 class Written:
     records: list[RunRecord]
     is_behind: bool = False  # A start that has open runs ahead of it.
-    took_effect: bool = False  # A stop that became some run's terminal.
+    took_effect: bool = False  # A stop that became some run's terminal, or events that are stored.
 
 
 Answer = Written | Exception

@@ -5,6 +5,7 @@
 
 import type { Ask, Step } from "../../stores/store.js";
 import { readEach, toRecord } from "../rows.js";
+import { EVENTS } from "./events.js";
 import { SIGNAL } from "./signal.js";
 import { START } from "./start.js";
 import { STOP } from "./stop.js";
@@ -12,7 +13,7 @@ import { WITHDRAWAL } from "./withdrawal.js";
 import type { Answer, WriteKind } from "./write.js";
 
 /** The order in which they are applied. The writes of one kind keep their given order. */
-const KINDS = [WITHDRAWAL, STOP, SIGNAL, START];
+const KINDS = [WITHDRAWAL, STOP, EVENTS, SIGNAL, START];
 
 export type Write = Parameters<(typeof KINDS)[number]["steps"]>[0][number];
 type Group = [kind: WriteKind<Write>, writes: Write[]];

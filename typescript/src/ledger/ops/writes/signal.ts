@@ -23,6 +23,9 @@ export interface SignalWrite {
   result?: string | undefined;
   /** The output otherwise. */
   emitted?: string | undefined;
+  /** The result is the text of a JSON value. */
+  isJson?: boolean;
+  eventCount?: number;
   /** Then it is left out if it could no longer change the run. */
   isRepeat?: boolean;
 }
@@ -70,19 +73,23 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
       is_known: Number(each.isKnown ?? 0),
       seals: Number(each.seals ?? 0),
       code: each.code,
+      event_count: each.eventCount || undefined,
     });
   }
   yield* inRounds("repeated_signals", repeats);
   yield* inRounds("listed_signals", members);
   if (outputs.length > 0) yield ["keep_outputs", { outputs }];
+  const inJson = outputs.filter((each) => each.is_json).map((each) => ({ ...each, output: null }));
+  if (inJson.length > 0) yield ["mark_json", { outputs: inJson }];
 }
 
-function* outputsOf({ result, emitted }: SignalWrite, own: Member): Generator<Bindings> {
-  const isEither = result === undefined || result === emitted;
+function* outputsOf({ result, emitted, isJson }: SignalWrite, own: Member): Generator<Bindings> {
+  const isEither = result === undefined || (result === emitted && !isJson);
   for (const [index, text] of (isEither ? [emitted] : [emitted, result]).entries()) {
     if (text === undefined) continue;
     const is_cut = Number(!isWithin(text, MAX_OUTPUT));
     const if_it_stands = isEither ? undefined : index;
-    yield { ...own, output: storable(text, MAX_OUTPUT), is_cut, if_it_stands };
+    const is_json = isJson && !is_cut ? if_it_stands : undefined;
+    yield { ...own, output: storable(text, MAX_OUTPUT), is_cut, if_it_stands, is_json };
   }
 }

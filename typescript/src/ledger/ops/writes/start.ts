@@ -22,6 +22,7 @@ export interface StartWrite {
   token: number;
   /** An earlier try with this token may have landed. */
   isInDoubt?: boolean;
+  keepEventsMs: number | undefined;
 }
 
 export const START: WriteKind<StartWrite> = {
@@ -52,6 +53,7 @@ function* steps(starts: StartWrite[]): Generator<Step> {
     rejects: Number(each.rejects ?? 0),
     behind: counts.set(each.key, (counts.get(each.key) ?? -1) + 1).get(each.key),
     token: each.token,
+    keep_events_ms: each.keepEventsMs,
   }));
   const repeated = starts.filter((each) => each.isInDoubt);
   const rejecting = starts.filter((each) => each.rejects).map((each) => each.key);

@@ -9,7 +9,7 @@ export interface Written {
   records: RunRecord[];
   /** A start that has open runs ahead of it. */
   isBehind?: boolean;
-  /** A stop that became some run's terminal. */
+  /** A stop that became some run's terminal, or events that are stored. */
   tookEffect?: boolean;
 }
 

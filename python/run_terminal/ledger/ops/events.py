@@ -1,0 +1,114 @@
+"""Appends to stored logs, reads them for any number of readers at once, and lets them expire."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...contract.event import RunEvent
+from ...contract.outcome import RunOutcome
+from ...contract.text import quote
+from ..errors import LedgerError
+from ..model.event_pages import EVENTS_IN_A_ROW, Page, Position
+from ..stores.store import Ask, ids_of, rows_of
+from .leases import SEAL_EXPIRED
+from .rows import read_each, to_outcome
+from .writes.events import EventsWrite
+
+# So that no call keeps a lease or a stop waiting for long.
+_EVENTS_AT_ONCE = 20_000
+_OUTCOMES_AT_ONCE = 20
+
+Pages = dict[Position, Page | LedgerError]
+
+
+class Appended(NamedTuple):
+    stored: int  # How many events the log now has.
+    is_read: bool
+
+
+def append(ask: Ask, writes: Sequence[EventsWrite]) -> dict[str, Appended]:
+    """For each run that still takes events. It waits for no run's lock."""
+    rows = ask("write", *EventsWrite.steps(writes))["append_events"]
+    return {row["run_id"]: Appended(row["stored"], bool(row["is_read"])) for row in rows}
+
+
+def read(ask: Ask, positions: Sequence[Position]) -> tuple[Pages, list[str]]:
+    """The positions that have a page, and the runs that are due for `attend`."""
+    asked = [{"place": at, "run_id": run, "seen": seen} for at, (run, seen) in enumerate(positions)]
+    window = EVENTS_IN_A_ROW + max(50, _EVENTS_AT_ONCE // len(positions))
+    answers = ask(
+        "read",
+        ("look_at_read", {"run_ids": list({each.run_id for each in positions})}),
+        ("read_events", {"positions": asked, "window": window}),
+    )
+    runs, rows = {row["run_id"]: row for row in answers["look_at_read"]}, defaultdict(list)
+    for row in answers["read_events"]:
+        rows[row["place"]].append((row["last_number"], row["events"]))
+    pages: Pages = {}
+    end_numbers = {}
+    for at, position in enumerate(positions):
+        if not (run := runs.get(position.run_id)):
+            pages[position] = _deleted(position.run_id)
+        elif at in rows and not run["has_expired"]:
+            is_full = max(rows[at])[0] + EVENTS_IN_A_ROW > position.after + window
+            pages[position] = Page(
+                position, sorted(rows[at]), None, is_full or bool(run["end_number"])
+            )
+        elif run["end_number"]:
+            end_numbers[position] = run["end_number"]
+    outcomes = _outcomes(ask, list({each.run_id for each in end_numbers}))
+    for position, number in end_numbers.items():
+        outcome = outcomes.get(position.run_id, _deleted(position.run_id))
+        if isinstance(outcome, RunOutcome):
+            pages[position] = Page(position, [], RunEvent(number, "end", outcome=outcome))
+        elif outcome:
+            pages[position] = outcome
+    return pages, ids_of(run for run in runs.values() if run["needs_attention"])
+
+
+def attend(ask: Ask, run_ids: list[str]) -> None:
+    """Seals those whose owners are dead, and asks the others' owners for word of all they do."""
+    listed = {"run_ids": run_ids}
+    ask("write", ("mark_awaited", listed), (SEAL_EXPIRED, listed), ("mark_read", listed))
+
+
+def find_run(
+    ask: Ask, run_id: str | None, key: str | None, ended_within_ms: int | None
+) -> str | None:
+    if run_id:
+        rows = rows_of(ask, "read", "started_run", run_id=run_id)
+    else:
+        rows = rows_of(ask, "read", "reply_of_key", key=key, ended_within_ms=ended_within_ms)
+    return rows[0]["run_id"] if rows else None
+
+
+def expire(ask: Ask) -> int:
+    """Deletes a page of the logs that have expired, and tells how many."""
+    run_ids, ownerless, room = list[str](), list[str](), _EVENTS_AT_ONCE
+    for row in rows_of(ask, "read", "expired_logs"):
+        if room <= 0 or len(ownerless) == _OUTCOMES_AT_ONCE:
+            break
+        run_ids.append(row["run_id"])
+        room -= row["stored"] or 0
+        if row["stored"] and row["event_count"] is None:
+            ownerless.append(row["run_id"])
+    outputs = [
+        {"run_id": run_id, "output": each.output, "is_cut": int(each.output_cut)}
+        for run_id, each in _outcomes(ask, ownerless).items()
+        if isinstance(each, RunOutcome) and isinstance(each.output, str)
+    ]
+    return len(
+        rows_of(ask, "write", "expire_logs", run_ids=run_ids, outputs=outputs) if run_ids else ()
+    )
+
+
+def _outcomes(ask: Ask, run_ids: list[str]) -> dict[str, RunOutcome | LedgerError | None]:
+    found: dict[str, RunOutcome | LedgerError | None] = {}
+    for first in range(0, len(run_ids), _OUTCOMES_AT_ONCE):
+        some = run_ids[first : first + _OUTCOMES_AT_ONCE]
+        found |= read_each(to_outcome, rows_of(ask, "read", "outcomes", run_ids=some))
+    return found
+
+
+def _deleted(run_id: str) -> LedgerError:
+    return LedgerError("run_deleted", f"run {quote(run_id)} is no longer in the ledger")

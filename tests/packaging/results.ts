@@ -1,0 +1,47 @@
+// Only compiled: results are typed by what the work returns, and programs for 0.1 still compile.
+
+import { type Run, type RunEvent, type RunHandle, RunOutcome, Supervisor } from "run-terminal";
+
+const supervisor = new Supervisor();
+const speak = (run: Run) => run.emit("Hi");
+
+export async function narrowed(): Promise<number | string | undefined> {
+  const outcome = await supervisor.run(async () => ({ total: 25 }));
+  // @ts-expect-error: a run that did not complete has only its partial text.
+  outcome.output.total;
+  if (outcome.succeeded) outcome.output.total;
+  return outcome.reason === "completed" ? outcome.output.total : outcome.output;
+}
+
+export async function attached(): Promise<unknown> {
+  const handle = await supervisor.attach<{ total: number }>({ key: "chat" });
+  for await (const event of handle?.events() ?? []) {
+    // @ts-expect-error: not every event has text.
+    event.text;
+    if (event.type === "text") return event.text.length + event.message;
+    if (event.type === "end" && event.outcome.succeeded) return event.outcome.output.total;
+  }
+  return undefined;
+}
+
+export const ourCode: Extract<RunOutcome["code"], "rate_limited"> = "rate_limited";
+export const ownCode: RunOutcome["code"] = "quota";
+export const events: AsyncIterable<RunEvent> = supervisor.start(speak).events();
+
+export const outcomes: Promise<RunOutcome>[] = [
+  supervisor.run(speak),
+  supervisor.run(async () => "Hi"),
+  supervisor.run(() => RunOutcome.completed("Hi")),
+  supervisor.run(() => Promise.reject(new Error())),
+  supervisor.run(() => (Math.random() < 0.5 ? "Hi" : null)),
+  supervisor.run(() => JSON.parse('"Hi"')),
+  supervisor.run<{ total: number }>(() => ({ total: 1 })).then(() => RunOutcome.completed()),
+  Promise.resolve(new RunOutcome({ reason: "failed", output: "Hel" })),
+];
+export const handles: RunHandle[] = [supervisor.start(speak), supervisor.start(() => "Hi")];
+export const length = (thrown: unknown) => thrown instanceof RunOutcome && thrown.output?.length;
+export class Described extends RunOutcome {
+  describe(): string {
+    return `${this.reason}: ${this.output?.trim()}`;
+  }
+}

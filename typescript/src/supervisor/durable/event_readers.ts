@@ -1,0 +1,94 @@
+/**
+ * Reads other processes' runs from the ledger, in one query for all who wait for more events.
+ * A reader asks for its next page only when it has used up the last, so a slow one holds up nobody.
+ */
+
+import type { RunEvent } from "../../contract/event.js";
+import { eventsOf, NEW_EVENTS, type Page, type Position } from "../../ledger/model/event_pages.js";
+import type { Pages } from "../../ledger/ops/events.js";
+import type { Reading } from "../handle.js";
+import { unlessAborted } from "../runtime/hooks.js";
+import { Poll, Sweep } from "./poll.js";
+import type { Scheduler } from "./scheduler.js";
+
+type Answer = [Page | Error, round: number];
+type Reader = (answer: Answer) => void;
+
+export class EventReaders {
+  /** By run, and then by position. */
+  readonly #wanted = new Map<string, Map<number, Set<Reader>>>();
+  readonly #sweep = new Sweep(this.#wanted);
+  readonly #poll: Poll;
+  /** How many looks at all runs have begun. */
+  #round = 0;
+
+  constructor(private readonly scheduler: Scheduler) {
+    this.#poll = new Poll(scheduler, {
+      what: "a look for events",
+      ask: (named) => this.#look(named),
+      caresFor: (name) => name === NEW_EVENTS || this.#wanted.has(name),
+      restFactor: 1,
+    });
+  }
+
+  async *read<Result>(
+    runId: string,
+    after: number,
+    signal?: AbortSignal,
+  ): Reading<RunEvent<Result>> {
+    let [seen, caughtUpIn]: [number, number | undefined] = [after, undefined];
+    while (true) {
+      const [page, round]: Answer = await this.#nextPage(runId, seen, caughtUpIn, signal);
+      if (page instanceof Error) throw page;
+      if (page.end) return yield page.end as RunEvent<Result>;
+      for (const event of eventsOf(page)) yield event as RunEvent<Result>;
+      [seen, caughtUpIn] = [page.lastNumber, page.hasMore ? undefined : round];
+    }
+  }
+
+  #nextPage(runId: string, after: number, caughtUpIn?: number, signal?: AbortSignal) {
+    return unlessAborted<Answer>(signal, (reader) => {
+      const ofRun = this.#wanted.get(runId) ?? new Map<number, Set<Reader>>();
+      const readers = (ofRun.get(after) ?? new Set()).add(reader);
+      this.#wanted.set(runId, ofRun.set(after, readers));
+      this.#poll.setActive(true);
+      if (caughtUpIn === undefined) this.#poll.hurry([runId]);
+      else if (caughtUpIn < this.#round) this.#poll.hurry(); // It has missed a look.
+      return () => readers.delete(reader) && readers.size === 0 && this.#take({ runId, after });
+    });
+  }
+
+  async #look(named: Set<string> | null): Promise<boolean> {
+    if (named) await this.#lookAt([...named]);
+    else {
+      // Only here, since a reader between two pages must not reset the tick.
+      this.#poll.setActive(this.#wanted.size > 0);
+      this.#round++;
+      await this.#sweep.page((runIds) => this.#lookAt(runIds));
+    }
+    return this.#sweep.isUnderWay;
+  }
+
+  async #lookAt(runIds: string[]): Promise<void> {
+    const asked = runIds.flatMap((runId) =>
+      Array.from(this.#wanted.get(runId)?.keys() ?? [], (after) => ({ runId, after })),
+    );
+    if (asked.length === 0) return;
+    const { connection } = this.scheduler;
+    const [pages, needy] = await connection.readEvents(asked).catch((error): [Pages, string[]] => {
+      if (error.code !== "closed") throw error;
+      return [new Map(asked.map((position) => [position, error])), []];
+    });
+    for (const [position, page] of pages) {
+      for (const reader of this.#take(position)) reader([page, this.#round]);
+    }
+    await connection.attend(needy);
+  }
+
+  #take({ runId, after }: Position): Iterable<Reader> {
+    const ofRun = this.#wanted.get(runId);
+    const readers = ofRun?.get(after) ?? [];
+    if (ofRun?.delete(after) && ofRun.size === 0) this.#wanted.delete(runId);
+    return readers;
+  }
+}

@@ -1,0 +1,67 @@
+/** `Message`: one thing that a run says, such as the reply of one call of a model. */
+
+import { brand } from "../contract/brand.js";
+import { checkId } from "../contract/checks.js";
+import { ContractError } from "../contract/errors.js";
+import { checkText, type EventType, MAX_VALUE } from "../contract/event.js";
+import { checkJson, type Json } from "../contract/json_value.js";
+import { countCodePoints } from "../contract/text.js";
+import type { Driver } from "./local/driver.js";
+import type { Draft } from "./local/transcript.js";
+
+/** Like the run's own methods, these reset the idle clock. */
+export class Message {
+  static {
+    brand(Message, "Message");
+  }
+
+  readonly #driver: Driver;
+  readonly #draft: Draft = {};
+
+  constructor(driver: Driver) {
+    this.#driver = driver;
+  }
+
+  /** It takes nothing too, as a provider's chunk with no content has. */
+  emit(text: string | null | undefined): void {
+    if (text != null) addEvent(this.#driver, "text", this.#draft, checkText("text", text));
+  }
+
+  /** Add to the model's reasoning, which is no part of the output. */
+  reason(text: string | null | undefined): void {
+    if (text != null) addEvent(this.#driver, "reasoning", this.#draft, checkText("text", text));
+  }
+
+  toolCall(id: string, name: string, input: unknown = null): void {
+    const fields = { id: checkId("id", id), name: checkId("name", name) };
+    const body = JSON.stringify({ ...fields, input: checkSize("input", input) });
+    addEvent(this.#driver, "tool_call", this.#draft, body);
+  }
+
+  /** Take it out of the output, since a later attempt replaces it. */
+  retract(): void {
+    if (!this.#draft.number || this.#draft.isRetracted) return;
+    this.#draft.isRetracted = true;
+    addEvent(this.#driver, "retract", this.#draft, "{}");
+  }
+
+  tool_call(id: string, name: string, input?: unknown): void {
+    this.toolCall(id, name, input);
+  }
+}
+
+/** After a signal it is dropped. */
+export function addEvent(
+  driver: Driver,
+  type: EventType,
+  message: Draft | undefined,
+  body: string,
+) {
+  if (driver.transcript.add(type, message, body)) driver.activity.touch();
+  else driver.mindTheLimit();
+}
+
+export function checkSize(field: string, value: unknown): Json {
+  if (countCodePoints(JSON.stringify(checkJson(field, value))) <= MAX_VALUE) return value as Json;
+  throw new ContractError("too_large", field, value, `at most ${MAX_VALUE} code points of JSON`);
+}
