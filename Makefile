@@ -12,6 +12,8 @@ export PRAISONAI_TELEMETRY_DISABLED := true
 export DO_NOT_TRACK := 1
 export OPENAI_AGENTS_DISABLE_TRACING := 1
 export LANGSMITH_TRACING := false
+export MASTRA_TELEMETRY_DISABLED := 1
+export AWS_EC2_METADATA_DISABLED := true
 
 .PHONY: conformance test test-slow test-all frameworks floors lint format demo bench peers faults \
 	mutation soak sqlite-driver setup
@@ -30,10 +32,11 @@ test-all: setup
 
 frameworks: setup build/frameworks-venv/.installed
 	$(BIN)/mypy --python-executable $(FRAMEWORKS_BIN)/python --cache-dir build/frameworks-mypy \
-		python/run_terminal/frameworks/*.py python/run_terminal/opentelemetry.py \
+		python/run_terminal/frameworks/*.py python/run_terminal/frameworks/*/*.py \
+		python/run_terminal/opentelemetry.py \
 		tests/frameworks/result_types.py
 	NODE=$(NODE_PROGRAM) $(FRAMEWORKS_BIN)/pytest --confcutdir tests/frameworks tests/frameworks \
-		$(PYTEST_FLAGS)
+		--numprocesses auto --maxprocesses 4 $(PYTEST_FLAGS)
 
 floors: setup
 	$(BIN)/python -m tools.floors

@@ -89,15 +89,18 @@ def test_same_modules():
         parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent")
         files = (file for part in parts for file in (ROOT / folder / part).rglob(f"*{suffix}"))
         names = {str(file.relative_to(ROOT / folder).with_suffix("")) for file in files}
+        # How a `follow` is divided depends on its framework.
+        names = {"/".join(name.split("/")[:2]) if "frameworks" in name else name for name in names}
         return {name for name in names if not name.endswith(("__init__", "index", ".generated"))}
 
     python, typescript = modules("python/run_terminal", ".py"), modules("typescript/src", ".ts")
     assert python - typescript == {
         *("supervisor/runtime/blocking", "supervisor/runtime/loops", "ledger/stores/forks"),
-        *("frameworks/langgraph", "frameworks/pydantic_ai", "frameworks/openai_agents"),
+        "frameworks/pydantic_ai",
     }
     assert typescript - python == {
         *("contract/brand", "ledger/stores/sqlite/driver", "frameworks/ai"),
+        "frameworks/ai_sdk",
         *(
             "ledger/stores/postgres/auth",
             "ledger/stores/postgres/tls",

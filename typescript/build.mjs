@@ -34,7 +34,12 @@ compile(
   here("dist/cjs"),
 );
 // tsc wraps each lazy `require` in a callback, where bundlers no longer see the `try` around it.
-for (const script of ["agent/chat", "ledger/stores/postgres/url", "ledger/stores/sqlite/driver"]) {
+for (const script of [
+  "agent/chat",
+  "frameworks/openai_agents",
+  "ledger/stores/postgres/url",
+  "ledger/stores/sqlite/driver",
+]) {
   const name = here(`dist/cjs/${script}.js`);
   const lazy = /Promise\.resolve\(\)\.then\(\(\) => (__importStar\(require\("[^"]+"\)\))\)/g;
   writeFileSync(name, readFileSync(name, "utf8").replace(lazy, "$1"));

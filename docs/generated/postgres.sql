@@ -94,7 +94,8 @@ ORDER BY run.run_id || '' FOR UPDATE;
 -- name: written
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.start_token
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
@@ -202,16 +203,18 @@ WITH selected AS (
   SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
     member.value ->> 'code' AS code, CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
+    member.value ->> 'usage' AS usage,
+    CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
     CAST(member.value ->> 'seals' AS BIGINT) AS seals,
     CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
   FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -347,6 +350,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -391,6 +397,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -446,6 +497,8 @@ WITH selected AS (
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
       member.value ->> 'code' AS code,
       CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
+      member.value ->> 'usage' AS usage,
+      CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
       CAST(member.value ->> 'seals' AS BIGINT) AS seals,
       CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
     FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
@@ -464,10 +517,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -603,6 +656,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -647,6 +703,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -755,13 +856,13 @@ WHERE run_id = ANY (
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -790,7 +891,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: signal(stops_of_keys)
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -814,10 +916,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -953,6 +1055,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -997,6 +1102,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -1047,13 +1197,13 @@ FROM signalled;
 -- name: stop_targets
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -1082,7 +1232,7 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: sealed_since_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -1120,7 +1270,8 @@ WHERE run_id = ANY (
 -- name: signal(expired_of_keys)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1152,10 +1303,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1291,6 +1442,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -1335,6 +1489,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -1513,7 +1712,8 @@ ON CONFLICT DO NOTHING;
 -- name: signal(rivals)
 WITH selected AS (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1535,10 +1735,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1674,6 +1874,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -1718,6 +1921,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -1894,7 +2142,8 @@ WHERE run_id = ANY (
 );
 WITH selected AS (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -1906,10 +2155,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2045,6 +2294,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2089,6 +2341,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -2183,10 +2480,55 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
     CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
   ) + lease_ms;
 
+-- name: keep_usage
+INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
+SELECT id, usage, 0, 0, 0
+FROM (
+  SELECT member.value ->> 'id' AS id, member.value ->> 'usage' AS usage
+  FROM jsonb_array_elements(CAST(:usages AS JSONB)) AS member
+) AS given
+WHERE id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_at IS NULL
+      AND lease_ms IS NOT NULL
+      AND (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+    FOR UPDATE SKIP LOCKED
+  )
+)
+ON CONFLICT (run_id) DO UPDATE
+SET usage = excluded.usage;
+
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND kind IS NOT NULL
@@ -2203,7 +2545,8 @@ ORDER BY run.run_id || '';
 -- name: signal_and_list(expired_of_listed)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2234,10 +2577,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2373,6 +2716,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2417,6 +2763,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -2592,7 +2983,8 @@ WHERE run_id = ANY (
 -- name: signal(expired_ahead)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2642,10 +3034,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2781,6 +3173,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -2825,6 +3220,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -2910,7 +3350,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: signal(expired_with_deliveries)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2941,10 +3382,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -3080,6 +3521,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -3124,6 +3568,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -3269,7 +3758,7 @@ WHERE run_id = ANY (
 );
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3648,14 +4137,14 @@ WHERE run_id = ANY (
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
 -- name: outcomes
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3673,7 +4162,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3727,7 +4216,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -3780,7 +4269,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -3834,7 +4323,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3889,7 +4378,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3944,7 +4433,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3999,7 +4488,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_tags AS given
 CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
@@ -5677,8 +6166,8 @@ GROUP BY by1, by2, by3;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -5695,8 +6184,8 @@ ORDER BY run.run_id, history.entry;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -5746,7 +6235,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -5765,7 +6254,8 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   member.value ->> 'delivery_error' AS delivery_error,
   CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
   CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
-  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count
+  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
+  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -5819,7 +6309,8 @@ FOR UPDATE SKIP LOCKED;
 -- name: written, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.start_token
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -5912,7 +6403,7 @@ WHERE run_id = ANY (
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -5926,7 +6417,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -5963,7 +6454,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: signal(stops_of_keys), revision 0
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -5995,10 +6487,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6134,6 +6626,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -6178,6 +6673,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -6228,7 +6768,7 @@ FROM signalled;
 -- name: stop_targets, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6242,7 +6782,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6279,7 +6819,7 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: sealed_since_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -6359,7 +6899,8 @@ ON CONFLICT DO NOTHING;
 -- name: signal(rivals), revision 0
 WITH selected AS (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -6399,10 +6940,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6538,6 +7079,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -6582,6 +7126,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -6683,7 +7272,8 @@ WHERE run_id = ANY (
 );
 WITH selected AS (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -6705,10 +7295,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6844,6 +7434,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -6888,6 +7481,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -6938,7 +7576,7 @@ FROM signalled;
 -- name: must_stop, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7090,7 +7728,8 @@ WHERE run_id = ANY (
 -- name: signal(expired_ahead), revision 0
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -7149,10 +7788,10 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-      sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
+      updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -7288,6 +7927,9 @@ WITH selected AS (
       event_count = CASE
         WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
       END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
       code = CASE
         WHEN excluded.code IS NOT NULL
           AND run.sealed_at IS NULL
@@ -7332,6 +7974,51 @@ WITH selected AS (
           )
           THEN excluded.code
         ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
       END
     WHERE (
       (
@@ -7477,7 +8164,7 @@ WHERE run_id = ANY (
 );
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (
     SELECT output
     FROM (
@@ -7916,7 +8603,7 @@ WHERE run_id = ANY (
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7931,7 +8618,7 @@ WHERE run_id = :run_id;
 -- name: outcomes, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (
     SELECT output
     FROM (
@@ -7972,7 +8659,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8038,7 +8725,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8103,7 +8790,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8169,7 +8856,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8236,7 +8923,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8303,7 +8990,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8370,7 +9057,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
     0 AS created_at
@@ -10366,8 +11053,8 @@ GROUP BY by1, by2, by3;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -10398,8 +11085,8 @@ ORDER BY run.run_id, history.entry;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -10446,7 +11133,7 @@ ORDER BY last_number;
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -10465,7 +11152,8 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   member.value ->> 'delivery_error' AS delivery_error,
   CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
   CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
-  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count
+  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
+  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,

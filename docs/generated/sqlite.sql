@@ -35,7 +35,8 @@ ORDER BY run.run_id || '';
 -- name: written
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.start_token
 FROM json_each(:run_ids) AS given
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value;
 
@@ -148,6 +149,8 @@ FROM (
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
     json_extract(member.value, '$.detail') AS detail, json_extract(member.value, '$.code') AS code,
     json_extract(member.value, '$.event_count') AS event_count,
+    json_extract(member.value, '$.usage') AS usage,
+    json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -178,16 +181,18 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT json_extract(member.value, '$.run_id') AS run_id,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
     json_extract(member.value, '$.detail') AS detail, json_extract(member.value, '$.code') AS code,
     json_extract(member.value, '$.event_count') AS event_count,
+    json_extract(member.value, '$.usage') AS usage,
+    json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -309,6 +314,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -353,6 +361,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -391,6 +444,8 @@ FROM (
       json_extract(member.value, '$.detail') AS detail,
       json_extract(member.value, '$.code') AS code,
       json_extract(member.value, '$.event_count') AS event_count,
+      json_extract(member.value, '$.usage') AS usage,
+      json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
       json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
@@ -433,10 +488,10 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT *
@@ -447,6 +502,8 @@ FROM (
       json_extract(member.value, '$.detail') AS detail,
       json_extract(member.value, '$.code') AS code,
       json_extract(member.value, '$.event_count') AS event_count,
+      json_extract(member.value, '$.usage') AS usage,
+      json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
       json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
@@ -580,6 +637,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -624,6 +684,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -710,13 +815,13 @@ WHERE run_id IN (
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -747,7 +852,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -791,14 +897,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -933,6 +1040,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -977,6 +1087,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -1006,13 +1161,13 @@ WHERE (
 -- name: stop_targets
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -1041,7 +1196,7 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 -- name: sealed_since_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -1071,7 +1226,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1124,14 +1280,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1275,6 +1432,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -1319,6 +1479,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -1466,7 +1671,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1507,14 +1713,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -1646,6 +1853,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -1690,6 +1900,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -1833,7 +2088,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -1868,14 +2124,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -2001,6 +2258,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2045,6 +2305,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -2110,10 +2415,52 @@ SELECT run_id
 FROM run_terminal_runs
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND lease_expires_at + 0 <> :now + lease_ms;
 
+-- name: keep_usage
+INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
+SELECT id, usage, 0, 0, 0
+FROM (
+  SELECT json_extract(member.value, '$.id') AS id, json_extract(member.value, '$.usage') AS usage
+  FROM json_each(:usages) AS member
+) AS given
+WHERE id IN (
+  SELECT run_id
+  FROM run_terminal_runs AS run
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+    AND sealed_at IS NULL
+    AND lease_ms IS NOT NULL
+    AND (
+      (
+        run.kind IS NULL AND run.source IS NULL
+        OR CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END IS NOT NULL
+      )
+      AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    )
+)
+ON CONFLICT (run_id) DO UPDATE
+SET usage = excluded.usage;
+
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NOT NULL
 ORDER BY run.run_id || '';
@@ -2128,7 +2475,8 @@ ORDER BY run.run_id || '';
 SELECT run_id
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2158,7 +2506,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2210,14 +2559,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2360,6 +2710,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2404,6 +2757,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -2532,7 +2930,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2595,14 +2994,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2756,6 +3156,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -2800,6 +3203,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -2854,7 +3302,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2907,14 +3356,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3058,6 +3508,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -3102,6 +3555,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -3214,7 +3712,7 @@ WHERE run_id IN (
 );
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3524,14 +4022,14 @@ WHERE run_id IN (
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
 -- name: outcomes
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3549,7 +4047,7 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3604,7 +4102,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -3658,7 +4156,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -3713,7 +4211,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3769,7 +4267,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3825,7 +4323,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -3881,7 +4379,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM run_terminal_tags AS given
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE given.name = :tag_name
@@ -5570,8 +6068,8 @@ GROUP BY by1, by2, by3;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -5588,8 +6086,8 @@ ORDER BY run.run_id, history.entry;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -5632,7 +6130,7 @@ DELETE FROM run_terminal_runs WHERE run_id IN (SELECT value FROM json_each(:run_
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -5654,7 +6152,9 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.delivery_error') AS delivery_error,
   json_extract(member.value, '$.output_is_json') AS output_is_json,
   json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
-  json_extract(member.value, '$.event_count') AS event_count
+  json_extract(member.value, '$.event_count') AS event_count,
+  json_extract(member.value, '$.usage') AS usage,
+  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -5708,7 +6208,8 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 -- name: written, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.start_token
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.start_token
 FROM json_each(:run_ids) AS given
 CROSS JOIN (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
@@ -5796,7 +6297,7 @@ WHERE run_id IN (
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -5810,7 +6311,7 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -5849,7 +6350,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -5902,14 +6404,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -6053,6 +6556,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6097,6 +6603,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -6126,7 +6677,7 @@ WHERE (
 -- name: stop_targets, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6140,7 +6691,7 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6177,7 +6728,7 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 -- name: sealed_since_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -6244,7 +6795,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -6302,14 +6854,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 0 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
   FROM (
     SELECT run.run_key, max(run.turn) AS turn
     FROM (
@@ -6458,6 +7011,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6502,6 +7058,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -6574,7 +7175,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -6617,14 +7219,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 1 AS is_known
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -6758,6 +7361,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -6802,6 +7408,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -6831,7 +7482,7 @@ WHERE (
 -- name: must_stop, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6916,7 +7567,8 @@ INSERT INTO run_terminal_history
 SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -6988,14 +7640,15 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at,
-  sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
+  observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, :now, :now, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
   CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, 1 AS seals, 0 AS is_known
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -7158,6 +7811,9 @@ END,
   sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
   code = CASE
     WHEN excluded.code IS NOT NULL
       AND run.sealed_at IS NULL
@@ -7202,6 +7858,51 @@ END,
       )
       THEN excluded.code
     ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
   END
 WHERE (
   (
@@ -7314,7 +8015,7 @@ WHERE run_id IN (
 );
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (
     SELECT output
     FROM (
@@ -7699,7 +8400,7 @@ WHERE run_id IN (
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7714,7 +8415,7 @@ WHERE run_id = :run_id;
 -- name: outcomes, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
   (
     SELECT output
     FROM (
@@ -7755,7 +8456,7 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7822,7 +8523,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7888,7 +8589,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7955,7 +8656,7 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8023,7 +8724,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8091,7 +8792,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8159,7 +8860,7 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 FROM (
   SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
     0 AS created_at
@@ -10160,8 +10861,8 @@ GROUP BY by1, by2, by3;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -10192,8 +10893,8 @@ ORDER BY run.run_id, history.entry;
 WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.turn, run.observed,
-    run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
     (
       SELECT 1
       FROM (
@@ -10240,7 +10941,7 @@ ORDER BY last_number;
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -10262,7 +10963,9 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.delivery_error') AS delivery_error,
   json_extract(member.value, '$.output_is_json') AS output_is_json,
   json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
-  json_extract(member.value, '$.event_count') AS event_count
+  json_extract(member.value, '$.event_count') AS event_count,
+  json_extract(member.value, '$.usage') AS usage,
+  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,

@@ -18,6 +18,7 @@ from .contract.terminal import (
     is_sticky,
 )
 from .contract.thrown import RunFailedError
+from .contract.usage import Tokens, Usage
 
 if TYPE_CHECKING:
     from .agent.agent import Agent
@@ -87,7 +88,9 @@ __all__ = [
     "TerminalReason",
     "TerminalSource",
     "TerminationReason",
+    "Tokens",
     "UnrecordedOutcomeError",
+    "Usage",
     "classify_finish_reason",
     "collapse",
     "is_sticky",

@@ -9,7 +9,7 @@ from functools import partial
 from .contract.outcome import RunOutcome
 from .contract.project import name_ending
 from .contract.thrown import code_of
-from .frameworks.following import needing, wrong_argument
+from .frameworks.guard import needing, wrong_argument
 from .supervisor.core.plan import Plan
 from .supervisor.errors import UnrecordedOutcomeError
 from .supervisor.supervisor import Supervisor

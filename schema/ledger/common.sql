@@ -25,7 +25,7 @@ run_terminal_outputs
 -- name: record_columns
 run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
 run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent, run.tags,
-run.delivery, run.attempts, run.delivery_error
+run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
 
 -- name: select_runs
 SELECT {record_columns} FROM {runs} AS run

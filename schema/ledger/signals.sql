@@ -19,13 +19,19 @@ run.kind = @.kind AND run.source = @.source AND COALESCE(run.detail, '') = COALE
 ({is_readable} OR CAST(:reads_nothing? AS INTEGER) = 1)
 
 -- name: nothing_to_keep
-CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count
+CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count,
+CAST(NULL AS TEXT) AS usage, CAST(NULL AS BIGINT) AS retry_after_ms
+
+-- name: if_it_stands
+CASE WHEN excluded.@ IS NOT NULL AND run.sealed_at IS NULL
+  AND ({observed_wins} OR {has_terminal_of(excluded)}) THEN excluded.@ ELSE run.@ END
 
 -- name: merge
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, created_at, updated_at, observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, {now}, {now}, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, {now}, {now}, 1,
   CASE WHEN seals = 1 THEN {now} END, CASE WHEN seals = 1 THEN 1 END
 FROM ({@}) AS given WHERE TRUE
 ON CONFLICT (run_id) DO UPDATE SET
@@ -38,14 +44,15 @@ ON CONFLICT (run_id) DO UPDATE SET
   sealed_by  = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
   lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
-  code = CASE WHEN excluded.code IS NOT NULL AND run.sealed_at IS NULL
-    AND ({observed_wins} OR {has_terminal_of(excluded)}) THEN excluded.code ELSE run.code END
+  usage = CASE WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage END,
+  code = {if_it_stands(code)},
+  retry_after_ms = {if_it_stands(retry_after_ms)}
 WHERE {may_be_signalled}
 
 -- name: listed_signals
 -- `is_known` means that the run's owner sent it, and so need not be told.
 SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(code)},
-  {number(event_count)}, {number(seals)}, {number(is_known)}
+  {number(event_count)}, {text(usage)}, {number(retry_after_ms)}, {number(seals)}, {number(is_known)}
 FROM {each(signals)}
 
 -- name: repeated_signals

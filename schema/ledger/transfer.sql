@@ -52,14 +52,15 @@ DELETE FROM run_terminal_runs WHERE {is_listed}
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
 )
 SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
   {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
   {number(lease_ms)}, {number(lease_expires_at)}, {number(observed)}, {number(sealed_by)},
   {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
   {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
-  {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}
+  {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}, {text(usage)},
+  {number(retry_after_ms)}
 FROM {each(runs)};
 INSERT INTO run_terminal_history
 SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}

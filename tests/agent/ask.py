@@ -1,44 +1,35 @@
 """Asks an Agent each prompt, and prints its outcome: ask.py AT_FIRST_TOKEN PROMPT...
 
 Time stands still until the first token, so even on a slow machine no deadline fires before it.
-Then the run is stopped (`stop`), or has one of its limits cut short (`timeout`, `idle_timeout`).
+Then the run is stopped (`stop`), or time passes one of its limits (`timeout`, `idle_timeout`).
 """
 
 import asyncio
 import json
 import sys
-import time
 
 from run_terminal import Agent, Supervisor
+from run_terminal.testing import ManualClock
 
 action, *prompts = sys.argv[1:]
-first_token_at, stops = [], []
-
-
-class Watching(Supervisor):
-    async def run(self, work, **options):
-        async def watched(run):
-            def emit(text, keep=run.emit):
-                keep(text)
-                first_token_at.append(time.monotonic())
-                if action == "stop":
-                    stops.append(asyncio.create_task(self.stop(run.run_id)))
-
-            run.emit = emit
-            return await work(run)
-
-        return await super().run(watched, **options)
 
 
 async def main():
-    supervisor = Watching(
-        clock=lambda: time.monotonic() - first_token_at[0] if first_token_at else 0
-    )
+    clock = ManualClock()
+    supervisor = Supervisor(clock=clock)
     agent = Agent(instructions="Be brief", supervisor=supervisor)
-    limits = {action: 0.1} if action.endswith("timeout") else {}
+    options = {"run_id": "a", "grace": None} | ({action: 30} if action.endswith("timeout") else {})
     for prompt in prompts:
-        outcome = await agent.astart(prompt, return_outcome=True, grace=None, **limits)
-        print(json.dumps(outcome.to_dict()), flush=True)
+        asked = asyncio.create_task(agent.astart(prompt, return_outcome=True, **options))
+        if action != "nothing":
+            await asyncio.sleep(0)
+            await anext((handle := supervisor.handle("a")).stream())
+            if action == "stop":
+                await handle.stop()
+            while not asked.done():
+                await clock.advance(10)
+                await asyncio.sleep(0.03)  # Keep-alives arrive meanwhile.
+        print(json.dumps((await asked).to_dict()), flush=True)
     await asyncio.to_thread(sys.stdin.read)  # Stays alive, so that exiting closes no connection.
 
 

@@ -39,6 +39,12 @@ def test_a_provider_error_is_raised_without_its_key(agent):
     assert API_KEY not in "".join(traceback.format_exception(caught.value))
 
 
+def test_it_gives_usage_and_the_providers_wait(agent):
+    usage = agent.run("Hi", return_outcome=True).usage
+    assert (usage.input_tokens, usage.reasoning_tokens, list(usage.by_model)) == (10, 2, ["m"])
+    assert agent.run("429", return_outcome=True).retry_after == 0.001
+
+
 def test_a_handlers_own_error_is_raised_as_it_is():
     with pytest.raises(KeyError):
         Agent(handler=lambda prompt, run: {}[prompt]).run("Hi")

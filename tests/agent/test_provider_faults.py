@@ -41,7 +41,16 @@ def test_a_normal_stream(language, provider):
     with asking(language, provider, "nothing", "Hi") as (outcome,):
         assert (outcome["reason"], outcome["output"]) == ("completed", "Hello")
     messages = [{"role": "system", "content": "Be brief"}, {"role": "user", "content": "Hi"}]
-    assert provider.requests == [{"model": "small", "messages": messages, "stream": True}]
+    usage = {"stream_options": {"include_usage": True}}
+    assert provider.requests == [{"model": "small", "messages": messages, "stream": True} | usage]
+    assert outcome["usage"]["input_tokens"] == 10
+
+
+def test_a_server_that_will_not_be_asked_for_usage(language, provider):
+    refusal = [{"status": 422, "message": "stream_options: extra inputs are not permitted"}]
+    provider.scripts["Hi"] = [refusal, [{"text": "Hello"}, {"finish": "stop"}]]
+    with asking(language, provider, "nothing", "Hi") as (outcome,):
+        assert (outcome["reason"], outcome["usage"]["unmeasured"]) == ("completed", 1)
 
 
 def test_no_fault_ends_as_completed(language, provider):

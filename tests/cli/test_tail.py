@@ -53,6 +53,14 @@ def test_text_and_tools_are_shown_and_cannot_act_on_a_terminal(file, cli):
     assert f"\nevents\n{SHOWN}\noutput\n│ Hello\n" in cli("show", "runs.db", "a").stdout
 
 
+def test_usage_is_shown_exported_and_checked(file, cli, tmp_path):
+    Supervisor(file).run_sync(lambda run: run.add_usage("\x1bm", input_tokens=1200), run_id="u")
+    assert "\ntokens     1,200 in and 0 out by \\u001bm\n" in cli("show", "runs.db", "u").stdout
+    (tmp_path / "runs.jsonl").write_text(cli("export", "runs.db").stdout.replace("1200,", "-1,"))
+    done = cli("validate", "runs.jsonl")
+    assert (done.returncode, "input_tokens" in done.stdout) == (1, True)
+
+
 def test_json_has_one_event_a_line(file, cli):
     lines = cli("tail", "runs.db", "a", "--json", "--after", 9).stdout.splitlines()
     last, end = (RunEvent.from_dict(json.loads(line)) for line in lines)

@@ -108,7 +108,7 @@ def test_a_client_that_reconnects_to_the_other_server_gets_each_piece_once(name,
             assert next(events) == ("2", "Hel")
         for _ in ("during the run", "after its end"):
             with reading(port, started, {"Last-Event-ID": "2"}) as events:
-                provider.go_on.set()
+                provider.go_on.release()
                 piece, (last, outcome) = events
             assert (piece, last, outcome["output"]) == (("3", "lo"), "end", "Hello")
     assert len(provider.requests) == 1
@@ -122,7 +122,7 @@ def test_on_sigterm_a_short_run_finishes(name, provider):
             server.terminate()
             while outcome_of(port, post(port, "/chats/8", "Hi"))["reason"] != "aborted":
                 pass  # The drain has not begun yet.
-            provider.go_on.set()
+            provider.go_on.release()
             assert dict(events)["end"]["reason"] == "completed"
         assert_exits_cleanly(server)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.frameworks.stage import Players
 from tests.support.provider import Provider
 
 os.environ.update(
@@ -13,6 +14,10 @@ os.environ.update(
     PRAISONAI_TELEMETRY_DISABLED="true",
     OPENAI_AGENTS_DISABLE_TRACING="1",
     LANGSMITH_TRACING="false",
+    MASTRA_TELEMETRY_DISABLED="1",
+    AWS_EC2_METADATA_DISABLED="true",
+    # Here the package is a link in node_modules, and must find its peers beside that link.
+    NODE_OPTIONS="--preserve-symlinks",
 )
 
 
@@ -22,6 +27,12 @@ def provider(monkeypatch):
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
         yield provider
+
+
+@pytest.fixture(scope="session")
+def players():
+    with Players() as players:
+        yield players
 
 
 @pytest.fixture(scope="session")

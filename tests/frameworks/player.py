@@ -6,79 +6,142 @@ The supervisor's clock moves only where a situation moves it, so a slow machine 
 import asyncio
 import json
 import sys
+from importlib import import_module
+from types import SimpleNamespace
+from urllib.request import ProxyHandler, build_opener
 
-from integrations import INTEGRATIONS
+from run_terminal import RunFailedError, Supervisor
+from run_terminal.testing import ManualClock
 
-from run_terminal import Supervisor
-
-IDLE = 0.02
+IDLE = 30
 begun = []
 
 
-async def play(integration, dialect, url, prompt, stop=False):
-    time, result = [0], {}
-    supervisor = Supervisor(clock=lambda: time[0])
+class WatchedClock(ManualClock):
+    """Activity reads the clock, so a reading shows that a chunk has arrived and has counted."""
 
-    async def take_long():
-        time[0] += 100 * IDLE
-        await asyncio.sleep(3 * IDLE)  # The timer looks at the clock meanwhile.
+    def __init__(self):
+        super().__init__()
+        self.was_read = asyncio.Event()
 
-    def tool(name, action=lambda: asyncio.sleep(0)):
-        async def call() -> str:
-            """A tool."""
-            begun.append(name)
-            await action()
-            return "a tool's result"
+    def now(self):
+        self.was_read.set()
+        return super().now()
 
-        call.__name__ = name
-        return call
 
-    async def fail():
+class Play:
+    def __init__(self, memory, module, cue=None, again=False, token_budget=None, **given):
+        self.answer = import_module(f"integrations.{module.removesuffix('.py')}").answer
+        self.cue, self.again, self.token_budget = cue, again, token_budget
+        self.clock = WatchedClock() if cue == "pace" else ManualClock()
+        self.handle = self.result = None
+        actions = {"slow": self.take_long, "broken": self.fail, "stopping": self.be_stopped}
+        tools = [tool(name, actions.get(name)) for name in ("quick", "refund", *actions)]
+        self.setting = SimpleNamespace(**{"accept": [], "memory": memory, "tools": tools} | given)
+
+    async def work(self, run):
+        self.setting.run = run
+        try:
+            self.result = await self.answer(self.setting)
+        except RunFailedError:
+            if not self.again:
+                raise
+            self.result = await self.answer(self.setting)
+
+    async def alone(self):
+        try:
+            await self.work(None)
+        except Exception as error:
+            return {"result": None, "error": repr(error)}
+        return {"result": self.result, "error": None}
+
+    async def followed(self):
+        limits = {"timeout": 500 * IDLE, "idle_timeout": IDLE, "token_budget": self.token_budget}
+        self.handle = Supervisor(clock=self.clock).start(self.work, grace=None, **limits)
+        cues = {"pace": self.pace, "idle at the stall": self.idle_at_the_stall}
+        meanwhile = [asyncio.create_task(cues[self.cue]())] if self.cue in cues else []
+        events = []
+        async for event in self.handle.events():
+            events.append(event.to_dict())
+            await self.heed(event.type)
+        for task in meanwhile:
+            task.cancel()
+        extras = {"retryable": event.outcome.retryable, "idle_periods": self.clock.now() / IDLE}
+        return event.outcome.to_dict() | extras | {"events": events, "result": self.result}
+
+    async def heed(self, kind):
+        match self.cue, kind:
+            case "stop at text", "text":
+                await self.handle.stop()
+            case "idle at text", "text":
+                await self.idle()
+            case "go on at text", "text":
+                await self.tell("go_on")
+            case "take long at a tool call", "tool_call":
+                await self.take_long()
+                await self.tell("go_on")
+
+    async def pace(self):
+        """The provider sends each piece of reasoning only when the last one has counted."""
+        await self.tell("stalled")
+        while True:
+            await self.clock.advance(IDLE / 4)
+            self.clock.was_read.clear()
+            await self.tell("go_on")
+            await self.clock.was_read.wait()
+
+    async def idle(self):
+        """Keep-alives arrive meanwhile. Only the budget ends a run that takes them for progress."""
+        ended = asyncio.ensure_future(self.handle.outcome())
+        while not ended.done():
+            await self.clock.advance(IDLE / 10)
+            await asyncio.sleep(0.003)
+
+    async def idle_at_the_stall(self):
+        await self.tell("stalled")
+        await self.idle()
+
+    async def tell(self, path):
+        opener = build_opener(ProxyHandler({}))
+        await asyncio.to_thread(lambda: opener.open(f"{self.setting.url}/{path}").close())
+
+    async def take_long(self):
+        await self.clock.advance(100 * IDLE)
+
+    async def fail(self):
         raise KeyError("id")
 
-    async def be_stopped():
-        await handle.stop()
-        await asyncio.sleep(3 * IDLE)
-
-    async def work(run):
-        def touch(keep=run.touch):
-            time[0] += IDLE / 2
-            keep()
-
-        def paused(keep=run.paused):
-            if prompt == "hosted":
-                waits.append(asyncio.create_task(take_long()))
-                waits[-1].add_done_callback(lambda _: report({"go_on": True}))
-            return keep()
-
-        if prompt == "think":
-            run.touch = touch
-        run.paused = paused
-        tools = [tool(name) for name in ("quick", "again", "pay")]
-        tools += [tool("slow", take_long), tool("broken", fail), tool("stopping", be_stopped)]
-        result["text"] = await INTEGRATIONS[integration](run, url, dialect, prompt, tools)
-
-    waits = []
-    handle = supervisor.start(work, timeout=500 * IDLE, idle_timeout=IDLE, grace=None)
-    async for _ in handle.stream():
-        if stop:
-            await handle.stop()
-        while prompt.startswith("stall") and supervisor.open_runs and not stop:
-            time[0] += IDLE / 10
-            await asyncio.sleep(IDLE / 10)
-    outcome = await handle.outcome()
-    await asyncio.gather(*waits)
-    extras = {"retryable": outcome.retryable, "idle_periods": time[0] / IDLE, "tools": begun}
-    return outcome.to_dict() | extras | {"result": result.get("text")}
+    async def be_stopped(self):
+        await self.handle.stop()
+        await asyncio.sleep(0.05)
 
 
-def report(fields):
-    print(json.dumps(fields), flush=True)
+def tool(name, action):
+    async def call(cents: int) -> str:
+        """A tool."""
+        begun.append(f"{name} {cents}")
+        if action:
+            await action()
+        return "a tool's result"
+
+    call.__name__ = name
+    return call
+
+
+async def play(alone=False, then=False, **given):
+    memory, how = {}, Play.alone if alone else Play.followed
+    if then:
+        await how(Play(memory, **given))
+        begun.clear()
+        given |= {"prompt": "Go on", "cue": None}
+    return await how(Play(memory, **given))
 
 
 async def main():
+    answers, sys.stdout = sys.stdout, sys.stderr  # Some frameworks print.
     while line := await asyncio.to_thread(sys.stdin.readline):
-        report(await play(**json.loads(line)))
+        report = await play(**json.loads(line))
+        print(json.dumps(report | {"tools": begun}), file=answers, flush=True)
         begun.clear()
 
 

@@ -1,12 +1,13 @@
 // Compiled, never run: each `follow` gives its framework's own type.
 
 import Anthropic from "@anthropic-ai/sdk";
-import { streamText } from "ai";
+import { generateText, hasToolCall, Output, streamText, ToolLoopAgent, tool } from "ai";
 import OpenAI from "openai";
 import type { Run } from "run-terminal";
 import * as ai from "run-terminal/frameworks/ai";
 import * as anthropic from "run-terminal/frameworks/anthropic";
 import * as openai from "run-terminal/frameworks/openai";
+import { z } from "zod";
 
 export async function work(run: Run): Promise<(string | null)[]> {
   const request = { model: "m", messages: [], max_tokens: 1 };
@@ -21,4 +22,37 @@ export async function work(run: Run): Promise<(string | null)[]> {
   // @ts-expect-error: none of them is `any`.
   const _: number[] = [result, completion, response, message, text].slice();
   return [await result.text, completion.id, response.output_text, message.stop_reason, text];
+}
+
+/** `guard` keeps the types of the tools and the output, in the result and in the callbacks. */
+export async function guarded(run: Run): Promise<number[]> {
+  const schema = z.object({ cents: z.number() });
+  const tools = { refund: tool({ inputSchema: schema, execute: ({ cents }) => cents }) };
+  const [output, stopWhen] = [Output.object({ schema }), hasToolCall("refund")];
+  const seen: (number | undefined)[] = [];
+  const streamed = await ai.follow(run, (guard) =>
+    streamText(
+      guard({
+        model: "m",
+        messages: [{ role: "user", content: "Hi" }],
+        tools,
+        output,
+        onStepEnd: (step) => void seen.push(step.staticToolResults[0]?.output),
+      }),
+    ),
+  );
+  const agent = new ToolLoopAgent({ model: "m", tools, output });
+  const answered = await ai.follow(run, async (guard) => {
+    await generateText(guard({ model: "m", prompt: "Hi" }, { shown: false }));
+    return new ToolLoopAgent(guard(agent.settings)).stream({ prompt: "Hi" });
+  });
+  const watched = await ai.follow(run, agent.stream({ prompt: "Hi" }), { stopWhen });
+  // @ts-expect-error: it is not `any`.
+  (await streamed.output).euros;
+  // @ts-expect-error: it is not `any`.
+  (await answered.output).euros;
+  // @ts-expect-error: it is not a stream.
+  await ai.follow(run, (guard) => generateText(guard({ model: "m", prompt: "Hi" })));
+  const outputs = await Promise.all([streamed.output, answered.output, watched.output]);
+  return outputs.map(({ cents }) => cents);
 }

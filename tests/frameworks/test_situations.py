@@ -1,167 +1,132 @@
 """One table of situations, against every integration in every format that it speaks."""
 
 import json
-import subprocess
-import sys
-from contextlib import ExitStack
-from pathlib import Path
-from typing import NamedTuple
 
 import pytest
+import yaml
 
-HERE = Path(__file__).parent
-DIALECTS = ("completions", "responses", "messages")
-CLIENTS = ("create", "stream")
+from tests.frameworks.stage import HERE, INTEGRATIONS, in_words
 
-
-class Integration(NamedTuple):
-    language: str
-    name: str
-    dialect: str
+SITUATIONS = yaml.safe_load((HERE / "situations.yaml").read_text())["situations"]
+OPTIONS = ("shape", "cue", "accept", "again", "token_budget")
 
 
-INTEGRATIONS = [
-    Integration(language, name, dialect)
-    for language, names in (
-        ("python", ("langgraph", "pydantic-ai", "openai-agents")),
-        ("node", ("ai",)),
-    )
-    for name in (*names, *CLIENTS)
-    for dialect in DIALECTS
-    if (name, dialect) != ("openai-agents", "messages")
-]
-
-# The prompt, and then the reason, the code and the output.
-SITUATIONS = {
-    "a normal answer": ("Hi", "completed", None, "Hello"),
-    "a slow tool": ("call slow", "completed", None, "Hello"),
-    "parallel tools": ("call quick slow", "completed", None, "Hello"),
-    "a tool that fails": ("call broken", "completed", None, "Hello"),
-    "approval awaited": ("call pay", "completed", "input_required", None),
-    "a stream cut off": ("cut", "failed", "provider_error", "Hel"),
-    "an error in the stream": ("error", "failed", "provider_error", "Hel"),
-    "length": ("length", "failed", "length_truncated", "Hello"),
-    "a content filter": ("content_filter", "failed", "content_filtered", "Hello"),
-    "an empty reply": ("empty", "failed", "empty_reply", None),
-    "400": ("400", "failed", "bad_request", None),
-    "429": ("429", "failed", "rate_limited", None),
-    "500": ("500", "failed", "provider_error", None),
-    "the step limit": ("call again", "failed", "step_limit", None),
-    "long reasoning": ("think", "completed", None, "Hello"),
-    "a stall": ("stall", "failed", None, "Hel"),
-}
-# A client runs no tools. The provider's own take their place, where it has them.
-FOR_CLIENTS = {
-    "a slow tool": {"responses", "messages"},
-    "approval awaited": {"responses"},
-    "the step limit": {"messages"},
-    "a tool that fails": set(),
-}
+def departures_of(integration, name):
+    return [each for each in integration.departures if name in each["situations"]]
 
 
-def expected_of(integration, situation):
-    """The table's row, or how this integration is meant to depart from it."""
-    _, name, dialect = integration
-    prompt, reason, code, output = SITUATIONS[situation]
-    match situation:
-        case "a slow tool" if name in CLIENTS:
-            prompt = "hosted"
-        case "approval awaited" if name in CLIENTS:
-            prompt, output = "hosted approval", "Hello"
-        case "the step limit" if name in CLIENTS:
-            prompt, output = "pause_turn", "Hello"
-        case "parallel tools" if name in CLIENTS:
-            output = None
-        case "a tool that fails" if name in ("langgraph", "pydantic-ai"):
-            reason, code, output = "failed", "KeyError", None  # The others tell the model.
-        case "a stall" if name == "langgraph":
-            prompt = "stall on comments"  # It cannot tell an empty delta from reasoning.
-        case "a content filter" if dialect == "messages":
-            code = "refused"  # Anthropic has only this word.
-    if (name, dialect) == ("openai-agents", "completions") and situation in HIDDEN:
-        reason, code = "completed", None
-    return prompt, reason, code, output
+def as_played_by(integration, name):
+    situation = dict(SITUATIONS[name])
+    for departure in departures_of(integration, name):
+        expect = situation["expect"] | departure.get("expect", {})
+        situation |= departure | {"expect": expect}
+    return situation
 
 
-# openai-agents drops the finish reason of Chat Completions, as docs/frameworks.md warns.
-HIDDEN = ("a stream cut off", "length", "a content filter")
+def applies(integration, situation):
+    has_the_shape = situation.get("shape", "plain") in integration.shapes
+    return has_the_shape and integration.dialect in situation.get("dialects", [integration.dialect])
 
 
-@pytest.fixture(scope="module")
-def players(node):
-    commands = {"python": [sys.executable, "player.py"], "node": [*node, "player.mjs"]}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": HERE}
-    with ExitStack() as stack:
-        yield {
-            language: stack.enter_context(subprocess.Popen(command, **pipes))
-            for language, command in commands.items()
-        }
-
-
-@pytest.fixture
-def play(players, provider, integration):
-    def ask(prompt, **options):
-        player = players[integration.language]
-        names = {"integration": integration.name, "dialect": integration.dialect}
-        request = names | {"url": provider.root, "prompt": prompt} | options
-        print(json.dumps(request), file=player.stdin, flush=True)
-        while "go_on" in (answer := json.loads(player.stdout.readline())):
-            provider.go_on.set()
-        return answer
-
-    return ask
-
-
-def each(integrations):
-    return pytest.mark.parametrize("integration", integrations, ids="-".join)
+def play(players, integration, provider, situation, **setting):
+    provider.asked.clear()
+    provider.scripts = {"Hi": situation.get("replies"), "Go on": situation.get("then")}
+    provider.scripts |= situation.get("scripts", {})
+    options = {name: situation[name] for name in OPTIONS if name in situation}
+    return players.play(integration, provider, then="then" in situation, **options | setting)
 
 
 @pytest.mark.parametrize(
-    ("integration", "situation"),
+    ("integration", "name"),
     [
-        pytest.param(each, situation, id=f"{'-'.join(each)}: {situation}")
+        pytest.param(each, name, id=f"{each}: {name}")
         for each in INTEGRATIONS
-        for situation in SITUATIONS
-        if each.name not in CLIENTS or each.dialect in FOR_CLIENTS.get(situation, DIALECTS)
+        for name in SITUATIONS
+        if applies(each, SITUATIONS[name])
     ],
 )
-def test_the_ending(play, integration, situation):
-    prompt, *expected = expected_of(integration, situation)
-    got = play(prompt)
-    assert [got["reason"], got.get("code"), got["output"]] == expected, got["error"]
-    if expected == ["completed", None, "Hello"]:
-        assert got["result"] == "Hello"
-    if situation in ("a slow tool", "long reasoning"):
+def test_a_situation(players, provider, integration, name):
+    situation = as_played_by(integration, name)
+    got, expect = play(players, integration, provider, situation), situation["expect"]
+    assert summary_of(got, situation) == expected_of(situation), got["error"]
+    for field in {"result", "retry_after_ms"} & expect.keys():
+        assert got.get(field) == expect[field]
+    if "source" in expect:
+        assert (got["terminal"]["source"], got["retryable"]) == (expect["source"], True)
+    if "never_sent" in expect:
+        assert expect["never_sent"] not in json.dumps(provider.requests[-1])
+    if situation.get("cue") in ("pace", "take long at a tool call") or "slow 1" in got["tools"]:
         assert got["idle_periods"] > 5
-    if situation == "a stall":
-        assert (got["terminal"]["source"], got["retryable"]) == ("idle", True)
-    if situation == "approval awaited":
-        assert got["tools"] == []
+    if situation.get("cue") == "stop at text":
+        assert provider.client_left.wait(60)
+    if "requests" in expect:
+        # A whole further run gives anything that was left going its chance.
+        assert play(players, integration, provider, SITUATIONS["a normal answer"])["tools"] == []
+        assert len(provider.requests) == expect["requests"] + 1
+    if "cue" not in situation:
+        compare_with_the_framework_alone(players, integration, provider, situation, got)
 
 
-def assert_nothing_follows(play, provider):
-    """A whole further run gives anything that was left going its chance."""
-    requests = len(provider.requests)
-    assert play("Hi")["tools"] == []
-    assert (requests, len(provider.requests)) == (1, 2)
+def compare_with_the_framework_alone(players, integration, provider, situation, got):
+    replies = [each for script in provider.scripts.values() for each in script or ()]
+    alone = play(players, integration, provider, situation, alone=True)
+    is_whole = alone["result"] in ("Hello", "aabb")
+    if all(map(is_sound, replies)):
+        assert is_whole or not situation["expect"].get("result"), alone["error"]
+    elif situation.get("shape") not in ("retry", "fallback", "chat"):
+        return  # Nothing in the program makes up for the fault, so any answer is only passed off.
+    if is_whole and "token_budget" not in situation:
+        assert (got["reason"], got["result"]) == ("completed", alone["result"])
 
 
-@each(INTEGRATIONS)
-def test_a_stop_during_the_text(play, provider):
-    got = play("stall", stop=True)
-    assert (got["reason"], got.get("code"), got["output"]) == ("cancelled", None, "Hel")
-    assert provider.client_left.wait(60)
-    assert_nothing_follows(play, provider)
+def is_sound(reply):
+    return reply[-1] in ({"finish": "stop"}, {"finish": "tool_calls"})
 
 
-@each([each for each in INTEGRATIONS if each.name not in CLIENTS])
-def test_a_stop_during_a_tool(play, provider):
-    got = play("call stopping")
-    assert (got["reason"], got.get("code"), got["tools"]) == ("cancelled", None, ["stopping"])
-    assert_nothing_follows(play, provider)
+def summary_of(got, situation):
+    usage = got.get("usage", {"by_model": {}, "unmeasured": 0})
+    tokens = [usage.get(f"{kind}_tokens", 0) for kind in ("input", "output", "cache_read")]
+    events, output = in_words(got["events"]), got["output"]
+    if situation.get("any_order"):
+        events = sorted(line.lstrip("0123456789 ") for line in events)
+        output = output and "\n\n".join(sorted(output.split("\n\n")))
+    ending = {"reason": got["reason"], "code": got.get("code"), "output": output}
+    counts = {
+        "tokens": tokens,
+        "models": list(usage["by_model"]),
+        "unmeasured": usage["unmeasured"],
+    }
+    return ending | counts | {"events": events, "tools": sorted(got["tools"])}
 
 
-@each([each for each in INTEGRATIONS if each.name == "create"])
-def test_a_connection_that_stays_open_after_the_reply(play, provider):
-    assert play("linger")["reason"] == "completed"
+def expected_of(situation):
+    expect = situation["expect"]
+    code, (measured, unmeasured) = expect.get("code"), expect["usage"]
+    return {
+        "reason": expect.get("reason", "failed" if code else "completed"),
+        "code": code,
+        "output": expect.get("output"),
+        "tokens": [10 * measured, 5 * measured, 4 * measured],
+        "models": ["m"] if measured else [],
+        "unmeasured": unmeasured,
+        "events": sorted(expect["events"]) if situation.get("any_order") else expect["events"],
+        "tools": expect.get("tools", []),
+    }
+
+
+def test_every_departure_is_from_a_situation_that_is_played_and_has_a_reason():
+    for integration in INTEGRATIONS:
+        for departure in integration.departures:
+            assert departure["why"]
+            assert all(
+                SITUATIONS[name].get("shape", "plain") in integration.shapes
+                for name in departure["situations"]
+            )
+
+
+@pytest.mark.parametrize(
+    "integration", [each for each in INTEGRATIONS if "client_create" in each.module], ids=str
+)
+def test_a_connection_that_stays_open_after_the_reply(players, provider, integration):
+    assert players.play(integration, provider, prompt="linger")["reason"] == "completed"
     assert provider.client_left.wait(60)

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { mergeRunTerminal, RunTerminal } from "run-terminal";
 import { LedgerError } from "run-terminal/ledger";
+import { Tokens, Usage } from "../../typescript/dist/esm/contract/usage.js";
 import { step, TRANSITIONS } from "../../typescript/dist/esm/supervisor/core/machine.js";
 import { outcomeOf } from "../../typescript/dist/esm/supervisor/core/outcome.js";
 import { newState } from "../../typescript/dist/esm/supervisor/core/state.js";
@@ -11,6 +12,7 @@ const STOP = new RunTerminal({ kind: "aborted", source: "external" });
 const LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
 const DONE = new RunTerminal({ kind: "ok", source: "completion" });
 const FAULT = new LedgerError("unreachable", "down");
+const TOO_MANY = new Usage({ byModel: { m: new Tokens({ inputTokens: 2 }) } });
 const DEADLINES = ["budgetAt", "idleAt", "leaseAt", "phaseEndsAt"];
 const NOTHING_SEEN = {
   start: "unsent",
@@ -39,6 +41,7 @@ function possibleTriggers(run, seen) {
     add(run.budgetHolds ? "BudgetReleased" : "BudgetHeld");
   }
   if (seen.begun && !run.ledger) add("InputRequested");
+  if (seen.begun && !(run.ledger || run.usage.inputTokens)) add("TokensUsed", { usage: TOO_MANY });
   if (seen.interrupted) add("Interrupted");
   if (seen.child !== "none") {
     for (const wasAbandoned of [false, true]) add("ChildEnded", { wasAbandoned });
@@ -103,7 +106,8 @@ function check(before, seen, { type }, after, effects) {
     const { retryable, terminal, output, code } = outcomeOf(after, "a", () => "emitted");
     assert(!(now.promised && retryable), "7");
     const own = ["its result", after.wantsInput ? "input_required" : "its code"];
-    assert.deepEqual([output, code], DONE.equals(terminal) ? own : ["emitted", undefined], "9");
+    const signalled = ["emitted", terminal.detail?.includes("tokens") ? "token_budget" : undefined];
+    assert.deepEqual([output, code], DONE.equals(terminal) ? own : signalled, "9");
   }
   return now;
 }
@@ -135,7 +139,9 @@ const [visited, waiting, states, moves] = [new Set(), [], {}, new Set()];
 
 function visit([run, seen]) {
   const values = [...Object.values(run), ...Object.values(seen)];
-  const name = values.map((value) => value?.detail ?? value?.source ?? value).join();
+  const name = values
+    .map((value) => value?.detail ?? value?.source ?? value?.inputTokens ?? value)
+    .join();
   if (visited.has(name)) return;
   visited.add(name);
   waiting.push([run, seen]);
@@ -145,7 +151,7 @@ function visit([run, seen]) {
 for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
   for (const waits of [false, true]) {
     const given = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: waits, mustWait: waits };
-    visit([newState({ ...given, ledger }), NOTHING_SEEN]);
+    visit([newState({ ...given, ledger, tokenBudget: 1 }), NOTHING_SEEN]);
   }
 }
 while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);

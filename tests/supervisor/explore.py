@@ -12,6 +12,7 @@ from math import inf
 from typing import NamedTuple
 
 from run_terminal import LedgerError, RunTerminal, merge_run_terminal
+from run_terminal.contract.usage import Tokens, Usage
 from run_terminal.supervisor.core import effects as do
 from run_terminal.supervisor.core import triggers as on
 from run_terminal.supervisor.core.machine import TRANSITIONS, step
@@ -22,6 +23,7 @@ STOP = RunTerminal("aborted", "external")
 LOST = RunTerminal("timeout", "idle", "owner lost")
 DONE = on.WorkEnded(RunTerminal("ok", "completion"), "its result", "its code")
 FAULT = LedgerError("unreachable", "down")
+TOO_MANY = Usage({"m": Tokens(2)})
 DEADLINES = ("budget_at", "idle_at", "lease_at", "phase_ends_at")
 moves = set()
 
@@ -47,6 +49,8 @@ def possible_triggers(run, seen):
         triggers += [DONE, on.BudgetReleased() if run.budget_holds else on.BudgetHeld()]
     if seen.begun and not run.ledger:  # It changes only the code, so one setting is enough.
         triggers.append(on.InputRequested())
+    if seen.begun and not (run.ledger or run.usage):  # With a ledger it is one more signal.
+        triggers.append(on.TokensUsed(TOO_MANY))
     if seen.interrupted:
         triggers.append(on.Interrupted())
     if seen.child != "none":
@@ -113,7 +117,11 @@ def check(before, seen, trigger, after, effects):
         outcome = outcome_of(after, "a", lambda: "emitted", None)
         assert not (now["promised"] and outcome.retryable), "7"
         own = ("its result", "input_required" if after.wants_input else "its code")
-        expected = own if outcome.terminal is DONE.terminal else ("emitted", None)
+        signalled = (
+            "emitted",
+            "token_budget" if "tokens" in str(outcome.terminal.detail) else None,
+        )
+        expected = own if outcome.terminal is DONE.terminal else signalled
         assert (outcome.output, outcome.code) == expected, "9"
     return Seen(**now)
 
@@ -139,7 +147,9 @@ def successors(run, seen):
 
 
 settings = product((None, LedgerTiming(2, 1, 2)), (False, True))
-waiting = [(State(1, 1, ledger, waits, waits, 2), Seen()) for ledger, waits in settings]
+waiting = [
+    (State(1, 1, ledger, waits, waits, 2, token_budget=1), Seen()) for ledger, waits in settings
+]
 visited = set(waiting)
 while waiting:
     for each in successors(*waiting.pop()):

@@ -11,6 +11,13 @@ from tools.node import ROOT
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 _BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.M)
 
+_FRAMEWORKS = "|".join(
+    (
+        r"import.* (langgraph|pydantic_ai|openai_agents)|from (strands|genai_prices|langchain)",
+        r'"(ai|langchain|@openai/agents|@mastra/[\w/]+)"|opentelemetry',
+    )
+)
+
 
 class Block(NamedTuple):
     """`file` is a name after the language. `output` is the text block that follows, if any."""
@@ -23,11 +30,7 @@ class Block(NamedTuple):
     @property
     def needs_frameworks(self):
         """Such an example runs in the environment of `make frameworks`."""
-        return bool(
-            re.search(
-                r'import.* (langgraph|pydantic_ai|openai_agents)|"ai"|opentelemetry', self.code
-            )
-        )
+        return bool(re.search(_FRAMEWORKS, self.code))
 
 
 def blocks_of(page):
@@ -45,6 +48,6 @@ def assert_compiles(node, examples):
     for number, block in enumerate(block for block in examples if block.language == "ts"):
         Path(f"{number}.mts").write_text(block.code, encoding="utf-8")
     tsc = [node, ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit"]
-    flags = ["--skipLibCheck", "--module", "nodenext"]
+    flags = ["--skipLibCheck", "--preserveSymlinks", "--module", "nodenext"]
     done = subprocess.run([*tsc, *flags, *Path().glob("*.mts")], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

@@ -1,12 +1,20 @@
-"""A loopback server that speaks OpenAI's and Anthropic's streams. The prompt says what to do."""
+"""A loopback server that speaks OpenAI's and Anthropic's APIs. The prompt says what to do.
+
+`scripts` may give a prompt its replies, one for each request, of which the last repeats. A reply is
+a list of steps. One that lacks a `finish` is cut off.
+"""
 
 import json
+import re
 import socket
 import struct
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 from .dialects import DIALECTS
+from .prompts import steps_for
 
 API_KEY = "loopback-key-with-no-known-prefix"
 
@@ -14,10 +22,12 @@ API_KEY = "loopback-key-with-no-known-prefix"
 class Provider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.scripts, self.asked, self.call_numbers = {}, Counter(), count(1)
         self.requests = []
         self.last_headers = None
         self.client_left = threading.Event()
-        self.go_on = threading.Event()
+        self.stalled = threading.Event()
+        self.go_on = threading.Semaphore(0)
         self.closing = threading.Event()
         self.root = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.root}/v1"
@@ -35,9 +45,23 @@ class Provider(ThreadingHTTPServer):
 
     def __exit__(self, *_):
         self.closing.set()
-        self.go_on.set()
+        self.stalled.set()
+        self.go_on.release(1000)
         self.shutdown()
         self.server_close()
+
+    def steps_for(self, request):
+        prompts = prompts_in(request)
+        scripted = [each for each in prompts if each in self.scripts]
+        # As real providers do, it refuses a chat in which a tool call has no result.
+        mentions = Counter(re.findall(r'"call_\d+"', json.dumps(request)))
+        if 1 in mentions.values():
+            return [{"status": 400}]
+        if not scripted:
+            return steps_for(prompts[0], bool(mentions))
+        replies = self.scripts[prompt := scripted[-1]]
+        self.asked[prompt] += 1
+        return replies[min(self.asked[prompt], len(replies)) - 1]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -46,85 +70,84 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        """For a player, which lets a waiting reply go on, or waits for one to stall."""
+        self.server.go_on.release() if self.path == "/go_on" else self.server.stalled.wait()
+        self.answer(200, {})
+
     def do_POST(self):
         self.close_connection = True
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(request)
         self.server.last_headers = self.headers
-        prompt = first_prompt(request)
+        say = DIALECTS[self.path.partition("?")[0].rpartition("/")[2]](request)
         try:
-            if prompt.isdigit():
-                self.refuse(int(prompt))
-                return
-            if not request.get("stream"):
-                self.answer(200, {"id": "whole", "output": []})
-                return
-            self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
-            dialect = DIALECTS[self.path.partition("?")[0].rpartition("/")[2]]()
-            self.chunk(dialect.begin())
-            for events in self.reply(dialect, prompt, "call_" in json.dumps(request)):
-                self.chunk(events)
-            if prompt == "reset":
-                self.reset()
-            else:
-                self.chunk("")
+            match steps := self.server.steps_for(request):
+                case [{"status": status, **details}]:
+                    self.refuse(status, **details)
+                case _ if request.get("stream"):
+                    self.stream(say, steps)
+                case _:
+                    self.answer_whole(say, steps)
         except ConnectionError:
             self.server.client_left.set()
 
-    def reply(self, say, prompt, has_called_tools):
-        match prompt.split():
-            case ["call", *tools] if not has_called_tools or tools == ["again"]:
-                for number, tool in enumerate(tools):
-                    yield say.call(f"call_{len(self.server.requests)}_{number}", tool)
-                yield say.finish("tool_calls")
-                return
-            case ["empty"]:
-                yield say.finish("stop")
-                return
-            case ["think"]:
-                yield from (say.reasoning() for _ in range(20))
-            case ["count", chunks]:
-                yield "".join(say.text("word ") for _ in range(int(chunks)))
-        yield say.text("Hel")
-        match prompt:
-            case "cut" | "reset":
-                return
-            case "error":
-                yield say.error("overloaded")
-                return
-            case "refusal":
-                yield say.refusal("I cannot help.")
-                return
-            case "stall":
-                yield from self.until_closing(say.keep_alive)
-            case "stall on comments":
-                yield from self.until_closing(lambda: ": keep-alive\n\n")
+    def stream(self, say, steps):
+        self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+        if "raw" not in steps[0]:
+            self.chunk(say.begin())
+        for step in steps:
+            for events in self.play(say, step):
+                self.chunk(events)
+        self.reset() if "reset" in steps else self.chunk("")
+
+    def answer_whole(self, say, steps):
+        for step in steps:
+            list(self.play(say, step))
+        if any({"finish", "refusal"} & set(step) for step in steps):
+            self.answer(200, say.whole())
+        else:
+            self.reset()
+
+    def play(self, say, step):
+        match step:
             case "wait":
-                self.server.go_on.wait()
-            case "hosted":
-                yield say.hosted_call()
-                self.server.go_on.wait()
-                yield say.hosted_result()
-        yield say.text("lo")
-        if prompt == "hosted approval":
-            yield say.hosted_approval()
-        yield say.finish(prompt if prompt in ("length", "content_filter", "pause_turn") else "stop")
-        if prompt == "linger":
-            yield from self.until_closing(lambda: ": still here\n\n")
+                self.server.go_on.acquire()
+            case "stall" | "linger":
+                self.server.stalled.set()
+                while not self.server.closing.wait(0.01):
+                    yield say.keep_alive() if step == "stall" else ": still here\n\n"
+            case {"call": [name, arguments]}:
+                yield say.call(f"call_{next(self.server.call_numbers)}", name, arguments)
+            case {"think": times}:
+                self.server.stalled.set()
+                for _ in range(times):
+                    self.server.go_on.acquire()
+                    yield say.reasoning()
+            case {"words": number}:
+                yield "".join(say.text("word ") for _ in range(number))
+            case {"raw": events}:
+                yield events
+            case {"error": message, "code": code}:
+                yield say.error(message, code)
+            case dict():
+                yield from (getattr(say, name)(value) for name, value in step.items())
+            case _ if step != "reset":
+                yield getattr(say, step)()
 
-    def until_closing(self, make_events):
-        while not self.server.closing.wait(0.01):
-            yield make_events()
-
-    def refuse(self, status):
+    def refuse(self, status, code="error", retry_after=None, message=None):
         key = self.headers["x-api-key"] or self.headers["authorization"].removeprefix("Bearer ")
-        error = {"type": "error", "message": f"Refused {key} and sk-other-0123456789"}
-        self.answer(status, {"type": "error", "error": error})
+        message = message or f"Refused {key} and sk-other-0123456789"
+        error = {"type": code, "code": code, "message": message}
+        wait = {"retry-after": retry_after} if retry_after else {"retry-after-ms": 1}
+        self.answer(status, {"type": "error", "error": error}, wait)
 
-    def answer(self, status, value):
+    def answer(self, status, value, headers=()):
         body = json.dumps(value).encode()
-        headers = {"content-type": "application/json", "content-length": len(body)}
-        self.begin(status, headers | {"retry-after-ms": 1})
+        self.begin(
+            status,
+            dict(headers, **{"content-type": "application/json", "content-length": len(body)}),
+        )
         self.wfile.write(body)
 
     def reset(self):
@@ -142,9 +165,10 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(text), text.encode()))
 
 
-def first_prompt(request):
+def prompts_in(request):
     messages = request.get("messages") or request["input"]
     if isinstance(messages, str):
-        return messages
-    content = next(each["content"] for each in messages if each.get("role") == "user")
-    return content if isinstance(content, str) else content[0]["text"]
+        return [messages]
+    contents = [each["content"] for each in messages if each.get("role") == "user"]
+    parts = [part for each in contents for part in ([each] if isinstance(each, str) else each)]
+    return [part if isinstance(part, str) else part.get("text", "") for part in parts]

@@ -12,7 +12,7 @@ _SOURCES = {
     "typescript": (ROOT / "typescript/src", ".ts"),
 }
 PATTERNS = (
-    *("contract/[a-z]*", "reply/chunks", "reply/reader"),
+    *("contract/[a-z]*", "reply/[a-z]*"),
     *("supervisor/core/machine", "supervisor/core/outcome"),
 )
 # The share of each part's mutants that the cases must kill, in each SDK.
@@ -23,12 +23,13 @@ _AREAS = {
     "contract": (
         *("terminal", "merge", "resolve", "outcome", "redaction", "secrets", "finish_reason"),
         *("agent_outcome", "messages", "surrogates", "sdk", "protocols", "replies", "endings"),
-        *("ledger", "memory", "deliveries", "children", "events", "stored_events"),
+        "guards",
+        *("ledger", "memory", "deliveries", "children", "events", "stored_events", "usage"),
     ),
-    "reply": ("replies",),
+    "reply": ("replies", "guards"),
     "supervisor": (
         *("supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"),
-        *("outages", "bounds", "events"),
+        *("outages", "bounds", "events", "usage"),
     ),
 }
 _STATEFUL_OPS = ("ledger", *TIMELINE_OPS)

@@ -38,6 +38,7 @@ export {
 } from "./contract/terminal.js";
 export { TerminationReason } from "./contract/termination.js";
 export { RunFailedError } from "./contract/thrown.js";
+export { type TokenCounts, Tokens, Usage, type UsageDict } from "./contract/usage.js";
 export { KeyBusyError } from "./ledger/errors.js";
 export type { Delivery } from "./ledger/ops/deliveries.js";
 export { ProviderError } from "./reply/errors.js";

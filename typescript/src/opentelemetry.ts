@@ -17,7 +17,7 @@ import { checkOptions } from "./contract/checks.js";
 import { RunOutcome } from "./contract/outcome.js";
 import { nameEnding } from "./contract/project.js";
 import { codeOf } from "./contract/thrown.js";
-import { wrongArgument } from "./frameworks/following.js";
+import { wrongArgument } from "./frameworks/guard.js";
 import type { Plan } from "./supervisor/core/plan.js";
 import { UnrecordedOutcomeError } from "./supervisor/errors.js";
 import { Supervisor, TRACE } from "./supervisor/supervisor.js";

@@ -16,8 +16,8 @@ cases:
         expect: {code: null}
       - input:
           format: events
-          chunks: [*speaks, *stops, {do: end, turn: 1}, {do: finish, turn: 2, text: stop}]
-        expect: {code: empty_reply}
+          chunks: [*speaks, *stops, {do: end, turn: 1}, {do: finish, turn: 2, text: length}]
+        expect: {code: length_truncated}
 
   - id: another-speaker-does-not
     description: A second node's success does not hide that the first was cut short.

@@ -13,7 +13,6 @@ from .. import (
     ContractError,
     Observation,
     RunEvent,
-    RunFailedError,
     RunOutcome,
     RunTerminal,
     classify_finish_reason,
@@ -25,8 +24,9 @@ from .. import (
     resolve,
     validate_decision_string,
 )
-from .replies import read_reply
+from .replies import guard, read_reply
 from .serve import Operation
+from .thrown import build_exception
 
 AREAS = [
     "terminal",
@@ -42,32 +42,13 @@ AREAS = [
     "replies",
     "secrets",
     "protocols",
+    "guards",
 ]
 
-_FAMILIES: dict[str | None, type[BaseException]] = {
-    None: Exception,
-    "os": OSError,
-    "cancellation": asyncio.CancelledError,
-    "declared": RunFailedError,
-    "provider": type("APIError", (type("OpenAIError", (Exception,), {}),), {}),
-}
 _PLAIN_KEYS = ("reason", "output", "error", "terminal")
 NO_ENDING: dict[str, object] = dict.fromkeys(
     (*_PLAIN_KEYS, "run_id", "code", "retryable", "abandoned", "exception")
 )
-
-
-def build_exception(thrown: dict[str, Any]) -> BaseException:
-    name, message = thrown["type"], thrown.get("message", "")
-    members = [list(map(build_exception, thrown["members"]))] if "members" in thrown else []
-    base = BaseExceptionGroup if members else _FAMILIES[thrown.get("family")]
-    exception: BaseException = type(name, (base,), {})(message, *members)
-    for field, name in (("code", "code"), ("status", "status_code"), ("sqlstate", "sqlstate")):
-        if field in thrown:
-            setattr(exception, name, thrown[field])
-    if "cause" in thrown:
-        exception.__cause__ = build_exception(thrown["cause"])
-    return exception
 
 
 def describe_ending(outcome: RunOutcome) -> dict[str, object]:
@@ -208,6 +189,7 @@ OPERATIONS: dict[str, Operation] = {
     ),
     "event.read": lambda row: RunEvent.from_dict(row).to_dict(),
     "reply": read_reply,
+    "guard": guard,
     "project": lambda given: project(RunOutcome.from_dict(given.pop("outcome")), **given),
     "redact": redact,
     "finish_reason": lambda given: classify_finish_reason(**given),

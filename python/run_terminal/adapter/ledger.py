@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .. import Delivery, Ledger, RunEvent, RunTerminal, open_ledger
+from .. import Delivery, Ledger, RunEvent, RunTerminal, Usage, open_ledger
+from ..contract.outcome import read_retry_after
 from .serve import answer
 
 AREAS = ["ledger", "memory", "deliveries"]
@@ -94,10 +95,16 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     ),
     "stop": lambda ledger, step: ledger.stop(step["key"], step.get("detail")),
     "heartbeat": lambda ledger, step: ledger.heartbeat(
-        step["run_ids"], renew=step.get("renew", True)
+        step["run_ids"],
+        renew=step.get("renew", True),
+        usage={each: Usage.from_dict(row) for each, row in step.get("usage", {}).items()},
     ),
     "finish": lambda ledger, step: ledger.finish(
-        step["run_id"], _terminal(step), **_given(step, "code", "output")
+        step["run_id"],
+        _terminal(step),
+        **_given(step, "code", "output"),
+        usage=Usage.from_dict(step["usage"]) if "usage" in step else Usage(),
+        retry_after=read_retry_after(step.get("retry_after_ms")),
     ),
     "recover": lambda ledger, _: ledger.recover(),
     "get": lambda ledger, step: ledger.get(step["run_id"]),

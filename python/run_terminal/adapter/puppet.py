@@ -8,7 +8,7 @@ from math import nan
 from typing import Any
 
 from .. import ContractError, Message, Run, RunOutcome, RunTerminal
-from .contract import build_exception
+from .thrown import build_exception
 
 
 def read_verdict(row: Any) -> RunOutcome | RunTerminal:
@@ -59,6 +59,8 @@ class Puppet:
                     self._say(self.run, action)
                 except ContractError as error:
                     self._refused.append(f"{error.code} {error.field}")
+            case "add_usage":
+                self.run.add_usage(action["model"], **action["counts"])
             case "touch":
                 self.run.touch()
             case "request_input":

@@ -1,23 +1,62 @@
-"""The `reply` operation: chunks go through the reply reader, which speaks to a recorder."""
+"""The `reply` and `guard` operations: the reply reader takes steps, and tells a recorder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from ..contract.thrown import code_of, message_of, retry_after_of
+from ..contract.usage import NO_USAGE, Usage
 from ..reply import chunks
-from ..reply.errors import ProviderError
-from ..reply.reader import Call, Reply
+from ..reply.call import Call
+from ..reply.listener import Message
+from ..reply.reader import Reply
+from .thrown import build_exception
+
+
+class _Message:
+    def __init__(self, recorder: "_Recorder") -> None:
+        self._recorder, self._number = recorder, 0
+
+    def emit(self, text: str) -> None:
+        self._add("text", text=text)
+
+    def reason(self, text: str) -> None:
+        self._add("reasoning", text=text)
+
+    def tool_call(self, id: str, name: str, input: object) -> None:
+        self._add("tool_call", id=id, name=name, input=input)
+
+    def retract(self) -> None:
+        if self._number:
+            self._add("retract")
+
+    def _add(self, kind: str, **fields: object) -> None:
+        if not self._number:
+            self._number = self._recorder.messages = self._recorder.messages + 1
+        self._recorder.add(kind, message=self._number, **fields)
 
 
 class _Recorder:
-    def __init__(self) -> None:
-        self.pieces: list[str] = []
-        self.was_active = self.wants_input = False
-        self.pauses = 0
+    lock = nullcontext()
 
-    def emit(self, text: str) -> None:
-        self.pieces.append(text)
+    def __init__(self) -> None:
+        self.events: list[dict[str, Any]] = []
+        self.unreplaced: list[Message] = []
+        self.usage = NO_USAGE
+        self.was_active = self.wants_input = False
+        self.pauses = self.messages = 0
+
+    def add(self, kind: str, **fields: object) -> None:
+        self.events.append({"type": kind, **fields})
         self.touch()
+
+    def message(self) -> _Message:
+        return _Message(self)
+
+    def tool_result(self, id: str, output: object, error: str | None) -> None:
+        self.add(
+            "tool_result", id=id, **({"output": output} if error is None else {"error": error})
+        )
 
     def touch(self) -> None:
         self.was_active = True
@@ -31,43 +70,114 @@ class _Recorder:
     def request_input(self) -> None:
         self.wants_input = True
 
+    def count(self, usage: Usage) -> None:
+        self.usage += usage
+
+    def refuse_if_signalled(self) -> None:
+        pass
+
 
 def read_reply(given: Any) -> object:
-    recorder, clock = _Recorder(), []
-    reply = Reply(recorder)
-    calls: dict[int, Call] = {} if given["format"] == "events" else {0: reply.begin_call()}
+    """One call's chunks, or else events, whose calls begin by themselves and own their tools."""
+    player, clock = _Player({}), []
+    if given["format"] != "events":
+        player.play({"do": "begin"})
     for chunk in given["chunks"]:
-        recorder.was_active = False
-        if given["format"] == "events":
-            _apply(chunk, reply, calls)
-        else:
-            getattr(chunks, f"read_{given['format']}")(calls[0], chunk)
-        clock.append("held" if recorder.pauses else "restarted" if recorder.was_active else "runs")
-    for call in calls.values():
-        call.end()
-    fault = reply.fault()
-    return {
-        "pieces": recorder.pieces,
-        "idle_clock": clock,
-        "code": fault.code if fault else "input_required" if recorder.wants_input else None,
-        "error": fault and str(fault),
+        raw = {"do": "chunk", "format": given["format"], "chunk": chunk}
+        step = _as_step(chunk) if given["format"] == "events" else raw
+        if (turn := step.get("call", 0)) not in player.calls:
+            player.play({"do": "begin", "call": turn, "place": [step.get("speaker", "")]})
+        clock.append(player.play(step))
+    for turn in player.calls:
+        player.play({"do": "end", "call": turn})
+    report = player.report()
+    pieces = [event["text"] for event in report["events"] if event["type"] == "text"]
+    return {"pieces": pieces, "idle_clock": clock, "code": report["code"], "error": report["error"]}
+
+
+def guard(given: Any) -> object:
+    player = _Player(given)
+    clock = list(map(player.play, given["steps"]))
+    return player.report() | {"idle_clock": clock}
+
+
+def _as_step(event: Any) -> Any:
+    thrown = {"type": "APIError", "family": "provider", "message": event.get("text", "")}
+    thrown |= {"status": event.get("status")}
+    does = {"begin_tool": "begin_own_tool", "end_tool": "end_own_tool"}.get(
+        event["do"], event["do"]
+    )
+    return event | {
+        "do": does,
+        "call": event.get("turn", 0),
+        "id": event.get("text", ""),
+        "thrown": thrown,
     }
 
 
-def _apply(event: Any, reply: Reply, calls: dict[int, Call]) -> None:
-    number, text = event.get("turn", 0), event.get("text", "")
-    if number not in calls:
-        calls[number] = reply.begin_call(event.get("speaker"))
-    match event["do"]:
-        case "text":
-            calls[number].text(text)
-        case "finish":
-            calls[number].finish(text, event.get("normalized"))
-        case "error":
-            calls[number].fail(ProviderError(text, event.get("status")))
-        case "end":
-            calls[number].end()
-        case "begin_tool":
-            reply.begin_tool(text)
-        case "end_tool":
-            reply.end_tool(text)
+class _Player:
+    def __init__(self, given: Any) -> None:
+        self.calls: dict[int, Call] = {}
+        self._recorder = _Recorder()
+        self._accept = given.get("accept", [])
+        self._reply = Reply(self._recorder, self._accept, {})
+        self._raised: list[dict[str, object]] = []
+
+    def play(self, step: Any) -> str:
+        """Tells what became of the idle clock."""
+        recorder = self._recorder
+        recorder.was_active = False
+        self._actions(step)[step["do"]]()
+        return "held" if recorder.pauses else "restarted" if recorder.was_active else "runs"
+
+    def report(self) -> dict[str, Any]:
+        self._reply.close()
+        recorder, fault = self._recorder, self._reply.fault()
+        wait = retry_after_of(fault)
+        return {
+            "events": recorder.events,
+            "raised": self._raised,
+            "code": code_of(fault) if fault else "input_required" if recorder.wants_input else None,
+            "error": fault and message_of(fault),
+            "retry_after_ms": None if wait is None else round(wait * 1000),
+            "usage": recorder.usage.to_dict() if recorder.usage else None,
+        }
+
+    def _actions(self, step: Any) -> dict[str, Callable[[], object]]:
+        number, text, id = step.get("call", 0), step.get("text", ""), step.get("id", "")
+        call: Any = self.calls.get(number)
+        reply, result = self._reply, (step.get("output"), step.get("error"))
+        return {
+            "begin": lambda: self._begin(number, step),
+            "chunk": lambda: getattr(chunks, f"read_{step['format']}")(call, step["chunk"]),
+            "text": lambda: call.text(text),
+            "reasoning": lambda: call.reasoning(text),
+            "tool_call": lambda: call.tool_call(id, step["name"], text),
+            "usage": lambda: call.usage(**step["counts"]),
+            "finish": lambda: call.finish(text, step.get("normalized")),
+            "error": lambda: call.fail(build_exception(step["thrown"])),
+            "end": lambda: self._end(number, call),
+            "abandon": lambda: call.abandon(),
+            "cached": lambda: call.cached(),
+            "reject": lambda: call.reject(),
+            "begin_own_tool": lambda: call.begin_tool(id),
+            "end_own_tool": lambda: call.end_tool(id, *result),
+            "begin_tool": lambda: reply.begin_tool(id),
+            "tool_result": lambda: reply.tool_result(id, *result),
+            "forgive": reply.forgive,
+            "follow_again": self._follow_again,
+        }
+
+    def _begin(self, number: int, step: Any) -> None:
+        where = {name: step[name] for name in ("place", "shown") if name in step}
+        self.calls[number] = self._reply.begin_call(step.get("model"), **where)
+
+    def _end(self, number: int, call: Call) -> None:
+        try:
+            call.end()
+        except Exception as error:
+            self._raised.append({"call": number, "code": code_of(error)})
+
+    def _follow_again(self) -> None:
+        self._reply.close()
+        self._reply = Reply(self._recorder, self._accept, {})

@@ -162,7 +162,15 @@ class Stage:
         options: Any = {"grace": 1000, "classify": lambda _: verdict}
         options |= {
             name: action[name]
-            for name in ("run_id", "key", "if_busy", "tags", "deliver", "output_limit")
+            for name in (
+                "run_id",
+                "key",
+                "if_busy",
+                "tags",
+                "deliver",
+                "output_limit",
+                "token_budget",
+            )
             if name in action
         }
         options |= {name: action[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in action}

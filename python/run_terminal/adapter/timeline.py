@@ -10,7 +10,7 @@ from .virtual_time import VirtualLoop
 
 AREAS = [
     *("supervisor", "endings", "live_runs", "children", "busy_keys"),
-    *("load", "shared_runs", "outages", "bounds", "events", "stored_events"),
+    *("load", "shared_runs", "outages", "bounds", "events", "stored_events", "usage"),
 ]
 
 _SUPERVISOR_KEYS = (

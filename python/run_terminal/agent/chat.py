@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..contract.redact import MASK
-from ..contract.thrown import code_of, message_of
-from ..frameworks.following import needing
+from ..contract.thrown import code_of, message_of, retry_after_of
+from ..frameworks.guard import needing
 from ..reply.errors import ProviderError
 from ..supervisor.run import Run
 
@@ -31,11 +31,11 @@ class Chat:
             return await self._stream(prompt, run, api_key)
         except Exception as error:
             message, code = message_of(error), code_of(error)
-            status = getattr(error, "status", None)
+            status, wait = getattr(error, "status", None), retry_after_of(error)
         if api_key and len(secret := api_key.strip()) >= _SHORTEST_SECRET:
             message = message.replace(secret, MASK)
         # Raised out here, so that the client's own error, which may quote the key, is not attached.
-        raise ProviderError(message, status, code)
+        raise ProviderError(message, status, code, retry_after=wait)
 
     async def _stream(self, prompt: str, run: Run, api_key: str | None) -> str:
         messages: list[Any] = [{"role": "user", "content": prompt}]
@@ -50,5 +50,13 @@ class Chat:
             max_retries=0,
             timeout=None if run._driver.plan.has_a_limit else openai.DEFAULT_TIMEOUT,
         ) as client:
-            request = client.chat.completions.create(model=model, messages=messages, stream=True)
-            return await follow(run, request)
+            return await follow(run, _request(client, model=model, messages=messages, stream=True))
+
+
+async def _request(client: openai.AsyncOpenAI, **body: Any) -> Any:
+    try:
+        return await client.chat.completions.create(**body, stream_options={"include_usage": True})
+    except openai.APIStatusError as error:
+        if "stream_options" not in error.message:  # Some servers know nothing of it.
+            raise
+    return await client.chat.completions.create(**body)

@@ -7,6 +7,7 @@ import click
 from ..contract.outcome import REASONS
 from ..contract.text import quote
 from ..contract.times import format_time
+from ..contract.usage import Usage
 from ..files.display import harmless
 from ..files.limits import InputError
 from ..ledger.ledger import Ledger
@@ -169,6 +170,15 @@ def find_run(ledger: Ledger, run_id: str) -> RunRecord:
     raise InputError(f"the ledger has no run {quote(run_id)}")
 
 
+def _tokens(usage: Usage) -> str:
+    parts = [
+        f"{each.input_tokens:,} in and {each.output_tokens:,} out by {model}"
+        for model, each in usage.by_model.items()
+    ]
+    unmeasured = [f"{counted(usage.unmeasured, 'call')} unmeasured"] if usage.unmeasured else []
+    return "; ".join(parts + unmeasured)
+
+
 def _say_facts(record: RunRecord) -> None:
     key = "" if record.key is None else f", key {record.key}"
     say(f"{record.run_id}: {ending(record)}{key}")
@@ -181,6 +191,7 @@ def _say_facts(record: RunRecord) -> None:
     facts = {name: at and format_time(at) for name, at in times.items()} | {
         "took": duration(record.duration_ms),
         "code": record.code,
+        "tokens": _tokens(record.usage),
         "parent": record.parent,
         "tags": ", ".join(f"{name}={value}" for name, value in record.tags.items()),
         "delivery": record.delivery

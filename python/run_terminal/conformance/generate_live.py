@@ -106,6 +106,16 @@ def _with_stored_events(random: Random) -> dict[str, Any]:
     return _timeline([_saying, _stored, _stored, _outage], random) | {"keep_events_ms": 105}
 
 
+def _spending(random: Random) -> Action:
+    counts = {"input_tokens": random.randrange(9), "output_tokens": random.randrange(3)}
+    parent, child = sorted(random.sample("abc", 2))
+    actions: list[Action] = [
+        *[{"do": "add_usage", "model": random.choice("mn"), "counts": counts}] * 3,
+        run_action(random, child) | {"parent": parent, "token_budget": random.randint(1, 12)},
+    ]
+    return {"run_id": random.choice("abc")} | random.choice(actions)
+
+
 def _end_any(random: Random) -> Action:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
@@ -133,4 +143,5 @@ LIVE = [
     Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _busy_key])),
     Source("events", "events", "EVENT-2", partial(_timeline, [_saying, _saying, _child])),
     Source("events", "stored_events", "LOG-6 LOG-8", _with_stored_events),
+    Source("events", "usage", "USAGE-2 USAGE-3", partial(_timeline, [_spending, _spending])),
 ]

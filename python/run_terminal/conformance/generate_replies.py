@@ -3,6 +3,7 @@
 from random import Random
 from typing import Any
 
+from ..contract.usage import TOKEN_KINDS
 from .generate import Source, outcome, spoiled
 
 _TEXTS = ["", " \n", "Hel", "lo"]
@@ -61,6 +62,41 @@ def _reply(random: Random) -> dict[str, Any]:
     return {"format": make.__name__.removeprefix("_"), "chunks": chunks}
 
 
+def _step_of_a_call(random: Random) -> dict[str, Any]:
+    make = random.choice([_chat_completions, _responses, _anthropic_messages])
+    tool = {"id": random.choice("ab")}
+    steps: list[dict[str, Any]] = [
+        *[{"do": "text", "text": random.choice(_TEXTS)}] * 3,
+        {"do": "tool_call", "name": "pay", "text": random.choice(["", "{}", '{"n": 1'])} | tool,
+        {"do": random.choice(["begin_own_tool", "end_own_tool", "begin_tool", "tool_result"])}
+        | tool,
+        {"do": "usage", "counts": {random.choice(TOKEN_KINDS[:3]): random.randrange(3)}},
+        {"do": "chunk", "format": make.__name__.removeprefix("_"), "chunk": make(random)},
+    ]
+    return random.choice(steps)
+
+
+def _call(random: Random, number: int) -> list[dict[str, Any]]:
+    place = [random.choice([1, 2, "a", "b"]) for _ in range(random.randrange(3))]
+    steps = [
+        {"do": "begin", "place": place, "shown": random.random() < 0.8},
+        *(_step_of_a_call(random) for _ in range(random.randrange(4))),
+        {"do": "finish", "text": random.choice(_REASONS) or ""},
+        {"do": random.choice(["end"] * 7 + ["abandon"])},
+        *[{"do": "reject"}] * (random.random() < 0.1),
+    ]
+    return [step | {"call": number} for step in steps]
+
+
+def _guard(random: Random) -> dict[str, Any]:
+    """The calls mostly follow each other, and sometimes overlap."""
+    calls, steps = [_call(random, number) for number in range(random.randint(1, 4))], []
+    while calls := [each for each in calls if each]:
+        steps.append((random.choice(calls) if random.random() < 0.15 else calls[0]).pop(0))
+    flaws = ["no_finish_reason", "length_truncated", "empty_reply"]
+    return {"accept": [each for each in flaws if random.random() < 0.2], "steps": steps}
+
+
 def _projection(random: Random) -> dict[str, Any]:
     code = random.choice(["input_required", "completed", "refused", "length_truncated", "quota"])
     row = outcome(random) | random.choice([{}, {"code": code}, {"run_id": "r"}])
@@ -69,5 +105,6 @@ def _projection(random: Random) -> dict[str, Any]:
 
 REPLIES = [
     Source("reply", "replies", "REPLY-3", _reply),
+    Source("guard", "guards", "GUARD-1 GUARD-5 GUARD-6", _guard),
     Source("project", "protocols", "PROJECT-1", _projection),
 ]

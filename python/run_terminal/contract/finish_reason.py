@@ -22,6 +22,7 @@ _PROBLEMS: dict[str, FinishProblem | None] = {
     "eos_token": None,
     "complete": None,
     "completed": None,
+    "compaction": None,
     "length": "length_truncated",
     "max_tokens": "length_truncated",
     "max_output_tokens": "length_truncated",

@@ -1,23 +1,28 @@
 """`RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, TypeVar, get_args
 
 from .checks import (
     check_boolean,
+    check_count,
     check_object,
     check_optional_id,
     check_optional_text,
     check_word,
     is_id,
 )
+from .complaint import LONGEST_WAIT
+from .errors import ContractError
 from .json_value import json_text, read_json
 from .terminal import RunTerminal, check_terminal
 from .text import redact_error
-from .thrown import code_of, message_of, reason_of
+from .thrown import check_retry_after, code_of, message_of, reason_of, retry_after_of
+from .usage import NO_USAGE, Usage
 
 TerminalReason = Literal["completed", "hard_timeout", "cancelled", "aborted", "failed"]
+Value = TypeVar("Value")
 
 REASONS: tuple[TerminalReason, ...] = get_args(TerminalReason)
 SHUTDOWN = RunTerminal("aborted", "external", "shutdown")
@@ -47,6 +52,8 @@ class RunOutcome(_HoldsException):
     abandoned: bool = field(default=False, compare=False)
     output_cut: bool = field(default=False, compare=False)
     output_json: bool = field(default=False, compare=False)
+    usage: Usage = field(default=NO_USAGE, compare=False, repr=False)
+    retry_after: float | None = field(default=None, compare=False)
 
     def __init__(
         self,
@@ -60,6 +67,8 @@ class RunOutcome(_HoldsException):
         output_cut: bool = False,
         exception: BaseException | None = None,
         output_json: bool = False,
+        usage: Usage = NO_USAGE,
+        retry_after: float | None = None,
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -71,6 +80,8 @@ class RunOutcome(_HoldsException):
         put(self, "abandoned", check_boolean("abandoned", abandoned))
         put(self, "output_cut", check_boolean("output_cut", output_cut))
         put(self, "output_json", check_boolean("output_json", output_json))
+        put(self, "usage", usage)
+        put(self, "retry_after", check_retry_after(retry_after))
         put(self, "_exception", exception)
 
     def __setstate__(self, fields: list[Any]) -> None:
@@ -98,7 +109,8 @@ class RunOutcome(_HoldsException):
         """Judge an exception by its own type's name, unless it is plainly another's failure."""
         reason = reason_of(exc)
         error = message_of(exc) if reason == "failed" else None
-        return cls(reason, output, error, code=code_of(exc), exception=exc)
+        code, wait = code_of(exc), retry_after_of(exc)
+        return cls(reason, output, error, code=code, exception=exc, retry_after=wait)
 
     @classmethod
     def from_terminal(cls, terminal: RunTerminal, output: str | None = None) -> Self:
@@ -114,13 +126,17 @@ class RunOutcome(_HoldsException):
             "output_json": self.output_json,
         }
         output = json_text(self.output) if self.output_json else self.output
-        return {
-            "reason": self.reason,
-            # Checked only here: work that returns some other value has still completed.
-            "output": check_optional_text("output", output),
-            "error": self.error,
-            "terminal": self.terminal and self.terminal.to_dict(),
-        } | {name: value for name, value in extras.items() if value}
+        return (
+            {
+                "reason": self.reason,
+                # Checked only here: work that returns some other value has still completed.
+                "output": check_optional_text("output", output),
+                "error": self.error,
+                "terminal": self.terminal and self.terminal.to_dict(),
+            }
+            | {name: value for name, value in extras.items() if value}
+            | usage_and_wait(self.usage, self.retry_after)
+        )
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -139,7 +155,28 @@ class RunOutcome(_HoldsException):
             row.get("abandoned") is True,
             row.get("output_cut") is True,
             output_json=is_json,
+            usage=_if_valid(Usage.from_dict, row.get("usage")) or NO_USAGE,
+            retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
         )
+
+
+def usage_and_wait(usage: Usage, retry_after: float | None) -> dict[str, Any]:
+    """As an outcome and a ledger's row both write them."""
+    row: dict[str, Any] = {"usage": usage.to_dict()} if usage else {}
+    return row if retry_after is None else row | {"retry_after_ms": round(retry_after * 1000)}
+
+
+def read_retry_after(milliseconds: object) -> float | None:
+    if milliseconds is None:
+        return None
+    return check_count("retry_after_ms", milliseconds, 0, LONGEST_WAIT * 1000) / 1000
+
+
+def _if_valid(read: Callable[[Any], Value], given: object) -> Value | None:
+    try:
+        return None if given is None else read(given)
+    except ContractError:
+        return None
 
 
 def mask_failure(terminal: RunTerminal) -> RunTerminal:

@@ -1,1 +1,25 @@
-"""`follow` for agent frameworks and providers' clients. Each module loads only its own."""
+"""`follow` for agent frameworks and providers' clients, and the kit to write one for any other.
+
+Each module loads only its own framework.
+"""
+
+from ..reply.call import Call
+from ..reply.chunks import (
+    read_anthropic_messages,
+    read_chat_completions,
+    read_converse_stream,
+    read_responses,
+)
+from ..reply.reader import Flaw, Reply
+from .guard import following
+
+__all__ = [
+    "Call",
+    "Flaw",
+    "Reply",
+    "following",
+    "read_anthropic_messages",
+    "read_chat_completions",
+    "read_converse_stream",
+    "read_responses",
+]

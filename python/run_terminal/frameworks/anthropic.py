@@ -1,12 +1,13 @@
 """`follow` for a stream of Anthropic's client."""
 
-from collections.abc import AsyncIterable, Awaitable
+from collections.abc import AsyncIterable, Awaitable, Iterable
 from typing import Any, Protocol, TypeVar, overload
 
 from ..reply.chunks import read_anthropic_messages
+from ..reply.reader import Flaw
 from ..supervisor.run import Run
 from .clients import follow_stream
-from .following import needing
+from .guard import needing
 
 with needing(__name__, "anthropic"):
     import anthropic  # noqa: F401
@@ -25,9 +26,16 @@ class _Manager(Protocol[Message]):
 
 
 @overload
-async def follow(run: Run, stream: _Manager[Message]) -> Message: ...
+async def follow(
+    run: Run, stream: _Manager[Message], *, accept: Iterable[Flaw] = ()
+) -> Message: ...
 @overload
-async def follow(run: Run, stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]]) -> str: ...
-async def follow(run: Run, stream: Any) -> Any:
+async def follow(
+    run: Run,
+    stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]],
+    *,
+    accept: Iterable[Flaw] = (),
+) -> str: ...
+async def follow(run: Run, stream: Any, *, accept: Iterable[Flaw] = ()) -> Any:
     """Gives the final message of a `.stream(...)`, or the text of a `.create(..., stream=True)`."""
-    return await follow_stream(run, stream, read_anthropic_messages, _EXPECTED)
+    return await follow_stream(run, stream, read_anthropic_messages, _EXPECTED, accept)

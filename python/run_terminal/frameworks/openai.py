@@ -1,13 +1,14 @@
 """`follow` for a stream of OpenAI's client: Chat Completions or Responses."""
 
-from collections.abc import AsyncIterable, Awaitable
+from collections.abc import AsyncIterable, Awaitable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from ..reply.call import Call
 from ..reply.chunks import read_chat_completions, read_responses
-from ..reply.reader import Call
+from ..reply.reader import Flaw
 from ..supervisor.run import Run
 from .clients import follow_stream
-from .following import needing
+from .guard import needing
 
 with needing(__name__, "openai"):
     import openai  # noqa: F401
@@ -27,17 +28,22 @@ _EXPECTED = "a stream from AsyncOpenAI, such as client.responses.create(..., str
 
 @overload
 async def follow(
-    run: Run, stream: "ChatManager[T] | ChatStream[T]"
+    run: Run, stream: "ChatManager[T] | ChatStream[T]", *, accept: Iterable[Flaw] = ()
 ) -> "ParsedChatCompletion[T]": ...
 @overload
 async def follow(
-    run: Run, stream: "ResponseManager[T] | ResponseStream[T]"
+    run: Run, stream: "ResponseManager[T] | ResponseStream[T]", *, accept: Iterable[Flaw] = ()
 ) -> "ParsedResponse[T]": ...
 @overload
-async def follow(run: Run, stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]]) -> str: ...
-async def follow(run: Run, stream: Any) -> Any:
+async def follow(
+    run: Run,
+    stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]],
+    *,
+    accept: Iterable[Flaw] = (),
+) -> str: ...
+async def follow(run: Run, stream: Any, *, accept: Iterable[Flaw] = ()) -> Any:
     """Gives the final result of a `.stream(...)`, or the text of a `.create(..., stream=True)`."""
-    return await follow_stream(run, stream, _read, _EXPECTED)
+    return await follow_stream(run, stream, _read, _EXPECTED, accept)
 
 
 def _read(call: Call, event: Any) -> None:

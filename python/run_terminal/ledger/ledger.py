@@ -1,6 +1,6 @@
 """The ledger's operations (LEDGER rules). No call assigns a terminal: each one merges."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Self, TypeVar, Unpack
 
@@ -8,6 +8,7 @@ from ..contract.checks import (
     check_boolean,
     check_count,
     check_id,
+    check_object,
     check_optional_id,
     check_optional_text,
 )
@@ -15,7 +16,9 @@ from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from ..contract.terminal import RunTerminal, check_terminal
+from ..contract.thrown import check_retry_after
 from ..contract.times import check_time, to_milliseconds
+from ..contract.usage import NO_USAGE, Usage, check_usage
 from .errors import LedgerError
 from .model.event_pages import Position, are_consecutive, check_event_row, encode, events_of
 from .model.record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
@@ -99,13 +102,25 @@ class Ledger:
         """Observe aborted/external on the key's open runs, and return them."""
         return self._commit(StopWrite(None, check_id("key", key), stop_signal(detail)))
 
-    def heartbeat(self, run_ids: Iterable[str], *, renew: bool = True) -> list[RunRecord]:
-        """Renew these runs' leases, and return those that must stop. Without `renew`, only read."""
+    def heartbeat(
+        self,
+        run_ids: Iterable[str],
+        *,
+        renew: bool = True,
+        usage: Mapping[str, Usage] | None = None,
+    ) -> list[RunRecord]:
+        """Renew these runs' leases, and return those that must stop. Without `renew`, only read.
+
+        A renewal stores what `usage` has under a run's id, in case its owner dies.
+        """
         if isinstance(run_ids, str):
             raise ContractError("not_a_list", "run_ids", run_ids)
-        beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew)
+        used = {
+            each: check_usage(given) for each, given in check_object("usage", usage or {}).items()
+        }
+        beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew, used)
         if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
-            leases.beat(self._ask, locked, True, ("lock_listed", {"run_ids": locked}))
+            leases.beat(self._ask, locked, True, used, ("lock_listed", {"run_ids": locked}))
         return [_or_raise(each) for each in beat.must_stop.values()]
 
     def append_events(self, run_id: str, events: Sequence[RunEvent]) -> bool:
@@ -126,11 +141,14 @@ class Ledger:
         *,
         code: str | None = None,
         output: str | None = None,
+        usage: Usage = NO_USAGE,
+        retry_after: float | None = None,
     ) -> RunRecord:
         """Merge a last signal and seal the run. The result has the ending to act on."""
         signal = SignalWrite(check_id("run_id", run_id), check_terminal(terminal), seals=True)
         signal.code = check_optional_id("code", code)
         signal.emitted = check_optional_text("output", output)
+        signal.usage, signal.retry_after = check_usage(usage), check_retry_after(retry_after)
         return self._commit(signal)[0]
 
     def recover(self, on_error: OnError = None) -> list[RunRecord]:

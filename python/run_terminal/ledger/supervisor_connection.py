@@ -1,10 +1,11 @@
 """A supervisor's own connection to the ledger, which no other call of the process can hold up."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ..contract.outcome import RunOutcome
+from ..contract.usage import Usage
 from .errors import LedgerError
 from .model.event_pages import Position
 from .model.record import to_lease_ms
@@ -53,8 +54,8 @@ class SupervisorConnection:
     def version(self) -> object:
         return self._store.version(self._patience, by=self)
 
-    def beat(self, run_ids: list[str], renew: bool) -> leases.Beat:
-        return leases.beat(self._ask, run_ids, renew)
+    def beat(self, run_ids: list[str], renew: bool, usage: Mapping[str, Usage]) -> leases.Beat:
+        return leases.beat(self._ask, run_ids, renew, usage)
 
     def look(self, awaited: list[str], queued: list[str]) -> waits.Sighting:
         return waits.look(self._ask, awaited, queued, may_write=not self._store.options.read_only)

@@ -34,6 +34,7 @@ class RunOptions(TypedDict, total=False):
     tags: Tags | None
     deliver: bool
     output_limit: int
+    token_budget: int | None
 
 
 def make_plan(
@@ -49,6 +50,7 @@ def make_plan(
     tags: Tags | None = None,
     deliver: bool = False,
     output_limit: int = DEFAULT_OUTPUT_LIMIT,
+    token_budget: int | None = None,
     **unknown: object,
 ) -> Plan:
     for name in unknown:
@@ -75,6 +77,7 @@ def make_plan(
         check_tags(tags),
         check_boolean("deliver", deliver),
         check_count("output_limit", output_limit),
+        inf if token_budget is None else check_count("token_budget", token_budget),
     )
     if key is None and if_busy != "supersede":
         raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")

@@ -8,6 +8,7 @@ from ..contract.errors import ContractError
 from ..contract.event import MAX_VALUE, check_text
 from ..contract.json_value import check_json, json_text
 from ..contract.text import redact_error
+from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
 from .core.triggers import BudgetHeld, BudgetReleased, InputRequested
 from .local.driver import Driver
 from .local.work import WorkResult
@@ -56,6 +57,21 @@ class Run:
         """Tell readers of any JSON value, such as a status. It is no part of the output."""
         fields = {"name": check_id("name", name), "value": check_size("value", value)}
         add_event(self._driver, "data", None, json_text(fields))
+
+    def add_usage(
+        self,
+        model: str,
+        *,
+        input_tokens: int | None = None,
+        output_tokens: int | None = None,
+        cache_read_tokens: int | None = None,
+        cache_write_tokens: int | None = None,
+        reasoning_tokens: int | None = None,
+    ) -> None:
+        """Count one call of a model. The last three counts are parts of the first two."""
+        parts = (cache_read_tokens, cache_write_tokens, reasoning_tokens)
+        counts = dict(zip(TOKEN_KINDS, (input_tokens, output_tokens, *parts), strict=True))
+        self._driver.count(Usage({check_id("model", model): check_tokens(counts)}))
 
     def touch(self) -> None:
         """Reset the idle clock."""

@@ -33,7 +33,7 @@ from .local.registry import Registry
 from .options import DEFAULT_OUTPUT_LIMIT, RunOptions, make_plan
 from .run import Run, WorkFunction
 from .runtime.blocking import block_on
-from .runtime.clock import Clock, ThreadClock
+from .runtime.clock import Clock, ThreadClock, call_later_of
 from .runtime.dispatch import dispatch
 from .runtime.hooks import PendingHooks, check_hook
 from .runtime.log import warn
@@ -98,11 +98,12 @@ class Supervisor:
         tags: Tags | None = None,
         deliver: bool = False,
         output_limit: int = DEFAULT_OUTPUT_LIMIT,
+        token_budget: int | None = None,
         **unknown: Never,
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
         given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
-        plan = make_plan(*given, deliver, output_limit, **unknown)
+        plan = make_plan(*given, deliver, output_limit, token_budget, **unknown)
         return await await_outcome(self._launch(plan, parent, has_caller=True))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
@@ -280,7 +281,8 @@ class Supervisor:
         self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
         keeps, strict = self._keeps_output or keep_events is not None, self._is_strict
-        host = Host(self._registry, self._session, timers.now, keeps, strict, Run, report)
+        timing = (timers.now, call_later_of(timers))
+        host = Host(self._registry, self._session, *timing, keeps, strict, Run, report)
         self._admission = Admission(host)
         if keeps:
             need_a_ledger(self._session, "keep_output" if self._keeps_output else "keep_events")

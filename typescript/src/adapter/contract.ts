@@ -16,8 +16,9 @@ import {
   resolve,
   validateDecisionString,
 } from "../index.js";
-import { readReply } from "./replies.js";
+import { guard, readReply } from "./replies.js";
 import { type Given, type Operation, pick } from "./serve.js";
+import { buildException } from "./thrown.js";
 
 export const AREAS = [
   "terminal",
@@ -33,16 +34,9 @@ export const AREAS = [
   "replies",
   "secrets",
   "protocols",
+  "guards",
 ];
 
-class APIError extends Error {
-  status = undefined;
-  headers = undefined;
-  requestID = undefined;
-  error = undefined;
-}
-
-const FAMILIES: Given = { declared: sdk.RunFailedError, provider: APIError };
 const PLAIN_KEYS = ["reason", "output", "error", "terminal"];
 export const NO_ENDING = Object.fromEntries(
   [...PLAIN_KEYS, "run_id", "code", "retryable", "abandoned", "exception"].map((key) => [
@@ -50,19 +44,6 @@ export const NO_ENDING = Object.fromEntries(
     null,
   ]),
 );
-
-export function buildException({ type, message = "", family, members, ...rest }: Given): Error {
-  const fields = { ...rest, cause: rest.cause && buildException(rest.cause) };
-  if (family === "cancellation" && type === "AbortError") {
-    // Like the platform's own, this one is told only by its name.
-    return Object.assign(new Error(message), fields, { name: type });
-  }
-  // Like the errors of many libraries, this one has a class of its own but the name "Error".
-  const Base: Given = members ? AggregateError : (FAMILIES[family] ?? Error);
-  const Named: Given = Object.defineProperty(class extends Base {}, "name", { value: type });
-  const error = members ? new Named(members.map(buildException), message) : new Named(message);
-  return Object.assign(error, fields, { name: "Error" }, family === "os" && { syscall: "read" });
-}
 
 export function describeEnding(outcome: RunOutcome) {
   const thrown: Given = outcome.exception;
@@ -198,6 +179,7 @@ export const OPERATIONS: Record<string, Operation> = {
   "ending.from_exception": ({ thrown }) =>
     wholeOutcome(RunOutcome.fromException(buildException(thrown))),
   reply: readReply,
+  guard,
   project: ({ outcome, protocol, thread_id: threadId, run_id: runId }) =>
     sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId }),
   redact,

@@ -1,5 +1,6 @@
 /** The `ledger` operation: steps on a real ledger, with time under the case's control. */
 
+import { Usage } from "../contract/usage.js";
 import { RunEvent, RunTerminal } from "../index.js";
 import { type Delivery, type Ledger, openLedger } from "../ledger/index.js";
 import { answer, type Given, pick } from "./serve.js";
@@ -89,9 +90,17 @@ const STEPS = {
   observe_many: (ledger, { pairs }) =>
     ledger.observeMany(pairs.map((pair: Given) => [pair.run_id, terminal(pair)])),
   stop: (ledger, { key, detail }) => ledger.stop(key, { detail }),
-  heartbeat: (ledger, { run_ids, renew }) => ledger.heartbeat(run_ids, { renew }),
+  heartbeat: (ledger, { run_ids, renew, usage = {} }) => {
+    const used = Object.entries(usage).map(([runId, each]) => [runId, Usage.fromDict(each)]);
+    return ledger.heartbeat(run_ids, { renew, usage: Object.fromEntries(used) });
+  },
   finish: (ledger, step) =>
-    ledger.finish(step.run_id, terminal(step), { code: step.code, output: step.output }),
+    ledger.finish(step.run_id, terminal(step), {
+      code: step.code,
+      output: step.output,
+      usage: step.usage && Usage.fromDict(step.usage),
+      retryAfterMs: step.retry_after_ms,
+    }),
   recover: (ledger) => ledger.recover(),
   get: (ledger, step) => ledger.get(step.run_id),
   history: (ledger, step) => ledger.history(step.run_id),

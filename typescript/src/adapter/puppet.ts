@@ -8,8 +8,8 @@ import {
   RunOutcome,
   RunTerminal,
 } from "../index.js";
-import { buildException } from "./contract.js";
-import type { Given } from "./serve.js";
+import { camelKeys, type Given } from "./serve.js";
+import { buildException } from "./thrown.js";
 
 const REACTIONS: Record<string, object | undefined> = {
   end: { do: "throw", thrown: { type: "AbortError", family: "cancellation" } },
@@ -87,6 +87,7 @@ export class Puppet {
     const resumed = () => new Promise<void>((resolve) => this.#resumes.push(resolve));
     if (action.do in SAYINGS) this.#say(run, action);
     else if (action.do === "touch") run.touch();
+    else if (action.do === "add_usage") run.addUsage(action.model, camelKeys(action.counts));
     else if (action.do === "request_input") run.requestInput();
     else if (action.do === "on_stop") run.onStop(() => this.#callBack(action.thrown));
     else if (action.do === "pause") void run.paused(resumed, { budget: action.budget });

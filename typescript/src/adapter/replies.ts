@@ -1,25 +1,51 @@
-/** The `reply` operation: chunks go through the reply reader, which speaks to a recorder. */
+/** The `reply` and `guard` operations: the reply reader takes steps, and tells a recorder. */
 
-import { readAnthropicMessages, readChatCompletions, readResponses } from "../reply/chunks.js";
-import { ProviderError } from "../reply/errors.js";
-import { type Call, Reply } from "../reply/reader.js";
-import type { Given } from "./serve.js";
+import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
+import { addUsage, NO_USAGE, type Usage, usageToDict } from "../contract/usage.js";
+import type { Call } from "../reply/call.js";
+import {
+  readAnthropicMessages,
+  readChatCompletions,
+  readConverseStream,
+  readResponses,
+} from "../reply/chunks.js";
+import type { Listener, Message } from "../reply/listener.js";
+import { Reply } from "../reply/reader.js";
+import { camelKeys, type Given } from "./serve.js";
+import { buildException } from "./thrown.js";
 
 const READERS: Given = {
   chat_completions: readChatCompletions,
   responses: readResponses,
   anthropic_messages: readAnthropicMessages,
+  converse_stream: readConverseStream,
 };
 
-class Recorder {
-  readonly pieces: string[] = [];
+class Recorder implements Listener {
+  readonly events: Given[] = [];
+  readonly unreplaced = new Set<Message>();
+  usage = NO_USAGE;
   wasActive = false;
   wantsInput = false;
   pauses = 0;
+  #messages = 0;
 
-  emit(text: string): void {
-    this.pieces.push(text);
-    this.touch();
+  message(): Message {
+    let message = 0;
+    const add = (type: string, fields = {}) => {
+      message ||= ++this.#messages;
+      this.#add(type, { message, ...fields });
+    };
+    return {
+      emit: (text) => add("text", { text }),
+      reason: (text) => add("reasoning", { text }),
+      toolCall: (id, name, input) => add("tool_call", { id, name, input }),
+      retract: () => message && add("retract"),
+    };
+  }
+
+  toolResult(id: string, result: object): void {
+    this.#add("tool_result", { id, ...result });
   }
 
   touch(): void {
@@ -35,37 +61,117 @@ class Recorder {
   requestInput(): void {
     this.wantsInput = true;
   }
-}
 
-export async function readReply({ format, chunks }: Given): Promise<unknown> {
-  const [recorder, clock] = [new Recorder(), [] as string[]];
-  const reply = new Reply(recorder);
-  const calls = new Map<number, Call>(format === "events" ? [] : [[0, reply.beginCall()]]);
-  for (const chunk of chunks) {
-    recorder.wasActive = false;
-    if (format === "events") apply(chunk, reply, calls);
-    else READERS[format](calls.get(0), chunk);
-    await undefined; // A pause ends a moment after its tool.
-    clock.push(recorder.pauses ? "held" : recorder.wasActive ? "restarted" : "runs");
+  count(usage: Usage): void {
+    this.usage = addUsage(this.usage, usage);
   }
-  for (const call of calls.values()) call.end();
-  const fault = reply.fault();
-  return {
-    pieces: recorder.pieces,
-    idle_clock: clock,
-    code: fault?.code ?? (recorder.wantsInput ? "input_required" : null),
-    error: fault?.message ?? null,
-  };
+
+  refuseIfSignalled(): void {}
+
+  #add(type: string, fields: object): void {
+    this.events.push({ type, ...fields });
+    this.touch();
+  }
 }
 
-function apply(event: Given, reply: Reply, calls: Map<number, Call>): void {
-  const { turn: number = 0, text = "" } = event;
-  const call = calls.get(number) ?? reply.beginCall(event.speaker);
-  calls.set(number, call);
-  if (event.do === "text") call.text(text);
-  else if (event.do === "finish") call.finish(text, event.normalized);
-  else if (event.do === "error") call.fail(new ProviderError(text, event.status));
-  else if (event.do === "end") call.end();
-  else if (event.do === "begin_tool") reply.beginTool(text);
-  else if (event.do === "end_tool") reply.endTool(text);
+/** One call's chunks, or else events, whose calls begin by themselves and own their tools. */
+export async function readReply({ format, chunks }: Given): Promise<unknown> {
+  const [player, clock] = [new Player({}), [] as string[]];
+  if (format !== "events") await player.play({ do: "begin" });
+  for (const chunk of chunks) {
+    const step = format === "events" ? asStep(chunk) : { do: "chunk", format, chunk };
+    const { call = 0, speaker = "" } = step;
+    if (!player.calls.has(call)) await player.play({ do: "begin", call, place: [speaker] });
+    clock.push(await player.play(step));
+  }
+  for (const call of player.calls.keys()) await player.play({ do: "end", call });
+  const { events, code, error } = player.report();
+  const pieces = events.filter(({ type }) => type === "text").map(({ text }) => text);
+  return { pieces, idle_clock: clock, code, error };
+}
+
+export async function guard(given: Given): Promise<unknown> {
+  const [player, clock] = [new Player(given), [] as string[]];
+  for (const step of given.steps) clock.push(await player.play(step));
+  return { ...player.report(), idle_clock: clock };
+}
+
+function asStep(event: Given): Given {
+  const thrown = {
+    type: "APIError",
+    family: "provider",
+    message: event.text,
+    status: event.status,
+  };
+  const does = event.do.replace(/_tool$/, "_own_tool");
+  return { ...event, do: does, call: event.turn, id: event.text, thrown };
+}
+
+class Player {
+  readonly calls = new Map<number, Call>();
+  readonly #recorder = new Recorder();
+  readonly #raised: object[] = [];
+  #reply: Reply;
+
+  constructor(private readonly given: Given) {
+    this.#reply = new Reply(this.#recorder, given.accept ?? [], {});
+  }
+
+  /** Tells what became of the idle clock. */
+  async play(step: Given): Promise<string> {
+    const recorder = this.#recorder;
+    recorder.wasActive = false;
+    this.#actions(step)[step.do]();
+    await undefined; // A pause ends a moment after its tool.
+    return recorder.pauses ? "held" : recorder.wasActive ? "restarted" : "runs";
+  }
+
+  report() {
+    this.#reply.close();
+    const [{ events, usage, wantsInput }, fault] = [this.#recorder, this.#reply.fault()];
+    return {
+      events,
+      raised: this.#raised,
+      code: fault ? codeOf(fault) : wantsInput ? "input_required" : null,
+      error: fault ? messageOf(fault) : null,
+      retry_after_ms: retryAfterOf(fault) ?? null,
+      usage: usageToDict(usage) ?? null,
+    };
+  }
+
+  #actions(step: Given): Given {
+    const { call: number = 0, text = "", id = "", model, place, shown, output, error } = step;
+    const [call, reply] = [this.calls.get(number) as Call, this.#reply];
+    return {
+      begin: () => this.calls.set(number, reply.beginCall({ model, place, shown })),
+      chunk: () => READERS[step.format](call, step.chunk),
+      text: () => call.text(text),
+      reasoning: () => call.reasoning(text),
+      tool_call: () => call.toolCall(id, step.name, text),
+      usage: () => call.usage(camelKeys(step.counts)),
+      finish: () => call.finish(text, step.normalized),
+      error: () => call.fail(buildException(step.thrown)),
+      end: () => this.#end(number, call),
+      abandon: () => call.abandon(),
+      cached: () => call.cached(),
+      reject: () => call.reject(),
+      begin_own_tool: () => call.beginTool(id),
+      end_own_tool: () => call.endTool(id, { output, error }),
+      begin_tool: () => reply.beginTool(id),
+      tool_result: () => reply.toolResult(id, { output, error }),
+      forgive: () => reply.forgive(),
+      follow_again: () => {
+        reply.close();
+        this.#reply = new Reply(this.#recorder, this.given.accept ?? [], {});
+      },
+    };
+  }
+
+  #end(number: number, call: Call): void {
+    try {
+      call.end();
+    } catch (thrown) {
+      this.#raised.push({ call: number, code: codeOf(thrown) });
+    }
+  }
 }

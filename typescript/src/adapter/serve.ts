@@ -12,6 +12,11 @@ export function pick(row: Given, keys: string[]): object {
   return Object.fromEntries(keys.map((key) => [key, row[key]]));
 }
 
+export function camelKeys(row: object): Given {
+  const camel = (name: string) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(row).map(([name, value]) => [camel(name), value]));
+}
+
 export async function answer(operation: Operation, given: Given): Promise<Answer> {
   try {
     return { result: (await operation(given)) ?? null };

@@ -122,6 +122,7 @@ export class Stage {
       tags: action.tags,
       deliver: action.deliver,
       outputLimit: action.output_limit,
+      tokenBudget: action.token_budget,
       parent: parents.at(-1)?.puppet.run,
       timeoutMs: action.timeout_ms,
       idleTimeoutMs: action.idle_timeout_ms,

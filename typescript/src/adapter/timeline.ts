@@ -17,6 +17,7 @@ export const AREAS = [
   "bounds",
   "events",
   "stored_events",
+  "usage",
 ];
 
 const SUPERVISOR_KEYS = [

@@ -1,7 +1,7 @@
 /** Streams one chat completion through the official `openai` client. */
 
 import { MASK } from "../contract/redact.js";
-import { codeOf, messageOf } from "../contract/thrown.js";
+import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
 import { follow } from "../frameworks/openai.js";
 import { ProviderError } from "../reply/errors.js";
 import { hasALimit } from "../supervisor/core/plan.js";
@@ -41,7 +41,8 @@ export async function reply(chat: Chat, prompt: string, run: Run): Promise<strin
     const secret = apiKey?.trim() ?? "";
     if (secret.length >= SHORTEST_SECRET) message = message.replaceAll(secret, MASK);
     // With no `cause`: the client's own error may quote the key.
-    throw new ProviderError(message, Object(thrown).status, { code: codeOf(thrown) });
+    const known = { code: codeOf(thrown), retryAfterMs: retryAfterOf(thrown) };
+    throw new ProviderError(message, Object(thrown).status, known);
   }
 }
 
@@ -58,8 +59,16 @@ async function stream(chat: Chat, prompt: string, run: Run): Promise<string> {
     maxRetries: 0, // They would pass for silence, and their timers would outlive a stopped run.
     ...(hasALimit(driverOf("run", run).plan) && WITHOUT_TIMEOUTS),
   });
-  const request = { model, messages, stream: true } as const;
-  return follow(run, client.chat.completions.create(request, { signal: run.signal }));
+  const request = (extras = {}) =>
+    client.chat.completions.create(
+      { model, messages, stream: true, ...extras },
+      { signal: run.signal },
+    );
+  const withUsage = request({ stream_options: { include_usage: true } }).catch((thrown) => {
+    if (!messageOf(thrown).includes("stream_options")) throw thrown;
+    return request(); // Some servers know nothing of it.
+  });
+  return follow(run, withUsage);
 }
 
 async function loadClient() {

@@ -22,6 +22,7 @@ const PROBLEMS: Record<string, FinishProblem | null> = {
   eos_token: null,
   complete: null,
   completed: null,
+  compaction: null,
   length: "length_truncated",
   max_tokens: "length_truncated",
   max_output_tokens: "length_truncated",

@@ -3,16 +3,19 @@
 import { brand } from "./brand.js";
 import {
   checkBoolean,
+  checkCount,
   checkObject,
   checkOptionalId,
   checkOptionalText,
   checkWord,
   isId,
 } from "./checks.js";
+import { attempt, LONGEST_WAIT_MS } from "./complaint.js";
 import { readJson } from "./json_value.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
 import { redactError } from "./text.js";
-import { codeOf, messageOf, reasonOf } from "./thrown.js";
+import { checkRetryAfter, codeOf, messageOf, reasonOf, retryAfterOf } from "./thrown.js";
+import { NO_USAGE, Usage, type UsageDict, usageToDict } from "./usage.js";
 
 const RETRYABLE_CODES = ["provider_error", "rate_limited", "empty_reply"];
 export const REASONS = ["completed", "hard_timeout", "cancelled", "aborted", "failed"] as const;
@@ -34,6 +37,8 @@ export type OutcomeDict = {
   abandoned?: true;
   output_cut?: true;
   output_json?: true;
+  usage?: UsageDict;
+  retry_after_ms?: number;
 };
 
 /** The codes that this package gives. Any other text is the user's own, or an error's name. */
@@ -48,6 +53,8 @@ export type OutcomeCode =
   | "step_limit"
   | "guardrail"
   | "output_limit"
+  | "token_budget"
+  | "quota_exhausted"
   | "input_required"
   | (string & {});
 
@@ -72,6 +79,8 @@ interface Fields<Output> {
   abandoned?: boolean | null | undefined;
   outputCut?: boolean | null | undefined;
   outputJson?: boolean | null | undefined;
+  usage?: Usage | null | undefined;
+  retryAfterMs?: number | null | undefined;
   exception?: unknown;
 }
 
@@ -95,6 +104,10 @@ class Outcome<Output = string | undefined> {
   readonly outputCut: boolean;
   /** Whether the output is a JSON value that the work returned, and not text. */
   readonly outputJson: boolean;
+  /** The tokens that the run and its children had taken when it ended. */
+  readonly usage: Usage;
+  /** How long the provider asked to be left alone. */
+  readonly retryAfterMs: number | undefined;
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
 
@@ -110,6 +123,8 @@ class Outcome<Output = string | undefined> {
     this.abandoned = checkBoolean("abandoned", fields.abandoned ?? false);
     this.outputCut = checkBoolean("output_cut", fields.outputCut ?? false);
     this.outputJson = checkBoolean("output_json", fields.outputJson ?? false);
+    this.usage = fields.usage ?? NO_USAGE;
+    this.retryAfterMs = checkRetryAfter(fields.retryAfterMs);
     this.#exception = fields.exception;
     Object.freeze(this);
   }
@@ -141,6 +156,7 @@ class Outcome<Output = string | undefined> {
       output,
       error: reason === "failed" ? messageOf(thrown) : null,
       code: codeOf(thrown),
+      retryAfterMs: retryAfterOf(thrown),
       exception: thrown,
     });
   }
@@ -165,6 +181,8 @@ class Outcome<Output = string | undefined> {
       code: isId(row.code) ? row.code : null,
       abandoned: row.abandoned === true,
       outputCut: row.output_cut === true,
+      usage: row.usage == null ? null : attempt(() => Usage.fromDict(row.usage)),
+      retryAfterMs: attempt(() => readRetryAfter(row.retry_after_ms)),
     });
   }
 
@@ -181,6 +199,7 @@ class Outcome<Output = string | undefined> {
       ...(this.abandoned && { abandoned: true }),
       ...(this.outputCut && { output_cut: true }),
       ...(this.outputJson && { output_json: true }),
+      ...usageAndWait(this),
     };
   }
 
@@ -210,6 +229,19 @@ export const RunOutcome = Outcome as Omit<typeof Outcome, "prototype"> & {
   // biome-ignore lint/suspicious/noExplicitAny: a base class is no union, and this fits both arms.
   new (fields: Fields<string>): Outcome & { readonly succeeded: any };
 };
+
+/** As an outcome and a ledger's row both write them. */
+export function usageAndWait(given: { usage?: Usage; retryAfterMs?: number | null | undefined }) {
+  const usage = given.usage && usageToDict(given.usage);
+  const { retryAfterMs: retry_after_ms } = given;
+  return { ...(usage && { usage }), ...(retry_after_ms != null && { retry_after_ms }) };
+}
+
+export function readRetryAfter(milliseconds: unknown): number | null {
+  return milliseconds == null
+    ? null
+    : checkCount("retry_after_ms", milliseconds, 0, LONGEST_WAIT_MS);
+}
 
 /** Redact a detail that may quote an error. Any other detail is the user's own words. */
 export function maskFailure(terminal: RunTerminal): RunTerminal {

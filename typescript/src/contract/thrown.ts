@@ -4,7 +4,8 @@
  */
 
 import { brand } from "./brand.js";
-import { checkId, checkOptions } from "./checks.js";
+import { checkDuration, checkId, checkOptions } from "./checks.js";
+import { attempt, complaintIn, LONGEST_WAIT_MS } from "./complaint.js";
 import { MAX_ID, storable } from "./text.js";
 
 export type ThrownReason = "hard_timeout" | "cancelled" | "aborted" | "failed";
@@ -19,8 +20,25 @@ const NAME_RULES: readonly [ThrownReason, RegExp][] = [
 const STATES = ["syscall", "sqlState", "sqlstate"];
 const NUMBERS = ["status", "statusCode", "code", "response.status", "$metadata.httpStatusCode"];
 const SQL_STATE = /^(?=.*\d)[0-9A-Z]{5}$/;
+// A minifier renames classes, so the errors of providers' clients are known by their fields.
+// Each field must be present, and match its pattern.
+const ANY = /(?:)/;
+const PROVIDERS_MARKS: Record<string, RegExp>[] = [
+  { status: ANY, headers: ANY, requestID: ANY, error: ANY }, // OpenAI and Anthropic
+  { url: ANY, requestBodyValues: ANY, isRetryable: ANY }, // The AI SDK's AI_APICallError
+  { name: /^AI_StreamProviderError$/ },
+  { name: /^ResponseError$/, error: ANY, status_code: ANY }, // Ollama
+  { name: /^ApiError$/, status: ANY, message: /^(got status: \w+\. )?\[?\{"error":\{/ }, // Google
+];
+const BEDROCKS_SHAPE = "com.amazonaws.bedrockruntime#";
 const MAX_CAUSES = 10;
 const MAX_MEMBERS = 100;
+
+export interface FailureOptions {
+  code?: string | undefined;
+  retryAfterMs?: number | undefined;
+  cause?: unknown;
+}
 
 /** Throw it in the work to fail the run with a `code` of your own, such as "quota". */
 export class RunFailedError extends Error {
@@ -31,8 +49,12 @@ export class RunFailedError extends Error {
   override readonly name: string = "RunFailedError";
   readonly code: string | undefined;
 
-  constructor(message = "", options: { code?: string | undefined; cause?: unknown } = {}) {
-    super(message, checkOptions(options, ["code", "cause"]));
+  /** How long to wait before the request is made again. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message = "", options: FailureOptions = {}) {
+    super(message, checkOptions(options, ["code", "cause", "retryAfterMs"]));
+    this.retryAfterMs = checkRetryAfter(options.retryAfterMs);
     this.code = options.code == null ? undefined : checkId("code", options.code);
   }
 }
@@ -62,17 +84,29 @@ export function describe(thrown: unknown): string {
   return message === name ? name : `${name}: ${message}`;
 }
 
-/** For a provider's error. One with no status is a lost connection, or came within a stream. */
-export function codeOfStatus(status: unknown): string {
-  if (status === 429) return "rate_limited";
-  const isOurs = typeof status === "number" && status >= 400 && status < 500 && status !== 408;
-  return isOurs ? "bad_request" : "provider_error";
+/** A group has the longest wait of its members. */
+export function retryAfterOf(thrown: unknown): number | undefined {
+  const waits = membersOf(thrown).flatMap((member) => ownRetryAfter(member) ?? []);
+  return waits.length > 0 ? Math.max(...waits) : undefined;
 }
 
-/** Goes by the fields of OpenAI's and Anthropic's `APIError`, since a minifier renames classes. */
+/** Whole milliseconds, as a ledger keeps them. */
+export function checkRetryAfter(value: unknown): number | undefined {
+  if (value == null) return undefined;
+  return value === 0
+    ? 0
+    : Math.round(Math.min(checkDuration("retry_after", value), LONGEST_WAIT_MS));
+}
+
+/** Outside a model's call a status proves nothing, since a tool's 429 has one too (ERROR-4). */
 export function isFromAProvider(thrown: unknown): boolean {
-  const fields = ["status", "headers", "requestID", "error"];
-  return attempt(() => fields.every((field) => field in Object(thrown))) ?? false;
+  const error = textAt(thrown, "name") === "AI_RetryError" ? read(thrown, "lastError") : thrown;
+  const matches = ([field, pattern]: [string, RegExp]) =>
+    field in Object(error) && pattern.test(textAt(error, field) ?? "");
+  return Boolean(
+    attempt(() => PROVIDERS_MARKS.some((marks) => Object.entries(marks).every(matches))) ||
+      textAt(error, "constructor.shapeId")?.includes(BEDROCKS_SHAPE),
+  );
 }
 
 function membersOf(thrown: unknown): unknown[] {
@@ -99,9 +133,16 @@ function ownMessage(thrown: unknown): string {
 
 function ownCode(thrown: unknown): string {
   const isAFault = isFromAProvider(thrown) && !isAClientsAbort(thrown);
-  if (isAFault) return codeOfStatus(read(thrown, "status"));
+  if (isAFault) return complaintIn(thrown).code ?? "provider_error";
   const declared = isDeclaredFailure(thrown) && textAt(thrown, "code");
   return storable(declared || typeName(thrown), MAX_ID);
+}
+
+function ownRetryAfter(thrown: unknown): number | undefined {
+  // A subclass may have its own use for the name.
+  if (isDeclaredFailure(thrown))
+    return attempt(() => checkRetryAfter(read(thrown, "retryAfterMs")));
+  return isFromAProvider(thrown) ? complaintIn(thrown).retryAfterMs : undefined;
 }
 
 function isDeclaredFailure(thrown: unknown): boolean {
@@ -141,7 +182,7 @@ export function typeName(thrown: unknown): string {
 }
 
 /** Some libraries leave `name` as "Error", and a DOMException's class says nothing: read both. */
-function namesOf(thrown: unknown): string[] {
+export function namesOf(thrown: unknown): string[] {
   if (isAClientsAbort(thrown)) return ["APIUserAbortError"];
   const names = [textAt(thrown, "name"), textAt(thrown, "constructor.name")];
   return names.filter((name): name is string => Boolean(name));
@@ -154,12 +195,4 @@ function textAt(thrown: unknown, path: string): string | undefined {
 
 function read(thrown: unknown, path: string): unknown {
   return attempt(() => path.split(".").reduce((owner, key) => Object(owner)[key], thrown));
-}
-
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined; // A getter or a proxy threw.
-  }
 }

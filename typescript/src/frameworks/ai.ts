@@ -1,119 +1,97 @@
 /** `run-terminal/frameworks/ai`: `follow` for the Vercel AI SDK. */
 
+import { checkOptions } from "../contract/checks.js";
 import { RunFailedError } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
-import type { Call, Reply } from "../reply/reader.js";
+import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
-import { following, providerError, wrongArgument } from "./following.js";
+import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
+import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
+import { type FollowOptions, following, wrongArgument } from "./guard.js";
 
 interface StreamResult {
   readonly fullStream: AsyncIterable<unknown>;
 }
 
-const EXPECTED = "the result of streamText({ ..., abortSignal: run.signal })";
+/** Gives a copy of the settings of `streamText`, `generateText` or an agent, with each call guarded. */
+export type Guard = <Settings extends { model: unknown }>(
+  settings: Settings,
+  options?: { shown?: boolean },
+) => Settings;
 
-/** Gives the same result back, once it is complete. Only `abortSignal: run.signal` can stop it. */
-export async function follow<Result extends StreamResult>(
-  run: Run,
-  given: Result | PromiseLike<Result>,
-): Promise<Result> {
-  const result = await given;
-  await following(run, async (reply) => {
-    const parts = result?.fullStream; // Each read of this property makes a new stream.
-    if (!parts) throw wrongArgument("result", result, EXPECTED);
-    const steps = new Steps(reply);
-    for await (const part of parts) {
-      if (run.stopped) return;
-      steps.read(part);
-    }
-    steps.end();
-  });
-  return result;
+export interface AiOptions extends FollowOptions {
+  /** The one that `streamText` was given, if a tool call may be the answer. `guard` sees it itself. */
+  stopWhen?: StopCondition | readonly StopCondition[] | undefined;
 }
 
-class Steps {
-  #call: Call;
-  #isInStep = false;
-  #last: Json;
-  #ownError: { thrown: unknown } | undefined;
-  readonly #unanswered = new Set<string>();
+const EXPECTED = "the result of streamText({ ..., abortSignal: run.signal })";
+const CODES = { AI_NoOutputGeneratedError: "provider_error" };
 
-  constructor(private readonly reply: Reply) {
-    this.#call = reply.beginCall();
-  }
-
-  read(part: Json): void {
-    const [reply, call] = [this.reply, this.#call];
-    switch (part.type) {
-      case "text-delta":
-        call.text(part.text);
-        break;
-      case "reasoning-delta":
-      case "tool-input-delta":
-      case "source":
-        call.progress();
-        break;
-      case "file":
-        call.content();
-        break;
-      case "tool-call":
-        call.content();
-        reply.beginTool(part.toolCallId);
-        break;
-      case "tool-result":
-      case "tool-error":
-      case "tool-output-denied":
-        if (!part.preliminary) reply.endTool(part.toolCallId);
-        break;
-      case "tool-approval-request":
-        this.#unanswered.add(part.approvalId);
-        break;
-      case "tool-approval-response":
-        this.#unanswered.delete(part.approvalId);
-        break;
-      case "start-step":
-        call.end();
-        [this.#call, this.#isInStep] = [reply.beginCall(), true];
-        break;
-      case "finish-step":
-        // "interrupted" is its word for a stream that gave no reason.
-        if (part.finishReason !== "interrupted") {
-          call.finish(part.rawFinishReason ?? part.finishReason, part.finishReason);
-          call.finish(part.finishReason === "content-filter" ? part.finishReason : undefined);
-        }
-        reply.endTools();
-        this.#isInStep = false;
-        break;
-      case "error":
-        this.#fail(part.error);
-        break;
-      case "abort":
-        call.fail(new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`));
-        break;
-      case "finish":
-        this.#last = part;
-    }
-  }
-
-  end(): void {
-    this.#call.end();
-    if (this.#ownError) throw this.#ownError.thrown;
-    if (this.reply.fault()) return;
-    const { stoppedBy, finishReason } = this.#last ?? {};
-    if (this.#unanswered.size > 0 || stoppedBy === "tool-without-execute") {
-      this.reply.listener.requestInput();
-    } else if (stoppedBy === "stop-condition" || finishReason === "tool-calls") {
+/**
+ * Gives the result of `(guard) => streamText(guard({ ... }))`, once it is complete.
+ * A result that has begun already can only be watched, and only `abortSignal: run.signal` stops it.
+ */
+export async function follow<Result extends StreamResult>(
+  run: Run,
+  given: Result | PromiseLike<Result> | ((guard: Guard) => Result | PromiseLike<Result>),
+  options: AiOptions = {},
+): Promise<Result> {
+  const { accept, stopWhen } = checkOptions(options, ["accept", "stopWhen"]);
+  const begun = typeof given === "function" ? undefined : await given;
+  const read = async (reply: Reply) => {
+    const guarded = typeof given === "function" ? new GuardedSteps(run, reply) : undefined;
+    const result: Json = guarded ? await (given as Json)(guarded.guard.bind(guarded)) : begun;
+    const parts = result?.fullStream; // Each read of this property makes a new stream.
+    if (!parts) throw wrongArgument("result", result, EXPECTED);
+    const steps: Steps = guarded ?? new WatchedSteps(run, reply);
+    const stoppedBy = await readToTheEnd(run, parts, steps);
+    if (run.stopped || reply.fault()) return result;
+    const conditions = stoppedBy !== "approval" && (stopWhen ?? guarded?.settings?.stopWhen);
+    if (stoppedBy === "model") {
+      if (hasASchema(result)) await result.output; // It throws if the answer does not fit.
+      await steps.settle?.(result);
+    } else if (conditions && (await isAnswered(conditions, (await result.steps) ?? []))) {
+      return result;
+    } else if (stoppedBy !== "stop-condition") run.requestInput();
+    else if (!accept?.includes("step_limit")) {
       const message = "`stopWhen` ended the loop before the model had answered";
       throw new RunFailedError(message, { code: "step_limit" });
     }
-  }
+    return result;
+  };
+  return following(run, read, { accept, codes: CODES });
+}
 
-  #fail(error: Json): void {
-    const last = error?.lastError ?? error; // After its retries.
-    if (this.#isInStep) this.#call.fail(providerError(error, undefined));
-    else if (typeof last?.isRetryable === "boolean") {
-      this.#call.fail(providerError(error, last.statusCode));
-    } else this.#ownError ??= { thrown: error }; // A mistaken prompt or callback, for example.
+/** Gives what ended the loop, in the words of the SDK's `stoppedBy`. */
+async function readToTheEnd(run: Run, parts: AsyncIterable<Json>, steps: Steps): Promise<string> {
+  const unanswered = new Set<string>();
+  let last: Json;
+  try {
+    for await (const part of parts) {
+      if (run.stopped) break;
+      if (part.type === "finish") last = part;
+      else if (part.type === "tool-approval-request") unanswered.add(part.approvalId);
+      else if (part.type === "tool-approval-response") unanswered.delete(part.approvalId);
+      else if (part.type === "abort") {
+        throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
+      } else steps.read(part);
+    }
+  } catch (thrown) {
+    steps.fail?.(thrown);
+    throw thrown;
+  }
+  steps.end();
+  if (unanswered.size > 0) return "approval";
+  return last?.stoppedBy ?? (last?.finishReason === "tool-calls" ? "stop-condition" : "model");
+}
+
+/** To read `output` is to play the whole stream again. Only this refusal tells if that is needed. */
+function hasASchema(result: Json): boolean {
+  try {
+    result.elementStream?.cancel().catch(() => {});
+    return true;
+  } catch (refusal) {
+    return (refusal as Json).functionality !== "element streams in text mode";
   }
 }

@@ -1,12 +1,17 @@
 /** Follows one stream of an official client. OpenAI's and Anthropic's work alike. */
 
+import { checkOptions } from "../contract/checks.js";
+import { classifyFinishReason } from "../contract/finish_reason.js";
 import { isFromAProvider } from "../contract/thrown.js";
+import type { Call } from "../reply/call.js";
 import type { Json } from "../reply/chunks.js";
-import type { Call } from "../reply/reader.js";
+import { ProviderError, translate } from "../reply/errors.js";
+import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
-import { following, providerError, wrongArgument } from "./following.js";
+import { type FollowOptions, following, wrongArgument } from "./guard.js";
 
 export type ClientStream = AsyncIterable<unknown> & { controller: AbortController };
+type Read = (call: Call, chunk: unknown) => void;
 
 // Usage figures follow the finish reason, and a connection that is read to its end can be reused.
 const LINGER_MS = 1000;
@@ -15,49 +20,70 @@ const FINAL_RESULTS = ["finalChatCompletion", "finalResponse", "finalMessage"];
 export async function followStream(
   run: Run,
   given: Json,
-  read: (call: Call, chunk: unknown) => void,
+  options: FollowOptions,
+  read: Read,
   expected: string,
 ): Promise<unknown> {
-  let result: unknown;
-  await following(run, async (reply) => {
-    // `.stream()` has already begun, and would drop the events that come before we listen.
-    const stream = typeof given?.then === "function" ? await awaitHeaders(given) : given;
-    if (!(stream?.[Symbol.asyncIterator] && stream.controller)) {
-      throw wrongArgument("stream", stream, expected);
-    }
-    const call = reply.beginCall();
-    const finalResult = FINAL_RESULTS.find((name) => name in stream);
-    const abort = () => stream.controller.abort();
-    let lingering: ReturnType<typeof setTimeout> | undefined;
-    run.signal.addEventListener("abort", abort);
+  const follow = async (reply: Reply) => {
+    const call = beginCall(reply, given);
+    let result: unknown;
     try {
-      const chunks = stream[Symbol.asyncIterator]();
-      if (run.stopped) abort();
-      for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) {
-        read(call, chunk);
-        if (call.finishReason && !lingering && !finalResult) {
-          lingering = setTimeout(abort, LINGER_MS);
-          reply.beginTool(lingering); // This silence is no stall.
-        }
+      // `.stream()` has already begun, and would drop the events that come before we listen.
+      const stream = typeof given?.then === "function" ? await given : given;
+      if (!(stream?.[Symbol.asyncIterator] && stream.controller)) {
+        throw wrongArgument("stream", stream, expected);
       }
-      result = finalResult ? await stream[finalResult]() : call.wholeText;
+      result = await readToTheEnd(run, stream, call, read);
     } catch (thrown) {
-      // A helper complains in its own way of a reply that was cut short.
-      const isExplained = !isFromAProvider(thrown) && call.finishReason && call.fault();
-      if (!isExplained) call.fail(providerError(thrown, Object(thrown).status));
-    } finally {
-      clearTimeout(lingering);
-      run.signal.removeEventListener("abort", abort);
+      call.fail(thrown);
     }
     call.end();
-  });
-  return result;
+    return result;
+  };
+  return following(run, follow, checkOptions(options, ["accept"]));
 }
 
-async function awaitHeaders(request: PromiseLike<unknown>): Promise<unknown> {
+/** The request was made before `follow` was called, so a run that has stopped must end it. */
+function beginCall(reply: Reply, given: Json): Call {
   try {
-    return await request;
+    return reply.beginCall();
+  } catch (interruption) {
+    const drop = (stream: Json) => {
+      stream?.on?.("abort", () => {}); // Unheard, a helper's abort is an unhandled rejection.
+      stream?.controller?.abort();
+    };
+    Promise.resolve(given).then(drop, () => {});
+    throw interruption;
+  }
+}
+
+async function readToTheEnd(run: Run, stream: Json, call: Call, read: Read): Promise<unknown> {
+  const finalResult = FINAL_RESULTS.find((name) => name in stream);
+  const abort = () => stream.controller.abort();
+  let lingering: ReturnType<typeof setTimeout> | undefined;
+  run.signal.addEventListener("abort", abort);
+  try {
+    const chunks = stream[Symbol.asyncIterator]();
+    if (run.stopped) abort();
+    for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) {
+      read(call, chunk);
+      if (call.finishReason && !lingering && !finalResult) {
+        lingering = setTimeout(abort, LINGER_MS);
+        call.beginTool(lingering); // This silence is no stall.
+      }
+    }
+    return finalResult ? await stream[finalResult]() : call.wholeText;
   } catch (thrown) {
-    throw isFromAProvider(thrown) ? providerError(thrown, Object(thrown).status) : thrown;
+    // A helper complains in its own way of a reply that was cut short.
+    const flaw = !isFromAProvider(thrown) && classifyFinishReason(call.finishReason);
+    const message = `${flaw}: the finish reason was ${call.finishReason}`;
+    throw translate(
+      flaw ? new ProviderError(message, undefined, { code: flaw }) : thrown,
+      {},
+      true,
+    );
+  } finally {
+    clearTimeout(lingering);
+    run.signal.removeEventListener("abort", abort);
   }
 }

@@ -6,6 +6,7 @@ import {
   checkBoolean,
   checkCount,
   checkId,
+  checkObject,
   checkOptionalId,
   checkOptionalText,
   checkOptions,
@@ -15,7 +16,9 @@ import { RunEvent } from "../contract/event.js";
 import type { Json } from "../contract/json_value.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
+import { checkRetryAfter } from "../contract/thrown.js";
 import { checkTime } from "../contract/times.js";
+import { checkUsage, NO_USAGE, type Usage } from "../contract/usage.js";
 import { LedgerError } from "./errors.js";
 import { areConsecutive, checkEventRow, encode, eventsOf } from "./model/event_pages.js";
 import {
@@ -135,15 +138,17 @@ export class Ledger {
   /** Renew these runs' leases, and return those that must stop. Without `renew`, only read. */
   async heartbeat(
     runIds: Iterable<string>,
-    options: { renew?: boolean } = {},
+    options: { renew?: boolean; usage?: Record<string, Usage> | undefined } = {},
   ): Promise<RunRecord[]> {
-    const { renew = true } = checkOptions(options, ["renew"]);
+    const { renew = true, usage = {} } = checkOptions(options, ["renew", "usage"]);
+    const given = Object.entries(checkObject("usage", usage));
+    const used = new Map(given.map(([runId, each]) => [runId, checkUsage(each)]));
     if (typeof runIds === "string") throw new ContractError("not_a_list", "run_ids", runIds);
     const checked = Array.from(runIds, (runId) => checkId("run_id", runId));
-    const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew);
+    const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew, used);
     if (unrenewed.length > 0) {
       // The others are safe by now, so these can be waited for.
-      await leases.beat(this.#ask, unrenewed, true, ["lock_listed", { run_ids: unrenewed }]);
+      await leases.beat(this.#ask, unrenewed, true, used, ["lock_listed", { run_ids: unrenewed }]);
     }
     return readable(mustStop, (error) => {
       throw error;
@@ -171,9 +176,14 @@ export class Ledger {
   async finish(
     runId: string,
     terminal: RunTerminal,
-    options: { code?: string | undefined; output?: string | undefined } = {},
+    options: {
+      code?: string | undefined;
+      output?: string | undefined;
+      usage?: Usage | undefined;
+      retryAfterMs?: number | undefined;
+    } = {},
   ): Promise<RunRecord> {
-    checkOptions(options, ["code", "output"]);
+    checkOptions(options, ["code", "output", "usage", "retryAfterMs"]);
     return this.#commitOne({
       type: "signal",
       runId: checkId("run_id", runId),
@@ -181,6 +191,8 @@ export class Ledger {
       seals: true,
       code: checkOptionalId("code", options.code),
       emitted: checkOptionalText("output", options.output),
+      usage: checkUsage(options.usage ?? NO_USAGE),
+      retryAfterMs: checkRetryAfter(options.retryAfterMs),
     });
   }
 

@@ -2,6 +2,7 @@
 
 import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { RunOutcome } from "../contract/outcome.js";
+import type { Usage } from "../contract/usage.js";
 import type { LedgerError } from "./errors.js";
 import type { Position } from "./model/event_pages.js";
 import { toLeaseMs } from "./model/record.js";
@@ -68,8 +69,8 @@ export class SupervisorConnection {
     return this.store.version(this.#patience, this);
   }
 
-  beat(runIds: string[], renew: boolean): Promise<leases.Beat> {
-    return leases.beat(this.#ask, runIds, renew);
+  beat(runIds: string[], renew: boolean, usage: Map<string, Usage>): Promise<leases.Beat> {
+    return leases.beat(this.#ask, runIds, renew, usage);
   }
 
   look(awaited: string[], queued: string[]): Promise<Sighting> {

@@ -1,121 +1,82 @@
-/**
- * Passes what a model says on to the run, and demands proof of success (REPLY rules).
- * A `Reply` is all that one agent run says. Each request to a model within it is a `Call`.
- */
+/** `Reply`: all that one agent run says. Each request to a model within it is a `Call`. */
 
-import { classifyFinishReason } from "../contract/finish_reason.js";
-import { ProviderError } from "./errors.js";
+import { checkOptions, checkWord } from "../contract/checks.js";
+import { ContractError } from "../contract/errors.js";
+import { Call, Shared, type ToolResult } from "./call.js";
+import type { Codes } from "./errors.js";
+import { IdleHold } from "./idle_hold.js";
+import type { Listener } from "./listener.js";
+import { type Place, Verdict } from "./verdict.js";
 
-/** The part of a `Run` that a reply speaks to. */
-export interface Listener {
-  emit(text: string): void;
-  touch(): void;
-  paused(wait: () => Promise<void>): unknown;
-  requestInput(): void;
+const FLAWS = [
+  "no_finish_reason",
+  "length_truncated",
+  "content_filtered",
+  "refused",
+  "empty_reply",
+  "step_limit",
+] as const;
+
+export type Flaw = (typeof FLAWS)[number];
+
+export interface CallOptions {
+  model?: string | undefined;
+  /** Numbers are steps that follow each other, and texts name branches. */
+  place?: Place | undefined;
+  shown?: boolean | undefined;
 }
 
+/** Once the run has had a signal, no call and no tool can begin: trying throws. */
 export class Reply {
-  readonly #calls = new Map<Call, unknown>();
-  readonly #tools = new Map<unknown, () => void>();
+  readonly #shared: Shared;
 
-  constructor(readonly listener: Listener) {}
-
-  /** It replaces the speaker's calls that have ended: it is their retry, or their sequel. */
-  beginCall(speaker?: unknown): Call {
-    for (const [call, itsSpeaker] of this.#calls) {
-      if (call.hasEnded && itsSpeaker === speaker) this.#calls.delete(call);
-    }
-    const call = new Call(this);
-    this.#calls.set(call, speaker);
-    return call;
+  constructor(listener: Listener, accept: readonly Flaw[], codes: Codes) {
+    if (!Array.isArray(accept)) throw new ContractError("not_a_list", "accept", accept);
+    const [verdict, hold] = [new Verdict(listener), new IdleHold(listener)];
+    this.#shared = new Shared(listener, verdict, hold, new Set(), codes);
+    for (const flaw of accept) this.accept(flaw);
   }
 
-  beginTool(toolId: unknown): void {
-    if (this.#tools.has(toolId)) return;
-    this.listener.paused(() => new Promise((resolve) => this.#tools.set(toolId, resolve)));
+  beginCall(options: CallOptions = {}): Call {
+    const { model, place = [], shown = true } = checkOptions(options, ["model", "place", "shown"]);
+    this.#shared.listener.refuseIfSignalled();
+    return new Call(this.#shared, model, place, shown);
   }
 
-  endTool(toolId: unknown): void {
-    this.#tools.get(toolId)?.();
-    this.#tools.delete(toolId);
+  /** Holds the idle clock, but not for a call that the tool makes. */
+  beginTool(id: unknown): void {
+    this.#shared.listener.refuseIfSignalled();
+    this.#shared.hold.beginTool(id);
   }
 
-  endTools(): void {
-    for (const toolId of this.#tools.keys()) this.endTool(toolId);
+  endTool(id: unknown): void {
+    this.#shared.hold.endTool(id);
   }
 
-  /** What was wrong with the first of the ended calls that has a fault. */
-  fault(): ProviderError | undefined {
-    return [...this.#calls.keys()].map((call) => call.hasEnded && call.fault()).find(isFault);
-  }
-}
-
-export class Call {
-  hasEnded = false;
-  finishReason: string | undefined;
-  wholeText = "";
-  #hasContent = false;
-  #refusal = "";
-  #error: ProviderError | undefined;
-
-  constructor(readonly reply: Reply) {}
-
-  text(text: string): void {
-    if (!text) return;
-    this.#hasContent ||= /[!-\uffff]/.test(text);
-    this.wholeText += text;
-    this.reply.listener.emit(text);
+  /** Ends the tool too. Any value will do, and a hidden call's tool gives no event. */
+  toolResult(id: string, result: ToolResult = {}): void {
+    this.endTool(id);
+    this.#shared.giveResult(id, result);
   }
 
-  /** Reasoning, for example. A keep-alive is no progress. */
-  progress(): void {
-    this.reply.listener.touch();
+  /** For the calls that end from now on. */
+  accept(flaw: Flaw): void {
+    this.#shared.accepted.add(checkWord("accept", flaw, FLAWS));
   }
 
-  /** An answer that is not text, such as a tool call or a picture. */
-  content(): void {
-    this.#hasContent = true;
-    this.progress();
+  /** The framework has an answer of its own for the calls that have failed so far. */
+  forgive(): void {
+    this.#shared.verdict.forgive();
   }
 
-  refusal(text: string): void {
-    this.#refusal += text;
-    if (text) this.progress();
+  /** That of an ended call which no later one has made good. */
+  fault(): unknown {
+    return this.#shared.verdict.fault();
   }
 
-  /** A framework's `normalized` word counts only where the provider's own is unknown here. */
-  finish(reason: string | undefined, normalized?: string): void {
-    if (!reason || classifyFinishReason(this.finishReason)) return;
-    const isKnown = classifyFinishReason(reason) !== "provider_error";
-    this.finishReason = isKnown ? reason : normalized || reason;
+  close(): void {
+    for (const call of this.#shared.openCalls) call.abandon();
+    this.#shared.hold.close();
+    this.#shared.verdict.close();
   }
-
-  fail(error: ProviderError): void {
-    this.#error ??= error;
-  }
-
-  end(): void {
-    this.hasEnded = true;
-  }
-
-  fault(): ProviderError | undefined {
-    if (this.#error) return this.#error;
-    const reason = this.finishReason;
-    const problem = classifyFinishReason(reason, this.#refusal);
-    if (problem) return fault(problem, this.#refusal || `the finish reason was ${reason}`);
-    if (!reason) return fault("provider_error", "the stream ended with no finish reason");
-    if (reason === "pause_turn") {
-      return fault("step_limit", "the provider paused the turn before its answer");
-    }
-    if (!this.#hasContent) return fault("empty_reply", "the model gave no text and no tool call");
-    return undefined;
-  }
-}
-
-function fault(code: string, cause: string): ProviderError {
-  return new ProviderError(`${code}: ${cause}`, undefined, { code });
-}
-
-function isFault(value: unknown): value is ProviderError {
-  return value instanceof ProviderError;
 }

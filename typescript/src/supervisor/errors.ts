@@ -21,6 +21,11 @@ export class RunInterruptedError extends Error {
   }
 }
 
+export function interruptionBy(terminal: RunTerminal): RunInterruptedError {
+  const message = `the run was stopped by ${terminal.kind}/${terminal.source}`;
+  return new RunInterruptedError(message, { terminal });
+}
+
 /** The run ended, but the ledger did not confirm it. `outcome` is what this process knows. */
 export class UnrecordedOutcomeError extends Error {
   static {

@@ -38,6 +38,8 @@ export interface RunOptions {
   deliver?: boolean | undefined;
   /** How many code points the work may emit before the run fails. */
   outputLimit?: number | undefined;
+  /** How many input and output tokens the run and its children may take. */
+  tokenBudget?: number | null | undefined;
 }
 
 const OPTIONS: (keyof RunOptions)[] = [
@@ -53,11 +55,12 @@ const OPTIONS: (keyof RunOptions)[] = [
   "tags",
   "deliver",
   "outputLimit",
+  "tokenBudget",
 ];
 
 export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan {
   checkHook("work", work, "a function that takes the run");
-  const { graceMs = 1000, classify, signal, parent } = checkOptions(options, OPTIONS);
+  const { graceMs = 1000, classify, signal, parent, tokenBudget } = checkOptions(options, OPTIONS);
   if (classify) checkHook("classify", classify, "a function that takes an error");
   if (signal != null && typeof signal.addEventListener !== "function") {
     throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
@@ -76,6 +79,7 @@ export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan
     tags: checkTags(options.tags),
     deliver: checkBoolean("deliver", options.deliver ?? false),
     outputLimit: checkCount("output_limit", options.outputLimit ?? DEFAULT_OUTPUT_LIMIT),
+    tokenBudget: tokenBudget == null ? Infinity : checkCount("token_budget", tokenBudget),
   };
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");

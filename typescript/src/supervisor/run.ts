@@ -6,6 +6,7 @@ import { ContractError } from "../contract/errors.js";
 import { checkText, MAX_VALUE } from "../contract/event.js";
 import { checkJson } from "../contract/json_value.js";
 import { cut, redactError } from "../contract/text.js";
+import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
 import type { Driver } from "./local/driver.js";
 import type { WorkResult } from "./local/work.js";
 import { addEvent, checkSize, Message } from "./message.js";
@@ -74,6 +75,13 @@ export class Run {
     addEvent(this.#driver, "data", undefined, JSON.stringify(fields));
   }
 
+  /** Count one call of a model. Cached and reasoning tokens are parts of the two totals. */
+  addUsage(model: string, counts: TokenCounts = {}): void {
+    const name = checkId("model", model);
+    const tokens = new Tokens(checkOptions(counts, TOKEN_KINDS));
+    this.#driver.count(new Usage({ byModel: { [name]: tokens } }));
+  }
+
   /** Reset the idle clock. */
   touch(): void {
     this.#driver.activity.touch();
@@ -108,6 +116,10 @@ export class Run {
 
   tool_result(id: string, result?: ToolResult): void {
     this.toolResult(id, result);
+  }
+
+  add_usage(model: string, counts?: TokenCounts): void {
+    this.addUsage(model, counts);
   }
 
   request_input(): void {

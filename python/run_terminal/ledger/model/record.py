@@ -16,9 +16,11 @@ from ...contract.checks import (
     check_word,
 )
 from ...contract.errors import ContractError
+from ...contract.outcome import read_retry_after, usage_and_wait
 from ...contract.resolve import Observation
 from ...contract.terminal import STATUS_OF_KIND, RunStatus, RunTerminal, collapse
 from ...contract.times import format_time, parse_time, to_milliseconds
+from ...contract.usage import NO_USAGE, Usage
 from .tags import Tags, check_tags
 
 MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000
@@ -46,6 +48,8 @@ class RunRecord:
     delivery: DeliveryState | None = None
     attempts: int = 0
     delivery_error: str | None = None
+    usage: Usage = field(default=NO_USAGE, repr=False)
+    retry_after: float | None = None
 
     def __setstate__(self, fields: list[Any]) -> None:
         RunRecord.__init__(self, *fields)  # An older pickle has fewer of them.
@@ -74,19 +78,23 @@ class RunRecord:
             "attempts": self.attempts,
             "delivery_error": self.delivery_error,
         }
-        return {
-            "run_id": self.run_id,
-            "key": self.key,
-            "terminal": self.terminal and self.terminal.to_dict(),
-            "status": self.status,
-            "sealed": self.sealed,
-            "created_at": format_time(self.created_at),
-            "started_at": self.started_at and format_time(self.started_at),
-            "updated_at": format_time(self.updated_at),
-            "sealed_at": self.sealed_at and format_time(self.sealed_at),
-            "lease_ms": self.lease_ms,
-            "lease_expires_at": self.lease_expires_at and format_time(self.lease_expires_at),
-        } | {name: value for name, value in extras.items() if value}
+        return (
+            {
+                "run_id": self.run_id,
+                "key": self.key,
+                "terminal": self.terminal and self.terminal.to_dict(),
+                "status": self.status,
+                "sealed": self.sealed,
+                "created_at": format_time(self.created_at),
+                "started_at": self.started_at and format_time(self.started_at),
+                "updated_at": format_time(self.updated_at),
+                "sealed_at": self.sealed_at and format_time(self.sealed_at),
+                "lease_ms": self.lease_ms,
+                "lease_expires_at": self.lease_expires_at and format_time(self.lease_expires_at),
+            }
+            | {name: value for name, value in extras.items() if value}
+            | usage_and_wait(self.usage, self.retry_after)
+        )
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -118,6 +126,8 @@ class RunRecord:
             check_delivery(row.get("delivery")),
             0 if row.get("attempts") is None else check_count("attempts", row["attempts"], 0),
             check_optional_text("delivery_error", row.get("delivery_error")),
+            NO_USAGE if row.get("usage") is None else Usage.from_dict(row["usage"]),
+            read_retry_after(row.get("retry_after_ms")),
         )
 
 

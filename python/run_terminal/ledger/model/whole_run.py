@@ -76,6 +76,8 @@ class WholeRun:
             and then.sealed_at in (None, now.sealed_at)
             and self.history[: len(earlier.history)] == earlier.history
             and then.code in (None, now.code)
+            and then.retry_after in (None, now.retry_after)
+            and _tokens_of(then) <= _tokens_of(now)
             and earlier.output in (None, self.output)
             and self.output_json >= earlier.output_json
             and earlier.event_count in (0, self.event_count)
@@ -139,12 +141,18 @@ def read_consistent_record(row: Any) -> RunRecord:
         raise _inconsistent("lease_expires_at", row.get("lease_expires_at"), expected)
     if record.code and not record.sealed:
         raise _inconsistent("code", record.code, "a code only in a sealed run")
+    if record.retry_after is not None and not record.sealed:
+        raise _inconsistent("retry_after_ms", row["retry_after_ms"], "a value only in a sealed run")
     if record.delivery and not (started and (record.sealed or record.delivery == "owed")):
         expected = "a delivery only in a started run, which stays owed until that is sealed"
         raise _inconsistent("delivery", record.delivery, expected)
     if (error := record.delivery_error) and storable(error) != error:
         raise _inconsistent("delivery_error", error, "text that a ledger can hold (LEDGER-10)")
     return record
+
+
+def _tokens_of(record: RunRecord) -> tuple[int, int]:
+    return record.usage.input_tokens + record.usage.output_tokens, record.usage.unmeasured
 
 
 def _start_of(record: RunRecord) -> tuple[object, ...]:

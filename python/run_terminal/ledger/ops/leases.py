@@ -1,10 +1,12 @@
 """Renews leases, and seals the runs whose leases ran out."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...contract.usage import Usage
 from ..errors import LedgerError
 from ..stores.store import Ask, Step, ids_of, rows_of
-from .rows import Found, read_each, to_record
+from .rows import Found, read_each, to_record, usage_columns
 
 SEAL_EXPIRED = "signal_and_list(expired_of_listed)"
 _PAGE = 500
@@ -15,10 +17,20 @@ class Beat(NamedTuple):
     unrenewed: list[str]  # Their rows were locked or unreadable.
 
 
-def beat(ask: Ask, run_ids: list[str], renew: bool, *first: Step) -> Beat:
+def beat(
+    ask: Ask, run_ids: list[str], renew: bool, usage: Mapping[str, Usage], *first: Step
+) -> Beat:
+    """`usage` is stored with the renewal, for those runs that it has."""
     listed = {"run_ids": run_ids}
     if renew:
-        answers = ask("write", *first, ("renew", listed), ("must_stop", listed))
+        steps = [*first, ("renew", listed), ("must_stop", listed)]
+        if usages := [
+            {"id": each} | usage_columns(usage[each]) for each in run_ids if usage.get(each)
+        ]:
+            steps.append(
+                ("keep_usage", {"run_ids": [each["id"] for each in usages], "usages": usages})
+            )
+        answers = ask("write", *steps)
     else:
         answers = ask("read", ("must_stop", listed))
     return Beat(read_each(to_record, answers["must_stop"]), ids_of(answers["renew"]))

@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from ...contract.json_value import read_json
-from ...contract.outcome import RunOutcome, reason_and_error
+from ...contract.outcome import RunOutcome, read_retry_after, reason_and_error, usage_and_wait
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
+from ...contract.usage import NO_USAGE, Usage
 from ..errors import LedgerError
 from ..model.event_pages import emitted_in, numbered
 from ..model.record import HistoryEntry, RunRecord, check_delivery
@@ -47,6 +48,8 @@ def to_record(row: Row) -> RunRecord:
             row["delivery"] and check_delivery(row["delivery"]),
             row["attempts"] or 0,
             row["delivery_error"],
+            NO_USAGE if row["usage"] is None else Usage.from_dict(json.loads(row["usage"])),
+            read_retry_after(row["retry_after_ms"]),
         )
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
@@ -75,7 +78,13 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
         if text is None and row["log"] and (emitted := emitted_in(row["log"])):
             text, is_cut = storable(emitted, MAX_OUTPUT), len(emitted) > MAX_OUTPUT
         output = read_json("output", text) if is_json else text
-        return RunOutcome(reason, output, error, *named, output_cut=is_cut, output_json=is_json)
+        return RunOutcome(
+            *(reason, output, error, *named),
+            output_cut=is_cut,
+            output_json=is_json,
+            usage=record.usage,
+            retry_after=record.retry_after,
+        )
     except _UNREADABLE as cause:
         raise _corrupt(record.run_id, cause) from None
 
@@ -115,6 +124,11 @@ def tags_column(tags: Tags) -> str | None:
     return to_json(tags) if tags else None
 
 
+def usage_columns(usage: Usage, retry_after: float | None = None) -> dict[str, object]:
+    columns = usage_and_wait(usage, retry_after)
+    return columns | {"usage": to_json(columns["usage"])} if usage else columns
+
+
 def tag_rows(run_id: str, tags: Tags, token: int | None = None) -> list[Bindings]:
     run = {"run_id": run_id, "token": token}
     return [run | {"name": name, "value": value} for name, value in tags.items()]
@@ -144,6 +158,7 @@ def run_columns(run: WholeRun) -> Bindings:
         "output_is_json": 1 if run.output_json else None,
         "keep_events_ms": run.keep_events_ms,
         "event_count": run.event_count or None,
+        **usage_columns(record.usage, record.retry_after),
     }
 
 

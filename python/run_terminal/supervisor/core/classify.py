@@ -6,7 +6,7 @@ from typing import Any
 
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.terminal import RunTerminal, check_terminal
-from ...contract.thrown import code_of, describe, message_of, reason_of, type_names
+from ...contract.thrown import code_of, describe, message_of, reason_of, retry_after_of, type_names
 from ...ledger.model.signals import stop_signal
 from .signals import BUDGET_SPENT
 from .triggers import WorkEnded
@@ -24,7 +24,7 @@ _TERMINAL_OF_REASON = {
 
 def judge_result(result: Any) -> WorkEnded:
     if isinstance(result, RunOutcome):
-        return WorkEnded(_terminal_of(result), result.output, result.code)
+        return WorkEnded(_terminal_of(result), result.output, result.code, None, result.retry_after)
     if isinstance(result, RunTerminal):
         return WorkEnded(result)
     return WorkEnded(COMPLETED, result)
@@ -44,7 +44,7 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
         detail = f"{message_of(error)} (and classify failed: {message_of(hook_error)})"
         return WorkEnded(_failure(detail), code=code)
     if strict or (reason := reason_of(error)) == "failed":
-        return WorkEnded(_failure(message_of(error)), code=code)
+        return WorkEnded(_failure(message_of(error)), code=code, retry_after=retry_after_of(error))
     return WorkEnded(_TERMINAL_OF_REASON[reason], code=code, note=_failure(describe(error)))
 
 
@@ -60,7 +60,7 @@ def _obey(said: RunTerminal | RunOutcome, code: str) -> WorkEnded:
     ending = judge_result(said if isinstance(said, RunOutcome) else check_terminal(said))
     if ending.terminal.kind == "ok":
         return ending
-    return WorkEnded(ending.terminal, code=ending.code or code)
+    return WorkEnded(ending.terminal, code=ending.code or code, retry_after=ending.retry_after)
 
 
 def _terminal_of(outcome: RunOutcome) -> RunTerminal:

@@ -30,7 +30,7 @@ from . import effects as do
 from . import triggers as on
 from .outcome import code_and_result
 from .plan import Plan
-from .signals import BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED
+from .signals import BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED, TOKEN_BUDGET
 from .state import LedgerTiming, Phase, State
 
 _WORK_IS_GOING: tuple[Phase, ...] = ("working", "recording", "grace")
@@ -52,7 +52,8 @@ def first_state(plan: Plan, ledger: LedgerTiming | None, now: float, *, is_behin
     may_be_behind = plan.key is not None and (is_behind or ledger is not None)
     supersedes = may_be_behind and plan.if_busy in ("supersede", "take_over")
     must_wait = may_be_behind and plan.queues
-    return State(plan.idle_timeout, plan.grace, ledger, supersedes, must_wait, now + plan.timeout)
+    given = (plan.idle_timeout, plan.grace, ledger, supersedes, must_wait)
+    return State(*given, budget_at=now + plan.timeout, token_budget=plan.token_budget)
 
 
 def step(
@@ -245,6 +246,13 @@ def _release_budget(run: State, _: on.BudgetReleased, moment: _Moment) -> None:
         run.budget_at, run.budget_left = moment.now + run.budget_left, inf
 
 
+def _count_tokens(run: State, trigger: on.TokensUsed, moment: _Moment) -> None:
+    run.usage += trigger.usage
+    is_over = run.usage.input_tokens + run.usage.output_tokens > run.token_budget
+    if is_over and run.phase in _TAKES_SIGNALS:
+        _signal(run, on.Signal(TOKEN_BUDGET), moment)
+
+
 def _allow_for_lateness(run: State, deadline: float, moment: _Moment) -> float | None:
     """What kept the timer waiting may have kept the ledger's answer waiting too. It counts once."""
     assert run.ledger
@@ -357,6 +365,7 @@ TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.BudgetHeld: (_WORK_IS_GOING, _hold_budget),
     on.BudgetReleased: (_WORK_IS_GOING, _release_budget),
     on.InputRequested: ((*_WORK_IS_GOING, "joining"), _want_input),
+    on.TokensUsed: ((*_WORK_IS_GOING, "joining"), _count_tokens),
     on.ChildEnded: ((*_WORK_IS_GOING, "joining"), _drop_child),
     on.WorkEnded: (_WORK_IS_GOING, _end_work),
     on.Sealed: (("sealing",), _confirm),

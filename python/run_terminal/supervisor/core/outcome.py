@@ -7,7 +7,7 @@ from ...contract.merge import merge_run_terminal
 from ...contract.outcome import RunOutcome, reason_and_error
 from ...contract.terminal import RunTerminal, is_sticky
 from ...ledger.model.signals import as_stored
-from .signals import OUTPUT_LIMIT
+from .signals import OUTPUT_LIMIT, TOKEN_BUDGET
 from .state import State
 
 
@@ -21,19 +21,29 @@ def outcome_of(
         output = emitted()
     reason, error = reason_and_error(terminal)
     code = code if stands else None
-    rest = (terminal, run_id, code, run.is_abandoned)
-    is_json = is_json_result(output)
-    return RunOutcome(reason, output, error, *rest, exception=raised, output_json=is_json)
+    return RunOutcome(
+        *(reason, output, error, terminal, run_id, code, run.is_abandoned),
+        exception=raised,
+        output_json=is_json_result(output),
+        usage=run.usage,
+        retry_after=retry_after_of(run) if stands else None,
+    )
 
 
 def code_and_result(run: State) -> tuple[str | None, str | None]:
     """Those that go with the run's terminal, if that stands."""
     if run.terminal is OUTPUT_LIMIT:
         return "output_limit", None
+    if run.terminal is TOKEN_BUDGET:
+        return "token_budget", None
     if not (own := run.own_ending):
         return None, None
     is_waiting = run.wants_input and own.terminal.kind == "ok"
     return "input_required" if is_waiting else own.code, own.result
+
+
+def retry_after_of(run: State) -> float | None:
+    return run.own_ending.retry_after if run.own_ending else None
 
 
 def _ending(run: State, terminal: RunTerminal) -> RunTerminal:

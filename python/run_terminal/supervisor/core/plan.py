@@ -26,6 +26,7 @@ class Plan:
     tags: Tags
     deliver: bool
     output_limit: int
+    token_budget: float
     context: Context = field(default_factory=copy_context)
 
     @property

@@ -4,6 +4,7 @@ from ...contract.terminal import RunTerminal
 from ...ledger.model.signals import stop_signal
 
 BUDGET_SPENT = RunTerminal("timeout", "run_budget")
+TOKEN_BUDGET = RunTerminal("timeout", "run_budget", "its tokens passed the budget")
 IDLE = RunTerminal("timeout", "idle", "no activity within the idle timeout")
 LEASE_LOST = RunTerminal("timeout", "idle", "lease lost")
 OUTPUT_LIMIT = RunTerminal("failed", "provider", "its output passed the limit")

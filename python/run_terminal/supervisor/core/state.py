@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 from ...contract.terminal import RunTerminal
+from ...contract.usage import NO_USAGE, Usage
 from .triggers import WorkEnded
 
 Phase = Literal[
@@ -56,6 +57,9 @@ class State:
     budget_left: float = inf  # While it is held.
     was_late: bool = False  # The timer was, so the ledger has been given more time.
     retry_until: float = inf
+
+    usage: Usage = NO_USAGE
+    token_budget: float = inf
 
     # The ending as this process sees it.
     terminal: RunTerminal | None = None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...contract.terminal import RunTerminal
+from ...contract.usage import Usage
 
 
 class Trigger:
@@ -82,10 +83,18 @@ class WorkEnded(Trigger):
     result: str | None = None
     code: str | None = None
     note: RunTerminal | None = None  # Its error, where only the name made that no failure.
+    retry_after: float | None = None
 
 
 class InputRequested(Trigger):
     """The work says that a person must answer."""
+
+
+@dataclass(slots=True)
+class TokensUsed(Trigger):
+    """By the work, or by a run below it."""
+
+    usage: Usage
 
 
 class Interrupted(Trigger):

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from ...contract.usage import NO_USAGE, Usage
 from ...ledger.errors import LedgerError
 from ...ledger.model.record import RunRecord
 from ..core import triggers as on
@@ -21,6 +22,7 @@ class Leases:
         self._sweep = Sweep(self._leased)
         self._renewed_at = -inf
         self._overdue: list[str] = []  # The last renewal had to pass these over.
+        self._usage_stored: dict[str, Usage] = {}
         self._version_read: object = None
         self._poll = Poll(
             scheduler, "a heartbeat", self._beat, self._leased.__contains__, goes_first=True
@@ -36,6 +38,7 @@ class Leases:
     def drop(self, run: OwnedRun) -> None:
         if self._leased.get(run.plan.run_id) is run:
             del self._leased[run.plan.run_id]
+            self._usage_stored.pop(run.plan.run_id, None)
             self._poll.set_active(bool(self._leased))
 
     def share(self, record: RunRecord) -> None:
@@ -71,16 +74,29 @@ class Leases:
         unrenewed: list[str] = []
         for first in range(0, len(run_ids), _PAGE):
             page = run_ids[first : first + _PAGE]
-            beat = self._scheduler.connection.beat(page, renew_at is not None)
+            usage = {} if renew_at is None else self._new_usage(page)
+            beat = self._scheduler.connection.beat(page, renew_at is not None, usage)
             unrenewed += beat.unrenewed
             with dispatch:
                 for found in beat.must_stop.values():
                     self.share(found) if isinstance(found, RunRecord) else unreadable.append(found)
                 if renew_at is not None:
-                    self._extend(page, set(beat.unrenewed), renew_at + self._scheduler.timing.lease)
+                    until = renew_at + self._scheduler.timing.lease
+                    self._extend(page, set(beat.unrenewed), until, usage)
         return unrenewed
 
-    def _extend(self, run_ids: list[str], but: set[str], until: float) -> None:
+    def _new_usage(self, run_ids: list[str]) -> dict[str, Usage]:
+        runs = filter(None, map(self._leased.get, run_ids))
+        used = ((run.plan.run_id, run.state.usage) for run in runs)
+        return {
+            each: now for each, now in used if now is not self._usage_stored.get(each, NO_USAGE)
+        }
+
+    def _extend(
+        self, run_ids: list[str], but: set[str], until: float, usage: dict[str, Usage]
+    ) -> None:
         for run_id in run_ids:
             if run_id not in but and (run := self._leased.get(run_id)):
                 run.send(on.Leased(until))
+                if run_id in usage:
+                    self._usage_stored[run_id] = usage[run_id]

@@ -22,6 +22,7 @@ from ...ledger.outages import is_outage
 from ..core import triggers as on
 from ..core.effects import StoreSeal
 from ..core.machine import no_answer
+from ..core.outcome import retry_after_of
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters
@@ -192,6 +193,7 @@ class SealRequest(_OfARun):
             run.transcript.length,
         )
         self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *rest)
+        self._seal.usage, self._seal.retry_after = run.state.usage, retry_after_of(run.state)
         self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
     def word(self, now: float) -> Write:

@@ -12,6 +12,7 @@ from math import inf
 
 from ...contract.json_value import is_json_result, json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
+from ...contract.usage import Usage
 from ...ledger.model.signals import SUPERSEDED
 from ..core import effects as do
 from ..core import triggers as on
@@ -24,6 +25,7 @@ from ..durable.requests import Kept
 from ..durable.session import Session
 from ..errors import unrecorded
 from ..runtime.blocking import background_loop
+from ..runtime.clock import CallLater, Cancel
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters, call_on, call_soon_on, tenants_of
@@ -43,6 +45,7 @@ class Host:
     registry: "Registry[Driver]"
     session: Session | None
     now: Callable[[], float]
+    call_later: CallLater
     keeps_output: bool
     strict: bool
     make_run: "Callable[[Driver], object]"  # What the work is given.
@@ -65,7 +68,7 @@ class Driver:
         self.answer: RunOutcome | Exception | None = None
         self._host = host
         self._children: dict[Driver, None] = {}
-        self._timer: asyncio.TimerHandle | None = None
+        self._cancel_timer: Cancel | None = None
         self._reply: do.Answer | do.Refuse | None = None  # Until it is concluded.
         self._waiters = Waiters()
         self._tenants = tenants_of(loop)
@@ -94,6 +97,11 @@ class Driver:
     def is_first_of_key(self) -> bool:
         return self._host.registry.first_of_key(self.plan.key) is self
 
+    def count(self, usage: Usage) -> None:
+        with dispatch:
+            for each in self.lineage():
+                each.send(on.TokensUsed(usage))
+
     def mind_the_limit(self) -> None:
         if self.transcript.room < 0:
             self.send(on.Signal(OUTPUT_LIMIT))
@@ -114,7 +122,8 @@ class Driver:
     def outlive_loop(self) -> None:
         async def end_elsewhere() -> None:
             with dispatch:
-                self.loop, self._timer, self.has_caller = asyncio.get_running_loop(), None, False
+                self.loop, self.has_caller = asyncio.get_running_loop(), False
+                self._cancel_timer = None
                 can_end = self.work.move_to(self.loop)
                 self.send(on.Signal(SHUTDOWN))
                 if not can_end:
@@ -176,10 +185,10 @@ class Driver:
         return Kept(emitted)
 
     def _set_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        delay = self.state.timer_at - self._host.now()
-        self._timer = self.loop.call_later(delay, self._ring) if delay < inf else None
+        if self._cancel_timer:
+            self._cancel_timer()
+        delay, call_later = self.state.timer_at - self._host.now(), self._host.call_later
+        self._cancel_timer = call_later(self.loop, delay, self._ring) if delay < inf else None
 
     def _ring(self, rounds_left: int = _LAST_ROUNDS) -> None:
         if self.state.phase == "grace" and rounds_left:

@@ -1,5 +1,6 @@
 """Monotonic time, and timers that do not depend on any event loop. Tests can replace both."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Protocol
 from .log import warn
 
 Cancel = Callable[[], object]
+CallLater = Callable[[asyncio.AbstractEventLoop, float, Callable[[], None]], Cancel]
 
 
 class Clock(Protocol):
@@ -15,6 +17,15 @@ class Clock(Protocol):
 
     def after(self, delay: float, callback: Callable[[], None]) -> Cancel:
         """Call back once, after this many seconds, on a thread that the callback may block."""
+
+
+def call_later_of(clock: Clock) -> CallLater:
+    """A run's timer is its event loop's, unless the clock has a `call_later` to take it over."""
+    return getattr(clock, "call_later", _on_the_loop)
+
+
+def _on_the_loop(loop: asyncio.AbstractEventLoop, delay: float, call: Callable[[], None]) -> Cancel:
+    return loop.call_later(delay, call).cancel
 
 
 class ThreadClock:

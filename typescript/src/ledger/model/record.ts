@@ -12,6 +12,7 @@ import {
   checkWord,
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
+import { readRetryAfter, usageAndWait } from "../../contract/outcome.js";
 import { Observation, type ObservationDict } from "../../contract/resolve.js";
 import {
   collapse,
@@ -21,6 +22,7 @@ import {
   type TerminalDict,
 } from "../../contract/terminal.js";
 import { parseTime } from "../../contract/times.js";
+import { NO_USAGE, Usage, type UsageDict } from "../../contract/usage.js";
 import type { EventRow } from "./event_pages.js";
 import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
@@ -47,6 +49,8 @@ export type LedgerRow = {
   delivery?: DeliveryState;
   attempts?: number;
   delivery_error?: string;
+  usage?: UsageDict;
+  retry_after_ms?: number;
   /** This and the rest are only in an export. */
   turn?: number;
   output?: string;
@@ -84,6 +88,8 @@ export class RunRecord {
     readonly delivery: DeliveryState | null = null,
     readonly attempts = 0,
     readonly deliveryError: string | null = null,
+    readonly usage: Usage = NO_USAGE,
+    readonly retryAfterMs: number | null = null,
   ) {
     this.status = terminal && collapse(terminal);
     this.sealed = sealedAt !== null;
@@ -122,6 +128,8 @@ export class RunRecord {
       checkDelivery(row.delivery),
       checkCount("attempts", row.attempts ?? 0, 0),
       checkOptionalText("delivery_error", row.delivery_error),
+      row.usage == null ? NO_USAGE : Usage.fromDict(row.usage),
+      readRetryAfter(row.retry_after_ms),
     );
   }
 
@@ -144,6 +152,7 @@ export class RunRecord {
       ...(this.delivery && { delivery: this.delivery }),
       ...(this.attempts > 0 && { attempts: this.attempts }),
       ...(this.deliveryError && { delivery_error: this.deliveryError }),
+      ...usageAndWait(this),
     };
   }
 

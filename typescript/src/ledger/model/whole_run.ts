@@ -74,6 +74,8 @@ export class WholeRun {
       (then.sealedAt === null || same(now.sealedAt, then.sealedAt)) &&
       same(this.history.slice(0, earlier.history.length), earlier.history) &&
       [null, now.code].includes(then.code) &&
+      [null, now.retryAfterMs].includes(then.retryAfterMs) &&
+      (tokensOf(now) - tokensOf(then) || now.usage.unmeasured - then.usage.unmeasured) >= 0 &&
       [null, this.output].includes(earlier.output) &&
       this.outputJson >= earlier.outputJson &&
       [0, this.eventCount].includes(earlier.eventCount) &&
@@ -153,6 +155,9 @@ function readConsistentRecord(row: LedgerRow): RunRecord {
   }
   const { code, sealed, delivery, deliveryError } = record;
   if (code && !sealed) throw inconsistent("code", code, "a code only in a sealed run");
+  if (record.retryAfterMs !== null && !sealed) {
+    throw inconsistent("retry_after_ms", record.retryAfterMs, "a value only in a sealed run");
+  }
   if (delivery && !(started && (sealed || delivery === "owed"))) {
     const expected = "a delivery only in a started run, which stays owed until that is sealed";
     throw inconsistent("delivery", delivery, expected);
@@ -161,6 +166,10 @@ function readConsistentRecord(row: LedgerRow): RunRecord {
     throw inconsistent("delivery_error", deliveryError, "text that a ledger can hold (LEDGER-10)");
   }
   return record;
+}
+
+function tokensOf({ usage }: RunRecord): number {
+  return usage.inputTokens + usage.outputTokens;
 }
 
 function startOf(record: RunRecord): unknown[] {

@@ -1,8 +1,9 @@
 /** Renews leases, and seals the runs whose leases ran out. */
 
 import { compareCodePoints } from "../../contract/text.js";
+import { NO_USAGE, type Usage } from "../../contract/usage.js";
 import { type Ask, idsOf, rowsOf, type Step } from "../stores/store.js";
-import { type Found, readEach, toRecord } from "./rows.js";
+import { type Found, readEach, toRecord, usageColumns } from "./rows.js";
 
 const PAGE = 500;
 export const SEAL_EXPIRED = "signal_and_list(expired_of_listed)";
@@ -13,20 +14,30 @@ export interface Beat {
   unrenewed: string[];
 }
 
+/** `usage` is stored with the renewal, for those runs that it has. */
 export async function beat(
   ask: Ask,
   run_ids: string[],
   renew: boolean,
+  usage: Map<string, Usage>,
   ...first: Step[]
 ): Promise<Beat> {
   const mustStop: Step = ["must_stop", { run_ids }];
   const answers = await (renew
-    ? ask("write", [...first, ["renew", { run_ids }], mustStop])
+    ? ask("write", [...first, ["renew", { run_ids }], mustStop, ...keepUsage(run_ids, usage)])
     : ask("read", [mustStop]));
   return {
     mustStop: [...readEach(toRecord, answers("must_stop")).values()],
     unrenewed: idsOf(answers("renew")),
   };
+}
+
+function keepUsage(runIds: string[], usage: Map<string, Usage>): Step[] {
+  const usages = runIds.flatMap((id) => {
+    const columns = usageColumns({ usage: usage.get(id) ?? NO_USAGE });
+    return columns.usage ? { id, usage: columns.usage } : [];
+  });
+  return usages.length > 0 ? [["keep_usage", { run_ids: usages.map(({ id }) => id), usages }]] : [];
 }
 
 export async function expiredPages(ask: Ask): Promise<string[][]> {

@@ -1,10 +1,16 @@
 /** Converts between records and the columns of the tables. */
 
 import { readJson } from "../../contract/json_value.js";
-import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
+import {
+  RunOutcome,
+  readRetryAfter,
+  reasonAndError,
+  usageAndWait,
+} from "../../contract/outcome.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
+import { NO_USAGE, Usage } from "../../contract/usage.js";
 import { LedgerError } from "../errors.js";
 import { emittedIn, numbered } from "../model/event_pages.js";
 import { checkDelivery, HistoryEntry, RunRecord } from "../model/record.js";
@@ -35,6 +41,8 @@ export function toRecord(row: Row): RunRecord {
         checkDelivery(row.delivery),
         (row.attempts as number | null) ?? 0,
         row.delivery_error as string | null,
+        row.usage === null ? NO_USAGE : Usage.fromDict(JSON.parse(row.usage as string)),
+        readRetryAfter(row.retry_after_ms),
       ),
   );
 }
@@ -55,7 +63,7 @@ export function readEach<T>(read: (row: Row) => T, rows: Row[]): Map<string, T |
 
 /** From a row of `select_outcomes`, and its record if that has been read already. */
 export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
-  const { runId, sealed, terminal, code } = record;
+  const { runId, sealed, terminal, code, usage, retryAfterMs } = record;
   if (!(sealed && terminal)) return null;
   const [reason, error] = reasonAndError(terminal);
   return readingRun(runId, () => {
@@ -64,7 +72,8 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
     const outputJson = Boolean(row.output_is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
-    return new RunOutcome({ reason, output, error, terminal, runId, code, outputCut, outputJson });
+    const kept = { output, outputCut, outputJson, usage, retryAfterMs };
+    return new RunOutcome({ reason, error, terminal, runId, code, ...kept });
   });
 }
 
@@ -102,6 +111,11 @@ export function tagsColumn(tags: Tags): string | undefined {
   return Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined;
 }
 
+export function usageColumns(given: Parameters<typeof usageAndWait>[0]): Bindings {
+  const { usage, retry_after_ms } = usageAndWait(given);
+  return { usage: usage && JSON.stringify(usage), retry_after_ms };
+}
+
 export function tagRows(runId: string, tags: Tags, token?: number): Bindings[] {
   return Object.entries(tags).map(([name, value]) => ({ run_id: runId, token, name, value }));
 }
@@ -131,6 +145,7 @@ export function runColumns(run: WholeRun): Bindings {
     output_is_json: run.outputJson ? 1 : null,
     keep_events_ms: run.keepEventsMs,
     event_count: run.eventCount || null,
+    ...usageColumns(record),
   };
 }
 

@@ -2,7 +2,7 @@
 
 import { RunOutcome, SHUTDOWN } from "../../contract/outcome.js";
 import { checkTerminal, RunTerminal } from "../../contract/terminal.js";
-import { codeOf, describe, messageOf, reasonOf } from "../../contract/thrown.js";
+import { codeOf, describe, messageOf, reasonOf, retryAfterOf } from "../../contract/thrown.js";
 import { stopSignal } from "../../ledger/model/signals.js";
 import { BUDGET_SPENT } from "./signals.js";
 import type { OwnEnding } from "./triggers.js";
@@ -19,7 +19,8 @@ const TERMINAL_OF_REASON = {
 
 export function judgeResult(result: unknown): OwnEnding {
   if (result instanceof RunOutcome) {
-    return { terminal: terminalOf(result), result: result.output, code: result.code };
+    const { output, code, retryAfterMs } = result;
+    return { terminal: terminalOf(result), result: output, code, retryAfterMs };
   }
   if (result instanceof RunTerminal) return { terminal: result };
   return { terminal: COMPLETED, result: (result as string | null) ?? undefined };
@@ -39,7 +40,9 @@ export function judgeError(
     return { terminal: failure(detail), code };
   }
   const reason = strict ? "failed" : reasonOf(thrown);
-  if (reason === "failed") return { terminal: failure(messageOf(thrown)), code };
+  if (reason === "failed") {
+    return { terminal: failure(messageOf(thrown)), code, retryAfterMs: retryAfterOf(thrown) };
+  }
   return { terminal: TERMINAL_OF_REASON[reason], code, note: failure(describe(thrown)) };
 }
 
@@ -53,7 +56,11 @@ function obey(said: RunTerminal | RunOutcome, code: string): OwnEnding {
       ? judgeResult(new RunOutcome(said as RunOutcome))
       : { terminal: checkTerminal(said) };
   if (ending.terminal.kind === "ok") return ending;
-  return { terminal: ending.terminal, code: ending.code ?? code };
+  return {
+    terminal: ending.terminal,
+    code: ending.code ?? code,
+    retryAfterMs: ending.retryAfterMs,
+  };
 }
 
 function terminalOf({ terminal, reason, error }: RunOutcome): RunTerminal {

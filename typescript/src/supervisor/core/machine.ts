@@ -21,11 +21,12 @@
 
 import { mergeRunTerminal } from "../../contract/merge.js";
 import type { RunTerminal } from "../../contract/terminal.js";
+import { addUsage } from "../../contract/usage.js";
 import { LedgerError } from "../../ledger/errors.js";
 import type { Effect, Reply } from "./effects.js";
 import { codeAndResult } from "./outcome.js";
 import { type Plan, queues } from "./plan.js";
-import { BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED } from "./signals.js";
+import { BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED, TOKEN_BUDGET } from "./signals.js";
 import { type LedgerTiming, newState, type Phase, type State } from "./state.js";
 import type { Signal, Trigger } from "./triggers.js";
 
@@ -53,6 +54,7 @@ export function firstState(
     supersedes: mayBeBehind && (plan.ifBusy === "supersede" || plan.ifBusy === "take_over"),
     mustWait: mayBeBehind && queues(plan),
     budgetAt: now + plan.timeoutMs,
+    tokenBudget: plan.tokenBudget,
   });
 }
 
@@ -238,6 +240,12 @@ function releaseBudget(run: State, _: unknown, moment: Moment): void {
   run.budgetLeft = Infinity;
 }
 
+function countTokens(run: State, trigger: Of<"TokensUsed">, moment: Moment): void {
+  run.usage = addUsage(run.usage, trigger.usage);
+  const isOver = run.usage.inputTokens + run.usage.outputTokens > run.tokenBudget;
+  if (isOver && TAKES_SIGNALS.includes(run.phase)) signal(run, { terminal: TOKEN_BUDGET }, moment);
+}
+
 /** What kept the timer waiting may have kept the ledger's answer waiting too. It counts once. */
 function allowForLateness(run: State, deadline: number, { now }: Moment): number | undefined {
   const { tick, timeout } = run.ledger as LedgerTiming;
@@ -348,6 +356,7 @@ export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<T
   BudgetHeld: [WORK_IS_GOING, holdBudget],
   BudgetReleased: [WORK_IS_GOING, releaseBudget],
   InputRequested: [[...WORK_IS_GOING, "joining"], wantInput],
+  TokensUsed: [[...WORK_IS_GOING, "joining"], countTokens],
   ChildEnded: [[...WORK_IS_GOING, "joining"], dropChild],
   WorkEnded: [WORK_IS_GOING, endWork],
   Sealed: [["sealing"], confirm],

@@ -5,7 +5,7 @@ import { mergeRunTerminal } from "../../contract/merge.js";
 import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
 import { isSticky, type RunTerminal } from "../../contract/terminal.js";
 import { asStored } from "../../ledger/model/signals.js";
-import { OUTPUT_LIMIT } from "./signals.js";
+import { OUTPUT_LIMIT, TOKEN_BUDGET } from "./signals.js";
 import type { State } from "./state.js";
 import type { OwnEnding } from "./triggers.js";
 
@@ -29,6 +29,8 @@ export function outcomeOf(
     runId,
     code: stands ? code : undefined,
     abandoned: run.isAbandoned,
+    usage: run.usage,
+    retryAfterMs: stands ? run.ownEnding?.retryAfterMs : undefined,
     exception,
   });
 }
@@ -36,6 +38,7 @@ export function outcomeOf(
 /** Those that go with the run's terminal, if that stands. */
 export function codeAndResult(run: State): Pick<OwnEnding, "code" | "result"> {
   if (run.terminal === OUTPUT_LIMIT) return { code: "output_limit" };
+  if (run.terminal === TOKEN_BUDGET) return { code: "token_budget" };
   const own = run.ownEnding;
   const isWaiting = run.wantsInput && own?.terminal.kind === "ok";
   return { code: isWaiting ? "input_required" : own?.code, result: own?.result };

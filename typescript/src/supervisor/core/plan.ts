@@ -21,6 +21,7 @@ export interface Plan {
   tags: Tags;
   deliver: boolean;
   outputLimit: number;
+  tokenBudget: number;
 }
 
 export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {

@@ -6,6 +6,10 @@ import { stopSignal } from "../../ledger/model/signals.js";
 const idle = (detail: string) => new RunTerminal({ kind: "timeout", source: "idle", detail });
 
 export const BUDGET_SPENT = new RunTerminal({ kind: "timeout", source: "run_budget" });
+export const TOKEN_BUDGET = new RunTerminal({
+  ...BUDGET_SPENT,
+  detail: "its tokens passed the budget",
+});
 export const IDLE = idle("no activity within the idle timeout");
 export const LEASE_LOST = idle("lease lost");
 export const OUTPUT_LIMIT = new RunTerminal({

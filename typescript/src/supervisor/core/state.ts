@@ -1,6 +1,7 @@
 /** What the state machine knows of a run. Times are on the supervisor's clock. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
+import { NO_USAGE } from "../../contract/usage.js";
 import type { OwnEnding } from "./triggers.js";
 
 export type Phase =
@@ -27,12 +28,14 @@ interface Given {
   supersedes: boolean;
   mustWait: boolean;
   budgetAt: number;
+  tokenBudget: number;
 }
 
 /** `step` changes only its own copy, so a state that it has returned never changes. */
 export type State = ReturnType<typeof newState>;
 
-export function newState({ idleTimeout, grace, ledger, supersedes, mustWait, budgetAt }: Given) {
+export function newState(given: Given) {
+  const { idleTimeout, grace, ledger, supersedes, mustWait, budgetAt, tokenBudget } = given;
   return {
     // What the run was given.
     idleTimeout,
@@ -53,6 +56,9 @@ export function newState({ idleTimeout, grace, ledger, supersedes, mustWait, bud
     budgetLeft: Infinity, // While it is held.
     wasLate: false, // The timer was, so the ledger has been given more time.
     retryUntil: Infinity,
+
+    usage: NO_USAGE,
+    tokenBudget,
 
     // The ending as this process sees it.
     terminal: undefined as RunTerminal | undefined,

@@ -1,6 +1,7 @@
 /** What goes into the state machine: things that have happened to a run. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
+import type { Usage } from "../../contract/usage.js";
 
 /** A terminal from outside the work. `isPromised` if someone may be told that it stands. */
 export type Signal = { type: "Signal"; terminal: RunTerminal; isPromised?: boolean };
@@ -12,6 +13,7 @@ export interface OwnEnding {
   code?: string | undefined;
   /** Its error, where only the name made that no failure. */
   note?: RunTerminal | undefined;
+  retryAfterMs?: number | undefined;
 }
 
 export type Trigger =
@@ -39,6 +41,8 @@ export type Trigger =
   | ({ type: "WorkEnded" } & OwnEnding)
   /** The work says that a person must answer. */
   | { type: "InputRequested" }
+  /** By the work, or by a run below it. */
+  | { type: "TokensUsed"; usage: Usage }
   /** The interruption has reached the work, which a busy event loop may have delayed. */
   | { type: "Interrupted" }
   /** A pause that holds the budget has begun. */

@@ -1,5 +1,6 @@
 /** Renews the leases of a supervisor's runs, and brings them the signals that others have stored. */
 
+import { NO_USAGE, type Usage } from "../../contract/usage.js";
 import type { RunRecord } from "../../ledger/model/record.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { OwnedRun } from "./owned.js";
@@ -16,6 +17,7 @@ export class Leases {
   #renewedAt = -Infinity;
   /** The last renewal had to pass these over. */
   #overdue: string[] = [];
+  readonly #usageStored = new WeakMap<OwnedRun, Usage>();
   #versionRead: unknown;
 
   constructor(private readonly scheduler: Scheduler) {
@@ -81,26 +83,36 @@ export class Leases {
     const passedOver: string[] = [];
     for (let first = 0; first < runIds.length; first += PAGE) {
       const page = runIds.slice(first, first + PAGE);
-      const { mustStop, unrenewed } = await this.scheduler.connection.beat(
-        page,
-        renewAt !== undefined,
-      );
+      const { connection, timing } = this.scheduler;
+      const usage = this.#newUsage(renewAt === undefined ? [] : page);
+      const { mustStop, unrenewed } = await connection.beat(page, renewAt !== undefined, usage);
       passedOver.push(...unrenewed);
       dispatch(() => {
         for (const found of mustStop) {
           if (found instanceof Error) unreadable.push(found);
           else this.share(found);
         }
-        if (renewAt !== undefined)
-          this.#extend(page, new Set(unrenewed), renewAt + this.scheduler.timing.lease);
+        if (renewAt === undefined) return;
+        this.#extend(page, new Set(unrenewed), renewAt + timing.lease, usage);
       });
     }
     return passedOver;
   }
 
-  #extend(runIds: string[], but: Set<string>, until: number): void {
+  #newUsage(runIds: string[]): Map<string, Usage> {
+    const runs = runIds.flatMap((runId) => this.#leased.get(runId) ?? []);
+    const changed = runs.filter(
+      (run) => run.state.usage !== (this.#usageStored.get(run) ?? NO_USAGE),
+    );
+    return new Map(changed.map((run) => [run.plan.runId, run.state.usage]));
+  }
+
+  #extend(runIds: string[], but: Set<string>, until: number, usage: Map<string, Usage>): void {
     for (const runId of runIds) {
-      if (!but.has(runId)) this.#leased.get(runId)?.send({ type: "Leased", until });
+      const [run, stored] = [this.#leased.get(runId), usage.get(runId)];
+      if (!run || but.has(runId)) continue;
+      run.send({ type: "Leased", until });
+      if (stored) this.#usageStored.set(run, stored);
     }
   }
 }

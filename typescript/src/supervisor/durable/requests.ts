@@ -193,7 +193,13 @@ export class SealRequest extends OfARun implements Request {
 
   constructor(parts: Parts, run: OwnedRun, { terminal, note, code }: StoreSeal, kept: Kept = {}) {
     super(parts, run);
-    const ending = { terminal, note, code, eventCount: run.transcript.length, ...kept };
+    const { usage, ownEnding } = run.state;
+    const counts = {
+      eventCount: run.transcript.length,
+      usage,
+      retryAfterMs: ownEnding?.retryAfterMs,
+    };
+    const ending = { terminal, note, code, ...counts, ...kept };
     this.#seal = { type: "signal", runId: run.plan.runId, isKnown: true, seals: true, ...ending };
     this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }

@@ -5,6 +5,7 @@
 
 import { isJsonResult } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
+import type { Usage } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { judgeError, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
@@ -91,6 +92,12 @@ export class Driver {
 
   get isFirstOfKey(): boolean {
     return this.host.registry.firstOfKey(this.plan.key) === this;
+  }
+
+  count(usage: Usage): void {
+    dispatch(() => {
+      for (const each of this.lineage()) each.send({ type: "TokensUsed", usage });
+    });
   }
 
   mindTheLimit(): void {

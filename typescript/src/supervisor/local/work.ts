@@ -2,7 +2,7 @@
 
 import type { RunOutcome } from "../../contract/outcome.js";
 import type { RunTerminal } from "../../contract/terminal.js";
-import { RunInterruptedError } from "../errors.js";
+import { interruptionBy } from "../errors.js";
 import { callHook } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
 
@@ -59,8 +59,7 @@ export class Work {
     this.#addPart();
     queueMicrotask(() => {
       onArrival();
-      const message = `the run was stopped by ${terminal.kind}/${terminal.source}`;
-      this.controller.abort(new RunInterruptedError(message, { terminal }));
+      this.controller.abort(interruptionBy(terminal));
       for (const callback of this.#callbacks) callback();
       this.#finishPart();
     });

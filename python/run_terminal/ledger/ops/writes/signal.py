@@ -7,8 +7,10 @@ from typing import Any, Self
 
 from ....contract.terminal import RunTerminal
 from ....contract.text import MAX_OUTPUT, storable
+from ....contract.usage import NO_USAGE, Usage
 from ...model.signals import as_stored
 from ...stores.store import Answers, Ask, Step
+from ..rows import usage_columns
 from .write import Answer, Records, Write, just
 
 Member = dict[str, Any]  # Of a set that a statement takes as JSON.
@@ -26,6 +28,8 @@ class SignalWrite(Write):
     emitted: str | None = None  # The output otherwise.
     is_json: bool = False  # The result is the text of a JSON value.
     event_count: int = 0
+    usage: Usage = NO_USAGE
+    retry_after: float | None = None  # Kept like the code.
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
 
     key = None
@@ -41,6 +45,7 @@ class SignalWrite(Write):
             if each.seals:
                 outputs += each._outputs(member)
                 member |= {"seals": 1, "code": each.code, "event_count": each.event_count or None}
+                member |= usage_columns(each.usage, each.retry_after)
             (repeats if each.is_repeat else firsts).append(member)
         yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
         if outputs:

@@ -2,9 +2,10 @@
 
 import type { RunTerminal } from "../../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, storable } from "../../../contract/text.js";
+import type { Usage } from "../../../contract/usage.js";
 import { asStored } from "../../model/signals.js";
 import type { Ask, Bindings, Step } from "../../stores/store.js";
-import type { Found } from "../rows.js";
+import { type Found, usageColumns } from "../rows.js";
 import { byRunId, just, type Member, type WriteKind } from "./write.js";
 
 export interface SignalWrite {
@@ -26,6 +27,9 @@ export interface SignalWrite {
   /** The result is the text of a JSON value. */
   isJson?: boolean;
   eventCount?: number;
+  usage?: Usage;
+  /** Kept like the code. */
+  retryAfterMs?: number | undefined;
   /** Then it is left out if it could no longer change the run. */
   isRepeat?: boolean;
 }
@@ -74,6 +78,7 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
       seals: Number(each.seals ?? 0),
       code: each.code,
       event_count: each.eventCount || undefined,
+      ...usageColumns(each),
     });
   }
   yield* inRounds("repeated_signals", repeats);

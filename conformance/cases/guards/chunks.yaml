@@ -1,0 +1,118 @@
+area: guards
+op: guard
+match: partial
+cases:
+  - id: chat-completions
+    description: Reasoning that comes twice counts once, tool calls are put together, and reasoning is part of the output.
+    rules: [CHUNK-5]
+    input:
+      steps:
+        - {do: begin}
+        - &chat {do: chunk, format: chat_completions, chunk: {choices: [{delta: {reasoning: Hm, reasoning_content: Hm}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {reasoning: "!"}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {tool_calls: [{index: 0, id: a, function: {name: pay, arguments: '{"n":'}}]}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {tool_calls: [{id: b, function: {name: look, arguments: "{}"}}]}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {tool_calls: [{index: 0, function: {arguments: "12}"}}]}, finish_reason: tool_calls}]}}
+        - <<: *chat
+          chunk:
+            model: small
+            usage:
+              {prompt_tokens: 10, completion_tokens: 3, total_tokens: 15, completion_tokens_details: {reasoning_tokens: 2},
+               prompt_tokens_details: {cached_tokens: 4, cache_write_tokens: 1}}
+        - {do: end}
+    expect:
+      events: [{type: reasoning, text: Hm}, {text: "!"}, {id: a, name: pay, input: {n: 12}}, {id: b, name: look, input: {}}]
+      usage: &usage
+        by_model: {small: {input_tokens: 10, output_tokens: 5, cache_read_tokens: 4, cache_write_tokens: 1, reasoning_tokens: 2}}
+
+  - id: responses
+    description: The provider's own tool is shown when it begins, and the caller's when the response is whole.
+    rules: [CHUNK-6]
+    examples:
+      - input:
+          steps:
+            - {do: begin}
+            - &event {do: chunk, format: responses, chunk: {type: response.reasoning_summary_text.delta, delta: Hm}}
+            - &added {<<: *event, chunk: {type: response.output_item.added, item: {type: function_call, id: i, call_id: a, name: pay}}}
+            - {<<: *event, chunk: {type: response.output_item.done, item: {type: function_call, call_id: a, arguments: '{"n": 1}'}}}
+            - {<<: *event, chunk: {type: response.output_item.added, item: {type: web_search_call, id: s, action: {query: q}}}}
+            - {<<: *event, chunk: {type: response.output_item.done, item: {type: web_search_call, id: s}}}
+            - <<: *event
+              chunk:
+                type: response.completed
+                response:
+                  model: small
+                  usage:
+                    {input_tokens: 10, output_tokens: 5, output_tokens_details: {reasoning_tokens: 2},
+                     input_tokens_details: {cached_tokens: 4, cache_write_tokens: 1}}
+            - {do: end}
+        expect:
+          events:
+            - {type: reasoning, text: Hm}
+            - {type: tool_call, id: s, name: web_search, input: {query: q}}
+            - {type: tool_result, id: s, output: null}
+            - {type: tool_call, id: a, name: pay, input: {n: 1}}
+          usage: *usage
+      - input:
+          steps:
+            - {do: begin}
+            - *added
+            - {<<: *event, chunk: {type: response.incomplete, response: {incomplete_details: {reason: max_output_tokens}}}}
+            - {do: end}
+        expect: {events: [], raised: [{code: length_truncated}]}
+
+  - id: anthropic
+    description: Its input leaves the cache out, and its totals leave out a compaction.
+    rules: [CHUNK-7]
+    examples:
+      - input:
+          steps:
+            - {do: begin}
+            - &start
+              do: chunk
+              format: anthropic_messages
+              chunk:
+                type: message_start
+                message:
+                  model: small
+                  usage: {input_tokens: 2, output_tokens: 1, cache_read_input_tokens: 4, cache_creation_input_tokens: 1}
+            - {<<: *start, chunk: {type: content_block_delta, index: 0, delta: {type: thinking_delta, thinking: Hm}}}
+            - {<<: *start, chunk: {type: content_block_start, index: 1, content_block: {type: server_tool_use, id: s, name: find, input: {}}}}
+            - {<<: *start, chunk: {type: content_block_delta, index: 1, delta: {type: input_json_delta, partial_json: '{"q": 1}'}}}
+            - {<<: *start, chunk: {type: content_block_stop, index: 1}}
+            - {<<: *start, chunk: {type: content_block_delta, index: 2, delta: {type: text_delta, text: Wait}}}
+            - {<<: *start, chunk: {type: content_block_start, index: 3, content_block: {type: web_search_tool_result, tool_use_id: s, content: []}}}
+            - <<: *start
+              chunk:
+                type: message_delta
+                delta: {stop_reason: end_turn}
+                usage:
+                  {input_tokens: 2, output_tokens: 4, output_tokens_details: {thinking_tokens: 2},
+                   iterations: [{type: compaction, input_tokens: 3, output_tokens: 1}, {type: message, input_tokens: 2}]}
+            - {do: end}
+        expect:
+          events: [{type: reasoning}, {type: tool_call, id: s, input: {q: 1}}, {text: Wait}, {type: tool_result, id: s, output: []}]
+          usage: *usage
+      - input: {steps: [{do: begin}, *start, {do: end}]}
+        expect: {usage: {input_tokens: 0, unmeasured: 1}}
+
+  - id: anthropic-s-other-whole-replies
+    description: A tool call from the provider's own code comes in the first event. A compaction's summary is no answer.
+    rules: [CHUNK-7]
+    examples:
+      - input:
+          steps:
+            - {do: begin}
+            - <<: *start
+              chunk: {type: message_start, message: {stop_reason: tool_use, content: [{type: tool_use, id: a, name: pay, input: {n: 1}}]}}
+            - {do: end}
+        expect: {code: null, events: [{type: tool_call, id: a, input: {n: 1}}]}
+      - input:
+          steps:
+            - {do: begin}
+            - &summary {<<: *start, chunk: {type: content_block_delta, delta: {type: compaction_delta, content: So far}}}
+            - {<<: *start, chunk: {type: message_delta, delta: {stop_reason: compaction}}}
+            - {do: end}
+        expect: {code: null, events: []}
+      - input: {steps: [{do: begin}, *summary, {<<: *start, chunk: {type: message_delta, delta: {stop_reason: end_turn}}}, {do: end}]}
+        expect: {code: empty_reply}

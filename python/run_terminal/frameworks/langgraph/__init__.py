@@ -1,0 +1,88 @@
+"""`follow` for a LangGraph graph, and so for LangChain's agents."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, TypeVar, overload
+
+from ...contract.thrown import RunFailedError
+from ...reply.reader import Flaw
+from ...supervisor.run import Run
+from ..guard import following, needing, wrong_argument
+
+with needing(__name__, "langgraph"):
+    from langchain_core.runnables import RunnableConfig
+    from langgraph.pregel import Pregel
+    from langgraph.types import GraphOutput
+
+from .handler import Handler
+from .saved_chat import with_missing_results
+
+__all__ = ["follow"]
+
+Output = TypeVar("Output", bound=Any)
+
+_CODES = {
+    "GraphRecursionError": "step_limit",
+    "ModelCallLimitExceededError": "step_limit",
+    "ToolCallLimitExceededError": "step_limit",
+    "PIIDetectionError": "guardrail",
+    "ModelRefusalError": "refused",
+    "LengthFinishReasonError": "length_truncated",
+    "ContentFilterFinishReasonError": "content_filtered",
+    "ModelRateLimitError": "rate_limited",
+    "ModelAPIError": "provider_error",
+    "ModelConnectionError": "provider_error",
+    "ModelTimeoutError": "provider_error",
+    "IncompleteStreamError": "provider_error",
+    "StreamChunkTimeoutError": "provider_error",
+    "ModelError": "bad_request",
+}
+# At these limits LangChain's agents raise nothing, and put their own words in the model's mouth.
+_AT_A_LIMIT = re.compile(
+    r"Sorry, need more steps to process this request\."
+    r"|(Model call limits exceeded|('.+' tool|Tool) call limit reached): (thread|run) limit .+"
+)
+
+
+@overload
+async def follow(
+    run: Run,
+    graph: Pregel[Any, Any, Any, Output],
+    input: Any,
+    config: RunnableConfig | None = None,
+    *,
+    version: Literal["v2"],
+    accept: Iterable[Flaw] = (),
+    **options: Any,
+) -> GraphOutput[Output]: ...
+@overload
+async def follow(
+    run: Run,
+    graph: Pregel[Any, Any, Any, Any],
+    input: Any,
+    config: RunnableConfig | None = None,
+    *,
+    accept: Iterable[Flaw] = (),
+    **options: Any,
+) -> dict[str, Any] | Any: ...
+async def follow(
+    run: Run,
+    graph: Any,
+    input: Any,
+    config: RunnableConfig | None = None,
+    *,
+    accept: Iterable[Flaw] = (),
+    **options: Any,
+) -> Any:
+    """Gives what `graph.ainvoke(input, config, **options)` gives."""
+    accept = list(accept) if isinstance(accept, Iterator) else accept
+    with following(run, accept=accept, codes=_CODES) as reply:
+        if not hasattr(graph, "ainvoke"):
+            raise wrong_argument("graph", graph, "a compiled graph, such as builder.compile()")
+        handler = Handler(run, reply)
+        input = await with_missing_results(graph, input, config or {})
+        with handler.innermost():
+            result = await graph.ainvoke(input, handler.added_to(config or {}), **options)
+        if _AT_A_LIMIT.fullmatch(handler.last_words) and "step_limit" not in accept:
+            raise RunFailedError(handler.last_words, "step_limit")
+    return result

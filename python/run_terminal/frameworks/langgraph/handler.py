@@ -1,0 +1,178 @@
+"""The callbacks through which LangChain tells `follow` of each node, call and tool."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+from uuid import UUID
+
+from langchain_core.callbacks import BaseCallbackManager
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
+from langgraph.constants import TAG_NOSTREAM
+from langgraph.errors import GraphBubbleUp
+
+from ...reply.reader import Reply
+from ...supervisor.run import Run
+from ..guard import refuse_if_signalled
+from .model_call import ModelCall
+from .spans import Span, Spans
+from .state import answer_in
+from .streaming import AsksForStreams, Request, stream_next
+from .tool_results import ToolResults
+
+_innermost = ContextVar["Handler"]("innermost")
+
+
+class Handler(AsksForStreams, GraphCallbackHandler):
+    """It is called on the event loop for async nodes, and in their threads for plain ones."""
+
+    run_inline = True
+    raise_error = True  # So a broken call raises where it was made, and a stop reaches a thread.
+
+    def __init__(self, run: Run, reply: Reply) -> None:
+        self.last_words = ""  # The text of the AI's message with which the graph's state ends.
+        self._run, self._reply = run, reply
+        self._spans, self._results = Spans(), ToolResults(reply)
+        self._calls: dict[UUID, ModelCall] = {}
+        self._tool_ids: dict[UUID, str] = {}
+        self._tagged: set[UUID] = set()
+        self._tagged_messages: set[str] = set()
+        self._has_shown_text = False
+
+    @contextmanager
+    def innermost(self) -> Iterator[None]:
+        """LangChain tells an outer graph's handlers of an inner graph's calls too."""
+        outer = _innermost.set(self)
+        try:
+            yield
+        finally:
+            _innermost.reset(outer)
+
+    def added_to(self, config: RunnableConfig) -> RunnableConfig:
+        theirs = config.get("callbacks") or []
+        if isinstance(theirs, BaseCallbackManager):
+            manager = theirs.copy()
+            manager.add_handler(self)
+            return {**config, "callbacks": manager}
+        return {**config, "callbacks": [*theirs, self]}
+
+    def on_chain_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
+        self._begin(run_id, told)
+
+    def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
+        if not (span := self._spans.end(run_id)):
+            return
+        if span.parent and not span.is_node:
+            span.parent.calls += span.calls
+        elif not span.is_in_tool:
+            self._results.release(span, outputs if span.is_node else None)
+        if not span.parent and (answer := answer_in(outputs)):
+            self.last_words = str(answer.text)
+            # `PIIMiddleware` hides the model, and the state has what is fit to be seen.
+            if answer.id in self._tagged_messages and not self._has_shown_text:
+                self._run.message().emit(self.last_words)
+
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        if span := self._spans.end(run_id):
+            self._results.release(span)
+            for each in () if isinstance(error, GraphBubbleUp) else span.calls:
+                each.call.reject()  # A retry or a fallback replaces what it said.
+
+    def on_retriever_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
+        self._begin(run_id, told)
+
+    def on_retriever_end(self, *_: Any, run_id: UUID, **__: Any) -> None:
+        self._spans.end(run_id)
+
+    on_retriever_error = on_retriever_end
+
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[Any]], *, run_id: UUID, **told: Any
+    ) -> None:
+        if _innermost.get(self) is not self:
+            return  # Another `follow` has it, such as that of a child run.
+        span, metadata = self._begin(run_id, told), told.get("metadata") or {}
+        own_settings = (serialized or {}).get("kwargs") or {}
+        request = Request(own_settings | (told.get("invocation_params") or {}), messages[0])
+        is_shown = not span.is_in_tool
+        if is_shown and TAG_NOSTREAM in (told.get("tags") or ()):
+            self._tagged.add(run_id)
+            is_shown = False
+        if is_shown:
+            self._results.release(span.node)
+            if span.parent and span.parent.is_node and metadata.get("langgraph_node") == "model":
+                _reject_if_asked_again(span.parent, request)
+        model = metadata.get("ls_model_name")
+        call = self._reply.begin_call(model, place=span.place, shown=is_shown)
+        self._calls[run_id] = ModelCall(call, request)
+        stream_next(call if request.should_stream else None)
+
+    def on_llm_new_token(self, *_: Any, chunk: Any = None, run_id: UUID, **__: Any) -> None:
+        refuse_if_signalled(self._run)
+        if chunk is not None and (call := self._calls.get(run_id)):
+            call.read_chunk(chunk)
+        else:
+            self._run.touch()
+
+    def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
+        span, call = self._spans.end(run_id), self._calls.pop(run_id, None)
+        if not (span and call):
+            return
+        call.end(message := response.generations[0][0].message)
+        if run_id in self._tagged:
+            self._tagged_messages.add(message.id)
+        elif not span.is_in_tool:
+            self._has_shown_text = self._has_shown_text or bool(message.text)
+            self._results.expect(*call.tool_ids)
+            (span.parent or span).calls.append(call)
+
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        self._spans.end(run_id)
+        if call := self._calls.pop(run_id, None):
+            call.fail(error)
+
+    def on_tool_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
+        self._reply.begin_tool(run_id)
+        span = self._begin(run_id, told)
+        if id := told.get("tool_call_id"):
+            span.place += (str(id),)
+            if not span.is_in_tool and _innermost.get(self) is self:
+                self._results.expect(id)  # The call may be of an earlier run, which this resumes.
+                if TAG_NOSTREAM not in (told.get("tags") or ()):
+                    self._tool_ids[run_id] = id
+        span.is_in_tool = True
+
+    def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
+        self._reply.end_tool(run_id)
+        span, id = self._spans.end(run_id), self._tool_ids.pop(run_id, None)
+        if span and id:
+            self._results.hold(span.node, id, output)
+
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        if isinstance(error, GraphBubbleUp) or not isinstance(error, Exception):
+            self._tool_ids.pop(run_id, None)  # It was paused or cancelled, and has no result.
+        self.on_tool_end(error, run_id=run_id)
+
+    def on_interrupt(self, event: GraphInterruptEvent) -> None:
+        """An inner graph's counts when it reaches the outermost, since a node may answer it."""
+        if not ((span := self._spans.get(event.run_id)) and span.parent):
+            self._run.request_input()
+
+    def _begin(self, run_id: UUID, told: dict[str, Any]) -> Span:
+        tags, metadata = told.get("tags") or (), told.get("metadata") or {}
+        # The config that a tool is given names its node as the parent. Its context names the tool.
+        around = getattr(ensure_config().get("callbacks"), "parent_run_id", None)
+        parent_id = told.get("parent_run_id")
+        if self._spans.is_in_tool(around) and not self._spans.is_in_tool(parent_id):
+            parent_id = around
+        return self._spans.begin(run_id, parent_id, tags, metadata)
+
+
+def _reject_if_asked_again(node: Span, request: Request) -> None:
+    """An agent keeps one reply a turn. Its middleware may ask another model, or add a complaint."""
+    for earlier in node.calls:
+        asked = earlier.request.messages
+        is_same_model = request.settings == earlier.request.settings
+        if asked == (request.messages[: len(asked)] if is_same_model else request.messages):
+            earlier.call.reject()

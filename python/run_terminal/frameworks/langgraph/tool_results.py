@@ -1,0 +1,39 @@
+"""Gives each tool call one result: the one that the model will read."""
+
+from langchain_core.messages import ToolMessage
+
+from ...reply.reader import Reply
+from .spans import Span
+from .state import messages_in
+
+
+class ToolResults:
+    """A result waits for its node's end, since middleware may retry, mask or replace it."""
+
+    def __init__(self, reply: Reply) -> None:
+        self._reply = reply
+        self._awaited: set[str] = set()
+        self._held: dict[Span, dict[str, object]] = {}
+
+    def expect(self, *ids: str) -> None:
+        self._awaited.update(ids)
+
+    def hold(self, node: Span, id: str, result: object) -> None:
+        self._held.setdefault(node, {})[id] = result
+
+    def release(self, node: Span, update: object = None) -> None:
+        results = self._held.pop(node, {})
+        for message in messages_in(update) if self._awaited else ():
+            if isinstance(message, ToolMessage) and message.tool_call_id in self._awaited:
+                results[message.tool_call_id] = message
+        for id, result in results.items():
+            self._awaited.discard(id)
+            match result:
+                case Exception():
+                    self._reply.tool_result(id, error=result)
+                case ToolMessage(status="error"):
+                    self._reply.tool_result(id, error=result.text)
+                case ToolMessage():
+                    self._reply.tool_result(id, result.content)
+                case _:  # A command, whose update of the state is not for readers.
+                    self._reply.tool_result(id)

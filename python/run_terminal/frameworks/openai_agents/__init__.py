@@ -1,0 +1,211 @@
+"""`follow` for an agent of the OpenAI Agents SDK."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AsyncExitStack, suppress
+from typing import Any, cast
+
+from ...reply.call import Call
+from ...reply.reader import Flaw, Reply
+from ...supervisor.run import Run
+from ..guard import following, needing, refuse_if_signalled, wrong_argument
+
+with needing(__name__, "openai-agents"):
+    import agents
+    from agents.lifecycle import RunHooksBase
+    from agents.tool_context import ToolContext
+
+    from .config import Config, awaited
+
+_CODES = {
+    "MaxTurnsExceeded": "step_limit",
+    "InputGuardrailTripwireTriggered": "guardrail",
+    "OutputGuardrailTripwireTriggered": "guardrail",
+    "ToolInputGuardrailTripwireTriggered": "guardrail",
+    "ToolOutputGuardrailTripwireTriggered": "guardrail",
+    "ModelRefusalError": "refused",
+    "ModelTimeoutError": "provider_error",
+}
+
+
+async def follow(
+    run: Run,
+    agent: agents.Agent[Any],
+    input: str | list[agents.TResponseInputItem] | agents.RunState[Any],
+    *,
+    accept: Iterable[Flaw] = (),
+    **options: Any,
+) -> agents.RunResultStreaming:
+    """Gives the result of `Runner.run_streamed(agent, input, **options)`, once it is complete."""
+    accept = list(accept) if isinstance(accept, Iterator) else accept
+    async with AsyncExitStack() as resources:
+        with following(run, accept=accept, codes=_CODES) as reply:
+            if not isinstance(agent, agents.Agent):
+                raise wrong_argument("agent", agent, "an agents.Agent")
+            config = _config_of(options.pop("run_config", None), resources)
+            # No hook surrounds a guardrail or an approval, so only the models' silence counts.
+            reply.begin_tool(reply)
+            result = await _Following(run, reply, frozenset(accept), config).run(
+                agent, input, options
+            )
+    if result.interruptions:
+        run.request_input()
+    return result
+
+
+def _config_of(given: Any, resources: AsyncExitStack) -> agents.RunConfig:
+    """The SDK closes a provider only if it made the config itself."""
+    if not isinstance(given, dict | None):
+        return cast(agents.RunConfig, given)
+    config = agents.RunConfig(**given or {})
+    if "model_provider" not in (given or {}):
+        resources.push_async_callback(config.model_provider.aclose)
+    return config
+
+
+class _Following:
+    """The agent's own run, whose calls are shown."""
+
+    is_shown = True
+
+    def __init__(
+        self, run: Run, reply: Reply, accepted: frozenset[str], config: agents.RunConfig
+    ) -> None:
+        self._run, self.reply, self.accepted, self._theirs = run, reply, accepted, config
+        self.config = Config(config, self)
+        self.config.ours.tool_error_formatter = self._note_failure
+        self._turn = 0
+        self._last_call: Call | None = None
+        self._is_answered_by_handler = False
+        self._failed: set[str] = set()
+        self._answered: set[str] = set()
+
+    async def run(self, agent: Any, input: Any, options: Any) -> agents.RunResultStreaming:
+        options["hooks"] = _Hooks(self, options.get("hooks") or agents.RunHooks())
+        handlers = (options.get("error_handlers") or {}).items()
+        options["error_handlers"] = {kind: self._heeded(kind, one) for kind, one in handlers if one}
+        result = agents.Runner.run_streamed(agent, input, run_config=self.config.ours, **options)
+        self._result = result
+        self._answered.update(id for id, _ in _results_in(result))  # From before a resumption.
+        try:
+            async for _ in result.stream_events():
+                pass
+        finally:
+            if not (result.run_loop_task is None or result.run_loop_task.done()):
+                await _cancel(result)
+        self._give_other_results()
+        if self._is_answered_by_handler and isinstance(result.final_output, str):
+            self._run.message().emit(result.final_output)
+        return result
+
+    def begin_turn(self) -> None:
+        self._give_other_results()
+        self._turn += 1
+
+    def begin_call(self, model: str | None) -> Call:
+        self._last_call = self.reply.begin_call(model, place=(self._turn, "model"))
+        return self._last_call
+
+    def refuse_if_tripped(self) -> None:
+        """The SDK lets the model go on after a tripwire, and only shows no more of it."""
+        for each in self._result.input_guardrail_results:
+            if each.output.tripwire_triggered:
+                raise agents.InputGuardrailTripwireTriggered(each)
+
+    def begin_tool(self, context: object) -> None:
+        refuse_if_signalled(self._run)
+        if isinstance(context, ToolContext):
+            within = _WithinTool(self, (self._turn, context.tool_call_id))
+            context.run_config = Config(self._theirs, within).for_any_agent()
+            context.run_config.tool_error_formatter = self._note_failure
+
+    def give_result(self, id: str, output: object) -> None:
+        """Of a failure it tells what the model was told, since the SDK keeps the error private."""
+        if id not in self._answered:
+            self._answered.add(id)
+            # An agent that is a tool goes around the formatter, and gives only the standard words.
+            standard = agents.default_tool_error_function(self._result.context_wrapper, Exception())
+            has_failed = id in self._failed or (isinstance(output, str) and output == standard)
+            self.reply.tool_result(id, *((None, output) if has_failed else (output, None)))
+
+    def _give_other_results(self) -> None:
+        """No hook names the call of a handoff, of a rejected tool, or of a shell."""
+        for id, output in _results_in(self._result):
+            self.give_result(id, output)
+
+    async def _note_failure(self, failure: agents.ToolErrorFormatterArgs[Any]) -> Any:
+        self._failed.add(failure.call_id)
+        theirs = self._theirs.tool_error_formatter
+        return await awaited(theirs(failure)) if theirs else None
+
+    def _heeded(self, kind: str, handler: Any) -> Any:
+        async def handle(failure: object) -> Any:
+            if (answer := await awaited(handler(failure))) is not None:
+                if self._last_call and kind != "max_turns":
+                    self._last_call.reject()
+                self.reply.forgive()
+                self._is_answered_by_handler = True
+            return answer
+
+        return handle
+
+
+class _WithinTool:
+    """The runs of agents within one call of a tool, which are not shown."""
+
+    is_shown = False
+
+    def __init__(self, caller: _Following, place: tuple[int, str]) -> None:
+        self._reply, self.accepted, self._place = caller.reply, caller.accepted, place
+
+    def begin_call(self, model: str | None) -> Call:
+        return self._reply.begin_call(model, place=self._place, shown=False)
+
+    def refuse_if_tripped(self) -> None:
+        pass
+
+
+class _Hooks(agents.RunHooks[Any]):
+    """Hooks run in step with the model's calls, while the stream's events may lag behind them."""
+
+    def __init__(self, following: _Following, theirs: agents.RunHooks[Any]) -> None:
+        if not isinstance(theirs, RunHooksBase):
+            raise wrong_argument("hooks", theirs, "an agents.RunHooks")
+        self._following, self._theirs = following, theirs
+        for name in dir(theirs):
+            if name.startswith("on_") and name not in vars(_Hooks):
+                setattr(self, name, getattr(theirs, name))
+
+    async def on_agent_start(self, context: Any, agent: Any) -> None:
+        await self._theirs.on_agent_start(context, agent)
+        self._following.config.serve(agent)
+
+    async def on_llm_start(self, context: Any, agent: Any, *request: Any, **named: Any) -> None:
+        self._following.begin_turn()
+        await self._theirs.on_llm_start(context, agent, *request, **named)
+
+    async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
+        self._following.begin_tool(context)
+        await self._theirs.on_tool_start(context, agent, tool)
+
+    async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
+        if isinstance(context, ToolContext):
+            self._following.give_result(context.tool_call_id, result)
+        await self._theirs.on_tool_end(context, agent, tool, result)
+        self._following.config.serve(agent)  # A tool may have given it another model.
+
+
+def _results_in(result: agents.RunResultStreaming) -> Iterator[tuple[str, object]]:
+    for item in result.new_items:
+        if isinstance(item, agents.ToolCallOutputItem) and item.call_id:
+            yield item.call_id, item.output
+        elif isinstance(item, agents.HandoffOutputItem):
+            raw = cast(dict[str, Any], item.raw_item)
+            yield raw["call_id"], raw["output"]
+
+
+async def _cancel(result: agents.RunResultStreaming) -> None:
+    """The agent runs in a task of its own, which would go on. Reading waits for its clean-up."""
+    result.cancel()
+    with suppress(Exception):
+        async for _ in result.stream_events():
+            pass

@@ -1,0 +1,263 @@
+"""`Call`: one request to a model. It passes on what the model says, and judges how that ended."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Self
+
+from ..contract.complaint import came_from_the_network
+from ..contract.finish_reason import classify_finish_reason
+from ..contract.json_value import json_text
+from ..contract.usage import TOKEN_KINDS, Tokens, Usage
+from .errors import Codes, ProviderError, translate
+from .idle_hold import IdleHold
+from .listener import Listener
+from .tools import ToolCall, as_id, as_json
+from .verdict import Place, Verdict
+
+_BLANKS = "".join(map(chr, range(0x21)))
+_CAUSES = {
+    "no_finish_reason": "the stream ended with no finish reason",
+    "step_limit": "the provider paused the turn before its answer",
+    "empty_reply": "the model gave no text and no tool call",
+}
+
+
+@dataclass(slots=True)
+class Shared:
+    """What the calls of one reply have in common."""
+
+    listener: Listener
+    verdict: Verdict
+    hold: IdleHold
+    accepted: set[str]
+    codes: Codes
+    open_calls: dict[Hashable, None] = field(default_factory=dict)
+    hidden_tools: set[str] = field(default_factory=set)
+
+    def give_result(self, id: str, output: object, error: object) -> None:
+        if as_id(id) not in self.hidden_tools:
+            is_failure = error is not None
+            result = (None, str(error)) if is_failure else (as_json(output), None)
+            self.listener.tool_result(as_id(id), *result)
+
+
+class Call:
+    """In a `with` block it ends by itself, and is broken by any exception."""
+
+    def __init__(self, shared: Shared, model: str | None, place: Place, *, shown: bool) -> None:
+        self.model = model
+        self.finish_reason: str | None = None
+        self._shared = shared
+        self._listener = shared.listener
+        self._message = shared.listener.message() if shown else None
+        self._attempt = shared.verdict.begin(place, self._message)
+        self._has_spoken = self._has_begun = self._has_content = self._is_cached = False
+        self._pieces: list[str] = []
+        self._refusal: list[str] = []
+        self._tools: dict[Hashable, ToolCall] = {}
+        self._counts: dict[str, int] = {}
+        self._error: Exception | None = None
+        shared.open_calls[self] = None
+        shared.hold.begin_call(self)
+        shared.listener.count(Usage(unmeasured=1))  # Now, since a run can end at any moment.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error is None:
+            self.end()
+        elif isinstance(error, Exception):
+            self.fail(error)
+            self.end(raising=False)
+        else:
+            self.abandon()
+
+    @property
+    def has_ended(self) -> bool:
+        return self not in self._shared.open_calls
+
+    def text(self, text: str | None) -> None:
+        if not text:
+            return
+        self._attempt.has_text = self._attempt.has_text or bool(text.strip(_BLANKS))
+        self._pieces.append(text)
+        if not self._has_spoken:
+            self._begin_to_speak()
+        self._message.emit(text) if self._message else self._listener.touch()
+
+    def reasoning(self, text: str | None) -> None:
+        self.progress()
+        if text and self._message:
+            self._begin_to_speak()
+            self._message.reason(text)
+
+    def progress(self) -> None:
+        """The model is at work, with nothing to show. A keep-alive is no progress."""
+        self._has_begun = True
+        self._listener.touch()
+
+    def content(self) -> None:
+        """An answer that is neither text nor a tool call, such as a picture."""
+        self._has_content = True
+        self.progress()
+
+    def refusal(self, text: str | None) -> None:
+        if text:
+            self._refusal.append(text)
+            self.progress()
+
+    def tool_call(self, id: str, name: str, arguments: object) -> None:
+        """Give the model's own JSON text if you have it, since that shows whether it is whole."""
+        text = arguments if isinstance(arguments, str) else json_text(as_json(arguments))
+        self._tools.setdefault(id, ToolCall()).pieces.clear()
+        self.tool_piece(id, text, id=id, name=name)
+
+    def tool_piece(self, key: Hashable, text: str = "", *, id: str = "", name: str = "") -> None:
+        """More of the arguments of the tool call that the stream knows by this key."""
+        tool = self._tools.setdefault(key, ToolCall())
+        tool.id, tool.name = tool.id or id, tool.name or name
+        tool.pieces.append(text)
+        self.content()
+
+    def end_tool_call(self, key: Hashable) -> None:
+        """No more pieces will come."""
+        if tool := self._tools.get(key):
+            tool.pieces = ["".join(tool.pieces) or "{}"]
+            if tool.is_running:
+                self._announce(tool)
+
+    def begin_tool(self, id: Hashable) -> None:
+        """A tool runs while this call is open, as a provider's own do. That is no stall."""
+        self._shared.hold.begin_tool(id, self)
+        for tool in self._tools.values():
+            if tool.id == id:
+                tool.is_running = True
+                if tool.is_whole():
+                    self._announce(tool)
+
+    def end_tool(self, id: str, output: object = None, error: object = None) -> None:
+        self._shared.hold.end_tool(id, self)
+        for tool in self._tools.values():
+            if tool.id == id:
+                tool.is_running = True
+                self._announce(tool)
+                self._shared.give_result(id, output, error)
+                break
+
+    def request_input(self) -> None:
+        self._listener.request_input()
+
+    def usage(self, **counts: object) -> None:
+        """The counts of `Run.add_usage`, each in place of an earlier one.
+
+        Give `uncached_input_tokens` where a provider leaves the cache out of its input.
+        """
+        for kind, count in counts.items():
+            if kind not in (*TOKEN_KINDS, "uncached_input_tokens"):
+                raise TypeError(f"{kind} is no count: expected one of {', '.join(TOKEN_KINDS)}")
+            if type(count) is int and 0 <= count < 2**31:
+                self._counts[kind] = count
+
+    def cached(self) -> None:
+        """The answer came from the framework's cache, so it took no tokens, whatever it says."""
+        self._is_cached = True
+
+    def finish(self, reason: str | None, normalized: str | None = None) -> None:
+        """A framework's `normalized` word counts only where the provider's own is unknown here."""
+        if reason and not classify_finish_reason(self.finish_reason):
+            known = (each for each in (reason, normalized) if each and not _is_unknown(each))
+            self.finish_reason = next(known, reason)
+
+    def fail(self, error: Exception) -> None:
+        """The first error counts. It is the provider's unless the request never left (ERROR-5)."""
+        is_providers = self._has_begun or came_from_the_network(error)
+        self._error = self._error or translate(error, self._shared.codes, is_providers=is_providers)
+
+    def end(self, *, raising: bool = True) -> None:
+        """Raises if the call is broken, so that the framework runs and saves nothing of it."""
+        if self.has_ended:
+            return
+        attempt, (flaw, is_broken) = self._attempt, self._flaw()
+        attempt.fault = self._error or (self._fault(flaw) if flaw else None)
+        attempt.is_empty = flaw == "empty_reply" and not self._error
+        self._close(counts=True)
+        if is_broken or self._error:
+            self.reject()
+        else:
+            if not attempt.fault:
+                self._shared.verdict.make_way_for(attempt)
+            for tool in self._tools.values():
+                self._announce(tool)
+        if raising:
+            self._listener.refuse_if_signalled()
+            if attempt.fault and (is_broken or self._error):
+                raise attempt.fault
+
+    def abandon(self) -> None:
+        """The framework has lost interest in it, which is no fault."""
+        if not self.has_ended:
+            self._close(counts=False)
+            self.reject()
+
+    def reject(self) -> None:
+        """Its message is retracted when a replacement begins, as when a validator asks again."""
+        self._shared.verdict.doom(self._attempt)
+
+    def whole_text(self) -> str:
+        return "".join(self._pieces)
+
+    def _flaw(self) -> tuple[str | None, bool]:
+        """The first that is not accepted, and whether it breaks the call."""
+        reason, accepted = self.finish_reason, self._shared.accepted
+        waiting = [tool for tool in self._tools.values() if not tool.is_running]
+        if flaw := classify_finish_reason(reason, "".join(self._refusal)):
+            is_broken = flaw == "provider_error" or bool(waiting)
+            return (flaw if is_broken or flaw not in accepted else None), is_broken
+        if not (
+            reason or ("no_finish_reason" in accepted and all(map(ToolCall.is_whole, waiting)))
+        ):
+            return "no_finish_reason", True
+        is_empty = not (self._has_content or self._attempt.has_text or reason == "compaction")
+        last = "step_limit" if reason == "pause_turn" else "empty_reply" if is_empty else None
+        return (None if last in accepted else last), False
+
+    def _fault(self, flaw: str) -> ProviderError:
+        code = "provider_error" if flaw == "no_finish_reason" else flaw
+        said = "".join(self._refusal) or f"the finish reason was {self.finish_reason}"
+        return ProviderError(f"{code}: {_CAUSES.get(flaw, said)}", code=code)
+
+    def _close(self, *, counts: bool) -> None:
+        self._shared.open_calls.pop(self, None)
+        self._shared.verdict.end(self._attempt, counts=counts)
+        self._shared.hold.end_call(self)
+        tokens = dict(self._counts)
+        if (uncached := tokens.pop("uncached_input_tokens", None)) is not None:
+            cached = tokens.get("cache_read_tokens", 0) + tokens.get("cache_write_tokens", 0)
+            tokens["input_tokens"] = uncached + cached
+        if self._is_cached:
+            self._listener.count(Usage(unmeasured=-1))
+        # The output is counted last, and frameworks give zeros for what they were not told.
+        elif "output_tokens" in tokens and any(tokens.values()):
+            self._listener.count(Usage({as_id(self.model): Tokens(**tokens)}, unmeasured=-1))
+
+    def _begin_to_speak(self) -> None:
+        if not self._has_spoken:
+            self._has_spoken = self._has_begun = True
+            if self._message:
+                self._shared.verdict.make_way_for(self._attempt)
+
+    def _announce(self, tool: ToolCall) -> None:
+        if tool.is_announced:
+            return
+        tool.is_announced = True
+        if self._message:
+            self._begin_to_speak()
+            self._shared.hidden_tools.discard(as_id(tool.id))
+            self._message.tool_call(as_id(tool.id), as_id(tool.name), tool.input())
+        else:
+            self._shared.hidden_tools.add(as_id(tool.id))
+
+
+def _is_unknown(reason: str) -> bool:
+    return classify_finish_reason(reason) == "provider_error"

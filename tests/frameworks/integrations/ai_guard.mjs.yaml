@@ -1,0 +1,2 @@
+dialects: [completions, responses, messages]
+shapes: [tools, hosted, limited, approval, retry, branches, sub-agent]

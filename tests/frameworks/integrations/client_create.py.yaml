@@ -1,0 +1,2 @@
+dialects: [completions, responses, messages]
+shapes: [client, hosted]

@@ -1,0 +1,7 @@
+dialects: [completions, responses, messages]
+shapes: [tools, hosted, limited, approval, retry, fallback, validator, chat, branches, queued branches, sub-agent]
+departures:
+  - situations: [a rate limit in the stream, "a context that is too long, in the stream"]
+    dialects: [responses]
+    why: ChatOpenAI drops the event `response.failed` before any callback, so the stream only seems cut off.
+    expect: {code: provider_error}

@@ -1,0 +1,62 @@
+// Plays the very `follow` that the manual shows.
+
+import { readFileSync } from "node:fs";
+import { stripTypeScriptTypes } from "node:module";
+import { Agent } from "@mastra/core/agent";
+import { MockMemory } from "@mastra/core/memory";
+import { createTool } from "@mastra/core/tools";
+import { inBranches, inputSchema, providerOf } from "./ai_sdk.mjs";
+
+const page = readFileSync(new URL("../../../docs/other-frameworks.md", import.meta.url), "utf8");
+export const [, block] = page.match(/^```ts follow-mastra\.mts\n(.*?)^```/ms);
+const code = stripTypeScriptTypes(block).replace(
+  /from "(.+)"/g, // A module with no file cannot look for packages.
+  (_, name) => `from "${import.meta.resolve(name)}"`,
+);
+export const { follow } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+
+const retrier = { id: "retrier", processAPIError: () => ({ retry: true }) };
+const validator = {
+  id: "validator",
+  processOutputStep: ({ text, abort, messageList }) =>
+    text === "Hello" ? messageList : abort("Say Hello.", { retry: true }),
+};
+
+function agentOf(setting) {
+  const [{ shape, memory }, { model, hosted }] = [setting, providerOf(setting)];
+  const tools = Object.entries(setting.tools).map(([id, execute]) => {
+    const requireApproval = shape === "approval" && id === "refund";
+    return [id, createTool({ id, description: id, inputSchema, execute, requireApproval })];
+  });
+  memory.chats ??= new MockMemory();
+  const extras = {
+    retry: { errorProcessors: [retrier], maxProcessorRetries: 1 },
+    fallback: { model: [{ model }, { model: providerOf(setting).model }] },
+    validator: { outputProcessors: [validator], maxProcessorRetries: 1 },
+    chat: { memory: memory.chats },
+  };
+  return new Agent({
+    id: "agent",
+    name: "Agent",
+    instructions: "Help.",
+    model,
+    tools: { ...Object.fromEntries(tools), ...hosted },
+    maxRetries: 0,
+    errorProcessorDefaults: false,
+    ...extras[shape],
+  });
+}
+
+export function answer(setting) {
+  const [{ run, accept, shape }, agent] = [setting, agentOf(setting)];
+  const options = {
+    maxSteps: shape === "limited" ? 2 : 5,
+    ...(shape === "chat" && { memory: { thread: "chat", resource: "user" } }),
+  };
+  return inBranches(setting, async (prompt) => {
+    const { steps } = run
+      ? await follow(run, agent, prompt, options, accept)
+      : await (await agent.stream(prompt, options)).getFullOutput();
+    return steps.at(-1)?.text;
+  });
+}

@@ -1,0 +1,32 @@
+import { Agent, MemorySession, OpenAIProvider, Runner, tool, webSearchTool } from "@openai/agents";
+import { follow } from "run-terminal/frameworks/openai-agents";
+import { z } from "zod";
+import { openaiClient } from "./official.mjs";
+
+const parameters = z.object({ cents: z.number() });
+
+function agentOf({ shape, tools: actions }) {
+  const tools = Object.entries(actions).map(([name, execute]) => {
+    const needsApproval = shape === "approval" && name === "refund";
+    return tool({ name, description: name, parameters, execute, needsApproval });
+  });
+  const sub = new Agent({ name: "sub", model: "m", tools });
+  const more = {
+    hosted: () => webSearchTool(),
+    "sub-agent": () => sub.asTool({ toolName: "delegate", parameters, inputBuilder: () => "sub" }),
+  };
+  return new Agent({ name: "main", model: "m", tools: tools.concat(more[shape]?.() ?? []) });
+}
+
+export async function answer(setting) {
+  const { run, accept, shape, prompt, memory } = setting;
+  const useResponses = setting.dialect === "responses";
+  const modelProvider = new OpenAIProvider({ openAIClient: openaiClient(setting), useResponses });
+  const [agent, runner] = [agentOf(setting), new Runner({ modelProvider, tracingDisabled: true })];
+  memory.session ??= new MemorySession();
+  const options = { limited: { maxTurns: 2 }, chat: { session: memory.session } }[shape];
+  const result = await (run
+    ? follow(run, agent, prompt, { ...options, runner, accept })
+    : runner.run(agent, prompt, options));
+  return result.finalOutput;
+}

@@ -1,0 +1,2 @@
+dialects: [completions, responses]
+shapes: [tools, hosted, limited, approval, retry, chat, sub-agent]

@@ -1,0 +1,50 @@
+"""What the manual says of its `follow` for Strands, beyond the table of situations."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from run_terminal import Supervisor
+from tests.frameworks.integrations.strands_agents import EXAMPLE, SOURCE, agent_of
+
+HELLO = [{"text": "Hello"}, {"finish": "stop"}]
+
+
+@pytest.fixture
+def guarded(provider):
+    setting = SimpleNamespace(url=provider.root, dialect="completions", tools=[], run=True)
+    return lambda **options: agent_of(setting, **options)
+
+
+def outcome_of(agent, **options):
+    async def work(run):
+        await EXAMPLE["follow"](run, agent, "Hi", **options)
+
+    async def main():
+        return await Supervisor().run(work)
+
+    return asyncio.run(main())
+
+
+def test_it_is_under_40_lines():
+    assert len(SOURCE.splitlines()) < 40
+
+
+def test_an_agent_and_its_state_are_as_before_after_follow(provider, guarded):
+    provider.scripts = {"Hi": [HELLO], "Go on": [[{"text": "Half"}]]}
+    agent, state = guarded(), {"user": 1}
+    assert outcome_of(agent, invocation_state=state).output == "Hello"
+    assert state == {"user": 1}
+    assert str(agent("Go on")).strip() == "Half"
+
+
+def test_an_agent_as_a_tool_is_counted_and_not_shown(provider, guarded):
+    delegating = [{"call": ["helper", '{"input": "sub"}']}, {"finish": "tool_calls"}]
+    provider.scripts = {"Hi": [delegating, HELLO], "sub": [[{"text": "No"}, {"finish": "stop"}]]}
+    outcome = outcome_of(guarded(tools=[guarded(name="helper").as_tool()]))
+    assert (outcome.reason, outcome.output, outcome.usage.input_tokens) == (
+        "completed",
+        "Hello",
+        30,
+    )

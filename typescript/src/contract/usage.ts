@@ -1,0 +1,131 @@
+/** `Usage`: the tokens that a run's calls of models took (USAGE rules). */
+
+import { brand } from "./brand.js";
+import { checkCount, checkId, checkObject } from "./checks.js";
+import { ContractError } from "./errors.js";
+import { compareCodePoints } from "./text.js";
+
+const ROW_NAMES = {
+  inputTokens: "input_tokens",
+  outputTokens: "output_tokens",
+  cacheReadTokens: "cache_read_tokens",
+  cacheWriteTokens: "cache_write_tokens",
+  reasoningTokens: "reasoning_tokens",
+} as const;
+const MOST = Number.MAX_SAFE_INTEGER;
+
+type Kind = keyof typeof ROW_NAMES;
+type TokensDict = Record<(typeof ROW_NAMES)[Kind], number>;
+
+export const TOKEN_KINDS = Object.keys(ROW_NAMES) as Kind[];
+
+/** A count that is missing or null is 0, as clients give it. */
+export type TokenCounts = { [Name in Kind]?: number | null | undefined };
+export type UsageDict = TokensDict & { unmeasured: number; by_model: Record<string, TokensDict> };
+
+/** The cached tokens are part of the input, and the reasoning is part of the output. */
+export class Tokens {
+  static {
+    brand(Tokens, "Tokens");
+  }
+
+  declare readonly inputTokens: number;
+  declare readonly outputTokens: number;
+  declare readonly cacheReadTokens: number;
+  declare readonly cacheWriteTokens: number;
+  declare readonly reasoningTokens: number;
+
+  constructor(counts: TokenCounts = {}) {
+    Object.assign(
+      this,
+      eachKind((kind) => checkCount(ROW_NAMES[kind], counts[kind] ?? 0, 0, MOST)),
+    );
+    if (new.target === Tokens) Object.freeze(this);
+  }
+
+  toDict(): TokensDict {
+    return Object.fromEntries(
+      TOKEN_KINDS.map((kind) => [ROW_NAMES[kind], this[kind]]),
+    ) as TokensDict;
+  }
+
+  toJSON(): TokensDict {
+    return this.toDict();
+  }
+
+  to_dict(): TokensDict {
+    return this.toDict();
+  }
+}
+
+/** The sums over `byModel`. `unmeasured` counts the calls whose usage never came. */
+export class Usage extends Tokens {
+  static {
+    brand(Usage, "Usage");
+  }
+
+  readonly unmeasured: number;
+  readonly byModel: Readonly<Record<string, Tokens>>;
+
+  constructor({
+    byModel = {},
+    unmeasured = 0,
+  }: { byModel?: Record<string, Tokens>; unmeasured?: number } = {}) {
+    super(sum(Object.values(byModel)));
+    const models = Object.entries(byModel).sort(([a], [b]) => compareCodePoints(a, b));
+    this.unmeasured = unmeasured;
+    this.byModel = Object.freeze(Object.fromEntries(models));
+    Object.freeze(this);
+  }
+
+  static fromDict(data: unknown): Usage {
+    const row = checkObject("usage", data);
+    const models = Object.entries(checkObject("by_model", row.by_model)).map(([name, given]) => {
+      const [model, counts] = [checkId("model", name), checkObject("tokens", given)];
+      return [model, new Tokens(eachKind((kind) => counts[ROW_NAMES[kind]] as number))];
+    });
+    const unmeasured = checkCount("unmeasured", row.unmeasured ?? 0, 0);
+    return new Usage({ byModel: Object.fromEntries(models), unmeasured });
+  }
+
+  override toDict(): UsageDict {
+    const models = Object.entries(this.byModel).map(([name, each]) => [name, each.toDict()]);
+    return { ...super.toDict(), unmeasured: this.unmeasured, by_model: Object.fromEntries(models) };
+  }
+
+  static from_dict = Usage.fromDict;
+
+  override to_dict(): UsageDict {
+    return this.toDict();
+  }
+}
+
+export const NO_USAGE = new Usage();
+
+export function addUsage(one: Usage, other: Usage): Usage {
+  const models = new Map(Object.entries(one.byModel));
+  for (const [model, tokens] of Object.entries(other.byModel)) {
+    models.set(model, new Tokens(sum([tokens, models.get(model) ?? NO_USAGE])));
+  }
+  const unmeasured = one.unmeasured + other.unmeasured;
+  return new Usage({ byModel: Object.fromEntries(models), unmeasured });
+}
+
+/** It gives nothing for a run that called no model. */
+export function usageToDict(usage: Usage): UsageDict | undefined {
+  const isEmpty = !usage.unmeasured && Object.keys(usage.byModel).length === 0;
+  return isEmpty ? undefined : usage.toDict();
+}
+
+export function checkUsage(value: unknown): Usage {
+  if (!(value instanceof Usage)) throw new ContractError("not_a_usage", "usage", value, "a Usage");
+  return Usage.fromDict(value.toDict());
+}
+
+function sum(parts: Tokens[]): TokenCounts {
+  return eachKind((kind) => parts.reduce((total, part) => Math.min(total + part[kind], MOST), 0));
+}
+
+function eachKind(count: (kind: Kind) => number): TokenCounts {
+  return Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, count(kind)]));
+}

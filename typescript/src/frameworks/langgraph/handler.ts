@@ -1,0 +1,149 @@
+/** The LangChain callback handler that tells a `Reply` of a graph's calls and tools. */
+
+import type { Call } from "../../reply/call.js";
+import type { Json } from "../../reply/chunks.js";
+import type { Reply } from "../../reply/reader.js";
+import type { Run } from "../../supervisor/run.js";
+import { MessageReader, textOf, toolMessagesIn } from "./messages.js";
+import { Spans } from "./spans.js";
+
+const HIDING_TAGS = ["nostream", "langsmith:nostream"];
+const AGENTS_MODEL = "model_request"; // The node in which `createAgent` calls its model.
+
+interface Request {
+  call: Call;
+  reader: MessageReader;
+  isShown: boolean;
+  isInATool: boolean;
+  hasSeveralChoices: boolean;
+  signal: AbortSignal | undefined;
+}
+
+export class Handler {
+  readonly name = "run-terminal";
+  // With these two, what a method throws is thrown at the call, where the graph's retries see it.
+  readonly awaitHandlers = true;
+  readonly raiseError = true;
+
+  readonly #run: Run;
+  readonly #reply: Reply;
+  readonly #spans = new Spans();
+  readonly #open = new Map<string, Request>();
+  readonly #byMessageId = new Map<string, Request>();
+  readonly #lastAsked = new WeakMap<object, { call: Call; about: unknown }>();
+  /** The ids of the tool calls whose results are still to be shown. */
+  readonly #awaited = new Set<string>();
+
+  constructor(run: Run, reply: Reply) {
+    this.#run = run;
+    this.#reply = reply;
+  }
+
+  /** LangChain asks as each call begins. Its stream would jumble several choices into one. */
+  get lc_prefer_streaming(): boolean {
+    return ![...this.#open.values()].some((request) => request.hasSeveralChoices);
+  }
+
+  /** Whether a model wrote this message during this reply. */
+  knows(message: Json): boolean {
+    return this.#byMessageId.has(message?.id);
+  }
+
+  /** The graph may end with a message that was hidden, or that it has since rewritten. */
+  showAnswer(message: Json): void {
+    const request = this.#byMessageId.get(message?.id);
+    if (!request || request.isInATool) return;
+    if (request.isShown && request.call.wholeText === textOf(message)) return;
+    request.call.reject();
+    this.#reply.forgive();
+    if (textOf(message)) this.#run.message().emit(textOf(message));
+  }
+
+  handleChainStart(...[, , id, parentId, , metadata]: Json[]): void {
+    this.#spans.begin(id, parentId, metadata);
+  }
+
+  /** Results are read from a node's output, which is after any middleware has retried or masked. */
+  handleChainEnd(output: unknown, id: string): void {
+    if (!this.#spans.end(id)?.isNode || this.#awaited.size === 0) return;
+    for (const [callId, message] of toolMessagesIn(output)) {
+      if (!this.#awaited.delete(callId)) continue;
+      const isError = message.status === "error";
+      const result = isError ? { error: textOf(message) } : { output: message.content };
+      this.#reply.toolResult(callId, result);
+    }
+  }
+
+  handleChainError(_: unknown, id: string): void {
+    this.#spans.end(id);
+  }
+
+  handleRetrieverStart = this.handleChainStart;
+  handleRetrieverEnd = this.handleChainError;
+  handleRetrieverError = this.handleChainError;
+
+  handleToolStart(...[, , id, parentId, , , , callId]: Json[]): void {
+    this.#reply.beginTool(id);
+    // A resumed graph begins with tools that an earlier run has called.
+    const { isInATool, isAnothers } = this.#spans.of(parentId);
+    if (callId && !(isInATool || isAnothers)) this.#awaited.add(callId);
+    this.#spans.beginTool(id, parentId);
+  }
+
+  handleToolEnd(_: unknown, id: string): void {
+    this.#spans.end(id);
+    this.#reply.endTool(id);
+  }
+
+  handleToolError = this.handleToolEnd;
+
+  handleLLMStart(...[, [prompt], id, parentId, extra, tags, metadata]: Json[]): void {
+    const { place, host, isInATool, isAnothers } = this.#spans.of(parentId);
+    if (isAnothers) return;
+    const isShown = !(isInATool || HIDING_TAGS.some((tag) => tags?.includes(tag)));
+    const model = metadata?.ls_model_name;
+    const call = this.#reply.beginCall({ model, place, shown: isShown });
+    // Providers' packages name their model. A fake does not, and has no finish reason to give.
+    const reader = new MessageReader(call, { isFromAProvider: Boolean(model) });
+    const [signal, hasSeveralChoices] = [extra?.options?.signal, extra?.invocation_params?.n > 1];
+    this.#open.set(id, { call, reader, isShown, isInATool, hasSeveralChoices, signal });
+    if (isShown && metadata?.langgraph_node === AGENTS_MODEL) this.#noteAsking(host, call, prompt);
+  }
+
+  handleChatModelStart = this.handleLLMStart;
+
+  handleLLMNewToken(token: Json, at: Json, id: string, _: Json, __: Json, fields: Json): void {
+    if (!at?.completion) this.#open.get(id)?.reader.readPiece(token, fields?.chunk);
+  }
+
+  handleLLMEnd(output: Json, id: string): void {
+    const request = this.#open.get(id);
+    if (!(request && this.#open.delete(id))) return;
+    const generation = output.generations[0]?.[0];
+    const { id: messageId, tool_calls: tools = [] } = generation?.message ?? {};
+    request.reader.readWhole(generation);
+    request.call.end();
+    if (messageId) this.#byMessageId.set(messageId, request);
+    if (request.isShown) for (const tool of tools) this.#awaited.add(tool.id);
+  }
+
+  handleLLMError(error: unknown, id: string): void {
+    const request = this.#open.get(id);
+    if (!(request && this.#open.delete(id))) return;
+    const { call, signal } = request;
+    // LangGraph cancels the other branches when one fails, and a program may race two calls.
+    if (signal?.aborted && signal.reason?.name !== "TimeoutError") call.abandon();
+    else {
+      call.fail(error);
+      call.end({ throwing: false });
+    }
+  }
+
+  /** A middleware that asks about the same chat again, in one turn, has rejected the last answer. */
+  #noteAsking(node: object, call: Call, prompt: Json): void {
+    const chat = [prompt].flat().filter((message) => message.type !== "system");
+    const before = this.#lastAsked.get(node);
+    if (before?.call.hasEnded && chat.includes(before.about)) before.call.reject();
+    this.#lastAsked.set(node, { call, about: chat.at(-1) });
+  }
+}

@@ -1,0 +1,154 @@
+/** Reads LangChain's messages, in which each provider's package keeps things in its own places. */
+
+import { classifyFinishReason } from "../../contract/finish_reason.js";
+import type { Call } from "../../reply/call.js";
+import { type Json, readResponses } from "../../reply/chunks.js";
+import { ProviderError } from "../../reply/errors.js";
+import { ToolCall } from "../../reply/tools.js";
+
+const FINISH_KEYS = ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
+const MEDIA = ["image", "image_url", "audio", "video", "file", "inlineData"];
+const DEEPEST_OUTPUT = 4; // A list of commands, each with an update that has a list of messages.
+
+/** Reads one model's reply into its `Call`. */
+export class MessageReader {
+  readonly #call: Call;
+  readonly #isFromAProvider: boolean;
+  /** The ids of the tools that Anthropic is running itself, by the index of their blocks. */
+  readonly #hosted = new Map<unknown, string>();
+  #hasChunks = false;
+
+  constructor(call: Call, { isFromAProvider }: { isFromAProvider: boolean }) {
+    this.#call = call;
+    this.#isFromAProvider = isFromAProvider;
+  }
+
+  /** Some packages give only the token, and keep the rest for the end. */
+  readPiece(token: unknown, chunk: Json): void {
+    if (chunk?.message) {
+      this.#hasChunks = true;
+      this.#readContent(chunk.message);
+      this.#readHosted(chunk);
+      this.#readEnding(chunk);
+    } else if (token && typeof token === "string") this.#call.text(token);
+    else this.#call.progress();
+  }
+
+  readWhole(generation: Json): void {
+    const call = this.#call;
+    const message = generation?.message ?? { content: generation?.text };
+    if (!(this.#hasChunks || call.wholeText)) this.#readContent(message);
+    // Joining chunks also joins their words, so that two reasons would read `stopstop`.
+    if (!call.finishReason) this.#readEnding({ ...generation, message });
+    const wasStreamed = !generation || this.#hasChunks || "tool_call_chunks" in message;
+    if (!(call.finishReason || (wasStreamed && this.#isFromAProvider))) call.finish("stop");
+    this.#readToolCalls(message);
+    const usage = message.usage_metadata;
+    call.usage({
+      inputTokens: usage?.input_tokens,
+      outputTokens: usage?.output_tokens,
+      cacheReadTokens: usage?.input_token_details?.cache_read,
+      cacheWriteTokens: usage?.input_token_details?.cache_creation,
+      reasoningTokens: usage?.output_token_details?.reasoning,
+    });
+  }
+
+  #readContent({ content, additional_kwargs: extras, tool_call_chunks: tools }: Json): void {
+    const call = this.#call;
+    if (typeof extras?.reasoning_content === "string" && extras.reasoning_content) {
+      call.reasoning(extras.reasoning_content);
+    }
+    if (typeof content === "string") call.text(content);
+    else for (const block of content ?? []) this.#readBlock(block);
+    call.refusal(extras?.refusal);
+    if (extras?.audio) call.content();
+    if (tools?.length || extras?.reasoning) call.progress();
+  }
+
+  #readBlock(block: Json): void {
+    const call = this.#call;
+    if (block.type === "text" && !block.thought) call.text(block.text);
+    else if (block.type === "refusal") call.refusal(block.refusal);
+    else if (MEDIA.includes(block.type)) call.content();
+    else if (block.type === "server_tool_use") {
+      const input = block.input ? JSON.stringify(block.input) : "";
+      this.#hosted.set(block.index, block.id);
+      call.toolPiece(block.id, input, { id: block.id, name: block.name });
+      call.beginTool(block.id);
+    } else if (block.type === "input_json_delta" && this.#hosted.has(block.index)) {
+      const id = this.#hosted.get(block.index);
+      call.toolPiece(id, block.input);
+      call.beginTool(id); // It is announced once it is whole.
+    } else if (block.tool_use_id) call.endTool(block.tool_use_id, { output: block.content });
+    else call.reasoning(block.reasoning ?? block.thinking ?? block.reasoningText?.text);
+  }
+
+  /** Of OpenAI's own tools, LangChain passes on a notice of the start and the finished item. */
+  #readHosted({ message, generationInfo }: Json): void {
+    const begun = generationInfo?.tool_outputs;
+    if (begun?.status === "in_progress") {
+      readResponses(this.#call, { type: "response.output_item.added", item: begun });
+    }
+    for (const item of message.additional_kwargs?.tool_outputs ?? []) {
+      if (!item.call_id) readResponses(this.#call, { type: "response.output_item.done", item });
+    }
+  }
+
+  #readEnding({ message, generationInfo }: Json): void {
+    const { response_metadata: metadata, additional_kwargs: extras } = message;
+    for (const place of [generationInfo, metadata, metadata?.messageStop, extras]) {
+      if (!place) continue;
+      const model = place.model_name ?? place.model;
+      if (model && typeof model === "string") this.#call.model = model;
+      const key = FINISH_KEYS.find((each) => typeof place[each] === "string");
+      const reason = place.incomplete_details?.reason ?? (key && place[key]);
+      this.#call.finish(reason, place.normalized_finish_reason);
+    }
+  }
+
+  /** LangChain completes half-written JSON by guessing, so only the model's own text counts. */
+  #readToolCalls(message: Json): void {
+    const call = this.#call;
+    for (const { id, name, args } of message.invalid_tool_calls ?? []) {
+      if (name) call.toolCall(id, name, args ?? "");
+    }
+    for (const [at, { id, name, args }] of (message.tool_calls ?? []).entries()) {
+      const text = argumentsAsWritten(message, id);
+      call.toolCall(id ?? `${name} ${at}`, name, text ?? args);
+      const seemsFine = call.finishReason && !classifyFinishReason(call.finishReason);
+      if (text?.trim() && seemsFine && !Object.assign(new ToolCall(), { text }).isWhole()) {
+        call.fail(new ProviderError(`the arguments for the tool ${name} are not whole JSON`));
+      }
+    }
+  }
+}
+
+/** Nothing, if they were not streamed as JSON. */
+function argumentsAsWritten(message: Json, id: unknown): string | undefined {
+  const all: Json[] = message.tool_call_chunks ?? [];
+  const first = all.find((each) => each.id === id);
+  if (!first || first.isCustomTool) return undefined;
+  const pieces = all.filter((each) => (each.id ? each.id === id : each.index === first.index));
+  return pieces.map((each) => each.args ?? "").join("");
+}
+
+export function isFromTheAi(message: Json): boolean {
+  return message?.type === "ai" || message?.role === "assistant";
+}
+
+export function textOf({ content }: Json): string {
+  if (!Array.isArray(content)) return String(content ?? "");
+  return content
+    .map((block) => (block.type === "text" && !block.thought ? block.text : ""))
+    .join("");
+}
+
+/** By the ids of their calls. */
+export function toolMessagesIn(value: Json, found = new Map<string, Json>(), depth = 0) {
+  if (typeof value?.tool_call_id === "string") found.set(value.tool_call_id, value);
+  else if (typeof value === "object" && value && depth < DEEPEST_OUTPUT) {
+    if (ArrayBuffer.isView(value)) return found;
+    for (const each of Object.values(value)) toolMessagesIn(each, found, depth + 1);
+  }
+  return found;
+}

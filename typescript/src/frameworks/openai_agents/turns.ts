@@ -1,0 +1,104 @@
+/**
+ * Tells a `Reply` of the turns of the agents in one run, and ends that run at a broken call.
+ *
+ * No hook surrounds a model that an agent holds itself, so calls are read from the run's events.
+ * The runner looks at its signal after each response, before it runs or saves anything of it.
+ */
+
+import { RunFailedError } from "../../contract/thrown.js";
+import type { Json } from "../../reply/chunks.js";
+import type { Reply } from "../../reply/reader.js";
+import { EventReader } from "./events.js";
+
+// The SDK catches what a tool throws, and by default gives this as its output.
+const TOOL_FAILED = "An error occurred while running the tool.";
+
+export class Turns {
+  isAnsweredByAHandler = false;
+  readonly #reply: Reply;
+  readonly #abort = new AbortController();
+  readonly #tools = new Set<unknown>();
+  #reader: EventReader | undefined;
+
+  constructor(reply: Reply) {
+    this.#reply = reply;
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get isInATool(): boolean {
+    return this.#tools.size > 0;
+  }
+
+  listenTo(runner: Json): void {
+    // Between its calls, the runner is in the program's own tools, guardrails and session.
+    this.#reply.beginTool(runner);
+    runner.on("agent_tool_start", (...[, , , { toolCall }]: Json[]) => {
+      this.#reader?.call.end(); // Should the runner ever be ahead of its events, this throws.
+      this.#reply.beginTool(runner); // And this does, once the run has had a signal.
+      this.#tools.add(toolCall.callId);
+    });
+    runner.on("agent_tool_end", (...[, , , , { toolCall }]: Json[]) => {
+      this.#tools.delete(toolCall.callId);
+    });
+  }
+
+  /** A `callModelInputFilter`, which is the last hook before each request. */
+  after(theirs: Json): Json {
+    const filter = async (details: Json) => {
+      const input = theirs ? await theirs(details) : details.modelData;
+      this.#reader = new EventReader(this.#reply.beginCall());
+      return input;
+    };
+    return Object.assign(filter, { preserveInputIdentity: theirs?.preserveInputIdentity });
+  }
+
+  /** What an error handler gives is the answer, in place of the model's. */
+  heeding(handlers: Json): Json {
+    const heed = (handler: Json) => async (failure: Json) => {
+      const answer = await handler(failure);
+      if (!answer) return answer;
+      if (failure.error.name !== "MaxTurnsExceededError") this.#reader?.call.reject();
+      this.#reply.forgive();
+      this.isAnsweredByAHandler = true;
+      return answer;
+    };
+    const given = Object.entries(handlers ?? {}).filter(([, handler]) => handler);
+    return Object.fromEntries(given.map(([kind, handler]) => [kind, heed(handler)]));
+  }
+
+  async read(result: Json): Promise<void> {
+    try {
+      for await (const event of result) this.#readEvent(event);
+      await result.completed; // After an abort, this waits for the runner's clean-up.
+    } catch (error) {
+      if (!this.signal.aborted) this.#fail(error);
+    }
+    this.signal.throwIfAborted();
+  }
+
+  #readEvent({ type, data, name, item }: Json): void {
+    try {
+      if (type === "raw_model_stream_event") this.#reader?.read(data);
+      else if (name === "tool_output" || name === "handoff_occurred") this.#readResult(item);
+    } catch (fault) {
+      this.#abort.abort(fault);
+    }
+  }
+
+  #readResult({ rawItem, output = rawItem.output?.text }: Json): void {
+    const isError = typeof output === "string" && output.startsWith(TOOL_FAILED);
+    this.#reply.toolResult(rawItem.callId, isError ? { error: output } : { output });
+  }
+
+  #fail(error: Json): never {
+    const cause = error?.name === "ToolCallError" ? error.error : error;
+    const isTripwire = /TripwireTriggered$/.test(cause?.name);
+    // An input guardrail runs beside the first call, and its verdict is no fault of that call.
+    if (isTripwire || error?.name === "GuardrailExecutionError") this.#reader?.call.abandon();
+    else this.#reader?.fail(error);
+    throw isTripwire || cause instanceof RunFailedError ? cause : error;
+  }
+}

@@ -1,0 +1,280 @@
+/** `Call`: one request to a model. It passes on what the model says, and judges how that ended. */
+
+import { checkOptions } from "../contract/checks.js";
+import { cameFromTheNetwork } from "../contract/complaint.js";
+import { classifyFinishReason } from "../contract/finish_reason.js";
+import { messageOf } from "../contract/thrown.js";
+import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
+import { type Codes, ProviderError, translate } from "./errors.js";
+import type { IdleHold } from "./idle_hold.js";
+import type { Listener, Message } from "./listener.js";
+import { asId, asJson, ToolCall } from "./tools.js";
+import type { Attempt, Place, Verdict } from "./verdict.js";
+
+const CAUSES: Record<string, string> = {
+  no_finish_reason: "the stream ended with no finish reason",
+  step_limit: "the provider paused the turn before its answer",
+  empty_reply: "the model gave no text and no tool call",
+};
+
+export type ToolResult = { output?: unknown; error?: unknown };
+/** `uncachedInputTokens` is for a provider that leaves the cache out of its input. */
+export type Counts = TokenCounts & { uncachedInputTokens?: number | null | undefined };
+
+/** What the calls of one reply have in common. */
+export class Shared {
+  readonly openCalls = new Set<Call>();
+  readonly hiddenTools = new Set<string>();
+
+  constructor(
+    readonly listener: Listener,
+    readonly verdict: Verdict,
+    readonly hold: IdleHold,
+    readonly accepted: Set<string>,
+    readonly codes: Codes,
+  ) {}
+
+  giveResult(id: string, { output, error }: ToolResult): void {
+    if (this.hiddenTools.has(asId(id))) return;
+    const result = error == null ? { output: asJson(output) } : { error: messageOf(error) };
+    this.listener.toolResult(asId(id), result);
+  }
+}
+
+export class Call {
+  finishReason: string | undefined;
+  wholeText = "";
+  readonly #shared: Shared;
+  readonly #listener: Listener;
+  readonly #message: Message | undefined;
+  readonly #attempt: Attempt;
+  readonly #tools = new Map<unknown, ToolCall>();
+  #isCached = false;
+  readonly #counts: { [Name in keyof Counts]?: number } = {};
+  #hasSpoken = false;
+  #hasBegun = false;
+  #hasContent = false;
+  #refusal = "";
+  #error: unknown;
+
+  constructor(
+    shared: Shared,
+    public model: string | undefined,
+    place: Place,
+    isShown: boolean,
+  ) {
+    this.#shared = shared;
+    this.#listener = shared.listener;
+    this.#message = isShown ? shared.listener.message() : undefined;
+    this.#attempt = shared.verdict.begin(place, this.#message);
+    shared.openCalls.add(this);
+    shared.hold.beginCall(this);
+    shared.listener.count(new Usage({ unmeasured: 1 })); // Now, since a run can end at any moment.
+  }
+
+  get hasEnded(): boolean {
+    return !this.#shared.openCalls.has(this);
+  }
+
+  text(text: string | null | undefined): void {
+    if (!text) return;
+    this.#attempt.hasText ||= /[!-\uffff]/.test(text);
+    this.wholeText += text;
+    this.#beginToSpeak();
+    if (this.#message) this.#message.emit(text);
+    else this.#listener.touch();
+  }
+
+  reasoning(text: string | null | undefined): void {
+    this.progress();
+    if (!(text && this.#message)) return;
+    this.#beginToSpeak();
+    this.#message.reason(text);
+  }
+
+  /** The model is at work, with nothing to show. A keep-alive is no progress. */
+  progress(): void {
+    this.#hasBegun = true;
+    this.#listener.touch();
+  }
+
+  /** An answer that is neither text nor a tool call, such as a picture. */
+  content(): void {
+    this.#hasContent = true;
+    this.progress();
+  }
+
+  refusal(text: string | null | undefined): void {
+    if (!text) return;
+    this.#refusal += text;
+    this.progress();
+  }
+
+  /** Give the model's own JSON text if you have it, since that shows whether it is whole. */
+  toolCall(id: string, name: string, input: unknown): void {
+    this.#tool(id).text = "";
+    this.toolPiece(id, typeof input === "string" ? input : JSON.stringify(asJson(input)), {
+      id,
+      name,
+    });
+  }
+
+  /** More of the arguments of the tool call that the stream knows by this key. */
+  toolPiece(key: unknown, text = "", { id = "", name = "" } = {}): void {
+    const tool = this.#tool(key);
+    tool.id ||= id;
+    tool.name ||= name;
+    tool.text += text;
+    this.content();
+  }
+
+  /** No more pieces will come. */
+  endToolCall(key: unknown): void {
+    const tool = this.#tools.get(key);
+    if (tool) tool.text ||= "{}";
+    if (tool?.isRunning) this.#announce(tool);
+  }
+
+  /** A tool runs while this call is open, as the provider's own do. Its silence is no stall. */
+  beginTool(id: unknown): void {
+    this.#shared.hold.beginTool(id, this);
+    for (const tool of this.#tools.values()) {
+      if (tool.id !== id) continue;
+      tool.isRunning = true;
+      if (tool.isWhole()) this.#announce(tool);
+    }
+  }
+
+  endTool(id: string, result: ToolResult = {}): void {
+    this.#shared.hold.endTool(id, this);
+    const tool = [...this.#tools.values()].find((each) => each.id === id);
+    if (!tool) return;
+    tool.isRunning = true;
+    this.#announce(tool);
+    this.#shared.giveResult(id, result);
+  }
+
+  requestInput(): void {
+    this.#listener.requestInput();
+  }
+
+  /** The counts of `run.addUsage`, each in place of an earlier one. */
+  usage(counts: Counts): void {
+    checkOptions(counts, [...TOKEN_KINDS, "uncachedInputTokens"]);
+    for (const [kind, count] of Object.entries(counts) as [keyof Counts, number][]) {
+      if (Number.isInteger(count) && count >= 0 && count < 2 ** 31) this.#counts[kind] = count;
+    }
+  }
+
+  /** The answer came from the framework's cache, so it took no tokens, whatever it says. */
+  cached(): void {
+    this.#isCached = true;
+  }
+
+  /** A framework's `normalized` word counts only where the provider's own is unknown here. */
+  finish(reason: string | null | undefined, normalized?: string | null): void {
+    if (!reason || classifyFinishReason(this.finishReason)) return;
+    const isKnown = (word?: string | null) =>
+      word && classifyFinishReason(word) !== "provider_error";
+    this.finishReason = [reason, normalized].find(isKnown) ?? reason;
+  }
+
+  /** The first error counts. It is the provider's unless the request never left (ERROR-5). */
+  fail(thrown: unknown): void {
+    const isProviders = this.#hasBegun || cameFromTheNetwork(thrown);
+    this.#error ||= translate(thrown || new Error(String(thrown)), this.#shared.codes, isProviders);
+  }
+
+  /** Throws if the call is broken, so that the framework runs and saves nothing of it. */
+  end({ throwing = true } = {}): void {
+    if (this.hasEnded) return;
+    const [attempt, [flaw, isFatal]] = [this.#attempt, this.#flaw()];
+    const isBroken = isFatal || Boolean(this.#error);
+    attempt.fault = this.#error ?? (flaw && this.#fault(flaw));
+    attempt.isEmpty = flaw === "empty_reply" && !this.#error;
+    this.#close({ counts: true });
+    if (isBroken) this.reject();
+    else {
+      if (!attempt.fault) this.#shared.verdict.makeWayFor(attempt);
+      for (const tool of this.#tools.values()) this.#announce(tool);
+    }
+    if (throwing) this.#listener.refuseIfSignalled();
+    if (throwing && isBroken) throw attempt.fault;
+  }
+
+  /** The framework has lost interest in it, which is no fault. */
+  abandon(): void {
+    if (this.hasEnded) return;
+    this.#close({ counts: false });
+    this.reject();
+  }
+
+  /** Its message is retracted when a replacement begins, as when a validator asks again. */
+  reject(): void {
+    this.#shared.verdict.doom(this.#attempt);
+  }
+
+  /** The first that is not accepted, and whether it breaks the call. */
+  #flaw(): [string | undefined, boolean] {
+    const [reason, { accepted }] = [this.finishReason, this.#shared];
+    const waiting = [...this.#tools.values()].filter((tool) => !tool.isRunning);
+    const flaw = classifyFinishReason(reason, this.#refusal);
+    if (flaw) {
+      const isBroken = flaw === "provider_error" || waiting.length > 0;
+      return [isBroken || !accepted.has(flaw) ? flaw : undefined, isBroken];
+    }
+    if (
+      !(reason || (accepted.has("no_finish_reason") && waiting.every((tool) => tool.isWhole())))
+    ) {
+      return ["no_finish_reason", true];
+    }
+    const isEmpty = !(this.#hasContent || this.#attempt.hasText || reason === "compaction");
+    const last = reason === "pause_turn" ? "step_limit" : isEmpty ? "empty_reply" : undefined;
+    return [last && !accepted.has(last) ? last : undefined, false];
+  }
+
+  #fault(flaw: string): ProviderError {
+    const code = flaw === "no_finish_reason" ? "provider_error" : flaw;
+    const said = this.#refusal || `the finish reason was ${this.finishReason}`;
+    return new ProviderError(`${code}: ${CAUSES[flaw] ?? said}`, undefined, { code });
+  }
+
+  #close(how: { counts: boolean }): void {
+    this.#shared.openCalls.delete(this);
+    this.#shared.verdict.end(this.#attempt, how);
+    this.#shared.hold.endCall(this);
+    const { uncachedInputTokens: uncached, ...tokens } = this.#counts;
+    if (uncached !== undefined) {
+      tokens.inputTokens =
+        uncached + (tokens.cacheReadTokens ?? 0) + (tokens.cacheWriteTokens ?? 0);
+    }
+    if (this.#isCached) this.#listener.count(new Usage({ unmeasured: -1 }));
+    // The output is counted last, and frameworks give zeros for what they were not told.
+    else if ("outputTokens" in tokens && Object.values(tokens).some(Boolean)) {
+      const byModel = { [asId(this.model)]: new Tokens(tokens) };
+      this.#listener.count(new Usage({ byModel, unmeasured: -1 }));
+    }
+  }
+
+  #tool(key: unknown): ToolCall {
+    const tool = this.#tools.get(key) ?? new ToolCall();
+    this.#tools.set(key, tool);
+    return tool;
+  }
+
+  #beginToSpeak(): void {
+    if (this.#hasSpoken) return;
+    this.#hasSpoken = this.#hasBegun = true;
+    if (this.#message) this.#shared.verdict.makeWayFor(this.#attempt);
+  }
+
+  #announce(tool: ToolCall): void {
+    if (tool.isAnnounced) return;
+    tool.isAnnounced = true;
+    if (this.#message) {
+      this.#beginToSpeak();
+      this.#shared.hiddenTools.delete(asId(tool.id));
+      this.#message.toolCall(asId(tool.id), asId(tool.name), tool.input());
+    } else this.#shared.hiddenTools.add(asId(tool.id));
+  }
+}

@@ -1,0 +1,22 @@
+/** What a reply needs of its run. */
+
+import type { Usage } from "../contract/usage.js";
+
+export interface Message {
+  emit(text: string): void;
+  reason(text: string): void;
+  toolCall(id: string, name: string, input: unknown): void;
+  retract(): void;
+}
+
+export interface Listener {
+  /** Those of the run's earlier replies that a retry is still to take back. */
+  readonly unreplaced: Set<Message>;
+  message(): Message;
+  toolResult(id: string, result: { output?: unknown; error?: string }): void;
+  touch(): void;
+  paused(wait: () => Promise<void>): unknown;
+  requestInput(): void;
+  count(usage: Usage): void;
+  refuseIfSignalled(): void;
+}
