@@ -60,7 +60,11 @@ generate: setup
 	$(BIN)/python -m tools.generate
 
 demo: setup
-	@$(BIN)/python examples/gateway/gateway.py $(NODE_PROGRAM)
+	@$(BIN)/python examples/gateway/demo.py $(NODE_PROGRAM)
+
+.PHONY: chat
+chat: setup
+	@$(BIN)/python examples/gateway/chat.py $(NODE_PROGRAM)
 
 bench: setup build/peer-venv/.installed
 	NODE=$(NODE_PROGRAM) $(PEER_BIN)/python -m benchmarks $(SUITES)

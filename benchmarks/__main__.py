@@ -9,7 +9,7 @@ from .figures import Figure
 
 SUITES = (
     *("backlogs", "commands", "contract", "events", "following", "ledger_rates"),
-    *("ledger_scale", "live_runs", "load", "supervisor"),
+    *("ledger_scale", "live_runs", "load", "supervisor", "turns"),
 )
 
 

@@ -12,9 +12,14 @@ const options = delivers ? { deliver: true } : {};
 const work = () => (delivers ? "word ".repeat(200) : undefined);
 let done = 0;
 
+async function submit(work, { key }) {
+  return (await supervisor.submit(work, { key, input: "word ".repeat(20) })).outcome();
+}
+
 async function call(key) {
+  const run = process.argv.includes("submit") ? submit : supervisor.run.bind(supervisor);
   while (performance.now() < began + 1000 * seconds) {
-    assert((await supervisor.run(work, { key, ...options })).succeeded);
+    assert((await run(work, { key, ...options })).succeeded);
     if (!delivers) done++;
   }
 }

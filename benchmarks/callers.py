@@ -1,6 +1,6 @@
 """Callers that each make one keyed no-op run after another. It prints the runs a second.
 
-callers.py TARGET CALLERS SECONDS [deliver]
+callers.py TARGET CALLERS SECONDS [deliver | submit]
 """
 
 import asyncio
@@ -9,12 +9,13 @@ import time
 import uuid
 from typing import Any
 
-from run_terminal import Run, Supervisor, open_ledger
+from run_terminal import Run, RunOutcome, Supervisor, open_ledger
 
-ANSWER = "word " * 200
+MESSAGE, ANSWER = "word " * 20, "word " * 200
 
 
-async def main(target: str, callers: int, seconds: float, delivers: bool) -> None:
+async def main(target: str, callers: int, seconds: float, mode: str = "") -> None:
+    delivers = mode == "deliver"
     options: Any = {"deliver": True} if delivers else {}
     done = 0
 
@@ -25,9 +26,13 @@ async def main(target: str, callers: int, seconds: float, delivers: bool) -> Non
         nonlocal done
         done += 1
 
+    async def submit(work: Any, key: str) -> RunOutcome:
+        return await (await supervisor.submit(work, key=key, input=MESSAGE)).outcome()
+
     async def call(key: str) -> None:
+        run = submit if mode == "submit" else supervisor.run
         while time.perf_counter() < ends_at:
-            assert (await supervisor.run(work, key=key, **options)).succeeded
+            assert (await run(work, key=key, **options)).succeeded
             if not delivers:
                 await count()
 
@@ -44,4 +49,4 @@ async def main(target: str, callers: int, seconds: float, delivers: bool) -> Non
         await asyncio.gather(supervisor.drain(), *sending)
 
 
-asyncio.run(main(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), "deliver" in sys.argv))
+asyncio.run(main(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), *sys.argv[4:]))

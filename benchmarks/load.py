@@ -27,13 +27,13 @@ def measure(stores: Stores) -> Iterator[Figure]:
                 yield from _rates(language, store, url)
             what = f"{language}, {DELAYED}"
             rates = (
-                _run(language, "callers", far_url, 1, SECONDS, is_released=old)
+                run_program(language, "callers", far_url, 1, SECONDS, is_released=old)
                 for old in (False, True)
             )
             yield Figure(
                 f"{what}: one caller, against the first release", "/s", *rates, at_least=2.2
             )
-            burst = _run(language, "burst", far_url, 5000)
+            burst = run_program(language, "burst", far_url, 5000)
             yield Figure(
                 f"{what}: a stop, against the 5,000 starts before it",
                 "ms",
@@ -41,7 +41,7 @@ def measure(stores: Stores) -> Iterator[Figure]:
                 burst["start"],
                 at_most=0.25,
             )
-            burst = _run(language, "burst", stores["PostgreSQL"], 10_000)
+            burst = run_program(language, "burst", stores["PostgreSQL"], 10_000)
             yield Figure(
                 f"{language}, PostgreSQL: draining 10,000 runs, against starting them",
                 "ms",
@@ -55,10 +55,10 @@ def _rates(language: str, store: str, url: str | None) -> Iterator[Figure]:
     with_dbos = language == "Python" and store in GAINS_ON_DBOS
     rounds = [
         (
-            _run(language, "callers", url, CALLERS, SECONDS),
-            _run(language, "callers", url, CALLERS, SECONDS, is_released=True),
-            _run(language, "callers", url, CALLERS, SECONDS, "deliver"),
-            _run(language, "workflows", url, CALLERS, SECONDS) if with_dbos else 0,
+            run_program(language, "callers", url, CALLERS, SECONDS),
+            run_program(language, "callers", url, CALLERS, SECONDS, is_released=True),
+            run_program(language, "callers", url, CALLERS, SECONDS, "deliver"),
+            run_program(language, "workflows", url, CALLERS, SECONDS) if with_dbos else 0,
         )
         for _ in range(ROUNDS)
     ]
@@ -70,7 +70,9 @@ def _rates(language: str, store: str, url: str | None) -> Iterator[Figure]:
         yield Figure(f"{what}, against DBOS", "/s", ours, dbos, GAINS_ON_DBOS[store])
 
 
-def _run(language: str, name: str, url: str | None, *arguments: object, is_released: bool = False):
+def run_program(
+    language: str, name: str, url: str | None, *arguments: object, is_released: bool = False
+):
     (*program, script), environment = command_for(language, name), None
     if is_released:
         script, environment = released.FIRST.adopt(script)

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import subprocess
+from functools import cached_property
 from typing import Protocol, get_args
 
 import pytest
@@ -28,7 +29,7 @@ console.log(JSON.stringify(entries.filter(([, value]) => typeof value !== "funct
 """
 # What only one language has a use for.
 ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync", "outcome_sync", "wait_sync", "deliver_sync"}
-ONLY_PYTHON |= {"attach_sync"}
+ONLY_PYTHON |= {"attach_sync", "submit_sync", "save_sync"}
 ONLY_TYPESCRIPT = {"constructor", "toJSON", "equals"}
 
 
@@ -55,7 +56,7 @@ def is_value(name):
 
 def test_same_functions_and_classes(exports):
     python = set(filter(is_value, run_terminal.__all__))
-    assert set(map(snake_case, exports)) == python | {"AGENT_RUN_STATUSES"}
+    assert set(map(snake_case, exports)) == python | {"AGENT_RUN_STATUSES", "to_response"}
     assert python <= exports.keys()
 
 
@@ -63,6 +64,7 @@ def test_same_constants(typescript):
     assert listed_by(LIST_CONSTANTS) == {
         "AGENT_RUN_STATUSES": list(get_args(run_terminal.RunStatus)),
         "PROVIDER_BLOCK_REASONS": list(run_terminal.PROVIDER_BLOCK_REASONS),
+        "SSE_HEADERS": run_terminal.SSE_HEADERS,
         "TerminationReason": {each.name: each.value for each in run_terminal.TerminationReason},
     }
 
@@ -71,6 +73,7 @@ def test_same_methods_with_snake_case_aliases(exports):
     for name in filter(is_value, run_terminal.__all__):
         members = getattr(getattr(run_terminal, name), "__dict__", {})
         python = {m for m in members if m[0] != "_" and inspect.isroutine(members[m])}
+        python -= {m for m in python if isinstance(members[m], cached_property)}
         python -= getattr(getattr(run_terminal, name), "__abstractmethods__", set())  # Types only.
         methods = set(exports[name]) - ONLY_TYPESCRIPT
         assert set(map(snake_case, methods)) == python - ONLY_PYTHON, name
@@ -86,7 +89,7 @@ def test_same_types():
 
 def test_same_modules():
     def modules(folder, suffix):
-        parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent")
+        parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent", "sse")
         files = (file for part in parts for file in (ROOT / folder / part).rglob(f"*{suffix}"))
         names = {str(file.relative_to(ROOT / folder).with_suffix("")) for file in files}
         # How a `follow` is divided depends on its framework.

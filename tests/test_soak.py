@@ -32,10 +32,39 @@ LIES = [
 ]
 
 
+# Each spoils only the submitted runs, and brings faults that were not there before.
+TAMPERINGS_OF_TURNS = {
+    "SET turn = 10000000000000 - turn WHERE input IS NOT NULL": ["out of order"],
+    "SET code = NULL WHERE code = 'input_required'": ["though it had not paused"],
+    "SET resumes = 'message-0' WHERE resumes IS NOT NULL": ["was resumed more than once"],
+    "SET passed_to = NULL": ["is in 0 runs", "was given", "was delivered with other inputs"],
+}
+# False notes about one message, and the fault that each brings.
+LIES_OF_TURNS = {
+    "ran twice": {"event": "began", "inputs": [], "resumes": None},
+    "was new twice": {"event": "submitted", "got": "", "is_new": True, "resumes": None},
+    "raised key_busy": {"event": "refused", "code": "key_busy"},
+    "raised already_started": {"event": "unanswered", "code": "already_started"},
+}
+
+
 def a_completed_run_of_a_survivor(storm):
-    completed = run_sql(storm.target, "SELECT run_id FROM run_terminal_runs WHERE kind = 'ok'")
+    query = "SELECT run_id FROM run_terminal_runs WHERE kind = 'ok' AND input IS NULL"
+    completed = run_sql(storm.target, query)
     runs = ((run_id, run_id.rpartition("-")[0]) for (run_id,) in completed)
     return next(run for run in runs if run[1] not in storm.killed_at)
+
+
+def spoil_the_turns(storm):
+    lies = [{"run_id": "message-0", "at": 0, **lie} for lie in LIES_OF_TURNS.values()]
+    (storm.folder / "liar").write_text("".join(f"{json.dumps(lie)}\n" for lie in lies * 2))
+    faults = " ".join(check(storm).faults)
+    assert [fault for fault in LIES_OF_TURNS if fault not in faults] == []
+    (storm.folder / "liar").unlink()
+    for tampering, brought in TAMPERINGS_OF_TURNS.items():
+        run_sql(storm.target, f"UPDATE run_terminal_runs {tampering}")
+        before, faults = faults, " ".join(check(storm).faults)
+        assert [fault for fault in brought if fault in before or fault not in faults] == []
 
 
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
@@ -50,6 +79,7 @@ def test_2000_runs_in_a_storm(store, typescript, tmp_path, request):
         assert faults == []
         assert counts["recovered"] > 0
         assert counts["readings"] > 100
+        assert min(counts["redeliveries"], counts["inputs passed on"], counts["approvals"]) > 1
         run_id, owner = a_completed_run_of_a_survivor(storm)
         notes = (tmp_path / owner).read_text()
         for lie, fault in LIES:
@@ -57,6 +87,7 @@ def test_2000_runs_in_a_storm(store, typescript, tmp_path, request):
             (tmp_path / owner).write_text(f"{notes}{note}\n")
             assert fault in " ".join(check(storm).faults)
         (tmp_path / owner).write_text(notes)
+        spoil_the_turns(storm)
         for tampering, fault in TAMPERINGS.items():
             run_sql(storm.target, tampering)
             assert fault in " ".join(check(storm).faults)

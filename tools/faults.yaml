@@ -63,8 +63,8 @@ LEDGER-17:
     - [transfer.sql, "(sealed_at <", "(updated_at <"]
 LOAD-2:
   a refused start supersedes:
-    - [starts.sql, "max(run.turn) AS turn", "9007199254740991 AS turn"]
-    - [starts.sql, "FROM {started_by(starts)} GROUP", "FROM (SELECT {text(run_id)} FROM {each(starts)}) AS given {join_runs(same_id)} GROUP"]
+    - [starts.sql, "{place(run)} < given.turn AND {is_not_superseded}", "run.run_id <> given.heir AND {is_not_superseded}"]
+    - [starts.sql, "FROM {started_by(starts)}\n  )", "FROM (SELECT {text(run_id)} FROM {each(starts)}) AS given {join_runs(same_id)}\n  )"]
 LOAD-1:
   starts of one key share a turn:
     - [starts.sql, "THEN behind + ", "THEN "]
@@ -111,6 +111,18 @@ STORE-7:
   an unreadable run is recovered:
     - [leases.sql, "AS run WHERE {is_readable}", "AS run WHERE TRUE"]
     - [signals.sql, "({is_readable} OR CAST", "(TRUE OR CAST"]
+TURN-3:
+  inputs pass only one step:
+    - [inputs.sql, "FROM line AS given {join_runs(is_passed_on)}", "FROM line AS given {join_runs(is_passed_on)} WHERE FALSE"]
+TURN-5:
+  a run that has begun is collected:
+    - [starts.sql, "SET phase = NULL WHERE {is_listed} AND kind IS NULL", "SET phase = NULL WHERE {is_listed} AND FALSE"]
+TURN-9:
+  a run is resumed twice:
+    - [starts.sql, "other.resumes = given.resumes LIMIT 1", "FALSE"]
+TURN-12:
+  a lost claim saves its progress:
+    - [deliveries.sql, "AS TEXT) WHERE run_id {among(held)}", "AS TEXT) WHERE {is_listed} AND CAST(:claims AS TEXT) IS NOT NULL"]
 
 # Concurrency, once in each SDK
 
@@ -132,8 +144,8 @@ SUPERVISOR-12:
     - [supervisor/local/driver.ts, "timerAt - clock.now()", "timerAt - clock.now() + 0.001"]
 SUPERVISOR-14:
   work begins despite a stored stop:
-    - [supervisor/durable/requests.py, "self._share(written)\n            if start", "if start"]
-    - [supervisor/durable/requests.ts, "this.share(written);\n      if (this.#sent", "if (this.#sent"]
+    - [supervisor/durable/requests.py, "self._share(written)\n            run.inherit", "run.inherit"]
+    - [supervisor/durable/requests.ts, "this.share(written);\n      run.inherit", "run.inherit"]
 SUPERVISOR-16:
   owner never hears of a stop:
     - [supervisor/durable/leases.py, "beat.must_stop.values()", "()"]

@@ -21,7 +21,7 @@ PYTHON = HOME / "venv/bin/python"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
 # What the tests themselves need of the `dev` extra, at its usual versions.
-TEST_TOOLS = ("pytest", "hypothesis", "fastapi", "uvicorn", "nodejs-")
+TEST_TOOLS = ("pytest", "hypothesis", "nodejs-")
 TRACING_SDK = "@opentelemetry/sdk-trace-node"
 # For each dependency, the tests that lean on it most.
 TESTS = (
@@ -29,7 +29,6 @@ TESTS = (
     "tests/cli/test_limits_and_terminals.py",
     "tests/cli/test_validate.py",
     "tests/agent",
-    "tests/docs/test_web_recipe.py",
     "tests/ledger/test_connections.py",
     "tests/ledger/test_under_load.py::test_news_needs_no_tick",
     "conformance/test_cases.py",

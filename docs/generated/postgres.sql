@@ -95,7 +95,7 @@ ORDER BY run.run_id || '' FOR UPDATE;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.start_token
+  run.resumes, run.start_token, run.phase
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
@@ -205,16 +205,18 @@ WITH selected AS (
     member.value ->> 'code' AS code, CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
     member.value ->> 'usage' AS usage,
     CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
+    member.value ->> 'requests' AS requests, CAST(NULL AS TEXT) AS passed_to,
     CAST(member.value ->> 'seals' AS BIGINT) AS seals,
     CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
   FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -442,6 +444,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -499,6 +591,7 @@ WITH selected AS (
       CAST(member.value ->> 'event_count' AS BIGINT) AS event_count,
       member.value ->> 'usage' AS usage,
       CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
+      member.value ->> 'requests' AS requests, CAST(NULL AS TEXT) AS passed_to,
       CAST(member.value ->> 'seals' AS BIGINT) AS seals,
       CAST(member.value ->> 'is_known' AS BIGINT) AS is_known
     FROM jsonb_array_elements(CAST(:signals AS JSONB)) AS member
@@ -517,10 +610,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -748,6 +842,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -856,13 +1040,15 @@ WHERE run_id = ANY (
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -892,7 +1078,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -916,10 +1103,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1147,6 +1335,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -1197,13 +1475,15 @@ FROM signalled;
 -- name: stop_targets
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -1232,7 +1512,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: sealed_since_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -1252,7 +1533,8 @@ CROSS JOIN LATERAL (
 UPDATE run_terminal_runs
 SET lease_expires_at = COALESCE(
   CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-) + lease_ms
+) + lease_ms,
+  phase = NULL
 WHERE run_id = ANY (
   ARRAY(
     SELECT run.run_id
@@ -1271,7 +1553,8 @@ WHERE run_id = ANY (
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1303,10 +1586,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -1534,6 +1818,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -1584,7 +1958,7 @@ FROM signalled;
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
 )
 SELECT run_id, run_key,
   COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
@@ -1599,7 +1973,7 @@ SELECT run_id, run_key,
     WHEN delivers = 1
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
   END,
-  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + GREATEST(
@@ -1624,10 +1998,12 @@ FROM (
     CAST(member.value ->> 'rejects' AS BIGINT) AS rejects,
     CAST(member.value ->> 'behind' AS BIGINT) AS behind,
     CAST(member.value ->> 'token' AS BIGINT) AS token,
-    CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms
+    CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
+    member.value ->> 'input' AS input, member.value ->> 'resumes' AS resumes
   FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
 ) AS given
-WHERE rejects = 0
+WHERE (
+  rejects = 0
   OR (
     SELECT 1
     FROM run_terminal_runs AS run
@@ -1665,13 +2041,53 @@ WHERE rejects = 0
       )
     LIMIT 1
   ) IS NULL
+)
+  AND (
+    resumes IS NULL
+    OR (
+      SELECT 1
+      FROM run_terminal_runs AS paused
+      WHERE paused.run_id = given.resumes
+        AND paused.kind = 'ok'
+        AND paused.code || '' = 'input_required'
+        AND (given.run_key IS NULL OR given.run_key = paused.run_key || '')
+        AND (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.resumes = given.resumes LIMIT 1
+        ) IS NULL
+        AND COALESCE(
+          (
+            SELECT 1
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = paused.run_key
+              AND other.sealed_at IS NULL
+              AND other.run_id <> paused.run_id
+              AND (other.started_at, COALESCE(other.turn, 0)) >= (
+                paused.started_at, COALESCE(paused.turn, 0)
+              )
+            LIMIT 1
+          ),
+          (
+            SELECT 1
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = paused.run_key
+              AND other.sealed_at >= paused.started_at
+              AND other.run_id <> paused.run_id
+              AND (other.started_at, COALESCE(other.turn, 0)) >= (
+                paused.started_at, COALESCE(paused.turn, 0)
+              )
+            LIMIT 1
+          )
+        ) IS NULL
+    ) = 1
+  )
 ON CONFLICT (run_id) DO UPDATE
 SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
   lease_ms = excluded.lease_ms,
   lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
-  keep_events_ms = excluded.keep_events_ms, turn = excluded.turn
+  keep_events_ms = excluded.keep_events_ms, input = excluded.input, resumes = excluded.resumes,
+  turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -1708,310 +2124,6 @@ CROSS JOIN LATERAL (
 ) AS run
 WHERE given.token IS NULL OR run.start_token = given.token
 ON CONFLICT DO NOTHING;
-
--- name: signal(rivals)
-WITH selected AS (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
 
 -- name: holders
 SELECT run_key, run_id
@@ -2143,7 +2255,8 @@ WHERE run_id = ANY (
 WITH selected AS (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -2155,10 +2268,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2386,6 +2500,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -2432,6 +2636,995 @@ SELECT run_id,
   END,
   CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
 FROM signalled;
+
+-- name: signal(rivals(any_run))
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT member.value ->> 'run_id' AS run_id,
+          CAST(member.value ->> 'token' AS BIGINT) AS token
+        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: signal_and_list(rivals(is_waiting))
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT member.value ->> 'run_id' AS run_id,
+          CAST(member.value ->> 'token' AS BIGINT) AS token
+        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: resumers
+SELECT resumes, run_id
+FROM run_terminal_runs
+WHERE resumes = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: set_tags
+UPDATE run_terminal_runs
+SET tags = CAST(:column AS TEXT)
+WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE
+FROM run_terminal_tags
+WHERE run_id = :run_id
+  AND (SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL) = 1;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.sealed_at IS NULL
+ON CONFLICT DO NOTHING;
+
+-- name: mark_waiting(any_run)
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND TRUE
+  )
+);
+
+-- name: mark_waiting(is_behind)
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token
+      AND (
+        SELECT 1
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.sealed_at IS NULL
+          AND COALESCE(other.turn, 0) + 0 < run.turn
+        LIMIT 1
+      ) = 1
+  )
+);
+
+-- name: mark_begun
+UPDATE run_terminal_runs
+SET phase = NULL
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND kind IS NULL;
+
+-- name: passed_to(listed)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(about_to_work)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM (
+      SELECT DISTINCT passed_to AS run_id
+      FROM run_terminal_runs
+      WHERE passed_to = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.kind IS NULL AND run.phase IS NULL
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(claimed_heirs)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE deliver_at = COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) + CAST(:claim_ms AS BIGINT)
+      AND sealed_at IS NOT NULL
+      AND claim_token = CAST(:token AS TEXT)
+      AND passed_to IS NULL
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: own_input
+SELECT input FROM run_terminal_runs AS run WHERE run_id = :run_id AND input IS NOT NULL;
 
 -- name: renew
 UPDATE run_terminal_runs
@@ -2528,7 +3721,8 @@ SET usage = excluded.usage;
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND kind IS NOT NULL
@@ -2546,7 +3740,8 @@ ORDER BY run.run_id || '';
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2577,10 +3772,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -2808,6 +4004,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -2984,7 +4270,8 @@ WHERE run_id = ANY (
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3034,10 +4321,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -3265,6 +4553,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -3326,7 +4704,9 @@ SET delivery = CAST(:state AS TEXT),
   deliver_at = COALESCE(
     CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
   ) + CAST(:delay_ms AS BIGINT),
-  delivery_error = CAST(:error AS TEXT), claim_token = NULL
+  delivery_error = CAST(:error AS TEXT),
+  attempts = attempts - COALESCE(CAST(:unspent AS INTEGER), 0),
+  progress = CASE WHEN CAST(:state AS TEXT) <> 'delivered' THEN progress END, claim_token = NULL
 WHERE run_id = ANY (
   ARRAY(
     SELECT run_id
@@ -3351,7 +4731,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3382,10 +4763,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -3613,6 +4995,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -3759,6 +5231,7 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3769,7 +5242,8 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
         FROM run_terminal_events AS stored
         WHERE stored.run_id = run.run_id
       )
-  END AS log
+  END AS log,
+  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
 FROM run_terminal_runs AS run
 WHERE deliver_at = COALESCE(
   CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
@@ -3883,6 +5357,20 @@ SET delivery = CAST(:state AS TEXT),
   attempts = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN 0 ELSE attempts END
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND delivery || '' = 'parked';
+
+-- name: save_progress
+UPDATE run_terminal_runs
+SET progress = CAST(:progress AS TEXT)
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND claim_token || ' ' || run_id = ANY (
+        ARRAY(SELECT json_array_elements_text(CAST(:claims AS JSON)))
+      )
+  )
+);
 
 -- name: append_events
 INSERT INTO run_terminal_events
@@ -4137,7 +5625,8 @@ WHERE run_id = ANY (
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
@@ -4145,6 +5634,7 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -4162,7 +5652,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4216,7 +5707,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -4269,7 +5761,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -4323,7 +5816,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4378,7 +5872,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4433,7 +5928,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4488,7 +5984,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_tags AS given
 CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
@@ -6167,7 +7664,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -6185,7 +7683,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -6235,7 +7734,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
+  input, passed_to, requests, progress
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -6255,7 +7755,10 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
   CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
   CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
-  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms
+  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
+  member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
+  member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
+  member.value ->> 'progress' AS progress
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -6310,7 +7813,7 @@ FOR UPDATE SKIP LOCKED;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.start_token
+  run.resumes, run.start_token, run.phase
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6403,7 +7906,8 @@ WHERE run_id = ANY (
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6417,7 +7921,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6455,7 +7960,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 WITH selected AS (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
       member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -6487,10 +7993,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -6718,6 +8225,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -6768,7 +8365,8 @@ FROM signalled;
 -- name: stop_targets, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6782,7 +8380,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6819,7 +8418,8 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 -- name: sealed_since_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -6847,7 +8447,8 @@ CROSS JOIN LATERAL (
 UPDATE run_terminal_runs
 SET lease_expires_at = COALESCE(
   CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-) + lease_ms
+) + lease_ms,
+  phase = NULL
 WHERE run_id = ANY (
   ARRAY(
     SELECT run.run_id
@@ -6895,328 +8496,6 @@ CROSS JOIN LATERAL (
 ) AS run
 WHERE given.token IS NULL OR run.start_token = given.token
 ON CONFLICT DO NOTHING;
-
--- name: signal(rivals), revision 0
-WITH selected AS (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
 
 -- name: withdraw, revision 0
 DELETE
@@ -7273,7 +8552,8 @@ WHERE run_id = ANY (
 WITH selected AS (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
@@ -7295,10 +8575,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -7526,6 +8807,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -7573,10 +8944,1175 @@ SELECT run_id,
   CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
 FROM signalled;
 
+-- name: signal(rivals(any_run)), revision 0
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT member.value ->> 'run_id' AS run_id,
+          CAST(member.value ->> 'token' AS BIGINT) AS token
+        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT *
+        FROM (
+          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
+            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
+            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
+            CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+            CAST(NULL AS INTEGER) AS output_is_json
+          FROM run_terminal_runs
+        ) AS run
+        WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: signal_and_list(rivals(is_waiting)), revision 0
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT member.value ->> 'run_id' AS run_id,
+          CAST(member.value ->> 'token' AS BIGINT) AS token
+        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT *
+        FROM (
+          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
+            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
+            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
+            CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+            CAST(NULL AS INTEGER) AS output_is_json
+          FROM run_terminal_runs
+        ) AS run
+        WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.detail
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source, detail,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: set_tags, revision 0
+UPDATE run_terminal_runs
+SET tags = CAST(:column AS TEXT)
+WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE
+FROM run_terminal_tags
+WHERE run_id = :run_id
+  AND (SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL) = 1;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
+    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.sealed_at IS NULL
+ON CONFLICT DO NOTHING;
+
+-- name: mark_waiting(any_run), revision 0
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token AND TRUE
+  )
+);
+
+-- name: mark_waiting(is_behind), revision 0
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token
+      AND (
+        SELECT 1
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.sealed_at IS NULL
+          AND COALESCE(other.turn, 0) + 0 < run.turn
+        LIMIT 1
+      ) = 1
+  )
+);
+
+-- name: passed_to(listed), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(about_to_work), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM (
+      SELECT DISTINCT passed_to AS run_id
+      FROM run_terminal_runs
+      WHERE passed_to = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.kind IS NULL AND run.phase IS NULL
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(claimed_heirs), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE deliver_at = COALESCE(
+      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+    ) + CAST(:claim_ms AS BIGINT)
+      AND sealed_at IS NOT NULL
+      AND claim_token = CAST(:token AS TEXT)
+      AND passed_to IS NULL
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.passed_to = given.run_id OFFSET 0
+  ) AS run
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT *
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: own_input, revision 0
+SELECT input
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = :run_id AND input IS NOT NULL;
+
 -- name: must_stop, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7729,7 +10265,8 @@ WHERE run_id = ANY (
 WITH selected AS (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -7788,10 +10325,11 @@ WITH selected AS (
 ),
   merged AS (
     INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at,
-      updated_at, observed, sealed_at, sealed_by
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
     )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
@@ -8019,6 +10557,96 @@ WITH selected AS (
           )
           THEN excluded.retry_after_ms
         ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN excluded.requests IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.requests
+        ELSE run.requests
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
       END
     WHERE (
       (
@@ -8165,6 +10793,7 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (
     SELECT output
     FROM (
@@ -8190,7 +10819,8 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
         ) AS stored
         WHERE stored.run_id = run.run_id
       )
-  END AS log
+  END AS log,
+  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8603,7 +11233,8 @@ WHERE run_id = ANY (
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8619,6 +11250,7 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (
     SELECT output
     FROM (
@@ -8659,7 +11291,8 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8725,7 +11358,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8790,7 +11424,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8856,7 +11491,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8923,7 +11559,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8990,7 +11627,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -9057,7 +11695,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
     0 AS created_at
@@ -11054,7 +13693,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -11086,7 +13726,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -11133,7 +13774,8 @@ ORDER BY last_number;
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
+  input, passed_to, requests, progress
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -11153,7 +13795,10 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
   CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
   CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
-  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms
+  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
+  member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
+  member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
+  member.value ->> 'progress' AS progress
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,

@@ -36,7 +36,7 @@ ORDER BY run.run_id || '';
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.start_token
+  run.resumes, run.start_token, run.phase
 FROM json_each(:run_ids) AS given
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value;
 
@@ -151,6 +151,7 @@ FROM (
     json_extract(member.value, '$.event_count') AS event_count,
     json_extract(member.value, '$.usage') AS usage,
     json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+    json_extract(member.value, '$.requests') AS requests, CAST(NULL AS TEXT) AS passed_to,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -181,11 +182,11 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT json_extract(member.value, '$.run_id') AS run_id,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -193,6 +194,7 @@ FROM (
     json_extract(member.value, '$.event_count') AS event_count,
     json_extract(member.value, '$.usage') AS usage,
     json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+    json_extract(member.value, '$.requests') AS requests, CAST(NULL AS TEXT) AS passed_to,
     json_extract(member.value, '$.seals') AS seals,
     json_extract(member.value, '$.is_known') AS is_known
   FROM json_each(:signals) AS member
@@ -406,6 +408,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -446,6 +538,7 @@ FROM (
       json_extract(member.value, '$.event_count') AS event_count,
       json_extract(member.value, '$.usage') AS usage,
       json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+      json_extract(member.value, '$.requests') AS requests, CAST(NULL AS TEXT) AS passed_to,
       json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
@@ -488,11 +581,11 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT *
   FROM (
@@ -504,6 +597,7 @@ FROM (
       json_extract(member.value, '$.event_count') AS event_count,
       json_extract(member.value, '$.usage') AS usage,
       json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+      json_extract(member.value, '$.requests') AS requests, CAST(NULL AS TEXT) AS passed_to,
       json_extract(member.value, '$.seals') AS seals,
       json_extract(member.value, '$.is_known') AS is_known
     FROM json_each(:signals) AS member
@@ -729,6 +823,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -815,13 +999,15 @@ WHERE run_id IN (
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -853,7 +1039,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -897,15 +1084,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -1132,6 +1320,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -1161,13 +1439,15 @@ WHERE (
 -- name: stop_targets
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -1196,7 +1476,8 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 -- name: sealed_since_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -1209,7 +1490,7 @@ CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key
 
 -- name: renew_repeated
 UPDATE run_terminal_runs
-SET lease_expires_at = :now + lease_ms
+SET lease_expires_at = :now + lease_ms, phase = NULL
 WHERE run_id IN (
   SELECT run.run_id
   FROM (
@@ -1227,7 +1508,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1280,15 +1562,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -1524,6 +1807,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -1553,11 +1926,11 @@ WHERE (
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
 )
 SELECT run_id, run_key, :now, :now, :now, lease_ms, :now + lease_ms, 0, parent, tags, token,
   CASE WHEN delivers = 1 THEN 'owed' END, CASE WHEN delivers = 1 THEN :now END,
-  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + max(
@@ -1584,10 +1957,13 @@ FROM (
     json_extract(member.value, '$.rejects') AS rejects,
     json_extract(member.value, '$.behind') AS behind,
     json_extract(member.value, '$.token') AS token,
-    json_extract(member.value, '$.keep_events_ms') AS keep_events_ms
+    json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
+    json_extract(member.value, '$.input') AS input,
+    json_extract(member.value, '$.resumes') AS resumes
   FROM json_each(:starts) AS member
 ) AS given
-WHERE rejects = 0
+WHERE (
+  rejects = 0
   OR (
     SELECT 1
     FROM run_terminal_runs AS run
@@ -1623,13 +1999,53 @@ WHERE rejects = 0
       )
     LIMIT 1
   ) IS NULL
+)
+  AND (
+    resumes IS NULL
+    OR (
+      SELECT 1
+      FROM run_terminal_runs AS paused
+      WHERE paused.run_id = given.resumes
+        AND paused.kind = 'ok'
+        AND paused.code || '' = 'input_required'
+        AND (given.run_key IS NULL OR given.run_key = paused.run_key || '')
+        AND (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.resumes = given.resumes LIMIT 1
+        ) IS NULL
+        AND COALESCE(
+          (
+            SELECT 1
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = paused.run_key
+              AND other.sealed_at IS NULL
+              AND other.run_id <> paused.run_id
+              AND (other.started_at, COALESCE(other.turn, 0)) >= (
+                paused.started_at, COALESCE(paused.turn, 0)
+              )
+            LIMIT 1
+          ),
+          (
+            SELECT 1
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = paused.run_key
+              AND other.sealed_at >= paused.started_at
+              AND other.run_id <> paused.run_id
+              AND (other.started_at, COALESCE(other.turn, 0)) >= (
+                paused.started_at, COALESCE(paused.turn, 0)
+              )
+            LIMIT 1
+          )
+        ) IS NULL
+    ) = 1
+  )
 ON CONFLICT (run_id) DO UPDATE
 SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
   lease_ms = excluded.lease_ms,
   lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
-  keep_events_ms = excluded.keep_events_ms, turn = excluded.turn
+  keep_events_ms = excluded.keep_events_ms, input = excluded.input, resumes = excluded.resumes,
+  turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -1665,311 +2081,6 @@ FROM (
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token
 ON CONFLICT DO NOTHING;
-
--- name: signal(rivals)
-INSERT INTO run_terminal_history
-SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
-FROM (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT json_extract(member.value, '$.run_id') AS run_id,
-        json_extract(member.value, '$.token') AS token
-      FROM json_each(:starts) AS member
-    ) AS given
-    CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-) AS given
-LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE (
-  (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  )
-  OR CAST(:reads_nothing AS INTEGER) = 1
-);
-INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
-)
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
-FROM (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT json_extract(member.value, '$.run_id') AS run_id,
-        json_extract(member.value, '$.token') AS token
-      FROM json_each(:starts) AS member
-    ) AS given
-    CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-) AS given
-WHERE TRUE
-ON CONFLICT (run_id) DO UPDATE
-SET kind = CASE
-  WHEN run.sealed_at IS NULL
-    AND (
-      run.kind IS NULL
-      OR CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END = 0
-      AND CASE
-        excluded.kind
-        WHEN 'ok' THEN 0
-        WHEN 'failed' THEN 1
-        WHEN 'timeout' THEN 2
-        WHEN 'aborted' THEN 3
-      END + CASE
-        excluded.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END > CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END
-    )
-    THEN excluded.kind
-  ELSE run.kind
-END,
-  source = CASE
-    WHEN run.sealed_at IS NULL
-      AND (
-        run.kind IS NULL
-        OR CASE
-          run.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END = 0
-        AND CASE
-          excluded.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END + CASE
-          excluded.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END > CASE
-          run.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END
-      )
-      THEN excluded.source
-    ELSE run.source
-  END,
-  detail = CASE
-    WHEN run.sealed_at IS NULL
-      AND (
-        run.kind IS NULL
-        OR CASE
-          run.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END = 0
-        AND CASE
-          excluded.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END + CASE
-          excluded.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END > CASE
-          run.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END
-      )
-      THEN excluded.detail
-    ELSE run.detail
-  END,
-  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
-  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
-  usage = CASE
-    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-  END,
-  code = CASE
-    WHEN excluded.code IS NOT NULL
-      AND run.sealed_at IS NULL
-      AND (
-        run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        OR run.kind = excluded.kind
-        AND run.source = excluded.source
-        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-      )
-      THEN excluded.code
-    ELSE run.code
-  END,
-  retry_after_ms = CASE
-    WHEN excluded.retry_after_ms IS NOT NULL
-      AND run.sealed_at IS NULL
-      AND (
-        run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        OR run.kind = excluded.kind
-        AND run.source = excluded.source
-        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-      )
-      THEN excluded.retry_after_ms
-    ELSE run.retry_after_ms
-  END
-WHERE (
-  (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  )
-  OR CAST(:reads_nothing AS INTEGER) = 1
-);
 
 -- name: holders
 SELECT run_key, run_id
@@ -2089,7 +2200,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -2124,15 +2236,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -2350,6 +2463,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -2375,6 +2578,1028 @@ WHERE (
   )
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
+
+-- name: signal(rivals(any_run))
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+) AS given
+LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+INSERT INTO run_terminal_runs AS run (
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
+)
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+) AS given
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET kind = CASE
+  WHEN run.sealed_at IS NULL
+    AND (
+      run.kind IS NULL
+      OR CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END = 0
+      AND CASE
+        excluded.kind
+        WHEN 'ok' THEN 0
+        WHEN 'failed' THEN 1
+        WHEN 'timeout' THEN 2
+        WHEN 'aborted' THEN 3
+      END + CASE
+        excluded.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END > CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END
+    )
+    THEN excluded.kind
+  ELSE run.kind
+END,
+  source = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.source
+    ELSE run.source
+  END,
+  detail = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.detail
+    ELSE run.detail
+  END,
+  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
+  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
+  code = CASE
+    WHEN excluded.code IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.code
+    ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
+  END
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+
+-- name: signal_and_list(rivals(is_waiting))
+SELECT run_id
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+);
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+) AS given
+LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+INSERT INTO run_terminal_runs AS run (
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
+)
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+) AS given
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET kind = CASE
+  WHEN run.sealed_at IS NULL
+    AND (
+      run.kind IS NULL
+      OR CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END = 0
+      AND CASE
+        excluded.kind
+        WHEN 'ok' THEN 0
+        WHEN 'failed' THEN 1
+        WHEN 'timeout' THEN 2
+        WHEN 'aborted' THEN 3
+      END + CASE
+        excluded.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END > CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END
+    )
+    THEN excluded.kind
+  ELSE run.kind
+END,
+  source = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.source
+    ELSE run.source
+  END,
+  detail = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.detail
+    ELSE run.detail
+  END,
+  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
+  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
+  code = CASE
+    WHEN excluded.code IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.code
+    ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
+  END
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+
+-- name: resumers
+SELECT resumes, run_id
+FROM run_terminal_runs
+WHERE resumes IN (SELECT value FROM json_each(:run_ids));
+
+-- name: set_tags
+UPDATE run_terminal_runs
+SET tags = CAST(:column AS TEXT)
+WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE
+FROM run_terminal_tags
+WHERE run_id = :run_id
+  AND (SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL) = 1;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.name') AS name, json_extract(member.value, '$.value') AS value,
+    json_extract(member.value, '$.token') AS token
+  FROM json_each(:tags) AS member
+) AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.sealed_at IS NULL
+ON CONFLICT DO NOTHING;
+
+-- name: mark_waiting(any_run)
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id IN (
+  SELECT run.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.token') AS token
+    FROM json_each(:starts) AS member
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE run.start_token = given.token AND TRUE
+);
+
+-- name: mark_waiting(is_behind)
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id IN (
+  SELECT run.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.token') AS token
+    FROM json_each(:starts) AS member
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE run.start_token = given.token
+    AND (
+      SELECT 1
+      FROM run_terminal_runs AS other
+      WHERE other.run_key = run.run_key
+        AND other.sealed_at IS NULL
+        AND COALESCE(other.turn, 0) + 0 < run.turn
+      LIMIT 1
+    ) = 1
+);
+
+-- name: mark_begun
+UPDATE run_terminal_runs
+SET phase = NULL
+WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NULL;
+
+-- name: passed_to(listed)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM json_each(:run_ids) AS given
+    CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(about_to_work)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM (
+      SELECT DISTINCT passed_to AS run_id
+      FROM run_terminal_runs
+      WHERE passed_to IN (SELECT value FROM json_each(:run_ids))
+    ) AS given
+    CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+    WHERE run.kind IS NULL AND run.phase IS NULL
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(claimed_heirs)
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
+      AND sealed_at IS NOT NULL
+      AND claim_token = CAST(:token AS TEXT)
+      AND passed_to IS NULL
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: own_input
+SELECT input FROM run_terminal_runs AS run WHERE run_id = :run_id AND input IS NOT NULL;
 
 -- name: renew
 UPDATE run_terminal_runs
@@ -2460,7 +3685,8 @@ SET usage = excluded.usage;
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NOT NULL
 ORDER BY run.run_id || '';
@@ -2476,7 +3702,8 @@ SELECT run_id
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2507,7 +3734,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2559,15 +3787,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2802,6 +4031,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -2931,7 +4250,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -2994,15 +4314,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3248,6 +4569,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -3283,7 +4694,9 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 -- name: settle
 UPDATE run_terminal_runs
 SET delivery = CAST(:state AS TEXT), deliver_at = :now + CAST(:delay_ms AS BIGINT),
-  delivery_error = CAST(:error AS TEXT), claim_token = NULL
+  delivery_error = CAST(:error AS TEXT),
+  attempts = attempts - COALESCE(CAST(:unspent AS INTEGER), 0),
+  progress = CASE WHEN CAST(:state AS TEXT) <> 'delivered' THEN progress END, claim_token = NULL
 WHERE run_id IN (
   SELECT run_id
   FROM run_terminal_runs
@@ -3303,7 +4716,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3356,15 +4770,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -3600,6 +5015,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -3713,6 +5218,7 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -3723,7 +5229,8 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
         FROM run_terminal_events AS stored
         WHERE stored.run_id = run.run_id
       )
-  END AS log
+  END AS log,
+  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
 FROM run_terminal_runs AS run
 WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
   AND sealed_at IS NOT NULL
@@ -3821,6 +5328,16 @@ SET delivery = CAST(:state AS TEXT),
   deliver_at = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN :now END,
   attempts = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN 0 ELSE attempts END
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND delivery || '' = 'parked';
+
+-- name: save_progress
+UPDATE run_terminal_runs
+SET progress = CAST(:progress AS TEXT)
+WHERE run_id IN (
+  SELECT run_id
+  FROM run_terminal_runs
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+    AND claim_token || ' ' || run_id IN (SELECT value FROM json_each(:claims))
+);
 
 -- name: append_events
 INSERT INTO run_terminal_events
@@ -4022,7 +5539,8 @@ WHERE run_id IN (
 -- name: get
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
@@ -4030,6 +5548,7 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
@@ -4047,7 +5566,8 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4102,7 +5622,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -4156,7 +5677,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -4211,7 +5733,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4267,7 +5790,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4323,7 +5847,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_runs AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
   AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -4379,7 +5904,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM run_terminal_tags AS given
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE given.name = :tag_name
@@ -6069,7 +7595,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -6087,7 +7614,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -6130,7 +7658,8 @@ DELETE FROM run_terminal_runs WHERE run_id IN (SELECT value FROM json_each(:run_
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
+  input, passed_to, requests, progress
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -6154,7 +7683,12 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
   json_extract(member.value, '$.event_count') AS event_count,
   json_extract(member.value, '$.usage') AS usage,
-  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms
+  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+  json_extract(member.value, '$.resumes') AS resumes,
+  json_extract(member.value, '$.input') AS input,
+  json_extract(member.value, '$.passed_to') AS passed_to,
+  json_extract(member.value, '$.requests') AS requests,
+  json_extract(member.value, '$.progress') AS progress
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -6209,7 +7743,7 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.start_token
+  run.resumes, run.start_token, run.phase
 FROM json_each(:run_ids) AS given
 CROSS JOIN (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
@@ -6297,7 +7831,8 @@ WHERE run_id IN (
 -- name: before_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6311,7 +7846,8 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6351,7 +7887,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -6404,15 +7941,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_key') AS run_key,
       json_extract(member.value, '$.kind') AS kind,
@@ -6648,6 +8186,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -6677,7 +8305,8 @@ WHERE (
 -- name: stop_targets, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6691,7 +8320,8 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -6728,7 +8358,8 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 -- name: sealed_since_stops, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -6749,7 +8380,7 @@ CROSS JOIN (
 
 -- name: renew_repeated, revision 0
 UPDATE run_terminal_runs
-SET lease_expires_at = :now + lease_ms
+SET lease_expires_at = :now + lease_ms, phase = NULL
 WHERE run_id IN (
   SELECT run.run_id
   FROM (
@@ -6789,345 +8420,6 @@ CROSS JOIN (
 ) AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token
 ON CONFLICT DO NOTHING;
-
--- name: signal(rivals), revision 0
-INSERT INTO run_terminal_history
-SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
-FROM (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT json_extract(member.value, '$.run_id') AS run_id,
-        json_extract(member.value, '$.token') AS token
-      FROM json_each(:starts) AS member
-    ) AS given
-    CROSS JOIN (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run ON run.run_id = given.run_id
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-    FROM run_terminal_runs
-  ) AS run ON run.run_key = given.run_key
-    AND run.sealed_at IS NULL
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-) AS given
-LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE (
-  (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  )
-  OR CAST(:reads_nothing AS INTEGER) = 1
-);
-INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
-)
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
-FROM (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT run.run_key, max(run.turn) AS turn
-    FROM (
-      SELECT json_extract(member.value, '$.run_id') AS run_id,
-        json_extract(member.value, '$.token') AS token
-      FROM json_each(:starts) AS member
-    ) AS given
-    CROSS JOIN (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run ON run.run_id = given.run_id
-    WHERE run.start_token = given.token
-    GROUP BY 1
-  ) AS given
-  CROSS JOIN (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-    FROM run_terminal_runs
-  ) AS run ON run.run_key = given.run_key
-    AND run.sealed_at IS NULL
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded'
-) AS given
-WHERE TRUE
-ON CONFLICT (run_id) DO UPDATE
-SET kind = CASE
-  WHEN run.sealed_at IS NULL
-    AND (
-      run.kind IS NULL
-      OR CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END = 0
-      AND CASE
-        excluded.kind
-        WHEN 'ok' THEN 0
-        WHEN 'failed' THEN 1
-        WHEN 'timeout' THEN 2
-        WHEN 'aborted' THEN 3
-      END + CASE
-        excluded.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END > CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END
-    )
-    THEN excluded.kind
-  ELSE run.kind
-END,
-  source = CASE
-    WHEN run.sealed_at IS NULL
-      AND (
-        run.kind IS NULL
-        OR CASE
-          run.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END = 0
-        AND CASE
-          excluded.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END + CASE
-          excluded.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END > CASE
-          run.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END
-      )
-      THEN excluded.source
-    ELSE run.source
-  END,
-  detail = CASE
-    WHEN run.sealed_at IS NULL
-      AND (
-        run.kind IS NULL
-        OR CASE
-          run.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END = 0
-        AND CASE
-          excluded.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END + CASE
-          excluded.source
-          WHEN 'completion' THEN 0
-          WHEN 'idle' THEN 0
-          WHEN 'provider' THEN 0
-          WHEN 'run_budget' THEN 1
-          WHEN 'external' THEN 1
-          WHEN 'superseded' THEN 1
-        END > CASE
-          run.kind
-          WHEN 'ok' THEN 0
-          WHEN 'failed' THEN 1
-          WHEN 'timeout' THEN 2
-          WHEN 'aborted' THEN 3
-        END
-      )
-      THEN excluded.detail
-    ELSE run.detail
-  END,
-  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
-  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
-  usage = CASE
-    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-  END,
-  code = CASE
-    WHEN excluded.code IS NOT NULL
-      AND run.sealed_at IS NULL
-      AND (
-        run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        OR run.kind = excluded.kind
-        AND run.source = excluded.source
-        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-      )
-      THEN excluded.code
-    ELSE run.code
-  END,
-  retry_after_ms = CASE
-    WHEN excluded.retry_after_ms IS NOT NULL
-      AND run.sealed_at IS NULL
-      AND (
-        run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        OR run.kind = excluded.kind
-        AND run.source = excluded.source
-        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-      )
-      THEN excluded.retry_after_ms
-    ELSE run.retry_after_ms
-  END
-WHERE (
-  (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  )
-  OR CAST(:reads_nothing AS INTEGER) = 1
-);
 
 -- name: withdraw, revision 0
 DELETE
@@ -7176,7 +8468,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -7219,15 +8512,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 1 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.token') AS token
@@ -7453,6 +8747,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -7479,10 +8863,1230 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 
+-- name: signal(rivals(any_run)), revision 0
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_key = given.run_key
+    AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+) AS given
+LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+INSERT INTO run_terminal_runs AS run (
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
+)
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_key = given.run_key
+    AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
+) AS given
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET kind = CASE
+  WHEN run.sealed_at IS NULL
+    AND (
+      run.kind IS NULL
+      OR CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END = 0
+      AND CASE
+        excluded.kind
+        WHEN 'ok' THEN 0
+        WHEN 'failed' THEN 1
+        WHEN 'timeout' THEN 2
+        WHEN 'aborted' THEN 3
+      END + CASE
+        excluded.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END > CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END
+    )
+    THEN excluded.kind
+  ELSE run.kind
+END,
+  source = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.source
+    ELSE run.source
+  END,
+  detail = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.detail
+    ELSE run.detail
+  END,
+  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
+  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
+  code = CASE
+    WHEN excluded.code IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.code
+    ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
+  END
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+
+-- name: signal_and_list(rivals(is_waiting)), revision 0
+SELECT run_id
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_key = given.run_key
+    AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+);
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_key = given.run_key
+    AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+) AS given
+LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+INSERT INTO run_terminal_runs AS run (
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
+)
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+FROM (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        run.input IS NOT NULL
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT json_extract(member.value, '$.run_id') AS run_id,
+          json_extract(member.value, '$.token') AS token
+        FROM json_each(:starts) AS member
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_key = given.run_key
+    AND run.sealed_at IS NULL
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.phase = 'queued'
+) AS given
+WHERE TRUE
+ON CONFLICT (run_id) DO UPDATE
+SET kind = CASE
+  WHEN run.sealed_at IS NULL
+    AND (
+      run.kind IS NULL
+      OR CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END = 0
+      AND CASE
+        excluded.kind
+        WHEN 'ok' THEN 0
+        WHEN 'failed' THEN 1
+        WHEN 'timeout' THEN 2
+        WHEN 'aborted' THEN 3
+      END + CASE
+        excluded.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END > CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END
+    )
+    THEN excluded.kind
+  ELSE run.kind
+END,
+  source = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.source
+    ELSE run.source
+  END,
+  detail = CASE
+    WHEN run.sealed_at IS NULL
+      AND (
+        run.kind IS NULL
+        OR CASE
+          run.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END = 0
+        AND CASE
+          excluded.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END + CASE
+          excluded.source
+          WHEN 'completion' THEN 0
+          WHEN 'idle' THEN 0
+          WHEN 'provider' THEN 0
+          WHEN 'run_budget' THEN 1
+          WHEN 'external' THEN 1
+          WHEN 'superseded' THEN 1
+        END > CASE
+          run.kind
+          WHEN 'ok' THEN 0
+          WHEN 'failed' THEN 1
+          WHEN 'timeout' THEN 2
+          WHEN 'aborted' THEN 3
+        END
+      )
+      THEN excluded.detail
+    ELSE run.detail
+  END,
+  updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
+  observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+  sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+  lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+  event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
+  usage = CASE
+    WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+  END,
+  code = CASE
+    WHEN excluded.code IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.code
+    ELSE run.code
+  END,
+  retry_after_ms = CASE
+    WHEN excluded.retry_after_ms IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.retry_after_ms
+    ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
+  END
+WHERE (
+  (
+    (
+      run.kind IS NULL AND run.source IS NULL
+      OR CASE
+        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
+      END + CASE
+        run.source
+        WHEN 'completion' THEN 0
+        WHEN 'idle' THEN 0
+        WHEN 'provider' THEN 0
+        WHEN 'run_budget' THEN 1
+        WHEN 'external' THEN 1
+        WHEN 'superseded' THEN 1
+      END IS NOT NULL
+    )
+    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+  )
+  OR CAST(:reads_nothing AS INTEGER) = 1
+);
+
+-- name: set_tags, revision 0
+UPDATE run_terminal_runs
+SET tags = CAST(:column AS TEXT)
+WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE
+FROM run_terminal_tags
+WHERE run_id = :run_id
+  AND (SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL) = 1;
+INSERT INTO run_terminal_tags
+SELECT given.run_id, given.name, given.value, run.created_at
+FROM (
+  SELECT json_extract(member.value, '$.run_id') AS run_id,
+    json_extract(member.value, '$.name') AS name, json_extract(member.value, '$.value') AS value,
+    json_extract(member.value, '$.token') AS token
+  FROM json_each(:tags) AS member
+) AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.run_id
+WHERE run.sealed_at IS NULL
+ON CONFLICT DO NOTHING;
+
+-- name: mark_waiting(any_run), revision 0
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id IN (
+  SELECT run.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.token') AS token
+    FROM json_each(:starts) AS member
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_id = given.run_id
+  WHERE run.start_token = given.token AND TRUE
+);
+
+-- name: mark_waiting(is_behind), revision 0
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id IN (
+  SELECT run.run_id
+  FROM (
+    SELECT json_extract(member.value, '$.run_id') AS run_id,
+      json_extract(member.value, '$.token') AS token
+    FROM json_each(:starts) AS member
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.run_id = given.run_id
+  WHERE run.start_token = given.token
+    AND (
+      SELECT 1
+      FROM run_terminal_runs AS other
+      WHERE other.run_key = run.run_key
+        AND other.sealed_at IS NULL
+        AND COALESCE(other.turn, 0) + 0 < run.turn
+      LIMIT 1
+    ) = 1
+);
+
+-- name: passed_to(listed), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM json_each(:run_ids) AS given
+    CROSS JOIN (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run ON run.run_id = given.value
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(about_to_work), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run.run_id
+    FROM (
+      SELECT DISTINCT passed_to AS run_id
+      FROM run_terminal_runs
+      WHERE passed_to IN (SELECT value FROM json_each(:run_ids))
+    ) AS given
+    CROSS JOIN (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      FROM run_terminal_runs
+    ) AS run ON run.run_id = given.run_id
+    WHERE run.kind IS NULL AND run.phase IS NULL
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: passed_to(claimed_heirs), revision 0
+WITH RECURSIVE line (heir, run_id) AS (
+  SELECT given.run_id, run.run_id
+  FROM (
+    SELECT run_id
+    FROM run_terminal_runs
+    WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
+      AND sealed_at IS NOT NULL
+      AND claim_token = CAST(:token AS TEXT)
+      AND passed_to IS NULL
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+  UNION
+  SELECT given.heir, run.run_id
+  FROM line AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    FROM run_terminal_runs
+  ) AS run ON run.passed_to = given.run_id
+)
+SELECT given.heir, run.input
+FROM line AS given
+CROSS JOIN (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run ON run.run_id = given.run_id
+WHERE run.input IS NOT NULL
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
+
+-- name: own_input, revision 0
+SELECT input
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
+    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+  FROM run_terminal_runs
+) AS run
+WHERE run_id = :run_id AND input IS NOT NULL;
+
 -- name: must_stop, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -7568,7 +10172,8 @@ SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, gi
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -7640,15 +10245,16 @@ WHERE (
   OR CAST(:reads_nothing AS INTEGER) = 1
 );
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, created_at, updated_at,
-  observed, sealed_at, sealed_by
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, :now, :now, 1,
-  CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  :now, :now, 1, CASE WHEN seals = 1 THEN :now END, CASE WHEN seals = 1 THEN 1 END
 FROM (
   SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
     CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, 1 AS seals, 0 AS is_known
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
   FROM run_terminal_runs AS run
   WHERE (
     (
@@ -7903,6 +10509,96 @@ END,
       )
       THEN excluded.retry_after_ms
     ELSE run.retry_after_ms
+  END,
+  requests = CASE
+    WHEN excluded.requests IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.requests
+    ELSE run.requests
+  END,
+  passed_to = CASE
+    WHEN excluded.passed_to IS NOT NULL
+      AND run.sealed_at IS NULL
+      AND (
+        run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        OR run.kind = excluded.kind
+        AND run.source = excluded.source
+        AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+      )
+      THEN excluded.passed_to
+    ELSE run.passed_to
   END
 WHERE (
   (
@@ -8016,6 +10712,7 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (
     SELECT output
     FROM (
@@ -8041,7 +10738,8 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
         ) AS stored
         WHERE stored.run_id = run.run_id
       )
-  END AS log
+  END AS log,
+  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8400,7 +11098,8 @@ WHERE run_id IN (
 -- name: get, revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8416,6 +11115,7 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.requests,
   (
     SELECT output
     FROM (
@@ -8456,7 +11156,8 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8523,7 +11224,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8589,7 +11291,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_open_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8656,7 +11359,8 @@ ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parent), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8724,7 +11428,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_code), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8792,7 +11497,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_parked), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
@@ -8860,7 +11566,8 @@ ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
 -- name: page(by_tag), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes
 FROM (
   SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
     0 AS created_at
@@ -10862,7 +13569,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -10894,7 +13602,8 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
+    run.event_count, run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -10941,7 +13650,8 @@ ORDER BY last_number;
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
+  input, passed_to, requests, progress
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -10965,7 +13675,12 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
   json_extract(member.value, '$.event_count') AS event_count,
   json_extract(member.value, '$.usage') AS usage,
-  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms
+  json_extract(member.value, '$.retry_after_ms') AS retry_after_ms,
+  json_extract(member.value, '$.resumes') AS resumes,
+  json_extract(member.value, '$.input') AS input,
+  json_extract(member.value, '$.passed_to') AS passed_to,
+  json_extract(member.value, '$.requests') AS requests,
+  json_extract(member.value, '$.progress') AS progress
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,

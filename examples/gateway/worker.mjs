@@ -2,71 +2,129 @@
 
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
+import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Supervisor } from "run-terminal";
+import { ContractError, Supervisor, toResponse } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
+const SHEEP = Array.from({ length: 1000 }, (_, index) => index + 1);
+const STORY = `Once upon a time, a shepherd counted her sheep: ${SHEEP.join(", ")}`;
+
 const ledger = await openLedger(process.argv[2]);
-const supervisor = new Supervisor({ ledger, leaseMs: 3000, recoverEveryMs: 30_000, strict: true });
+const supervisor = new Supervisor({
+  ledger,
+  leaseMs: 3000,
+  keepEventsMs: 86_400_000,
+  recoverEveryMs: 30_000,
+  strict: true,
+});
 
-// Stands in for `follow` and a real model, so that the demo needs no key and no network.
-async function model(words, run) {
-  for (const word of words.trim().split(" ")) {
-    await sleep(50, null, { signal: run.signal });
-    run.emit(`${word} `);
+// Stands in for `follow` and a real model, so that the example needs no key and no network.
+async function model(text, run) {
+  const message = run.message();
+  for (const word of text.split(" ")) {
+    await sleep(80, null, { signal: run.signal });
+    message.emit(`${word} `);
   }
 }
 
-async function reply(prompt, run) {
-  if (prompt.includes("weather")) {
+async function reply(run) {
+  const [given] = run.inputs;
+  if (run.resumes) {
+    const [request] = (await supervisor.wait(run.resumes)).requests;
+    if (given[request.id] === true) {
+      run.toolResult(request.tool_call_id, { output: "refunded" });
+      await model("Done. The money is on its way.", run);
+    } else {
+      run.toolResult(request.tool_call_id, { output: "denied" });
+      await model("All right, I have refunded nothing.", run);
+    }
+  } else if (/refund/i.test(given)) {
+    await model("That needs your approval.", run);
+    run.message().toolCall(run.runId, "refund", { order: 7, euros: 25 });
+    run.requestInput([{ id: "refund", tool_call_id: run.runId, message: "Refund €25?" }]);
+  } else if (/weather/i.test(given)) {
     await model("Let me check.", run);
-    const options = { parent: run, tags: { agent: "forecast" } };
-    const found = await supervisor.run((child) => model("sunny", child), options);
-    await model(`It is ${found.succeeded ? found.output : "hard to say"}`, run);
+    run.message().toolCall(run.runId, "forecast", { city: "Lisbon" });
+    const found = await supervisor.run((child) => model("sunny", child), { parent: run });
+    const sky = found.succeeded ? found.output.trim() : "hard to say";
+    run.toolResult(run.runId, { output: sky });
+    await model(`It is ${sky} in Lisbon.`, run);
+  } else if (/story/i.test(given)) {
+    await model(STORY, run);
   } else {
-    await model(
-      prompt.includes("story") ? "Once upon a time ".repeat(1000) : "You are welcome.",
-      run,
-    );
+    await model("Ask me about the weather, for a refund or for a story.", run);
   }
 }
 
-async function route(request, response) {
-  const [, chat, action] = request.url.match(/^\/chats\/([\w-]+)\/(messages|stop)$/) ?? [];
-  if (request.method !== "POST" || !chat) response.writeHead(404).end();
-  else if (action === "stop") {
-    response.end(JSON.stringify(await supervisor.stop({ key: chat, detail: "user /stop" })));
-  } else {
-    const prompt = await text(request);
-    const handle = supervisor.start((run) => reply(prompt, run), {
+const routes = {
+  async "POST /chats/*/runs"(chat, request) {
+    const { id, input, resumes } = await json(request);
+    const handle = await supervisor.submit(reply, {
+      runId: id,
       key: chat,
+      input,
+      resumes,
       ifBusy: "queue",
       timeoutMs: 120_000,
-      idleTimeoutMs: 30_000,
-      tags: { chat },
+      tags: { worker: "Node" },
       deliver: true,
     });
-    response.writeHead(200, { "run-id": handle.runId }).flushHeaders();
-    await pipeline(handle.stream(), response);
+    return Response.json(handle.runId);
+  },
+
+  async "GET /chats/*/runs"(chat) {
+    const runs = [];
+    for (const { runId, resumes, tags } of await ledger.runs({ key: chat })) {
+      runs.push({ id: runId, inputs: await ledger.inputs(runId), resumes, ...tags });
+    }
+    return Response.json(runs);
+  },
+
+  async "POST /chats/*/stop"(chat) {
+    return Response.json(await supervisor.stop({ key: chat, detail: "user /stop" }));
+  },
+
+  async "GET /runs/*/events"(runId, request) {
+    const handle = await supervisor.attach(runId);
+    const after = Number(request.headers["last-event-id"] ?? 0);
+    return handle ? toResponse(handle, "events", { after }) : notFound();
+  },
+};
+
+const notFound = () => new Response("Not found", { status: 404 });
+
+async function answer(request) {
+  const [, kind, id, action] = request.url.split("/");
+  const route = routes[`${request.method} /${kind}/*/${action}`] ?? notFound;
+  try {
+    return await route(id, request);
+  } catch (error) {
+    if (!(error instanceof ContractError)) throw error;
+    return Response.json({ detail: error.code }, { status: 400 });
   }
 }
 
 // The last word on each message. A real gateway posts it to its chat platform here.
-function send({ runId, tags, outcome }) {
+function send({ runId, key, outcome }) {
   const notices = { completed: outcome.output, cancelled: "Stopped." };
   const text = notices[outcome.reason] ?? "Sorry, that went wrong. Please ask again.";
-  console.log(JSON.stringify({ chat: tags.chat, text, idempotency_key: runId }));
+  console.log(JSON.stringify({ chat: key, text, idempotency_key: runId }));
 }
 
 const server = createServer((request, response) => {
-  route(request, response).catch(() => response.destroy());
+  answer(request)
+    .then(({ status, headers, body }) => {
+      response.writeHead(status, Object.fromEntries(headers)).flushHeaders();
+      return pipeline(body, response);
+    })
+    .catch(() => response.destroy());
 }).listen(0, "127.0.0.1");
 await once(server, "listening");
 console.log(String(server.address().port));
 const delivering = supervisor.deliver(send);
 await once(process.stdin.resume(), "end");
-await supervisor.drain({ waitMs: 25_000 });
+await supervisor.drain({ waitMs: 1000 });
 await delivering;
 server.close(() => ledger.close());

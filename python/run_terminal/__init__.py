@@ -40,8 +40,15 @@ if TYPE_CHECKING:
     from .ledger.ops.deliveries import Delivery
     from .ledger.ops.filters import RunFilters
     from .reply.errors import ProviderError
+    from .sse.stream import to_sse
+    from .sse.wire import SSE_HEADERS, SseProtocol
     from .supervisor.core.plan import IfBusy
-    from .supervisor.errors import RunInterruptedError, UnrecordedOutcomeError
+    from .supervisor.errors import (
+        DrainingError,
+        RetryLaterError,
+        RunInterruptedError,
+        UnrecordedOutcomeError,
+    )
     from .supervisor.handle import RunHandle
     from .supervisor.message import Message
     from .supervisor.options import RunOptions
@@ -51,6 +58,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PROVIDER_BLOCK_REASONS",
+    "SSE_HEADERS",
     "Agent",
     "AgentCancelledError",
     "AgentRunError",
@@ -62,6 +70,7 @@ __all__ = [
     "ContractError",
     "Delivery",
     "DeliveryState",
+    "DrainingError",
     "EventType",
     "FinishProblem",
     "HistoryEntry",
@@ -72,6 +81,7 @@ __all__ = [
     "Message",
     "Observation",
     "ProviderError",
+    "RetryLaterError",
     "Run",
     "RunEvent",
     "RunFailedError",
@@ -83,6 +93,7 @@ __all__ = [
     "RunRecord",
     "RunStatus",
     "RunTerminal",
+    "SseProtocol",
     "Supervisor",
     "TerminalKind",
     "TerminalReason",
@@ -99,6 +110,7 @@ __all__ = [
     "project",
     "redact",
     "resolve",
+    "to_sse",
     "validate_decision_string",
 ]
 
@@ -113,6 +125,9 @@ _LAZY = {
     "AgentRunOutcome": "contract.agent_outcome",
     "ClientProtocol": "contract.project",
     "project": "contract.project",
+    "SSE_HEADERS": "sse.wire",
+    "SseProtocol": "sse.wire",
+    "to_sse": "sse.stream",
     "Observation": "contract.resolve",
     "resolve": "contract.resolve",
     "TerminationReason": "contract.termination",
@@ -126,6 +141,8 @@ _LAZY = {
     "Delivery": "ledger.ops.deliveries",
     "DeliveryState": "ledger.model.record",
     "RunFilters": "ledger.ops.filters",
+    "DrainingError": "supervisor.errors",
+    "RetryLaterError": "supervisor.errors",
     "RunInterruptedError": "supervisor.errors",
     "UnrecordedOutcomeError": "supervisor.errors",
     "RunHandle": "supervisor.handle",

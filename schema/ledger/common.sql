@@ -1,7 +1,8 @@
 -- Both SDKs run the statements of this folder, on both stores. This file has their shared parts.
 --
 -- "-- name:" opens a block. A block's name in braces includes that block, from any file but the
--- other store's. In {name(word)}, the word replaces each @ in the block. A word after a colon is a
+-- other store's. In {name(word)}, the word replaces each @ in the block, and may have one of
+-- its own. A word after a colon is a
 -- parameter. It must be given, unless a question mark follows it or the store supplies it. Times are
 -- milliseconds since 1970, in UTC.
 --
@@ -25,7 +26,7 @@ run_terminal_outputs
 -- name: record_columns
 run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
 run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent, run.tags,
-run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms
+run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms, run.resumes
 
 -- name: select_runs
 SELECT {record_columns} FROM {runs} AS run

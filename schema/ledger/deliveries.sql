@@ -3,6 +3,7 @@
 -- that knows nothing of deliveries can seal the run.
 --
 -- sent: held_before settle held signal(expired_with_deliveries) claim_deliveries unpark
+-- sent: save_progress
 
 -- name: first_ahead
 -- The order keeps a planner on the key's line, and off the index of all its past runs.
@@ -73,6 +74,10 @@ WHERE run_key {among(keys_of_listed)} AND deliver_at + 0 <= {last_aside}
 -- name: is_spent
 attempts >= CAST(:max_attempts AS BIGINT)
 
+-- name: is_claimed
+deliver_at = {now} + CAST(:claim_ms AS BIGINT) AND sealed_at IS NOT NULL
+AND claim_token = CAST(:token AS TEXT)
+
 -- name: claim_deliveries
 -- A claim counts as an attempt, so a delivery that kills its consumers is parked too.
 {bring_back};
@@ -84,9 +89,8 @@ UPDATE run_terminal_runs SET
   claim_token    = CASE WHEN NOT {is_spent} THEN CAST(:token AS TEXT) END,
   attempts       = CASE WHEN {is_spent} THEN attempts ELSE attempts + 1 END
 WHERE run_id {among(due)};
-{select_outcomes}
-WHERE deliver_at = {now} + CAST(:claim_ms AS BIGINT) AND sealed_at IS NOT NULL
-  AND claim_token = CAST(:token AS TEXT) {by_id};
+SELECT {outcome_columns}, run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
+FROM {runs} AS run WHERE {is_claimed} {by_id};
 {set_aside}
 
 -- name: held
@@ -104,8 +108,13 @@ UPDATE run_terminal_runs SET
   delivery       = CAST(:state AS TEXT),
   deliver_at     = {now} + CAST(:delay_ms? AS BIGINT),
   delivery_error = CAST(:error? AS TEXT),
+  attempts       = attempts - COALESCE(CAST(:unspent? AS INTEGER), 0),
+  progress       = CASE WHEN CAST(:state AS TEXT) <> 'delivered' THEN progress END,
   claim_token    = NULL
 WHERE run_id {among(held_and_free)}
+
+-- name: save_progress
+UPDATE run_terminal_runs SET progress = CAST(:progress AS TEXT) WHERE run_id {among(held)}
 
 -- name: unpark
 SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND delivery || '' = 'parked';

@@ -11,18 +11,17 @@
 -- name: get
 {select_runs} WHERE run_id = :run_id
 
--- name: select_outcomes
-SELECT {record_columns},
+-- name: outcome_columns
+{record_columns}, run.requests,
   (SELECT output FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   run.output_is_json,
   -- Its owner did not seal it, so its output may be only in its events.
   CASE WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
     THEN {whole_log} END AS log
-FROM {runs} AS run
 
 -- name: outcomes
-{select_outcomes} WHERE {is_listed}
+SELECT {outcome_columns} FROM {runs} AS run WHERE {is_listed}
 
 -- name: status
 CASE COALESCE(run.kind, '') WHEN '' THEN 'running' WHEN 'ok' THEN 'success'

@@ -18,9 +18,12 @@ run.kind = @.kind AND run.source = @.source AND COALESCE(run.detail, '') = COALE
 -- name: may_be_signalled
 ({is_readable} OR CAST(:reads_nothing? AS INTEGER) = 1)
 
+-- name: no_ending_to_keep
+CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests
+
 -- name: nothing_to_keep
-CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count,
-CAST(NULL AS TEXT) AS usage, CAST(NULL AS BIGINT) AS retry_after_ms
+{no_ending_to_keep}, CAST(NULL AS TEXT) AS passed_to
 
 -- name: if_it_stands
 CASE WHEN excluded.@ IS NOT NULL AND run.sealed_at IS NULL
@@ -28,10 +31,11 @@ CASE WHEN excluded.@ IS NOT NULL AND run.sealed_at IS NULL
 
 -- name: merge
 INSERT INTO run_terminal_runs AS run (
-  run_id, kind, source, detail, code, event_count, usage, retry_after_ms,
+  run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
   created_at, updated_at, observed, sealed_at, sealed_by
 )
-SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, {now}, {now}, 1,
+SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+  {now}, {now}, 1,
   CASE WHEN seals = 1 THEN {now} END, CASE WHEN seals = 1 THEN 1 END
 FROM ({@}) AS given WHERE TRUE
 ON CONFLICT (run_id) DO UPDATE SET
@@ -46,13 +50,16 @@ ON CONFLICT (run_id) DO UPDATE SET
   event_count = CASE WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count END,
   usage = CASE WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage END,
   code = {if_it_stands(code)},
-  retry_after_ms = {if_it_stands(retry_after_ms)}
+  retry_after_ms = {if_it_stands(retry_after_ms)},
+  requests = {if_it_stands(requests)},
+  passed_to = {if_it_stands(passed_to)}
 WHERE {may_be_signalled}
 
 -- name: listed_signals
 -- `is_known` means that the run's owner sent it, and so need not be told.
 SELECT {text(run_id)}, {text(kind)}, {text(source)}, {text(detail)}, {text(code)},
-  {number(event_count)}, {text(usage)}, {number(retry_after_ms)}, {number(seals)}, {number(is_known)}
+  {number(event_count)}, {text(usage)}, {number(retry_after_ms)}, {text(requests)},
+  CAST(NULL AS TEXT) AS passed_to, {number(seals)}, {number(is_known)}
 FROM {each(signals)}
 
 -- name: repeated_signals
@@ -116,4 +123,4 @@ SELECT given.run_id FROM {outputs_that_count}
 UPDATE run_terminal_runs SET output_is_json = 1 WHERE run_id {among(json_that_counts)}
 
 -- name: written
-SELECT {record_columns}, run.start_token FROM {listed_runs}
+SELECT {record_columns}, run.start_token, run.phase FROM {listed_runs}

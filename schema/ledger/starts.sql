@@ -2,8 +2,9 @@
 -- The transaction holds the lock of each key. A start leaves its `token` in the run, so that it can
 -- be sent again when its answer was lost, and still know the run for its own.
 --
--- sent: renew_repeated signal(expired_of_keys) start index_tags signal(rivals) holders blockers
--- sent: withdraw
+-- sent: renew_repeated signal(expired_of_keys) start index_tags holders blockers withdraw
+-- sent: signal(rivals(any_run)) signal_and_list(rivals(is_waiting)) resumers set_tags
+-- sent: mark_waiting(any_run) mark_waiting(is_behind) mark_begun
 
 -- name: started_by
 (SELECT {text(run_id)}, {number(token)} FROM {each(@)}) AS given {join_runs(same_id)}
@@ -13,14 +14,37 @@ WHERE run.start_token = given.token
 -- A dead run that cannot be read cannot be recovered either, and must not hold its key for ever.
 run.sealed_at IS NULL AND ({is_readable} OR run.lease_expires_at > {now})
 
+-- name: started_since
+(SELECT 1 FROM run_terminal_runs AS other
+  WHERE other.run_key = paused.run_key AND {@} AND other.run_id <> paused.run_id
+    AND (other.started_at, {place(other)}) >= (paused.started_at, {place(paused)}) LIMIT 1)
+
+-- name: other_is_open
+other.sealed_at IS NULL
+
+-- name: other_is_recent
+other.sealed_at >= paused.started_at
+
+-- name: is_resumable
+-- The paused run's row is locked, so two starts cannot both find that nothing has resumed it.
+(SELECT 1 FROM run_terminal_runs AS paused
+  WHERE paused.run_id = given.resumes AND paused.kind = 'ok' AND paused.code || '' = 'input_required'
+    AND (given.run_key IS NULL OR given.run_key = paused.run_key || '')
+    AND (SELECT 1 FROM run_terminal_runs AS other WHERE other.resumes = given.resumes LIMIT 1) IS NULL
+    AND COALESCE({started_since(other_is_open)}, {started_since(other_is_recent)}) IS NULL)
+
+-- name: resumers
+SELECT resumes, run_id FROM run_terminal_runs WHERE resumes {in(run_ids)}
+
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
   parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
   CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
+  input, resumes,
   -- The clock keeps turns rising when the line has been empty.
   CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
     SELECT {place(other)} FROM run_terminal_runs AS other
@@ -30,13 +54,13 @@ FROM (
   -- `behind` counts the earlier starts of this set that have the same key.
   SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
     {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
-    {number(keep_events_ms)}
+    {number(keep_events_ms)}, {text(input)}, {text(resumes)}
   FROM {each(starts)}
 ) AS given
-WHERE rejects = 0 OR (
+WHERE (rejects = 0 OR (
   SELECT 1 FROM run_terminal_runs AS run
   WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
-) IS NULL
+) IS NULL) AND (resumes IS NULL OR {is_resumable} = 1)
 ON CONFLICT (run_id) DO UPDATE SET
   run_key          = excluded.run_key,
   started_at       = excluded.started_at,
@@ -50,22 +74,41 @@ ON CONFLICT (run_id) DO UPDATE SET
   deliver_at       = excluded.deliver_at,
   attempts         = excluded.attempts,
   keep_events_ms   = excluded.keep_events_ms,
+  input            = excluded.input,
+  resumes          = excluded.resumes,
   turn             = excluded.turn
 WHERE run.started_at IS NULL AND {is_readable}
 
--- name: index_tags
+-- name: index_tags_where
 INSERT INTO run_terminal_tags
 SELECT given.run_id, given.name, given.value, run.created_at
 FROM (SELECT {text(run_id)}, {text(name)}, {text(value)}, {number(token)} FROM {each(tags)}) AS given
 {join_runs(same_id)}
-WHERE given.token IS NULL OR run.start_token = given.token
+WHERE {@}
 ON CONFLICT DO NOTHING
+
+-- name: has_the_token
+given.token IS NULL OR run.start_token = given.token
+
+-- name: is_open
+run.sealed_at IS NULL
+
+-- name: index_tags
+{index_tags_where(has_the_token)}
+
+-- name: set_tags
+UPDATE run_terminal_runs SET tags = CAST(:column AS TEXT) WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE FROM run_terminal_tags WHERE run_id = :run_id AND (
+  SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL
+) = 1;
+{index_tags_where(is_open)}
 
 -- name: still_open
 SELECT run.run_id FROM {started_by(starts)} AND run.sealed_at IS NULL
 
 -- name: renew_repeated
-UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms WHERE run_id {among(still_open)}
+UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms, phase = NULL
+WHERE run_id {among(still_open)}
 
 -- name: withdrawn
 SELECT run.run_id, run.kind, run.source, run.detail, {nothing_to_keep}, 1 AS seals,
@@ -83,12 +126,42 @@ WHERE run_id {among(still_open)};
 -- name: is_not_superseded
 COALESCE(run.source, '') <> 'superseded'
 
+-- name: any_run
+TRUE
+
+-- name: is_waiting
+run.phase = 'queued'
+
+-- name: has_inputs
+(run.input IS NOT NULL
+  OR (SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1) = 1)
+
 -- name: rivals
+-- The last start of a key supersedes them all, and their inputs pass to it.
 SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-  {nothing_to_keep}, 0 AS seals, 0 AS is_known
-FROM (SELECT run.run_key, max(run.turn) AS turn FROM {started_by(starts)} GROUP BY 1) AS given
-{join_runs(is_open_of_key)}
-WHERE {place(run)} < given.turn AND {is_not_superseded}
+  {no_ending_to_keep}, CASE WHEN {has_inputs} THEN given.heir END AS passed_to,
+  0 AS seals, 0 AS is_known
+FROM (
+  SELECT * FROM (
+    SELECT run.run_id AS heir, run.run_key, run.turn, max(run.turn) OVER (PARTITION BY run.run_key) AS last
+    FROM {started_by(starts)}
+  ) AS started WHERE turn = last
+) AS given {join_runs(is_open_of_key)}
+WHERE {place(run)} < given.turn AND {is_not_superseded} AND {@}
+
+-- name: is_behind
+(SELECT 1 FROM run_terminal_runs AS other
+  WHERE other.run_key = run.run_key AND other.sealed_at IS NULL AND {place(other)} + 0 < run.turn
+  LIMIT 1) = 1
+
+-- name: waiting_runs
+SELECT run.run_id FROM {started_by(starts)} AND {@}
+
+-- name: mark_waiting
+UPDATE run_terminal_runs SET phase = 'queued' WHERE run_id {among(waiting_runs(@))}
+
+-- name: mark_begun
+UPDATE run_terminal_runs SET phase = NULL WHERE {is_listed} AND kind IS NULL
 
 -- name: holders
 SELECT run_key, run_id FROM run_terminal_runs AS run

@@ -6,6 +6,7 @@
 -- name: select_whole
 SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
   run.output_is_json, run.keep_events_ms, run.event_count,
+  run.input, run.passed_to, run.requests, run.progress,
   (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS has_output
 FROM {runs} AS run
 
@@ -52,7 +53,8 @@ DELETE FROM run_terminal_runs WHERE {is_listed}
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms
+  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms,
+  resumes, input, passed_to, requests, progress
 )
 SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
   {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
@@ -60,7 +62,8 @@ SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(deta
   {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
   {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
   {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}, {text(usage)},
-  {number(retry_after_ms)}
+  {number(retry_after_ms)}, {text(resumes)}, {text(input)}, {text(passed_to)}, {text(requests)},
+  {text(progress)}
 FROM {each(runs)};
 INSERT INTO run_terminal_history
 SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}

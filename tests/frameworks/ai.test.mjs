@@ -81,6 +81,21 @@ for (const form of Object.keys(FORMS)) {
     assert.equal(await ending(given(one)), "input_required");
   });
 
+  test(`${form}: approvals and tools without \`execute\` are requests, and no others`, async () => {
+    const tools = {
+      look: toolOf(() => "ok"),
+      locate: toolOf(),
+      pay: { ...toolOf(() => "ok"), needsApproval: true },
+    };
+    const calls = Object.keys(tools).map((name) => ({ ...toolCall(name), toolCallId: name }));
+    const settings = { prompt: "Hi", tools, model: saying([...calls, finish("tool-calls")]) };
+    const { requests } = await outcomeOf(async (run) => void (await FORMS[form](run, settings)));
+    assert.deepEqual(requests, [
+      { id: requests[0].id, tool_call_id: "pay", tool: "pay", input: {} },
+      { id: "locate", tool_call_id: "locate", tool: "locate", input: {}, kind: "client_tool" },
+    ]);
+  });
+
   test(`${form}: an output must fit its schema`, async () => {
     const output = ai.Output.object({ schema: z.object({ cents: z.number() }) });
     const given = (json) => ({ output, model: saying([...text(json), finish("stop")]) });

@@ -12,6 +12,7 @@ import {
   Annotation,
   Command,
   entrypoint,
+  interrupt,
   MemorySaver,
   MessagesAnnotation,
   Send,
@@ -346,5 +347,48 @@ test("a child run's own follow counts its calls once", async () => {
     const { byModel, unmeasured } = outcome.usage;
     assert.deepEqual([outcome.reason, outcome.output], ["completed", undefined]);
     assert.equal(unmeasured + (byModel.m?.inputTokens ?? 0) / 10, 1);
+  }
+});
+
+for (const interruptMode of ["batched", "per_call"]) {
+  test(`${interruptMode}: each of like tool calls has its own request`, async () => {
+    const again = call("refund", '{"cents": 12500}', 1);
+    again.choices[0].delta.tool_calls[0].id = "second-id";
+    const agent = createAgent({
+      model: modelOf([REFUNDS[0], again, REFUNDS[1]], says("Done")),
+      tools: [toolOf("refund", () => "ok")],
+      middleware: [humanInTheLoopMiddleware({ interruptOn: { refund: true }, interruptMode })],
+      checkpointer: new MemorySaver(),
+    });
+    const { requests } = await followed(agent, HI, THREAD);
+    const ids = ["refund-id", "second-id"];
+    const [first, second] = ids.map((id) => requests.find((each) => each.tool_call_id === id));
+    assert.deepEqual([first.tool, second.input], ["refund", { cents: 12500 }]);
+    const [yes, no] = [{ type: "approve" }, { type: "reject" }];
+    const resume = first.interrupt_id
+      ? { [first.interrupt_id]: { decisions: [yes, no] } }
+      : { [first.id]: yes, [second.id]: no };
+    const { results } = await followed(agent, new Command({ resume }), THREAD);
+    const told = results.map(({ id, output = "denied" }) => `${id} ${output}`);
+    assert.deepEqual(told.sort(), ["refund-id ok", "second-id denied"]);
+  });
+}
+
+test("a plain interrupt is resumed by its request's id, whatever its value", async () => {
+  const deep = "[".repeat(99) + "]".repeat(99);
+  for (const [value, told] of [
+    [{ question: "Which?" }, { value: { question: "Which?" } }],
+    [{ when: new Date(0) }, { value: { when: "1970-01-01T00:00:00.000Z" } }],
+    ["x".repeat(2_000_000), { value: "x".repeat(100_000), cut: true }],
+    [JSON.parse(deep), { value: deep }],
+  ]) {
+    const graph = builder()
+      .addNode("ask", () => ({ messages: [interrupt(value)] }))
+      .addEdge(START, "ask")
+      .compile({ checkpointer: new MemorySaver() });
+    const [{ id, ...rest }] = (await followed(graph, HI, THREAD)).requests;
+    assert.deepEqual(rest, told);
+    const { result } = await followed(graph, new Command({ resume: { [id]: "This" } }), THREAD);
+    assert.equal(result.messages.at(-1).text, "This");
   }
 });

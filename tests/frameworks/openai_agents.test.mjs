@@ -165,7 +165,8 @@ test("an approval that a callback grants needs no input", async () => {
     const model = new OpenAIResponsesModel(new OpenAI(scripted(...replies)), "m");
     return agentOf(model, { tools: [hostedMcpTool({ ...server, onApproval })] });
   };
-  await assertEnds(agentWith(), "input_required", null);
+  const { requests } = await assertEnds(agentWith(), "input_required", null);
+  assert.deepEqual(requests, [{ id: "1", tool: "pay", input: {} }]);
   await assertEnds(
     agentWith(async () => ({ approve: true })),
     "completed",

@@ -127,6 +127,11 @@ async function play({ module, alone, then: goesOn, ...given }) {
   const [{ answer }, memory] = [await import(`./integrations/${module}`), {}];
   const once = (more) =>
     new Play(answer, memory, { ...given, ...more })[alone ? "alone" : "followed"]();
+  if ("grants" in given) {
+    const { requests, events } = await once();
+    begun.length = 0;
+    return { ...(await once({ requests })), earlier_events: events };
+  }
   if (!goesOn) return once();
   await once();
   begun.length = 0;

@@ -37,7 +37,8 @@ class Play:
         self.handle = self.result = None
         actions = {"slow": self.take_long, "broken": self.fail, "stopping": self.be_stopped}
         tools = [tool(name, actions.get(name)) for name in ("quick", "refund", *actions)]
-        self.setting = SimpleNamespace(**{"accept": [], "memory": memory, "tools": tools} | given)
+        usual = {"accept": [], "memory": memory, "tools": tools, "requests": []}
+        self.setting = SimpleNamespace(**usual | given)
 
     async def work(self, run):
         self.setting.run = run
@@ -130,6 +131,11 @@ def tool(name, action):
 
 async def play(alone=False, then=False, **given):
     memory, how = {}, Play.alone if alone else Play.followed
+    if "grants" in given:
+        paused = await how(Play(memory, **given))
+        begun.clear()
+        resumed = await how(Play(memory, requests=paused["requests"], **given))
+        return resumed | {"earlier_events": paused["events"]}
     if then:
         await how(Play(memory, **given))
         begun.clear()

@@ -40,7 +40,7 @@ export async function play(work) {
     { timeoutMs: 100 * IDLE, idleTimeoutMs: IDLE, graceMs: null },
   );
   for await (const event of handle.events()) events.push(event);
-  const { reason, code, output = null, error, usage } = await handle.outcome();
+  const { reason, code, output = null, error, usage, requests } = await handle.outcome();
   const results = events.filter(({ type }) => type === "tool_result");
-  return { ...seen, ending: code ?? reason, output, error, usage, results };
+  return { ...seen, ending: code ?? reason, output, error, usage, requests, results };
 }

@@ -4,8 +4,10 @@
 # shape     How the program is built: see integrations/README.md. By default it is one agent with tools.
 # cue       What the player does meanwhile: see player.py.
 # then      A second run in the same chat, with the prompt "Go on". `expect` is then about that run.
+# grants    A second run answers each of the first one's requests with this. `expect` is then about that run.
 # expect    The ending is `completed` unless it has a `code` or a `reason`. `usage` counts the calls that
 #           were measured and those that were not. `result` is the text of the framework's own result.
+#           `asks` are the outcome's requests, in the words of their `tool_call` events if they have any.
 
 pieces:
   - &hel {text: Hel}
@@ -99,7 +101,7 @@ situations:
     shape: client
     dialects: [responses]
     replies: [[*hel, *lo, hosted_approval, *stop]]
-    expect: {<<: *said-hello, reason: completed, code: input_required}
+    expect: {<<: *said-hello, reason: completed, code: input_required, asks: [pay]}
   a paused turn:
     shape: client
     dialects: [messages]
@@ -161,7 +163,18 @@ situations:
   approval awaited:
     shape: approval
     replies: [[*refund, *tools], *hello]
-    expect: {reason: completed, code: input_required, events: [1 tool_call refund 12500], usage: [1, 0]}
+    expect:
+      {reason: completed, code: input_required, events: [1 tool_call refund 12500], usage: [1, 0], asks: [call of refund 12500]}
+  approval granted:
+    shape: approval
+    replies: [[*refund, *tools], *hello]
+    grants: true
+    expect: {<<: *said-hello, events: [tool_result refund, 1 text Hello], tools: [refund 12500]}
+  approval denied:
+    shape: approval
+    replies: [[*refund, *tools], *hello]
+    grants: false
+    expect: {<<: *said-hello, events: [tool_error refund, 1 text Hello]}
 
   a retry by the caller's own loop: {again: true, replies: [[*hel], *hello], expect: *said-it-again}
   a retry after partial text: {shape: retry, replies: [[*hel], *hello], expect: *said-it-again}

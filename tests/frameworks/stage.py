@@ -71,9 +71,10 @@ class Players(ExitStack):
         return self.processes[suffix]
 
 
-def in_words(events):
+def in_words(events, earlier_events=()):
     """Each message's pieces are joined, and a result is known by its tool's name."""
-    lines, names, places = [], {}, {}
+    lines, places = [], {}
+    names = {each["id"]: each["name"] for each in earlier_events if each["type"] == "tool_call"}
     for event in events:
         head = f"{event.get('message')} {event['type']}"
         match event:
@@ -92,3 +93,15 @@ def in_words(events):
             case {"type": "retract"}:
                 lines.append(head)
     return lines
+
+
+def asks_in_words(requests, events):
+    """A request that names a tool call must agree with that call's event."""
+    calls = {each["id"]: each for each in events if each["type"] == "tool_call"}
+    for request in requests:
+        words = [request.get("kind"), request["tool"], request["input"].get("cents")]
+        if "tool_call_id" in request:
+            call = calls[request["tool_call_id"]]
+            assert (request["tool"], request["input"]) == (call["name"], call["input"])
+            words.insert(1, "call of")
+        yield " ".join(str(word) for word in words if word)

@@ -9,6 +9,7 @@ from tests.support.markdown import PAGES, assert_compiles, assert_prints, blocks
 from tools.node import ROOT
 
 EXAMPLES = [block for page in PAGES for block in blocks_of(page) if block.needs_frameworks]
+EXAMPLES = [block for block in EXAMPLES if not block.file]  # Those are parts of a server.
 
 
 @pytest.fixture(autouse=True)

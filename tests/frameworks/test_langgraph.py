@@ -60,6 +60,7 @@ def followed(graph, input=HI, config=None, **options):
             usage=outcome.usage,
             error=outcome.error,
             events=words,
+            requests=outcome.requests,
             result=results[-1],
         )
 
@@ -214,6 +215,47 @@ def test_an_interrupt_in_a_tool_is_no_result_and_can_be_resumed(provider):
     assert (got.ending, got.events) == ("input_required", ["1 tool_call refund 12500"])
     got = followed(agent, Command(resume="Yes"), THREAD)
     assert [each.text for each in got.result["messages"][2:]] == ["Yes", "Hello"]
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+def test_each_of_like_tool_calls_has_its_own_request(provider, refund, refunds, mode):
+    provider.scripts = {"Hi": [[REFUND, REFUND, TOOLS], HELLO]}
+    approval = mw.HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)
+    agent = create_agent(model(), [refund], middleware=[approval])
+    builder = StateGraph(MessagesState).add_node("inner", agent).add_edge(START, "inner")
+    graph = builder.compile(InMemorySaver())
+    first, second = sorted(
+        followed(graph, HI, THREAD).requests, key=lambda one: one["tool_call_id"]
+    )
+    assert (first["tool_call_id"], second["tool_call_id"]) == ("call_1", "call_2")
+    assert (first["tool"], first["input"]) == ("refund", {"cents": 12500})
+    assert "refund" in first["message"]
+    yes, no = {"type": "approve"}, {"type": "reject"}
+    answers = {first["id"]: yes, second["id"]: no}
+    if mode == "batched":
+        answers = {first["interrupt_id"]: {"decisions": [yes, no]}}
+    got = followed(graph, Command(resume=answers), THREAD)
+    assert sorted(got.events) == ["1 text Hello", "tool_error None", "tool_result None"]
+    assert refunds == [12500]
+
+
+@pytest.mark.parametrize(
+    ("value", "told"),
+    [
+        ({"question": "Which?"}, {"value": {"question": "Which?"}}),
+        (float("nan"), {"value": "nan"}),
+        ("x" * 2_000_000, {"value": "x" * 100_000, "cut": True}),
+        (json.loads("[" * 99 + "]" * 99), {"value": "[" * 99 + "]" * 99}),
+    ],
+    ids=["JSON", "not JSON", "too large", "too deep"],
+)
+def test_a_plain_interrupt_is_resumed_by_its_requests_id(value, told):
+    builder = StateGraph(MessagesState).add_node("ask", lambda _: {"messages": interrupt(value)})
+    graph = builder.add_edge(START, "ask").compile(InMemorySaver())
+    [request] = followed(graph, HI, THREAD).requests
+    assert request == {"id": request["id"], **told}
+    got = followed(graph, Command(resume={request["id"]: "This"}), THREAD)
+    assert got.result["messages"][-1].text == "This"
 
 
 def test_a_result_that_the_caller_brings_is_not_doubled(provider, refund):

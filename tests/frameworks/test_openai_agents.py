@@ -218,6 +218,8 @@ def test_an_approval_needs_a_person_unless_a_callback_grants_it(
     tool = agents.HostedMCPTool(server, on_approval_request=grant if has_callback else None)
     got = followed(agents.Agent("a", model="m", tools=[tool]), "Hi")
     assert got.ending == ("completed", code, "Hello" if has_callback else None)
+    asked = [{"id": each.call_id, "tool": "pay", "input": {}} for each in got.result.interruptions]
+    assert list(got.outcome.requests or ()) == asked
 
 
 @pytest.mark.parametrize("model", [lambda: "m", chat_model], ids=["responses", "completions"])
@@ -249,3 +251,16 @@ def test_a_resumed_run_is_guarded_and_tells_only_what_is_new(followed, provider,
     getattr(state, decide)(state.get_interruptions()[0])
     got = followed(agent, state)
     assert (got.outcome.code, got.events) == ("provider_error", [f"{event} None", "1 text Hello"])
+
+
+def test_a_sub_agents_approval_names_no_tool_call(followed, provider):
+    @agents.function_tool(needs_approval=True)
+    def pay() -> str:
+        return "paid"
+
+    provider.scripts["Hi"] = [
+        [{"call": ["sub", '{"input": "call pay"}']}, {"finish": "tool_calls"}]
+    ]
+    sub = agents.Agent("sub", model="m", tools=[pay]).as_tool("sub", "")
+    got = followed(agents.Agent("a", model="m", tools=[sub]), "Hi")
+    assert list(got.outcome.requests) == [{"id": "call_2", "tool": "pay", "input": {}}]

@@ -285,3 +285,17 @@ def test_gemini_ends_in_its_own_word(followed, gemini, reason, code):
 def test_a_stream_of_gemini_that_is_cut_off_is_unmeasured(followed, gemini):
     outcome = followed(pai.Agent(gemini(None)), "Hi").outcome
     assert (outcome.code, outcome.usage.unmeasured) == ("provider_error", 1)
+
+
+def test_a_deferred_call_is_a_client_tool(followed):
+    def locate():
+        raise pai.CallDeferred(metadata={"precision": "city"})
+
+    agent = pai.Agent(MODEL, tools=[locate], output_type=[str, pai.DeferredToolRequests])
+    got = followed(agent, "call locate")
+    call = {"id": "call_1", "tool_call_id": "call_1", "tool": "locate", "input": {}}
+    more = {"kind": "client_tool", "metadata": {"precision": "city"}}
+    assert list(got.outcome.requests) == [call | more]
+    results = pai.DeferredToolResults(calls={"call_1": "Oslo"})
+    got = followed(agent, message_history=got.result.all_messages(), deferred_tool_results=results)
+    assert (got.ending, got.raw_events[0]["output"]) == (SAID_HELLO, "Oslo")

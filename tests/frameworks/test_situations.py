@@ -5,10 +5,10 @@ import json
 import pytest
 import yaml
 
-from tests.frameworks.stage import HERE, INTEGRATIONS, in_words
+from tests.frameworks.stage import HERE, INTEGRATIONS, asks_in_words, in_words
 
 SITUATIONS = yaml.safe_load((HERE / "situations.yaml").read_text())["situations"]
-OPTIONS = ("shape", "cue", "accept", "again", "token_budget")
+OPTIONS = ("shape", "cue", "accept", "again", "token_budget", "grants")
 
 
 def departures_of(integration, name):
@@ -63,7 +63,7 @@ def test_a_situation(players, provider, integration, name):
         # A whole further run gives anything that was left going its chance.
         assert play(players, integration, provider, SITUATIONS["a normal answer"])["tools"] == []
         assert len(provider.requests) == expect["requests"] + 1
-    if "cue" not in situation:
+    if not {"cue", "grants"} & situation.keys():
         compare_with_the_framework_alone(players, integration, provider, situation, got)
 
 
@@ -86,7 +86,7 @@ def is_sound(reply):
 def summary_of(got, situation):
     usage = got.get("usage", {"by_model": {}, "unmeasured": 0})
     tokens = [usage.get(f"{kind}_tokens", 0) for kind in ("input", "output", "cache_read")]
-    events, output = in_words(got["events"]), got["output"]
+    events, output = in_words(got["events"], got.get("earlier_events", ())), got["output"]
     if situation.get("any_order"):
         events = sorted(line.lstrip("0123456789 ") for line in events)
         output = output and "\n\n".join(sorted(output.split("\n\n")))
@@ -96,7 +96,8 @@ def summary_of(got, situation):
         "models": list(usage["by_model"]),
         "unmeasured": usage["unmeasured"],
     }
-    return ending | counts | {"events": events, "tools": sorted(got["tools"])}
+    asks = list(asks_in_words(got.get("requests", ()), got["events"]))
+    return ending | counts | {"events": events, "asks": asks, "tools": sorted(got["tools"])}
 
 
 def expected_of(situation):
@@ -110,6 +111,7 @@ def expected_of(situation):
         "models": ["m"] if measured else [],
         "unmeasured": unmeasured,
         "events": sorted(expect["events"]) if situation.get("any_order") else expect["events"],
+        "asks": expect.get("asks", []),
         "tools": expect.get("tools", []),
     }
 

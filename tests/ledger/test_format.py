@@ -1,5 +1,6 @@
 """What is on disk: a user's own tables, and ledgers from released formats."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -29,6 +30,16 @@ def test_a_released_postgres_ledger_opens(writer, file, postgres_url):
     with throwaway_ledger(postgres_url) as target:
         run_sql(target, file.with_suffix(".sql").read_text(encoding="utf-8"))
         assert_whole_and_writable(writer, target, file.with_suffix(".jsonl"))
+
+
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
+def test_a_released_ledger_is_read_without_a_migration(file, tmp_path):
+    export = file.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+    with open_ledger(copy := shutil.copy(file, tmp_path), read_only=True) as ledger:
+        assert list(ledger.export_rows()) == list(map(json.loads, export))
+        assert len(ledger.runs()) == sum(each["runs"] for each in ledger.summary("code"))
+        assert (ledger.inputs("running"), ledger.outcome("running")) == ([], None)
+    assert Path(copy).read_bytes() == file.read_bytes()
 
 
 @pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)

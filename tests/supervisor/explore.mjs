@@ -40,7 +40,7 @@ function possibleTriggers(run, seen) {
     add("WorkEnded", { terminal: DONE, result: "its result", code: "its code" });
     add(run.budgetHolds ? "BudgetReleased" : "BudgetHeld");
   }
-  if (seen.begun && !run.ledger) add("InputRequested");
+  if (seen.begun && !run.ledger) add("InputRequested", { requests: "[]" });
   if (seen.begun && !(run.ledger || run.usage.inputTokens)) add("TokensUsed", { usage: TOO_MANY });
   if (seen.interrupted) add("Interrupted");
   if (seen.child !== "none") {
@@ -54,7 +54,7 @@ function possibleTriggers(run, seen) {
     add("Learned", { terminal: LOST, isSealed: true });
     add("Learned", { terminal: STOP, isSealed: false });
     add("WriteFailed", { error: FAULT, mayPass: true });
-    for (const type of ["Recorded", "Sealed", "StopRefused"]) add(type);
+    for (const type of ["Recorded", "Sealed", "StopRefused", "Cleared"]) add(type);
   }
   return triggers;
 }
@@ -105,7 +105,7 @@ function check(before, seen, { type }, after, effects) {
   if (did("Answer")) {
     const { retryable, terminal, output, code } = outcomeOf(after, "a", () => "emitted");
     assert(!(now.promised && retryable), "7");
-    const own = ["its result", after.wantsInput ? "input_required" : "its code"];
+    const own = ["its result", after.requests ? "input_required" : "its code"];
     const signalled = ["emitted", terminal.detail?.includes("tokens") ? "token_budget" : undefined];
     assert.deepEqual([output, code], DONE.equals(terminal) ? own : signalled, "9");
   }
@@ -117,6 +117,7 @@ function aMomentLater(run, seen) {
   for (const name of [...DEADLINES, "timerAt", "retryUntil"]) {
     later[name] = Math.max(run[name] - 1, -1);
   }
+  if (run.beginAt > 0) later.beginAt--;
   return [later, { ...seen, causeAge: seen.causeAge >= 0 ? 1 : -1 }];
 }
 
@@ -151,8 +152,10 @@ function visit([run, seen]) {
 for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
   for (const waits of [false, true]) {
     const given = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: waits, mustWait: waits };
-    visit([newState({ ...given, ledger, tokenBudget: 1 }), NOTHING_SEEN]);
+    visit([newState({ ...given, ledger, beginAt: -Infinity, tokenBudget: 1 }), NOTHING_SEEN]);
   }
 }
+const delayed = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: false, mustWait: true };
+visit([newState({ ...delayed, beginAt: 1, tokenBudget: Infinity }), NOTHING_SEEN]);
 while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);
 console.log(JSON.stringify({ states, moves: [...moves].sort() }));

@@ -59,6 +59,7 @@ def possible_triggers(run, seen):
         triggers += [on.TimerFired(0, 0), on.TimerFired(-9, -9)]
     if run.ledger:
         triggers += [on.Learned(LOST, True), on.Learned(STOP), on.Recorded(), on.Sealed()]
+        triggers.append(on.Cleared())
         triggers += [on.WriteFailed(FAULT, True), on.StopRefused()]
         triggers.append(on.StartSent() if seen.start == "unsent" else on.Leased(2))
     return triggers
@@ -90,6 +91,7 @@ def check(before, seen, trigger, after, effects):
     now["over"] = seen.over or after.is_abandoned or trigger is DONE
     if do.Begin in did:
         assert not (seen.begun or after.terminal), "2"
+        assert after.begin_at <= 0 and not after.must_wait, "2"
         assert now["start"] == "leased" or not after.ledger, "2"
         now["begun"] = True
     if do.Interrupt in did:
@@ -116,7 +118,7 @@ def check(before, seen, trigger, after, effects):
     if do.Answer in did:
         outcome = outcome_of(after, "a", lambda: "emitted", None)
         assert not (now["promised"] and outcome.retryable), "7"
-        own = ("its result", "input_required" if after.wants_input else "its code")
+        own = ("its result", "input_required" if after.requests else "its code")
         signalled = (
             "emitted",
             "token_budget" if "tokens" in str(outcome.terminal.detail) else None,
@@ -130,6 +132,7 @@ def a_moment_later(run, seen):
     later = run.copy()
     for name in (*DEADLINES, "timer_at", "retry_until"):
         setattr(later, name, max(getattr(run, name) - 1, -1))
+    later.begin_at = max(run.begin_at - 1, 0) if run.begin_at > -inf else -inf
     return later, seen._replace(cause_age=1 if seen.cause_age >= 0 else -1)
 
 
@@ -150,6 +153,7 @@ settings = product((None, LedgerTiming(2, 1, 2)), (False, True))
 waiting = [
     (State(1, 1, ledger, waits, waits, 2, token_budget=1), Seen()) for ledger, waits in settings
 ]
+waiting.append((State(1, 1, None, False, True, 2, begin_at=1), Seen()))
 visited = set(waiting)
 while waiting:
     for each in successors(*waiting.pop()):

@@ -21,7 +21,7 @@ def assert_passes(node, name, **variables):
 
 
 @pytest.mark.parametrize("node", ["node18", "node24"])
-@pytest.mark.parametrize("name", ["contract", "supervisor", "live_runs", "surroundings"])
+@pytest.mark.parametrize("name", ["contract", "supervisor", "live_runs", "surroundings", "sse"])
 def test_javascript(node, name):
     assert_passes(OLDEST if node == "node18" else CURRENT, name)
 

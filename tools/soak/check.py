@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from run_terminal import RunOutcome, RunTerminal, open_ledger
 from run_terminal.ledger.model.whole_run import WholeRun
 
+from .chat_platform import PREFIX
+from .check_turns import check_turns, count_turns
+from .findings import OUTAGES, Limit, Notes, Rows
 from .storm import LEASE, Storm
 
-Rows = dict[str, dict[str, Any]]
-Notes = dict[str, dict[str, list[dict[str, Any]]]]  # By event, and then by run.
-
-_EXPECTED_ERRORS = {"key_busy", "unreachable", "locked"}
+_EXPECTED_ERRORS = {"key_busy", *OUTAGES}
 _RUNS_THAT_SHOW_IT_IS_BACK = 80  # Two for each caller.
 
 
@@ -23,14 +23,13 @@ class Report(NamedTuple):
     faults: list[str]
 
 
-class Limit(str):
-    """A disagreement that no supervisor could prevent. It is counted, and is no fault."""
-
-
 def check(storm: Storm) -> Report:
     with open_ledger(storm.target, read_only=True) as ledger:
         rows = {row["run_id"]: row for row in ledger.export_rows()}
-    notes = _read_notes(storm)
+        turns = {run_id: rows.pop(run_id) for run_id in list(rows) if run_id.startswith(PREFIX)}
+        turns = {run_id: row for run_id, row in turns.items() if row.get("started_at")}
+        inputs = {run_id: ledger.inputs(run_id) for run_id in turns}
+    notes, notes_of_turns = _read_notes(storm)
     checks = (
         _nothing_is_lost,
         _stops_stand,
@@ -43,6 +42,8 @@ def check(storm: Storm) -> Report:
         _readers_get_the_truth,
     )
     found = [finding for each in checks for finding in each(storm, rows, notes)]
+    found += _nothing_is_lost(storm, turns, notes_of_turns)
+    found += check_turns(turns, inputs, notes_of_turns)
     recovered = {run_id for run_id, row in rows.items() if _was_recovered(row)}
     counts = {
         "runs": len(rows),
@@ -53,21 +54,24 @@ def check(storm: Storm) -> Report:
         "unconfirmed": sum(not told["is_confirmed"] for (told,) in notes["ended"].values()),
         "recovered": sum(_lost_its_lease(row) for row in rows.values()),
         "sent twice": sum(len(sends) > 1 for sends in notes["sent"].values()),
+        **count_turns(turns, notes_of_turns),
         **Counter(each["code"] for raised in notes["raised"].values() for each in raised),
         **Counter(each for each in found if isinstance(each, Limit)),
     }
     return Report(counts, [each for each in found if not isinstance(each, Limit)])
 
 
-def _read_notes(storm: Storm) -> Notes:
-    notes: Notes = defaultdict(lambda: defaultdict(list))
+def _read_notes(storm: Storm) -> tuple[Notes, Notes]:
+    """Those of the runs that were started, and those of the runs that were submitted."""
+    started, submitted = (defaultdict(lambda: defaultdict(list)) for _ in range(2))
     files = [file for file in storm.folder.iterdir() if not file.suffix]
     lines = [(file.name, line) for file in files for line in file.read_text().split("\n")[:-1]]
     for note in sorted(
         (json.loads(line) | {"by": by} for by, line in lines), key=lambda n: n["at"]
     ):
+        notes = submitted if note["run_id"].startswith(PREFIX) else started
         notes[note["event"]][note["run_id"]].append(note)
-    return notes
+    return started, submitted
 
 
 def _owner(run_id: str) -> str:

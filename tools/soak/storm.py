@@ -4,7 +4,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from random import Random
 
@@ -13,6 +13,8 @@ from tests.support.scripts import LANGUAGES, script_command
 from tests.support.sql import holding_the_lock
 from tools.postgres import Server
 from tools.proxy import Proxy
+
+from .chat_platform import sending
 
 LEASE, LEDGER_TIMEOUT = 9, 2
 _START, _SEAL, _STOP = b'"lease_ms"', b'"seals"', b"stop of"  # What marks each kind of write.
@@ -31,6 +33,7 @@ class Storm:
         self._server = server
         self._proxy = Proxy(target) if server else None
         self._random = Random(seed)
+        self._random_of_messages = Random(f"messages {seed}")  # For another thread.
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._thaw_at: dict[str, float] = {}
         self._names = 0
@@ -47,11 +50,12 @@ class Storm:
         try:
             for number in range(_WORKERS):
                 self._hire(LANGUAGES[number % 2], "load")
-            while not self.harms or time.monotonic() < ends_at or self._count_runs() < runs:
-                for harm in self._random.sample(harms, len(harms)):
-                    self._wait(self._random.uniform(pause / 2, pause))
-                    harm()
-                    self.harms[harm.__name__.strip("_")] += 1
+            with sending(self._post, self._random_of_messages):
+                while not self.harms or time.monotonic() < ends_at or self._count_runs() < runs:
+                    for harm in self._random.sample(harms, len(harms)):
+                        self._wait(self._random.uniform(pause / 2, pause))
+                        harm()
+                        self.harms[harm.__name__.strip("_")] += 1
             self._wind_down()
         finally:
             for worker in self._workers.values():
@@ -70,6 +74,12 @@ class Storm:
             )
         self._workers[name] = worker
         assert worker.stdout.readline() == b"ready\n", (self.folder / f"{name}.log").read_text()
+
+    def _post(self, message: bytes) -> None:
+        worker = self._random_of_messages.choice(list(self._workers.values()))
+        with suppress(BrokenPipeError, ValueError):  # It has just been killed.
+            worker.stdin.write(message)
+            worker.stdin.flush()
 
     def _victim(self) -> str:
         return self._random.choice([name for name in self._workers if name not in self._thaw_at])

@@ -1,8 +1,8 @@
 // The twin of worker.py.
 
-import { once } from "node:events";
 import { openSync, writeSync } from "node:fs";
 import { basename } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunFailedError, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
@@ -133,9 +133,31 @@ async function readTheRunsOfOthers() {
   }
 }
 
-function send({ runId, attempt, outcome }) {
+async function reply(run) {
+  note("began", run.runId, { inputs: run.inputs, resumes: run.resumes ?? null });
+  await sleep(150 * random(), null, { signal: run.signal });
+  if (!run.resumes && random() < 0.4) run.requestInput([{ id: "refund" }]);
+}
+
+async function submit(message) {
+  const { run_id: runId, key, if_busy: ifBusy, delay_ms: delayMs, resumes } = message;
+  const options = { runId, key, ifBusy, delayMs, resumes, input: runId, deliver: true };
+  let handle;
+  note("offered", runId);
+  try {
+    handle = await supervisor.submit(reply, options);
+    note("submitted", runId, { got: handle.runId, is_new: handle.isNew, resumes: resumes ?? null });
+    if ((await handle.outcome()).requests?.length > 0)
+      await submit({ ...message, run_id: `${runId}-${name}-${numbers++}`, resumes: runId });
+  } catch ({ code, outcome }) {
+    if (!handle) note("refused", runId, { code });
+    else if (!outcome) note("unanswered", handle.runId, { code });
+  }
+}
+
+function send({ runId, attempt, outcome, inputs }) {
   if (attempt === 1 && random() < 0.01) throw new Error("the chat is away");
-  note("sent", runId, { ending: ending(outcome) });
+  note("sent", runId, { ending: ending(outcome), inputs });
 }
 
 const consumer = supervisor.deliver(send, { claimMs: leaseMs });
@@ -146,7 +168,7 @@ const jobs = [
 ];
 const load = job === "load" ? jobs.map((each) => each()) : [];
 console.log("ready");
-await once(process.stdin.resume(), "end");
+for await (const line of createInterface(process.stdin)) load.push(submit(JSON.parse(line)));
 isLeaving = true;
 await Promise.all([supervisor.drain({ waitMs: 100 }), consumer, ...load]);
 await ledger.close();

@@ -142,10 +142,49 @@ async def read_the_runs_of_others() -> None:
             note("gave up", run_id, code=error.code)
 
 
+async def reply(run: Run) -> None:
+    note("began", run.run_id, inputs=run.inputs, resumes=run.resumes)
+    await asyncio.sleep(random.uniform(0, 0.15))
+    if not run.resumes and random.random() < 0.4:
+        run.request_input([{"id": "refund"}])
+
+
+async def submit(
+    run_id: str, key: str, if_busy: str, delay_ms: int, resumes: str | None = None
+) -> None:
+    """Every worker that was sent a message answers its request, so the answers race."""
+    options = {"key": key, "if_busy": if_busy, "delay": delay_ms / 1000, "resumes": resumes}
+    note("offered", run_id)
+    try:
+        handle = await supervisor.submit(
+            reply, run_id=run_id, input=run_id, deliver=True, **options
+        )
+    except Exception as error:
+        return note("refused", run_id, code=error.code)
+    note("submitted", run_id, got=handle.run_id, is_new=handle.is_new, resumes=resumes)
+    try:
+        outcome = await handle.outcome()
+    except UnrecordedOutcomeError:
+        return None
+    except Exception as error:
+        return note("unanswered", handle.run_id, code=error.code)
+    if outcome.requests:
+        await submit(f"{run_id}-{notes.name}-{next(numbers)}", key, if_busy, delay_ms, run_id)
+    return None
+
+
+async def take_messages() -> None:
+    """Until the input ends, which is the sign to leave."""
+    async with asyncio.TaskGroup() as tasks:
+        while line := await asyncio.to_thread(sys.stdin.readline):
+            tasks.create_task(submit(**json.loads(line)))
+        is_leaving.set()
+
+
 async def send(delivery: Delivery) -> None:
     if delivery.attempt == 1 and random.random() < 0.01:
         raise ConnectionError("the chat is away")
-    note("sent", delivery.run_id, ending=ending(delivery.outcome))
+    note("sent", delivery.run_id, ending=ending(delivery.outcome), inputs=delivery.inputs)
 
 
 async def main() -> None:
@@ -153,9 +192,9 @@ async def main() -> None:
     jobs = [stop_the_runs_of_others, *[call] * CALLERS, *[read_the_runs_of_others] * READERS]
     load = asyncio.gather(*(each() for each in jobs if job == "load"))
     print("ready", flush=True)
-    await asyncio.to_thread(sys.stdin.read)
-    is_leaving.set()
-    await asyncio.gather(supervisor.drain(wait=0.1), load, consumer)
+    messages = asyncio.create_task(take_messages())
+    await is_leaving.wait()
+    await asyncio.gather(supervisor.drain(wait=0.1), load, messages, consumer)
 
 
 with ledger:

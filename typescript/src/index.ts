@@ -23,6 +23,7 @@ export {
 } from "./contract/outcome.js";
 export { type ClientProtocol, project } from "./contract/project.js";
 export { redact } from "./contract/redact.js";
+export type { InputRequest } from "./contract/request.js";
 export { Observation, type ObservationDict, resolve } from "./contract/resolve.js";
 export {
   type AgentRunStatus,
@@ -42,9 +43,16 @@ export { type TokenCounts, Tokens, Usage, type UsageDict } from "./contract/usag
 export { KeyBusyError } from "./ledger/errors.js";
 export type { Delivery } from "./ledger/ops/deliveries.js";
 export { ProviderError } from "./reply/errors.js";
+export { type SseOptions, toResponse, toSse, toSse as to_sse } from "./sse/stream.js";
+export { SSE_HEADERS, type SseProtocol } from "./sse/wire.js";
 export type { IfBusy } from "./supervisor/core/plan.js";
 export type { DeliverOptions } from "./supervisor/durable/session.js";
-export { RunInterruptedError, UnrecordedOutcomeError } from "./supervisor/errors.js";
+export {
+  DrainingError,
+  RetryLaterError,
+  RunInterruptedError,
+  UnrecordedOutcomeError,
+} from "./supervisor/errors.js";
 export { RunHandle } from "./supervisor/handle.js";
 export { Message } from "./supervisor/message.js";
 export type { RunOptions } from "./supervisor/options.js";

@@ -25,6 +25,29 @@ cases:
       usage: &usage
         by_model: {small: {input_tokens: 10, output_tokens: 5, cache_read_tokens: 4, cache_write_tokens: 1, reasoning_tokens: 2}}
 
+  - id: responses-approval
+    description: An approval that the provider asks for is one request, as its item last stood, and no tool call.
+    rules: [CHUNK-6]
+    examples:
+      - input:
+          steps:
+            - {do: begin}
+            - &approval
+              do: chunk
+              format: responses
+              chunk: {type: response.output_item.added, item: {type: mcp_approval_request, id: a, name: pay}}
+            - <<: *approval
+              chunk: {type: response.output_item.done, item: {type: mcp_approval_request, id: a, name: pay, arguments: '{"n": 1}'}}
+            - {<<: *approval, chunk: {type: response.output_item.done, item: {type: mcp_approval_request, id: b, name: look}}}
+            - <<: *approval
+              chunk: {type: response.output_item.done, item: {type: mcp_approval_request, id: c, name: pay, arguments: '{"n'}}
+            - {<<: *approval, chunk: {type: response.completed}}
+            - {do: end}
+        expect:
+          code: input_required
+          events: []
+          requests: [{id: a, tool: pay, input: {n: 1}}, {id: b, tool: look, input: {}}, {id: c, tool: pay, input: '{"n'}]
+
   - id: responses
     description: The provider's own tool is shown when it begins, and the caller's when the response is whole.
     rules: [CHUNK-6]

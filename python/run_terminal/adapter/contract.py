@@ -26,6 +26,7 @@ from .. import (
 )
 from .replies import guard, read_reply
 from .serve import Operation
+from .sse import encode
 from .thrown import build_exception
 
 AREAS = [
@@ -43,6 +44,7 @@ AREAS = [
     "secrets",
     "protocols",
     "guards",
+    "sse",
 ]
 
 _PLAIN_KEYS = ("reason", "output", "error", "terminal")
@@ -191,6 +193,7 @@ OPERATIONS: dict[str, Operation] = {
     "reply": read_reply,
     "guard": guard,
     "project": lambda given: project(RunOutcome.from_dict(given.pop("outcome")), **given),
+    "sse": encode,
     "redact": redact,
     "finish_reason": lambda given: classify_finish_reason(**given),
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),

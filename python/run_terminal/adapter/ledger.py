@@ -48,7 +48,13 @@ def _terminal(step: Any) -> RunTerminal:
 
 
 def describe_delivery(delivery: Delivery) -> dict[str, object]:
-    named = {"run_id": delivery.run_id, "key": delivery.key, "tags": delivery.tags}
+    named: dict[str, object] = {
+        "run_id": delivery.run_id,
+        "key": delivery.key,
+        "tags": delivery.tags,
+    }
+    kept = {"inputs": list(delivery.inputs) or None, "progress": delivery.progress}
+    named |= {name: value for name, value in kept.items() if value is not None}
     return named | {"attempt": delivery.attempt, "outcome": delivery.outcome.to_dict()}
 
 
@@ -61,7 +67,18 @@ def _start(ledger: Ledger, step: Any) -> object:
         return given / 1000 if type(given) in (int, float) else given
 
     lease, keep = seconds(step.get("lease_ms", 30_000)), seconds(step.get("keep_events_ms"))
-    options = _given(step, "key", "supersede", "parent", "tags", "deliver")
+    options = _given(
+        step,
+        "key",
+        "supersede",
+        "parent",
+        "tags",
+        "deliver",
+        "input",
+        "resumes",
+        "collect",
+        "waits",
+    )
     return ledger.start(step["run_id"], lease=lease, keep_events=keep, **options)
 
 
@@ -84,7 +101,11 @@ def _settle(ledger: Ledger, step: Any) -> object:
         return None
     if step["do"] == "acknowledge":
         return ledger.acknowledge(delivery)
-    return ledger.postpone(delivery, step["error"], **_given(step, "max_attempts"))
+    if step["do"] == "save":
+        delivery.save_sync(step["progress"])
+        return True
+    after = read_retry_after(step.get("after_ms"))
+    return ledger.postpone(delivery, step["error"], after=after, **_given(step, "max_attempts"))
 
 
 _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
@@ -102,7 +123,7 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     "finish": lambda ledger, step: ledger.finish(
         step["run_id"],
         _terminal(step),
-        **_given(step, "code", "output"),
+        **_given(step, "code", "output", "requests"),
         usage=Usage.from_dict(step["usage"]) if "usage" in step else Usage(),
         retry_after=read_retry_after(step.get("retry_after_ms")),
     ),
@@ -120,6 +141,10 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     "claim": _claim,
     "acknowledge": _settle,
     "postpone": _settle,
+    "save": _settle,
+    "begin": lambda ledger, step: ledger.begin(step["run_id"]),
+    "inputs": lambda ledger, step: ledger.inputs(step["run_id"]),
+    "set_tags": lambda ledger, step: ledger.set_tags(step["run_id"], step["tags"]),
     "retry_delivery": lambda ledger, step: ledger.retry_delivery(step["run_id"]),
     "discard_delivery": lambda ledger, step: ledger.discard_delivery(step["run_id"]),
     "prune": lambda ledger, step: ledger.prune(

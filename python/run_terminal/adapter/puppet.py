@@ -1,6 +1,7 @@
 """Work that does what a timeline tells it, and notes when it began and was interrupted."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import date
 from functools import partial
@@ -55,16 +56,15 @@ class Puppet:
         assert self.run is not None
         match action["do"]:
             case "emit" | "reason" | "tool_call" | "retract" | "tool_result" | "publish":
-                try:
-                    self._say(self.run, action)
-                except ContractError as error:
-                    self._refused.append(f"{error.code} {error.field}")
+                self._unless_refused(partial(self._say, self.run, action))
             case "add_usage":
                 self.run.add_usage(action["model"], **action["counts"])
             case "touch":
                 self.run.touch()
             case "request_input":
-                self.run.request_input()
+                self._unless_refused(partial(self.run.request_input, action.get("requests", ())))
+            case "set_tags":
+                self._unless_refused(partial(self.run.set_tags, action["tags"]))
             case "on_stop":
                 self.run.on_stop(partial(self._call_back, action.get("thrown")))
             case "pause":
@@ -81,7 +81,14 @@ class Puppet:
             "interrupted_at": self._interrupted_at,
             "called_back_at": list(self._called_back_at),
             "refused": list(self._refused),
+            "inputs": self.run and self.run.inputs,
         }
+
+    def _unless_refused(self, call: Callable[[], None]) -> None:
+        try:
+            call()
+        except ContractError as error:
+            self._refused.append(f"{error.code} {error.field}")
 
     def _say(self, run: Run, action: Any) -> None:
         speaker: Any = run

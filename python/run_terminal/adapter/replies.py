@@ -1,9 +1,10 @@
 """The `reply` and `guard` operations: the reply reader takes steps, and tells a recorder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from ..contract.request import Request, check_requests
 from ..contract.thrown import code_of, message_of, retry_after_of
 from ..contract.usage import NO_USAGE, Usage
 from ..reply import chunks
@@ -42,6 +43,7 @@ class _Recorder:
     def __init__(self) -> None:
         self.events: list[dict[str, Any]] = []
         self.unreplaced: list[Message] = []
+        self.requests: Sequence[Request] = ()
         self.usage = NO_USAGE
         self.was_active = self.wants_input = False
         self.pauses = self.messages = 0
@@ -67,7 +69,8 @@ class _Recorder:
         yield
         self.pauses -= 1
 
-    def request_input(self) -> None:
+    def request_input(self, requests: Sequence[Request]) -> None:
+        self.requests = check_requests([*self.requests, *requests])
         self.wants_input = True
 
     def count(self, usage: Usage) -> None:
@@ -141,6 +144,7 @@ class _Player:
             "error": fault and message_of(fault),
             "retry_after_ms": None if wait is None else round(wait * 1000),
             "usage": recorder.usage.to_dict() if recorder.usage else None,
+            **({"requests": list(recorder.requests)} if recorder.requests else {}),
         }
 
     def _actions(self, step: Any) -> dict[str, Callable[[], object]]:

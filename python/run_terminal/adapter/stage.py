@@ -12,6 +12,7 @@ from .. import (
     Delivery,
     Ledger,
     LedgerError,
+    RetryLaterError,
     RunHandle,
     RunOutcome,
     Supervisor,
@@ -24,7 +25,7 @@ from .puppet import Puppet, read_verdict
 from .serve import answer
 from .virtual_time import VirtualClock, VirtualLoop
 
-_LIMITS = ("timeout", "idle_timeout", "grace")
+_LIMITS = ("timeout", "idle_timeout", "grace", "delay")
 _SETTINGS = {"lease": "lease_ms", "tick": "tick_ms", "ledger_timeout": "timeout_ms"}
 _LOGGER = logging.getLogger("run_terminal")
 
@@ -63,7 +64,7 @@ class Stage:
 
     def apply(self, action: Any) -> None:
         match action["do"]:
-            case "run":
+            case "run" | "submit":
                 self._spawn(self._run(action))
             case "stop":
                 self._spawn(self._stop(action))
@@ -146,10 +147,10 @@ class Stage:
 
     async def _run(self, action: Any) -> None:
         puppet = Puppet(action.get("on_interrupt", "end"))
-        ending = NO_ENDING | dict.fromkeys(("raised", "busy_with", "ended_at"))
+        ending = NO_ENDING | dict.fromkeys(("raised", "busy_with", "ended_at", "submitted"))
         self._runs.append((action["run_id"], puppet, ending))
         try:
-            ending |= describe_ending(await self._supervise(puppet, action))
+            ending |= describe_ending(await self._supervise(puppet, action, ending))
         except Exception as error:
             if isinstance(error, UnrecordedOutcomeError):
                 ending |= describe_ending(error.outcome)
@@ -157,7 +158,9 @@ class Stage:
             ending["busy_with"] = getattr(error, "run_ids", None)
         ending["ended_at"] = self._loop.now
 
-    async def _supervise(self, puppet: Puppet, action: Any) -> RunOutcome:
+    async def _supervise(
+        self, puppet: Puppet, action: Any, ending: dict[str, object]
+    ) -> RunOutcome:
         verdict = read_verdict(action["classify"]) if "classify" in action else None
         options: Any = {"grace": 1000, "classify": lambda _: verdict}
         options |= {
@@ -177,6 +180,15 @@ class Stage:
         for run_id, parent, _ in self._runs:
             if run_id == action.get("parent") and parent.run:
                 options["parent"] = parent.run
+        options |= {name: action[name] for name in ("input", "resumes") if name in action}
+        if action["do"] == "submit":
+            handle = await self._supervisor.submit(puppet.work, **options)
+            ending["submitted"] = {
+                "at": self._loop.now,
+                "run_id": handle.run_id,
+                "is_new": handle.is_new,
+            }
+            return await handle.outcome()
         if self._is_awaited:
             return await self._supervisor.run(puppet.work, **options)
         handle = self._handles[action["run_id"]] = self._supervisor.start(puppet.work, **options)
@@ -240,6 +252,9 @@ class Stage:
             self._deliveries.append(describe_delivery(delivery) | {"at": self._loop.now})
             if "takes_ms" in action:
                 await asyncio.sleep(action["takes_ms"])
+            if (saved := delivery.progress or 0) < action.get("parts", 0):
+                await delivery.save(saved + 1)
+                raise RetryLaterError(action["after_ms"])
             if delivery.attempt <= action.get("fails", {}).get(delivery.run_id, 0):
                 raise RuntimeError("not sent")
 

@@ -10,7 +10,7 @@ from .virtual_time import VirtualLoop
 
 AREAS = [
     *("supervisor", "endings", "live_runs", "children", "busy_keys"),
-    *("load", "shared_runs", "outages", "bounds", "events", "stored_events", "usage"),
+    *("load", "shared_runs", "outages", "bounds", "events", "stored_events", "usage", "turns"),
 ]
 
 _SUPERVISOR_KEYS = (
@@ -34,6 +34,13 @@ def _live(given: Any) -> Any:
 
 
 def _events(given: Any) -> Any:
+    report = _turns(given)
+    for run in report["runs"]:
+        del run["inputs"], run["submitted"]
+    return report
+
+
+def _turns(given: Any) -> Any:
     loop = VirtualLoop()
     with (
         open_ledger(given.get("target", ":memory:"), durable=False, clock=lambda: int(loop.now))
@@ -60,4 +67,4 @@ async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
         await stage.strike()
 
 
-OPERATIONS = {"supervisor": _supervisor, "live": _live, "events": _events}
+OPERATIONS = {"supervisor": _supervisor, "live": _live, "events": _events, "turns": _turns}

@@ -16,12 +16,13 @@ from .generate import PURE, Source
 from .generate_imports import IMPORTS
 from .generate_live import LIVE
 from .generate_replies import REPLIES
+from .generate_sse import SSE
 from .generate_stateful import STATEFUL
 from .shrink import shrink
 from .targets import ask, server_for, store_for
 from .verdict import shown
 
-GENERATORS = [*PURE, *STATEFUL, *IMPORTS, *LIVE, *REPLIES]
+GENERATORS = [*PURE, *STATEFUL, *IMPORTS, *LIVE, *REPLIES, *SSE]
 MAX_SHRUNK = 10  # for each generator, since one mistake can show in very many places
 
 _ANSWERED_BY_A_WORD = ("finish_reason", "decision")

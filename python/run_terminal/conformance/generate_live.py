@@ -116,6 +116,33 @@ def _spending(random: Random) -> Action:
     return {"run_id": random.choice("abc")} | random.choice(actions)
 
 
+def _turn(random: Random) -> Action:
+    run_id = random.choice(_RUNS)
+    message = {
+        "do": "submit",
+        "key": "chat",
+        "input": run_id,
+        "delay_ms": random.choice([0, 0, 15]),
+    }
+    other = {
+        "do": "start",
+        "run_id": "x",
+        "key": "chat",
+        "input": "x",
+        "collect": True,
+        "lease_ms": 55,
+    }
+    actions: list[Action] = [
+        *(message | {"if_busy": each} for each in ("collect", "collect", "supersede", "queue")),
+        message | {"resumes": random.choice("ab")},
+        {"do": "request_input", "requests": [{"id": "r"}]},
+        {"do": "set_tags", "tags": {"to": run_id}},
+        {"do": "return"},
+        {"do": "elsewhere", "step": other | {"waits": True}},
+    ]
+    return random.choice(actions) | {"run_id": run_id}
+
+
 def _end_any(random: Random) -> Action:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
@@ -144,4 +171,5 @@ LIVE = [
     Source("events", "events", "EVENT-2", partial(_timeline, [_saying, _saying, _child])),
     Source("events", "stored_events", "LOG-6 LOG-8", _with_stored_events),
     Source("events", "usage", "USAGE-2 USAGE-3", partial(_timeline, [_spending, _spending])),
+    Source("turns", "turns", "TURN-1 TURN-3 TURN-5", partial(_timeline, [_turn, _turn, _turn])),
 ]

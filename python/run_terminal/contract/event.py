@@ -15,7 +15,6 @@ EventType = Literal[
 ]
 
 EVENT_TYPES: tuple[EventType, ...] = get_args(EventType)
-MAX_VALUE = 1_000_000  # Code points of JSON, for the one value that an event may have.
 
 _FIELDS = {
     "text": ("message", "text"),

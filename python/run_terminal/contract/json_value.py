@@ -7,6 +7,7 @@ import sys
 from .errors import ContractError
 
 MAX_DEPTH = 100
+MAX_VALUE = 1_000_000  # Code points of JSON, for one value that a user gives.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -57,3 +58,15 @@ def read_json(field: str, text: object) -> object:
         raise ContractError("not_json", field, text, "the text of a JSON value") from None
     check_json(field, value)
     return value
+
+
+def check_size(field: str, value: object) -> object:
+    check_json(field, value)
+    if len(json_text(value)) > MAX_VALUE:
+        raise ContractError("too_large", field, value, f"at most {MAX_VALUE} code points of JSON")
+    return value
+
+
+def optional_json(field: str, value: object) -> str | None:
+    """Its text, which later changes to the value cannot reach."""
+    return None if value is None else json_text(check_size(field, value))

@@ -1,6 +1,6 @@
 """`RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules)."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeVar, get_args
 
@@ -16,6 +16,7 @@ from .checks import (
 from .complaint import LONGEST_WAIT
 from .errors import ContractError
 from .json_value import json_text, read_json
+from .request import Request, check_requests
 from .terminal import RunTerminal, check_terminal
 from .text import redact_error
 from .thrown import check_retry_after, code_of, message_of, reason_of, retry_after_of
@@ -54,6 +55,7 @@ class RunOutcome(_HoldsException):
     output_json: bool = field(default=False, compare=False)
     usage: Usage = field(default=NO_USAGE, compare=False, repr=False)
     retry_after: float | None = field(default=None, compare=False)
+    requests: tuple[Request, ...] = field(default=(), compare=False, repr=False)
 
     def __init__(
         self,
@@ -69,6 +71,7 @@ class RunOutcome(_HoldsException):
         output_json: bool = False,
         usage: Usage = NO_USAGE,
         retry_after: float | None = None,
+        requests: Sequence[Request] = (),
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -82,6 +85,7 @@ class RunOutcome(_HoldsException):
         put(self, "output_json", check_boolean("output_json", output_json))
         put(self, "usage", usage)
         put(self, "retry_after", check_retry_after(retry_after))
+        put(self, "requests", check_requests(requests))
         put(self, "_exception", exception)
 
     def __setstate__(self, fields: list[Any]) -> None:
@@ -124,6 +128,7 @@ class RunOutcome(_HoldsException):
             "abandoned": self.abandoned,
             "output_cut": self.output_cut,
             "output_json": self.output_json,
+            "requests": list(self.requests),
         }
         output = json_text(self.output) if self.output_json else self.output
         return (
@@ -157,6 +162,7 @@ class RunOutcome(_HoldsException):
             output_json=is_json,
             usage=_if_valid(Usage.from_dict, row.get("usage")) or NO_USAGE,
             retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
+            requests=_if_valid(check_requests, row.get("requests")) or (),
         )
 
 

@@ -81,13 +81,11 @@ def retry_after_of(thrown: object) -> float | None:
     return max((wait for wait in waits if wait is not None), default=None)
 
 
-def check_retry_after(value: object) -> float | None:
+def check_retry_after(value: object, field: str = "retry_after") -> float | None:
     """Seconds, to the millisecond, as a ledger keeps them."""
     if value is None:
         return None
-    seconds = (
-        0 if type(value) in (int, float) and not value else check_duration("retry_after", value)
-    )
+    seconds = 0 if type(value) in (int, float) and not value else check_duration(field, value)
     return int(min(seconds, LONGEST_WAIT) * 1000 + 0.5) / 1000
 
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ..contract.errors import ContractError
 from ..contract.redact import redact
 from ..contract.text import quote
 
@@ -17,6 +18,7 @@ LedgerErrorCode = Literal[
     "corrupt",
     "import_conflict",
     "run_deleted",
+    "claim_lost",
     "closed",
     "store_error",
 ]
@@ -47,6 +49,14 @@ class LedgerError(Exception):
 
 def store_failure(place: str, code: LedgerErrorCode, cause: object) -> LedgerError:
     return LedgerError(code, f"{place}: {_SUMMARIES[code]} ({' '.join(str(cause).split())})")
+
+
+class AlreadyResumedError(ContractError):
+    """`run_id` is the run that was first."""
+
+    def __init__(self, resumes: str, run_id: str) -> None:
+        super().__init__("already_resumed", "resumes", resumes)
+        self.args, self.run_id = (resumes, run_id), run_id
 
 
 class KeyBusyError(Exception):

@@ -14,7 +14,9 @@ from ..contract.checks import (
 )
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
+from ..contract.json_value import optional_json
 from ..contract.outcome import RunOutcome
+from ..contract.request import Request, check_requests
 from ..contract.terminal import RunTerminal, check_terminal
 from ..contract.thrown import check_retry_after
 from ..contract.times import check_time, to_milliseconds
@@ -28,12 +30,14 @@ from .ops import deliveries, leases, queries, transfer
 from .ops import events as logs
 from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .ops.filters import RunFilters, Words, filter_parameters
-from .ops.rows import Found, to_outcome, to_record, to_whole_run
+from .ops.rows import Found, to_outcome, to_record, to_values, to_whole_run
+from .ops.writes.begin import BeginWrite
 from .ops.writes.commit import commit
 from .ops.writes.events import EventsWrite
 from .ops.writes.signal import SignalWrite, observe_all
 from .ops.writes.start import StartWrite
 from .ops.writes.stop import StopWrite
+from .ops.writes.tags import TagsWrite
 from .ops.writes.write import Write
 from .stores.store import Store, rows_of
 from .stores.watch import Watch
@@ -75,19 +79,45 @@ class Ledger:
         tags: Tags | None = None,
         deliver: bool = False,
         keep_events: float | None = None,
+        input: object = None,
+        resumes: str | None = None,
+        collect: bool = False,
+        waits: bool = False,
     ) -> RunRecord:
-        """Start a run and supersede the key's others. If the result has a terminal, do not run."""
+        """Start a run and supersede the key's others. If the result has a terminal, do not run.
+
+        With `collect`, it supersedes only the runs that `waits` started, until their `begin`.
+        """
         start = StartWrite(
             check_id("run_id", run_id),
             check_optional_id("key", key),
             to_lease_ms("lease", lease),
-            supersede,
+            supersede and not check_boolean("collect", collect),
             parent=check_optional_id("parent", parent),
             tags=check_tags(tags),
             delivers=check_boolean("deliver", deliver),
             keep_events_ms=None if keep_events is None else to_lease_ms("keep_events", keep_events),
+            input=optional_json("input", input),
+            resumes=check_optional_id("resumes", resumes),
+            collects=collect,
+            waits=check_boolean("waits", waits),
         )
         return self._commit(start)[0]
+
+    def begin(self, run_id: str) -> RunRecord | None:
+        """End a run's wait. If the result has a terminal, do not run."""
+        return next(iter(self._commit(BeginWrite(check_id("run_id", run_id)))), None)
+
+    def set_tags(self, run_id: str, tags: Tags) -> None:
+        """Replace an open run's tags."""
+        self._commit(TagsWrite(check_id("run_id", run_id), check_tags(tags)))
+
+    def inputs(self, run_id: str) -> list[Any]:
+        """Those of the runs that it superseded, and of theirs in turn, and then its own."""
+        passed = ("passed_to(listed)", {"run_ids": [check_id("run_id", run_id)]})
+        answers = self._ask("read", passed, ("own_input", {"run_id": run_id}))
+        rows = [*answers[passed[0]], *answers["own_input"]]
+        return to_values(run_id, (row["input"] for row in rows))
 
     def observe(self, run_id: str, terminal: RunTerminal) -> RunRecord:
         """Append a signal to the run's history and merge it. An unknown run is created."""
@@ -143,12 +173,14 @@ class Ledger:
         output: str | None = None,
         usage: Usage = NO_USAGE,
         retry_after: float | None = None,
+        requests: Sequence[Request] = (),
     ) -> RunRecord:
         """Merge a last signal and seal the run. The result has the ending to act on."""
         signal = SignalWrite(check_id("run_id", run_id), check_terminal(terminal), seals=True)
         signal.code = check_optional_id("code", code)
         signal.emitted = check_optional_text("output", output)
         signal.usage, signal.retry_after = check_usage(usage), check_retry_after(retry_after)
+        signal.requests = optional_json("requests", check_requests(requests) or None)
         return self._commit(signal)[0]
 
     def recover(self, on_error: OnError = None) -> list[RunRecord]:
@@ -239,16 +271,27 @@ class Ledger:
     ) -> list[Delivery]:
         """Claim deliveries that are due, for `claim` seconds. `Supervisor.deliver` does this."""
         terms = Terms(to_lease_ms("claim", claim), check_count("max_attempts", max_attempts))
-        claimed = deliveries.exchange(self._ask, [], check_count("limit", limit), terms).claimed
+        count = check_count("limit", limit)
+        claimed = deliveries.exchange(self._ask, [], count, terms, self._save).claimed
         return [each for each in claimed if isinstance(each, Delivery)]
 
     def acknowledge(self, delivery: Delivery) -> bool:
         """Mark it as delivered. Tells whether this claim was still the current one."""
         return self._report(Report(delivery), MAX_ATTEMPTS)
 
-    def postpone(self, delivery: Delivery, error: str, *, max_attempts: int = MAX_ATTEMPTS) -> bool:
-        """Give a claim back after a failure, to be tried again later or to be parked."""
-        report = Report(delivery, check_optional_text("error", error) or "")
+    def postpone(
+        self,
+        delivery: Delivery,
+        error: str,
+        *,
+        max_attempts: int = MAX_ATTEMPTS,
+        after: float | None = None,
+    ) -> bool:
+        """Give a claim back, to be tried again or parked. With `after`, no attempt is spent."""
+        after_ms = (
+            None if (wait := check_retry_after(after, "after")) is None else round(wait * 1000)
+        )
+        report = Report(delivery, check_optional_text("error", error) or "", after_ms)
         return self._report(report, check_count("max_attempts", max_attempts))
 
     def retry_delivery(self, run_id: str) -> bool:
@@ -291,7 +334,13 @@ class Ledger:
         if not isinstance(report.delivery, Delivery):
             raise ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery")
         lock = ("lock_listed", {"run_ids": [report.delivery.run_id]})
-        return not deliveries.exchange(self._ask, [report], 0, Terms(0, max_attempts), lock).stale
+        terms = Terms(0, max_attempts)
+        return not deliveries.exchange(self._ask, [report], 0, terms, self._save, lock).stale
+
+    async def _save(self, delivery: Delivery, progress: str | None) -> bool:
+        import asyncio  # The ledger has no other use for it.
+
+        return await asyncio.to_thread(deliveries.save_progress, self._ask, delivery, progress)
 
     def _unpark(self, run_id: str, state: DeliveryState) -> bool:
         listed = {"run_ids": [check_id("run_id", run_id)]}

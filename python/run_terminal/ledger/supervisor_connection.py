@@ -70,9 +70,16 @@ class SupervisorConnection:
         return leases.recover(self._ask, run_ids)
 
     def exchange(
-        self, reports: Sequence[deliveries.Report], limit: int, terms: deliveries.Terms
+        self,
+        reports: Sequence[deliveries.Report],
+        limit: int,
+        terms: deliveries.Terms,
+        save: deliveries.Save,
     ) -> deliveries.Exchange:
-        return deliveries.exchange(self._ask, reports, limit, terms)
+        return deliveries.exchange(self._ask, reports, limit, terms, save)
+
+    def save_progress(self, delivery: deliveries.Delivery, progress: str | None) -> bool:
+        return deliveries.save_progress(self._ask, delivery, progress)
 
     def append_events(self, writes: Sequence[EventsWrite]) -> dict[str, events.Appended]:
         return events.append(self._ask, writes)

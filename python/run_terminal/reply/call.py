@@ -1,16 +1,18 @@
 """`Call`: one request to a model. It passes on what the model says, and judges how that ended."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
 from ..contract.complaint import came_from_the_network
 from ..contract.finish_reason import classify_finish_reason
 from ..contract.json_value import json_text
+from ..contract.request import Request
 from ..contract.usage import TOKEN_KINDS, Tokens, Usage
 from .errors import Codes, ProviderError, translate
 from .idle_hold import IdleHold
 from .listener import Listener
+from .requests import Asked, add_requests, as_request
 from .tools import ToolCall, as_id, as_json
 from .verdict import Place, Verdict
 
@@ -33,12 +35,22 @@ class Shared:
     codes: Codes
     open_calls: dict[Hashable, None] = field(default_factory=dict)
     hidden_tools: set[str] = field(default_factory=set)
+    shown_tools: dict[str, ToolCall] = field(default_factory=dict)
 
     def give_result(self, id: str, output: object, error: object) -> None:
         if as_id(id) not in self.hidden_tools:
             is_failure = error is not None
             result = (None, str(error)) if is_failure else (as_json(output), None)
             self.listener.tool_result(as_id(id), *result)
+
+    def request_input(self, requests: Iterable[Asked]) -> None:
+        add_requests(self.listener, list(map(self._as_request, requests)))
+
+    def _as_request(self, asked: Asked) -> Request:
+        call_id = as_id(asked["tool_call_id"]) if asked.get("tool_call_id") else ""
+        if call_id in self.hidden_tools:  # A client cannot point at a call that it never saw.
+            asked = {**asked, "tool_call_id": None}
+        return as_request(asked, self.shown_tools.get(call_id))
 
 
 class Call:
@@ -145,8 +157,8 @@ class Call:
                 self._shared.give_result(id, output, error)
                 break
 
-    def request_input(self) -> None:
-        self._listener.request_input()
+    def request_input(self, requests: Iterable[Asked] = ()) -> None:
+        self._shared.request_input(requests)
 
     def usage(self, **counts: object) -> None:
         """The counts of `Run.add_usage`, each in place of an earlier one.
@@ -254,6 +266,7 @@ class Call:
         if self._message:
             self._begin_to_speak()
             self._shared.hidden_tools.discard(as_id(tool.id))
+            self._shared.shown_tools[as_id(tool.id)] = tool
             self._message.tool_call(as_id(tool.id), as_id(tool.name), tool.input())
         else:
             self._shared.hidden_tools.add(as_id(tool.id))

@@ -123,10 +123,16 @@ def _read_item(call: Call, item: object, *, is_done: bool) -> None:
         else:
             call.begin_tool(id)
     elif kind == "mcp_approval_request":
-        call.request_input()
+        read_approval_request(call, item)
     elif _text(item, "call_id") and kind.endswith("_call"):
         given = (_field(item, each) for each in ("arguments", "input", "action", "operation"))
         call.tool_call(id, name, next(filter(None, given), ""))
+
+
+def read_approval_request(call: Call, item: object) -> None:
+    """The provider makes the tool call only once it is approved, so there is none to name."""
+    tool = {"tool": _text(item, "name"), "input": _text(item, "arguments")}
+    call.request_input([{"id": _text(item, "id"), **tool}])
 
 
 def read_anthropic_messages(call: Call, event: object) -> None:

@@ -9,6 +9,7 @@ from .call import Call, Shared
 from .errors import Codes
 from .idle_hold import IdleHold
 from .listener import Listener
+from .requests import Asked
 from .verdict import Verdict
 
 Flaw = Literal[
@@ -50,6 +51,10 @@ class Reply:
         """Ends the tool too. Any value will do, and a hidden call's tool gives no event."""
         self.end_tool(id)
         self._shared.give_result(id, output, error)
+
+    def request_input(self, requests: Iterable[Asked] = ()) -> None:
+        """Like the run's, but any values will do. A shown call's tool and input are filled in."""
+        self._shared.request_input(requests)
 
     def accept(self, flaw: Flaw) -> None:
         """For the calls that end from now on."""

@@ -8,8 +8,7 @@ from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import Any
 
 from ..contract.errors import ContractError
-from ..contract.event import MAX_VALUE
-from ..contract.json_value import check_json, json_text, read_json
+from ..contract.json_value import MAX_VALUE, check_json, json_text, read_json
 from ..contract.text import MAX_ID, storable
 
 _MOST_TEXT = MAX_VALUE // 8  # Its JSON fits into an event, however it is escaped.

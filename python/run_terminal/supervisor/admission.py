@@ -11,6 +11,7 @@ from .core.plan import Plan
 from .core.triggers import Signal, Start
 from .durable.session import Session
 from .local.driver import Driver, Host
+from .runtime.dispatch import dispatch
 
 
 class Admission:
@@ -24,20 +25,33 @@ class Admission:
             raise ContractError("already_started", "run_id", plan.run_id)
         if plan.deliver:
             need_a_ledger(self._host.session, "deliver")
+        if plan.resumes:
+            need_a_ledger(self._host.session, "resumes")
         if signal := self._refusal(parent):
             # It must leave the key's runs alone. Only a delivery still has a use for the key.
             plan.key, plan.if_busy = plan.key if plan.deliver else None, "supersede"
+            plan.resumes = None
         self._check_key(plan, parent)
         driver = Driver(plan, parent, self._host, loop)
         self._host.registry.add(plan, driver)
         driver.send(Start(signal))
         return driver
 
+    def twin_of(self, plan: Plan) -> Driver | None:
+        """The open run with its id, or one of its key that resumes the same run."""
+        with dispatch:
+            registry = self._host.registry
+            rivals = registry.of_key(plan.key) if plan.resumes else ()
+            resumers = (each for each in rivals if each.plan.resumes == plan.resumes)
+            return registry.runs.get(plan.run_id) or next(resumers, None)
+
+    def is_closed_to(self, parent: Driver | None) -> bool:
+        return not (self.admits == "all" or (self.admits == "children" and parent))
+
     def _refusal(self, parent: Driver | None) -> Signal | None:
         if parent and (inherited := signal_for_children(parent.state)):
             return inherited
-        is_admitted = self.admits == "all" or (self.admits == "children" and parent)
-        return None if is_admitted else Signal(SHUTDOWN)
+        return Signal(SHUTDOWN) if self.is_closed_to(parent) else None
 
     def _check_key(self, plan: Plan, parent: Driver | None) -> None:
         registry, queues_in_the_ledger = self._host.registry, plan.queues and self._host.session

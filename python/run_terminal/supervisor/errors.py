@@ -1,11 +1,34 @@
 """The supervisor's errors."""
 
+from ..contract.checks import check_duration
 from ..contract.outcome import RunOutcome
 from ..contract.text import quote
+from ..contract.thrown import check_retry_after
 
 
 class RunInterruptedError(Exception):
     """Raised by `emit` in a thread whose run is over. Let it propagate."""
+
+
+class DrainingError(Exception):
+    """`submit` found the supervisor shutting down, and stored nothing."""
+
+    code = "draining"
+
+    def __str__(self) -> str:
+        return "the supervisor is draining, and takes no new runs"
+
+
+class RetryLaterError(Exception):
+    """Raise it in `send` to have the delivery wait `after` seconds, without spending an attempt."""
+
+    def __init__(self, after: float) -> None:
+        super().__init__(after)
+        wait = check_retry_after(after, "after")
+        self.after = check_duration("after", after) if wait is None else wait
+
+    def __str__(self) -> str:
+        return "it was told to wait"
 
 
 class UnrecordedOutcomeError(Exception):

@@ -14,8 +14,9 @@ StopById = Callable[[str, str | None], Awaitable[bool]]
 class RunHandle(ABC):
     """It works from any event loop. Cancelling a reader or a waiter does not stop the run."""
 
-    def __init__(self, run_id: str) -> None:
+    def __init__(self, run_id: str, is_new: bool = False) -> None:
         self.run_id = run_id
+        self.is_new = is_new  # The call that gave this handle has started the run.
 
     def events(self, after: int = 0) -> AsyncGenerator[RunEvent, None]:
         """The events after that number, as they come. The last one is always the `end`."""

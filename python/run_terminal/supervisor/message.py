@@ -1,9 +1,8 @@
 """`Message`: one thing that a run says, such as the reply of one call of a model."""
 
 from ..contract.checks import check_id
-from ..contract.errors import ContractError
-from ..contract.event import MAX_VALUE, EventType, check_text
-from ..contract.json_value import check_json, json_text
+from ..contract.event import EventType, check_text
+from ..contract.json_value import check_size, json_text
 from .errors import RunInterruptedError
 from .local.driver import Driver
 from .local.transcript import Draft
@@ -49,10 +48,3 @@ def add_event(driver: Driver, kind: EventType, message: Draft | None, body: str)
     driver.mind_the_limit()
     if driver.work.stopped_by and running_loop() is not driver.loop:
         raise RunInterruptedError("the run was stopped")
-
-
-def check_size(field: str, value: object) -> object:
-    check_json(field, value)
-    if len(json_text(value)) > MAX_VALUE:
-        raise ContractError("too_large", field, value, f"at most {MAX_VALUE} code points of JSON")
-    return value

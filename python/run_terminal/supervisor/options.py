@@ -1,7 +1,7 @@
 """Checks a run's options, and makes its plan."""
 
 from math import inf
-from typing import TypedDict, get_args
+from typing import Any, TypedDict, get_args
 
 from ..contract.checks import (
     check_boolean,
@@ -12,6 +12,7 @@ from ..contract.checks import (
     check_word,
 )
 from ..contract.errors import ContractError
+from ..contract.json_value import optional_json
 from ..ledger.model.tags import Tags, check_tags
 from .core.classify import Classify
 from .core.plan import IfBusy, Plan
@@ -35,6 +36,9 @@ class RunOptions(TypedDict, total=False):
     deliver: bool
     output_limit: int
     token_budget: int | None
+    input: Any
+    delay: float | None
+    resumes: str | None
 
 
 def make_plan(
@@ -51,6 +55,9 @@ def make_plan(
     deliver: bool = False,
     output_limit: int = DEFAULT_OUTPUT_LIMIT,
     token_budget: int | None = None,
+    input: object = None,
+    delay: float | None = None,
+    resumes: str | None = None,
     **unknown: object,
 ) -> Plan:
     for name in unknown:
@@ -78,6 +85,11 @@ def make_plan(
         check_boolean("deliver", deliver),
         check_count("output_limit", output_limit),
         inf if token_budget is None else check_count("token_budget", token_budget),
+        optional_json("input", input),
+        0
+        if delay is None or (delay == 0 and delay is not False)
+        else check_duration("delay", delay),
+        check_optional_id("resumes", resumes),
     )
     if key is None and if_busy != "supersede":
         raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")

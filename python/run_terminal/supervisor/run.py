@@ -1,18 +1,23 @@
 """`Run`: what supervised work is given."""
 
-from collections.abc import Awaitable, Callable, Iterator
+import json
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
 
 from ..contract.checks import check_boolean, check_id
 from ..contract.errors import ContractError
-from ..contract.event import MAX_VALUE, check_text
-from ..contract.json_value import check_json, json_text
+from ..contract.event import check_text
+from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text
+from ..contract.request import Request, check_requests
 from ..contract.text import redact_error
 from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
+from ..ledger.model.tags import Tags
 from .core.triggers import BudgetHeld, BudgetReleased, InputRequested
 from .local.driver import Driver
 from .local.work import WorkResult
-from .message import Message, add_event, check_size
+from .message import Message, add_event
 from .runtime.dispatch import dispatch
 from .runtime.hooks import check_hook
 
@@ -23,8 +28,14 @@ class Run:
     def __init__(self, driver: Driver) -> None:
         self.run_id = driver.plan.run_id
         self.key = driver.plan.key
+        self.resumes = driver.plan.resumes
         self._driver = driver
         self._own_message = Message(driver)
+
+    @cached_property
+    def inputs(self) -> list[Any]:
+        """Those of the runs that this one superseded, oldest first, and then its own."""
+        return self._driver.inputs.values()
 
     @property
     def stopped(self) -> bool:
@@ -90,9 +101,16 @@ class Run:
         """Call this when the work is told to stop, or at once if it has been. It may be async."""
         self._driver.work.on_stop(check_hook("callback", callback))
 
-    def request_input(self) -> None:
+    def set_tags(self, tags: Tags) -> None:
+        """Add to the run's tags, or change some. They are stored ahead of its ending."""
+        self._driver.set_tags(tags)
+
+    def request_input(self, requests: Sequence[Request] = ()) -> None:
         """Say that a person must answer: if the run completes, its code is `input_required`."""
-        self._driver.send(InputRequested())
+        new = check_requests(requests)
+        with dispatch:
+            earlier = json.loads(self._driver.state.requests or "[]")
+            self._driver.send(InputRequested(json_text(check_requests([*earlier, *new]))))
 
     def _count_pause(self, change: int, holds_budget: bool) -> None:
         with dispatch:

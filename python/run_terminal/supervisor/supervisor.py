@@ -13,6 +13,7 @@ from ..contract.checks import check_boolean, check_count, check_duration, check_
 from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.text import quote
+from ..ledger.errors import KeyBusyError, LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.model.signals import stop_signal
 from ..ledger.model.tags import Tags
@@ -25,6 +26,7 @@ from .core.state import LedgerTiming
 from .core.triggers import Signal, Stop
 from .durable.deliveries import Send
 from .durable.session import Session
+from .errors import DrainingError
 from .handle import RunHandle
 from .local.caller import await_outcome, stand_in
 from .local.driver import Driver, Host
@@ -99,11 +101,16 @@ class Supervisor:
         deliver: bool = False,
         output_limit: int = DEFAULT_OUTPUT_LIMIT,
         token_budget: int | None = None,
+        input: Any = None,
+        delay: float | None = None,
+        resumes: str | None = None,
         **unknown: Never,
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
         given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
-        plan = make_plan(*given, deliver, output_limit, token_budget, **unknown)
+        plan = make_plan(
+            *given, deliver, output_limit, token_budget, input, delay, resumes, **unknown
+        )
         return await await_outcome(self._launch(plan, parent, has_caller=True))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
@@ -122,7 +129,7 @@ class Supervisor:
                 if ancestor.loop is running_loop():
                     ancestor.check_deadlines()
 
-        if options.get("if_busy") in ("take_over", "queue"):
+        if options.get("if_busy") in ("take_over", "queue", "collect"):
             with dispatch:
                 _refuse_to_block(self._registry.of_key(options.get("key")), "run")
         parent = options.get("parent")
@@ -138,12 +145,34 @@ class Supervisor:
         if not running_loop():
             return block_on(start_there)
         driver = self._launch(make_plan(work, **options), options.get("parent"), has_caller=False)
-        spawn(stand_in(driver))
-        return LocalHandle(driver, self.stop)
+        return LocalHandle(driver, self.stop, is_new=True)
+
+    async def submit(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
+        """Like `start`, but returns when the ledger has the run, which may be an earlier one."""
+        plan, parent = make_plan(work, **options), options.get("parent")
+        while True:
+            twin = self._admission.twin_of(plan)
+            try:
+                driver = twin or self._launch(plan, parent, has_caller=False, is_submitted=True)
+                await driver.started()
+                return LocalHandle(driver, self.stop, is_new=not twin)
+            except (ContractError, KeyBusyError, LedgerError) as refusal:
+                if twin:
+                    continue  # That one's fate was its own, and it has made way.
+                # A redelivered request must find its run, whatever else would be in the way.
+                is_taken = refusal.code in ("already_started", "already_resumed", "key_busy")
+                run_id = getattr(refusal, "run_id", plan.run_id)
+                if is_taken and (handle := await self.attach(run_id)):
+                    return handle
+                if not (is_taken and self._admission.twin_of(plan)):  # Another thread was quicker.
+                    raise
+
+    def submit_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
+        return block_on(lambda: self.submit(work, **options))
 
     def handle(self, run_id: str) -> RunHandle | None:
         """The handle of a run that is open in this supervisor."""
-        driver = self._registry.runs.get(run_id)
+        driver = self._own_run(run_id)
         return LocalHandle(driver, self.stop) if driver else None
 
     async def attach(
@@ -158,9 +187,9 @@ class Supervisor:
         if ended_within is not None:
             need_a_ledger(self._session, "ended_within")
         with dispatch:
-            of_key = list(self._registry.of_key(key))
+            of_key = [each for each in self._registry.of_key(key) if not each.is_in_question]
             alive = next((each for each in of_key if not each.state.terminal), None)
-            own = self._registry.runs.get(run_id or "") or alive or (of_key[-1] if of_key else None)
+            own = self._own_run(run_id or "") or alive or (of_key[-1] if of_key else None)
             is_certain = own and (run_id or (own is alive and not own.state.must_wait))
         session = None if is_certain else self._session
         if session and (stored := await session.attach(run_id, key, ended_within, self.stop)):
@@ -292,16 +321,28 @@ class Supervisor:
         if self._session:
             self._session.begin_chores(at_once=not is_forked)
 
-    def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
+    def _own_run(self, run_id: str) -> Driver | None:
+        driver = self._registry.runs.get(run_id)
+        return None if driver and driver.is_in_question else driver
+
+    def _launch(
+        self, plan: Plan, parent: Run | None, *, has_caller: bool, is_submitted: bool = False
+    ) -> Driver:
         loop, end_trace = asyncio.get_running_loop(), self._trace(plan) if self._trace else None
         try:
             with dispatch:  # The registry and the ledger must see racing starts in the same order.
-                driver = self._admission.admit(plan, parent._driver if parent else None, loop)
+                above = parent._driver if parent else None
+                if is_submitted and self._admission.is_closed_to(above):
+                    raise DrainingError
+                driver = self._admission.admit(plan, above, loop)
                 driver.has_caller, driver.end_trace = has_caller, end_trace
+                driver.is_submitted = is_submitted
         except Exception as refusal:
             if end_trace:
                 end_trace(refusal)
             raise
+        if not has_caller:
+            spawn(stand_in(driver))
         return driver
 
     async def _let_runs_finish(self) -> None:

@@ -1,16 +1,17 @@
 import { generateText, streamText, tool } from "ai";
 import { follow } from "run-terminal/frameworks/ai";
-import { inBranches, inputSchema, settingsOf } from "./ai_sdk.mjs";
+import { converse, inBranches, inputSchema, settingsOf } from "./ai_sdk.mjs";
 
 export function answer(setting) {
   const [{ run, accept, shape }, settings] = [setting, settingsOf(setting)];
-  return inBranches(setting, async (prompt) => {
+  const ask = (prompt) => {
     const start = (guard) => {
       const execute = async () =>
         (await generateText(guard({ ...settings, prompt: "sub" }, { shown: false }))).text;
       const more = shape === "sub-agent" && { delegate: tool({ inputSchema, execute }) };
       return streamText(guard({ ...settings, prompt, tools: { ...settings.tools, ...more } }));
     };
-    return (run ? await follow(run, start, { accept }) : start((each) => each)).text;
-  });
+    return run ? follow(run, start, { accept }) : start((each) => each);
+  };
+  return inBranches(setting, (prompt) => converse(setting, prompt, ask));
 }

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { streamText } from "ai";
 import { follow } from "run-terminal/frameworks/ai";
-import { inBranches, settingsOf } from "./ai_sdk.mjs";
+import { converse, inBranches, settingsOf } from "./ai_sdk.mjs";
 
 export function answer(setting) {
   const { run, accept } = setting;
-  return inBranches(setting, async (prompt) => {
+  const ask = (prompt) => {
     const result = streamText({
       ...settingsOf(setting),
       prompt,
@@ -13,6 +13,7 @@ export function answer(setting) {
       // Else a tool that stops its run at once races the event of its own call.
       onToolExecutionStart: () => setImmediate(),
     });
-    return (run ? await follow(run, result, { accept }) : result).text;
-  });
+    return run ? follow(run, result, { accept }) : result;
+  };
+  return inBranches(setting, (prompt) => converse(setting, prompt, ask));
 }

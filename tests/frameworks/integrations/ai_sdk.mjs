@@ -37,6 +37,21 @@ export function settingsOf(setting) {
   };
 }
 
+/** `start` is given the prompt, or else the paused chat with the answers to its requests. */
+export async function converse({ shape, memory, requests, grants }, prompt, start) {
+  const question = { role: "user", content: prompt };
+  const content = requests?.map(({ id }) => ({
+    type: "tool-approval-response",
+    approvalId: id,
+    approved: grants,
+  }));
+  const result = await start(
+    content ? [question, ...memory.chat, { role: "tool", content }] : prompt,
+  );
+  if (shape === "approval") memory.chat = (await result.response).messages;
+  return result.text;
+}
+
 /** Without this header the SDK waits two seconds before a retry. */
 export function impatient(model) {
   const response = { headers: { "retry-after-ms": "0" } };

@@ -16,7 +16,7 @@ from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
-from langgraph.types import Send
+from langgraph.types import Command, Send
 
 from run_terminal.frameworks import langgraph
 
@@ -60,7 +60,7 @@ def agent_of(setting):
             middleware.append(ModelCallLimitMiddleware(run_limit=2))
         case "approval":
             middleware.append(HumanInTheLoopMiddleware({"refund": True}))
-            saver = InMemorySaver()
+            saver = setting.memory.setdefault("saver", InMemorySaver())
         case "retry":
             middleware.append(ModelRetryMiddleware(initial_delay=0))
         case "fallback":
@@ -83,6 +83,14 @@ def branches_of(setting):
     return builder.compile()
 
 
+def input_of(setting):
+    answers = {}
+    for request in setting.requests:
+        batch = answers.setdefault(request["interrupt_id"], {"decisions": []})
+        batch["decisions"].append({"type": "approve" if setting.grants else "reject"})
+    return Command(resume=answers) if answers else {"messages": [setting.prompt]}
+
+
 async def answer(setting):
     async def invoke(graph, input, config):
         if setting.run:
@@ -93,5 +101,5 @@ async def answer(setting):
         config = {"max_concurrency": 1} if "queued" in setting.shape else {}
         return "".join((await invoke(branches_of(setting), {"answers": []}, config))["answers"])
     config = {"configurable": {"thread_id": "t"}}
-    result = await invoke(agent_of(setting), {"messages": [setting.prompt]}, config)
+    result = await invoke(agent_of(setting), input_of(setting), config)
     return result["messages"][-1].text

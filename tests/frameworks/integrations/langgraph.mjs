@@ -1,5 +1,5 @@
 import { ChatAnthropic } from "@langchain/anthropic";
-import { Annotation, MemorySaver, Send, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, Command, MemorySaver, Send, START, StateGraph } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import {
   createAgent,
@@ -69,14 +69,24 @@ function branchesOf(setting) {
     .compile();
 }
 
+function inputOf({ prompt, requests, grants }) {
+  if (!requests) return { messages: [{ role: "user", content: prompt }] };
+  const resume = {};
+  for (const { interrupt_id } of requests) {
+    resume[interrupt_id] ??= { decisions: [] };
+    resume[interrupt_id].decisions.push({ type: grants ? "approve" : "reject" });
+  }
+  return new Command({ resume });
+}
+
 export async function answer(setting) {
-  const { run, accept, shape, prompt } = setting;
+  const { run, accept, shape } = setting;
   const invoke = (graph, input, config) =>
     run ? follow(run, graph, input, { ...config, accept }) : graph.invoke(input, config);
   if (shape.endsWith("branches")) {
     return (await invoke(branchesOf(setting), { answers: [] })).answers.join("");
   }
-  const input = { messages: [{ role: "user", content: prompt }] };
+  const input = inputOf(setting);
   const { messages } = await invoke(agentOf(setting), input, { configurable: { thread_id: "t" } });
   return messages.at(-1).text;
 }

@@ -3,7 +3,9 @@
 import { readFileSync } from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
 import { Agent } from "@mastra/core/agent";
+import { Mastra } from "@mastra/core/mastra";
 import { MockMemory } from "@mastra/core/memory";
+import { InMemoryStore } from "@mastra/core/storage";
 import { createTool } from "@mastra/core/tools";
 import { inBranches, inputSchema, providerOf } from "./ai_sdk.mjs";
 
@@ -53,9 +55,15 @@ export function answer(setting) {
     maxSteps: shape === "limited" ? 2 : 5,
     ...(shape === "chat" && { memory: { thread: "chat", resource: "user" } }),
   };
+  if (shape === "approval") {
+    setting.memory.storage ??= new InMemoryStore();
+    new Mastra({ agents: { agent }, storage: setting.memory.storage, logger: false });
+  }
+  const [request] = setting.requests ?? [];
+  if (request) Object.assign(options, { runId: request.mastra_run_id, toolCallId: request.id });
   return inBranches(setting, async (prompt) => {
     const { steps } = run
-      ? await follow(run, agent, prompt, options, accept)
+      ? await follow(run, agent, request ? { approved: setting.grants } : prompt, options, accept)
       : await (await agent.stream(prompt, options)).getFullOutput();
     return steps.at(-1)?.text;
   });

@@ -1,4 +1,12 @@
-import { Agent, MemorySession, OpenAIProvider, Runner, tool, webSearchTool } from "@openai/agents";
+import {
+  Agent,
+  MemorySession,
+  OpenAIProvider,
+  Runner,
+  RunState,
+  tool,
+  webSearchTool,
+} from "@openai/agents";
 import { follow } from "run-terminal/frameworks/openai-agents";
 import { z } from "zod";
 import { openaiClient } from "./official.mjs";
@@ -18,6 +26,15 @@ function agentOf({ shape, tools: actions }) {
   return new Agent({ name: "main", model: "m", tools: tools.concat(more[shape]?.() ?? []) });
 }
 
+async function answered(agent, { memory, requests, grants }) {
+  const state = await RunState.fromString(agent, memory.state);
+  for (const { id } of requests) {
+    const item = state.getInterruptions().find(({ rawItem }) => rawItem.callId === id);
+    state[grants ? "approve" : "reject"](item);
+  }
+  return state;
+}
+
 export async function answer(setting) {
   const { run, accept, shape, prompt, memory } = setting;
   const useResponses = setting.dialect === "responses";
@@ -26,7 +43,12 @@ export async function answer(setting) {
   memory.session ??= new MemorySession();
   const options = { limited: { maxTurns: 2 }, chat: { session: memory.session } }[shape];
   const result = await (run
-    ? follow(run, agent, prompt, { ...options, runner, accept })
+    ? follow(run, agent, setting.requests ? await answered(agent, setting) : prompt, {
+        ...options,
+        runner,
+        accept,
+      })
     : runner.run(agent, prompt, options));
+  if (shape === "approval") memory.state = result.state.toString();
   return result.finalOutput;
 }

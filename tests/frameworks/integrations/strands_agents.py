@@ -27,8 +27,8 @@ def ask_until_hello(event: AfterModelCallEvent):
 
 
 def ask_for_approval(event: BeforeToolCallEvent):
-    if event.tool_use["name"] == "refund":
-        event.interrupt("approval")
+    if event.tool_use["name"] == "refund" and not event.interrupt("approval")["approved"]:
+        event.cancel_tool = True
 
 
 def model_of(setting):
@@ -61,7 +61,7 @@ def delegate_of(setting):
 def program_of(setting):
     match setting.shape:
         case "approval":
-            return agent_of(setting, hooks=[ask_for_approval])
+            return setting.memory.setdefault("agent", agent_of(setting, hooks=[ask_for_approval]))
         case "validator":
             return agent_of(setting, hooks=[ask_until_hello])
         case "retry":
@@ -80,7 +80,16 @@ async def answer(setting):
     options = {"limits": {"turns": 2}} if setting.shape == "limited" else {}
     if setting.run:
         options["accept"] = setting.accept
-        result = await EXAMPLE["follow"](setting.run, agent, setting.prompt, **options)
+        answers = [
+            {
+                "interruptResponse": {
+                    "interruptId": each["id"],
+                    "response": {"approved": setting.grants},
+                }
+            }
+            for each in setting.requests
+        ]
+        result = await EXAMPLE["follow"](setting.run, agent, answers or setting.prompt, **options)
     else:
         result = await agent.invoke_async(setting.prompt, **options)
     return "".join(block.get("text", "") for block in result.message["content"])

@@ -33,12 +33,23 @@ class Cents:
     cents: int
 
 
+async def answered(agent, setting):
+    state = await agents.RunState.from_string(agent, setting.memory["state"])
+    items = {item.call_id: item for item in state.get_interruptions()}
+    for request in setting.requests:
+        (state.approve if setting.grants else state.reject)(items[request["id"]])
+    return state
+
+
 async def answer(setting):
     agent, options = agent_of(setting), {"max_turns": 2 if setting.shape == "limited" else 9}
     if setting.shape == "chat":
         options["session"] = setting.memory.setdefault("chat", agents.SQLiteSession("chat"))
     if setting.run:
-        result = await follow(setting.run, agent, setting.prompt, accept=setting.accept, **options)
+        input = await answered(agent, setting) if setting.requests else setting.prompt
+        result = await follow(setting.run, agent, input, accept=setting.accept, **options)
     else:
         result = await agents.Runner.run(agent, setting.prompt, **options)
+    if setting.shape == "approval":
+        setting.memory["state"] = result.to_state().to_string()
     return result.final_output

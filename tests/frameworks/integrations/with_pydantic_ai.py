@@ -64,6 +64,10 @@ async def answer(setting, **options):
     agent, options["message_history"] = agent_of(setting), setting.memory.get("chat")
     if setting.shape == "limited":
         options["usage_limits"] = pai.UsageLimits(request_limit=2)
+    if setting.requests:
+        approvals = {request["id"]: setting.grants for request in setting.requests}
+        options["deferred_tool_results"] = pai.DeferredToolResults(approvals=approvals)
+        setting.prompt = None
     with pai.capture_run_messages() as messages:
         try:
             if setting.run:
@@ -71,5 +75,5 @@ async def answer(setting, **options):
                 return str((await follow(setting.run, agent, setting.prompt, **options)).output)
             return str((await agent.run(setting.prompt, **options)).output)
         finally:
-            if setting.shape == "chat":
+            if setting.shape in ("chat", "approval"):
                 setting.memory["chat"] = messages

@@ -18,6 +18,7 @@ import {
 } from "../index.js";
 import { guard, readReply } from "./replies.js";
 import { type Given, type Operation, pick } from "./serve.js";
+import { encode } from "./sse.js";
 import { buildException } from "./thrown.js";
 
 export const AREAS = [
@@ -35,6 +36,7 @@ export const AREAS = [
   "secrets",
   "protocols",
   "guards",
+  "sse",
 ];
 
 const PLAIN_KEYS = ["reason", "output", "error", "terminal"];
@@ -182,6 +184,7 @@ export const OPERATIONS: Record<string, Operation> = {
   guard,
   project: ({ outcome, protocol, thread_id: threadId, run_id: runId }) =>
     sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId }),
+  sse: encode,
   redact,
   finish_reason: ({ reason, refusal }) => classifyFinishReason(reason, refusal),
   "agent_outcome.read": (row) => agentOutcome(AgentRunOutcome.fromDict(row)),

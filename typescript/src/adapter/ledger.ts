@@ -45,8 +45,17 @@ async function exportLines(ledger: Ledger): Promise<string[]> {
   return lines;
 }
 
-export function describeDelivery({ runId, key, tags, attempt, outcome }: Delivery): object {
-  return { run_id: runId, key, tags, attempt, outcome };
+export function describeDelivery(delivery: Delivery): object {
+  const { runId, key, tags, attempt, outcome, inputs, progress } = delivery;
+  return {
+    run_id: runId,
+    key,
+    tags,
+    attempt,
+    outcome,
+    ...(inputs.length > 0 && { inputs }),
+    progress,
+  };
 }
 
 function filters(step: Given): Given {
@@ -69,22 +78,18 @@ async function settle(ledger: Ledger, step: Given) {
   const delivery = claims.get(ledger)?.find(isIt);
   if (!delivery) return null;
   if (step.do === "acknowledge") return ledger.acknowledge(delivery);
-  return ledger.postpone(delivery, step.error, { maxAttempts: step.max_attempts });
+  if (step.do === "save") return delivery.save(step.progress).then(() => true);
+  const options = { maxAttempts: step.max_attempts, afterMs: step.after_ms };
+  return ledger.postpone(delivery, step.error, options);
 }
 
 const STEPS = {
-  start: (
-    ledger,
-    { run_id, key, lease_ms, supersede, parent, tags, deliver, keep_events_ms: keepEventsMs },
-  ) =>
-    ledger.start(run_id, {
-      key,
-      leaseMs: lease_ms,
-      supersede,
-      parent,
-      tags,
-      deliver,
-      keepEventsMs,
+  start: (ledger, step) =>
+    ledger.start(step.run_id, {
+      ...pick(step, ["key", "supersede", "parent", "tags", "deliver"]),
+      ...pick(step, ["input", "resumes", "collect", "waits"]),
+      leaseMs: step.lease_ms,
+      keepEventsMs: step.keep_events_ms,
     }),
   observe: (ledger, step) => ledger.observe(step.run_id, terminal(step)),
   observe_many: (ledger, { pairs }) =>
@@ -97,6 +102,7 @@ const STEPS = {
   finish: (ledger, step) =>
     ledger.finish(step.run_id, terminal(step), {
       code: step.code,
+      requests: step.requests,
       output: step.output,
       usage: step.usage && Usage.fromDict(step.usage),
       retryAfterMs: step.retry_after_ms,
@@ -114,6 +120,10 @@ const STEPS = {
   claim,
   acknowledge: settle,
   postpone: settle,
+  save: settle,
+  begin: (ledger, step) => ledger.begin(step.run_id),
+  inputs: (ledger, step) => ledger.inputs(step.run_id),
+  set_tags: (ledger, step) => ledger.setTags(step.run_id, step.tags),
   retry_delivery: (ledger, step) => ledger.retryDelivery(step.run_id),
   discard_delivery: (ledger, step) => ledger.discardDelivery(step.run_id),
   prune: (ledger, { before, unstarted }) => ledger.prune(new Date(before), { unstarted }),

@@ -25,6 +25,8 @@ const SAYINGS: Record<string, (speaker: Given, action: Given) => void> = {
   retract: (message) => message.retract(),
   tool_result: (run, { id, value, error }) => run.toolResult(id, { output: value, error }),
   publish: (run, { name, value }) => run.publish(name, value),
+  request_input: (run, { requests }) => run.requestInput(requests),
+  set_tags: (run, { tags }) => run.setTags(tags),
 };
 
 /** Three words stand for what JSON cannot carry. */
@@ -88,7 +90,6 @@ export class Puppet {
     if (action.do in SAYINGS) this.#say(run, action);
     else if (action.do === "touch") run.touch();
     else if (action.do === "add_usage") run.addUsage(action.model, camelKeys(action.counts));
-    else if (action.do === "request_input") run.requestInput();
     else if (action.do === "on_stop") run.onStop(() => this.#callBack(action.thrown));
     else if (action.do === "pause") void run.paused(resumed, { budget: action.budget });
     else if (action.do === "resume") this.#resumes.shift()?.();
@@ -101,6 +102,7 @@ export class Puppet {
       interrupted_at: this.#interruptedAt,
       called_back_at: this.#calledBackAt,
       refused: this.#refused,
+      inputs: this.run?.inputs ?? null,
     };
   }
 

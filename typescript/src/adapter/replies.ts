@@ -1,5 +1,6 @@
 /** The `reply` and `guard` operations: the reply reader takes steps, and tells a recorder. */
 
+import { checkRequests, type InputRequest } from "../contract/request.js";
 import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
 import { addUsage, NO_USAGE, type Usage, usageToDict } from "../contract/usage.js";
 import type { Call } from "../reply/call.js";
@@ -27,6 +28,7 @@ class Recorder implements Listener {
   usage = NO_USAGE;
   wasActive = false;
   wantsInput = false;
+  requests: readonly InputRequest[] = [];
   pauses = 0;
   #messages = 0;
 
@@ -58,7 +60,8 @@ class Recorder implements Listener {
     this.pauses--;
   }
 
-  requestInput(): void {
+  requestInput(requests: readonly InputRequest[]): void {
+    this.requests = checkRequests([...this.requests, ...requests]);
     this.wantsInput = true;
   }
 
@@ -128,7 +131,7 @@ class Player {
 
   report() {
     this.#reply.close();
-    const [{ events, usage, wantsInput }, fault] = [this.#recorder, this.#reply.fault()];
+    const [{ events, usage, wantsInput, requests }, fault] = [this.#recorder, this.#reply.fault()];
     return {
       events,
       raised: this.#raised,
@@ -136,6 +139,7 @@ class Player {
       error: fault ? messageOf(fault) : null,
       retry_after_ms: retryAfterOf(fault) ?? null,
       usage: usageToDict(usage) ?? null,
+      ...(requests.length > 0 && { requests }),
     };
   }
 

@@ -1,6 +1,12 @@
 /** A supervisor, the actions of a timeline, and the report of what came of them. */
 
-import { type RunHandle, type RunOutcome, Supervisor, UnrecordedOutcomeError } from "../index.js";
+import {
+  RetryLaterError,
+  type RunHandle,
+  type RunOutcome,
+  Supervisor,
+  UnrecordedOutcomeError,
+} from "../index.js";
 import type { Delivery, Ledger } from "../ledger/index.js";
 import { describeEnding, NO_ENDING } from "./contract.js";
 import { describeDelivery, runStep } from "./ledger.js";
@@ -48,7 +54,7 @@ export class Stage {
 
   async apply(action: Given): Promise<void> {
     const [ledger, faulty] = [this.ledger, this.#faulty];
-    if (action.do === "run") void this.#run(action);
+    if (action.do === "run" || action.do === "submit") void this.#run(action);
     else if (action.do === "stop") void this.#stop(action);
     else if (action.do === "drain") void this.#drain(action);
     else if (action.do === "read") void this.#read(action);
@@ -100,10 +106,10 @@ export class Stage {
 
   async #run(action: Given): Promise<void> {
     const puppet = new Puppet(this.clock, action.on_interrupt ?? "end");
-    const ending = { ...NO_ENDING, raised: null, busy_with: null, ended_at: null };
+    const ending = { ...NO_ENDING, raised: null, busy_with: null, ended_at: null, submitted: null };
     this.#runs.push({ runId: action.run_id, puppet, ending });
     try {
-      Object.assign(ending, describeEnding(await this.#supervise(puppet, action)));
+      Object.assign(ending, describeEnding(await this.#supervise(puppet, action, ending)));
     } catch (error) {
       if (error instanceof UnrecordedOutcomeError) {
         Object.assign(ending, describeEnding(error.outcome));
@@ -113,7 +119,7 @@ export class Stage {
     Object.assign(ending, { ended_at: this.clock.time });
   }
 
-  #supervise(puppet: Puppet, action: Given): Promise<RunOutcome> {
+  #supervise(puppet: Puppet, action: Given, ending: Given): Promise<RunOutcome> {
     const parents = this.#runs.filter((each) => each.runId === action.parent && each.puppet.run);
     const options = {
       runId: action.run_id,
@@ -123,12 +129,23 @@ export class Stage {
       deliver: action.deliver,
       outputLimit: action.output_limit,
       tokenBudget: action.token_budget,
+      input: action.input,
+      delayMs: action.delay_ms,
+      resumes: action.resumes,
       parent: parents.at(-1)?.puppet.run,
       timeoutMs: action.timeout_ms,
       idleTimeoutMs: action.idle_timeout_ms,
       graceMs: action.grace_ms,
       classify: () => action.classify && readVerdict(action.classify),
     };
+    if (action.do === "submit") {
+      return this.#supervisor
+        .submit((run) => puppet.work(run), options)
+        .then((handle) => {
+          ending.submitted = { at: this.clock.time, run_id: handle.runId, is_new: handle.isNew };
+          return handle.outcome();
+        });
+    }
     if (this.given.awaited) return this.#supervisor.run((run) => puppet.work(run), options);
     const handle = this.#supervisor.start((run) => puppet.work(run), options);
     this.#handles.set(action.run_id, handle);
@@ -188,6 +205,11 @@ export class Stage {
     const send = async (delivery: Delivery) => {
       this.#deliveries.push({ ...describeDelivery(delivery), at: this.clock.time });
       if (action.takes_ms) await new Promise<void>((end) => this.clock.after(action.takes_ms, end));
+      const saved = Number(delivery.progress ?? 0);
+      if (saved < action.parts) {
+        await delivery.save(saved + 1);
+        throw new RetryLaterError({ afterMs: action.after_ms });
+      }
       if (delivery.attempt <= (action.fails?.[delivery.runId] ?? 0)) throw new Error("not sent");
     };
     const index = this.#consumers.push(null) - 1;

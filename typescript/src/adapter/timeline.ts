@@ -18,6 +18,7 @@ export const AREAS = [
   "events",
   "stored_events",
   "usage",
+  "turns",
 ];
 
 const SUPERVISOR_KEYS = [
@@ -36,6 +37,11 @@ async function live(given: Given) {
 }
 
 async function events(given: Given) {
+  const report = await turns(given);
+  return { ...report, runs: report.runs.map(({ inputs: _, submitted: __, ...run }: Given) => run) };
+}
+
+async function turns(given: Given) {
   const clock = new VirtualClock();
   const options = { durable: false, clock: () => clock.time };
   const ledger = given.ledger && (await openLedger(given.target ?? ":memory:", options));
@@ -52,4 +58,4 @@ async function events(given: Given) {
   return report;
 }
 
-export const OPERATIONS = { supervisor, live, events };
+export const OPERATIONS = { supervisor, live, events, turns };

@@ -6,9 +6,6 @@ import { ContractError } from "./errors.js";
 import { checkJson, type Json } from "./json_value.js";
 import { RunOutcome } from "./outcome.js";
 
-/** Code points of JSON, for the one value that an event may have. */
-export const MAX_VALUE = 1_000_000;
-
 interface Fields<Result> {
   text: { message: number; text: string };
   reasoning: { message: number; text: string };

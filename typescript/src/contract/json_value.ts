@@ -1,10 +1,12 @@
 /** Users' values that must be JSON: checked, so that they come back as they went in (EVENT-4). */
 
 import { ContractError } from "./errors.js";
+import { countCodePoints } from "./text.js";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
 const MAX_DEPTH = 100;
+export const MAX_VALUE = 1_000_000; // Code points of JSON, for one value that a user gives.
 
 /**
  * The error's field is the path to the part at fault, such as `value.rows[2]`.
@@ -59,4 +61,14 @@ function isPlain(value: unknown): value is object {
   if (typeof value !== "object") return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+export function checkSize(field: string, value: unknown): Json {
+  if (countCodePoints(JSON.stringify(checkJson(field, value))) <= MAX_VALUE) return value as Json;
+  throw new ContractError("too_large", field, value, `at most ${MAX_VALUE} code points of JSON`);
+}
+
+/** Its text, which later changes to the value cannot reach. */
+export function optionalJson(field: string, value: unknown): string | undefined {
+  return value == null ? undefined : JSON.stringify(checkSize(field, value));
 }

@@ -12,6 +12,7 @@ import {
 } from "./checks.js";
 import { attempt, LONGEST_WAIT_MS } from "./complaint.js";
 import { readJson } from "./json_value.js";
+import { checkRequests, type InputRequest } from "./request.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
 import { redactError } from "./text.js";
 import { checkRetryAfter, codeOf, messageOf, reasonOf, retryAfterOf } from "./thrown.js";
@@ -39,6 +40,7 @@ export type OutcomeDict = {
   output_json?: true;
   usage?: UsageDict;
   retry_after_ms?: number;
+  requests?: InputRequest[];
 };
 
 /** The codes that this package gives. Any other text is the user's own, or an error's name. */
@@ -81,6 +83,7 @@ interface Fields<Output> {
   outputJson?: boolean | null | undefined;
   usage?: Usage | null | undefined;
   retryAfterMs?: number | null | undefined;
+  requests?: readonly InputRequest[] | null | undefined;
   exception?: unknown;
 }
 
@@ -108,6 +111,8 @@ class Outcome<Output = string | undefined> {
   readonly usage: Usage;
   /** How long the provider asked to be left alone. */
   readonly retryAfterMs: number | undefined;
+  /** What it waits for, if its code is `input_required`. */
+  readonly requests: readonly InputRequest[];
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
 
@@ -125,6 +130,7 @@ class Outcome<Output = string | undefined> {
     this.outputJson = checkBoolean("output_json", fields.outputJson ?? false);
     this.usage = fields.usage ?? NO_USAGE;
     this.retryAfterMs = checkRetryAfter(fields.retryAfterMs);
+    this.requests = fields.requests == null ? [] : checkRequests(fields.requests);
     this.#exception = fields.exception;
     Object.freeze(this);
   }
@@ -181,6 +187,7 @@ class Outcome<Output = string | undefined> {
       code: isId(row.code) ? row.code : null,
       abandoned: row.abandoned === true,
       outputCut: row.output_cut === true,
+      requests: row.requests == null ? null : attempt(() => checkRequests(row.requests)),
       usage: row.usage == null ? null : attempt(() => Usage.fromDict(row.usage)),
       retryAfterMs: attempt(() => readRetryAfter(row.retry_after_ms)),
     });
@@ -199,6 +206,7 @@ class Outcome<Output = string | undefined> {
       ...(this.abandoned && { abandoned: true }),
       ...(this.outputCut && { output_cut: true }),
       ...(this.outputJson && { output_json: true }),
+      ...(this.requests.length > 0 && { requests: [...this.requests] }),
       ...usageAndWait(this),
     };
   }

@@ -91,11 +91,9 @@ export function retryAfterOf(thrown: unknown): number | undefined {
 }
 
 /** Whole milliseconds, as a ledger keeps them. */
-export function checkRetryAfter(value: unknown): number | undefined {
+export function checkRetryAfter(value: unknown, field = "retry_after"): number | undefined {
   if (value == null) return undefined;
-  return value === 0
-    ? 0
-    : Math.round(Math.min(checkDuration("retry_after", value), LONGEST_WAIT_MS));
+  return value === 0 ? 0 : Math.round(Math.min(checkDuration(field, value), LONGEST_WAIT_MS));
 }
 
 /** Outside a model's call a status proves nothing, since a tool's 429 has one too (ERROR-4). */

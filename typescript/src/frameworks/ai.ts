@@ -8,6 +8,7 @@ import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
 import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
+import { Unanswered } from "./ai_sdk/unanswered.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 
 interface StreamResult {
@@ -45,7 +46,8 @@ export async function follow<Result extends StreamResult>(
     const parts = result?.fullStream; // Each read of this property makes a new stream.
     if (!parts) throw wrongArgument("result", result, EXPECTED);
     const steps: Steps = guarded ?? new WatchedSteps(run, reply);
-    const stoppedBy = await readToTheEnd(run, parts, steps);
+    const unanswered = new Unanswered();
+    const stoppedBy = await readToTheEnd(run, parts, steps, unanswered);
     if (run.stopped || reply.fault()) return result;
     const conditions = stoppedBy !== "approval" && (stopWhen ?? guarded?.settings?.stopWhen);
     if (stoppedBy === "model") {
@@ -53,7 +55,7 @@ export async function follow<Result extends StreamResult>(
       await steps.settle?.(result);
     } else if (conditions && (await isAnswered(conditions, (await result.steps) ?? []))) {
       return result;
-    } else if (stoppedBy !== "stop-condition") run.requestInput();
+    } else if (stoppedBy !== "stop-condition") reply.requestInput(unanswered.requests());
     else if (!accept?.includes("step_limit")) {
       const message = "`stopWhen` ended the loop before the model had answered";
       throw new RunFailedError(message, { code: "step_limit" });
@@ -64,15 +66,18 @@ export async function follow<Result extends StreamResult>(
 }
 
 /** Gives what ended the loop, in the words of the SDK's `stoppedBy`. */
-async function readToTheEnd(run: Run, parts: AsyncIterable<Json>, steps: Steps): Promise<string> {
-  const unanswered = new Set<string>();
+async function readToTheEnd(
+  run: Run,
+  parts: AsyncIterable<Json>,
+  steps: Steps,
+  unanswered: Unanswered,
+): Promise<string> {
   let last: Json;
   try {
     for await (const part of parts) {
       if (run.stopped) break;
+      unanswered.read(part);
       if (part.type === "finish") last = part;
-      else if (part.type === "tool-approval-request") unanswered.add(part.approvalId);
-      else if (part.type === "tool-approval-response") unanswered.delete(part.approvalId);
       else if (part.type === "abort") {
         throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
       } else steps.read(part);
@@ -82,7 +87,7 @@ async function readToTheEnd(run: Run, parts: AsyncIterable<Json>, steps: Steps):
     throw thrown;
   }
   steps.end();
-  if (unanswered.size > 0) return "approval";
+  if (unanswered.needsApproval) return "approval";
   return last?.stoppedBy ?? (last?.finishReason === "tool-calls" ? "stop-condition" : "model");
 }
 

@@ -63,7 +63,7 @@ function listenerOf(run: Run): Listener {
     toolResult: (id, result) => run.toolResult(id, result),
     touch: () => run.touch(),
     paused: (wait) => run.paused(wait),
-    requestInput: () => run.requestInput(),
+    requestInput: (requests) => run.requestInput(requests),
     count: (usage) => driver.count(usage),
     refuseIfSignalled: () => refuseIfSignalled(run),
   };

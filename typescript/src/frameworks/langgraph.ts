@@ -48,7 +48,10 @@ export async function follow<Graph extends Invokable>(
         throw new RunFailedError(textOf(last), { code: "step_limit" });
       }
     } else if (!reply.fault()) handler.showAnswer(last);
-    if ([result].flat().some((each) => each?.__interrupt__)) run.requestInput();
+    const pauses = [result]
+      .flat()
+      .flatMap((each) => (each?.__interrupt__ ? [each.__interrupt__] : []));
+    if (pauses.length > 0) reply.requestInput(handler.interrupts.requests(pauses.flat()));
     return result;
   };
   return following(run, read, { accept, codes: CODES });

@@ -6,6 +6,7 @@ import type * as agents from "@openai/agents";
 import { messageOf } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import type { Reply } from "../reply/reader.js";
+import type { Asked } from "../reply/requests.js";
 import type { Run } from "../supervisor/run.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
@@ -61,10 +62,20 @@ export async function follow<Agent extends AnyAgent, Context = undefined>(
     if (result.cancelled) given.signal?.throwIfAborted();
     const answer = turns.isAnsweredByAHandler && result.finalOutput;
     if (typeof answer === "string") run.message().emit(answer);
-    if (result.interruptions.length > 0) run.requestInput();
+    if (result.interruptions.length > 0) reply.requestInput(result.interruptions.map(requestOf));
     return result;
   };
   return following(run, read, { accept, codes: CODES });
+}
+
+function requestOf({ name, rawItem }: Json): Asked {
+  const { callId, action, operation, providerData: hosted } = rawItem;
+  if (rawItem.type === "hosted_tool_call") {
+    const input = hosted?.arguments ?? rawItem.arguments;
+    return { id: hosted?.id ?? rawItem.id, tool: hosted?.name ?? name, input };
+  }
+  const input = rawItem.arguments ?? action ?? operation;
+  return { id: callId, tool_call_id: callId, tool: name, input };
 }
 
 async function loadFramework(): Promise<Json> {

@@ -1,6 +1,7 @@
 /** What can go wrong with a store. A caller's own mistakes are `ContractError`s. */
 
 import { brand } from "../contract/brand.js";
+import { ContractError } from "../contract/errors.js";
 import { redact } from "../contract/redact.js";
 import { quote } from "../contract/text.js";
 
@@ -22,6 +23,7 @@ export type LedgerErrorCode =
   | "newer_format"
   | "import_conflict"
   | "run_deleted"
+  | "claim_lost"
   | "closed";
 
 /** The call changed nothing, unless it `isInDoubt`: its database was lost in mid-write. */
@@ -43,6 +45,16 @@ export class LedgerError extends Error {
 
 export function storeFailure(place: string, code: StoreFailureCode, cause: string): LedgerError {
   return new LedgerError(code, `${place}: ${SUMMARIES[code]} (${cause})`);
+}
+
+/** `runId` is the run that was first. */
+export class AlreadyResumedError extends ContractError {
+  constructor(
+    resumes: string,
+    readonly runId: string,
+  ) {
+    super("already_resumed", "resumes", resumes);
+  }
 }
 
 /** `ifBusy: "reject"` found the key in use. `runIds` are the runs that hold it. */

@@ -13,8 +13,9 @@ import {
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { RunEvent } from "../contract/event.js";
-import type { Json } from "../contract/json_value.js";
+import { type Json, optionalJson } from "../contract/json_value.js";
 import type { RunOutcome } from "../contract/outcome.js";
+import { checkRequests, type InputRequest, requestsText } from "../contract/request.js";
 import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
 import { checkRetryAfter } from "../contract/thrown.js";
 import { checkTime } from "../contract/times.js";
@@ -30,7 +31,15 @@ import {
 } from "./model/record.js";
 import { stopSignal } from "./model/signals.js";
 import { checkTags, type Tags } from "./model/tags.js";
-import { checkTerms, Delivery, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import {
+  checkTerms,
+  Delivery,
+  exchange,
+  type Report,
+  type Save,
+  saveProgress,
+  type Terms,
+} from "./ops/deliveries.js";
 import * as logs from "./ops/events.js";
 import { filterParameters, type RunFilters } from "./ops/filters.js";
 import * as leases from "./ops/leases.js";
@@ -42,7 +51,7 @@ import {
   type SummaryRow,
   summarize,
 } from "./ops/queries.js";
-import { type Found, toOutcome, toRecord, toWholeRun } from "./ops/rows.js";
+import { type Found, toOutcome, toRecord, toValues, toWholeRun } from "./ops/rows.js";
 import { exportRows, type ImportCounts, importRows, prune } from "./ops/transfer.js";
 import { commit, type Write } from "./ops/writes/commit.js";
 import { observeAll } from "./ops/writes/signal.js";
@@ -62,6 +71,11 @@ interface StartOptions {
   tags?: Tags | undefined;
   deliver?: boolean | undefined;
   keepEventsMs?: number | undefined;
+  input?: unknown;
+  resumes?: string | undefined;
+  /** Supersede only the runs that were started with `waits`, and have not begun. */
+  collect?: boolean | undefined;
+  waits?: boolean | undefined;
 }
 
 /** From `openLedger`. Concurrent calls are safe, and run in the order in which they were made. */
@@ -96,20 +110,49 @@ export class Ledger {
       "tags",
       "deliver",
       "keepEventsMs",
+      ...["input", "resumes", "collect", "waits"],
     ]);
+    const collects = checkBoolean("collect", options.collect ?? false);
     const { leaseMs = 30_000, supersede = true, keepEventsMs } = options;
     return this.#commitOne({
       type: "start",
       runId: checkId("run_id", runId),
       key: checkOptionalId("key", options.key),
       leaseMs: toLeaseMs("lease", leaseMs),
-      supersedes: supersede,
+      supersedes: supersede && !collects,
       parent: checkOptionalId("parent", options.parent),
       tags: checkTags(options.tags),
       delivers: checkBoolean("deliver", options.deliver ?? false),
       token: newToken(),
       keepEventsMs: keepEventsMs == null ? undefined : toLeaseMs("keep_events", keepEventsMs),
+      input: optionalJson("input", options.input),
+      resumes: checkOptionalId("resumes", options.resumes),
+      collects,
+      waits: checkBoolean("waits", options.waits ?? false),
     });
+  }
+
+  /** End a run's wait. If the result has a terminal, do not run. */
+  async begin(runId: string): Promise<RunRecord | null> {
+    return (await this.#commit({ type: "begin", runId: checkId("run_id", runId) }))[0] ?? null;
+  }
+
+  /** Replace an open run's tags. */
+  async setTags(runId: string, tags: Tags): Promise<void> {
+    await this.#commit({ type: "tags", runId: checkId("run_id", runId), tags: checkTags(tags) });
+  }
+
+  /** Those of the runs that it superseded, and of theirs in turn, and then its own. */
+  async inputs(runId: string): Promise<Json[]> {
+    const answers = await this.#ask("read", [
+      ["passed_to(listed)", { run_ids: [checkId("run_id", runId)] }],
+      ["own_input", { run_id: runId }],
+    ]);
+    const rows = [...answers("passed_to(listed)"), ...answers("own_input")];
+    return toValues(
+      runId,
+      rows.map(({ input }) => input),
+    );
   }
 
   /** Append a signal to the run's history and merge it. An unknown run is created. */
@@ -181,9 +224,10 @@ export class Ledger {
       output?: string | undefined;
       usage?: Usage | undefined;
       retryAfterMs?: number | undefined;
+      requests?: readonly InputRequest[] | undefined;
     } = {},
   ): Promise<RunRecord> {
-    checkOptions(options, ["code", "output", "usage", "retryAfterMs"]);
+    checkOptions(options, ["code", "output", "usage", "retryAfterMs", "requests"]);
     return this.#commitOne({
       type: "signal",
       runId: checkId("run_id", runId),
@@ -193,6 +237,7 @@ export class Ledger {
       emitted: checkOptionalText("output", options.output),
       usage: checkUsage(options.usage ?? NO_USAGE),
       retryAfterMs: checkRetryAfter(options.retryAfterMs),
+      requests: requestsText(checkRequests(options.requests ?? [])),
     });
   }
 
@@ -276,6 +321,7 @@ export class Ledger {
       [],
       checkCount("limit", options.limit ?? 1),
       terms,
+      this.#save,
     );
     return claimed.filter((each) => each instanceof Delivery);
   }
@@ -285,14 +331,18 @@ export class Ledger {
     return this.#report({ delivery }, checkTerms({}));
   }
 
-  /** Give a claim back after a failure, to be tried again later or to be parked. */
+  /** Give a claim back, to be tried again or parked. With `afterMs`, no attempt is spent. */
   async postpone(
     delivery: Delivery,
     error: string,
-    options: { maxAttempts?: number } = {},
+    options: { maxAttempts?: number; afterMs?: number | undefined } = {},
   ): Promise<boolean> {
-    const report = { delivery, error: checkOptionalText("error", error) ?? "" };
-    return this.#report(report, checkTerms(checkOptions(options, ["maxAttempts"])));
+    const afterMs = checkRetryAfter(
+      checkOptions(options, ["maxAttempts", "afterMs"]).afterMs,
+      "after",
+    );
+    const report = { delivery, error: checkOptionalText("error", error) ?? "", afterMs };
+    return this.#report(report, checkTerms(options));
   }
 
   /** Make a parked delivery due again. Tells whether it was parked. */
@@ -341,6 +391,10 @@ export class Ledger {
     }
   }
 
+  set_tags(...given: Parameters<Ledger["setTags"]>): Promise<void> {
+    return this.setTags(...given);
+  }
+
   observe_many(...given: Parameters<Ledger["observeMany"]>): Promise<void> {
     return this.observeMany(...given);
   }
@@ -385,6 +439,8 @@ export class Ledger {
 
   readonly #ask: Ask = (mode, steps) => this.#freeStore.ask(mode, steps);
 
+  readonly #save: Save = (delivery, progress) => saveProgress(this.#ask, delivery, progress);
+
   async #commit(write: Write): Promise<RunRecord[]> {
     const [answer] = (await commit(this.#ask, [write])) as [Answer];
     if (answer instanceof Error) throw answer;
@@ -400,7 +456,7 @@ export class Ledger {
       throw new ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery");
     }
     const lock: Step = ["lock_listed", { run_ids: [report.delivery.runId] }];
-    return (await exchange(this.#ask, [report], 0, terms, lock)).stale.length === 0;
+    return (await exchange(this.#ask, [report], 0, terms, this.#save, lock)).stale.length === 0;
   }
 
   async #unpark(runId: string, state: DeliveryState): Promise<boolean> {

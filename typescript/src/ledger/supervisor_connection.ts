@@ -6,7 +6,16 @@ import type { Usage } from "../contract/usage.js";
 import type { LedgerError } from "./errors.js";
 import type { Position } from "./model/event_pages.js";
 import { toLeaseMs } from "./model/record.js";
-import { checkTerms, type Exchange, exchange, type Report, type Terms } from "./ops/deliveries.js";
+import {
+  checkTerms,
+  type Delivery,
+  type Exchange,
+  exchange,
+  type Report,
+  type Save,
+  saveProgress,
+  type Terms,
+} from "./ops/deliveries.js";
 import * as events from "./ops/events.js";
 import * as leases from "./ops/leases.js";
 import { type Found, readEach, toOutcome } from "./ops/rows.js";
@@ -90,8 +99,12 @@ export class SupervisorConnection {
     return leases.recover(this.#ask, runIds);
   }
 
-  exchange(reports: Report[], limit: number, terms: Terms): Promise<Exchange> {
-    return exchange(this.#ask, reports, limit, terms);
+  exchange(reports: Report[], limit: number, terms: Terms, save: Save): Promise<Exchange> {
+    return exchange(this.#ask, reports, limit, terms, save);
+  }
+
+  saveProgress(delivery: Delivery, progress: string | undefined): Promise<boolean> {
+    return saveProgress(this.#ask, delivery, progress);
   }
 
   appendEvents(writes: EventsWrite[]): Promise<events.Appended> {

@@ -8,6 +8,7 @@ import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.
 import { type Codes, ProviderError, translate } from "./errors.js";
 import type { IdleHold } from "./idle_hold.js";
 import type { Listener, Message } from "./listener.js";
+import { type Asked, addRequests, asRequest } from "./requests.js";
 import { asId, asJson, ToolCall } from "./tools.js";
 import type { Attempt, Place, Verdict } from "./verdict.js";
 
@@ -25,6 +26,7 @@ export type Counts = TokenCounts & { uncachedInputTokens?: number | null | undef
 export class Shared {
   readonly openCalls = new Set<Call>();
   readonly hiddenTools = new Set<string>();
+  readonly shownTools = new Map<string, ToolCall>();
 
   constructor(
     readonly listener: Listener,
@@ -38,6 +40,16 @@ export class Shared {
     if (this.hiddenTools.has(asId(id))) return;
     const result = error == null ? { output: asJson(output) } : { error: messageOf(error) };
     this.listener.toolResult(asId(id), result);
+  }
+
+  requestInput(requests: readonly Asked[]): void {
+    const fit = requests.map((asked) => {
+      const callId = asked.tool_call_id ? asId(asked.tool_call_id) : "";
+      // A client cannot point at a call that it never saw.
+      const told = this.hiddenTools.has(callId) ? { ...asked, tool_call_id: null } : asked;
+      return asRequest(told, this.shownTools.get(callId));
+    });
+    addRequests(this.listener, fit);
   }
 }
 
@@ -154,8 +166,8 @@ export class Call {
     this.#shared.giveResult(id, result);
   }
 
-  requestInput(): void {
-    this.#listener.requestInput();
+  requestInput(requests: readonly Asked[] = []): void {
+    this.#shared.requestInput(requests);
   }
 
   /** The counts of `run.addUsage`, each in place of an earlier one. */
@@ -274,6 +286,7 @@ export class Call {
     if (this.#message) {
       this.#beginToSpeak();
       this.#shared.hiddenTools.delete(asId(tool.id));
+      this.#shared.shownTools.set(asId(tool.id), tool);
       this.#message.toolCall(asId(tool.id), asId(tool.name), tool.input());
     } else this.#shared.hiddenTools.add(asId(tool.id));
   }

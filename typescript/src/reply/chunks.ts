@@ -125,8 +125,10 @@ function readItem(call: Call, item: Json, { isDone }: { isDone: boolean }): void
     call.toolCall(id, name, text(item.arguments) || item.action || {});
     if (isDone) call.endTool(id, { output: item.output, error: text(item.error) || undefined });
     else call.beginTool(id);
-  } else if (kind === "mcp_approval_request") call.requestInput();
-  else if (text(item?.call_id) && kind.endsWith("_call")) {
+  } else if (kind === "mcp_approval_request") {
+    // The provider makes the tool call only once it is approved, so there is none to name.
+    call.requestInput([{ id: text(item.id), tool: text(item.name), input: text(item.arguments) }]);
+  } else if (text(item?.call_id) && kind.endsWith("_call")) {
     call.toolCall(id, name, item.arguments || item.input || item.action || item.operation || "");
   }
 }

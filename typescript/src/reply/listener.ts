@@ -1,5 +1,6 @@
 /** What a reply needs of its run. */
 
+import type { InputRequest } from "../contract/request.js";
 import type { Usage } from "../contract/usage.js";
 
 export interface Message {
@@ -16,7 +17,7 @@ export interface Listener {
   toolResult(id: string, result: { output?: unknown; error?: string }): void;
   touch(): void;
   paused(wait: () => Promise<void>): unknown;
-  requestInput(): void;
+  requestInput(requests: readonly InputRequest[]): void;
   count(usage: Usage): void;
   refuseIfSignalled(): void;
 }

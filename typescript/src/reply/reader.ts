@@ -6,6 +6,7 @@ import { Call, Shared, type ToolResult } from "./call.js";
 import type { Codes } from "./errors.js";
 import { IdleHold } from "./idle_hold.js";
 import type { Listener } from "./listener.js";
+import type { Asked } from "./requests.js";
 import { type Place, Verdict } from "./verdict.js";
 
 const FLAWS = [
@@ -57,6 +58,11 @@ export class Reply {
   toolResult(id: string, result: ToolResult = {}): void {
     this.endTool(id);
     this.#shared.giveResult(id, result);
+  }
+
+  /** Like the run's, but any values will do. A shown call's tool and input are filled in. */
+  requestInput(requests: readonly Asked[] = []): void {
+    this.#shared.requestInput(requests);
   }
 
   /** For the calls that end from now on. */

@@ -4,8 +4,7 @@
  */
 
 import { attempt } from "../contract/complaint.js";
-import { MAX_VALUE } from "../contract/event.js";
-import { type Json, readJson } from "../contract/json_value.js";
+import { type Json, MAX_VALUE, readJson } from "../contract/json_value.js";
 import { cut, isWithin, MAX_ID, storable } from "../contract/text.js";
 
 const MOST_TEXT = MAX_VALUE / 8; // Its JSON fits into an event, however it is escaped.

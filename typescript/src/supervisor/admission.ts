@@ -22,9 +22,11 @@ export class Admission {
       throw new ContractError("already_started", "run_id", plan.runId);
     }
     if (plan.deliver) needALedger(session, "deliver");
+    if (plan.resumes) needALedger(session, "resumes");
     const turnedAway = this.#turnAway(parent);
     // It must leave the key's runs alone. Only a delivery still has a use for the key.
     if (turnedAway) [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
+    if (turnedAway) plan.resumes = undefined;
     this.#checkKey(plan, parent);
     const driver = new Driver(plan, parent, this.host);
     registry.add(driver);
@@ -34,10 +36,22 @@ export class Admission {
     return driver;
   }
 
+  /** The open run with its id, or one of its key that resumes the same run. */
+  twinOf({ runId, key, resumes }: Plan): Driver | undefined {
+    const { registry } = this.host;
+    const rivals = resumes ? [...registry.ofKey(key)] : [];
+    return registry.runs.get(runId) ?? rivals.find(({ plan }) => plan.resumes === resumes);
+  }
+
+  isClosedTo(parent: Driver | undefined): boolean {
+    return !(this.admits === "all" || (this.admits === "children" && parent));
+  }
+
   #turnAway(parent: Driver | undefined): Signal | undefined {
     const inherited = parent && signalForChildren(parent.state);
-    const isAdmitted = this.admits === "all" || (this.admits === "children" && parent);
-    return inherited ?? (isAdmitted ? undefined : { type: "Signal", terminal: SHUTDOWN });
+    return (
+      inherited ?? (this.isClosedTo(parent) ? { type: "Signal", terminal: SHUTDOWN } : undefined)
+    );
   }
 
   #checkKey(plan: Plan, parent: Driver | undefined): void {

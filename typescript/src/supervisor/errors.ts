@@ -1,9 +1,11 @@
 /** The supervisor's errors. */
 
 import { brand } from "../contract/brand.js";
+import { checkDuration, checkOptions } from "../contract/checks.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { RunTerminal } from "../contract/terminal.js";
 import { quote } from "../contract/text.js";
+import { checkRetryAfter } from "../contract/thrown.js";
 
 /** The `reason` of `run.signal`. It has the name by which other code knows an abort. */
 export class RunInterruptedError extends Error {
@@ -18,6 +20,36 @@ export class RunInterruptedError extends Error {
   constructor(message?: string, options?: { cause?: unknown; terminal?: RunTerminal }) {
     super(message, options);
     this.terminal = options?.terminal;
+  }
+}
+
+/** `submit` found the supervisor shutting down, and stored nothing. */
+export class DrainingError extends Error {
+  static {
+    brand(DrainingError, "DrainingError");
+  }
+
+  override readonly name = "DrainingError";
+  readonly code = "draining";
+
+  constructor() {
+    super("the supervisor is draining, and takes no new runs");
+  }
+}
+
+/** Throw it in `send` to have the delivery wait, without spending an attempt. */
+export class RetryLaterError extends Error {
+  static {
+    brand(RetryLaterError, "RetryLaterError");
+  }
+
+  override readonly name = "RetryLaterError";
+  readonly afterMs: number;
+
+  constructor(options: { afterMs: number }) {
+    super("it was told to wait");
+    const { afterMs } = checkOptions(options, ["afterMs"]);
+    this.afterMs = checkRetryAfter(afterMs, "after") ?? checkDuration("after", afterMs);
   }
 }
 

@@ -17,7 +17,11 @@ export abstract class RunHandle<Result = string> {
     brand(RunHandle, "RunHandle");
   }
 
-  constructor(readonly runId: string) {}
+  constructor(
+    readonly runId: string,
+    /** The call that gave this handle has started the run. */
+    readonly isNew = false,
+  ) {}
 
   /** The events after that number, as they come. The last one is always the `end`. */
   events(options: Options = {}): Reading<RunEvent<Result>> {

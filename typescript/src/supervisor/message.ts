@@ -2,10 +2,8 @@
 
 import { brand } from "../contract/brand.js";
 import { checkId } from "../contract/checks.js";
-import { ContractError } from "../contract/errors.js";
-import { checkText, type EventType, MAX_VALUE } from "../contract/event.js";
-import { checkJson, type Json } from "../contract/json_value.js";
-import { countCodePoints } from "../contract/text.js";
+import { checkText, type EventType } from "../contract/event.js";
+import { checkSize } from "../contract/json_value.js";
 import type { Driver } from "./local/driver.js";
 import type { Draft } from "./local/transcript.js";
 
@@ -59,9 +57,4 @@ export function addEvent(
 ) {
   if (driver.transcript.add(type, message, body)) driver.activity.touch();
   else driver.mindTheLimit();
-}
-
-export function checkSize(field: string, value: unknown): Json {
-  if (countCodePoints(JSON.stringify(checkJson(field, value))) <= MAX_VALUE) return value as Json;
-  throw new ContractError("too_large", field, value, `at most ${MAX_VALUE} code points of JSON`);
 }

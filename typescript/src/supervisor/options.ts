@@ -9,6 +9,7 @@ import {
   checkWord,
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
+import { optionalJson } from "../contract/json_value.js";
 import { checkTags, type Tags } from "../ledger/model/tags.js";
 import type { Classify } from "./core/classify.js";
 import { type IfBusy, type Plan, POLICIES } from "./core/plan.js";
@@ -40,6 +41,12 @@ export interface RunOptions {
   outputLimit?: number | undefined;
   /** How many input and output tokens the run and its children may take. */
   tokenBudget?: number | null | undefined;
+  /** Any JSON, which the work finds in `run.inputs`. It passes to a run that supersedes this one. */
+  input?: unknown;
+  /** How long to hold the work back, so that a later message can join it. */
+  delayMs?: number | null | undefined;
+  /** The id of the paused run that this one answers. */
+  resumes?: string | undefined;
 }
 
 const OPTIONS: (keyof RunOptions)[] = [
@@ -56,11 +63,21 @@ const OPTIONS: (keyof RunOptions)[] = [
   "deliver",
   "outputLimit",
   "tokenBudget",
+  "input",
+  "delayMs",
+  "resumes",
 ];
 
 export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan {
   checkHook("work", work, "a function that takes the run");
-  const { graceMs = 1000, classify, signal, parent, tokenBudget } = checkOptions(options, OPTIONS);
+  const {
+    graceMs = 1000,
+    classify,
+    signal,
+    parent,
+    tokenBudget,
+    delayMs,
+  } = checkOptions(options, OPTIONS);
   if (classify) checkHook("classify", classify, "a function that takes an error");
   if (signal != null && typeof signal.addEventListener !== "function") {
     throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
@@ -80,6 +97,9 @@ export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan
     deliver: checkBoolean("deliver", options.deliver ?? false),
     outputLimit: checkCount("output_limit", options.outputLimit ?? DEFAULT_OUTPUT_LIMIT),
     tokenBudget: tokenBudget == null ? Infinity : checkCount("token_budget", tokenBudget),
+    input: optionalJson("input", options.input),
+    delayMs: delayMs == null || delayMs === 0 ? 0 : checkDuration("delay", delayMs),
+    resumes: checkOptionalId("resumes", options.resumes),
   };
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");

@@ -3,13 +3,15 @@
 import { brand } from "../contract/brand.js";
 import { checkBoolean, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import { checkText, MAX_VALUE } from "../contract/event.js";
-import { checkJson } from "../contract/json_value.js";
+import { checkText } from "../contract/event.js";
+import { checkJson, checkSize, type Json, MAX_VALUE } from "../contract/json_value.js";
+import { checkRequests, type InputRequest } from "../contract/request.js";
 import { cut, redactError } from "../contract/text.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
+import type { Tags } from "../ledger/model/tags.js";
 import type { Driver } from "./local/driver.js";
 import type { WorkResult } from "./local/work.js";
-import { addEvent, checkSize, Message } from "./message.js";
+import { addEvent, Message } from "./message.js";
 import { checkHook } from "./runtime/hooks.js";
 
 export type WorkFunction<Result = WorkResult> = (run: Run) => Result | PromiseLike<Result>;
@@ -25,13 +27,22 @@ export class Run {
 
   readonly runId: string;
   readonly key: string | undefined;
+  readonly resumes: string | undefined;
   readonly #driver: Driver;
+  #inputs: Json[] | undefined;
   #ownMessage: Message | undefined;
 
   constructor(driver: Driver) {
     this.runId = driver.plan.runId;
     this.key = driver.plan.key;
+    this.resumes = driver.plan.resumes;
     this.#driver = driver;
+  }
+
+  /** Those of the runs that this one superseded, oldest first, and then its own. */
+  get inputs(): Json[] {
+    this.#inputs ??= this.#driver.inputs.values();
+    return this.#inputs;
   }
 
   /** Aborts when the work must stop. Pass it to `fetch` and to provider clients. */
@@ -105,9 +116,15 @@ export class Run {
     this.#driver.work.onStop(checkHook("callback", callback, expected));
   }
 
+  /** Add to the run's tags, or change some. They are stored ahead of its ending. */
+  setTags(tags: Tags): void {
+    this.#driver.setTags(tags);
+  }
+
   /** Say that a person must answer: if the run completes, its code is `input_required`. */
-  requestInput(): void {
-    this.#driver.send({ type: "InputRequested" });
+  requestInput(requests: readonly InputRequest[] = []): void {
+    const all = [...JSON.parse(this.#driver.state.requests ?? "[]"), ...checkRequests(requests)];
+    this.#driver.send({ type: "InputRequested", requests: JSON.stringify(checkRequests(all)) });
   }
 
   on_stop(callback: () => unknown): void {
@@ -122,8 +139,12 @@ export class Run {
     this.addUsage(model, counts);
   }
 
-  request_input(): void {
-    this.requestInput();
+  set_tags(tags: Tags): void {
+    this.setTags(tags);
+  }
+
+  request_input(requests?: readonly InputRequest[]): void {
+    this.requestInput(requests);
   }
 
   protected get [DRIVER](): Driver {

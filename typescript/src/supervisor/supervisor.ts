@@ -11,7 +11,7 @@ import { Admission, needALedger } from "./admission.js";
 import type { Plan } from "./core/plan.js";
 import type { Send } from "./durable/deliveries.js";
 import { type DeliverOptions, Session } from "./durable/session.js";
-import { timeoutError } from "./errors.js";
+import { DrainingError, timeoutError } from "./errors.js";
 import type { RunHandle, StopOptions } from "./handle.js";
 import type { Driver, Host } from "./local/driver.js";
 import { LocalHandle } from "./local/handle.js";
@@ -125,9 +125,8 @@ export class Supervisor {
     work: WorkFunction<Result>,
     options: RunOptions = {},
   ): Promise<RunOutcome<ResultOf<Result>>> {
-    return (await this.#launch(work, options, { atOnce: true }).outcome) as RunOutcome<
-      ResultOf<Result>
-    >;
+    return (await this.#launch(makePlan(work, options), options, { atOnce: true })
+      .outcome) as RunOutcome<ResultOf<Result>>;
   }
 
   /** Start a run and return at once. */
@@ -135,16 +134,43 @@ export class Supervisor {
     work: WorkFunction<Result>,
     options: RunOptions = {},
   ): RunHandle<ResultOf<Result>> {
-    const driver = this.#launch(work, options, { atOnce: false });
-    driver.outcome.catch((error) => {
-      this.#host.warn("it ended with an error", { runId: driver.plan.runId, error });
-    });
-    return new LocalHandle(driver, this);
+    return this.#letGo(this.#launch(makePlan(work, options), options, { atOnce: false }));
+  }
+
+  /** Like `start`, but returns when the ledger has the run, which may be an earlier one. */
+  async submit<Result = WorkResult>(
+    work: WorkFunction<Result>,
+    options: RunOptions = {},
+  ): Promise<RunHandle<ResultOf<Result>>> {
+    const plan = makePlan(work, options);
+    for (let twin = this.#admission.twinOf(plan); twin; twin = this.#admission.twinOf(plan)) {
+      // If that one was refused, its fate was its own, and it has made way.
+      const isThere = await twin.started().then(
+        () => true,
+        () => false,
+      );
+      if (isThere) return new LocalHandle(twin, this);
+    }
+    const parent = plan.parent && driverOf("parent", options.parent);
+    if (this.#admission.isClosedTo(parent)) throw new DrainingError();
+    try {
+      const driver = this.#launch(plan, options, { atOnce: false });
+      driver.isSubmitted = true;
+      await driver.started();
+      return this.#letGo(driver);
+    } catch (refusal) {
+      // A redelivered request must find its run, whatever else would be in the way.
+      const { code, runId = plan.runId } = Object(refusal);
+      const isTaken = ["already_started", "already_resumed", "key_busy"].includes(code);
+      const handle = isTaken && (await this.attach<ResultOf<Result>>(runId));
+      if (handle) return handle;
+      throw refusal;
+    }
   }
 
   /** The handle of a run that is open in this supervisor. */
   handle<Result = string>(runId: string): RunHandle<Result> | undefined {
-    const driver = this.#registry.runs.get(runId);
+    const driver = this.#ownRun(runId);
     return driver && new LocalHandle(driver, this);
   }
 
@@ -158,9 +184,9 @@ export class Supervisor {
         : { runId: target, key: undefined, endedWithinMs: undefined };
     const [{ runId, key }, { endedWithinMs }] = [checkIdOrKey(given.runId, given.key), given];
     if (endedWithinMs != null) needALedger(this.#session, "endedWithinMs");
-    const ofKey = [...this.#registry.ofKey(key)];
+    const ofKey = [...this.#registry.ofKey(key)].filter((each) => !each.isInQuestion);
     const alive = ofKey.find(({ state }) => !state.terminal);
-    const own = this.#registry.runs.get(runId as string) ?? alive ?? ofKey.at(-1);
+    const own = this.#ownRun(runId as string) ?? alive ?? ofKey.at(-1);
     const isCertain = own && (runId || (own === alive && !own.state.mustWait));
     const stored =
       !isCertain && (await this.#session?.attach<Result>({ runId, key, endedWithinMs }, this));
@@ -260,12 +286,20 @@ export class Supervisor {
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
   }
 
-  #launch(
-    work: WorkFunction<unknown>,
-    options: RunOptions,
-    { atOnce }: { atOnce: boolean },
-  ): Driver {
-    const plan = makePlan(work, options);
+  /** No caller awaits the run, so an error at its end would go unheard. */
+  #letGo<Result>(driver: Driver): RunHandle<Result> {
+    driver.outcome.catch((error) => {
+      this.#host.warn("it ended with an error", { runId: driver.plan.runId, error });
+    });
+    return new LocalHandle(driver, this, true);
+  }
+
+  #ownRun(runId: string): Driver | undefined {
+    const driver = this.#registry.runs.get(runId);
+    return driver?.isInQuestion ? undefined : driver;
+  }
+
+  #launch(plan: Plan, options: RunOptions, { atOnce }: { atOnce: boolean }): Driver {
     const endTrace = this[TRACE]?.(plan);
     try {
       const parent = plan.parent && driverOf("parent", options.parent);

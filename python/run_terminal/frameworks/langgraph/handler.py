@@ -15,9 +15,10 @@ from langgraph.errors import GraphBubbleUp
 from ...reply.reader import Reply
 from ...supervisor.run import Run
 from ..guard import refuse_if_signalled
+from .interrupts import Interrupts
 from .model_call import ModelCall
 from .spans import Span, Spans
-from .state import answer_in
+from .state import answer_in, waiting_calls_in
 from .streaming import AsksForStreams, Request, stream_next
 from .tool_results import ToolResults
 
@@ -34,6 +35,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         self.last_words = ""  # The text of the AI's message with which the graph's state ends.
         self._run, self._reply = run, reply
         self._spans, self._results = Spans(), ToolResults(reply)
+        self._interrupts = Interrupts()
         self._calls: dict[UUID, ModelCall] = {}
         self._tool_ids: dict[UUID, str] = {}
         self._tagged: set[UUID] = set()
@@ -57,8 +59,12 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             return {**config, "callbacks": manager}
         return {**config, "callbacks": [*theirs, self]}
 
-    def on_chain_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
-        self._begin(run_id, told)
+    def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **told: Any) -> None:
+        span = self._begin(run_id, told)
+        if span.is_node:
+            self._interrupts.note(inputs)
+            if not span.is_in_tool and _innermost.get(self) is self:
+                self._results.inherit(waiting_calls_in(inputs))
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if not (span := self._spans.end(run_id)):
@@ -157,7 +163,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
         """An inner graph's counts when it reaches the outermost, since a node may answer it."""
         if not ((span := self._spans.get(event.run_id)) and span.parent):
-            self._run.request_input()
+            self._reply.request_input(self._interrupts.requests(event.interrupts))
 
     def _begin(self, run_id: UUID, told: dict[str, Any]) -> Span:
         tags, metadata = told.get("tags") or (), told.get("metadata") or {}

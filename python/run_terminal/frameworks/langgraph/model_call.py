@@ -9,6 +9,7 @@ from langchain_core.messages.ai import UsageMetadata, add_usage
 
 from ...contract.finish_reason import classify_finish_reason
 from ...reply.call import Call
+from ...reply.chunks import read_approval_request
 from ...reply.errors import ProviderError, provider_error
 from .streaming import Request
 
@@ -148,9 +149,9 @@ class ModelCall:
                 call.end_tool(id, error=block.get("output") or "the tool failed")
             case {"type": "server_tool_result", "tool_call_id": id}:
                 call.end_tool(id, block.get("output"))
-            case {"value": {"type": "mcp_approval_request"}}:
+            case {"value": {"type": "mcp_approval_request"} as item}:
                 call.content()
-                call.request_input()
+                read_approval_request(call, item)
         return ""
 
     def _read_metadata(self, metadata: Mapping[str, Any]) -> None:

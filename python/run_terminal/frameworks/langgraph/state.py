@@ -25,3 +25,12 @@ def answer_in(state: object) -> AIMessage | None:
         case [*_, AIMessage() as last]:
             return last
     return None
+
+
+def waiting_calls_in(input: object) -> list[str]:
+    """The ids of the tool calls that a node is given, in a state or one by one."""
+    match input:
+        case {"tool_call": {"id": str(id)}} | [{"type": "tool_call", "id": str(id)}]:
+            return [id]
+    answer = answer_in(input)
+    return [each["id"] for each in answer.tool_calls if each["id"]] if answer else []

@@ -1,5 +1,7 @@
 """Gives each tool call one result: the one that the model will read."""
 
+from collections.abc import Iterable
+
 from langchain_core.messages import ToolMessage
 
 from ...reply.reader import Reply
@@ -13,10 +15,16 @@ class ToolResults:
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
         self._awaited: set[str] = set()
+        self._known: set[str] = set()
         self._held: dict[Span, dict[str, object]] = {}
 
     def expect(self, *ids: str) -> None:
         self._awaited.update(ids)
+        self._known.update(ids)
+
+    def inherit(self, ids: Iterable[str]) -> None:
+        """A call of an earlier run that is denied gets a result, although its tool never begins."""
+        self.expect(*set(ids) - self._known)
 
     def hold(self, node: Span, id: str, result: object) -> None:
         self._held.setdefault(node, {})[id] = result

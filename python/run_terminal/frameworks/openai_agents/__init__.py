@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 
+from ...contract.complaint import read_field
 from ...reply.call import Call
 from ...reply.reader import Flaw, Reply
+from ...reply.requests import Asked
 from ...supervisor.run import Run
 from ..guard import following, needing, refuse_if_signalled, wrong_argument
 
@@ -48,8 +50,17 @@ async def follow(
                 agent, input, options
             )
     if result.interruptions:
-        run.request_input()
+        reply.request_input(map(_request_of, result.interruptions))
     return result
+
+
+def _request_of(item: agents.ToolApprovalItem) -> Asked:
+    kind, action, edit = (
+        read_field(item.raw_item, each) for each in ("type", "action", "operation")
+    )
+    call_id = None if kind in ("mcp_approval_request", "hosted_tool_call") else item.call_id
+    tool = {"tool": item.name, "input": item.arguments or action or edit or {}}
+    return {"id": item.call_id, "tool_call_id": call_id, **tool}
 
 
 def _config_of(given: Any, resources: AsyncExitStack) -> agents.RunConfig:

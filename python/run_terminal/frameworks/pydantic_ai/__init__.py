@@ -1,11 +1,12 @@
 """`follow` for a pydantic-ai agent."""
 
-from collections.abc import AsyncIterable, Iterable, Sequence
+from collections.abc import AsyncIterable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar, overload
 from uuid import uuid4
 
 from ...reply.reader import Flaw, Reply
+from ...reply.requests import Asked
 from ...supervisor.run import Run
 from ..guard import following, needing, refuse_if_signalled, wrong_argument
 
@@ -70,8 +71,16 @@ async def follow(
         finally:
             _caller.reset(outside)
     if isinstance(result.output, DeferredToolRequests):
-        run.request_input()
+        reply.request_input(_requests_of(result.output))
     return result
+
+
+def _requests_of(deferred: DeferredToolRequests) -> Iterator[Asked]:
+    for kind, calls in ((None, deferred.approvals), ("client_tool", deferred.calls)):
+        for call in calls:
+            id, tool = call.tool_call_id, {"tool": call.tool_name, "input": call.args or {}}
+            more = {"kind": kind, "metadata": deferred.metadata.get(id)}
+            yield {"id": id, "tool_call_id": id, **tool, **more}
 
 
 class SubAgent(AbstractCapability[Any]):

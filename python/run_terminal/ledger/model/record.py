@@ -50,6 +50,7 @@ class RunRecord:
     delivery_error: str | None = None
     usage: Usage = field(default=NO_USAGE, repr=False)
     retry_after: float | None = None
+    resumes: str | None = None
 
     def __setstate__(self, fields: list[Any]) -> None:
         RunRecord.__init__(self, *fields)  # An older pickle has fewer of them.
@@ -77,6 +78,7 @@ class RunRecord:
             "delivery": self.delivery,
             "attempts": self.attempts,
             "delivery_error": self.delivery_error,
+            "resumes": self.resumes,
         }
         return (
             {
@@ -128,6 +130,7 @@ class RunRecord:
             check_optional_text("delivery_error", row.get("delivery_error")),
             NO_USAGE if row.get("usage") is None else Usage.from_dict(row["usage"]),
             read_retry_after(row.get("retry_after_ms")),
+            check_optional_id("resumes", row.get("resumes")),
         )
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Self
 
-from ...contract.checks import check_boolean, check_count, check_optional_text
+from ...contract.checks import check_boolean, check_count, check_optional_id, check_optional_text
 from ...contract.errors import ContractError
-from ...contract.json_value import read_json
+from ...contract.json_value import check_size, read_json
 from ...contract.merge import merge_run_terminal
+from ...contract.request import Request, check_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from .event_pages import EventRow, are_consecutive, check_event_row
@@ -21,18 +22,24 @@ _STAGES = (None, "owed", "parked", "discarded", "delivered")
 class WholeRun:
     record: RunRecord
     history: list[HistoryEntry]
-    turn: int | None = None  # Only with a delivery, whose order it keeps.
+    turn: int | None = None  # Only with a delivery or an input, whose order it keeps.
     output: str | None = None
     output_cut: bool = False
     output_json: bool = False
     keep_events_ms: int | None = None
     event_count: int = 0
     events: list[EventRow] = field(default_factory=list)
+    input: object = None
+    passed_to: str | None = None
+    requests: tuple[Request, ...] = ()
+    progress: object = None
 
     def to_dict(self) -> dict[str, Any]:
-        extras = {"turn": self.turn, "output": self.output}
+        extras: dict[str, object] = {"turn": self.turn, "output": self.output}
         unless_empty = ("output_cut", "output_json", "keep_events_ms", "event_count", "events")
         extras |= {name: getattr(self, name) or None for name in unless_empty}
+        extras |= {"input": self.input, "passed_to": self.passed_to}
+        extras |= {"requests": list(self.requests) or None, "progress": self.progress}
         return (
             self.record.to_dict()
             | {name: value for name, value in extras.items() if value is not None}
@@ -61,6 +68,10 @@ class WholeRun:
                 check_event_row(f"events[{at}]", each)
                 for at, each in enumerate(given.get("events", []))
             ],
+            check_size("input", row.get("input")),
+            check_optional_id("passed_to", row.get("passed_to")),
+            check_requests(given.get("requests", ())),
+            check_size("progress", row.get("progress")),
         )
         run._check_history()
         run._check_output()
@@ -83,7 +94,11 @@ class WholeRun:
             and earlier.event_count in (0, self.event_count)
             and self._has_or_had(earlier.events)
             and then.parent in (None, now.parent)
-            and then.tags in ({}, now.tags)
+            and (then.tags in ({}, now.tags) or _has_been_tagged_since(then, now))
+            and then.resumes in (None, now.resumes)
+            and earlier.input in (None, self.input)
+            and earlier.passed_to in (None, self.passed_to)
+            and earlier.requests in ((), self.requests)
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
 
@@ -149,6 +164,11 @@ def read_consistent_record(row: Any) -> RunRecord:
     if (error := record.delivery_error) and storable(error) != error:
         raise _inconsistent("delivery_error", error, "text that a ledger can hold (LEDGER-10)")
     return record
+
+
+def _has_been_tagged_since(then: RunRecord, now: RunRecord) -> bool:
+    names, later = then.tags.keys(), now.tags.keys()
+    return not then.sealed and (names <= later if now.sealed else names < later)
 
 
 def _tokens_of(record: RunRecord) -> tuple[int, int]:

@@ -1,24 +1,35 @@
 """Claims and settles the deliveries that sealed runs are owed (DELIVERY rules)."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...contract.json_value import optional_json
 from ...contract.outcome import RunOutcome
-from ...contract.text import redact_error, storable
+from ...contract.text import quote, redact_error, storable
 from ..errors import LedgerError
 from ..model.tags import Tags
 from ..stores.store import Ask, Row, Step, ids_of
-from .rows import read_each, to_outcome, to_record
+from .rows import inputs_by_heir, read_each, to_outcome, to_record, to_values
 
 MAX_ATTEMPTS = 12
+_PASSED = "passed_to(claimed_heirs)"
 _FIRST_DELAY_MS = 1000
 _LONGEST_DELAY_MS = 300_000
 
 
+Save = Callable[["Delivery", str | None], Awaitable[bool]]
+
+
+class _CanSave:
+    # A slot, and no field: `asdict` and `pickle` serialize a dataclass's fields.
+    __slots__ = ("_save",)
+    _save: Save
+
+
 @dataclass(frozen=True, slots=True)
-class Delivery:
+class Delivery(_CanSave):
     """A claim on the delivery of one run's outcome. `attempt` counts from 1."""
 
     run_id: str
@@ -27,6 +38,21 @@ class Delivery:
     outcome: RunOutcome
     attempt: int
     token: str
+    inputs: Sequence[Any] = field(default=(), hash=False)
+    progress: Any = field(default=None, hash=False)  # What an earlier attempt has saved.
+
+    def __setstate__(self, fields: list[Any]) -> None:
+        Delivery.__init__(self, *fields)  # An older pickle has fewer of them.
+
+    async def save(self, progress: object) -> None:
+        """Keep any JSON for the next attempt. Raises if the claim has passed to another."""
+        if not await self._save(self, optional_json("progress", progress)):
+            raise LedgerError("claim_lost", f"the claim on run {quote(self.run_id)} is not current")
+
+    def save_sync(self, progress: object) -> None:
+        import asyncio  # The ledger has no other use for it.
+
+        asyncio.run(self.save(progress))
 
 
 class Terms(NamedTuple):
@@ -37,6 +63,7 @@ class Terms(NamedTuple):
 class Report(NamedTuple):
     delivery: Delivery
     error: str | None = None  # None if it was sent.
+    after_ms: int | None = None  # Then it waits that long, and has spent no attempt.
 
 
 class Exchange(NamedTuple):
@@ -46,7 +73,7 @@ class Exchange(NamedTuple):
 
 
 def exchange(
-    ask: Ask, reports: Sequence[Report], limit: int, terms: Terms, *first: Step
+    ask: Ask, reports: Sequence[Report], limit: int, terms: Terms, save: Save, *first: Step
 ) -> Exchange:
     """Settle some claims, and then make up to `limit` new ones, in one transaction."""
     token = secrets.token_hex(12)
@@ -54,20 +81,34 @@ def exchange(
     if limit:
         claim = {"limit": limit, "token": token, **terms._asdict()}
         steps += [("signal(expired_with_deliveries)", {}), ("claim_deliveries", claim)]
+        steps.append((_PASSED, {"token": token, "claim_ms": terms.claim_ms}))
     answers = ask("write", *steps)
     before, after = set(ids_of(answers["held_before"])), set(ids_of(answers["held"]))
+    passed = inputs_by_heir(answers[_PASSED])
 
     def to_delivery(row: Row) -> Delivery:
         record = to_record(row)
         outcome = to_outcome(row, record)
         assert outcome
-        return Delivery(record.run_id, record.key, record.tags, outcome, record.attempts, token)
+        run_id = record.run_id
+        inputs = to_values(run_id, [*passed.get(run_id, ()), row["input"]])
+        [progress] = to_values(run_id, [row["progress"] or "null"])
+        named = (run_id, record.key, record.tags)
+        delivery = Delivery(*named, outcome, record.attempts, token, inputs, progress)
+        object.__setattr__(delivery, "_save", save)
+        return delivery
 
     return Exchange(
         list(read_each(to_delivery, answers["claim_deliveries"]).values()),
         stale=[each for each in reports if each.delivery.run_id not in before],
         locked=[each for each in reports if each.delivery.run_id in after],
     )
+
+
+def save_progress(ask: Ask, delivery: Delivery, progress: str | None) -> bool:
+    claim = _claims([Report(delivery)])
+    steps = ("save_progress", claim | {"progress": progress}), ("held", claim)
+    return bool(ask("write", *steps)["held"])
 
 
 def _settle(reports: Sequence[Report], max_attempts: int) -> Iterator[Step]:
@@ -82,12 +123,14 @@ def _settle(reports: Sequence[Report], max_attempts: int) -> Iterator[Step]:
             delay = min(_FIRST_DELAY_MS * 2 ** min(attempt - 1, 20), _LONGEST_DELAY_MS)
             again = {"state": "owed", "delay_ms": delay}
             fate = again if attempt < max_attempts else {"state": "parked"}
+            if each.after_ms is not None:
+                fate = {"state": "owed", "delay_ms": each.after_ms, "unspent": 1}
             yield "settle", _claims([each]) | fate | {"error": error}
     yield "held", _claims(reports)
 
 
 def _claims(reports: Sequence[Report]) -> dict[str, object]:
     return {
-        "run_ids": [delivery.run_id for delivery, _ in reports],
-        "claims": [f"{delivery.token} {delivery.run_id}" for delivery, _ in reports],
+        "run_ids": [each.delivery.run_id for each in reports],
+        "claims": [f"{each.delivery.token} {each.delivery.run_id}" for each in reports],
     }

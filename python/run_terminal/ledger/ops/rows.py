@@ -1,13 +1,15 @@
 """Converts between records and the columns of the tables."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ...contract.json_value import read_json
+from ...contract.json_value import optional_json, read_json
 from ...contract.outcome import RunOutcome, read_retry_after, reason_and_error, usage_and_wait
+from ...contract.request import check_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
@@ -23,6 +25,7 @@ T = TypeVar("T")
 Found = RunRecord | LedgerError
 
 _UNREADABLE = (ValueError, TypeError, OverflowError, RecursionError)
+_JSON_COLUMNS = ("input", "requests", "progress")
 
 # The rows of one commit share their times, and mostly their terminals. Both are immutable.
 _to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
@@ -50,6 +53,7 @@ def to_record(row: Row) -> RunRecord:
             row["delivery_error"],
             NO_USAGE if row["usage"] is None else Usage.from_dict(json.loads(row["usage"])),
             read_retry_after(row["retry_after_ms"]),
+            row["resumes"],
         )
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
@@ -67,7 +71,7 @@ def read_each(read: Callable[[Row], T], rows: Iterable[Row]) -> dict[str, T | Le
 
 
 def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
-    """From a row of `select_outcomes`, and its record if that has been read already."""
+    """From a row of `outcome_columns`, and its record if that has been read already."""
     record = record or to_record(row)
     if not (record.sealed and record.terminal):
         return None
@@ -84,6 +88,7 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
             output_json=is_json,
             usage=record.usage,
             retry_after=record.retry_after,
+            requests=json.loads(row["requests"] or "[]"),
         )
     except _UNREADABLE as cause:
         raise _corrupt(record.run_id, cause) from None
@@ -105,19 +110,40 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
             for number, row in enumerate(entries, 1)
         ]
         events = list(numbered((row["last_number"], json.loads(row["events"])) for row in log))
+        input, requests, progress = (json.loads(run[name] or "null") for name in _JSON_COLUMNS)
+        requests = check_requests(requests or ())
     except _UNREADABLE as error:
         raise _corrupt(record.run_id, error) from None
     return WholeRun(
         record,
         history,
-        run["turn"] if record.delivery else None,
+        run["turn"] if record.delivery or input is not None else None,
         kept["output"] if kept else None,
         bool(kept and kept["is_cut"]),
         bool(run["output_is_json"]),
         run["keep_events_ms"],
         run["event_count"] or 0,
         events,
+        input,
+        run["passed_to"],
+        requests,
+        progress,
     )
+
+
+def inputs_by_heir(rows: Iterable[Row]) -> dict[str, list[str]]:
+    """From the SQL's `passed_to`: each input as its JSON text."""
+    inputs = defaultdict[str, list[str]](list)
+    for row in rows:
+        inputs[row["heir"]].append(row["input"])
+    return inputs
+
+
+def to_values(run_id: str, texts: Iterable[str | None]) -> list[Any]:
+    try:
+        return [json.loads(text) for text in texts if text is not None]
+    except _UNREADABLE as error:
+        raise _corrupt(run_id, error) from None
 
 
 def tags_column(tags: Tags) -> str | None:
@@ -158,6 +184,11 @@ def run_columns(run: WholeRun) -> Bindings:
         "output_is_json": 1 if run.output_json else None,
         "keep_events_ms": run.keep_events_ms,
         "event_count": run.event_count or None,
+        "resumes": record.resumes,
+        "input": optional_json("input", run.input),
+        "passed_to": run.passed_to,
+        "requests": optional_json("requests", run.requests or None),
+        "progress": optional_json("progress", run.progress),
         **usage_columns(record.usage, record.retry_after),
     }
 

@@ -45,7 +45,8 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     counts, page, size = ImportCounts(added=0, updated=0, unchanged=0), list[WholeRun](), 0
     for run in map(WholeRun.from_dict, rows):
         page.append(run)
-        size += len(run.output or "") + sum(len(encode(each)) for each in run.events)
+        size += len(run.output or "") + len(str((run.input, run.requests, run.progress)))
+        size += sum(len(encode(each)) for each in run.events)
         if len(page) == _PAGE or size > MAX_OUTPUT:
             _import_page(place, ask, page, counts)
             page, size = [], 0

@@ -8,11 +8,11 @@ from ...packaged import SCHEMA_DIRECTORY
 
 DATABASES = ("sqlite", "postgres")
 _SHARED = (
-    *("common", "tables", "signals", "starts", "leases"),
+    *("common", "tables", "signals", "starts", "inputs", "leases"),
     *("deliveries", "events", "queries", "transfer"),
 )
 _FROM_THE_STORE = {"now", "spared_ms", "lock_timeout", "read_only", "durable"}
-_INCLUSION = re.compile(r"\{(\w+)(?:\((\w+)\))?\}")
+_INCLUSION = re.compile(r"\{(\w+)(?:\(([\w()]+)\))?\}")
 _PARAMETER = re.compile(r":(\w+)(\??)")
 
 

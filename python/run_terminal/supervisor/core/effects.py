@@ -29,6 +29,10 @@ class StoreSeal(Effect):
     result: str | None = None
 
 
+class StoreBegin(Effect):
+    pass
+
+
 class Supersede(Effect):
     """Signal the runs that are ahead of this one."""
 

@@ -1,6 +1,7 @@
 """A run's life, as one pure function: `step(state, trigger, now)` gives the next state and effects.
 
-    new -> starting -> queued -> working -> recording -> grace -> joining -> sealing -> done
+    new -> starting -> queued -> beginning -> working
+        -> recording -> grace -> joining -> sealing -> done
 
 A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each trigger
 does in which phases; in any other it is ignored. docs/generated/phases.md shows where each leads.
@@ -34,7 +35,8 @@ from .signals import BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED, TOKEN_BUDGET
 from .state import LedgerTiming, Phase, State
 
 _WORK_IS_GOING: tuple[Phase, ...] = ("working", "recording", "grace")
-_TAKES_SIGNALS: tuple[Phase, ...] = ("starting", "queued", *_WORK_IS_GOING)
+_WAITING: tuple[Phase, ...] = ("queued", "beginning")
+_TAKES_SIGNALS: tuple[Phase, ...] = ("starting", *_WAITING, *_WORK_IS_GOING)
 _OPEN: tuple[Phase, ...] = (*_TAKES_SIGNALS, "joining", "sealing")
 
 
@@ -50,10 +52,11 @@ class _Moment:
 def first_state(plan: Plan, ledger: LedgerTiming | None, now: float, *, is_behind: bool) -> State:
     """With a ledger, other processes' runs may be ahead of it even if none of ours is."""
     may_be_behind = plan.key is not None and (is_behind or ledger is not None)
-    supersedes = may_be_behind and plan.if_busy in ("supersede", "take_over")
+    supersedes = may_be_behind and plan.if_busy in ("supersede", "take_over", "collect")
     must_wait = may_be_behind and plan.queues
     given = (plan.idle_timeout, plan.grace, ledger, supersedes, must_wait)
-    return State(*given, budget_at=now + plan.timeout, token_budget=plan.token_budget)
+    begin_at = now + plan.delay if plan.delay else -inf
+    return State(*given, now + plan.timeout, begin_at, token_budget=plan.token_budget)
 
 
 def step(
@@ -117,8 +120,8 @@ def _admit(run: State, moment: _Moment) -> None:
         moment.effects.append(do.Supersede())
     if run.terminal:
         _close(run, moment)
-    elif run.must_wait:
-        _enter(run, "queued")
+    elif run.must_wait or run.begin_at > -inf:
+        _leave_the_queue(run, moment)
     else:
         _begin(run, moment)
 
@@ -127,6 +130,24 @@ def _free_key(run: State, _: on.KeyFreed, moment: _Moment) -> None:
     run.must_wait = False
     _check_budget(run, moment)
     if run.phase == "queued":
+        _leave_the_queue(run, moment)
+
+
+def _leave_the_queue(run: State, moment: _Moment) -> None:
+    """It stays if it must. Only the ledger knows whether another process has just collected it."""
+    is_early = moment.now < run.begin_at
+    if is_early or run.must_wait:
+        _enter(run, "queued", run.begin_at if is_early else inf)
+    elif run.ledger:
+        _enter(run, "beginning")
+        moment.effects.append(do.StoreBegin())
+    else:
+        _begin(run, moment)
+
+
+def _clear(run: State, _: on.Cleared, moment: _Moment) -> None:
+    _check_budget(run, moment)
+    if run.phase == "beginning":
         _begin(run, moment)
 
 
@@ -175,7 +196,7 @@ def _merge(run: State, terminal: RunTerminal, is_promised: bool, moment: _Moment
 
 def _wind_down(run: State, moment: _Moment, *, is_recorded: bool) -> None:
     run.idle_at = inf
-    if run.phase == "queued":
+    if run.phase in _WAITING:
         _close(run, moment)
     elif run.phase == "working" and run.ledger and not is_recorded:
         # An outage must not keep the work alive.
@@ -213,7 +234,9 @@ def _check_deadlines(run: State, trigger: on.TimerFired, moment: _Moment) -> Non
 
 
 def _end_phase(run: State, moment: _Moment) -> None:
-    if run.phase == "recording":
+    if run.phase == "queued":
+        _leave_the_queue(run, moment)
+    elif run.phase == "recording":
         _interrupt(run, None, moment)
     elif run.phase == "grace" and moment.has_children:
         run.phase_ends_at = inf  # The work may be waiting for them.
@@ -282,8 +305,8 @@ def _keep_timer(run: State, moment: _Moment) -> None:
 # From the end of the work to the answer.
 
 
-def _want_input(run: State, _: on.InputRequested, moment: _Moment) -> None:
-    run.wants_input = True
+def _want_input(run: State, trigger: on.InputRequested, moment: _Moment) -> None:
+    run.requests = trigger.requests
 
 
 def _end_work(run: State, trigger: on.WorkEnded, moment: _Moment) -> None:
@@ -355,6 +378,7 @@ TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.StartSent: (("starting", "done"), _spare_rivals),
     on.Leased: (_TAKES_SIGNALS, _lease),
     on.KeyFreed: (("starting", "queued"), _free_key),
+    on.Cleared: (("beginning",), _clear),
     on.Signal: (_TAKES_SIGNALS, _signal),
     on.Stop: (_TAKES_SIGNALS, _stop),
     on.StopRefused: (_OPEN, _withdraw_promise),

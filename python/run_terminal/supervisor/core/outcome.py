@@ -1,5 +1,6 @@
 """Decides a run's outcome, from its own terminal and from what the ledger turned out to have."""
 
+import json
 from collections.abc import Callable
 
 from ...contract.json_value import is_json_result
@@ -27,6 +28,7 @@ def outcome_of(
         output_json=is_json_result(output),
         usage=run.usage,
         retry_after=retry_after_of(run) if stands else None,
+        requests=json.loads(asked) if stands and (asked := requests_of(run)) else (),
     )
 
 
@@ -38,12 +40,19 @@ def code_and_result(run: State) -> tuple[str | None, str | None]:
         return "token_budget", None
     if not (own := run.own_ending):
         return None, None
-    is_waiting = run.wants_input and own.terminal.kind == "ok"
+    is_waiting = run.requests is not None and own.terminal.kind == "ok"
     return "input_required" if is_waiting else own.code, own.result
 
 
 def retry_after_of(run: State) -> float | None:
     return run.own_ending.retry_after if run.own_ending else None
+
+
+def requests_of(run: State) -> str | None:
+    if not (run.own_ending and code_and_result(run)[0] == "input_required"):
+        return None
+    requests = run.own_ending.requests or run.requests
+    return None if requests == "[]" else requests
 
 
 def _ending(run: State, terminal: RunTerminal) -> RunTerminal:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ...ledger.model.tags import Tags
 from .classify import Classify
 
-IfBusy = Literal["supersede", "take_over", "queue", "reject"]
+IfBusy = Literal["supersede", "take_over", "queue", "collect", "reject"]
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +27,9 @@ class Plan:
     deliver: bool
     output_limit: int
     token_budget: float
+    input: str | None  # As JSON.
+    delay: float  # 0 for none.
+    resumes: str | None
     context: Context = field(default_factory=copy_context)
 
     @property
@@ -35,4 +38,4 @@ class Plan:
 
     @property
     def queues(self) -> bool:
-        return self.if_busy in ("take_over", "queue")
+        return self.if_busy in ("take_over", "queue", "collect")

@@ -12,7 +12,8 @@ from .triggers import WorkEnded
 Phase = Literal[
     "new",
     "starting",  # The ledger has been asked to start the run.
-    "queued",  # Earlier runs hold the key.
+    "queued",  # Earlier runs hold the key, or its delay has not passed.
+    "beginning",  # The ledger has been told that its wait is over.
     "working",
     "recording",  # A signal has won, and the ledger has a tick to store it.
     "grace",  # The work has been interrupted, and has not ended yet.
@@ -47,6 +48,7 @@ class State:
 
     # Deadlines. One that does not apply is infinity.
     budget_at: float
+    begin_at: float = -inf  # The end of its delay, if it has one.
     idle_at: float = inf
     lease_at: float = inf
     phase_ends_at: float = inf
@@ -66,7 +68,7 @@ class State:
     is_promised: bool = False
     is_abandoned: bool = False
     own_ending: WorkEnded | None = None  # Then `terminal` came from the work, and not a signal.
-    wants_input: bool = False
+    requests: str | None = None  # As JSON, once the work has asked for input.
 
     # The ending as the ledger was last known to have it.
     stored: RunTerminal | None = None

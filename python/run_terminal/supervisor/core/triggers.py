@@ -75,6 +75,10 @@ class KeyFreed(Trigger):
     """The runs that were ahead of this one have ended."""
 
 
+class Cleared(Trigger):
+    """The ledger knows that the run's wait is over, and had no signal for it."""
+
+
 @dataclass(slots=True, unsafe_hash=True)
 class WorkEnded(Trigger):
     """The work's own ending, all of which counts only if no signal came before it."""
@@ -84,10 +88,14 @@ class WorkEnded(Trigger):
     code: str | None = None
     note: RunTerminal | None = None  # Its error, where only the name made that no failure.
     retry_after: float | None = None
+    requests: str | None = None  # Those of an outcome that it returned, as JSON.
 
 
+@dataclass(slots=True)
 class InputRequested(Trigger):
     """The work says that a person must answer."""
+
+    requests: str = "[]"  # All of them so far, as JSON.
 
 
 @dataclass(slots=True)

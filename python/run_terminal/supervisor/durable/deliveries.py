@@ -12,6 +12,7 @@ from math import inf
 from ...contract.thrown import describe
 from ...ledger.errors import LedgerError
 from ...ledger.ops.deliveries import Delivery, Report, Terms
+from ..errors import RetryLaterError
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters, call_soon_on, spawn, tenants_of
@@ -27,7 +28,7 @@ class Consumer:
     def __init__(
         self, scheduler: Scheduler, send: Send, concurrency: int, claim: float, max_attempts: int
     ) -> None:
-        self._connection = scheduler.connection
+        self._connection, self._call = scheduler.connection, scheduler.call
         self._send = send
         self._concurrency = concurrency
         self._claim = claim
@@ -89,7 +90,8 @@ class Consumer:
             self._rounds_left -= 1
         try:
             if reports or room:
-                claimed, stale, reports = self._connection.exchange(reports, room, self._terms)
+                exchange = self._connection.exchange(reports, room, self._terms, self._save)
+                claimed, stale, reports = exchange
                 self._hand_out(claimed, stale)
         except LedgerError as error:
             if error.code != "closed":
@@ -101,8 +103,11 @@ class Consumer:
                 self._reports += reports
             self._waiters.wake()
 
+    async def _save(self, delivery: Delivery, progress: str | None) -> bool:
+        return await self._call(lambda: self._connection.save_progress(delivery, progress))
+
     def _hand_out(self, claimed: list[Delivery | LedgerError], stale: list[Report]) -> None:
-        for delivery, _ in stale:
+        for delivery, *_ in stale:
             warn("its delivery outlived its claim, and may be sent twice", run_id=delivery.run_id)
         for each in claimed:
             if isinstance(each, LedgerError):
@@ -151,11 +156,14 @@ class Consumer:
     def _report(self, delivery: Delivery, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         error = asyncio.CancelledError() if task.cancelled() else task.exception()
-        if error:
+        after_ms = None
+        if isinstance(error, RetryLaterError):
+            after_ms = self._connection.milliseconds("after", error.after) if error.after else 0
+        elif error:
             is_last = delivery.attempt >= self._terms.max_attempts
             fate = "is parked" if is_last else "will be tried again"
             warn(f"its delivery failed, and {fate}", error, run_id=delivery.run_id)
         with dispatch:
             self._in_hand -= 1
-            self._reports.append(Report(delivery, describe(error) if error else None))
+            self._reports.append(Report(delivery, describe(error) if error else None, after_ms))
             self.hurry()

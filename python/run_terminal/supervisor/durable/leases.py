@@ -2,6 +2,7 @@
 
 from math import inf
 
+from ...contract.terminal import RunTerminal
 from ...contract.usage import NO_USAGE, Usage
 from ...ledger.errors import LedgerError
 from ...ledger.model.record import RunRecord
@@ -44,6 +45,10 @@ class Leases:
     def share(self, record: RunRecord) -> None:
         if record.terminal and (run := self._leased.get(record.run_id)):
             run.send(on.Learned(record.terminal, record.sealed))
+
+    def tell(self, run_id: str, terminal: RunTerminal) -> None:
+        if run := self._leased.get(run_id):
+            run.send(on.Learned(terminal))
 
     def _beat(self, named: set[str] | None) -> bool:
         """Most beats only read: a lease is renewed after a third of it."""

@@ -1,6 +1,6 @@
 """All that the durable side may know of a run, and do to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ..core.plan import Plan
@@ -35,5 +35,8 @@ class OwnedRun(Protocol):
     @property
     def is_first_of_key(self) -> bool:
         """Among this supervisor's open runs."""
+
+    def inherit(self, inputs: Sequence[str]) -> None:
+        """Those that the ledger has passed to it, as JSON."""
 
     def send(self, trigger: Trigger) -> bool: ...

@@ -12,17 +12,20 @@ from typing import NamedTuple
 
 from ...contract.terminal import RunTerminal
 from ...ledger.errors import LedgerError
+from ...ledger.model.signals import SUPERSEDED
+from ...ledger.ops.writes.begin import BeginWrite
 from ...ledger.ops.writes.events import EventsWrite
 from ...ledger.ops.writes.signal import SignalWrite
 from ...ledger.ops.writes.start import StartWrite, new_token
 from ...ledger.ops.writes.stop import StopWrite
+from ...ledger.ops.writes.tags import TagsWrite
 from ...ledger.ops.writes.withdrawal import WithdrawalWrite
 from ...ledger.ops.writes.write import Write, Written
 from ...ledger.outages import is_outage
 from ..core import triggers as on
 from ..core.effects import StoreSeal
 from ..core.machine import no_answer
-from ..core.outcome import retry_after_of
+from ..core.outcome import requests_of, retry_after_of
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters
@@ -77,6 +80,7 @@ class StartRequest(_OfARun):
     def __init__(self, parts: Parts, run: OwnedRun) -> None:
         super().__init__(parts, run)
         self._token = new_token()
+        self.text_length = len(run.plan.input or "")
 
     def word(self, now: float) -> Write | None:
         run, plan = self._run, self._run.plan
@@ -84,19 +88,24 @@ class StartRequest(_OfARun):
             self._sent = None
             return WithdrawalWrite(plan.run_id, plan.key, self._token) if self.is_in_doubt else None
         run.send(on.StartSent())
+        collects, asks = plan.if_busy == "collect", run.state.must_wait and run.is_first_of_key
         self._sent = StartWrite(
             plan.run_id,
             plan.key,
             self._parts.leases.lease_ms,
-            supersedes=run.state.supersedes,
+            supersedes=run.state.supersedes and not collects,
             rejects=plan.if_busy == "reject" and not self._is_answered,
-            asks_if_behind=run.state.must_wait and run.is_first_of_key,
+            asks_if_behind=asks,
             parent=plan.parent.run_id if plan.parent else None,
             tags=plan.tags,
             delivers=plan.deliver,
             token=self._token,
             is_in_doubt=self.is_in_doubt,
             keep_events_ms=events.keep_ms if (events := self._parts.event_writer) else None,
+            input=plan.input,
+            resumes=plan.resumes,
+            collects=run.state.supersedes and collects,
+            waits=bool(plan.delay) or (run.state.must_wait and not asks),
         )
         return self._sent
 
@@ -104,8 +113,11 @@ class StartRequest(_OfARun):
         run, parts, start = self._run, self._parts, self._sent
         if not start:
             return False
+        for run_id in written.collected:
+            parts.leases.tell(run_id, SUPERSEDED)
         if not self._is_answered:
             self._share(written)
+            run.inherit(written.inputs)
             if start.asks_if_behind and not written.is_behind:
                 run.send(on.KeyFreed())
             if parts.event_writer:
@@ -124,6 +136,38 @@ class StartRequest(_OfARun):
             return True
         self._run.send(on.WriteFailed(error, may_pass=False))
         return is_outage(error) and self._run.state.is_promised
+
+
+class BeginRequest(_OfARun):
+    kind = "signal"
+
+    def word(self, now: float) -> Write | None:
+        return BeginWrite(self._run.plan.run_id) if self._run.state.phase == "beginning" else None
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        if written.records:
+            self._share(written)
+        self._run.inherit(written.inputs)
+        self._run.send(on.Cleared())
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        return self._run.state.phase == "beginning"  # At the latest, its lease runs out.
+
+
+class TagsRequest(_OfARun):
+    kind = "signal"
+
+    def word(self, now: float) -> Write:
+        return TagsWrite(self._run.plan.run_id, self._run.plan.tags)
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        if not is_outage(error):
+            dispatch.afterwards(warn, "its new tags are not stored", error, self._run.plan.run_id)
+        return is_outage(error)
 
 
 class SignalRequest(_OfARun):
@@ -194,6 +238,7 @@ class SealRequest(_OfARun):
         )
         self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *rest)
         self._seal.usage, self._seal.retry_after = run.state.usage, retry_after_of(run.state)
+        self._seal.requests = requests_of(run.state)
         self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
     def word(self, now: float) -> Write:

@@ -22,6 +22,7 @@ from .leases import Leases
 from .owned import OwnedRun
 from .recovery import Recovery
 from .requests import (
+    BeginRequest,
     EventsRequest,
     Kept,
     Parts,
@@ -29,6 +30,7 @@ from .requests import (
     SignalRequest,
     StartRequest,
     StopRequest,
+    TagsRequest,
 )
 from .scheduler import Scheduler
 from .waits import Waits
@@ -65,6 +67,12 @@ class Session:
 
     def start(self, run: OwnedRun) -> None:
         self._writer.add(StartRequest(self._parts, run))
+
+    def begin(self, run: OwnedRun) -> None:
+        self._writer.add(BeginRequest(self._parts, run))
+
+    def set_tags(self, run: OwnedRun) -> None:
+        self._writer.add(TagsRequest(self._parts, run))
 
     def signal(self, run: OwnedRun, terminal: RunTerminal) -> None:
         self._writer.add(SignalRequest(self._parts, run, terminal))

@@ -54,7 +54,7 @@ class Waits:
 
     def watch_if_first(self, run: OwnedRun) -> None:
         """Once a queued run is the first of its key here, the ledger says when it may begin."""
-        if run.state.phase == "queued" and run.is_first_of_key:
+        if run.state.phase == "queued" and run.state.must_wait and run.is_first_of_key:
             self._queued[run.plan.run_id] = run
             self._begin_with(run.plan.run_id)
 

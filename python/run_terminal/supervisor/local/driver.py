@@ -5,7 +5,7 @@ user's callbacks belong to the event loop on which the run was started.
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -14,6 +14,7 @@ from ...contract.json_value import is_json_result, json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.usage import Usage
 from ...ledger.model.signals import SUPERSEDED
+from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
 from ..core.classify import judge_error, judge_result
@@ -23,13 +24,14 @@ from ..core.plan import Plan
 from ..core.signals import OUTPUT_LIMIT
 from ..durable.requests import Kept
 from ..durable.session import Session
-from ..errors import unrecorded
+from ..errors import UnrecordedOutcomeError, unrecorded
 from ..runtime.blocking import background_loop
 from ..runtime.clock import CallLater, Cancel
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters, call_on, call_soon_on, tenants_of
 from .activity import Activity
+from .inputs import Inputs
 from .registry import Registry
 from .transcript import Transcript
 from .work import Work
@@ -63,7 +65,9 @@ class Driver:
         self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript(plan.output_limit)
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
+        self.inputs = Inputs(plan.input)
         self.has_caller = True
+        self.is_submitted = self._is_start_awaited = False
         self.end_trace: Callable[[RunOutcome | Exception], None] | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
@@ -84,6 +88,9 @@ class Driver:
             self.state, effects = step(self.state, trigger, self._host.now(), bool(self._children))
             for effect in effects:
                 dispatch.put_off(self._carry_out, effect)
+            if self._is_start_awaited and self.state.phase != "starting":
+                self._is_start_awaited = False
+                self._waiters.wake()
             return self.state.terminal is not before
 
     def lineage(self) -> Iterator["Driver"]:
@@ -97,6 +104,12 @@ class Driver:
     def is_first_of_key(self) -> bool:
         return self._host.registry.first_of_key(self.plan.key) is self
 
+    @property
+    def is_in_question(self) -> bool:
+        """It is submitted and not stored, so its id may well be that of another process's run."""
+        is_refused = isinstance(self._reply, do.Refuse)
+        return self.is_submitted and (self.state.phase == "starting" or is_refused)
+
     def count(self, usage: Usage) -> None:
         with dispatch:
             for each in self.lineage():
@@ -109,6 +122,24 @@ class Driver:
     def check_deadlines(self) -> None:
         session = self._host.session
         self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
+
+    def inherit(self, inputs: Sequence[str]) -> None:
+        self.inputs.take_stored(inputs)
+
+    def set_tags(self, tags: Tags) -> None:
+        with dispatch:
+            self.plan.tags = check_tags({**self.plan.tags, **check_tags(tags)})
+            if self._host.session and self.state.phase not in ("sealing", "done"):
+                self._host.session.set_tags(self)
+
+    async def started(self) -> None:
+        """Until the ledger has the run. It raises if the run was refused."""
+        self._is_start_awaited = True
+        await self._waiters.until(lambda: self.state.phase != "starting")
+        if self.state.phase == "done":
+            await self.ended()
+            if not isinstance(self.answer, RunOutcome | UnrecordedOutcomeError):
+                self.outcome()
 
     async def ended(self) -> None:
         await self._waiters.until(lambda: self.answer is not None)
@@ -142,6 +173,7 @@ class Driver:
             case do.Begin():
                 self.activity.touch()
                 self._tell_parent()
+                self.inputs.give_to_the_work()
                 self.work.begin(self.plan.work, self._host.make_run(self))
             case do.Mute():
                 self.transcript.mute()
@@ -156,11 +188,10 @@ class Driver:
                 session.seal(self, effect, self._what_to_keep(effect))
             case do.StoreSignal() if session:
                 session.signal(self, effect.terminal)
+            case do.StoreBegin() if session:
+                session.begin(self)
             case do.Supersede():
-                # With a ledger, this run's start has already stored it.
-                signal = on.Learned(SUPERSEDED) if session else on.Signal(SUPERSEDED)
-                for rival in self._host.registry.take_rivals(self.plan):
-                    rival.send(signal)
+                self._supersede()
             case do.Interrupt():
                 self.work.interrupt(effect.terminal, partial(self.send, on.Interrupted()))
             case do.SignalChildren():
@@ -168,6 +199,20 @@ class Driver:
                     child.send(effect.signal)
             case do.Warn():
                 call_soon_on(self.loop, partial(self._warn, effect.text))
+
+    def _supersede(self) -> None:
+        registry, collects = self._host.registry, self.plan.if_busy == "collect"
+        if self._host.session:  # Its start has stored the signal, and names any that it collected.
+            for rival in () if collects else registry.take_rivals(self.plan):
+                rival.send(on.Learned(SUPERSEDED))
+            return
+        for rival in (
+            registry.take_waiting(self.plan, lambda each: each.state.phase == "queued")
+            if collects
+            else registry.take_rivals(self.plan)
+        ):
+            if rival.send(on.Signal(SUPERSEDED)):
+                self.inputs.take_from(rival.inputs)
 
     def _tell_parent(self) -> None:
         if (parent := self.parent) and not parent.transcript.add_child(self.plan.run_id):
@@ -235,7 +280,10 @@ class Driver:
             self._publish(unrecorded(run_id, outcome, cause) if cause else outcome)
 
     def _publish(self, answer: RunOutcome | Exception) -> None:
-        if isinstance(answer, Exception) and not self.has_caller:
+        is_heard = self.has_caller or (
+            self.is_submitted and not isinstance(answer, UnrecordedOutcomeError)
+        )
+        if isinstance(answer, Exception) and not is_heard:
             self._warn("it ended with an error", answer)
         self.answer = answer
         self.transcript.end()

@@ -12,8 +12,8 @@ from .driver import Driver
 
 
 class LocalHandle(RunHandle):
-    def __init__(self, driver: Driver, stop: StopById) -> None:
-        super().__init__(driver.plan.run_id)
+    def __init__(self, driver: Driver, stop: StopById, is_new: bool = False) -> None:
+        super().__init__(driver.plan.run_id, is_new)
         self._driver = driver
         self._stop = stop
 

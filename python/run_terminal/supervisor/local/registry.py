@@ -1,7 +1,8 @@
 """A supervisor's open runs: by id, and by key in their order of arrival."""
 
 from collections import OrderedDict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 from ..core.plan import Plan
@@ -27,6 +28,12 @@ class Registry(Generic[Run]):
         rivals = self._rivals.get(plan.key) or OrderedDict()
         while plan.run_id in rivals and next(iter(rivals)) != plan.run_id:
             yield rivals.popitem(last=False)[1]
+
+    def take_waiting(self, plan: Plan, is_waiting: Callable[[Run], bool]) -> list[Run]:
+        """Those of its rivals whose work has not begun."""
+        rivals = self._rivals.get(plan.key) or OrderedDict()
+        ahead = takewhile(lambda each: each != plan.run_id, rivals if plan.run_id in rivals else ())
+        return [rivals.pop(each) for each in list(ahead) if is_waiting(rivals[each])]
 
     def add(self, plan: Plan, run: Run) -> None:
         self.runs[plan.run_id] = run

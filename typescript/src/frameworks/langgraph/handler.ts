@@ -4,7 +4,8 @@ import type { Call } from "../../reply/call.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import type { Run } from "../../supervisor/run.js";
-import { MessageReader, textOf, toolMessagesIn } from "./messages.js";
+import { Interrupts } from "./interrupts.js";
+import { MessageReader, textOf, toolMessagesIn, waitingCallsIn } from "./messages.js";
 import { Spans } from "./spans.js";
 
 const HIDING_TAGS = ["nostream", "langsmith:nostream"];
@@ -25,6 +26,7 @@ export class Handler {
   readonly awaitHandlers = true;
   readonly raiseError = true;
 
+  readonly interrupts = new Interrupts();
   readonly #run: Run;
   readonly #reply: Reply;
   readonly #spans = new Spans();
@@ -33,6 +35,7 @@ export class Handler {
   readonly #lastAsked = new WeakMap<object, { call: Call; about: unknown }>();
   /** The ids of the tool calls whose results are still to be shown. */
   readonly #awaited = new Set<string>();
+  readonly #answered = new Set<string>();
 
   constructor(run: Run, reply: Reply) {
     this.#run = run;
@@ -59,8 +62,15 @@ export class Handler {
     if (textOf(message)) this.#run.message().emit(textOf(message));
   }
 
-  handleChainStart(...[, , id, parentId, , metadata]: Json[]): void {
+  handleChainStart(...[, state, id, parentId, , metadata]: Json[]): void {
     this.#spans.begin(id, parentId, metadata);
+    this.interrupts.note(state);
+    const { isInATool, isAnothers } = this.#spans.of(id);
+    if (isInATool || isAnothers) return;
+    // A call of an earlier run that is denied gets a result, although its tool never begins.
+    for (const call of waitingCallsIn(state)) {
+      if (!this.#answered.has(call.id)) this.#awaited.add(call.id);
+    }
   }
 
   /** Results are read from a node's output, which is after any middleware has retried or masked. */
@@ -68,6 +78,7 @@ export class Handler {
     if (!this.#spans.end(id)?.isNode || this.#awaited.size === 0) return;
     for (const [callId, message] of toolMessagesIn(output)) {
       if (!this.#awaited.delete(callId)) continue;
+      this.#answered.add(callId);
       const isError = message.status === "error";
       const result = isError ? { error: textOf(message) } : { output: message.content };
       this.#reply.toolResult(callId, result);

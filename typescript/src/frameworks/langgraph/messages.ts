@@ -152,3 +152,10 @@ export function toolMessagesIn(value: Json, found = new Map<string, Json>(), dep
   }
   return found;
 }
+
+/** The tool calls that a node is given, in a state or one by one. */
+export function waitingCallsIn(input: Json): Json[] {
+  if (input?.lg_tool_call) return [input.lg_tool_call];
+  const last = Array.isArray(input?.messages) ? input.messages.at(-1) : undefined;
+  return (isFromTheAi(last) && last.tool_calls) || [];
+}

@@ -71,7 +71,7 @@ export class Turns {
 
   async read(result: Json): Promise<void> {
     try {
-      for await (const event of result) this.#readEvent(event);
+      for await (const event of result) this.#readEvent(event, result.runContext);
       await result.completed; // After an abort, this waits for the runner's clean-up.
     } catch (error) {
       if (!this.signal.aborted) this.#fail(error);
@@ -79,17 +79,20 @@ export class Turns {
     this.signal.throwIfAborted();
   }
 
-  #readEvent({ type, data, name, item }: Json): void {
+  #readEvent({ type, data, name, item }: Json, context: Json): void {
     try {
       if (type === "raw_model_stream_event") this.#reader?.read(data);
-      else if (name === "tool_output" || name === "handoff_occurred") this.#readResult(item);
+      else if (name === "tool_output" || name === "handoff_occurred")
+        this.#readResult(item, context);
     } catch (fault) {
       this.#abort.abort(fault);
     }
   }
 
-  #readResult({ rawItem, output = rawItem.output?.text }: Json): void {
-    const isError = typeof output === "string" && output.startsWith(TOOL_FAILED);
+  #readResult({ rawItem, output = rawItem.output?.text, agent }: Json, context: Json): void {
+    const { name: toolName, callId } = rawItem;
+    const isDenied = toolName && context.isToolApproved({ toolName, callId, agent }) === false;
+    const isError = isDenied || (typeof output === "string" && output.startsWith(TOOL_FAILED));
     this.#reply.toolResult(rawItem.callId, isError ? { error: output } : { output });
   }
 

@@ -12,7 +12,9 @@ import {
   checkWord,
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
+import type { Json } from "../../contract/json_value.js";
 import { readRetryAfter, usageAndWait } from "../../contract/outcome.js";
+import type { InputRequest } from "../../contract/request.js";
 import { Observation, type ObservationDict } from "../../contract/resolve.js";
 import {
   collapse,
@@ -49,6 +51,7 @@ export type LedgerRow = {
   delivery?: DeliveryState;
   attempts?: number;
   delivery_error?: string;
+  resumes?: string;
   usage?: UsageDict;
   retry_after_ms?: number;
   /** This and the rest are only in an export. */
@@ -59,6 +62,10 @@ export type LedgerRow = {
   event_count?: number;
   events?: EventRow[];
   output_cut?: boolean;
+  input?: Json;
+  passed_to?: string;
+  requests?: InputRequest[];
+  progress?: Json;
   history?: HistoryEntryDict[];
 };
 export type HistoryEntryDict = ObservationDict & { late: boolean };
@@ -90,6 +97,7 @@ export class RunRecord {
     readonly deliveryError: string | null = null,
     readonly usage: Usage = NO_USAGE,
     readonly retryAfterMs: number | null = null,
+    readonly resumes: string | null = null,
   ) {
     this.status = terminal && collapse(terminal);
     this.sealed = sealedAt !== null;
@@ -130,6 +138,7 @@ export class RunRecord {
       checkOptionalText("delivery_error", row.delivery_error),
       row.usage == null ? NO_USAGE : Usage.fromDict(row.usage),
       readRetryAfter(row.retry_after_ms),
+      checkOptionalId("resumes", row.resumes),
     );
   }
 
@@ -152,6 +161,7 @@ export class RunRecord {
       ...(this.delivery && { delivery: this.delivery }),
       ...(this.attempts > 0 && { attempts: this.attempts }),
       ...(this.deliveryError && { delivery_error: this.deliveryError }),
+      ...(this.resumes && { resumes: this.resumes }),
       ...usageAndWait(this),
     };
   }

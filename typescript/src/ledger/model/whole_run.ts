@@ -1,10 +1,16 @@
 /** A run together with its history, output and events: what is exported and imported. */
 
 import { isDeepStrictEqual as same } from "node:util";
-import { checkBoolean, checkCount, checkOptionalText } from "../../contract/checks.js";
+import {
+  checkBoolean,
+  checkCount,
+  checkOptionalId,
+  checkOptionalText,
+} from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
-import { readJson } from "../../contract/json_value.js";
+import { checkSize, type Json, readJson } from "../../contract/json_value.js";
 import { mergeRunTerminal } from "../../contract/merge.js";
+import { checkRequests, type InputRequest } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
@@ -17,7 +23,7 @@ export class WholeRun {
   constructor(
     readonly record: RunRecord,
     readonly history: HistoryEntry[],
-    /** Only with a delivery, whose order it keeps. */
+    /** Only with a delivery or an input, whose order it keeps. */
     readonly turn: number | null,
     readonly output: string | null,
     readonly outputCut: boolean,
@@ -25,6 +31,10 @@ export class WholeRun {
     readonly keepEventsMs: number | null,
     readonly eventCount: number,
     readonly events: EventRow[],
+    readonly input: Json,
+    readonly passedTo: string | null,
+    readonly requests: readonly InputRequest[],
+    readonly progress: Json,
   ) {}
 
   /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
@@ -44,6 +54,10 @@ export class WholeRun {
       keep == null ? null : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
       checkCount("event_count", rest.event_count ?? 0, 0),
       events.map((each, at) => checkEventRow(`events[${at}]`, each)),
+      checkSize("input", rest.input ?? null),
+      checkOptionalId("passed_to", rest.passed_to) ?? null,
+      checkRequests(rest.requests ?? []),
+      checkSize("progress", rest.progress ?? null),
     );
     run.#checkHistory();
     run.#checkOutput();
@@ -61,6 +75,10 @@ export class WholeRun {
       ...(this.keepEventsMs && { keep_events_ms: this.keepEventsMs }),
       ...(this.eventCount && { event_count: this.eventCount }),
       ...(this.events.length > 0 && { events: this.events }),
+      ...(this.input !== null && { input: this.input }),
+      ...(this.passedTo && { passed_to: this.passedTo }),
+      ...(this.requests.length > 0 && { requests: [...this.requests] }),
+      ...(this.progress !== null && { progress: this.progress }),
       history: this.history.map((entry) => entry.toDict()),
     };
   }
@@ -81,7 +99,11 @@ export class WholeRun {
       [0, this.eventCount].includes(earlier.eventCount) &&
       this.#hasOrHad(earlier.events) &&
       [null, now.parent].includes(then.parent) &&
-      (same(then.tags, {}) || same(then.tags, now.tags)) &&
+      (same(then.tags, {}) || same(then.tags, now.tags) || hasBeenTaggedSince(then, now)) &&
+      [null, now.resumes].includes(then.resumes) &&
+      (earlier.input === null || same(earlier.input, this.input)) &&
+      [null, this.passedTo].includes(earlier.passedTo) &&
+      (earlier.requests.length === 0 || same(earlier.requests, this.requests)) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
   }
@@ -166,6 +188,12 @@ function readConsistentRecord(row: LedgerRow): RunRecord {
     throw inconsistent("delivery_error", deliveryError, "text that a ledger can hold (LEDGER-10)");
   }
   return record;
+}
+
+function hasBeenTaggedSince(then: RunRecord, now: RunRecord): boolean {
+  const [names, later] = [Object.keys(then.tags), Object.keys(now.tags)];
+  const hasThemAll = names.every((name) => later.includes(name));
+  return !then.sealed && hasThemAll && (now.sealed || later.length > names.length);
 }
 
 function tokensOf({ usage }: RunRecord): number {

@@ -3,24 +3,31 @@
 import { randomBytes } from "node:crypto";
 import { brand } from "../../contract/brand.js";
 import { checkCount } from "../../contract/checks.js";
+import { type Json, optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
-import { redactError, storable } from "../../contract/text.js";
-import type { LedgerError } from "../errors.js";
+import { quote, redactError, storable } from "../../contract/text.js";
+import { LedgerError } from "../errors.js";
 import { toLeaseMs } from "../model/record.js";
 import type { Tags } from "../model/tags.js";
 import { type Ask, idsOf, type Row, type Step } from "../stores/store.js";
-import { readEach, toOutcome, toRecord } from "./rows.js";
+import { inputsByHeir, readEach, toOutcome, toRecord, toValues } from "./rows.js";
 
 const MAX_ATTEMPTS = 12;
 const CLAIM_MS = 30_000;
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 300_000;
 
+const PASSED = "passed_to(claimed_heirs)";
+
+export type Save = (delivery: Delivery, progress: string | undefined) => Promise<boolean>;
+
 /** A claim on the delivery of one run's outcome. `attempt` counts from 1. */
 export class Delivery {
   static {
     brand(Delivery, "Delivery");
   }
+
+  readonly #save: Save | undefined;
 
   constructor(
     readonly runId: string,
@@ -29,8 +36,19 @@ export class Delivery {
     readonly outcome: RunOutcome,
     readonly attempt: number,
     readonly token: string,
+    readonly inputs: readonly Json[] = [],
+    /** What an earlier attempt has saved. */
+    readonly progress?: Json,
+    save?: Save,
   ) {
+    this.#save = save;
     Object.freeze(this);
+  }
+
+  /** Keep any JSON for the next attempt. Throws if the claim has passed to another. */
+  async save(progress: unknown): Promise<void> {
+    if (await this.#save?.(this, optionalJson("progress", progress))) return;
+    throw new LedgerError("claim_lost", `the claim on run ${quote(this.runId)} is not current`);
   }
 }
 
@@ -43,6 +61,8 @@ export interface Report {
   delivery: Delivery;
   /** Absent if it was sent. */
   error?: string | undefined;
+  /** Then it waits that long, and has spent no attempt. */
+  afterMs?: number | undefined;
 }
 
 export interface Exchange {
@@ -69,6 +89,7 @@ export async function exchange(
   reports: Report[],
   limit: number,
   terms: Terms,
+  save: Save,
   ...first: Step[]
 ): Promise<Exchange> {
   const token = randomBytes(12).toString("hex");
@@ -76,13 +97,18 @@ export async function exchange(
   if (limit > 0) {
     const claim = { limit, token, claim_ms: terms.claimMs, max_attempts: terms.maxAttempts };
     steps.push(["signal(expired_with_deliveries)"], ["claim_deliveries", claim]);
+    steps.push([PASSED, { token, claim_ms: terms.claimMs }]);
   }
   const answers = await ask("write", steps);
   const [before, after] = [new Set(idsOf(answers("held_before"))), new Set(idsOf(answers("held")))];
+  const passed = inputsByHeir(answers(PASSED));
   const toDelivery = (row: Row) => {
     const record = toRecord(row);
     const { runId, key, tags, attempts } = record;
-    return new Delivery(runId, key, tags, toOutcome(row, record) as RunOutcome, attempts, token);
+    const outcome = toOutcome(row, record) as RunOutcome;
+    const inputs = toValues(runId, [...(passed.get(runId) ?? []), row.input]);
+    const [progress] = toValues(runId, [row.progress]);
+    return new Delivery(runId, key, tags, outcome, attempts, token, inputs, progress, save);
   };
   return {
     claimed: [...readEach(toDelivery, answers("claim_deliveries")).values()],
@@ -91,15 +117,26 @@ export async function exchange(
   };
 }
 
+export async function saveProgress(ask: Ask, delivery: Delivery, progress: string | undefined) {
+  const claim = claims([{ delivery }]);
+  const answers = await ask("write", [
+    ["save_progress", { ...claim, progress: progress ?? null }],
+    ["held", claim],
+  ]);
+  return answers("held").length > 0;
+}
+
 function* settle(reports: Report[], maxAttempts: number): Generator<Step> {
   if (reports.length === 0) return;
   yield ["held_before", claims(reports)];
   const sent = reports.filter(({ error }) => error === undefined);
   yield ["settle", { ...claims(sent), state: "delivered" }];
-  for (const { delivery, error } of reports) {
+  for (const { delivery, error, afterMs } of reports) {
     if (error === undefined) continue;
     const delay_ms = Math.min(FIRST_DELAY_MS * 2 ** (delivery.attempt - 1), LONGEST_DELAY_MS);
-    const fate = delivery.attempt < maxAttempts ? { state: "owed", delay_ms } : { state: "parked" };
+    const failed =
+      delivery.attempt < maxAttempts ? { state: "owed", delay_ms } : { state: "parked" };
+    const fate = afterMs === undefined ? failed : { state: "owed", delay_ms: afterMs, unspent: 1 };
     yield ["settle", { ...claims([{ delivery }]), ...fate, error: storable(redactError(error)) }];
   }
   yield ["held", claims(reports)];

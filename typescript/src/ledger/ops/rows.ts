@@ -1,12 +1,13 @@
 /** Converts between records and the columns of the tables. */
 
-import { readJson } from "../../contract/json_value.js";
+import { type Json, optionalJson, readJson } from "../../contract/json_value.js";
 import {
   RunOutcome,
   readRetryAfter,
   reasonAndError,
   usageAndWait,
 } from "../../contract/outcome.js";
+import { checkRequests, requestsText } from "../../contract/request.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
@@ -43,6 +44,7 @@ export function toRecord(row: Row): RunRecord {
         row.delivery_error as string | null,
         row.usage === null ? NO_USAGE : Usage.fromDict(JSON.parse(row.usage as string)),
         readRetryAfter(row.retry_after_ms),
+        row.resumes as string | null,
       ),
   );
 }
@@ -61,7 +63,7 @@ export function readEach<T>(read: (row: Row) => T, rows: Row[]): Map<string, T |
   return new Map(rows.map((row) => [row.run_id as string, orError(() => read(row))]));
 }
 
-/** From a row of `select_outcomes`, and its record if that has been read already. */
+/** From a row of `outcome_columns`, and its record if that has been read already. */
 export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
   const { runId, sealed, terminal, code, usage, retryAfterMs } = record;
   if (!(sealed && terminal)) return null;
@@ -72,7 +74,8 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
     const outputJson = Boolean(row.output_is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
-    const kept = { output, outputCut, outputJson, usage, retryAfterMs };
+    const requests = JSON.parse((row.requests as string | null) ?? "null");
+    const kept = { output, outputCut, outputJson, usage, retryAfterMs, requests };
     return new RunOutcome({ reason, error, terminal, runId, code, ...kept });
   });
 }
@@ -93,18 +96,38 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
     });
     const output = (kept?.output ?? null) as string | null;
+    const [input, requests, progress] = ["input", "requests", "progress"].map((name) =>
+      JSON.parse(String(run[name])),
+    );
     return new WholeRun(
       record,
       history,
-      record.delivery && turn,
+      record.delivery || input !== null ? turn : null,
       output,
       Boolean(kept?.is_cut),
       Boolean(run.output_is_json),
       run.keep_events_ms ?? null,
       run.event_count ?? 0,
       numbered(log.map((row) => [row.last_number as number, JSON.parse(row.events as string)])),
+      input,
+      rows[0]?.passed_to as string | null,
+      checkRequests(requests ?? []),
+      progress,
     );
   });
+}
+
+/** From the SQL's `passed_to`: each input as its JSON text. */
+export function inputsByHeir(rows: Row[]): Map<string, string[]> {
+  const inputs = new Map<string, string[]>();
+  for (const { heir, input } of rows as { heir: string; input: string }[]) {
+    if (!inputs.get(heir)?.push(input)) inputs.set(heir, [input]);
+  }
+  return inputs;
+}
+
+export function toValues(runId: string, texts: (Value | undefined)[]): Json[] {
+  return readingRun(runId, () => texts.filter(Boolean).map((text) => JSON.parse(text as string)));
 }
 
 export function tagsColumn(tags: Tags): string | undefined {
@@ -145,6 +168,11 @@ export function runColumns(run: WholeRun): Bindings {
     output_is_json: run.outputJson ? 1 : null,
     keep_events_ms: run.keepEventsMs,
     event_count: run.eventCount || null,
+    resumes: record.resumes,
+    input: optionalJson("input", run.input),
+    passed_to: run.passedTo,
+    requests: requestsText(run.requests),
+    progress: optionalJson("progress", run.progress),
     ...usageColumns(record),
   };
 }

@@ -45,7 +45,8 @@ export function importRows(
     let size = 0;
     for await (const row of rows) {
       const run = WholeRun.fromDict(row);
-      size += run.output?.length ?? 0;
+      size +=
+        (run.output?.length ?? 0) + JSON.stringify([run.input, run.requests, run.progress]).length;
       for (const each of run.events) size += encode(each).length;
       if (page.push(run) === PAGE || size > MAX_OUTPUT) {
         await importPage(store.name, ask, page.splice(0), counts);

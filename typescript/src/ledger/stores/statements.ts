@@ -18,7 +18,8 @@ interface Block {
 export type SqlFile = keyof typeof SQL_FILES;
 
 const DATABASES: SqlFile[] = ["sqlite", "postgres"];
-const SHARED = "common tables signals starts leases deliveries events queries transfer".split(" ");
+const SHARED =
+  "common tables signals starts inputs leases deliveries events queries transfer".split(" ");
 const FROM_THE_STORE = ["now", "spared_ms", "lock_timeout", "read_only", "durable"];
 const PARAMETER = /:(\w+)(\??)/g;
 
@@ -63,7 +64,7 @@ const readFiles = cached((...files: SqlFile[]) => {
 });
 
 function expand(sql: string, blocks: Map<string, string>): string {
-  return sql.replace(/\{(\w+)(?:\((\w+)\))?\}/g, (_, name, word = "") =>
+  return sql.replace(/\{(\w+)(?:\(([\w()]+)\))?\}/g, (_, name, word = "") =>
     expand((blocks.get(name) as string).replaceAll("@", word), blocks),
   );
 }

@@ -1,6 +1,7 @@
 /** Judges how the work itself ended: by what it returned, or by what it threw. */
 
 import { RunOutcome, SHUTDOWN } from "../../contract/outcome.js";
+import { requestsText } from "../../contract/request.js";
 import { checkTerminal, RunTerminal } from "../../contract/terminal.js";
 import { codeOf, describe, messageOf, reasonOf, retryAfterOf } from "../../contract/thrown.js";
 import { stopSignal } from "../../ledger/model/signals.js";
@@ -19,8 +20,8 @@ const TERMINAL_OF_REASON = {
 
 export function judgeResult(result: unknown): OwnEnding {
   if (result instanceof RunOutcome) {
-    const { output, code, retryAfterMs } = result;
-    return { terminal: terminalOf(result), result: output, code, retryAfterMs };
+    const [{ output, code, retryAfterMs }, requests] = [result, requestsText(result.requests)];
+    return { terminal: terminalOf(result), result: output, code, retryAfterMs, requests };
   }
   if (result instanceof RunTerminal) return { terminal: result };
   return { terminal: COMPLETED, result: (result as string | null) ?? undefined };

@@ -20,6 +20,7 @@ export type Reply =
 
 export type Effect =
   | { type: "StoreStart" }
+  | { type: "StoreBegin" }
   | { type: "StoreSignal"; terminal: RunTerminal }
   | StoreSeal
   | Reply

@@ -1,7 +1,8 @@
 /**
  * A run's life, as one pure function: `step(state, trigger, now)` gives the next state and effects.
  *
- *     new -> starting -> queued -> working -> recording -> grace -> joining -> sealing -> done
+ *     new -> starting -> queued -> beginning -> working
+ *         -> recording -> grace -> joining -> sealing -> done
  *
  * A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each trigger
  * does in which phases; in any other it is ignored. docs/generated/phases.md shows where each leads.
@@ -31,7 +32,8 @@ import { type LedgerTiming, newState, type Phase, type State } from "./state.js"
 import type { Signal, Trigger } from "./triggers.js";
 
 const WORK_IS_GOING: Phase[] = ["working", "recording", "grace"];
-const TAKES_SIGNALS: Phase[] = ["starting", "queued", ...WORK_IS_GOING];
+const WAITING: Phase[] = ["queued", "beginning"];
+const TAKES_SIGNALS: Phase[] = ["starting", ...WAITING, ...WORK_IS_GOING];
 const OPEN: Phase[] = [...TAKES_SIGNALS, "joining", "sealing"];
 
 /** What one step reads of the world, and what it asks of it. */
@@ -51,9 +53,10 @@ export function firstState(
     idleTimeout: plan.idleTimeoutMs,
     grace: plan.graceMs,
     ledger,
-    supersedes: mayBeBehind && (plan.ifBusy === "supersede" || plan.ifBusy === "take_over"),
+    supersedes: mayBeBehind && ["supersede", "take_over", "collect"].includes(plan.ifBusy),
     mustWait: mayBeBehind && queues(plan),
     budgetAt: now + plan.timeoutMs,
+    beginAt: plan.delayMs ? now + plan.delayMs : -Infinity,
     tokenBudget: plan.tokenBudget,
   });
 }
@@ -118,14 +121,29 @@ function lease(run: State, trigger: Of<"Leased">, moment: Moment): void {
 function admit(run: State, moment: Moment): void {
   if (run.supersedes) moment.effects.push({ type: "Supersede" });
   if (run.terminal) close(run, moment);
-  else if (run.mustWait) enter(run, "queued");
+  else if (run.mustWait || run.beginAt > -Infinity) leaveTheQueue(run, moment);
   else begin(run, moment);
 }
 
 function freeKey(run: State, _: unknown, moment: Moment): void {
   run.mustWait = false;
   checkBudget(run, moment);
-  if (run.phase === "queued") begin(run, moment);
+  if (run.phase === "queued") leaveTheQueue(run, moment);
+}
+
+/** It stays if it must. Only the ledger knows whether another process has just collected it. */
+function leaveTheQueue(run: State, moment: Moment): void {
+  const isEarly = moment.now < run.beginAt;
+  if (isEarly || run.mustWait) enter(run, "queued", isEarly ? run.beginAt : Infinity);
+  else if (run.ledger) {
+    enter(run, "beginning");
+    moment.effects.push({ type: "StoreBegin" });
+  } else begin(run, moment);
+}
+
+function clear(run: State, _: unknown, moment: Moment): void {
+  checkBudget(run, moment);
+  if (run.phase === "beginning") begin(run, moment);
 }
 
 function begin(run: State, moment: Moment): void {
@@ -172,7 +190,7 @@ function merge(run: State, terminal: RunTerminal, isPromised: boolean, moment: M
 
 function windDown(run: State, moment: Moment, cause: { isRecorded: boolean }) {
   run.idleAt = Infinity;
-  if (run.phase === "queued") close(run, moment);
+  if (WAITING.includes(run.phase)) close(run, moment);
   else if (run.phase === "working" && run.ledger && !cause.isRecorded) {
     enter(run, "recording", moment.now + run.ledger.tick); // An outage must not keep the work alive.
   } else if (run.phase === "working") interrupt(run, undefined, moment);
@@ -203,7 +221,8 @@ function checkDeadlines(run: State, trigger: Of<"TimerFired">, moment: Moment): 
 }
 
 function endPhase(run: State, moment: Moment): void {
-  if (run.phase === "recording") interrupt(run, undefined, moment);
+  if (run.phase === "queued") leaveTheQueue(run, moment);
+  else if (run.phase === "recording") interrupt(run, undefined, moment);
   else if (run.phase === "grace" && moment.hasChildren) {
     run.phaseEndsAt = Infinity; // The work may be waiting for them.
   } else if (run.phase === "grace") {
@@ -275,8 +294,8 @@ function keepTimer(run: State, moment: Moment): void {
 
 // From the end of the work to the answer.
 
-function wantInput(run: State): void {
-  run.wantsInput = true;
+function wantInput(run: State, trigger: Of<"InputRequested">): void {
+  run.requests = trigger.requests;
 }
 
 function endWork(run: State, trigger: Of<"WorkEnded">, moment: Moment): void {
@@ -346,6 +365,7 @@ export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<T
   StartSent: [["starting", "done"], spareRivals],
   Leased: [TAKES_SIGNALS, lease],
   KeyFreed: [["starting", "queued"], freeKey],
+  Cleared: [["beginning"], clear],
   Signal: [TAKES_SIGNALS, signal],
   Stop: [TAKES_SIGNALS, stop],
   StopRefused: [OPEN, withdrawPromise],

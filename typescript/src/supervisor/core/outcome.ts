@@ -31,6 +31,7 @@ export function outcomeOf(
     abandoned: run.isAbandoned,
     usage: run.usage,
     retryAfterMs: stands ? run.ownEnding?.retryAfterMs : undefined,
+    requests: JSON.parse((stands && requestsOf(run)) || "null"),
     exception,
   });
 }
@@ -40,8 +41,14 @@ export function codeAndResult(run: State): Pick<OwnEnding, "code" | "result"> {
   if (run.terminal === OUTPUT_LIMIT) return { code: "output_limit" };
   if (run.terminal === TOKEN_BUDGET) return { code: "token_budget" };
   const own = run.ownEnding;
-  const isWaiting = run.wantsInput && own?.terminal.kind === "ok";
+  const isWaiting = run.requests !== undefined && own?.terminal.kind === "ok";
   return { code: isWaiting ? "input_required" : own?.code, result: own?.result };
+}
+
+export function requestsOf(run: State): string | undefined {
+  if (!(run.ownEnding && codeAndResult(run).code === "input_required")) return undefined;
+  const requests = run.ownEnding.requests ?? run.requests;
+  return requests === "[]" ? undefined : requests;
 }
 
 function ending({ stored, isSealed, isPromised }: State, own: RunTerminal): RunTerminal {

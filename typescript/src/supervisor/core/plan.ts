@@ -3,7 +3,7 @@
 import type { Tags } from "../../ledger/model/tags.js";
 import type { Classify } from "./classify.js";
 
-export const POLICIES = ["supersede", "take_over", "queue", "reject"] as const;
+export const POLICIES = ["supersede", "take_over", "queue", "collect", "reject"] as const;
 
 export type IfBusy = (typeof POLICIES)[number];
 
@@ -22,6 +22,11 @@ export interface Plan {
   deliver: boolean;
   outputLimit: number;
   tokenBudget: number;
+  /** As JSON. */
+  input: string | undefined;
+  /** 0 for none. */
+  delayMs: number;
+  resumes: string | undefined;
 }
 
 export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {
@@ -29,5 +34,5 @@ export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {
 }
 
 export function queues({ ifBusy }: Plan): boolean {
-  return ifBusy === "take_over" || ifBusy === "queue";
+  return ifBusy === "take_over" || ifBusy === "queue" || ifBusy === "collect";
 }

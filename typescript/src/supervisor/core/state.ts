@@ -7,7 +7,8 @@ import type { OwnEnding } from "./triggers.js";
 export type Phase =
   | "new"
   | "starting" // The ledger has been asked to start the run.
-  | "queued" // Earlier runs hold the key.
+  | "queued" // Earlier runs hold the key, or its delay has not passed.
+  | "beginning" // The ledger has been told that its wait is over.
   | "working"
   | "recording" // A signal has won, and the ledger has a tick to store it.
   | "grace" // The work has been interrupted, and has not ended yet.
@@ -28,6 +29,7 @@ interface Given {
   supersedes: boolean;
   mustWait: boolean;
   budgetAt: number;
+  beginAt: number;
   tokenBudget: number;
 }
 
@@ -46,6 +48,7 @@ export function newState(given: Given) {
 
     // Deadlines. One that does not apply is infinity.
     budgetAt,
+    beginAt: given.beginAt, // The end of its delay. Without one, it is minus infinity.
     idleAt: Infinity,
     leaseAt: Infinity,
     phaseEndsAt: Infinity,
@@ -65,7 +68,7 @@ export function newState(given: Given) {
     isPromised: false,
     isAbandoned: false,
     ownEnding: undefined as OwnEnding | undefined, // Then `terminal` is not from a signal.
-    wantsInput: false,
+    requests: undefined as string | undefined, // As JSON, once the work has asked for input.
 
     // The ending as the ledger was last known to have it.
     stored: undefined as RunTerminal | undefined,

@@ -14,6 +14,8 @@ export interface OwnEnding {
   /** Its error, where only the name made that no failure. */
   note?: RunTerminal | undefined;
   retryAfterMs?: number | undefined;
+  /** Those of an outcome that it returned, as JSON. */
+  requests?: string | undefined;
 }
 
 export type Trigger =
@@ -38,9 +40,11 @@ export type Trigger =
   | { type: "WriteFailed"; error: Error; mayPass: boolean }
   /** The runs that were ahead of this one have ended. */
   | { type: "KeyFreed" }
+  /** The ledger knows that the run's wait is over, and had no signal for it. */
+  | { type: "Cleared" }
   | ({ type: "WorkEnded" } & OwnEnding)
-  /** The work says that a person must answer. */
-  | { type: "InputRequested" }
+  /** The work says that a person must answer. It brings all requests so far, as JSON. */
+  | { type: "InputRequested"; requests: string }
   /** By the work, or by a run below it. */
   | { type: "TokensUsed"; usage: Usage }
   /** The interruption has reached the work, which a busy event loop may have delayed. */

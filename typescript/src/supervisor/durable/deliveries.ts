@@ -1,8 +1,8 @@
 /** One call of `deliver`: claims deliveries, hands them to the user's function, and reports back. */
 
 import { describe } from "../../contract/thrown.js";
-import type { Delivery, Exchange, Report, Terms } from "../../ledger/ops/deliveries.js";
-import { timeoutError } from "../errors.js";
+import type { Delivery, Exchange, Report, Save, Terms } from "../../ledger/ops/deliveries.js";
+import { RetryLaterError, timeoutError } from "../errors.js";
 import { Poll } from "./poll.js";
 import type { Scheduler } from "./scheduler.js";
 
@@ -62,7 +62,12 @@ export class Consumer {
     const room = this.#roundsLeft-- > 0 ? this.concurrency - this.#inHand.size : 0;
     try {
       if (reports.length + room > 0) {
-        const exchange = await this.scheduler.connection.exchange(reports, room, this.terms);
+        const exchange = await this.scheduler.connection.exchange(
+          reports,
+          room,
+          this.terms,
+          this.#save,
+        );
         reports = exchange.locked;
         this.#handOut(exchange);
       }
@@ -78,6 +83,9 @@ export class Consumer {
       this.#reports = this.#reports.concat(reports);
     }
   }
+
+  readonly #save: Save = (delivery, progress) =>
+    this.scheduler.call(() => this.scheduler.connection.saveProgress(delivery, progress));
 
   #handOut({ claimed, stale }: Exchange): void {
     const { warn } = this.scheduler;
@@ -115,7 +123,8 @@ export class Consumer {
       const { cause } = Object(error); // Only this says why a `fetch` has failed.
       report.error = describe(error) + (cause ? ` (${describe(cause)})` : "");
       const fate = delivery.attempt >= this.terms.maxAttempts ? "is parked" : "will be tried again";
-      warn(`its delivery failed, and ${fate}`, { runId: delivery.runId, error });
+      if (error instanceof RetryLaterError) report.afterMs = error.afterMs;
+      else warn(`its delivery failed, and ${fate}`, { runId: delivery.runId, error });
     }
     cancelTimer();
     this.#inHand.delete(controller);

@@ -1,5 +1,6 @@
 /** Renews the leases of a supervisor's runs, and brings them the signals that others have stored. */
 
+import type { RunTerminal } from "../../contract/terminal.js";
 import { NO_USAGE, type Usage } from "../../contract/usage.js";
 import type { RunRecord } from "../../ledger/model/record.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -47,6 +48,10 @@ export class Leases {
 
   share({ runId, terminal, sealed }: RunRecord): void {
     if (terminal) this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed: sealed });
+  }
+
+  tell(runId: string, terminal: RunTerminal): void {
+    this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed: false });
   }
 
   /** Most beats only read: a lease is renewed after a third of it. */

@@ -20,5 +20,7 @@ export interface OwnedRun {
   readonly state: Readonly<State>;
   /** Among this supervisor's open runs. */
   readonly isFirstOfKey: boolean;
+  /** Those that the ledger has passed to it, as JSON. */
+  inherit(inputs: string[]): void;
   send(trigger: Trigger): boolean;
 }

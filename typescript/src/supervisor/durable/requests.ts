@@ -7,6 +7,7 @@
 
 import type { RunTerminal } from "../../contract/terminal.js";
 import { LedgerError } from "../../ledger/errors.js";
+import { SUPERSEDED } from "../../ledger/model/signals.js";
 import type { Write } from "../../ledger/ops/writes/commit.js";
 import type { SignalWrite } from "../../ledger/ops/writes/signal.js";
 import type { StartWrite } from "../../ledger/ops/writes/start.js";
@@ -15,6 +16,7 @@ import type { Written } from "../../ledger/ops/writes/write.js";
 import { isOutage } from "../../ledger/outages.js";
 import type { StoreSeal } from "../core/effects.js";
 import { noAnswer } from "../core/machine.js";
+import { requestsOf } from "../core/outcome.js";
 import type { Cancel } from "../runtime/clock.js";
 import type { Request } from "./batches.js";
 import { type EventWriter, MOST_TEXT } from "./event_writer.js";
@@ -60,32 +62,39 @@ abstract class OfARun {
 
 export class StartRequest extends OfARun implements Request {
   readonly kind = "start";
+  readonly textLength = this.run.plan.input?.length ?? 0;
   readonly #token = this.parts.scheduler.connection.newToken();
   /** Unless a withdrawal was sent since. */
   #sent: StartWrite | undefined;
 
   word(): Write | undefined {
     const [{ run }, token] = [this, this.#token];
-    const { runId, key, ifBusy, parent, tags, deliver } = run.plan;
+    const { runId, key, ifBusy, parent, tags, deliver, input, resumes, delayMs } = run.plan;
     if (this.isAnswered && !run.state.isPromised) {
       this.#sent = undefined;
       return this.isInDoubt ? { type: "withdrawal", runId, key, token } : undefined;
     }
     run.send({ type: "StartSent" });
+    const { supersedes, mustWait } = run.state;
+    const [collects, asksIfBehind] = [ifBusy === "collect", mustWait && run.isFirstOfKey];
     this.#sent = {
       type: "start",
       runId,
       key,
       leaseMs: this.parts.leases.leaseMs,
-      supersedes: run.state.supersedes,
+      supersedes: supersedes && !collects,
       rejects: ifBusy === "reject" && !this.isAnswered,
-      asksIfBehind: run.state.mustWait && run.isFirstOfKey,
+      asksIfBehind,
       parent: parent?.runId,
       tags,
       delivers: deliver,
       token,
       isInDoubt: this.isInDoubt,
       keepEventsMs: this.parts.eventWriter?.keepMs,
+      input,
+      resumes,
+      collects: supersedes && collects,
+      waits: delayMs > 0 || (mustWait && !asksIfBehind),
     };
     return this.#sent;
   }
@@ -93,8 +102,10 @@ export class StartRequest extends OfARun implements Request {
   succeed(written: Written, askedAt: number): boolean {
     const { run, parts } = this;
     if (!this.#sent) return false;
+    for (const runId of written.collected ?? []) parts.leases.tell(runId, SUPERSEDED);
     if (!this.isAnswered) {
       this.share(written);
+      run.inherit(written.inputs ?? []);
       if (this.#sent.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
       parts.eventWriter?.add(run);
       parts.leases.add(run, askedAt);
@@ -114,6 +125,45 @@ export class StartRequest extends OfARun implements Request {
     if (this.isInDoubt && isOutage(error)) return true;
     this.run.send({ type: "WriteFailed", error, mayPass: false });
     return isOutage(error) && this.run.state.isPromised;
+  }
+}
+
+export class BeginRequest extends OfARun implements Request {
+  readonly kind = "signal";
+
+  word(): Write | undefined {
+    const { state, plan } = this.run;
+    return state.phase === "beginning" ? { type: "begin", runId: plan.runId } : undefined;
+  }
+
+  succeed(written: Written): boolean {
+    this.share(written);
+    this.run.inherit(written.inputs ?? []);
+    this.run.send({ type: "Cleared" });
+    return false;
+  }
+
+  fail(): boolean {
+    return this.run.state.phase === "beginning"; // At the latest, its lease runs out.
+  }
+}
+
+export class TagsRequest extends OfARun implements Request {
+  readonly kind = "signal";
+
+  word(): Write {
+    return { type: "tags", runId: this.run.plan.runId, tags: this.run.plan.tags };
+  }
+
+  succeed(): boolean {
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    if (isOutage(error)) return true;
+    const about = { runId: this.run.plan.runId, error };
+    queueMicrotask(() => this.parts.scheduler.warn("its new tags are not stored", about));
+    return false;
   }
 }
 
@@ -199,7 +249,7 @@ export class SealRequest extends OfARun implements Request {
       usage,
       retryAfterMs: ownEnding?.retryAfterMs,
     };
-    const ending = { terminal, note, code, ...counts, ...kept };
+    const ending = { terminal, note, code, requests: requestsOf(run.state), ...counts, ...kept };
     this.#seal = { type: "signal", runId: run.plan.runId, isKnown: true, seals: true, ...ending };
     this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }

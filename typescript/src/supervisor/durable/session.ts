@@ -20,6 +20,7 @@ import { Leases } from "./leases.js";
 import type { OwnedRun } from "./owned.js";
 import { Recovery } from "./recovery.js";
 import {
+  BeginRequest,
   EventsRequest,
   type Kept,
   type Parts,
@@ -27,6 +28,7 @@ import {
   SignalRequest,
   StartRequest,
   StopRequest,
+  TagsRequest,
 } from "./requests.js";
 import { Scheduler } from "./scheduler.js";
 import { Waits } from "./waits.js";
@@ -97,6 +99,14 @@ export class Session {
 
   start(run: OwnedRun): void {
     this.#parts.writer.add(new StartRequest(this.#parts, run));
+  }
+
+  begin(run: OwnedRun): void {
+    this.#parts.writer.add(new BeginRequest(this.#parts, run));
+  }
+
+  setTags(run: OwnedRun): void {
+    this.#parts.writer.add(new TagsRequest(this.#parts, run));
   }
 
   signal(run: OwnedRun, terminal: RunTerminal): void {

@@ -41,7 +41,7 @@ export class Waits {
 
   /** Once a queued run is the first of its key here, the ledger says when it may begin. */
   watchIfFirst(run: OwnedRun): void {
-    if (run.state.phase !== "queued" || !run.isFirstOfKey) return;
+    if (run.state.phase !== "queued" || !run.state.mustWait || !run.isFirstOfKey) return;
     this.#queued.set(run.plan.runId, run);
     this.#beginWith(run.plan.runId);
   }

@@ -7,6 +7,7 @@ import { isJsonResult } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import type { Usage } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
+import { checkTags, type Tags } from "../../ledger/model/tags.js";
 import { judgeError, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
 import { firstState, isSignalled, step, takesChildren } from "../core/machine.js";
@@ -22,6 +23,7 @@ import type { Cancel, Clock } from "../runtime/clock.js";
 import { dispatch, putOff } from "../runtime/dispatch.js";
 import type { Warn } from "../runtime/log.js";
 import { Activity } from "./activity.js";
+import { Inputs } from "./inputs.js";
 import type { Registry } from "./registry.js";
 import { Transcript } from "./transcript.js";
 import { Work } from "./work.js";
@@ -41,14 +43,19 @@ export class Driver {
   readonly work: Work;
   readonly transcript: Transcript;
   readonly activity: Activity;
+  readonly inputs: Inputs;
   readonly outcome: Promise<RunOutcome>;
   /** Follows `outcome`, but never rejects. */
   readonly ended: Promise<void>;
   state: State;
+  isSubmitted = false;
   // Not `#private`: a parent may come from another copy of this package.
   private children: Set<Driver> | undefined;
   #reply!: (reply: Reply) => void;
+  #isRefused = false;
   #cancelTimer: Cancel | undefined;
+  #start: Promise<void> | undefined;
+  #endStart: (() => void) | undefined;
 
   constructor(
     readonly plan: Plan,
@@ -60,6 +67,7 @@ export class Driver {
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
     this.transcript = new Transcript(plan.outputLimit);
     this.activity = new Activity(host.clock, plan.idleTimeoutMs < Infinity);
+    this.inputs = new Inputs(plan.input);
     this.outcome = new Promise<Reply>((resolve) => {
       this.#reply = resolve;
     }).then((reply) => this.#conclude(reply));
@@ -78,6 +86,7 @@ export class Driver {
       const [state, effects] = step(this.state, trigger, this.host.clock.now(), hasChildren);
       this.state = state;
       for (const effect of effects) putOff(() => this.#carryOut(effect));
+      if (state.phase !== "starting") this.#endStart?.();
       return state.terminal !== before;
     });
   }
@@ -94,6 +103,34 @@ export class Driver {
     return this.host.registry.firstOfKey(this.plan.key) === this;
   }
 
+  /** It is submitted and not stored, so its id may well be that of another process's run. */
+  get isInQuestion(): boolean {
+    return this.isSubmitted && (this.state.phase === "starting" || this.#isRefused);
+  }
+
+  inherit(inputs: string[]): void {
+    this.inputs.takeStored(inputs);
+  }
+
+  setTags(tags: Tags): void {
+    this.plan.tags = checkTags({ ...this.plan.tags, ...checkTags(tags) });
+    if (!["sealing", "done"].includes(this.state.phase)) this.host.session?.setTags(this);
+  }
+
+  /** Until the ledger has the run. It rejects if the run was refused. */
+  async started(): Promise<void> {
+    if (this.state.phase === "starting") {
+      this.#start ??= new Promise((resolve) => {
+        this.#endStart = resolve;
+      });
+      await this.#start;
+    }
+    if (this.state.phase !== "done") return;
+    await this.outcome.catch((error) => {
+      if (!(error instanceof UnrecordedOutcomeError)) throw error;
+    });
+  }
+
   count(usage: Usage): void {
     dispatch(() => {
       for (const each of this.lineage()) each.send({ type: "TokensUsed", usage });
@@ -105,7 +142,7 @@ export class Driver {
   }
 
   #carryOut(effect: Effect): void {
-    const { session, registry, warn } = this.host;
+    const { session, warn } = this.host;
     switch (effect.type) {
       case "SetTimer":
         this.#setTimer();
@@ -113,6 +150,7 @@ export class Driver {
       case "Begin":
         this.activity.touch();
         if (this.parent?.transcript.addChild(this.plan.runId) === false) this.parent.mindTheLimit();
+        this.inputs.giveToTheWork();
         this.work.begin();
         break;
       case "Mute":
@@ -121,6 +159,7 @@ export class Driver {
       case "Answer":
       case "Refuse":
         session?.release(this);
+        this.#isRefused = effect.type === "Refuse";
         this.#reply(effect);
         break;
       case "StoreStart":
@@ -132,12 +171,11 @@ export class Driver {
       case "StoreSeal":
         session?.seal(this, effect, this.#whatToKeep(effect));
         break;
+      case "StoreBegin":
+        session?.begin(this);
+        break;
       case "Supersede":
-        for (const rival of registry.takeRivals(this)) {
-          // With a ledger, this run's start has already stored it.
-          const type = session ? "Learned" : "Signal";
-          rival.send({ type, terminal: SUPERSEDED, isSealed: false });
-        }
+        this.#supersede();
         break;
       case "Interrupt":
         this.work.interrupt(effect.terminal, () => this.send({ type: "Interrupted" }));
@@ -147,6 +185,23 @@ export class Driver {
         break;
       case "Warn":
         queueMicrotask(() => warn(effect.text, { runId: this.plan.runId }));
+    }
+  }
+
+  #supersede(): void {
+    const [{ session, registry }, collects] = [this.host, this.plan.ifBusy === "collect"];
+    if (session) {
+      // Its start has stored the signal, and names any that it collected.
+      for (const rival of collects ? [] : registry.takeRivals(this)) {
+        rival.send({ type: "Learned", terminal: SUPERSEDED, isSealed: false });
+      }
+      return;
+    }
+    const isWaiting = ({ state }: Driver) => state.phase === "queued";
+    for (const rival of collects
+      ? registry.takeWaiting(this, isWaiting)
+      : registry.takeRivals(this)) {
+      if (rival.send({ type: "Signal", terminal: SUPERSEDED })) this.inputs.takeFrom(rival.inputs);
     }
   }
 

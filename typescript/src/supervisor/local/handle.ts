@@ -10,8 +10,8 @@ export class LocalHandle<Result> extends RunHandle<Result> {
   readonly #driver: Driver;
   readonly #supervisor: Stopper;
 
-  constructor(driver: Driver, supervisor: Stopper) {
-    super(driver.plan.runId);
+  constructor(driver: Driver, supervisor: Stopper, isNew = false) {
+    super(driver.plan.runId, isNew);
     this.#driver = driver;
     this.#supervisor = supervisor;
   }

@@ -42,6 +42,14 @@ export class Registry<Run extends { plan: Plan }> {
     }
   }
 
+  /** Those of its rivals whose work has not begun. */
+  takeWaiting(run: Run, isWaiting: (rival: Run) => boolean): Run[] {
+    const rivals = this.#keys.get(run.plan.key)?.rivals;
+    const line = [...(rivals ?? [])];
+    const ahead = line.slice(0, Math.max(line.indexOf(run), 0));
+    return ahead.filter((each) => isWaiting(each) && rivals?.delete(each));
+  }
+
   add(run: Run): void {
     this.runs.set(run.plan.runId, run);
     if (!run.plan.key) return;

@@ -7,15 +7,20 @@ from collections.abc import Iterator, Sequence
 
 from ...stores.store import Ask, Step
 from ..rows import read_each, to_record
+from .begin import BeginWrite
 from .events import EventsWrite
 from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
+from .tags import TagsWrite
 from .withdrawal import WithdrawalWrite
 from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
-_KINDS: tuple[type[Write], ...] = (WithdrawalWrite, StopWrite, EventsWrite, SignalWrite, StartWrite)
+_KINDS: tuple[type[Write], ...] = (
+    *(WithdrawalWrite, StopWrite, EventsWrite, TagsWrite),
+    *(SignalWrite, BeginWrite, StartWrite),
+)
 
 
 def commit(ask: Ask, writes: Sequence[Write]) -> list[Answer]:
@@ -40,5 +45,5 @@ def _lock(writes: Sequence[Write]) -> Iterator[Step]:
         yield "lock_keys", {"keys": [write.key for write in keyed]}
     whole = list({write.key for write in keyed if write.reach == "all"})
     of_rivals = list({write.key for write in keyed if write.reach == "rivals"})
-    run_ids = [write.run_id for write in writes if write.run_id is not None]
+    run_ids = [run_id for write in writes for run_id in write.run_ids if run_id is not None]
     yield "lock_runs", {"run_ids": run_ids, "keys": whole, "keys_of_rivals": of_rivals}

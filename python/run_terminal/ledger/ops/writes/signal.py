@@ -30,6 +30,7 @@ class SignalWrite(Write):
     event_count: int = 0
     usage: Usage = NO_USAGE
     retry_after: float | None = None  # Kept like the code.
+    requests: str | None = None  # As JSON, and kept like the code.
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
 
     key = None
@@ -45,7 +46,7 @@ class SignalWrite(Write):
             if each.seals:
                 outputs += each._outputs(member)
                 member |= {"seals": 1, "code": each.code, "event_count": each.event_count or None}
-                member |= usage_columns(each.usage, each.retry_after)
+                member |= usage_columns(each.usage, each.retry_after) | {"requests": each.requests}
             (repeats if each.is_repeat else firsts).append(member)
         yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
         if outputs:

@@ -1,4 +1,4 @@
-"""Starts a run at the end of its key's line, unless its id is taken or it rejects a busy key."""
+"""Starts a run at the end of its key's line, unless its id is taken or a condition of it fails."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,14 @@ from operator import itemgetter
 from typing import Self
 
 from ....contract.errors import ContractError
-from ...errors import KeyBusyError, LedgerError
+from ...errors import AlreadyResumedError, KeyBusyError, LedgerError
 from ...model.tags import Tags
 from ...stores.store import Answers, Bindings, Step, ids_of
-from ..rows import tag_rows, tags_column
-from .write import Answer, Reach, Records, Write, just
+from ..rows import inputs_by_heir, tag_rows, tags_column
+from .begin import PASSED
+from .write import Answer, Reach, Records, Write, Written
+
+_COLLECT = "signal_and_list(rivals(is_waiting))"
 
 
 def new_token() -> int:
@@ -32,59 +35,108 @@ class StartWrite(Write):
     token: int = field(default_factory=new_token)
     is_in_doubt: bool = False  # An earlier try with this token may have landed.
     keep_events_ms: int | None = None
+    input: str | None = None  # As JSON.
+    resumes: str | None = None
+    collects: bool = False  # It supersedes only the runs that are waiting.
+    waits: bool = False  # Also with `asks_if_behind`, if it turns out to be behind.
 
     is_read_back = True
 
     @property
+    def run_ids(self) -> Sequence[str | None]:
+        return (self.run_id, self.resumes)
+
+    @property
     def reach(self) -> Reach:
-        return "rivals" if self.supersedes else "none"
+        return "rivals" if self.supersedes or self.collects else "none"
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        members, counts = [], dict[str | None, int]()
-        for each in writes:
-            behind = counts[each.key] = counts.get(each.key, -1) + 1
-            member = {
-                "run_id": each.run_id,
-                "run_key": each.key,
-                "lease_ms": each.lease_ms,
-                "parent": each.parent,
-                "tags": tags_column(each.tags),
-                "delivers": int(each.delivers),
-                "rejects": int(each.rejects),
-                "behind": behind,
-                "token": each.token,
-                "keep_events_ms": each.keep_events_ms,
-            }
-            members.append(member)
         if repeated := [each for each in writes if each.is_in_doubt]:
             yield "renew_repeated", _tokens(repeated)
         if rejecting := [each.key for each in writes if each.rejects]:
             yield "signal(expired_of_keys)", {"keys": rejecting}
-        yield "start", {"starts": sorted(members, key=itemgetter("run_id"))}
+        for members in _in_sets(writes):
+            yield "start", {"starts": sorted(members, key=itemgetter("run_id"))}
         tagged = (each for each in writes if each.tags)
         if tags := [tag for each in tagged for tag in tag_rows(each.run_id, each.tags, each.token)]:
             yield "index_tags", {"tags": tags}
-        if newer := [each for each in writes if each.supersedes and each.key is not None]:
-            yield "signal(rivals)", _tokens(newer)
+        keyed = [each for each in writes if each.key is not None]
+        for block, chosen in (
+            ("signal(rivals(any_run))", [each for each in keyed if each.supersedes]),
+            ("mark_waiting(any_run)", [each for each in writes if each.waits]),
+            ("mark_waiting(is_behind)", [each for each in keyed if each.asks_if_behind]),
+            (_COLLECT, [each for each in keyed if each.collects]),
+        ):
+            if chosen:
+                yield block, _tokens(chosen)
+        if heirs := [each.run_id for each in keyed if each.supersedes or each.collects]:
+            yield PASSED, {"run_ids": heirs}
         if rejecting:
             yield "holders", {"keys": rejecting, "tokens": [str(each.token) for each in writes]}
-        if asking := [each.run_id for each in writes if each.asks_if_behind]:
+        if asking := [each.run_id for each in writes if each.asks_if_behind and each.waits]:
             yield "blockers", {"run_ids": asking}
+        if resumed := [each.resumes for each in writes if each.resumes]:
+            yield "resumers", {"run_ids": resumed}
 
     @classmethod
     def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
         tokens = {row["run_id"]: row["start_token"] for row in answers["written"]}
         behind = {row["run_id"] for row in answers["blockers"] if row["blocker"] is not None}
+        waiting = {row["run_id"] for row in answers["written"] if row["phase"] is not None}
+        inputs, collected = inputs_by_heir(answers[PASSED]), ids_of(answers[_COLLECT])
         for each in writes:
-            record = records.get(each.run_id)
-            if isinstance(record, LedgerError) or (record and tokens[each.run_id] == each.token):
-                yield just(record, each.run_id in behind)
-            elif each.key is None or (record and record.started_at):
+            if isinstance(record := records.get(each.run_id), LedgerError):
+                yield record
+            elif record and tokens[each.run_id] == each.token:
+                # What it was behind may have ended since it was marked. It must still `begin`.
+                is_behind = each.run_id in (behind if each.waits else waiting)
+                passed = inputs.get(each.run_id, ())
+                yield Written([record], is_behind, inputs=passed, collected=collected)
+                collected = []  # Each is told once.
+            elif record and record.started_at:
                 yield ContractError("already_started", "run_id", each.run_id)
             else:
-                holders = ids_of(row for row in answers["holders"] if row["run_key"] == each.key)
-                yield KeyBusyError(each.key, holders)
+                yield each._refusal(answers)
+
+    def _refusal(self, answers: Answers) -> Exception:
+        holders = ids_of(row for row in answers["holders"] if row["run_key"] == self.key)
+        if self.resumes:
+            for first in ids_of(
+                row for row in answers["resumers"] if row["resumes"] == self.resumes
+            ):
+                return AlreadyResumedError(self.resumes, first)
+            if not (self.rejects and holders):
+                return ContractError("not_resumable", "resumes", self.resumes)
+        if self.key is None:
+            return ContractError("already_started", "run_id", self.run_id)
+        return KeyBusyError(self.key, holders)
+
+
+def _in_sets(starts: Sequence[StartWrite]) -> Iterator[list[dict[str, object]]]:
+    """A statement cannot see its own rows, and a run that resumes must see those before it."""
+    members, counts = list[dict[str, object]](), dict[str | None, int]()
+    for each in starts:
+        if each.resumes and members:
+            yield members
+            members, counts = [], {}
+        behind = counts[each.key] = counts.get(each.key, -1) + 1
+        member: dict[str, object] = {
+            "run_id": each.run_id,
+            "run_key": each.key,
+            "lease_ms": each.lease_ms,
+            "parent": each.parent,
+            "tags": tags_column(each.tags),
+            "delivers": int(each.delivers),
+            "rejects": int(each.rejects),
+            "behind": behind,
+            "token": each.token,
+            "keep_events_ms": each.keep_events_ms,
+            "input": each.input,
+            "resumes": each.resumes,
+        }
+        members.append(member)
+    yield members
 
 
 def _tokens(starts: Sequence[StartWrite]) -> Bindings:

@@ -16,6 +16,8 @@ class Written:
     records: list[RunRecord]
     is_behind: bool = False  # A start that has open runs ahead of it.
     took_effect: bool = False  # A stop that became some run's terminal, or events that are stored.
+    inputs: Sequence[str] = ()  # The JSON that has passed to a run whose work may now begin.
+    collected: Sequence[str] = ()  # The waiting runs that the starts of its transaction superseded.
 
 
 Answer = Written | Exception
@@ -33,6 +35,11 @@ class Write(ABC):
     is_safe_alone: ClassVar[bool] = False  # Then a transaction of only this write needs no locks.
 
     @property
+    def run_ids(self) -> Sequence[str | None]:
+        """The runs to lock."""
+        return (self.run_id,)
+
+    @property
     def reach(self) -> Reach:
         """Which other open runs of its key it may signal. They are locked too."""
         return "all"
@@ -48,5 +55,5 @@ class Write(ABC):
         """One for each write, in their order."""
 
 
-def just(record: Found, is_behind: bool = False) -> Answer:
-    return record if isinstance(record, LedgerError) else Written([record], is_behind)
+def just(record: Found) -> Answer:
+    return record if isinstance(record, LedgerError) else Written([record])

@@ -5,15 +5,17 @@
 
 import type { Ask, Step } from "../../stores/store.js";
 import { readEach, toRecord } from "../rows.js";
+import { BEGIN } from "./begin.js";
 import { EVENTS } from "./events.js";
 import { SIGNAL } from "./signal.js";
 import { START } from "./start.js";
 import { STOP } from "./stop.js";
+import { TAGS } from "./tags.js";
 import { WITHDRAWAL } from "./withdrawal.js";
 import type { Answer, WriteKind } from "./write.js";
 
 /** The order in which they are applied. The writes of one kind keep their given order. */
-const KINDS = [WITHDRAWAL, STOP, EVENTS, SIGNAL, START];
+const KINDS = [WITHDRAWAL, STOP, EVENTS, TAGS, SIGNAL, BEGIN, START];
 
 export type Write = Parameters<(typeof KINDS)[number]["steps"]>[0][number];
 type Group = [kind: WriteKind<Write>, writes: Write[]];
@@ -40,7 +42,7 @@ function* lock(groups: Group[]): Generator<Step> {
   const reached = { all: new Set(), rivals: new Set(), none: new Set() };
   for (const [kind, writes] of groups) {
     for (const write of writes) {
-      if (write.runId) run_ids.push(write.runId);
+      for (const runId of [write.runId, kind.alsoLocks?.(write)]) if (runId) run_ids.push(runId);
       if (write.key) keys.push(write.key);
       if (write.key) reached[kind.reach?.(write) ?? "all"].add(write.key);
     }

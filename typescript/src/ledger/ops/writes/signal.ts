@@ -30,6 +30,8 @@ export interface SignalWrite {
   usage?: Usage;
   /** Kept like the code. */
   retryAfterMs?: number | undefined;
+  /** As JSON, and kept like the code. */
+  requests?: string | undefined;
   /** Then it is left out if it could no longer change the run. */
   isRepeat?: boolean;
 }
@@ -77,6 +79,7 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
       is_known: Number(each.isKnown ?? 0),
       seals: Number(each.seals ?? 0),
       code: each.code,
+      requests: each.requests,
       event_count: each.eventCount || undefined,
       ...usageColumns(each),
     });

@@ -1,12 +1,13 @@
-/** Starts a run at the end of its key's line, unless its id is taken or it rejects a busy key. */
+/** Starts a run at the end of its key's line, unless its id is taken or a condition of it fails. */
 
 import { randomInt } from "node:crypto";
 import { ContractError } from "../../../contract/errors.js";
-import { KeyBusyError } from "../../errors.js";
+import { AlreadyResumedError, KeyBusyError } from "../../errors.js";
 import type { Tags } from "../../model/tags.js";
 import { type Answers, idsOf, type Step } from "../../stores/store.js";
-import { type Found, tagRows, tagsColumn } from "../rows.js";
-import { type Answer, byRunId, just, type WriteKind } from "./write.js";
+import { type Found, inputsByHeir, tagRows, tagsColumn } from "../rows.js";
+import { PASSED } from "./begin.js";
+import { type Answer, byRunId, type Member, type WriteKind } from "./write.js";
 
 export interface StartWrite {
   type: "start";
@@ -23,12 +24,22 @@ export interface StartWrite {
   /** An earlier try with this token may have landed. */
   isInDoubt?: boolean;
   keepEventsMs: number | undefined;
+  /** As JSON. */
+  input: string | undefined;
+  resumes: string | undefined;
+  /** It supersedes only the runs that are waiting. */
+  collects: boolean;
+  /** Also with `asksIfBehind`, if it turns out to be behind. */
+  waits: boolean;
 }
+
+const COLLECT = "signal_and_list(rivals(is_waiting))";
 
 export const START: WriteKind<StartWrite> = {
   type: "start",
   isReadBack: true,
-  reach: (start) => (start.supersedes ? "rivals" : "none"),
+  alsoLocks: (start) => start.resumes,
+  reach: (start) => (start.supersedes || start.collects ? "rivals" : "none"),
   steps,
   answer,
 };
@@ -42,43 +53,86 @@ export function tokens(starts: { runId: string; token: number }[]) {
 }
 
 function* steps(starts: StartWrite[]): Generator<Step> {
-  const counts = new Map<string | undefined, number>();
-  const members = starts.map((each) => ({
-    run_id: each.runId,
-    run_key: each.key,
-    lease_ms: each.leaseMs,
-    parent: each.parent,
-    tags: tagsColumn(each.tags),
-    delivers: Number(each.delivers),
-    rejects: Number(each.rejects ?? 0),
-    behind: counts.set(each.key, (counts.get(each.key) ?? -1) + 1).get(each.key),
-    token: each.token,
-    keep_events_ms: each.keepEventsMs,
-  }));
   const repeated = starts.filter((each) => each.isInDoubt);
   const rejecting = starts.filter((each) => each.rejects).map((each) => each.key);
   const tags = starts.flatMap((each) => tagRows(each.runId, each.tags, each.token));
-  const newer = starts.filter((each) => each.supersedes && each.key);
-  const asking = starts.filter((each) => each.asksIfBehind).map((each) => each.runId);
+  const keyed = starts.filter((each) => each.key);
+  const heirs = keyed.filter((each) => each.supersedes || each.collects).map((each) => each.runId);
+  const asking = keyed.filter((each) => each.asksIfBehind);
+  const unsure = asking.filter((each) => each.waits).map((each) => each.runId);
+  const resumed = starts.flatMap((each) => each.resumes ?? []);
   if (repeated.length > 0) yield ["renew_repeated", tokens(repeated)];
   if (rejecting.length > 0) yield ["signal(expired_of_keys)", { keys: rejecting }];
-  yield ["start", { starts: members.sort(byRunId) }];
+  for (const members of inSets(starts)) yield ["start", { starts: members.sort(byRunId) }];
   if (tags.length > 0) yield ["index_tags", { tags }];
-  if (newer.length > 0) yield ["signal(rivals)", tokens(newer)];
+  for (const [block, chosen] of [
+    ["signal(rivals(any_run))", keyed.filter((each) => each.supersedes)],
+    ["mark_waiting(any_run)", starts.filter((each) => each.waits)],
+    ["mark_waiting(is_behind)", asking],
+    [COLLECT, keyed.filter((each) => each.collects)],
+  ] as const) {
+    if (chosen.length > 0) yield [block, tokens(chosen)];
+  }
+  if (heirs.length > 0) yield [PASSED, { run_ids: heirs }];
   if (rejecting.length > 0)
     yield ["holders", { keys: rejecting, tokens: starts.map(({ token }) => String(token)) }];
-  if (asking.length > 0) yield ["blockers", { run_ids: asking }];
+  if (unsure.length > 0) yield ["blockers", { run_ids: unsure }];
+  if (resumed.length > 0) yield ["resumers", { run_ids: resumed }];
+}
+
+/** A statement cannot see its own rows, and a run that resumes must see those before it. */
+function* inSets(starts: StartWrite[]): Generator<Member[]> {
+  const [members, counts]: [Member[], Map<string | undefined, number>] = [[], new Map()];
+  for (const each of starts) {
+    if (each.resumes && members.length > 0) {
+      yield members.splice(0);
+      counts.clear();
+    }
+    members.push({
+      run_id: each.runId,
+      run_key: each.key,
+      lease_ms: each.leaseMs,
+      parent: each.parent,
+      tags: tagsColumn(each.tags),
+      delivers: Number(each.delivers),
+      rejects: Number(each.rejects ?? 0),
+      behind: counts.set(each.key, (counts.get(each.key) ?? -1) + 1).get(each.key),
+      token: each.token,
+      keep_events_ms: each.keepEventsMs,
+      input: each.input,
+      resumes: each.resumes,
+    });
+  }
+  yield members;
 }
 
 function answer(starts: StartWrite[], answers: Answers, records: Map<string, Found>): Answer[] {
   const stored = new Map(answers("written").map((row) => [row.run_id, row.start_token]));
   const behind = new Set(idsOf(answers("blockers").filter((row) => row.blocker !== null)));
-  return starts.map(({ runId, key, token }) => {
-    const record = records.get(runId);
-    if (record instanceof Error || (record && stored.get(runId) === token))
-      return just(record, behind.has(runId));
-    if (key === undefined || record?.startedAt)
-      return new ContractError("already_started", "run_id", runId);
-    return new KeyBusyError(key, idsOf(answers("holders").filter((row) => row.run_key === key)));
+  const waiting = new Set(idsOf(answers("written").filter((row) => row.phase !== null)));
+  const [inputs, collected] = [inputsByHeir(answers(PASSED)), idsOf(answers(COLLECT))];
+  return starts.map((start) => {
+    const [{ runId, token }, record] = [start, records.get(start.runId)];
+    if (record instanceof Error) return record;
+    if (record && stored.get(runId) === token) {
+      const passed = { inputs: inputs.get(runId), collected: collected.splice(0) }; // Each once.
+      // What it was behind may have ended since it was marked. It must still `begin`.
+      const isBehind = (start.waits ? behind : waiting).has(runId);
+      return { records: [record], isBehind, ...passed };
+    }
+    if (record?.startedAt) return new ContractError("already_started", "run_id", runId);
+    return refusalOf(start, answers);
   });
+}
+
+function refusalOf({ runId, key, resumes, rejects }: StartWrite, answers: Answers): Error {
+  const holders = idsOf(answers("holders").filter((row) => row.run_key === key));
+  if (resumes) {
+    const [first] = idsOf(answers("resumers").filter((row) => row.resumes === resumes));
+    if (first) return new AlreadyResumedError(resumes, first);
+    const isBusy = rejects && holders.length > 0;
+    if (!isBusy) return new ContractError("not_resumable", "resumes", resumes);
+  }
+  if (key === undefined) return new ContractError("already_started", "run_id", runId);
+  return new KeyBusyError(key, holders);
 }

@@ -11,6 +11,10 @@ export interface Written {
   isBehind?: boolean;
   /** A stop that became some run's terminal, or events that are stored. */
   tookEffect?: boolean;
+  /** The JSON that has passed to a run whose work may now begin. */
+  inputs?: string[] | undefined;
+  /** The waiting runs that the starts of its transaction superseded. */
+  collected?: string[];
 }
 
 export type Answer = Written | Error;
@@ -27,6 +31,8 @@ export interface WriteKind<W extends { type: string }> {
   isReadBack?: boolean;
   /** Then a transaction of only one such write needs no locks. */
   isSafeAlone?: boolean;
+  /** Another run that must be locked. */
+  alsoLocks?(write: W): string | undefined;
   /** Which other open runs of its key it may signal, by default all. They are locked too. */
   reach?(write: W): "all" | "rivals" | "none";
   /** For all the writes of this kind in one transaction. */
@@ -37,6 +43,6 @@ export interface WriteKind<W extends { type: string }> {
 
 export const byRunId = (a: Member, b: Member) => compareCodePoints(a.run_id, b.run_id);
 
-export function just(record: Found, isBehind = false): Answer {
-  return record instanceof Error ? record : { records: [record], isBehind };
+export function just(record: Found): Answer {
+  return record instanceof Error ? record : { records: [record] };
 }

@@ -1,0 +1,32 @@
+"""What `submit` costs beside `run`, and that a burst on one key costs no more than its size."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from .figures import Figure, Stores
+from .load import CALLERS, run_program
+from .measuring import PROGRAMS
+
+SECONDS, ROUNDS = 1, 3
+FEW, MANY = 200, 2000
+BURSTS = {"together": "all at once", "singly": "one by one"}
+
+
+def measure(stores: Stores) -> Iterator[Figure]:
+    for language in PROGRAMS:
+        for store, url in stores.items():
+            yield from _measure(language, url, f"{language}, {store}")
+
+
+def _measure(language: str, url: str | None, where: str) -> Iterator[Figure]:
+    rounds = [
+        [run_program(language, "callers", url, CALLERS, SECONDS, mode) for mode in ("submit", "")]
+        for _ in range(ROUNDS)
+    ]
+    rates = map(median, zip(*rounds, strict=True))
+    yield Figure(f"{where}: 200 callers, submit with an input against run", "/s", *rates, 0.7)
+    for job, how in BURSTS.items():
+        few, many = (FEW, MANY) if job == "together" else (FEW // 4, MANY // 4)
+        times = (run_program(language, "messages", url, job, size) for size in (many, few))
+        what = f"{where}: {many:,} messages on one key, {how}, against {few}"
+        yield Figure(what, "ms", *times, at_most=15)

@@ -1,0 +1,129 @@
+"""Serves the chat page, and stands in for a load balancer in front of the two workers.
+
+`make chat` runs it. By hand: python chat.py [NODE], with Node 22.16 or later.
+"""
+
+import json
+import signal
+import sys
+import threading
+from contextlib import suppress
+from http.client import HTTPException
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from processes import HERE, Worker, two_workers
+
+RESTART_SECONDS = 5
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+FILES = {
+    "/": ("index.html", "text/html"),
+    "/chat.css": ("chat.css", "text/css"),
+    "/chat.mjs": ("chat.mjs", "text/javascript"),
+    "/icon.svg": ("icon.svg", "image/svg+xml"),
+}
+
+
+class Balancer(ThreadingHTTPServer):
+    def __init__(self, *workers: Worker) -> None:
+        self.workers = workers
+        self.killing = threading.Lock()  # Or a double click could restart a worker twice.
+        self.serving = workers[-1]
+        self.restarts: dict[str, threading.Timer] = {}
+        super().__init__(("127.0.0.1", 0), Handler)
+
+    def switch(self) -> None:
+        others = (each for each in self.workers if each is not self.serving and each.is_up)
+        self.serving = next(others, self.serving)
+
+    def pick(self) -> Worker:
+        if not self.serving.is_up:
+            self.switch()
+        return self.serving
+
+    def kill(self, name: str) -> None:
+        with self.killing:
+            for worker in self.workers:
+                if worker.name == name and worker.is_up:
+                    worker.kill()
+                    self.restarts[name] = threading.Timer(RESTART_SECONDS, worker.start)
+                    self.restarts[name].start()
+
+    def server_close(self) -> None:
+        super().server_close()
+        for restart in self.restarts.values():
+            restart.cancel()
+            restart.join()
+
+    def states(self) -> list[dict[str, object]]:
+        serving = self.pick()
+        return [
+            {"name": each.name, "pid": each.is_up and each.process.pid, "serves": each is serving}
+            for each in self.workers
+        ]
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Balancer
+
+    def route(self) -> None:
+        match self.command, self.path.split("/")[1:]:
+            case _ if not self.is_from_our_page():
+                self.send_error(403)
+            case "GET", _ if self.path in FILES:
+                if self.path == "/":
+                    self.server.switch()  # So that each reload lands on the other worker.
+                name, content_type = FILES[self.path]
+                self.begin(200, content_type)
+                self.wfile.write((HERE / "page" / name).read_bytes())
+            case "GET", ["workers"]:
+                self.begin(200, "application/json")
+                self.wfile.write(json.dumps(self.server.states()).encode())
+            case "POST", ["workers", name, "kill"]:
+                self.server.kill(name)
+                self.begin(204, "text/plain")
+            case _:
+                self.forward()
+
+    do_GET = do_POST = route
+
+    def is_from_our_page(self) -> bool:
+        """Any site can make a browser call loopback, or point its own name at it."""
+        host, port = self.headers["Host"], self.server.server_port
+        is_our_host = host in (f"127.0.0.1:{port}", f"localhost:{port}")
+        return is_our_host and self.headers["Origin"] in (None, f"http://{host}")
+
+    def forward(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        cursor = {"Last-Event-ID": self.headers.get("Last-Event-ID", "0")}
+        with self.server.pick().request(self.command, self.path, body, cursor) as response:
+            self.begin(response.status, response.getheader("Content-Type", "text/plain"))
+            while piece := response.read1():
+                self.wfile.write(piece)
+
+    def begin(self, status: int, content_type: str) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Security-Policy", POLICY)
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+
+    def handle(self) -> None:
+        # The browser left or the worker died. An EventSource comes back by itself.
+        with suppress(ConnectionError, HTTPException):
+            super().handle()
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def main(node_program: str = "node") -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with two_workers(node_program) as (ledger, *workers), Balancer(*workers) as balancer:
+        print(f"Open http://127.0.0.1:{balancer.server_port}/ and press Ctrl-C here to end.")
+        print(f"Until then, you can look inside with: run-terminal runs {ledger}", flush=True)
+        balancer.serve_forever()
+
+
+with suppress(KeyboardInterrupt):
+    main(*sys.argv[1:])

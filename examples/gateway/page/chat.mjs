@@ -1,0 +1,127 @@
+// The page keeps nothing but the chat's id. All that it shows comes from the ledger.
+
+sessionStorage.chat ??= crypto.randomUUID();
+const chat = `/chats/${sessionStorage.chat}`;
+const $ = (selector) => document.querySelector(selector);
+const shown = new Set();
+const tools = new Map(); // By call id: a resumed run gives the result of an earlier run's call.
+let reading = Promise.resolve();
+
+// `append` makes a text node of a string, so nobody's text is ever read as HTML.
+function add(parent, tag, className, text = "") {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(text);
+  return parent.appendChild(element);
+}
+
+async function post(path, body = {}) {
+  const response = await fetch(path, { method: "POST", body: JSON.stringify(body) }).catch(
+    () => {},
+  );
+  $("#problem").textContent = response?.ok ? "" : "That did not get through. Please try again.";
+  return response?.ok;
+}
+
+async function submit(input, resumes) {
+  const isTaken = await post(`${chat}/runs`, { id: crypto.randomUUID(), input, resumes });
+  $("main").scrollTop = 0; // To the end, since the column is reversed.
+  await refresh();
+  return isTaken;
+}
+
+async function showRuns() {
+  for (const run of await (await fetch(`${chat}/runs`)).json()) {
+    if (shown.has(run.id)) continue;
+    shown.add(run.id);
+    const said = run.resumes
+      ? Object.values(run.inputs[0])[0]
+        ? "Approve"
+        : "Deny"
+      : run.inputs[0];
+    add($("#log"), "p", "user", said);
+    const reply = add($("#log"), "article", "reply");
+    add(reply, "small", "author", `${run.worker} worker`);
+    $(".approval")?.remove(); // Only a chat's latest run can be resumed.
+    reading = reading.then(() => read(run.id, reply));
+  }
+}
+
+// If the connection breaks, an EventSource makes another, and asks for what it has not had.
+function read(runId, reply) {
+  const { promise, resolve } = Promise.withResolvers();
+  const source = new EventSource(`/runs/${runId}/events`);
+  const paragraphs = new Map();
+  const status = add(reply, "p", "status");
+  const setBusy = (isBusy) => {
+    reply.ariaBusy = isBusy;
+    $("#stop").disabled = !isBusy;
+  };
+  setBusy(true);
+  source.onopen = () => status.replaceChildren();
+  source.onerror = () => status.replaceChildren("Reconnecting…");
+  source.onmessage = ({ data }) => {
+    const event = JSON.parse(data);
+    if (event.type === "text") {
+      if (!paragraphs.has(event.message)) paragraphs.set(event.message, add(reply, "p", "text"));
+      paragraphs.get(event.message).append(event.text);
+    } else if (event.type === "tool_call") {
+      tools.set(event.id, add(reply, "p", "tool", `${event.name} ${JSON.stringify(event.input)}`));
+    } else if (event.type === "tool_result") {
+      add(tools.get(event.id), "b", "result", ` → ${event.error ?? event.output}`);
+    } else if (event.type === "end") {
+      source.close();
+      status.remove();
+      showEnding(runId, reply, event.outcome);
+      setBusy(false);
+      resolve();
+    }
+  };
+  return promise;
+}
+
+function showEnding(runId, reply, { reason, error, requests = [] }) {
+  // The worker has put a plain sentence in the place of the error's own text.
+  if (reason === "cancelled") add(reply, "p", "ending stopped", "Stopped.");
+  else if (reason !== "completed")
+    add(reply, "p", "ending", `${error ?? "The reply broke off."} Please ask again.`);
+  if (reply.nextElementSibling) return; // The chat has moved on.
+  for (const request of requests) {
+    const approval = add(reply, "p", "approval");
+    add(approval, "b", "question", request.message);
+    const answer = (isGranted) => () => {
+      $("input").focus();
+      submit({ [request.id]: isGranted }, runId);
+    };
+    add(approval, "button", "primary", "Approve").onclick = answer(true);
+    add(approval, "button", "", "Deny").onclick = answer(false);
+  }
+}
+
+async function showWorkers() {
+  for (const { name, pid, serves } of await (await fetch("/workers")).json()) {
+    const state = pid ? `${serves ? "serving you" : "standing by"}, pid ${pid}` : "restarting…";
+    $(`#${name}`).className = pid ? "up" : "down";
+    $(`#${name} small`).textContent = state;
+  }
+}
+
+const refresh = () => Promise.allSettled([showWorkers(), showRuns()]);
+
+$("form").onsubmit = async (event) => {
+  event.preventDefault();
+  const text = $("input").value;
+  $("input").value = "";
+  if (!(await submit(text))) $("input").value ||= text;
+};
+$("#stop").onclick = () => {
+  $("input").focus();
+  post(`${chat}/stop`);
+};
+for (const button of $("#suggestions").children) button.onclick = () => submit(button.textContent);
+for (const { id } of $("header ul").children) {
+  $(`#${id} button`).onclick = () => post(`/workers/${id}/kill`).then(refresh);
+}
+
+// The page also catches up by itself, as after a time when both workers were down.
+setInterval(refresh, 1000);
+refresh();

@@ -1,0 +1,72 @@
+"""Seeded runs to encode, whose messages overlap and whose calls share a few ids."""
+
+from random import Random
+from typing import Any
+
+from .generate import Source
+
+_TEXTS = ["", "Hel", "lo", "\n\ndata: x", "\u2028"]
+_VALUES: list[Any] = [None, "text", 7, False, {"a": ["\u2029"]}]
+_CODES = ["rate_limited", "length_truncated", "input_required", "token_budget", "constructor", None]
+
+
+def _event(random: Random) -> dict[str, Any]:
+    message, call = random.randint(1, 3), random.choice("abc")
+    value = random.choice(_VALUES)
+    said = {"message": message, "text": random.choice(_TEXTS)}
+    result = random.choice([{"output": value}, {"error": "private"}, {"error": ""}])
+    choices = [
+        *[{"type": "text", **said}] * 2,
+        {"type": "reasoning", **said},
+        {"type": "tool_call", "message": message, "id": call, "name": "pay", "input": value},
+        {"type": "tool_result", "id": call, **result},
+        {"type": "retract", "message": message},
+        {"type": "data", "name": "status", "value": value},
+        {"type": "child", "id": "k"},
+    ]
+    return random.choice(choices)
+
+
+def _request(random: Random, id: str) -> dict[str, Any]:
+    extras = {"tool_call_id": random.choice("abc"), "tool": "pay", "message": "Pay?"}
+    extras |= {"kind": random.choice(["client_tool", "other"]), "value": random.choice(_VALUES)}
+    return {"id": id} | {name: each for name, each in extras.items() if random.random() < 0.7}
+
+
+def _run(random: Random, *, pauses: bool) -> list[dict[str, Any]]:
+    events = [_event(random) for _ in range(random.randint(0, 12))]
+    reason = random.choice(["completed", "cancelled", "failed", "aborted", "hard_timeout"])
+    outcome: dict[str, Any] = {"reason": reason, "code": random.choice(_CODES)}
+    if pauses:
+        requests = [_request(random, id) for id in "xy"[: random.randint(0, 2)]]
+        outcome = {"reason": "completed", "code": "input_required", "requests": requests}
+    elif reason == "failed":
+        outcome["error"] = "private"
+    outcome |= random.choice([{}, {"output": "Hello"}, {"output": "[1]", "output_json": True}])
+    outcome |= random.choice([{}, {"usage": {"unmeasured": 1, "by_model": {}}}])
+    number = len(events) + random.choice([1, 1, 5])
+    return [*events, {"number": number, "type": "end", "outcome": outcome}]
+
+
+def _stream(random: Random) -> dict[str, Any]:
+    flags = [
+        name for name in ("reasoning", "tools", "errors", "continues") if random.random() < 0.3
+    ]
+    events = _run(random, pauses=random.random() < 0.3)
+    earlier = [
+        {
+            "run_id": run_id,
+            "events": _run(random, pauses=True),
+            "answers": {id: random.choice([True, False, None, "text"]) for id in "xy"},
+        }
+        for run_id in "pq"[: random.choice([0, 0, 1, 2])]
+    ]
+    return {
+        "protocol": random.choice(["ai-sdk", "ai-sdk", "ag-ui", "ag-ui", "events"]),
+        "options": {name: random.random() < 0.5 for name in flags},
+        "earlier": earlier,
+        "events": events if random.random() < 0.9 else events[:-1],
+    }
+
+
+SSE = [Source("sse", "sse", "SSE-4", _stream)]

@@ -1,0 +1,27 @@
+"""What a paused run asks of a person or of its client (TURN-8)."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .checks import check_id, check_object, check_optional_id, check_optional_text
+from .errors import ContractError
+from .json_value import check_size, json_text, read_json
+
+Request = dict[str, Any]
+
+
+def check_requests(given: object) -> tuple[Request, ...]:
+    """Copies of them. A later request takes the place of an earlier one with its id."""
+    if not isinstance(given, list | tuple):
+        raise ContractError("not_a_list", "requests", given)
+    copies: Any = read_json("requests", json_text(check_size("requests", given))) if given else ()
+    return tuple({each["id"]: each for each in _checked(copies)}.values())
+
+
+def _checked(requests: Iterable[Any]) -> Iterable[Request]:
+    for at, each in enumerate(requests):
+        request = check_object(f"requests[{at}]", each)
+        check_id(f"requests[{at}].id", request.get("id"))
+        check_optional_id(f"requests[{at}].tool_call_id", request.get("tool_call_id"))
+        check_optional_text(f"requests[{at}].message", request.get("message"))
+        yield each

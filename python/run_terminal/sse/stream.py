@@ -1,0 +1,97 @@
+"""`to_sse`: reads a handle for as long as a client listens (SSE-2)."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+from ..contract.checks import check_boolean, check_duration, check_optional_text
+from ..contract.errors import ContractError
+from ..supervisor.handle import RunHandle
+from ..supervisor.runtime.log import warn
+from .encoder import Options, PausedRun
+from .wire import KEEP_ALIVE, SseProtocol, encoder_for, end_mark, frames
+
+if TYPE_CHECKING:
+    from ..ledger.ledger import Ledger
+
+
+def to_sse(
+    handle: RunHandle,
+    protocol: SseProtocol,
+    *,
+    reasoning: bool = True,
+    tools: bool = True,
+    errors: bool = False,
+    after: int = 0,
+    thread_id: str | None = None,
+    run_id: str | None = None,
+    ledger: "Ledger | None" = None,
+    continues: bool = False,
+    keep_alive: float = 15,
+) -> AsyncGenerator[str, None]:
+    """The text of a run's server-sent events. Leaving it ends the read, and not the run.
+
+    With the `ledger`, a run that resumes another is sent as the rest of that one's reply. The reply
+    is sent from its beginning, unless the client has that and `continues` it.
+    """
+    if not isinstance(handle, RunHandle):
+        raise ContractError("not_a_handle", "handle", handle, "a RunHandle")
+    options = Options(
+        check_boolean("reasoning", reasoning),
+        check_boolean("tools", tools),
+        check_boolean("errors", errors),
+        check_boolean("continues", continues),
+        check_optional_text("thread_id", thread_id),
+        check_optional_text("run_id", run_id),
+    )
+    encoder, events = encoder_for(protocol, handle.run_id, options), handle.events(after)
+    if after and protocol != "events":
+        raise ContractError("not_a_count", "after", after, f"0, since {protocol} has no cursor")
+
+    async def texts() -> AsyncGenerator[str, None]:
+        opening = None
+        try:
+            earlier = []
+            if ledger and protocol != "events":
+                earlier = await asyncio.to_thread(_earlier_runs, ledger, handle.run_id)
+            # Some servers hold the headers back until there is a body.
+            yield (opening := frames(encoder.start(earlier)) or KEEP_ALIVE)
+            async with aclosing(events):
+                async for event in events:
+                    if text := frames(encoder.add(event)):
+                        yield text
+        except Exception as error:
+            warn("its events could not be sent", error, handle.run_id)
+            yield frames([*([] if opening else encoder.start([])), *encoder.fail()])
+        if mark := end_mark(protocol):
+            yield mark
+
+    return _kept_alive(texts(), check_duration("keep_alive", keep_alive))
+
+
+def _earlier_runs(ledger: "Ledger", run_id: str) -> list[PausedRun]:
+    runs: dict[str, PausedRun] = {}
+    while (record := ledger.get(run_id)) and record.resumes and record.resumes not in runs:
+        answers = next(reversed(ledger.inputs(run_id)), None)
+        if not ledger.get(run_id := record.resumes):
+            break  # It has been pruned.
+        events = ledger.events(run_id)
+        runs[run_id] = PausedRun(run_id, events, answers if isinstance(answers, dict) else {})
+    return list(runs.values())[::-1]
+
+
+async def _kept_alive(texts: AsyncGenerator[str, None], every: float) -> AsyncGenerator[str, None]:
+    while True:
+        reading = asyncio.ensure_future(anext(texts, ""))
+        try:
+            while not (await asyncio.wait([reading], timeout=every))[0]:
+                yield KEEP_ALIVE
+            if not (text := reading.result()):
+                return
+            yield text
+        except BaseException:
+            # No wait for a cancelled read, since Starlette would cancel that wait too.
+            if not reading.cancel():
+                await texts.aclose()
+            raise

@@ -1,0 +1,171 @@
+"""The two bots of docs/bot.md, as real processes on one ledger."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from itertools import count, pairwise
+from pathlib import Path
+
+import pytest
+
+from run_terminal import open_ledger
+from tests.docs.fake_platform import Platform
+from tests.support.markdown import blocks_of
+from tests.support.prompts import HEL, LO, STOP
+from tools.node import CURRENT, ROOT
+
+pytestmark = pytest.mark.slow
+
+COMMANDS = {
+    "python": [sys.executable, "-m", "uvicorn", "bot:app"],
+    "node": [CURRENT.program, "bot.mts"],
+}
+SORRY = "Sorry, I could not finish. Ask again."
+
+
+class Bot:
+    def __init__(self, name, platform):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        settings = {"PORT": str(self.port), "UVICORN_PORT": str(self.port)}
+        settings |= {"PLATFORM_URL": platform.url}
+        self.process = subprocess.Popen(COMMANDS[name], env=os.environ | settings)
+
+    def post(self, id, text):
+        """Like a platform, it tries again until the bot is there."""
+        while self.process.poll() is None:
+            with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+                try:
+                    connection.connect()
+                except ConnectionRefusedError:
+                    time.sleep(0.02)
+                    continue
+                event = {"id": id, "chat": "7", "text": text}
+                connection.request("POST", "/webhook", json.dumps(event))
+                with connection.getresponse() as response:
+                    return response.status
+        raise AssertionError("the bot has exited")
+
+
+@pytest.fixture(params=COMMANDS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def platform():
+    with Platform() as platform:
+        yield platform
+
+
+@pytest.fixture
+def start(readers_folder, platform):
+    def start(name):
+        bot = Bot(name, platform)
+        bots.callback(bot.process.wait)
+        bots.callback(bot.process.kill)
+        return bot
+
+    for block in blocks_of(ROOT / "docs/bot.md"):
+        Path(block.file).write_text(block.code, encoding="utf-8")
+    with ExitStack() as bots:
+        yield start
+
+
+def prompts_to(provider):
+    return [request["messages"][0]["content"] for request in provider.requests]
+
+
+def test_each_message_is_answered_once_and_a_burst_together(name, start, platform, provider):
+    bot = start(name)
+    assert [bot.post("1", "wait"), bot.post("1", "wait")] == [200, 200]
+    platform.wait_for("Hel…")
+    for id, text in ("2a", "3b", "2a", "4c"):
+        assert bot.post(id, text) == 200
+    provider.go_on.release()
+    platform.wait_for("Hello", "Hello")
+    bot.post("3", "b")
+    bot.post("5", "cut")
+    platform.wait_for("Hello", "Hello", f"Hel\n\n{SORRY}")
+    assert prompts_to(provider) == ["wait", "a\nb\nc", "cut"]
+
+
+def test_a_long_reply_is_sent_in_parts_within_the_rate_limit(name, start, platform, provider):
+    parts = ["a" * 2000, "🙂" * 2000, "c"]
+    pieces = [{"text": "a" * 20}] * 100
+    provider.scripts["Hi"] = [[*pieces, "wait", {"text": parts[1] + parts[2]}, STOP]]
+    refusals = {"…": 429, "c": 429, parts[1]: 500}
+    platform.status_for = lambda text: refusals.pop(text if platform.calls else "…", 200)
+    start(name).post("1", "Hi")
+    platform.wait_for("a" * 1999 + "…")
+    provider.go_on.release()
+    platform.wait_for(*parts)
+    assert not refusals
+    assert [
+        call.text for call in platform.calls if call.text in parts and call.status == 200
+    ] == parts
+    for call, following in pairwise(platform.calls):
+        assert call.status != 429 or following.at - call.at >= 2
+
+
+def test_a_stop_counts_once_and_no_edit_lands_after_it(name, start, platform, provider):
+    def hold_the_edit(text):
+        if text == "Hello…":
+            pauses.append(time.monotonic() - platform.calls[-1].at)
+            is_editing.set()
+            may_land.wait(30)
+        return 200
+
+    is_editing, may_land, pauses = threading.Event(), threading.Event(), []
+    provider.scripts["Hi"] = [[HEL, "wait", LO, "stall"]]
+    platform.status_for, bot = hold_the_edit, start(name)
+    bot.post("1", "Hi")
+    platform.wait_for("Hel…")
+    provider.go_on.release()
+    assert is_editing.wait(30)
+    assert pauses[0] > 0.9
+    assert bot.post("2", "/stop") == 200
+    assert provider.client_left.wait(30)
+    bot.post("3", "wait")
+    with platform.changed:  # A bot that did not wait for its edit would use this time.
+        assert not platform.changed.wait(0.5)
+    may_land.set()
+    platform.wait_for("Hello\n\nStopped.", "Hel…")
+    assert bot.post("2", "/stop") == 200
+    provider.go_on.release()
+    platform.wait_for("Hello\n\nStopped.", "Hello")
+
+
+def test_a_draining_bot_answers_503_and_finishes_its_reply(name, start, platform, provider):
+    bot = start(name)
+    bot.post("1", "wait")
+    platform.wait_for("Hel…")
+    bot.process.terminate()
+    statuses = (bot.post(f"more {number}", "Hi") for number in count())
+    assert next(status for status in statuses if status != 200) == 503
+    provider.go_on.release()
+    assert bot.process.wait(60) in (0, -signal.SIGTERM)  # Uvicorn raises the signal again.
+    assert platform.screen[0] == "Hello"
+
+
+def test_the_other_bot_tells_the_user_that_the_owner_died(name, start, platform, provider):
+    for file in map(Path, ("bot.py", "bot.mts")):
+        code = file.read_text("utf-8").replace("lease=30", "lease=3")
+        file.write_text(code.replace("leaseMs: 30_000", "leaseMs: 3000"), "utf-8")
+    owner, other = start(name), start(*COMMANDS.keys() - {name})
+    owner.post("1", "stall")
+    platform.wait_for("Hel…")
+    assert other.post("1", "stall") == 200
+    with closing(open_ledger("bot.db", read_only=True)) as ledger:
+        while not ledger.runs(tags={"placeholder": "1"}):
+            time.sleep(0.02)
+    owner.process.kill()
+    platform.wait_for(SORRY)
+    assert prompts_to(provider) == ["stall"]

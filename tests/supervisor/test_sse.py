@@ -1,0 +1,79 @@
+"""`to_sse` on live handles. The cases of the area `sse` cover what it encodes."""
+
+import asyncio
+import json
+
+import pytest
+
+from run_terminal import ContractError, RunHandle, Supervisor, to_sse
+
+KEEP_ALIVE = ": keep-alive\n\n"
+
+
+class Silent(RunHandle):
+    outcome = stop = _pieces = None
+
+    def __init__(self, error=None):
+        super().__init__("r")
+        self.error, self.reading, self.left = error, asyncio.Event(), asyncio.Event()
+
+    async def _events(self, after):
+        self.reading.set()
+        try:
+            if self.error:
+                raise self.error
+            yield await asyncio.Event().wait()
+        finally:
+            self.left.set()
+
+
+def text_of(make_handle, protocol, **options):
+    async def main():
+        return "".join([text async for text in to_sse(make_handle(), protocol, **options)])
+
+    return asyncio.run(main())
+
+
+def test_it_goes_on_after_an_id_and_sends_only_what_utf_8_and_json_can_hold():
+    def work(run):
+        run.emit("seen")
+        run.emit("\ud83d\u2028")
+        return object()
+
+    text = text_of(lambda: Supervisor().start(work), "events", after=1)
+    lines = text.encode().decode().splitlines()
+    piece, end = (json.loads(line[6:]) for line in lines if line.startswith("data: "))
+    assert (piece["text"], end["outcome"]["output"]) == ("\ud83d\u2028", None)
+    assert [line for line in lines if line.startswith("id: ")] == ["id: 2", "id: 3"]
+
+
+@pytest.mark.parametrize("how", ["closed", "cancelled"])
+def test_a_silent_stream_is_kept_alive_and_leaving_it_ends_the_read(how):
+    async def main():
+        handle = Silent()
+        stream = to_sse(handle, "ag-ui", keep_alive=0.001 if how == "closed" else 600)
+        while "RUN_STARTED" not in await anext(stream):
+            pass
+        waiting = asyncio.ensure_future(anext(stream))
+        await handle.reading.wait()
+        if how == "closed":
+            assert [await waiting, await anext(stream)] == [KEEP_ALIVE] * 2
+            await stream.aclose()
+        else:
+            waiting.cancel()
+        await handle.left.wait()
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui", "events"])
+def test_a_failed_read_is_an_error_whose_text_only_the_log_has(protocol, caplog):
+    text = text_of(lambda: Silent(OSError("private")), protocol)
+    assert ("stream_failed" in text, "private" in text) == (True, False)
+    assert "private" in caplog.text
+
+
+@pytest.mark.parametrize("options", [{"after": 1}, {"tools": "no"}, {"keep_alive": 0}])
+def test_bad_options_are_refused_before_a_response_begins(options):
+    with pytest.raises(ContractError, match=next(iter(options))):
+        to_sse(Silent(), "ai-sdk", **options)

@@ -1,0 +1,145 @@
+"""The page of `make chat`, in a real browser."""
+
+import re
+import shutil
+import subprocess
+import sys
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tools.node import CURRENT, ROOT
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=60_000)
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+OTHER = {"Python": "Node", "Node": "Python"}
+on_each_worker = pytest.mark.parametrize("worker", OTHER)
+
+
+@pytest.fixture(scope="module")
+def url(typescript):
+    command = [sys.executable, ROOT / "examples/gateway/chat.py", CURRENT.program]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+        # The workers share its stderr, so this also waits until they have gone.
+        assert (server.communicate()[1], server.returncode) == ("", 0)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or pytest.skip("needs Chromium: apt install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser, url, worker):
+    """A new chat that `worker` serves."""
+    errors = []
+    with browser.new_page() as page:
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url)
+        expect(page.locator("li.up")).to_have_count(2)
+        if "serving" not in page.locator(f"#{worker}").inner_text():
+            page.reload()
+        expect(page.locator(f"#{worker}")).to_contain_text("serving")
+        yield page
+    assert not errors
+
+
+def say(page, text):
+    page.get_by_label("Message").fill(text)
+    page.keyboard.press("Enter")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).press("Enter")
+
+
+def sheep(page, at_least=1):
+    """How far the story has counted. No number may be missing or doubled."""
+    expect(page.locator(".text")).to_contain_text(f" {at_least},")
+    opening, numbers = page.locator(".text").inner_text().split(":", 1)
+    counted = numbers.split()
+    assert opening == "Once upon a time, a shepherd counted her sheep"
+    assert counted == [f"{number}," for number in range(1, len(counted) + 1)]
+    return len(counted)
+
+
+@on_each_worker
+def test_a_tool_and_an_approval_that_is_denied_and_then_granted(page, worker):
+    press(page, "How is the weather?")
+    expect(page.locator(".reply p")).to_have_text(
+        ["Let me check.", 'forecast {"city":"Lisbon"} → sunny', "It is sunny in Lisbon."]
+    )
+    for answer, result, text in [("Deny", "denied", "nothing."), ("Approve", "refunded", "way.")]:
+        say(page, "A refund, please")
+        press(page, answer)
+        expect(page.locator(".reply[aria-busy=false]").last).to_contain_text(text)
+        expect(page.locator(".result").last).to_have_text(f"→ {result}")
+    expect(page.locator(".author")).to_have_text([f"{worker} worker"] * 5)
+    expect(page.locator(".approval, .ending")).to_have_count(0)
+
+    before = page.get_by_role("log").text_content()
+    page.reload()
+    expect(page.get_by_role("log")).to_have_text(before)
+
+
+@on_each_worker
+def test_a_reload_carries_on_from_the_other_worker_which_can_stop_the_reply(page, worker):
+    press(page, "Tell me a story.")
+    seen = sheep(page)
+    page.reload()
+    expect(page.locator(f"#{OTHER[worker]}")).to_contain_text("serving")
+    sheep(page, at_least=seen + 10)
+    press(page, "Stop")
+    expect(page.locator(".ending")).to_contain_text("Stopped.")
+    expect(page.locator("#stop")).to_be_disabled()
+    sheep(page)
+
+
+@on_each_worker
+def test_the_user_is_told_of_a_killed_worker_which_comes_back(page, worker):
+    pid = re.search(r"pid \d+", page.locator(f"#{worker}").inner_text())[0]
+    press(page, "Tell me a story.")
+    sheep(page)
+    press(page, f"Kill {worker}")
+    expect(page.locator(".ending")).to_contain_text("Please ask again.")
+    sheep(page)
+    expect(page.locator(f"#{worker} small")).to_have_text(re.compile(rf"by, (?!{pid}$)pid"))
+
+
+@pytest.mark.parametrize("worker", ["Python"])
+def test_markup_stays_text_and_fits_a_phone(page):
+    page.set_viewport_size({"width": 320, "height": 600})
+    markup = f"<b>bold</b><img src=x>{'w' * 200}"
+    say(page, markup)
+    expect(page.locator(".user")).to_have_text(markup)
+    for part in ("html", "main"):
+        assert page.locator(part).evaluate("part => part.scrollWidth") == 320
+    assert "default-src 'self'" in page.reload().headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    "header", [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}]
+)
+def test_another_site_cannot_kill_a_worker(url, header):
+    connection = HTTPConnection(urlsplit(url).netloc)
+    connection.request("POST", "/workers/Node/kill", headers=header)
+    with connection.getresponse() as response:
+        assert response.status == 403

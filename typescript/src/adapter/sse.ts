@@ -1,0 +1,25 @@
+/** The operation `sse`, which plays events through an encoder. */
+
+import { RunEvent } from "../index.js";
+import { encoderFor, endMark, frames } from "../sse/wire.js";
+import type { Given } from "./serve.js";
+
+export function encode(given: Given): unknown {
+  const { thread_id: threadId, run_id: runId, ...flags } = given.options ?? {};
+  const defaults = { reasoning: true, tools: true, errors: false, continues: false };
+  const encoder = encoderFor(given.protocol, "r", { ...defaults, ...flags, threadId, runId });
+  const earlier = (given.earlier ?? []).map((each: Given) => ({
+    runId: each.run_id,
+    events: eventsOf(each),
+    answers: new Map(Object.entries(each.answers ?? {})),
+  }));
+  const [chunks, events] = [encoder.start(earlier), eventsOf(given)];
+  const end = events.findIndex(({ type }) => type === "end");
+  for (const event of events.slice(0, end + 1 || undefined)) chunks.push(...encoder.add(event));
+  if (end < 0) chunks.push(...encoder.fail());
+  return given.as_text ? frames(chunks) + endMark(given.protocol) : chunks;
+}
+
+function eventsOf(run: Given): RunEvent[] {
+  return run.events.map((row: Given, at: number) => RunEvent.fromDict({ number: at + 1, ...row }));
+}

@@ -1,0 +1,30 @@
+/** What a paused run asks of a person or of its client (TURN-8). */
+
+import { checkId, checkObject, checkOptionalId, checkOptionalText } from "./checks.js";
+import { ContractError } from "./errors.js";
+import { checkSize, type Json } from "./json_value.js";
+
+/** It is stored data, so its keys are the same in both SDKs. It may have others of your own. */
+export interface InputRequest {
+  id: string;
+  tool_call_id?: string | null | undefined;
+  message?: string | null | undefined;
+  [key: string]: Json | undefined;
+}
+
+/** Copies of them. A later request takes the place of an earlier one with its id. */
+export function checkRequests(given: unknown): readonly InputRequest[] {
+  if (!Array.isArray(given)) throw new ContractError("not_a_list", "requests", given);
+  const copies: InputRequest[] = JSON.parse(JSON.stringify(checkSize("requests", given)));
+  for (const [at, each] of copies.entries()) {
+    const request = checkObject(`requests[${at}]`, each);
+    checkId(`requests[${at}].id`, request.id);
+    checkOptionalId(`requests[${at}].tool_call_id`, request.tool_call_id);
+    checkOptionalText(`requests[${at}].message`, request.message);
+  }
+  return [...new Map(copies.map((each) => [each.id, each])).values()];
+}
+
+export function requestsText(requests: readonly InputRequest[]): string | undefined {
+  return requests.length > 0 ? JSON.stringify(requests) : undefined;
+}

@@ -1,0 +1,22 @@
+/** Replaces the tags of an open run. */
+
+import type { Tags } from "../../model/tags.js";
+import { tagRows, tagsColumn } from "../rows.js";
+import type { WriteKind } from "./write.js";
+
+export interface TagsWrite {
+  type: "tags";
+  runId: string;
+  key?: never;
+  tags: Tags;
+}
+
+export const TAGS: WriteKind<TagsWrite> = {
+  type: "tags",
+  steps: (writes) =>
+    writes.map(({ runId, tags }) => [
+      "set_tags",
+      { run_id: runId, column: tagsColumn(tags) ?? null, tags: tagRows(runId, tags) },
+    ]),
+  answer: (writes) => writes.map(() => ({ records: [] })),
+};
