@@ -33,7 +33,7 @@ test-all: setup
 frameworks: setup build/frameworks-venv/.installed
 	$(BIN)/mypy --python-executable $(FRAMEWORKS_BIN)/python --cache-dir build/frameworks-mypy \
 		python/run_terminal/frameworks/*.py python/run_terminal/frameworks/*/*.py \
-		python/run_terminal/opentelemetry.py \
+		python/run_terminal/opentelemetry/*.py \
 		tests/frameworks/result_types.py
 	NODE=$(NODE_PROGRAM) $(FRAMEWORKS_BIN)/pytest --confcutdir tests/frameworks tests/frameworks \
 		--numprocesses auto --maxprocesses 4 $(PYTEST_FLAGS)
@@ -98,7 +98,7 @@ setup: .venv/.installed
 # Apart from .venv, so that nothing else can come to depend on praisonaiagents or dbos.
 build/peer-venv/.installed: pyproject.toml
 	$(PYTHON) -m venv build/peer-venv
-	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 dbos==3.9.0 --editable ".[postgres,openai]"
+	$(PEER_BIN)/pip install --quiet praisonaiagents==1.7.17 dbos==3.9.0 --editable ".[postgres,openai,ui]"
 	touch $@
 
 # Apart from .venv, so that `make test` stays light and the package cannot come to need them.

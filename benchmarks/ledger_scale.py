@@ -1,4 +1,4 @@
-"""What a call costs with a million stored runs, against 100,000."""
+"""What a call and a page cost with a million stored runs, against 100,000."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ from tests.support.sql import run_sql
 
 from .figures import Figure, Stores
 from .measuring import in_turns, run_command
+from .pages import bring_into_the_period, measure_pages
 
 SMALL, LARGE = 100_000, 1_000_000
 CALLS = 100
@@ -44,7 +45,8 @@ FROM run_terminal_runs
 
 def measure(stores: Stores) -> Iterator[Figure]:
     for store, url in stores.items():
-        with _filled(url, SMALL) as (_, small), _filled(url, LARGE) as (target, large):
+        with _filled(url, SMALL) as (lesser, small), _filled(url, LARGE) as (target, large):
+            yield from measure_pages(store, target, lesser)
             for name in large:
                 times = in_turns(_repeated(large[name]), _repeated(small[name]))
                 costs = (time / CALLS * 1e6 for time in times)
@@ -59,6 +61,7 @@ def _filled(url: str | None, size: int) -> Iterator[tuple[str, dict[str, Callabl
     # Not durable, so that the disk's flush does not hide what the size costs.
     with throwaway_ledger(url) as target, open_ledger(target, durable=False) as ledger:
         run_sql(target, _FILL.format(size), _FILL_HISTORY, _FILL_TAGS)
+        bring_into_the_period(target, size)
         for run_id in OPEN_RUNS:
             ledger.start(run_id, lease=3600)
         yield target, _calls(ledger, size)

@@ -32,9 +32,11 @@ LIES = [
 ]
 
 
+REVERSED_TURNS = "turn = 10000000000000 - turn WHERE input IS NOT NULL"
 # Each spoils only the submitted runs, and brings faults that were not there before.
 TAMPERINGS_OF_TURNS = {
-    "SET turn = 10000000000000 - turn WHERE input IS NOT NULL": ["out of order"],
+    f"SET {REVERSED_TURNS}": ["out of order"],
+    f"SET {REVERSED_TURNS} AND TRUE": [],  # This puts them back.
     "SET code = NULL WHERE code = 'input_required'": ["though it had not paused"],
     "SET resumes = 'message-0' WHERE resumes IS NOT NULL": ["was resumed more than once"],
     "SET passed_to = NULL": ["is in 0 runs", "was given", "was delivered with other inputs"],

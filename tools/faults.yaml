@@ -68,6 +68,7 @@ LOAD-2:
 LOAD-1:
   starts of one key share a turn:
     - [starts.sql, "THEN behind + ", "THEN "]
+    - [starts.sql, "WHERE turn = last", "WHERE turn = last GROUP BY run_key"]
 MEMORY-4:
   a late finish stores its output:
     - [signals.sql, "run.sealed_by = run.observed AND", ""]
@@ -116,7 +117,7 @@ TURN-3:
     - [inputs.sql, "FROM line AS given {join_runs(is_passed_on)}", "FROM line AS given {join_runs(is_passed_on)} WHERE FALSE"]
 TURN-5:
   a run that has begun is collected:
-    - [starts.sql, "SET phase = NULL WHERE {is_listed} AND kind IS NULL", "SET phase = NULL WHERE {is_listed} AND FALSE"]
+    - [starts.sql, "SET phase = NULL, last_active_at", "SET last_active_at"]
 TURN-9:
   a run is resumed twice:
     - [starts.sql, "other.resumes = given.resumes LIMIT 1", "FALSE"]
@@ -154,3 +155,11 @@ ENDING-14:
   a refused stop stands:
     - [supervisor/durable/requests.py, "if answer is False:", "if False:"]
     - [supervisor/durable/requests.ts, "if (answer === false)", "if (false)"]
+OPERATOR-5:
+  a busy run looks stuck between renewals:
+    - [queries.sql, "<> 'queued' THEN {renewed_at} END", "<> 'queued' THEN {now} END"]
+  a queued run looks stuck:
+    - [queries.sql, "WHEN COALESCE(run.phase, '') <> 'queued' THEN", "ELSE"]
+OPERATOR-9:
+  a child's tokens are counted twice:
+    - [queries.sql, "run.parent IS NOT NULL AND {is_counted_above}", "FALSE"]

@@ -28,6 +28,7 @@ TESTS = (
     "tests/cli/test_fold.py",
     "tests/cli/test_limits_and_terminals.py",
     "tests/cli/test_validate.py",
+    "tests/cli/test_ui.py",
     "tests/agent",
     "tests/ledger/test_connections.py",
     "tests/ledger/test_under_load.py::test_news_needs_no_tick",
@@ -49,6 +50,8 @@ def node_floors() -> list[str]:
     floors = []
     for group in ("dependencies", "peerDependencies", "optionalDependencies"):
         for name, versions in package.get(group, {}).items():
+            if versions == "*":  # So that npm refuses no project for the one that it has.
+                continue
             (lowest,) = _parts(r"(?:\^|>=)([\d.]+)", versions)
             floors.append(f"{name}@{lowest}{'.0' * (2 - lowest.count('.'))}")
     return floors

@@ -95,7 +95,19 @@ ORDER BY run.run_id || '' FOR UPDATE;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.start_token, run.phase
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.start_token, CASE WHEN run.phase = 'queued' THEN 1 END AS is_waiting
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
@@ -1041,14 +1053,36 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -1476,14 +1510,36 @@ FROM signalled;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
   AND sealed_at IS NULL
@@ -1513,7 +1569,18 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -1958,7 +2025,8 @@ FROM signalled;
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, owner,
+  last_active_at, turn
 )
 SELECT run_id, run_key,
   COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
@@ -1973,7 +2041,11 @@ SELECT run_id, run_key,
     WHEN delivers = 1
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
   END,
-  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes, owner,
+  CASE
+    WHEN owner IS NOT NULL
+      THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+  END,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + GREATEST(
@@ -1999,7 +2071,8 @@ FROM (
     CAST(member.value ->> 'behind' AS BIGINT) AS behind,
     CAST(member.value ->> 'token' AS BIGINT) AS token,
     CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
-    member.value ->> 'input' AS input, member.value ->> 'resumes' AS resumes
+    member.value ->> 'input' AS input, member.value ->> 'resumes' AS resumes,
+    member.value ->> 'owner' AS owner
   FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
 ) AS given
 WHERE (
@@ -2087,7 +2160,7 @@ SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = e
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
   keep_events_ms = excluded.keep_events_ms, input = excluded.input, resumes = excluded.resumes,
-  turn = excluded.turn
+  owner = excluded.owner, last_active_at = excluded.last_active_at, turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -3529,7 +3602,11 @@ WHERE run_id = ANY (
 
 -- name: mark_begun
 UPDATE run_terminal_runs
-SET phase = NULL
+SET phase = NULL,
+  last_active_at = CASE
+    WHEN owner IS NOT NULL
+      THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+  END
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND kind IS NULL;
 
@@ -3673,12 +3750,19 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
     CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
   ) + lease_ms;
 
--- name: keep_usage
-INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
-SELECT id, usage, 0, 0, 0
+-- name: keep_vitals
+INSERT INTO run_terminal_runs AS run (
+  run_id, usage, last_active_at, phase, created_at, updated_at, observed
+)
+SELECT id, usage,
+  COALESCE(
+    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+  ) - silent_ms,
+  phase, 0, 0, 0
 FROM (
-  SELECT member.value ->> 'id' AS id, member.value ->> 'usage' AS usage
-  FROM jsonb_array_elements(CAST(:usages AS JSONB)) AS member
+  SELECT member.value ->> 'id' AS id, member.value ->> 'usage' AS usage,
+    CAST(member.value ->> 'silent_ms' AS BIGINT) AS silent_ms, member.value ->> 'phase' AS phase
+  FROM jsonb_array_elements(CAST(:vitals AS JSONB)) AS member
 ) AS given
 WHERE id = ANY (
   ARRAY(
@@ -3716,13 +3800,26 @@ WHERE id = ANY (
   )
 )
 ON CONFLICT (run_id) DO UPDATE
-SET usage = excluded.usage;
+SET usage = COALESCE(excluded.usage, run.usage),
+  last_active_at = COALESCE(excluded.last_active_at, run.last_active_at),
+  phase = CASE WHEN excluded.last_active_at IS NULL THEN run.phase ELSE excluded.phase END;
 
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND kind IS NOT NULL
@@ -5231,10 +5328,21 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -5626,7 +5734,18 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
@@ -5634,10 +5753,21 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -5649,397 +5779,1294 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
 FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
+-- name: owed_since
+SELECT min(run.sealed_at + 0) AS sealed_at
+FROM run_terminal_runs AS run
+WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
+
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.sealed_at IS NULL
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.sealed_at IS NULL
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.parent = :parent
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.parent = :parent
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.code = :code
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.code = :code
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.delivery = 'parked'
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.delivery = 'parked'
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_tags AS given
-CROSS JOIN LATERAL (
-  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE given.name = :tag_name
-  AND given.value = :tag_value
-  AND given.created_at >= CAST(:since AS BIGINT)
-  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_tags AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+  ) AS run
+  WHERE given.name = :tag_name
+    AND given.value = :tag_value
+    AND given.created_at >= CAST(:since AS BIGINT)
+    AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_lease)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.lease_expires_at > -9007199254740991
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_due)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.deliver_at > -9007199254740991
+    AND run.sealed_at IS NOT NULL
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: counts(by_time)
 SELECT run.kind, run.source, count(*) AS runs
@@ -6070,6 +7097,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6122,6 +7198,55 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6174,6 +7299,55 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6228,6 +7402,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6282,6 +7505,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6336,6 +7608,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6395,6 +7716,258 @@ WHERE given.name = :tag_name
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_lease)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.lease_expires_at > -9007199254740991
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_due)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.deliver_at > -9007199254740991
+  AND run.sealed_at IS NOT NULL
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6446,6 +8019,55 @@ WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6473,7 +8095,28 @@ ORDER BY 3 DESC, 1, 2;
 -- name: summary(by_time)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6500,6 +8143,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6529,6 +8204,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6558,6 +8265,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6565,55 +8304,228 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6621,7 +8533,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_key)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6648,6 +8581,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6677,6 +8642,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6706,6 +8703,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6713,54 +8742,227 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6768,7 +8970,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_open_key)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6795,6 +9018,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6824,6 +9079,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6853,6 +9140,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6860,55 +9179,228 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.sealed_at IS NULL
+        )
+        AND run.sealed_at IS NULL
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6916,7 +9408,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parent)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6943,6 +9456,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6972,6 +9517,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7001,6 +9578,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7008,56 +9617,229 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.parent = :parent
+        )
+        AND run.parent = :parent
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7065,7 +9847,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_code)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7092,6 +9895,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7121,6 +9956,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7150,6 +10017,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7157,56 +10056,229 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.code = :code
+        )
+        AND run.code = :code
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7214,7 +10286,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parked)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7241,6 +10334,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7270,6 +10395,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7299,6 +10456,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7306,56 +10495,229 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.delivery = 'parked'
+        )
+        AND run.delivery = 'parked'
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7363,7 +10725,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_tag)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7390,6 +10773,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7419,6 +10834,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7448,6 +10895,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7455,60 +10934,1108 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_tags AS given
-    CROSS JOIN LATERAL (
-      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_tags AS given
+      CROSS JOIN LATERAL (
+        SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE given.name = :tag_name
+        AND given.value = :tag_value
+        AND given.created_at >= CAST(:since AS BIGINT)
+        AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
     ) AS run
-    WHERE given.name = :tag_name
-      AND given.value = :tag_value
-      AND given.created_at >= CAST(:since AS BIGINT)
-      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_lease)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
           COALESCE(run.kind, '')
           WHEN '' THEN 'running'
           WHEN 'ok' THEN 'success'
           WHEN 'failed' THEN 'failure'
           WHEN 'timeout' THEN 'timeout'
           WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
           WHEN run.kind = 'ok' THEN 'completed'
           WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
             THEN 'aborted'
           WHEN run.kind = 'aborted' THEN 'cancelled'
           WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
           WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
-            SELECT 1
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
             FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.lease_expires_at > -9007199254740991
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_due)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.deliver_at > -9007199254740991
+        AND run.sealed_at IS NOT NULL
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7516,7 +12043,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_scan)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7543,6 +12091,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7572,6 +12152,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7601,6 +12213,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7608,53 +12252,226 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7664,8 +12481,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -7683,8 +12512,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -7735,7 +12576,7 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress
+  input, passed_to, requests, progress, owner, phase, last_active_at
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -7758,7 +12599,9 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
   member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
   member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
-  member.value ->> 'progress' AS progress
+  member.value ->> 'progress' AS progress, member.value ->> 'owner' AS owner,
+  member.value ->> 'phase' AS phase,
+  CAST(member.value ->> 'last_active_at' AS BIGINT) AS last_active_at
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -7813,14 +12656,31 @@ FOR UPDATE SKIP LOCKED;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.start_token, run.phase
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.start_token, CASE WHEN run.phase = 'queued' THEN 1 END AS is_waiting
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
@@ -7842,8 +12702,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -7882,8 +12747,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -7907,14 +12777,30 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -7922,14 +12808,30 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
@@ -7975,8 +12877,13 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -8366,14 +13273,30 @@ FROM signalled;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -8381,14 +13304,30 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
@@ -8419,7 +13358,18 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
     member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
@@ -8433,8 +13383,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_key = given.run_key
@@ -8463,8 +13418,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -8488,8 +13448,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -8514,8 +13479,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -8540,8 +13510,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -8565,8 +13540,13 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_id = given.run_id OFFSET 0
@@ -8977,8 +13957,13 @@ WITH selected AS (
             CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
             CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
             CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-            CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-            CAST(NULL AS INTEGER) AS output_is_json
+            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
+            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
+            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
+            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+            CAST(NULL AS TEXT) AS passed_to
           FROM run_terminal_runs
         ) AS run
         WHERE run.run_id = given.run_id OFFSET 0
@@ -8994,8 +13979,13 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -9406,8 +14396,13 @@ WITH selected AS (
             CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
             CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
             CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-            CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-            CAST(NULL AS INTEGER) AS output_is_json
+            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
+            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
+            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
+            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+            CAST(NULL AS TEXT) AS passed_to
           FROM run_terminal_runs
         ) AS run
         WHERE run.run_id = given.run_id OFFSET 0
@@ -9423,8 +14418,13 @@ WITH selected AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -9826,8 +14826,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -9852,8 +14857,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -9879,8 +14889,13 @@ WHERE run_id = ANY (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -9907,8 +14922,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -9920,8 +14940,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -9936,8 +14961,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -9952,8 +14982,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -9978,8 +15013,13 @@ WITH RECURSIVE line (heir, run_id) AS (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run
       WHERE run.run_id = given.run_id OFFSET 0
@@ -9993,8 +15033,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -10009,8 +15054,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -10025,8 +15075,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -10054,8 +15109,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -10070,8 +15130,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run
     WHERE run.passed_to = given.run_id OFFSET 0
@@ -10086,8 +15151,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -10102,8 +15172,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id AND input IS NOT NULL;
@@ -10112,14 +15187,30 @@ WHERE run_id = :run_id AND input IS NOT NULL;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -10240,8 +15331,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.blocker OFFSET 0
@@ -10305,8 +15401,13 @@ WITH selected AS (
               CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
               CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
               CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-              CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-              CAST(NULL AS INTEGER) AS output_is_json
+              CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
+              CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
+              CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
+              CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase,
+              CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+              CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+              CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
             FROM run_terminal_runs
           ) AS run
           WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
@@ -10793,7 +15894,19 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (
     SELECT output
     FROM (
@@ -10808,7 +15921,6 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
     ) AS kept
     WHERE kept.run_id = run.run_id
   ) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -10826,8 +15938,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE deliver_at = COALESCE(
@@ -10986,8 +16103,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -11071,8 +16193,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -11102,8 +16229,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
@@ -11117,8 +16249,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_key = :key AND sealed_at IS NULL
@@ -11129,8 +16266,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_key = :key
@@ -11234,14 +16376,30 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id;
@@ -11250,7 +16408,19 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (
     SELECT output
     FROM (
@@ -11265,7 +16435,6 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
     ) AS kept
     WHERE kept.run_id = run.run_id
   ) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -11282,493 +16451,1630 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: owed_since, revision 0
+SELECT min(run.sealed_at + 0) AS sealed_at
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
 
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
           WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_key), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
           WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_open_key), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.sealed_at IS NULL
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_parent), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.parent = :parent
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_code), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.code = :code
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_parked), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.delivery = 'parked'
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
-
--- name: page(by_tag), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM (
-  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-    0 AS created_at
-  WHERE FALSE
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
+  SELECT run.*
   FROM (
     SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE given.name = :tag_name
-  AND given.value = :tag_value
-  AND given.created_at >= CAST(:since AS BIGINT)
-  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_key), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_open_key), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+    AND run.sealed_at IS NULL
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_parent), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+    AND run.parent = :parent
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_code), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+    AND run.code = :code
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_parked), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+    AND run.delivery = 'parked'
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_tag), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
+      0 AS created_at
+    WHERE FALSE
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
+      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+      FROM run_terminal_runs
+    ) AS run
+    WHERE run.run_id = given.run_id OFFSET 0
+  ) AS run
+  WHERE given.name = :tag_name
+    AND given.value = :tag_value
+    AND given.created_at >= CAST(:since AS BIGINT)
+    AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_lease), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.lease_expires_at > -9007199254740991
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_due), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.deliver_at > -9007199254740991
+    AND run.sealed_at IS NOT NULL
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+        WHERE model.key = :model
+      ) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: counts(by_time), revision 0
 SELECT run.kind, run.source, count(*) AS runs
@@ -11777,8 +18083,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -11807,6 +18118,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11842,8 +18202,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -11871,6 +18236,55 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11906,8 +18320,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -11935,6 +18354,55 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11971,8 +18439,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -12001,6 +18474,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12037,8 +18559,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -12067,6 +18594,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12103,8 +18679,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -12133,6 +18714,55 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12176,8 +18806,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0
@@ -12210,6 +18845,292 @@ WHERE given.name = :tag_name
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_lease), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.lease_expires_at > -9007199254740991
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_due), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.deliver_at > -9007199254740991
+  AND run.sealed_at IS NOT NULL
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12245,8 +19166,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -12273,6 +19199,55 @@ WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+      WHERE model.key = :model
+    ) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= COALESCE(
+        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      )
+        THEN COALESCE(
+          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+        )
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12304,7 +19279,28 @@ ORDER BY 3 DESC, 1, 2;
 -- name: summary(by_time), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12331,6 +19327,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12364,6 +19392,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12397,6 +19457,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12408,67 +19500,266 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12476,7 +19767,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_key), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12503,6 +19815,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12536,6 +19880,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12569,6 +19945,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12580,66 +19988,265 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12647,7 +20254,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_open_key), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12674,6 +20302,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12707,6 +20367,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12740,6 +20432,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12751,67 +20475,266 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.sealed_at IS NULL
+        )
+        AND run.sealed_at IS NULL
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12819,7 +20742,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parent), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12846,6 +20790,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12879,6 +20855,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12912,6 +20920,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12923,68 +20963,267 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.parent = :parent
+        )
+        AND run.parent = :parent
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12992,7 +21231,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_code), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13019,6 +21279,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13052,6 +21344,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13085,6 +21409,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13096,68 +21452,267 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.code = :code
+        )
+        AND run.code = :code
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13165,7 +21720,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parked), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13192,6 +21768,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13225,6 +21833,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13258,6 +21898,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13269,68 +21941,267 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.delivery = 'parked'
+        )
+        AND run.delivery = 'parked'
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13338,7 +22209,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_tag), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13365,6 +22257,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13398,6 +22322,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13431,6 +22387,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13442,78 +22430,1253 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-        0 AS created_at
-      WHERE FALSE
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
       FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-        FROM run_terminal_runs
+        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+          CAST(NULL AS TEXT) AS value, 0 AS created_at
+        WHERE FALSE
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT *
+        FROM (
+          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
+            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
+            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
+            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
+            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
+            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
+            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+            CAST(NULL AS TEXT) AS passed_to
+          FROM run_terminal_runs
+        ) AS run
+        WHERE run.run_id = given.run_id OFFSET 0
       ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
+      WHERE given.name = :tag_name
+        AND given.value = :tag_value
+        AND given.created_at >= CAST(:since AS BIGINT)
+        AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
     ) AS run
-    WHERE given.name = :tag_name
-      AND given.value = :tag_value
-      AND given.created_at >= CAST(:since AS BIGINT)
-      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_lease), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
           COALESCE(run.kind, '')
           WHEN '' THEN 'running'
           WHEN 'ok' THEN 'success'
           WHEN 'failed' THEN 'failure'
           WHEN 'timeout' THEN 'timeout'
           WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
           WHEN run.kind = 'ok' THEN 'completed'
           WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
             THEN 'aborted'
           WHEN run.kind = 'aborted' THEN 'cancelled'
           WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
           WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
           FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
-            SELECT 1
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
             FROM (
               SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
                 CAST(NULL AS TEXT) AS value, 0 AS created_at
               WHERE FALSE
             ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.lease_expires_at > -9007199254740991
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_due), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.deliver_at > -9007199254740991
+        AND run.sealed_at IS NOT NULL
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13521,7 +23684,28 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_scan), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    LEAST(
+      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13548,6 +23732,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13581,6 +23797,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13614,6 +23862,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13625,65 +23905,264 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN LATERAL (
+              SELECT *
+              FROM (
+                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                  CAST(NULL AS TEXT) AS passed_to
+                FROM run_terminal_runs
+              ) AS run
+              WHERE run.run_id = given.run_id OFFSET 0
+            ) AS run
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= COALESCE(
+                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                  )
+                    THEN COALESCE(
+                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                    )
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-            FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
+            WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+              THEN COALESCE(
+                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+              )
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
+              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13693,8 +24172,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -13707,8 +24198,13 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_id = :run_id
@@ -13726,8 +24222,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -13740,8 +24248,13 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_id > :after
@@ -13775,7 +24288,7 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress
+  input, passed_to, requests, progress, owner, phase, last_active_at
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -13798,7 +24311,9 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
   member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
   member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
-  member.value ->> 'progress' AS progress
+  member.value ->> 'progress' AS progress, member.value ->> 'owner' AS owner,
+  member.value ->> 'phase' AS phase,
+  CAST(member.value ->> 'last_active_at' AS BIGINT) AS last_active_at
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
@@ -13828,8 +24343,13 @@ CROSS JOIN LATERAL (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run.run_id = given.run_id OFFSET 0

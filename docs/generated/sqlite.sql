@@ -36,7 +36,19 @@ ORDER BY run.run_id || '';
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.start_token, run.phase
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.start_token, CASE WHEN run.phase = 'queued' THEN 1 END AS is_waiting
 FROM json_each(:run_ids) AS given
 CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value;
 
@@ -1000,14 +1012,36 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -1440,14 +1474,36 @@ WHERE (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
   AND sealed_at IS NULL
@@ -1477,7 +1533,18 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -1926,11 +1993,13 @@ WHERE (
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, owner,
+  last_active_at, turn
 )
 SELECT run_id, run_key, :now, :now, :now, lease_ms, :now + lease_ms, 0, parent, tags, token,
   CASE WHEN delivers = 1 THEN 'owed' END, CASE WHEN delivers = 1 THEN :now END,
-  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes,
+  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes, owner,
+  CASE WHEN owner IS NOT NULL THEN :now END,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + max(
@@ -1959,7 +2028,8 @@ FROM (
     json_extract(member.value, '$.token') AS token,
     json_extract(member.value, '$.keep_events_ms') AS keep_events_ms,
     json_extract(member.value, '$.input') AS input,
-    json_extract(member.value, '$.resumes') AS resumes
+    json_extract(member.value, '$.resumes') AS resumes,
+    json_extract(member.value, '$.owner') AS owner
   FROM json_each(:starts) AS member
 ) AS given
 WHERE (
@@ -2045,7 +2115,7 @@ SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = e
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
   keep_events_ms = excluded.keep_events_ms, input = excluded.input, resumes = excluded.resumes,
-  turn = excluded.turn
+  owner = excluded.owner, last_active_at = excluded.last_active_at, turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
     (
@@ -3527,7 +3597,7 @@ WHERE run_id IN (
 
 -- name: mark_begun
 UPDATE run_terminal_runs
-SET phase = NULL
+SET phase = NULL, last_active_at = CASE WHEN owner IS NOT NULL THEN :now END
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NULL;
 
 -- name: passed_to(listed)
@@ -3640,12 +3710,16 @@ SELECT run_id
 FROM run_terminal_runs
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND lease_expires_at + 0 <> :now + lease_ms;
 
--- name: keep_usage
-INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
-SELECT id, usage, 0, 0, 0
+-- name: keep_vitals
+INSERT INTO run_terminal_runs AS run (
+  run_id, usage, last_active_at, phase, created_at, updated_at, observed
+)
+SELECT id, usage, :now - silent_ms, phase, 0, 0, 0
 FROM (
-  SELECT json_extract(member.value, '$.id') AS id, json_extract(member.value, '$.usage') AS usage
-  FROM json_each(:usages) AS member
+  SELECT json_extract(member.value, '$.id') AS id, json_extract(member.value, '$.usage') AS usage,
+    json_extract(member.value, '$.silent_ms') AS silent_ms,
+    json_extract(member.value, '$.phase') AS phase
+  FROM json_each(:vitals) AS member
 ) AS given
 WHERE id IN (
   SELECT run_id
@@ -3680,13 +3754,26 @@ WHERE id IN (
     )
 )
 ON CONFLICT (run_id) DO UPDATE
-SET usage = excluded.usage;
+SET usage = COALESCE(excluded.usage, run.usage),
+  last_active_at = COALESCE(excluded.last_active_at, run.last_active_at),
+  phase = CASE WHEN excluded.last_active_at IS NULL THEN run.phase ELSE excluded.phase END;
 
 -- name: must_stop
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NOT NULL
 ORDER BY run.run_id || '';
@@ -5218,10 +5305,21 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -5540,7 +5638,18 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id;
 
@@ -5548,10 +5657,21 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -5563,402 +5683,1220 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
 FROM run_terminal_runs AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
 
+-- name: owed_since
+SELECT min(run.sealed_at + 0) AS sealed_at
+FROM run_terminal_runs AS run
+WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
+
 -- name: page(by_time)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_open_key)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.sealed_at IS NULL
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.sealed_at IS NULL
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parent)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.parent = :parent
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.parent = :parent
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_code)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.code = :code
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.code = :code
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parked)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_runs AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.delivery = 'parked'
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.delivery = 'parked'
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_tag)
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
-FROM run_terminal_tags AS given
-CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE given.name = :tag_name
-  AND given.value = :tag_value
-  AND given.created_at >= CAST(:since AS BIGINT)
-  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_tags AS given
+  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE given.name = :tag_name
+    AND given.value = :tag_value
+    AND given.created_at >= CAST(:since AS BIGINT)
+    AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
-        FROM run_terminal_tags AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_lease)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.lease_expires_at > -9007199254740991
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_due)
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM run_terminal_events AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM run_terminal_runs AS run
+  WHERE run.deliver_at > -9007199254740991
+    AND run.sealed_at IS NOT NULL
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: counts(by_time)
 SELECT run.kind, run.source, count(*) AS runs
@@ -5989,6 +6927,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6042,6 +7020,46 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6095,6 +7113,46 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6150,6 +7208,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6205,6 +7303,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6260,6 +7398,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6318,6 +7496,233 @@ WHERE given.name = :tag_name
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT json_extract(member.value, '$.name') AS name,
+          json_extract(member.value, '$.value') AS value
+        FROM json_each(:tags) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_lease)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.lease_expires_at > -9007199254740991
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END IN (SELECT value FROM json_each(:statuses))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END IN (SELECT value FROM json_each(:reasons))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT json_extract(member.value, '$.name') AS name,
+          json_extract(member.value, '$.value') AS value
+        FROM json_each(:tags) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM run_terminal_tags AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_due)
+SELECT run.kind, run.source, count(*) AS runs
+FROM run_terminal_runs AS run
+WHERE run.deliver_at > -9007199254740991
+  AND run.sealed_at IS NOT NULL
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END IN (SELECT value FROM json_each(:statuses))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END IN (SELECT value FROM json_each(:reasons))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6370,6 +7775,46 @@ WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -6398,7 +7843,26 @@ ORDER BY 3 DESC, 1, 2;
 -- name: summary(by_time)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6425,6 +7889,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6454,6 +7950,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6483,6 +8011,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6490,56 +8050,216 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6547,7 +8267,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_key)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6574,6 +8313,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6603,6 +8374,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6632,6 +8435,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6639,55 +8474,215 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6695,7 +8690,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_open_key)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6722,6 +8736,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6751,6 +8797,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6780,6 +8858,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6787,56 +8897,216 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.sealed_at IS NULL
+        )
+        AND run.sealed_at IS NULL
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6844,7 +9114,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parent)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -6871,6 +9160,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -6900,6 +9221,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6929,6 +9282,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -6936,57 +9321,217 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.parent = :parent
+        )
+        AND run.parent = :parent
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -6994,7 +9539,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_code)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7021,6 +9585,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7050,6 +9646,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7079,6 +9707,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7086,57 +9746,217 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.code = :code
+        )
+        AND run.code = :code
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7144,7 +9964,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parked)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7171,6 +10010,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7200,6 +10071,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7229,6 +10132,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7236,57 +10171,217 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.delivery = 'parked'
+        )
+        AND run.delivery = 'parked'
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7294,7 +10389,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_tag)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7321,6 +10435,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7350,6 +10496,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7379,6 +10557,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7386,59 +10596,1066 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_tags AS given
-    CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-    WHERE given.name = :tag_name
-      AND given.value = :tag_value
-      AND given.created_at >= CAST(:since AS BIGINT)
-      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_tags AS given
+      CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+      WHERE given.name = :tag_name
+        AND given.value = :tag_value
+        AND given.created_at >= CAST(:since AS BIGINT)
+        AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_lease)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
           COALESCE(run.kind, '')
           WHEN '' THEN 'running'
           WHEN 'ok' THEN 'success'
           WHEN 'failed' THEN 'failure'
           WHEN 'timeout' THEN 'timeout'
           WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
           WHEN run.kind = 'ok' THEN 'completed'
           WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
             THEN 'aborted'
           WHEN run.kind = 'aborted' THEN 'cancelled'
           WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
           WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
-            SELECT 1
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
             FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.lease_expires_at > -9007199254740991
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_due)
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM run_terminal_tags AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM run_terminal_tags AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.deliver_at > -9007199254740991
+        AND run.sealed_at IS NOT NULL
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7446,7 +11663,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_scan)
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -7473,6 +11709,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -7502,6 +11770,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7531,6 +11831,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -7538,54 +11870,214 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM run_terminal_runs AS run
-    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
             SELECT 1
-            FROM run_terminal_tags AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM run_terminal_tags AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM run_terminal_runs AS run
+      WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM run_terminal_tags AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -7595,8 +12087,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
@@ -7614,8 +12118,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
   FROM run_terminal_runs AS run
   WHERE run_id > :after
@@ -7659,7 +12175,7 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress
+  input, passed_to, requests, progress, owner, phase, last_active_at
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -7688,7 +12204,9 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.input') AS input,
   json_extract(member.value, '$.passed_to') AS passed_to,
   json_extract(member.value, '$.requests') AS requests,
-  json_extract(member.value, '$.progress') AS progress
+  json_extract(member.value, '$.progress') AS progress,
+  json_extract(member.value, '$.owner') AS owner, json_extract(member.value, '$.phase') AS phase,
+  json_extract(member.value, '$.last_active_at') AS last_active_at
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -7743,15 +12261,32 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.start_token, run.phase
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.start_token, CASE WHEN run.phase = 'queued' THEN 1 END AS is_waiting
 FROM json_each(:run_ids) AS given
 CROSS JOIN (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.value;
 
@@ -7772,8 +12307,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.sealed_by = run.observed
@@ -7810,8 +12350,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.sealed_by = run.observed
@@ -7832,14 +12377,30 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
@@ -7847,14 +12408,30 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
@@ -7902,8 +12479,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -7964,8 +12546,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -8306,14 +12893,30 @@ WHERE (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
@@ -8321,14 +12924,30 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_key IN (SELECT value FROM json_each(:keys))
@@ -8359,7 +12978,18 @@ WHERE run_key IN (SELECT value FROM json_each(:keys))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT json_extract(member.value, '$.run_key') AS run_key,
     json_extract(member.value, '$.kind') AS kind, json_extract(member.value, '$.source') AS source,
@@ -8372,8 +13002,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_key = given.run_key
   AND run.sealed_at >= :now - given.age_ms - 1000;
@@ -8393,8 +13028,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -8414,8 +13054,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token
@@ -8436,8 +13081,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -8457,8 +13107,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -8480,8 +13135,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -8532,8 +13192,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND run.sealed_at IS NULL
@@ -8895,8 +13560,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_id = given.run_id
       WHERE run.start_token = given.token
@@ -8908,8 +13578,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -8975,8 +13650,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_id = given.run_id
       WHERE run.start_token = given.token
@@ -8988,8 +13668,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -9351,8 +14036,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_id = given.run_id
       WHERE run.start_token = given.token
@@ -9364,8 +14054,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -9404,8 +14099,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_id = given.run_id
       WHERE run.start_token = given.token
@@ -9417,8 +14117,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -9486,8 +14191,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_id = given.run_id
       WHERE run.start_token = given.token
@@ -9499,8 +14209,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_key = given.run_key
     AND run.sealed_at IS NULL
@@ -9854,8 +14569,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.sealed_at IS NULL
@@ -9876,8 +14596,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token AND TRUE
@@ -9898,8 +14623,13 @@ WHERE run_id IN (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.run_id = given.run_id
   WHERE run.start_token = given.token
@@ -9924,8 +14654,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run ON run.run_id = given.value
   ) AS given
@@ -9934,8 +14669,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
   UNION
@@ -9946,8 +14686,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
 )
@@ -9958,8 +14703,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.input IS NOT NULL
@@ -9980,8 +14730,13 @@ WITH RECURSIVE line (heir, run_id) AS (
         lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
         CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
         CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
       FROM run_terminal_runs
     ) AS run ON run.run_id = given.run_id
     WHERE run.kind IS NULL AND run.phase IS NULL
@@ -9991,8 +14746,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
   UNION
@@ -10003,8 +14763,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
 )
@@ -10015,8 +14780,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.input IS NOT NULL
@@ -10038,8 +14808,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
   UNION
@@ -10050,8 +14825,13 @@ WITH RECURSIVE line (heir, run_id) AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run ON run.passed_to = given.run_id
 )
@@ -10062,8 +14842,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE run.input IS NOT NULL
@@ -10076,8 +14861,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id AND input IS NOT NULL;
@@ -10086,14 +14876,30 @@ WHERE run_id = :run_id AND input IS NOT NULL;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids)) AND kind IS NOT NULL
@@ -10161,8 +14967,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.blocker;
 
@@ -10208,8 +15019,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_key = given.run_key
         AND run.sealed_at IS NULL
@@ -10289,8 +15105,13 @@ FROM (
           sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
           CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
           CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-          CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
         FROM run_terminal_runs
       ) AS run ON run.run_key = given.run_key
         AND run.sealed_at IS NULL
@@ -10712,7 +15533,19 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (
     SELECT output
     FROM (
@@ -10727,7 +15560,6 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
     ) AS kept
     WHERE kept.run_id = run.run_id
   ) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -10745,8 +15577,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE deliver_at = :now + CAST(:claim_ms AS BIGINT)
@@ -10893,8 +15730,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.value
   AND run.sealed_at IS NULL
@@ -10965,8 +15807,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.value
   AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
@@ -10991,8 +15838,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
@@ -11006,8 +15858,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_key = :key AND sealed_at IS NULL
@@ -11018,8 +15875,13 @@ FROM (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_key = :key AND sealed_at >= :now - CAST(:ended_within_ms AS BIGINT)
@@ -11099,14 +15961,30 @@ WHERE run_id IN (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at
 FROM (
   SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id = :run_id;
@@ -11115,7 +15993,19 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.requests,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json, run.requests AS requests,
   (
     SELECT output
     FROM (
@@ -11130,7 +16020,6 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
     ) AS kept
     WHERE kept.run_id = run.run_id
   ) AS is_cut,
-  run.output_is_json,
   CASE
     WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
       THEN (
@@ -11147,496 +16036,1554 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
+
+-- name: owed_since, revision 0
+SELECT min(run.sealed_at + 0) AS sealed_at
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
 
 -- name: page(by_time), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_open_key), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.run_key = CAST(:key AS TEXT)
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.sealed_at IS NULL
-ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.sealed_at IS NULL
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parent), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.parent = :parent
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.parent = :parent
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_code), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.code = :code
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.code = :code
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_parked), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.created_at >= CAST(:since AS BIGINT)
+    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.delivery = 'parked'
-ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+    AND run.delivery = 'parked'
+  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: page(by_tag), revision 0
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
 FROM (
-  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-    0 AS created_at
-  WHERE FALSE
-) AS given
-CROSS JOIN (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-  FROM run_terminal_runs
-) AS run ON run.run_id = given.run_id
-WHERE given.name = :tag_name
-  AND given.value = :tag_value
-  AND given.created_at >= CAST(:since AS BIGINT)
-  AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END IN (SELECT value FROM json_each(:statuses))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END IN (SELECT value FROM json_each(:reasons))
-  )
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT json_extract(member.value, '$.name') AS name,
-          json_extract(member.value, '$.value') AS value
-        FROM json_each(:tags) AS member
-      ) AS wanted
-      WHERE (
+  SELECT run.*
+  FROM (
+    SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
+      0 AS created_at
+    WHERE FALSE
+  ) AS given
+  CROSS JOIN (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run ON run.run_id = given.run_id
+  WHERE given.name = :tag_name
+    AND given.value = :tag_value
+    AND given.created_at >= CAST(:since AS BIGINT)
+    AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
         SELECT 1
         FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
       ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT);
+    )
+  ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_lease), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.lease_expires_at > -9007199254740991
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
+
+-- name: page(by_due), revision 0
+SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
+  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
+  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
+  run.resumes, run.owner,
+  CASE
+    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+    WHEN run.kind IS NOT NULL THEN 'ending'
+    WHEN run.phase IN ('queued', 'paused') THEN run.phase
+    ELSE 'working'
+  END AS phase,
+  CASE
+    WHEN run.sealed_at IS NULL
+      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      THEN run.last_active_at
+  END AS last_active_at,
+  run.output_is_json,
+  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT output
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS output,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN (
+        SELECT is_cut
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
+          WHERE FALSE
+        ) AS kept
+        WHERE kept.run_id = run.run_id
+      )
+  END AS is_cut,
+  CASE
+    WHEN CAST(:with_outcomes AS INTEGER) = 1
+      THEN CASE
+        WHEN run.keep_events_ms IS NOT NULL
+          AND run.sealed_at IS NOT NULL
+          AND run.event_count IS NULL
+          THEN (
+            SELECT group_concat('[' || last_number || ',' || events || ']', ',')
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
+              WHERE FALSE
+            ) AS stored
+            WHERE stored.run_id = run.run_id
+          )
+      END
+  END AS log
+FROM (
+  SELECT run.*
+  FROM (
+    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+    FROM run_terminal_runs
+  ) AS run
+  WHERE run.deliver_at > -9007199254740991
+    AND run.sealed_at IS NOT NULL
+    AND run.created_at + 0 >= CAST(:since AS BIGINT)
+    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+    AND (
+      CAST(:statuses AS TEXT) IS NULL
+      OR CASE
+        COALESCE(run.kind, '')
+        WHEN '' THEN 'running'
+        WHEN 'ok' THEN 'success'
+        WHEN 'failed' THEN 'failure'
+        WHEN 'timeout' THEN 'timeout'
+        WHEN 'aborted' THEN 'cancelled'
+      END IN (SELECT value FROM json_each(:statuses))
+    )
+    AND (
+      CAST(:reasons AS TEXT) IS NULL
+      OR CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END IN (SELECT value FROM json_each(:reasons))
+    )
+    AND (
+      CAST(:endings AS TEXT) IS NULL
+      OR CASE
+        CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+        WHEN 'completed'
+          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        WHEN 'cancelled'
+          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+        WHEN 'failed'
+          THEN CASE
+            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              THEN run.code
+            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+            ELSE 'failed'
+          END
+        WHEN 'aborted' THEN 'aborted'
+        WHEN 'hard_timeout' THEN 'hard_timeout'
+      END IN (SELECT value FROM json_each(:endings))
+    )
+    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+    AND (
+      CAST(:model AS TEXT) IS NULL
+      OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+    )
+    AND (
+      CAST(:silent_ms AS BIGINT) IS NULL
+      OR CASE
+        WHEN run.lease_expires_at <= :now THEN :now
+        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+    )
+    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+    AND (
+      CAST(:tags AS TEXT) IS NULL
+      OR (
+        SELECT 1
+        FROM (
+          SELECT json_extract(member.value, '$.name') AS name,
+            json_extract(member.value, '$.value') AS value
+          FROM json_each(:tags) AS member
+        ) AS wanted
+        WHERE (
+          SELECT 1
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+        ) IS NULL
+        LIMIT 1
+      ) IS NULL
+    )
+  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
+) AS run
+ORDER BY run.created_at DESC, run.run_id DESC;
 
 -- name: counts(by_time), revision 0
 SELECT run.kind, run.source, count(*) AS runs
@@ -11645,8 +17592,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -11675,6 +17627,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11711,8 +17703,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -11740,6 +17737,46 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11776,8 +17813,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
@@ -11805,6 +17847,46 @@ WHERE run.run_key = CAST(:key AS TEXT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11842,8 +17924,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -11872,6 +17959,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11909,8 +18036,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -11939,6 +18071,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -11976,8 +18148,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at >= CAST(:since AS BIGINT)
@@ -12006,6 +18183,46 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12048,8 +18265,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.name = :tag_name
@@ -12080,6 +18302,267 @@ WHERE given.name = :tag_name
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT json_extract(member.value, '$.name') AS name,
+          json_extract(member.value, '$.value') AS value
+        FROM json_each(:tags) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_lease), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.lease_expires_at > -9007199254740991
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END IN (SELECT value FROM json_each(:statuses))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END IN (SELECT value FROM json_each(:reasons))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+  AND (
+    CAST(:tags AS TEXT) IS NULL
+    OR (
+      SELECT 1
+      FROM (
+        SELECT json_extract(member.value, '$.name') AS name,
+          json_extract(member.value, '$.value') AS value
+        FROM json_each(:tags) AS member
+      ) AS wanted
+      WHERE (
+        SELECT 1
+        FROM (
+          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+            CAST(NULL AS TEXT) AS value, 0 AS created_at
+          WHERE FALSE
+        ) AS its
+        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+      ) IS NULL
+      LIMIT 1
+    ) IS NULL
+  )
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2;
+
+-- name: counts(by_due), revision 0
+SELECT run.kind, run.source, count(*) AS runs
+FROM (
+  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
+    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
+  FROM run_terminal_runs
+) AS run
+WHERE run.deliver_at > -9007199254740991
+  AND run.sealed_at IS NOT NULL
+  AND run.created_at + 0 >= CAST(:since AS BIGINT)
+  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+  AND (
+    CAST(:statuses AS TEXT) IS NULL
+    OR CASE
+      COALESCE(run.kind, '')
+      WHEN '' THEN 'running'
+      WHEN 'ok' THEN 'success'
+      WHEN 'failed' THEN 'failure'
+      WHEN 'timeout' THEN 'timeout'
+      WHEN 'aborted' THEN 'cancelled'
+    END IN (SELECT value FROM json_each(:statuses))
+  )
+  AND (
+    CAST(:reasons AS TEXT) IS NULL
+    OR CASE
+      WHEN run.kind = 'ok' THEN 'completed'
+      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+        THEN 'aborted'
+      WHEN run.kind = 'aborted' THEN 'cancelled'
+      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+      WHEN run.kind IS NOT NULL THEN 'failed'
+    END IN (SELECT value FROM json_each(:reasons))
+  )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12116,8 +18599,13 @@ FROM (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run
 WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
@@ -12144,6 +18632,46 @@ WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
       WHEN run.kind IS NOT NULL THEN 'failed'
     END IN (SELECT value FROM json_each(:reasons))
   )
+  AND (
+    CAST(:endings AS TEXT) IS NULL
+    OR CASE
+      CASE
+        WHEN run.kind = 'ok' THEN 'completed'
+        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+          THEN 'aborted'
+        WHEN run.kind = 'aborted' THEN 'cancelled'
+        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+        WHEN run.kind IS NOT NULL THEN 'failed'
+      END
+      WHEN 'completed'
+        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+      WHEN 'cancelled'
+        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+      WHEN 'failed'
+        THEN CASE
+          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            THEN run.code
+          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+          ELSE 'failed'
+        END
+      WHEN 'aborted' THEN 'aborted'
+      WHEN 'hard_timeout' THEN 'hard_timeout'
+    END IN (SELECT value FROM json_each(:endings))
+  )
+  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+  AND (
+    CAST(:model AS TEXT) IS NULL
+    OR (SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model) = 1
+  )
+  AND (
+    CAST(:silent_ms AS BIGINT) IS NULL
+    OR CASE
+      WHEN run.lease_expires_at <= :now THEN :now
+      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+  )
+  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
   AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
   AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
   AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
@@ -12176,7 +18704,26 @@ ORDER BY 3 DESC, 1, 2;
 -- name: summary(by_time), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12203,6 +18750,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12236,6 +18815,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12269,6 +18880,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12280,68 +18923,252 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12349,7 +19176,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_key), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12376,6 +19222,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12409,6 +19287,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12442,6 +19352,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12453,67 +19395,251 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12521,7 +19647,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_open_key), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12548,6 +19693,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12581,6 +19758,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12614,6 +19823,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12625,68 +19866,252 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = CAST(:key AS TEXT)
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.run_key = CAST(:key AS TEXT)
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.sealed_at IS NULL
+        )
+        AND run.sealed_at IS NULL
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12694,7 +20119,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parent), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12721,6 +20165,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12754,6 +20230,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12787,6 +20295,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12798,69 +20338,253 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.parent = :parent
+        )
+        AND run.parent = :parent
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -12868,7 +20592,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_code), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -12895,6 +20638,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -12928,6 +20703,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12961,6 +20768,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -12972,69 +20811,253 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.code = :code
+        )
+        AND run.code = :code
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13042,7 +21065,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_parked), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13069,6 +21111,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13102,6 +21176,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13135,6 +21241,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13146,69 +21284,253 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at >= CAST(:since AS BIGINT)
-      AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at >= CAST(:since AS BIGINT)
+        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
-      AND run.delivery = 'parked'
+        )
+        AND run.delivery = 'parked'
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13216,7 +21538,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_tag), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13243,6 +21584,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13276,6 +21649,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13309,6 +21714,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13320,75 +21757,1202 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-        0 AS created_at
-      WHERE FALSE
-    ) AS given
-    CROSS JOIN (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run ON run.run_id = given.run_id
-    WHERE given.name = :tag_name
-      AND given.value = :tag_value
-      AND given.created_at >= CAST(:since AS BIGINT)
-      AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+          CAST(NULL AS TEXT) AS value, 0 AS created_at
+        WHERE FALSE
+      ) AS given
+      CROSS JOIN (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run ON run.run_id = given.run_id
+      WHERE given.name = :tag_name
+        AND given.value = :tag_value
+        AND given.created_at >= CAST(:since AS BIGINT)
+        AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_lease), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
           COALESCE(run.kind, '')
           WHEN '' THEN 'running'
           WHEN 'ok' THEN 'success'
           WHEN 'failed' THEN 'failure'
           WHEN 'timeout' THEN 'timeout'
           WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
           WHEN run.kind = 'ok' THEN 'completed'
           WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
             THEN 'aborted'
           WHEN run.kind = 'aborted' THEN 'cancelled'
           WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
           WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
           FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
-            SELECT 1
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
             FROM (
               SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
                 CAST(NULL AS TEXT) AS value, 0 AS created_at
               WHERE FALSE
             ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.lease_expires_at > -9007199254740991
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
+  ) AS chosen
+) AS ranked
+GROUP BY by1, by2, by3;
+
+-- name: summary(by_due), revision 0
+SELECT by1, by2, by3, count(*) AS runs,
+  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
+FROM (
+  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
+    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
+  FROM (
+    SELECT CASE
+      CAST(:by1 AS TEXT)
+      WHEN 'status'
+        THEN CASE
+          COALESCE(run.kind, '')
+          WHEN '' THEN 'running'
+          WHEN 'ok' THEN 'success'
+          WHEN 'failed' THEN 'failure'
+          WHEN 'timeout' THEN 'timeout'
+          WHEN 'aborted' THEN 'cancelled'
+        END
+      WHEN 'source' THEN run.source
+      WHEN 'reason'
+        THEN CASE
+          WHEN run.kind = 'ok' THEN 'completed'
+          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+            THEN 'aborted'
+          WHEN run.kind = 'aborted' THEN 'cancelled'
+          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+          WHEN run.kind IS NOT NULL THEN 'failed'
+        END
+      WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+      WHEN 'tag'
+        THEN (
+          SELECT value
+          FROM (
+            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+              CAST(NULL AS TEXT) AS value, 0 AS created_at
+            WHERE FALSE
+          ) AS its
+          WHERE its.run_id = run.run_id AND name = :by1_tag
+        )
+    END AS by1,
+      CASE
+        CAST(:by2 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by2_tag
+          )
+      END AS by2,
+      CASE
+        CAST(:by3 AS TEXT)
+        WHEN 'status'
+          THEN CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END
+        WHEN 'source' THEN run.source
+        WHEN 'reason'
+          THEN CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+        WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
+        WHEN 'tag'
+          THEN (
+            SELECT value
+            FROM (
+              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                CAST(NULL AS TEXT) AS value, 0 AS created_at
+              WHERE FALSE
+            ) AS its
+            WHERE its.run_id = run.run_id AND name = :by3_tag
+          )
+      END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
+      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
+    FROM (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.deliver_at > -9007199254740991
+        AND run.sealed_at IS NOT NULL
+        AND run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
+            SELECT 1
+            FROM (
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
+          ) IS NULL
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13396,7 +22960,26 @@ GROUP BY by1, by2, by3;
 -- name: summary(by_scan), revision 0
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.input_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS input_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.output_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS output_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_read_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_read_tokens,
+  CAST(
+    min(
+      COALESCE(total(json_extract(tokens, '$.cache_write_tokens')), 0), 9007199254740991
+    ) AS BIGINT
+  ) AS cache_write_tokens,
+  CAST(
+    min(COALESCE(total(json_extract(tokens, '$.reasoning_tokens')), 0), 9007199254740991) AS BIGINT
+  ) AS reasoning_tokens
 FROM (
   SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
     row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
@@ -13423,6 +23006,38 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
       WHEN 'code' THEN run.code
+      WHEN 'ending'
+        THEN CASE
+          CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END
+          WHEN 'completed'
+            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          WHEN 'cancelled'
+            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+          WHEN 'failed'
+            THEN CASE
+              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                THEN run.code
+              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+              ELSE 'failed'
+            END
+          WHEN 'aborted' THEN 'aborted'
+          WHEN 'hard_timeout' THEN 'hard_timeout'
+        END
+      WHEN 'detail' THEN run.detail
+      WHEN 'owner' THEN run.owner
+      WHEN 'model' THEN model.key
+      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+      WHEN 'hour'
+        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+      WHEN 'day'
+        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
       WHEN 'tag'
         THEN (
           SELECT value
@@ -13456,6 +23071,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13489,6 +23136,38 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
         WHEN 'code' THEN run.code
+        WHEN 'ending'
+          THEN CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END
+        WHEN 'detail' THEN run.detail
+        WHEN 'owner' THEN run.owner
+        WHEN 'model' THEN model.key
+        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
+        WHEN 'hour'
+          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
+        WHEN 'day'
+          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
         WHEN 'tag'
           THEN (
             SELECT value
@@ -13500,66 +23179,250 @@ FROM (
             WHERE its.run_id = run.run_id AND name = :by3_tag
           )
       END AS by3,
+      CASE
+        WHEN run.usage IS NULL THEN NULL
+        WHEN run.parent IS NOT NULL
+          AND (
+            SELECT 1
+            FROM (SELECT run.parent AS run_id) AS given
+            CROSS JOIN (
+              SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+                sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
+                CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
+                CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+                CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+                CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+                CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+                CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+                CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+                CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
+                CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
+                CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+                CAST(NULL AS TEXT) AS passed_to
+              FROM run_terminal_runs
+            ) AS run ON run.run_id = given.run_id
+            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+              AND (run.created_at + 0, run.run_id) < (
+                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
+              )
+              AND (
+                CAST(:statuses AS TEXT) IS NULL
+                OR CASE
+                  COALESCE(run.kind, '')
+                  WHEN '' THEN 'running'
+                  WHEN 'ok' THEN 'success'
+                  WHEN 'failed' THEN 'failure'
+                  WHEN 'timeout' THEN 'timeout'
+                  WHEN 'aborted' THEN 'cancelled'
+                END IN (SELECT value FROM json_each(:statuses))
+              )
+              AND (
+                CAST(:reasons AS TEXT) IS NULL
+                OR CASE
+                  WHEN run.kind = 'ok' THEN 'completed'
+                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                    THEN 'aborted'
+                  WHEN run.kind = 'aborted' THEN 'cancelled'
+                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                  WHEN run.kind IS NOT NULL THEN 'failed'
+                END IN (SELECT value FROM json_each(:reasons))
+              )
+              AND (
+                CAST(:endings AS TEXT) IS NULL
+                OR CASE
+                  CASE
+                    WHEN run.kind = 'ok' THEN 'completed'
+                    WHEN run.kind = 'aborted'
+                      AND run.source = 'external'
+                      AND run.detail = 'shutdown'
+                      THEN 'aborted'
+                    WHEN run.kind = 'aborted' THEN 'cancelled'
+                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+                    WHEN run.kind IS NOT NULL THEN 'failed'
+                  END
+                  WHEN 'completed'
+                    THEN CASE
+                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                    END
+                  WHEN 'cancelled'
+                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+                  WHEN 'failed'
+                    THEN CASE
+                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                        THEN run.code
+                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                      ELSE 'failed'
+                    END
+                  WHEN 'aborted' THEN 'aborted'
+                  WHEN 'hard_timeout' THEN 'hard_timeout'
+                END IN (SELECT value FROM json_each(:endings))
+              )
+              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+              AND (
+                CAST(:model AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM json_each(run.usage, '$.by_model') AS model
+                  WHERE model.key = :model
+                ) = 1
+              )
+              AND (
+                CAST(:silent_ms AS BIGINT) IS NULL
+                OR CASE
+                  WHEN run.lease_expires_at <= :now THEN :now
+                  WHEN COALESCE(run.phase, '') <> 'queued'
+                    THEN (run.lease_expires_at - run.lease_ms)
+                END - COALESCE(
+                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
+                ) >= :silent_ms
+              )
+              AND (
+                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
+              )
+              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+              AND (
+                CAST(:tags AS TEXT) IS NULL
+                OR (
+                  SELECT 1
+                  FROM (
+                    SELECT json_extract(member.value, '$.name') AS name,
+                      json_extract(member.value, '$.value') AS value
+                    FROM json_each(:tags) AS member
+                  ) AS wanted
+                  WHERE (
+                    SELECT 1
+                    FROM (
+                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                        CAST(NULL AS TEXT) AS value, 0 AS created_at
+                      WHERE FALSE
+                    ) AS its
+                    WHERE its.run_id = run.run_id
+                      AND its.name = wanted.name
+                      AND its.value = wanted.value
+                  ) IS NULL
+                  LIMIT 1
+                ) IS NULL
+              )
+          ) = 1
+          THEN NULL
+        ELSE COALESCE(model.value, run.usage)
+      END AS tokens,
       CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
     FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-        CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-      AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-      AND (
-        CAST(:statuses AS TEXT) IS NULL
-        OR CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END IN (SELECT value FROM json_each(:statuses))
-      )
-      AND (
-        CAST(:reasons AS TEXT) IS NULL
-        OR CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END IN (SELECT value FROM json_each(:reasons))
-      )
-      AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-      AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-      AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-      AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-      AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-      AND (
-        CAST(:tags AS TEXT) IS NULL
-        OR (
-          SELECT 1
-          FROM (
-            SELECT json_extract(member.value, '$.name') AS name,
-              json_extract(member.value, '$.value') AS value
-            FROM json_each(:tags) AS member
-          ) AS wanted
-          WHERE (
+      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
+      FROM (
+        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
+          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
+          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
+          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
+          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
+        FROM run_terminal_runs
+      ) AS run
+      WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
+        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
+        AND (
+          CAST(:statuses AS TEXT) IS NULL
+          OR CASE
+            COALESCE(run.kind, '')
+            WHEN '' THEN 'running'
+            WHEN 'ok' THEN 'success'
+            WHEN 'failed' THEN 'failure'
+            WHEN 'timeout' THEN 'timeout'
+            WHEN 'aborted' THEN 'cancelled'
+          END IN (SELECT value FROM json_each(:statuses))
+        )
+        AND (
+          CAST(:reasons AS TEXT) IS NULL
+          OR CASE
+            WHEN run.kind = 'ok' THEN 'completed'
+            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+              THEN 'aborted'
+            WHEN run.kind = 'aborted' THEN 'cancelled'
+            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+            WHEN run.kind IS NOT NULL THEN 'failed'
+          END IN (SELECT value FROM json_each(:reasons))
+        )
+        AND (
+          CAST(:endings AS TEXT) IS NULL
+          OR CASE
+            CASE
+              WHEN run.kind = 'ok' THEN 'completed'
+              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
+                THEN 'aborted'
+              WHEN run.kind = 'aborted' THEN 'cancelled'
+              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
+              WHEN run.kind IS NOT NULL THEN 'failed'
+            END
+            WHEN 'completed'
+              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            WHEN 'cancelled'
+              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
+            WHEN 'failed'
+              THEN CASE
+                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                  THEN run.code
+                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
+                ELSE 'failed'
+              END
+            WHEN 'aborted' THEN 'aborted'
+            WHEN 'hard_timeout' THEN 'hard_timeout'
+          END IN (SELECT value FROM json_each(:endings))
+        )
+        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
+        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
+        AND (
+          CAST(:model AS TEXT) IS NULL
+          OR (
+            SELECT 1 FROM json_each(run.usage, '$.by_model') AS model WHERE model.key = :model
+          ) = 1
+        )
+        AND (
+          CAST(:silent_ms AS BIGINT) IS NULL
+          OR CASE
+            WHEN run.lease_expires_at <= :now THEN :now
+            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
+          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
+        )
+        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
+        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
+        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
+        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
+        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
+        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
+        AND (
+          CAST(:tags AS TEXT) IS NULL
+          OR (
             SELECT 1
             FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+              SELECT json_extract(member.value, '$.name') AS name,
+                json_extract(member.value, '$.value') AS value
+              FROM json_each(:tags) AS member
+            ) AS wanted
+            WHERE (
+              SELECT 1
+              FROM (
+                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
+                  CAST(NULL AS TEXT) AS value, 0 AS created_at
+                WHERE FALSE
+              ) AS its
+              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
+            ) IS NULL
+            LIMIT 1
           ) IS NULL
-          LIMIT 1
-        ) IS NULL
-      )
+        )
+    ) AS run
+    LEFT JOIN json_each(run.usage_to_split, '$.by_model') AS model ON TRUE
   ) AS chosen
 ) AS ranked
 GROUP BY by1, by2, by3;
@@ -13569,8 +23432,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -13583,8 +23458,13 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_id = :run_id
@@ -13602,8 +23482,20 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms,
-    run.event_count, run.input, run.passed_to, run.requests, run.progress,
+    run.resumes, run.owner,
+    CASE
+      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
+      WHEN run.kind IS NOT NULL THEN 'ending'
+      WHEN run.phase IN ('queued', 'paused') THEN run.phase
+      ELSE 'working'
+    END AS phase,
+    CASE
+      WHEN run.sealed_at IS NULL
+        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        THEN run.last_active_at
+    END AS last_active_at,
+    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
+    run.input, run.passed_to, run.requests, run.progress,
     (
       SELECT 1
       FROM (
@@ -13616,8 +23508,13 @@ WITH run AS (
       lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
       CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
       CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-      CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
+      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
     FROM run_terminal_runs
   ) AS run
   WHERE run_id > :after
@@ -13651,7 +23548,7 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress
+  input, passed_to, requests, progress, owner, phase, last_active_at
 )
 SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.run_key') AS run_key, json_extract(member.value, '$.kind') AS kind,
@@ -13680,7 +23577,9 @@ SELECT json_extract(member.value, '$.run_id') AS run_id,
   json_extract(member.value, '$.input') AS input,
   json_extract(member.value, '$.passed_to') AS passed_to,
   json_extract(member.value, '$.requests') AS requests,
-  json_extract(member.value, '$.progress') AS progress
+  json_extract(member.value, '$.progress') AS progress,
+  json_extract(member.value, '$.owner') AS owner, json_extract(member.value, '$.phase') AS phase,
+  json_extract(member.value, '$.last_active_at') AS last_active_at
 FROM json_each(:runs) AS member;
 INSERT INTO run_terminal_history
 SELECT json_extract(member.value, '$.run_id') AS run_id,
@@ -13711,8 +23610,13 @@ CROSS JOIN (
     lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
     CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
     CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS keep_events_ms,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json
+    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
+    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
+    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
+    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
+    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
+    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
+    CAST(NULL AS TEXT) AS passed_to
   FROM run_terminal_runs
 ) AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token

@@ -5,9 +5,11 @@
 
 import json
 import signal
+import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,7 +26,8 @@ FILES = {
 
 
 class Balancer(ThreadingHTTPServer):
-    def __init__(self, *workers: Worker) -> None:
+    def __init__(self, view: str, *workers: Worker) -> None:
+        self.view = view
         self.workers = workers
         self.killing = threading.Lock()  # Or a double click could restart a worker twice.
         self.serving = workers[-1]
@@ -75,6 +78,10 @@ class Handler(BaseHTTPRequestHandler):
                 name, content_type = FILES[self.path]
                 self.begin(200, content_type)
                 self.wfile.write((HERE / "page" / name).read_bytes())
+            case "GET", ["view"]:
+                self.send_response(303)
+                self.send_header("Location", self.server.view)
+                self.end_headers()
             case "GET", ["workers"]:
                 self.begin(200, "application/json")
                 self.wfile.write(json.dumps(self.server.states()).encode())
@@ -117,9 +124,23 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def web_view(ledger: object) -> Iterator[str]:
+    command = [sys.executable, "-m", "run_terminal", "ui", str(ledger), "--allow-actions"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as view:
+        try:
+            yield view.stdout.readline().split()[1]  # It says "Open" and the link.
+        finally:
+            view.terminate()
+
+
 def main(node_program: str = "node") -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with two_workers(node_program) as (ledger, *workers), Balancer(*workers) as balancer:
+    with (
+        two_workers(node_program) as (ledger, *workers),
+        web_view(ledger) as view,
+        Balancer(view, *workers) as balancer,
+    ):
         print(f"Open http://127.0.0.1:{balancer.server_port}/ and press Ctrl-C here to end.")
         print(f"Until then, you can look inside with: run-terminal runs {ledger}", flush=True)
         balancer.serve_forever()

@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -117,7 +118,7 @@ const server = createServer((request, response) => {
   answer(request)
     .then(({ status, headers, body }) => {
       response.writeHead(status, Object.fromEntries(headers)).flushHeaders();
-      return pipeline(body, response);
+      return pipeline(Readable.fromWeb(body), response); // A reader who leaves ends the read.
     })
     .catch(() => response.destroy());
 }).listen(0, "127.0.0.1");

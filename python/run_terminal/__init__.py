@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from .contract.termination import TerminationReason
     from .ledger.errors import KeyBusyError, LedgerError
     from .ledger.ledger import Ledger
-    from .ledger.model.record import DeliveryState, HistoryEntry, RunRecord
+    from .ledger.model.record import DeliveryState, HistoryEntry, RunPhase, RunRecord
     from .ledger.opening import open_ledger
     from .ledger.ops.deliveries import Delivery
     from .ledger.ops.filters import RunFilters
@@ -90,6 +90,7 @@ __all__ = [
     "RunInterruptedError",
     "RunOptions",
     "RunOutcome",
+    "RunPhase",
     "RunRecord",
     "RunStatus",
     "RunTerminal",
@@ -135,6 +136,7 @@ _LAZY = {
     "Ledger": "ledger.ledger",
     "open_ledger": "ledger.opening",
     "HistoryEntry": "ledger.model.record",
+    "RunPhase": "ledger.model.record",
     "RunRecord": "ledger.model.record",
     "Clock": "supervisor.runtime.clock",
     "KeyBusyError": "ledger.errors",

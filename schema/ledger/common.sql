@@ -26,7 +26,14 @@ run_terminal_outputs
 -- name: record_columns
 run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
 run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent, run.tags,
-run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms, run.resumes
+run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms, run.resumes,
+run.owner, {phase} AS phase,
+CASE WHEN run.sealed_at IS NULL AND {is_time(last_active_at)} THEN run.last_active_at END AS last_active_at
+
+-- name: phase
+-- The column may be stale, since a process that knows nothing of it can signal or seal the run.
+CASE WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL WHEN run.kind IS NOT NULL THEN 'ending'
+  WHEN run.phase IN ('queued', 'paused') THEN run.phase ELSE 'working' END
 
 -- name: select_runs
 SELECT {record_columns} FROM {runs} AS run

@@ -89,7 +89,8 @@ UPDATE run_terminal_runs SET
   claim_token    = CASE WHEN NOT {is_spent} THEN CAST(:token AS TEXT) END,
   attempts       = CASE WHEN {is_spent} THEN attempts ELSE attempts + 1 END
 WHERE run_id {among(due)};
-SELECT {outcome_columns}, run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
+SELECT {outcome_columns(always)}, run.progress,
+  CASE WHEN run.passed_to IS NULL THEN run.input END AS input
 FROM {runs} AS run WHERE {is_claimed} {by_id};
 {set_aside}
 

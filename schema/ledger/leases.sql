@@ -1,7 +1,7 @@
 -- Leases, recovery, and waiting for runs. common.sql explains the notation.
 -- None of these waits for a locked row: it is passed over, and tried again later.
 --
--- sent: renew keep_usage must_stop all_expired signal_and_list(expired_of_listed)
+-- sent: renew keep_vitals must_stop all_expired signal_and_list(expired_of_listed)
 -- sent: look_at_awaited look_ahead mark_awaited signal(expired_ahead)
 
 -- name: renewable
@@ -13,12 +13,18 @@ UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms WHERE run_id {a
 SELECT run_id FROM run_terminal_runs
 WHERE {is_listed} AND lease_expires_at + 0 <> {now} + lease_ms
 
--- name: keep_usage
+-- name: keep_vitals
 -- Every row is there, and locked. This is an update from a set, which SQLite lacks before 3.33.
-INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
-SELECT id, usage, 0, 0, 0 FROM (SELECT {text(id)}, {text(usage)} FROM {each(usages)}) AS given
+INSERT INTO run_terminal_runs AS run (
+  run_id, usage, last_active_at, phase, created_at, updated_at, observed
+)
+SELECT id, usage, {now} - silent_ms, phase, 0, 0, 0
+FROM (SELECT {text(id)}, {text(usage)}, {number(silent_ms)}, {text(phase)} FROM {each(vitals)}) AS given
 WHERE id {among(renewable)}
-ON CONFLICT (run_id) DO UPDATE SET usage = excluded.usage
+ON CONFLICT (run_id) DO UPDATE SET
+  usage          = COALESCE(excluded.usage, run.usage),
+  last_active_at = COALESCE(excluded.last_active_at, run.last_active_at),
+  phase          = CASE WHEN excluded.last_active_at IS NULL THEN run.phase ELSE excluded.phase END
 
 -- name: must_stop
 {select_runs} WHERE {is_listed} AND kind IS NOT NULL {by_id}

@@ -27,6 +27,18 @@ COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS B
 -- name: greatest
 GREATEST
 
+-- name: least
+LEAST
+
+-- name: as_json
+CAST(run.@ AS JSONB)
+
+-- name: models_of
+jsonb_each({as_json(@)} -> 'by_model') AS model
+
+-- name: sum_of
+sum(CAST(tokens ->> '@' AS BIGINT))
+
 -- name: joined
 string_agg
 

@@ -3,7 +3,8 @@
 -- name: runs
 (SELECT {columns_of_revision_0}, {no_text} AS code, {no_text} AS parent,
   {no_text} AS tags, {no_text} AS delivery, {no_text} AS delivery_error,
-  CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn, {nothing_of_revision_2}
+  CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
+  CAST(NULL AS BIGINT) AS deliver_at, {nothing_of_revision_2}
 FROM run_terminal_runs)
 
 -- name: tags

@@ -2,7 +2,7 @@
 
 -- name: runs
 (SELECT {columns_of_revision_0}, code, parent, tags, turn, start_token, is_awaited, delivery,
-  delivery_error, attempts, {nothing_of_revision_2}
+  deliver_at, delivery_error, attempts, {nothing_of_revision_2}
 FROM run_terminal_runs)
 
 -- name: events

@@ -123,4 +123,5 @@ SELECT given.run_id FROM {outputs_that_count}
 UPDATE run_terminal_runs SET output_is_json = 1 WHERE run_id {among(json_that_counts)}
 
 -- name: written
-SELECT {record_columns}, run.start_token, run.phase FROM {listed_runs}
+SELECT {record_columns}, run.start_token, CASE WHEN {is_waiting} THEN 1 END AS is_waiting
+FROM {listed_runs}

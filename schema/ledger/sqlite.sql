@@ -28,6 +28,19 @@ SELECT name FROM pragma_table_info('run_terminal_format')
 -- name: greatest
 max
 
+-- name: least
+min
+
+-- name: as_json
+run.@
+
+-- name: models_of
+json_each(run.@, '$.by_model') AS model
+
+-- name: sum_of
+-- Unlike `sum`, this cannot overflow.
+total(json_extract(tokens, '$.@'))
+
 -- name: joined
 group_concat
 

@@ -39,12 +39,13 @@ SELECT resumes, run_id FROM run_terminal_runs WHERE resumes {in(run_ids)}
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes,
+  owner, last_active_at, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
   parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
   CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
-  input, resumes,
+  input, resumes, owner, CASE WHEN owner IS NOT NULL THEN {now} END,
   -- The clock keeps turns rising when the line has been empty.
   CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
     SELECT {place(other)} FROM run_terminal_runs AS other
@@ -54,7 +55,7 @@ FROM (
   -- `behind` counts the earlier starts of this set that have the same key.
   SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
     {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
-    {number(keep_events_ms)}, {text(input)}, {text(resumes)}
+    {number(keep_events_ms)}, {text(input)}, {text(resumes)}, {text(owner)}
   FROM {each(starts)}
 ) AS given
 WHERE (rejects = 0 OR (
@@ -76,6 +77,8 @@ ON CONFLICT (run_id) DO UPDATE SET
   keep_events_ms   = excluded.keep_events_ms,
   input            = excluded.input,
   resumes          = excluded.resumes,
+  owner            = excluded.owner,
+  last_active_at   = excluded.last_active_at,
   turn             = excluded.turn
 WHERE run.started_at IS NULL AND {is_readable}
 
@@ -161,7 +164,8 @@ SELECT run.run_id FROM {started_by(starts)} AND {@}
 UPDATE run_terminal_runs SET phase = 'queued' WHERE run_id {among(waiting_runs(@))}
 
 -- name: mark_begun
-UPDATE run_terminal_runs SET phase = NULL WHERE {is_listed} AND kind IS NULL
+UPDATE run_terminal_runs SET phase = NULL, last_active_at = CASE WHEN owner IS NOT NULL THEN {now} END
+WHERE {is_listed} AND kind IS NULL
 
 -- name: holders
 SELECT run_key, run_id FROM run_terminal_runs AS run

@@ -99,8 +99,6 @@ UPDATE run_terminal_format SET revision = 1
 ALTER TABLE run_terminal_runs ADD COLUMN keep_events_ms BIGINT; -- while it has a stored log
 ALTER TABLE run_terminal_runs ADD COLUMN event_count INTEGER;   -- numbers the end without the log
 ALTER TABLE run_terminal_runs ADD COLUMN output_is_json INTEGER;
-
--- Reserved, so that what is planned for them needs no further migration.
 ALTER TABLE run_terminal_runs ADD COLUMN owner TEXT;
 ALTER TABLE run_terminal_runs ADD COLUMN phase TEXT;
 ALTER TABLE run_terminal_runs ADD COLUMN usage TEXT;

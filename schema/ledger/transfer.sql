@@ -54,7 +54,7 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms,
-  resumes, input, passed_to, requests, progress
+  resumes, input, passed_to, requests, progress, owner, phase, last_active_at
 )
 SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
   {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
@@ -63,7 +63,7 @@ SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(deta
   {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
   {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}, {text(usage)},
   {number(retry_after_ms)}, {text(resumes)}, {text(input)}, {text(passed_to)}, {text(requests)},
-  {text(progress)}
+  {text(progress)}, {text(owner)}, {text(phase)}, {number(last_active_at)}
 FROM {each(runs)};
 INSERT INTO run_terminal_history
 SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from run_terminal.cli.iso_time import read_time
+from run_terminal.files.iso_time import read_time
 
 BUDGET = {"run_id": "7", "kind": "timeout", "source": "run_budget", "at": "2026-03-01T09:30:00Z"}
 STOP = {"run_id": "7", "kind": "aborted", "source": "external", "at": "2026-03-01T09:30:01Z"}

@@ -1,13 +1,16 @@
 """The commands with which an operator asks what happened, and mends deliveries."""
 
 import json
+import shlex
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from run_terminal import RunTerminal, open_ledger
+from run_terminal import RunTerminal, Supervisor, open_ledger
 from tests.support.sql import run_sql
+from tests.support.waiting import until
 
 COMPLETED, FAILED = RunTerminal("ok", "completion"), RunTerminal("failed", "provider", "slow down")
 
@@ -61,7 +64,7 @@ def test_durations_and_groups(cli, filled):
         "MODEL  CODE  RUNS  MEDIAN  P95",
         "small  -     2     1.5s    1.5s",
     ]
-    assert "or tag:NAME" in cli("runs", filled, "--by", "model").stderr
+    assert "or tag:NAME" in cli("runs", filled, "--by", "colour").stderr
     assert "NAME=VALUE" in cli("runs", filled, "--tag", "model").stderr
 
 
@@ -130,3 +133,51 @@ def test_the_row_after_a_crashs_padding_is_read(cli, tmp_path):
     done = cli("fold", "log.jsonl", "--json")
     assert ([each["run_id"] for each in rows(done)], done.returncode) == (["a", "b"], 1)
     assert "log.jsonl:2: NUL bytes" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("--ending idle_timeout --ending stopped", "a b"),
+        ("--detail 'slow down'", "a1"),
+        ("--before b --limit 1", "a1"),
+        ("--unstarted", ""),
+    ],
+)
+def test_endings_and_pages(cli, filled, flags, expected):
+    done = cli("runs", filled, "--json", *shlex.split(flags))
+    assert (done.returncode, [row["run_id"] for row in rows(done)]) == (0, expected.split())
+
+
+def test_a_listing_brings_outputs_along(cli, filled):
+    outputs = [row.get("output") for row in rows(cli("runs", filled, "--json", "--with-output"))]
+    assert outputs == [None, None, None, "one\r\n\ttwo\x1b[2J\rthree\n"]
+    assert "one\\r\\n\\ttwo\\u001b" in cli("runs", filled, "--with-output").stdout
+
+
+def test_what_is_stuck_and_what_it_cost(cli, ledger, target):
+    def stall(run):
+        run.add_usage("small", input_tokens=1200, output_tokens=3)
+        may_end.wait()
+
+    may_end, supervisor = threading.Event(), Supervisor(ledger, name="web-1", lease=6)
+    ledger.start("of an older release", lease=600)
+    supervisor.submit_sync(stall, run_id="stalled")
+    try:
+        until(lambda: ledger.runs(silent_for=1))
+        table = [
+            line.split() for line in cli("now", target, "--stuck-after", "1s").stdout.splitlines()
+        ]
+        silent = rows(cli("runs", target, "--json", "--silent-for", "1", "--owner", "web-1"))
+    finally:
+        may_end.set()
+        supervisor.drain_sync(600)
+    assert (table[1][:4], table[1][-1], table[2][0]) == (
+        ["stalled", "-", "web-1", "working"],
+        "stuck",
+        "of",
+    )
+    assert [row["run_id"] for row in silent] == ["stalled"]
+    cost = cli("runs", target, "--by", "model", "--model", "small").stdout.splitlines()
+    assert cost[0].endswith("TOKENS IN  TOKENS OUT") and cost[1].split()[-2:] == ["1,200", "3"]
+    assert "owner      web-1" in cli("show", target, "stalled").stdout

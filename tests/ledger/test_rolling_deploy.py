@@ -159,7 +159,7 @@ def test_the_first_releases_adapter_fails_only_a_corrected_result(old_adapter):
     """Its `recover` gave up at an unreadable row, and so left the healthy runs open."""
 
     def applies(case):
-        return old_adapter.supports(case.area) and not case.id.startswith("storage/revision-")
+        return old_adapter.supports(case.area) and not case.needs
 
     surprises = {
         verdict.case.id: verdict.status

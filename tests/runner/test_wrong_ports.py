@@ -102,7 +102,7 @@ def test_the_small_port_passes_when_it_makes_no_mistake(server_url):
         verdicts = [judge(adapter, case, server_url) for case in CASES if case.id.startswith(areas)]
     assert len(verdicts) > 15
     # It lists only `ledger`, so nothing of a later revision is asked of it.
-    due = ["unsupported" if "/revision-" in each.case.id else "passed" for each in verdicts]
+    due = ["unsupported" if each.case.needs else "passed" for each in verdicts]
     assert [
         v.explain() for v, status in zip(verdicts, due, strict=True) if v.status != status
     ] == []

@@ -103,7 +103,7 @@ function check(before, seen, { type }, after, effects) {
     now.answered = true;
   }
   if (did("Answer")) {
-    const { retryable, terminal, output, code } = outcomeOf(after, "a", () => "emitted");
+    const { retryable, terminal, output, code } = outcomeOf(after, { runId: "a" }, () => "emitted");
     assert(!(now.promised && retryable), "7");
     const own = ["its result", after.requests ? "input_required" : "its code"];
     const signalled = ["emitted", terminal.detail?.includes("tokens") ? "token_budget" : undefined];

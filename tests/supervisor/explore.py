@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from itertools import product
 from math import inf
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from run_terminal import LedgerError, RunTerminal, merge_run_terminal
@@ -24,6 +25,7 @@ LOST = RunTerminal("timeout", "idle", "owner lost")
 DONE = on.WorkEnded(RunTerminal("ok", "completion"), "its result", "its code")
 FAULT = LedgerError("unreachable", "down")
 TOO_MANY = Usage({"m": Tokens(2)})
+NAMED = SimpleNamespace(run_id="a", key=None, tags={})
 DEADLINES = ("budget_at", "idle_at", "lease_at", "phase_ends_at")
 moves = set()
 
@@ -116,7 +118,7 @@ def check(before, seen, trigger, after, effects):
         assert not (now["promised"] and do.Refuse in did), "7"
         now["answered"] = True
     if do.Answer in did:
-        outcome = outcome_of(after, "a", lambda: "emitted", None)
+        outcome = outcome_of(after, NAMED, lambda: "emitted", None, 0)
         assert not (now["promised"] and outcome.retryable), "7"
         own = ("its result", "input_required" if after.requests else "its code")
         signalled = (

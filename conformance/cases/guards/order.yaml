@@ -110,6 +110,10 @@ cases:
                  {do: begin, call: 1}, {do: text, call: 1, text: Hello}, {do: finish, call: 1, text: stop}, {do: end, call: 1}]
         expect: {events: [{text: Hel}, {type: retract, message: 1}, {text: Hello, message: 2}]}
       - input:
+          steps: [{do: begin, call: 0}, {do: text, call: 0, text: Hel}, {do: end, call: 0}, {do: reject},
+                 {do: begin, call: 1}, {do: text, call: 1, text: Hello}]
+        expect: {events: [{text: Hel}, {type: retract, message: 1}, {text: Hello, message: 2}]}
+      - input:
           steps: [{do: begin, call: 0, place: [5]}, {do: text, call: 0, text: Hel}, {do: end, call: 0},
                  {do: follow_again},
                  {do: begin, call: 1, place: [1]}, {do: text, call: 1, text: Hello}, {do: finish, call: 1, text: stop}, {do: end, call: 1}]

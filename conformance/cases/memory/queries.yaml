@@ -61,4 +61,4 @@ cases:
           - {status: failure, source: provider, reason: failed, runs: 5}
           - {status: running, source: null, reason: null, runs: 1}
           - {status: success, source: completion, reason: completed, runs: 1}
-      - {do: summary, by: model, refuse: {code: unknown_by, field: by}}
+      - {do: summary, by: colour, refuse: {code: unknown_by, field: by}}

@@ -8,13 +8,15 @@ from importlib.util import find_spec
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .. import Delivery, Ledger, RunEvent, RunTerminal, Usage, open_ledger
+from .. import Delivery, Ledger, RunEvent, RunOutcome, RunTerminal, Usage, open_ledger
 from ..contract.outcome import read_retry_after
+from ..contract.times import format_time
 from .serve import answer
 
 AREAS = ["ledger", "memory", "deliveries"]
 
 _FILTERS = ("status", "key", "sealed", "reason", "code", "tags", "parent", "delivery")
+_FILTERS_OF_OPERATORS = ("ending", "detail", "owner", "model", "started")
 # A case cannot know a claim's token, so it names the claim by its run and its attempt.
 _claims: WeakKeyDictionary[Ledger, dict[tuple[str, int], Delivery]] = WeakKeyDictionary()
 
@@ -82,11 +84,30 @@ def _start(ledger: Ledger, step: Any) -> object:
     return ledger.start(step["run_id"], lease=lease, keep_events=keep, **options)
 
 
-def _filters(step: Any) -> dict[str, Any]:
-    times = _given(step, "since", "until")
-    return _given(step, *_FILTERS) | {
-        name: datetime.fromisoformat(at) for name, at in times.items()
+def _filters(ledger: Ledger, step: Any) -> dict[str, Any]:
+    filters = _given(step, *_FILTERS, *_FILTERS_OF_OPERATORS)
+    filters |= {
+        name: datetime.fromisoformat(at) for name, at in _given(step, "since", "until").items()
     }
+    if "silent_for_ms" in step:
+        filters["silent_for"] = step["silent_for_ms"] / 1000
+    return filters | {"before": ledger.get(step["before_run"]) if "before_run" in step else None}
+
+
+def describe_for_the_host(outcome: RunOutcome) -> dict[str, Any]:
+    return {name: getattr(outcome, name) for name in ("run_id", "key", "tags", "duration_ms")}
+
+
+def _runs(ledger: Ledger, step: Any) -> object:
+    records = ledger.runs(**_given(step, "limit", "with_outcomes"), **_filters(ledger, step))
+    if not step.get("with_outcomes"):
+        return records
+    return [
+        each.to_dict()
+        | {"ending": each.ending}
+        | {"outcome": each.outcome and each.outcome.to_dict() | describe_for_the_host(each.outcome)}
+        for each in records
+    ]
 
 
 def _claim(ledger: Ledger, step: Any) -> object:
@@ -136,8 +157,9 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     ),
     "events": lambda ledger, step: ledger.events(step["run_id"], step.get("after", 0)),
     "expire_events": lambda ledger, _: ledger.expire_events(),
-    "runs": lambda ledger, step: ledger.runs(limit=step.get("limit"), **_filters(step)),
-    "summary": lambda ledger, step: ledger.summary(step["by"], **_filters(step)),
+    "runs": _runs,
+    "summary": lambda ledger, step: ledger.summary(step["by"], **_filters(ledger, step)),
+    "owed_since": lambda ledger, _: (at := ledger.owed_since()) and format_time(at),
     "claim": _claim,
     "acknowledge": _settle,
     "postpone": _settle,

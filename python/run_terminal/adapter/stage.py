@@ -19,7 +19,7 @@ from .. import (
     UnrecordedOutcomeError,
 )
 from .contract import NO_ENDING, describe_ending
-from .ledger import describe_delivery, run_step
+from .ledger import describe_delivery, describe_for_the_host, run_step
 from .outage import FaultyLedger
 from .puppet import Puppet, read_verdict
 from .serve import answer
@@ -45,7 +45,7 @@ class Stage:
         self._consumers: list[object] = []
         self._attachments: list[dict[str, Any]] = []
         self._answers: list[object] = []
-        self._announced: list[str] = []
+        self._announced: list[RunOutcome] = []
         self._has_warned = False
         self._tasks: list[asyncio.Task[None]] = []
         _LOGGER.addFilter(self._note_warning)
@@ -57,7 +57,8 @@ class Stage:
             keep_events=given.get("keep_events_ms"),
             recover_every=given.get("recover_every_ms"),
             strict=given.get("strict", False),
-            on_end=lambda outcome: self._announced.append(str(outcome.run_id)),
+            on_end=self._announced.append,
+            name=given.get("name"),
             clock=clock,
             **{name: given["ledger"][key] for name, key in _SETTINGS.items() if ledger},
         )
@@ -106,7 +107,12 @@ class Stage:
             "consumers": list(self._consumers),
             "attachments": [each | {"events": list(each["events"])} for each in self._attachments],
             "answers": list(self._answers),
-            "announced": sorted(self._announced),
+            "announced": sorted(str(each.run_id) for each in self._announced),
+            "ended": [
+                # A virtual second is a millisecond.
+                describe_for_the_host(each) | {"duration_ms": (each.duration_ms or 0) // 1000}
+                for each in sorted(self._announced, key=lambda each: str(each.run_id))
+            ],
             "open": self._supervisor.open_runs,
             "warned": self._has_warned,
         }

@@ -11,8 +11,10 @@ from .virtual_time import VirtualLoop
 AREAS = [
     *("supervisor", "endings", "live_runs", "children", "busy_keys"),
     *("load", "shared_runs", "outages", "bounds", "events", "stored_events", "usage", "turns"),
+    "operators",
 ]
 
+_VITALS = ("owner", "phase", "last_active_at")
 _SUPERVISOR_KEYS = (
     *("reason", "output", "error", "terminal", "raised"),
     *("began_at", "interrupted_at", "ended_at", "stored", "sealed"),
@@ -41,6 +43,20 @@ def _events(given: Any) -> Any:
 
 
 def _turns(given: Any) -> Any:
+    report = _operators(given)
+    del report["ended"]
+    return report | {"answers": _without_vitals(report["answers"])}
+
+
+def _without_vitals(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_without_vitals, value))
+    if isinstance(value, dict):
+        return {key: item for key, item in value.items() if key not in _VITALS}
+    return value
+
+
+def _operators(given: Any) -> Any:
     loop = VirtualLoop()
     with (
         open_ledger(given.get("target", ":memory:"), durable=False, clock=lambda: int(loop.now))
@@ -67,4 +83,10 @@ async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
         await stage.strike()
 
 
-OPERATIONS = {"supervisor": _supervisor, "live": _live, "events": _events, "turns": _turns}
+OPERATIONS = {
+    "supervisor": _supervisor,
+    "live": _live,
+    "events": _events,
+    "turns": _turns,
+    "operators": _operators,
+}

@@ -11,7 +11,7 @@ from ..contract.errors import ContractError
 from ..files.limits import InputError
 from ..ledger.errors import LedgerError
 from ..ledger.stores.target import masked
-from . import browse, conform, deliveries, fold, operate, transfer, validate, wait
+from . import browse, conform, deliveries, fold, operate, show, transfer, ui, validate, wait
 from .output import UNUSABLE, complain
 
 
@@ -21,7 +21,9 @@ from .output import UNUSABLE, complain
         validate.validate,
         conform.conform,
         browse.runs,
-        browse.show,
+        browse.now,
+        show.show,
+        ui.ui,
         wait.wait,
         wait.tail,
         operate.stop,

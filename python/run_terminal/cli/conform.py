@@ -22,7 +22,8 @@ from ..contract.redact import redact
 from ..contract.text import quote
 from ..files.limits import InputError
 from ..files.schemas import did_you_mean, listed
-from .output import FAULTS_FOUND, complain, counted
+from ..views.runs import counted
+from .output import FAULTS_FOUND, complain
 from .progress import track
 
 _TYPED = click.core.ParameterSource.COMMANDLINE

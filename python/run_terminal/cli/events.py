@@ -3,9 +3,9 @@
 import sys
 
 from ..contract.event import RunEvent
-from ..contract.json_value import json_text
 from ..contract.text import with_whole_pairs
 from ..files.display import harmless
+from ..views.events import content, heading
 from .output import say
 
 _MARGINS = {"text": "│ ", "reasoning": "┊ "}
@@ -28,8 +28,8 @@ class EventPrinter:
             if "\ud800" <= text[-1] < "\udc00":
                 text, self._half = text[:-1], text[-1]
             self._write(text, _MARGINS[event.type])
-        elif line := _describe(event):
-            say(line)
+        elif event.type not in (*_MARGINS, "end"):
+            say(f"{heading(event)} {_brief(content(event) or '')}".removesuffix(" "))
         sys.stdout.flush()
 
     def end_line(self) -> None:
@@ -46,23 +46,5 @@ class EventPrinter:
                 self._is_in_a_line = not ending
 
 
-def _describe(event: RunEvent) -> str | None:
-    match event.type:
-        case "tool_call":
-            return f"tool call {event.id}: {event.name} {_brief(event.input)}"
-        case "tool_result" if event.error is not None:
-            return f"tool error {event.id}: {_brief(event.error)}"
-        case "tool_result":
-            return f"tool result {event.id}: {_brief(event.output)}"
-        case "retract":
-            return f"message {event.message} is retracted"
-        case "data":
-            return f"data {event.name}: {_brief(event.value)}"
-        case "child":
-            return f"child {event.id} began"
-    return None
-
-
-def _brief(value: object) -> str:
-    text = json_text(value)
+def _brief(text: str) -> str:
     return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}…"

@@ -11,9 +11,10 @@ from ..contract.merge import merge_run_terminal
 from ..contract.resolve import Observation, sort_key
 from ..contract.terminal import RunTerminal, collapse
 from ..files.rows import display_name, read_rows
-from . import explain
+from ..views import explain
+from ..views.runs import counted
 from .log_rows import read_log_row
-from .output import FAULTS_FOUND, complain, counted, json_option, say, say_json, say_table
+from .output import FAULTS_FOUND, complain, json_option, say, say_json, say_table
 from .progress import track
 
 Signals = dict[str, list[Observation]]

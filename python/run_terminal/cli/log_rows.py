@@ -4,9 +4,9 @@ from ..contract.errors import ContractError
 from ..contract.resolve import Observation
 from ..contract.terminal import RunTerminal
 from ..contract.text import quote
+from ..files.iso_time import read_time
 from ..files.limits import Unreadable
 from ..files.schemas import Fault, explain
-from .iso_time import read_time
 
 _FIELDS = ("run_id", "kind", "source", "detail", "at")
 _LARGEST_EXACT_FLOAT = 2**53

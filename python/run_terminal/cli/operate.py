@@ -9,8 +9,9 @@ from ..contract.text import quote
 from ..ledger.errors import LedgerError
 from ..ledger.model.signals import stop_signal
 from ..ledger.opening import open_ledger
-from .iso_time import TIME_OR_AGE
-from .output import FAULTS_FOUND, complain, counted, json_option, say, say_json
+from ..views.runs import counted
+from .option_types import TIME_OR_AGE
+from .output import FAULTS_FOUND, complain, json_option, say, say_json
 from .run_tables import say_runs
 
 

@@ -55,7 +55,3 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         )
         hide_progress(sys.stdout)
         print("  ".join(padded).rstrip(" "))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,28 +1,32 @@
-"""Runs as the commands show them: in a table, and as a tree."""
+"""Runs as the commands show them in a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import Any
 
+from ..contract.outcome import RunOutcome
 from ..contract.times import format_time
-from ..ledger.ledger import Ledger
 from ..ledger.model.record import RunRecord
-from . import explain
+from ..views import explain
+from ..views.runs import duration
 from .output import say_json, say_table
 
-_DEEPEST_INDENT = 40
+_HEADER = ("RUN", "KEY", "STATUS", "TERMINAL", "SEALED", "CREATED", "TOOK", "CODE", "DETAIL")
 
 
-def say_runs(records: Iterable[RunRecord], as_json: bool) -> None:
+def say_runs(records: Iterable[RunRecord], as_json: bool, with_output: bool = False) -> None:
     if as_json:
-        say_json(record.to_dict() for record in records)
+        say_json(record.to_dict() | output_keys(record.outcome) for record in records)
+    elif with_output:
+        say_table((*_HEADER, "OUTPUT"), ([*_cells(each), _output(each)] for each in records))
     else:
-        header = ("RUN", "KEY", "STATUS", "TERMINAL", "SEALED", "CREATED", "TOOK", "CODE", "DETAIL")
-        say_table(header, map(_cells, records))
+        say_table(_HEADER, map(_cells, records))
 
 
-def duration(milliseconds: int | None) -> str | None:
-    if milliseconds is None:
-        return None
-    return f"{milliseconds}ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f}s"
+def output_keys(outcome: RunOutcome | None) -> dict[str, Any]:
+    """As an export has them."""
+    row = outcome.to_dict() if outcome else {}
+    names = ("output", "output_cut", "output_json")
+    return {name: row[name] for name in names if row.get(name) is not None}
 
 
 def ending(record: RunRecord) -> str:
@@ -30,21 +34,8 @@ def ending(record: RunRecord) -> str:
     return f"{record.status or 'running'}{terminal}"
 
 
-def descendants(ledger: Ledger, root: str) -> Iterator[tuple[str, RunRecord]]:
-    """Depth first, each with the lines that lead to it. Stored parents may form a circle."""
-    seen = {root}
-    waiting: list[tuple[str, bool, RunRecord]] = []
-
-    def visit(run_id: str, indent: str) -> None:
-        children = [each for each in ledger.runs(parent=run_id) if each.run_id not in seen]
-        seen.update(each.run_id for each in children)
-        waiting.extend((indent, each is children[-1], each) for each in reversed(children))
-
-    visit(root, "")
-    while waiting:
-        indent, is_last, record = waiting.pop()
-        yield indent + ("└─ " if is_last else "├─ "), record
-        visit(record.run_id, (indent + ("   " if is_last else "│  "))[: 3 * _DEEPEST_INDENT])
+def _output(record: RunRecord) -> str | None:
+    return output_keys(record.outcome).get("output")
 
 
 def _cells(record: RunRecord) -> list[object]:

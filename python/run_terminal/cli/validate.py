@@ -16,7 +16,8 @@ from ..files.schemas import Fault
 from ..ledger.errors import LedgerError
 from ..ledger.opening import open_ledger
 from ..ledger.stores import target as ledger_target
-from .output import FAULTS_FOUND, UNUSABLE, complain, counted, json_option, say, say_json
+from ..views.runs import counted
+from .output import FAULTS_FOUND, UNUSABLE, complain, json_option, say, say_json
 from .progress import track
 from .row_checks import READERS, FieldCheck, FieldHint, check_row
 from .user_table import read_column

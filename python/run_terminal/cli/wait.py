@@ -12,9 +12,9 @@ from ..contract.text import quote
 from ..files.limits import InputError
 from ..ledger.ledger import Ledger
 from ..ledger.opening import open_ledger
-from .browse import find_run
 from .events import EventPrinter
 from .output import complain, json_option, say, say_json, say_text
+from .show import find_run
 
 _STATUS_OF_REASON = {"completed": 0, "failed": 1, "cancelled": 3, "aborted": 4, "hard_timeout": 5}
 _NOT_IN_TIME = 124  # As timeout(1) has it.

@@ -143,12 +143,31 @@ def _turn(random: Random) -> Action:
     return random.choice(actions) | {"run_id": run_id}
 
 
+def _looking(random: Random) -> Action:
+    steps: list[Action] = [
+        {"do": "runs", "with_outcomes": True},
+        {"do": "runs", "silent_for_ms": 5 + 10 * random.randrange(6)},
+        {"do": "summary", "by": ["ending", random.choice(["model", "owner"])]},
+    ]
+    actions: list[Action] = [
+        *({"do": "elsewhere", "step": step} for step in steps),
+        {"do": random.choice(["touch", "pause", "resume"]), "run_id": random.choice("ab")},
+    ]
+    return random.choice(actions)
+
+
+def _with_a_name(random: Random) -> dict[str, Any]:
+    return _timeline([_looking, _looking, _spending, _busy_key], random) | {"name": "w1"}
+
+
 def _end_any(random: Random) -> Action:
     return {"do": random.choice(["return", "return", "stop"]), "run_id": random.choice(_RUNS)}
 
 
 def _timeline(special: list[Callable[[Random], Action]], random: Random) -> dict[str, Any]:
-    with_ledger = random.random() < 0.5 or bool({_shared, _stall, _outage}.intersection(special))
+    with_ledger = random.random() < 0.5 or bool(
+        {_shared, _stall, _outage, _looking}.intersection(special)
+    )
     makers = special * 2
     makers.append(partial(any_action, with_ledger=with_ledger))
     times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
@@ -172,4 +191,5 @@ LIVE = [
     Source("events", "stored_events", "LOG-6 LOG-8", _with_stored_events),
     Source("events", "usage", "USAGE-2 USAGE-3", partial(_timeline, [_spending, _spending])),
     Source("turns", "turns", "TURN-1 TURN-3 TURN-5", partial(_timeline, [_turn, _turn, _turn])),
+    Source("operators", "operators", "OPERATOR-2 OPERATOR-3 OPERATOR-5", _with_a_name),
 ]

@@ -30,9 +30,13 @@ SHUTDOWN = RunTerminal("aborted", "external", "shutdown")
 _RETRYABLE_CODES = ("provider_error", "rate_limited", "empty_reply")
 
 
-class _HoldsException:
-    # A slot, and no field: `asdict`, `pickle` and web frameworks serialize a dataclass's fields.
-    __slots__ = ("_exception",)
+class _ForTheHost:
+    # Slots, and no fields: `asdict` and web frameworks send a dataclass's fields to clients.
+    __slots__ = ("_exception", "duration_ms", "key", "tags")
+
+    key: str | None
+    tags: Mapping[str, str]
+    duration_ms: int | None
 
     @property
     def exception(self) -> BaseException | None:
@@ -41,7 +45,7 @@ class _HoldsException:
 
 
 @dataclass(frozen=True, slots=True, init=False)
-class RunOutcome(_HoldsException):
+class RunOutcome(_ForTheHost):
     """Why a run ended, its full or partial output, and its error with secrets masked."""
 
     reason: TerminalReason
@@ -72,6 +76,9 @@ class RunOutcome(_HoldsException):
         usage: Usage = NO_USAGE,
         retry_after: float | None = None,
         requests: Sequence[Request] = (),
+        key: str | None = None,
+        tags: Mapping[str, str] | None = None,
+        duration_ms: int | None = None,
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -87,10 +94,15 @@ class RunOutcome(_HoldsException):
         put(self, "retry_after", check_retry_after(retry_after))
         put(self, "requests", check_requests(requests))
         put(self, "_exception", exception)
+        put(self, "key", key)
+        put(self, "tags", dict(tags or {}))
+        put(self, "duration_ms", duration_ms)
 
-    def __setstate__(self, fields: list[Any]) -> None:
-        names = RunOutcome.__dataclass_fields__  # An older pickle has fewer of them.
-        RunOutcome.__init__(self, **dict(zip(names, fields, strict=False)))
+    def __getstate__(self) -> list[Any]:
+        return [getattr(self, name) for name in _PICKLED]
+
+    def __setstate__(self, values: list[Any]) -> None:
+        RunOutcome.__init__(self, **dict(zip(_PICKLED, values, strict=False)))  # Older has fewer.
 
     @property
     def succeeded(self) -> bool:
@@ -164,6 +176,9 @@ class RunOutcome(_HoldsException):
             retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
             requests=_if_valid(check_requests, row.get("requests")) or (),
         )
+
+
+_PICKLED = (*RunOutcome.__dataclass_fields__, "key", "tags", "duration_ms")
 
 
 def usage_and_wait(usage: Usage, retry_after: float | None) -> dict[str, Any]:

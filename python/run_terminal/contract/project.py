@@ -4,7 +4,8 @@ from typing import Any, Literal, get_args, overload
 
 from .checks import check_optional_text, check_word
 from .errors import ContractError
-from .outcome import RunOutcome
+from .outcome import RunOutcome, TerminalReason
+from .terminal import RunTerminal
 
 ClientProtocol = Literal["a2a", "ag-ui", "ai-sdk", "http"]
 
@@ -80,19 +81,21 @@ def project(
 
 def name_ending(outcome: RunOutcome) -> str:
     """The most telling single word for an outcome (PROJECT-1)."""
-    kind, source = (
-        (outcome.terminal.kind, outcome.terminal.source) if outcome.terminal else ("", "")
-    )
-    match outcome.reason:
-        case "completed" if outcome.code == "input_required":
+    return ending_of(outcome.reason, outcome.terminal, outcome.code)
+
+
+def ending_of(reason: TerminalReason, terminal: RunTerminal | None, code: str | None) -> str:
+    kind, source = (terminal.kind, terminal.source) if terminal else ("", "")
+    match reason:
+        case "completed" if code == "input_required":
             return "input_required"
         case "cancelled":
             return "superseded" if source == "superseded" else "stopped"
-        case "failed" if outcome.code and outcome.code not in _NOT_FAILURES:
-            return outcome.code
+        case "failed" if code and code not in _NOT_FAILURES:
+            return code
         case "failed" if (kind, source) == ("timeout", "idle"):
             return "idle_timeout"
-    return outcome.reason
+    return reason
 
 
 def _ai_sdk_chunk(ending: str, message: str) -> dict[str, Any]:

@@ -145,9 +145,8 @@ class Ledger:
         """
         if isinstance(run_ids, str):
             raise ContractError("not_a_list", "run_ids", run_ids)
-        used = {
-            each: check_usage(given) for each, given in check_object("usage", usage or {}).items()
-        }
+        given = check_object("usage", usage or {})
+        used = {run_id: leases.Vitals(check_usage(each)) for run_id, each in given.items()}
         beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew, used)
         if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
             leases.beat(self._ask, locked, True, used, ("lock_listed", {"run_ids": locked}))
@@ -239,10 +238,16 @@ class Ledger:
         since: datetime | None = None,
         *,
         limit: int | None = None,
+        with_outcomes: bool = False,
         **others: Unpack[RunFilters],
     ) -> list[RunRecord]:
-        """Oldest first; `limit` keeps the newest. The status "running" means no terminal yet."""
-        return queries.list_runs(self._ask, filter_parameters(status, key, since, others), limit)
+        """Oldest first; `limit` keeps the newest. The status "running" means no terminal yet.
+
+        For the next page, give the first of this one as `before`.
+        """
+        filters = filter_parameters(status, key, since, others)
+        wanted = check_boolean("with_outcomes", with_outcomes)
+        return queries.list_runs(self._ask, filters, limit, wanted)
 
     def counts(
         self,
@@ -263,8 +268,12 @@ class Ledger:
         since: datetime | None = None,
         **others: Unpack[RunFilters],
     ) -> list[dict[str, Any]]:
-        """Counts and durations of those runs, grouped by words such as "code" or "tag:model"."""
+        """Counts, durations and tokens of those runs, by words such as "ending" or "tag:plan"."""
         return queries.summarize(self._ask, filter_parameters(status, key, since, others), by)
+
+    def owed_since(self) -> datetime | None:
+        """When the run was sealed that has been owed its delivery the longest."""
+        return queries.owed_since(self._ask)
 
     def claim_deliveries(
         self, limit: int = 1, *, claim: float = 30.0, max_attempts: int = MAX_ATTEMPTS

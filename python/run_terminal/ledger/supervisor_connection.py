@@ -1,11 +1,12 @@
 """A supervisor's own connection to the ledger, which no other call of the process can hold up."""
 
+import os
+import platform
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ..contract.outcome import RunOutcome
-from ..contract.usage import Usage
 from .errors import LedgerError
 from .model.event_pages import Position
 from .model.record import to_lease_ms
@@ -38,6 +39,10 @@ class SupervisorConnection:
     def names_its_news(self) -> bool:
         return self._store.names_its_news
 
+    @property
+    def process_name(self) -> str:
+        return f"{platform.node()}:{os.getpid()}"
+
     def milliseconds(self, name: str, seconds: float) -> int:
         return to_lease_ms(name, seconds)
 
@@ -54,8 +59,10 @@ class SupervisorConnection:
     def version(self) -> object:
         return self._store.version(self._patience, by=self)
 
-    def beat(self, run_ids: list[str], renew: bool, usage: Mapping[str, Usage]) -> leases.Beat:
-        return leases.beat(self._ask, run_ids, renew, usage)
+    def beat(
+        self, run_ids: list[str], renew: bool, vitals: Mapping[str, leases.Vitals]
+    ) -> leases.Beat:
+        return leases.beat(self._ask, run_ids, renew, vitals)
 
     def look(self, awaited: list[str], queued: list[str]) -> waits.Sighting:
         return waits.look(self._ask, awaited, queued, may_write=not self._store.options.read_only)

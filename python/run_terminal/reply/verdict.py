@@ -51,7 +51,8 @@ class Verdict:
 
     def doom(self, attempt: Attempt) -> None:
         with self._listener.lock:
-            self._doomed.append(attempt)
+            if attempt not in self._doomed:
+                self._doomed.append(attempt)
 
     def make_way_for(self, attempt: Attempt | None) -> None:
         """Retracts what it replaces. None stands for something that comes after every call."""

@@ -44,6 +44,8 @@ def add_event(driver: Driver, kind: EventType, message: Draft | None, body: str)
     """After a signal it is dropped, and a thread is told to stop."""
     if driver.transcript.add(kind, message, body):
         driver.activity.touch()
+        if driver.first_output_after is None and message and body:
+            driver.first_output_after = driver.age
         return
     driver.mind_the_limit()
     if driver.work.stopped_by and running_loop() is not driver.loop:

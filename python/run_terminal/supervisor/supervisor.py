@@ -9,7 +9,13 @@ from functools import partial
 from typing import Any, Never, Unpack
 from weakref import WeakSet
 
-from ..contract.checks import check_boolean, check_count, check_duration, check_id
+from ..contract.checks import (
+    check_boolean,
+    check_count,
+    check_duration,
+    check_id,
+    check_optional_id,
+)
 from ..contract.errors import ContractError
 from ..contract.outcome import SHUTDOWN, RunOutcome
 from ..contract.text import quote
@@ -29,7 +35,7 @@ from .durable.session import Session
 from .errors import DrainingError
 from .handle import RunHandle
 from .local.caller import await_outcome, stand_in
-from .local.driver import Driver, Host
+from .local.driver import Driver, EndTrace, Host
 from .local.handle import LocalHandle
 from .local.registry import Registry
 from .options import DEFAULT_OUTPUT_LIMIT, RunOptions, make_plan
@@ -52,13 +58,15 @@ class Supervisor:
     ledger that does not answer is given up on after `ledger_timeout`. `keep_output` stores each
     run's output there, and `keep_events` also its events, until that long after its end.
     `recover_every` seals the runs of dead owners. With `strict`, no error's name makes a run
-    `cancelled` or `aborted`. `on_end` gets each outcome. `clock` is for tests.
+    `cancelled` or `aborted`. `on_end` gets each outcome. `name` is stored as each run's `owner`,
+    and is by default the host and the process id. `clock` is for tests.
     """
 
     def __init__(
         self,
         ledger: Ledger | None = None,
         *,
+        name: str | None = None,
         lease: float = 30.0,
         tick: float = 0.1,
         ledger_timeout: float = 10.0,
@@ -77,13 +85,14 @@ class Supervisor:
         if ledger is not None and not hasattr(ledger, "_connect_supervisor"):
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
         self._ledger, self._timing, self._clock = ledger, timing, clock
+        self._name = check_optional_id("name", name)
         self._keeps_output = check_boolean("keep_output", keep_output)
         self._on_end = on_end if on_end is None else check_hook("on_end", on_end, "outcome")
         self._is_strict = check_boolean("strict", strict)
         self._keep_events, self._recover_every = keep_events, recover_every
         self._set_up(is_forked=False)
         _supervisors.add(self)
-        self._trace: Callable[[Plan], Callable[[RunOutcome | Exception], None]] | None = None
+        self._trace: Callable[[Plan], EndTrace] | None = None
 
     async def run(
         self,
@@ -306,7 +315,9 @@ class Supervisor:
         timers: Clock = ThreadClock(self._clock) if callable(self._clock) else self._clock
         self._registry = Registry[Driver]()
         ledger, keep_events = self._ledger, self._keep_events
-        self._session = Session(ledger, timers, self._timing, keep_events) if ledger else None
+        self._session = (
+            Session(ledger, timers, self._timing, keep_events, self._name) if ledger else None
+        )
         self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
         keeps, strict = self._keeps_output or keep_events is not None, self._is_strict
@@ -339,7 +350,7 @@ class Supervisor:
                 driver.is_submitted = is_submitted
         except Exception as refusal:
             if end_trace:
-                end_trace(refusal)
+                end_trace(refusal, None)
             raise
         if not has_caller:
             spawn(stand_in(driver))

@@ -1,13 +1,14 @@
 /** The `ledger` operation: steps on a real ledger, with time under the case's control. */
 
 import { Usage } from "../contract/usage.js";
-import { RunEvent, RunTerminal } from "../index.js";
+import { RunEvent, type RunOutcome, RunTerminal } from "../index.js";
 import { type Delivery, type Ledger, openLedger } from "../ledger/index.js";
 import { answer, type Given, pick } from "./serve.js";
 
 export const AREAS = ["ledger", "memory", "deliveries"];
 
 const FILTERS = ["status", "key", "sealed", "reason", "code", "tags", "parent", "delivery"];
+const FILTERS_OF_OPERATORS = ["ending", "detail", "owner", "model", "started"];
 // A case cannot know a claim's token, so it names the claim by its run and its attempt.
 const claims = new WeakMap<Ledger, Delivery[]>();
 
@@ -58,9 +59,26 @@ export function describeDelivery(delivery: Delivery): object {
   };
 }
 
-function filters(step: Given): Given {
+async function filters(ledger: Ledger, step: Given): Promise<Given> {
   const [since, until] = [step.since, step.until].map((at) => at && new Date(at));
-  return { ...pick(step, FILTERS), since, until };
+  const before = step.before_run && (await ledger.get(step.before_run));
+  const named = pick(step, [...FILTERS, ...FILTERS_OF_OPERATORS]);
+  return { ...named, since, until, before, silentForMs: step.silent_for_ms };
+}
+
+export function describeForTheHost({ runId, key, tags, durationMs }: RunOutcome<unknown>) {
+  return { run_id: runId, key: key ?? null, tags, duration_ms: durationMs ?? null };
+}
+
+async function runs(ledger: Ledger, step: Given) {
+  const { limit, with_outcomes: withOutcomes } = step;
+  const records = await ledger.runs({ ...(await filters(ledger, step)), limit, withOutcomes });
+  if (!withOutcomes) return records;
+  return records.map((each) => ({
+    ...each.toDict(),
+    ending: each.ending,
+    outcome: each.outcome && { ...each.outcome.toDict(), ...describeForTheHost(each.outcome) },
+  }));
 }
 
 async function claim(ledger: Ledger, { limit, claim_ms, max_attempts }: Given) {
@@ -115,8 +133,9 @@ const STEPS = {
     ledger.appendEvents(step.run_id, step.events.map(RunEvent.fromDict)),
   events: (ledger, { run_id, after }) => ledger.events(run_id, { after }),
   expire_events: (ledger) => ledger.expireEvents(),
-  runs: (ledger, step) => ledger.runs({ ...filters(step), limit: step.limit }),
-  summary: (ledger, step) => ledger.summary(step.by, filters(step)),
+  runs,
+  summary: async (ledger, step) => ledger.summary(step.by, await filters(ledger, step)),
+  owed_since: async (ledger) => (await ledger.owedSince())?.toISOString() ?? null,
   claim,
   acknowledge: settle,
   postpone: settle,

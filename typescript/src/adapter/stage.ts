@@ -1,5 +1,6 @@
 /** A supervisor, the actions of a timeline, and the report of what came of them. */
 
+import { compareCodePoints } from "../contract/text.js";
 import {
   RetryLaterError,
   type RunHandle,
@@ -9,7 +10,7 @@ import {
 } from "../index.js";
 import type { Delivery, Ledger } from "../ledger/index.js";
 import { describeEnding, NO_ENDING } from "./contract.js";
-import { describeDelivery, runStep } from "./ledger.js";
+import { describeDelivery, describeForTheHost, runStep } from "./ledger.js";
 import { FaultyLedger } from "./outage.js";
 import { Puppet, readVerdict } from "./puppet.js";
 import { answer, type Given } from "./serve.js";
@@ -28,7 +29,7 @@ export class Stage {
   readonly #consumers: unknown[] = [];
   readonly #attachments: object[] = [];
   readonly #answers: unknown[] = [];
-  readonly #announced: unknown[] = [];
+  readonly #announced: RunOutcome[] = [];
   readonly #warnings: string[] = [];
 
   constructor(
@@ -46,7 +47,8 @@ export class Stage {
       keepEventsMs: given.keep_events_ms,
       recoverEveryMs: given.recover_every_ms,
       strict: given.strict,
-      onEnd: (outcome) => this.#announced.push(outcome.runId),
+      onEnd: (outcome) => this.#announced.push(outcome),
+      name: given.name,
       logger: { warn: (message) => this.#warnings.push(message) },
       clock,
     });
@@ -76,6 +78,8 @@ export class Stage {
     for (const { runId, puppet, ending } of this.#runs) {
       runs.push({ ...ending, ...puppet.report(), ...(await this.#stored(runId)) });
     }
+    const ended = this.#announced.map(describeForTheHost);
+    ended.sort((a, b) => compareCodePoints(String(a.run_id), String(b.run_id)));
     return {
       runs,
       stops: this.#stops,
@@ -86,7 +90,8 @@ export class Stage {
       consumers: this.#consumers,
       attachments: this.#attachments,
       answers: this.#answers,
-      announced: this.#announced.sort(),
+      announced: ended.map(({ run_id }) => run_id),
+      ended,
       open: this.#supervisor.openRuns,
       warned: this.#warnings.length > 0,
     };

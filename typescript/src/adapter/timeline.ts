@@ -19,6 +19,7 @@ export const AREAS = [
   "stored_events",
   "usage",
   "turns",
+  "operators",
 ];
 
 const SUPERVISOR_KEYS = [
@@ -42,6 +43,18 @@ async function events(given: Given) {
 }
 
 async function turns(given: Given) {
+  const { ended: _, ...report } = await operators(given);
+  return { ...report, answers: withoutVitals(report.answers) };
+}
+
+function withoutVitals(value: Given): unknown {
+  if (Array.isArray(value)) return value.map(withoutVitals);
+  if (Object(value) !== value) return value;
+  const { owner: _, phase: __, last_active_at: ___, ...rest } = value.toJSON?.() ?? value;
+  return rest;
+}
+
+async function operators(given: Given) {
   const clock = new VirtualClock();
   const options = { durable: false, clock: () => clock.time };
   const ledger = given.ledger && (await openLedger(given.target ?? ":memory:", options));
@@ -58,4 +71,4 @@ async function turns(given: Given) {
   return report;
 }
 
-export const OPERATIONS = { supervisor, live, events, turns };
+export const OPERATIONS = { supervisor, live, events, turns, operators };

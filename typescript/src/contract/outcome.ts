@@ -85,6 +85,9 @@ interface Fields<Output> {
   retryAfterMs?: number | null | undefined;
   requests?: readonly InputRequest[] | null | undefined;
   exception?: unknown;
+  key?: string | null | undefined;
+  tags?: Readonly<Record<string, string>> | undefined;
+  durationMs?: number | null | undefined;
 }
 
 /** Why a run ended, its full or partial output, and its error with secrets masked. */
@@ -115,6 +118,10 @@ class Outcome<Output = string | undefined> {
   readonly requests: readonly InputRequest[];
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
+  // These are for the host, so a copy that goes to a client does not have them either.
+  readonly #key: string | undefined;
+  readonly #tags: Readonly<Record<string, string>>;
+  readonly #durationMs: number | undefined;
 
   constructor(fields: Fields<unknown>) {
     this.reason = checkWord("reason", fields.reason, REASONS);
@@ -132,6 +139,9 @@ class Outcome<Output = string | undefined> {
     this.retryAfterMs = checkRetryAfter(fields.retryAfterMs);
     this.requests = fields.requests == null ? [] : checkRequests(fields.requests);
     this.#exception = fields.exception;
+    this.#key = fields.key ?? undefined;
+    this.#tags = fields.tags ?? {};
+    this.#durationMs = fields.durationMs ?? undefined;
     Object.freeze(this);
   }
 
@@ -148,6 +158,18 @@ class Outcome<Output = string | undefined> {
   /** What the work threw, even after a signal. It is not redacted. */
   get exception(): unknown {
     return this.#exception;
+  }
+
+  get key(): string | undefined {
+    return this.#key;
+  }
+
+  get tags(): Readonly<Record<string, string>> {
+    return this.#tags;
+  }
+
+  get durationMs(): number | undefined {
+    return this.#durationMs;
   }
 
   static completed(output?: string | null): RunOutcome {

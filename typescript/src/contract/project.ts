@@ -84,7 +84,11 @@ export function project<Protocol extends ClientProtocol>(
 }
 
 /** The most telling single word for an outcome (PROJECT-1). */
-export function nameEnding({ reason, code, terminal }: RunOutcome): string {
+export function nameEnding({
+  reason,
+  code,
+  terminal,
+}: Pick<RunOutcome, "reason" | "code" | "terminal">): string {
   if (reason === "completed" && code === "input_required") return code;
   if (reason === "cancelled") return terminal?.source === "superseded" ? "superseded" : "stopped";
   if (reason !== "failed") return reason;

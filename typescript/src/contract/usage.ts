@@ -18,6 +18,7 @@ type Kind = keyof typeof ROW_NAMES;
 type TokensDict = Record<(typeof ROW_NAMES)[Kind], number>;
 
 export const TOKEN_KINDS = Object.keys(ROW_NAMES) as Kind[];
+export const TOKEN_COLUMNS = Object.values(ROW_NAMES);
 
 /** A count that is missing or null is 0, as clients give it. */
 export type TokenCounts = { [Name in Kind]?: number | null | undefined };

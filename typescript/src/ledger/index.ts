@@ -2,7 +2,13 @@
 
 export { LedgerError, type LedgerErrorCode } from "./errors.js";
 export { Ledger } from "./ledger.js";
-export { type DeliveryState, HistoryEntry, type LedgerRow, RunRecord } from "./model/record.js";
+export {
+  type DeliveryState,
+  HistoryEntry,
+  type LedgerRow,
+  type RunPhase,
+  RunRecord,
+} from "./model/record.js";
 export { type LedgerOptions, openLedger, openLedger as open_ledger } from "./opening.js";
 export { Delivery } from "./ops/deliveries.js";
 export type { RunFilters } from "./ops/filters.js";

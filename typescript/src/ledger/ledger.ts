@@ -48,6 +48,7 @@ import {
   countRuns,
   type Group,
   listRuns,
+  owedSince,
   type SummaryRow,
   summarize,
 } from "./ops/queries.js";
@@ -185,7 +186,7 @@ export class Ledger {
   ): Promise<RunRecord[]> {
     const { renew = true, usage = {} } = checkOptions(options, ["renew", "usage"]);
     const given = Object.entries(checkObject("usage", usage));
-    const used = new Map(given.map(([runId, each]) => [runId, checkUsage(each)]));
+    const used = new Map(given.map(([runId, each]) => [runId, { usage: checkUsage(each) }]));
     if (typeof runIds === "string") throw new ContractError("not_a_list", "run_ids", runIds);
     const checked = Array.from(runIds, (runId) => checkId("run_id", runId));
     const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew, used);
@@ -298,9 +299,13 @@ export class Ledger {
     }
   }
 
-  /** Oldest first; `limit` keeps the newest. */
-  async runs(filters: RunFilters & { limit?: number | undefined } = {}): Promise<RunRecord[]> {
-    return listRuns(this.#ask, filterParameters(filters, "limit"), filters.limit);
+  /** Oldest first; `limit` keeps the newest. For the next page, give the first as `before`. */
+  async runs(
+    filters: RunFilters & { limit?: number | undefined; withOutcomes?: boolean | undefined } = {},
+  ): Promise<RunRecord[]> {
+    const parameters = filterParameters(filters, "limit", "withOutcomes");
+    const withOutcomes = checkBoolean("with_outcomes", filters.withOutcomes ?? false);
+    return listRuns(this.#ask, parameters, filters.limit, withOutcomes);
   }
 
   /** How many of the runs that `runs` selects have each status and source, most first. */
@@ -308,9 +313,17 @@ export class Ledger {
     return countRuns(this.#store.name, this.#ask, filterParameters(filters));
   }
 
-  /** Counts and durations of those runs, grouped by words such as "code" or "tag:model". */
-  async summary(by: Group | readonly Group[], filters: RunFilters = {}): Promise<SummaryRow[]> {
-    return summarize(this.#ask, filterParameters(filters), by);
+  /** Counts, durations and tokens of those runs, by words such as "ending" or "tag:plan". */
+  async summary<By extends Group>(
+    by: By | readonly By[],
+    filters: RunFilters = {},
+  ): Promise<SummaryRow<By>[]> {
+    return (await summarize(this.#ask, filterParameters(filters), by)) as SummaryRow<By>[];
+  }
+
+  /** When the run was sealed that has been owed its delivery the longest. */
+  async owedSince(): Promise<Date | null> {
+    return owedSince(this.#ask);
   }
 
   /** Claim deliveries that are due, for `claimMs`. `Supervisor.deliver` does this. */
@@ -409,6 +422,10 @@ export class Ledger {
 
   expire_events(): Promise<number> {
     return this.expireEvents();
+  }
+
+  owed_since(): Promise<Date | null> {
+    return this.owedSince();
   }
 
   retry_delivery(...given: Parameters<Ledger["retryDelivery"]>): Promise<boolean> {

@@ -1,8 +1,8 @@
 /** A supervisor's own connection to the ledger, which no other call of the process can hold up. */
 
+import { hostname } from "node:os";
 import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { RunOutcome } from "../contract/outcome.js";
-import type { Usage } from "../contract/usage.js";
 import type { LedgerError } from "./errors.js";
 import type { Position } from "./model/event_pages.js";
 import { toLeaseMs } from "./model/record.js";
@@ -32,6 +32,7 @@ import type { Tell, Watch } from "./stores/watch.js";
 export class SupervisorConnection {
   readonly isAServer: boolean;
   readonly lockTimeoutMs: number;
+  readonly processName = `${hostname()}:${process.pid}`;
   readonly checkTerms = checkTerms;
   readonly toLeaseMs = toLeaseMs;
   readonly #patience: Patience;
@@ -78,8 +79,8 @@ export class SupervisorConnection {
     return this.store.version(this.#patience, this);
   }
 
-  beat(runIds: string[], renew: boolean, usage: Map<string, Usage>): Promise<leases.Beat> {
-    return leases.beat(this.#ask, runIds, renew, usage);
+  beat(runIds: string[], renew: boolean, vitals: Map<string, leases.Vitals>): Promise<leases.Beat> {
+    return leases.beat(this.#ask, runIds, renew, vitals);
   }
 
   look(awaited: string[], queued: string[]): Promise<Sighting> {

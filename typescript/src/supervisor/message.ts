@@ -55,6 +55,8 @@ export function addEvent(
   message: Draft | undefined,
   body: string,
 ) {
-  if (driver.transcript.add(type, message, body)) driver.activity.touch();
-  else driver.mindTheLimit();
+  if (driver.transcript.add(type, message, body)) {
+    driver.activity.touch();
+    if (message && body) driver.firstOutputAfterMs ??= driver.ageMs;
+  } else driver.mindTheLimit();
 }

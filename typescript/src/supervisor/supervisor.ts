@@ -1,7 +1,13 @@
 /** `Supervisor`: the ways to start, find and end a process's runs. */
 
 import { brand, CONNECT_SUPERVISOR } from "../contract/brand.js";
-import { checkBoolean, checkDuration, checkId, checkOptions } from "../contract/checks.js";
+import {
+  checkBoolean,
+  checkDuration,
+  checkId,
+  checkOptionalId,
+  checkOptions,
+} from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import { quote } from "../contract/text.js";
@@ -28,6 +34,8 @@ type Target = { runId: string; key?: undefined } | { key: string; runId?: undefi
 
 export interface SupervisorOptions {
   ledger?: Ledger | null | undefined;
+  /** Stored as each run's `owner`. By default, it is the host and the process id. */
+  name?: string | undefined;
   /** How long a run counts as alive after its owner was last heard from. */
   leaseMs?: number;
   /** How often the ledger is asked for stops. */
@@ -52,6 +60,7 @@ export interface SupervisorOptions {
 
 const OPTIONS: (keyof SupervisorOptions)[] = [
   "ledger",
+  "name",
   "leaseMs",
   "tickMs",
   "ledgerTimeoutMs",
@@ -64,6 +73,7 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
   "clock",
 ];
 export const TRACE = Symbol.for("run-terminal.trace");
+export const LEDGER = Symbol.for("run-terminal.ledger");
 const LAST_CALLBACKS_MS = 1000;
 
 export class Supervisor {
@@ -71,8 +81,10 @@ export class Supervisor {
     brand(Supervisor, "Supervisor");
   }
 
-  /** Set by `instrument`. It gives the function that ends the run's span. */
-  declare [TRACE]?: (plan: Plan) => (answer: unknown) => void;
+  /** Set by `instrument`. It gives the function that is told how the run went. */
+  declare [TRACE]?: (plan: Plan) => (answer: unknown, firstOutputAfterMs?: number) => void;
+  /** For `instrument`, too. */
+  readonly [LEDGER]: Ledger | undefined;
   readonly #registry = new Registry<Driver>();
   readonly #host: Host;
   readonly #unfinishedReports = new Set<Promise<void>>();
@@ -92,9 +104,11 @@ export class Supervisor {
       throw new ContractError("not_a_logger", "logger", logger, "an object with a `warn` method");
     }
     if (onEnd != null) checkHook("on_end", onEnd, "a function that takes the outcome");
+    const name = checkOptionalId("name", options.name);
     const warn = warningsTo(logger ?? consoleLogger);
+    this[LEDGER] = ledger ?? undefined;
     this.#session = ledger
-      ? new Session(ledger, clock, { lease, tick, timeout }, warn, options.keepEventsMs)
+      ? new Session(ledger, clock, { lease, tick, timeout }, warn, options.keepEventsMs, name)
       : undefined;
     const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
     if (keepsOutput) needALedger(this.#session, "keepOutput");
@@ -308,7 +322,12 @@ export class Supervisor {
       const perform = plan.work as WorkFunction;
       void driver.work.perform(() => perform(new Run(driver)), { atOnce: atOnce && !parent });
       const end = (answer: unknown) =>
-        callHook("tracing", plan.runId, () => endTrace?.(answer), this.#host.warn);
+        callHook(
+          "tracing",
+          plan.runId,
+          () => endTrace?.(answer, driver.firstOutputAfterMs),
+          this.#host.warn,
+        );
       if (endTrace) driver.outcome.then(end, end);
       return driver;
     } catch (refusal) {

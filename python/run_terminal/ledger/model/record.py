@@ -16,7 +16,8 @@ from ...contract.checks import (
     check_word,
 )
 from ...contract.errors import ContractError
-from ...contract.outcome import read_retry_after, usage_and_wait
+from ...contract.outcome import RunOutcome, read_retry_after, reason_and_error, usage_and_wait
+from ...contract.project import ending_of
 from ...contract.resolve import Observation
 from ...contract.terminal import STATUS_OF_KIND, RunStatus, RunTerminal, collapse
 from ...contract.times import format_time, parse_time, to_milliseconds
@@ -27,6 +28,8 @@ MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000
 
 DeliveryState = Literal["owed", "parked", "delivered", "discarded"]
 DELIVERY_STATES: tuple[DeliveryState, ...] = get_args(DeliveryState)
+RunPhase = Literal["queued", "working", "paused", "ending"]
+_PHASES: tuple[RunPhase, ...] = get_args(RunPhase)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,10 @@ class RunRecord:
     usage: Usage = field(default=NO_USAGE, repr=False)
     retry_after: float | None = None
     resumes: str | None = None
+    owner: str | None = None
+    phase: RunPhase | None = None
+    last_active_at: datetime | None = None
+    outcome: RunOutcome | None = field(default=None, compare=False, repr=False)  # If asked for.
 
     def __setstate__(self, fields: list[Any]) -> None:
         RunRecord.__init__(self, *fields)  # An older pickle has fewer of them.
@@ -58,6 +65,12 @@ class RunRecord:
     @property
     def status(self) -> RunStatus | None:
         return collapse(self.terminal) if self.terminal else None
+
+    @property
+    def ending(self) -> str | None:
+        """The one word of PROJECT-1, once the run has a terminal."""
+        terminal = self.terminal
+        return ending_of(reason_and_error(terminal)[0], terminal, self.code) if terminal else None
 
     @property
     def sealed(self) -> bool:
@@ -79,6 +92,9 @@ class RunRecord:
             "attempts": self.attempts,
             "delivery_error": self.delivery_error,
             "resumes": self.resumes,
+            "owner": self.owner,
+            "phase": self.phase,
+            "last_active_at": self.last_active_at and format_time(self.last_active_at),
         }
         return (
             {
@@ -131,6 +147,9 @@ class RunRecord:
             NO_USAGE if row.get("usage") is None else Usage.from_dict(row["usage"]),
             read_retry_after(row.get("retry_after_ms")),
             check_optional_id("resumes", row.get("resumes")),
+            check_optional_id("owner", row.get("owner")),
+            None if row.get("phase") is None else check_word("phase", row["phase"], _PHASES),
+            optional_time("last_active_at"),
         )
 
 

@@ -163,6 +163,15 @@ def read_consistent_record(row: Any) -> RunRecord:
         raise _inconsistent("delivery", record.delivery, expected)
     if (error := record.delivery_error) and storable(error) != error:
         raise _inconsistent("delivery_error", error, "text that a ledger can hold (LEDGER-10)")
+    if record.owner and not started:
+        raise _inconsistent("owner", record.owner, "an owner only in a run that has started")
+    is_owned = record.owner and not record.sealed
+    if record.phase and not (is_owned and (record.phase == "ending") == bool(record.terminal)):
+        expected = "a phase only in an open run with an owner, and `ending` only with a terminal"
+        raise _inconsistent("phase", record.phase, expected)
+    if record.last_active_at and not is_owned:
+        expected = "a value only in an open run with an owner"
+        raise _inconsistent("last_active_at", row["last_active_at"], expected)
     return record
 
 

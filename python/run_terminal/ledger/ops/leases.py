@@ -17,19 +17,23 @@ class Beat(NamedTuple):
     unrenewed: list[str]  # Their rows were locked or unreadable.
 
 
+class Vitals(NamedTuple):
+    """What a renewal stores about a run. What it lacks stays as it is."""
+
+    usage: Usage
+    silent_ms: int | None = None
+    is_paused: bool = False
+
+
 def beat(
-    ask: Ask, run_ids: list[str], renew: bool, usage: Mapping[str, Usage], *first: Step
+    ask: Ask, run_ids: list[str], renew: bool, vitals: Mapping[str, Vitals], *first: Step
 ) -> Beat:
-    """`usage` is stored with the renewal, for those runs that it has."""
     listed = {"run_ids": run_ids}
     if renew:
         steps = [*first, ("renew", listed), ("must_stop", listed)]
-        if usages := [
-            {"id": each} | usage_columns(usage[each]) for each in run_ids if usage.get(each)
-        ]:
-            steps.append(
-                ("keep_usage", {"run_ids": [each["id"] for each in usages], "usages": usages})
-            )
+        if changed := [each for each in run_ids if each in vitals]:
+            members = [_to_member(each, vitals[each]) for each in changed]
+            steps.append(("keep_vitals", {"run_ids": changed, "vitals": members}))
         answers = ask("write", *steps)
     else:
         answers = ask("read", ("must_stop", listed))
@@ -47,3 +51,8 @@ def recover(ask: Ask, run_ids: list[str]) -> list[Found]:
     sealed = set(ids_of(answers[SEAL_EXPIRED]))
     records = sorted(read_each(to_record, answers["written"]).items())
     return [each for run_id, each in records if run_id in sealed or isinstance(each, LedgerError)]
+
+
+def _to_member(run_id: str, vitals: Vitals) -> dict[str, object]:
+    activity = {"silent_ms": vitals.silent_ms, "phase": "paused" if vitals.is_paused else None}
+    return {"id": run_id, **activity, **usage_columns(vitals.usage)}

@@ -54,6 +54,9 @@ def to_record(row: Row) -> RunRecord:
             NO_USAGE if row["usage"] is None else Usage.from_dict(json.loads(row["usage"])),
             read_retry_after(row["retry_after_ms"]),
             row["resumes"],
+            row["owner"],
+            row["phase"],
+            None if (at := row["last_active_at"]) is None else _to_time(at),
         )
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
@@ -89,6 +92,9 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
             usage=record.usage,
             retry_after=record.retry_after,
             requests=json.loads(row["requests"] or "[]"),
+            key=record.key,
+            tags=record.tags,
+            duration_ms=record.duration_ms,
         )
     except _UNREADABLE as cause:
         raise _corrupt(record.run_id, cause) from None
@@ -185,6 +191,9 @@ def run_columns(run: WholeRun) -> Bindings:
         "keep_events_ms": run.keep_events_ms,
         "event_count": run.event_count or None,
         "resumes": record.resumes,
+        "owner": record.owner,
+        "phase": record.phase if record.phase in ("queued", "paused") else None,
+        "last_active_at": _time(record.last_active_at),
         "input": optional_json("input", run.input),
         "passed_to": run.passed_to,
         "requests": optional_json("requests", run.requests or None),

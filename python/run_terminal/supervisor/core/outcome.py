@@ -8,12 +8,17 @@ from ...contract.merge import merge_run_terminal
 from ...contract.outcome import RunOutcome, reason_and_error
 from ...contract.terminal import RunTerminal, is_sticky
 from ...ledger.model.signals import as_stored
+from .plan import Plan
 from .signals import OUTPUT_LIMIT, TOKEN_BUDGET
 from .state import State
 
 
 def outcome_of(
-    run: State, run_id: str, emitted: Callable[[], str | None], raised: BaseException | None
+    run: State,
+    plan: Plan,
+    emitted: Callable[[], str | None],
+    raised: BaseException | None,
+    age: float,
 ) -> RunOutcome:
     assert run.terminal
     terminal, (code, output) = _ending(run, run.terminal), code_and_result(run)
@@ -23,12 +28,15 @@ def outcome_of(
     reason, error = reason_and_error(terminal)
     code = code if stands else None
     return RunOutcome(
-        *(reason, output, error, terminal, run_id, code, run.is_abandoned),
+        *(reason, output, error, terminal, plan.run_id, code, run.is_abandoned),
         exception=raised,
         output_json=is_json_result(output),
         usage=run.usage,
         retry_after=retry_after_of(run) if stands else None,
         requests=json.loads(asked) if stands and (asked := requests_of(run)) else (),
+        key=plan.key,
+        tags=plan.tags,
+        duration_ms=round(age * 1000),
     )
 
 

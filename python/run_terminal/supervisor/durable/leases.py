@@ -3,9 +3,10 @@
 from math import inf
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import NO_USAGE, Usage
+from ...contract.usage import Usage
 from ...ledger.errors import LedgerError
 from ...ledger.model.record import RunRecord
+from ...ledger.ops.leases import Vitals
 from ..core import triggers as on
 from ..runtime.dispatch import dispatch
 from .owned import OwnedRun
@@ -14,16 +15,19 @@ from .scheduler import Scheduler
 
 _PAGE = 2000
 
+_Reading = tuple[Usage, float, bool]  # A run's usage, its last activity, and whether it is paused.
+
 
 class Leases:
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, owner: str | None) -> None:
+        self.owner = owner or scheduler.connection.process_name
         self.lease_ms = scheduler.connection.milliseconds("lease", scheduler.timing.lease)
         self._scheduler = scheduler
         self._leased: dict[str, OwnedRun] = {}
         self._sweep = Sweep(self._leased)
         self._renewed_at = -inf
         self._overdue: list[str] = []  # The last renewal had to pass these over.
-        self._usage_stored: dict[str, Usage] = {}
+        self._stored: dict[str, _Reading] = {}
         self._version_read: object = None
         self._poll = Poll(
             scheduler, "a heartbeat", self._beat, self._leased.__contains__, goes_first=True
@@ -39,7 +43,7 @@ class Leases:
     def drop(self, run: OwnedRun) -> None:
         if self._leased.get(run.plan.run_id) is run:
             del self._leased[run.plan.run_id]
-            self._usage_stored.pop(run.plan.run_id, None)
+            self._stored.pop(run.plan.run_id, None)
             self._poll.set_active(bool(self._leased))
 
     def share(self, record: RunRecord) -> None:
@@ -79,29 +83,34 @@ class Leases:
         unrenewed: list[str] = []
         for first in range(0, len(run_ids), _PAGE):
             page = run_ids[first : first + _PAGE]
-            usage = {} if renew_at is None else self._new_usage(page)
-            beat = self._scheduler.connection.beat(page, renew_at is not None, usage)
+            readings = {} if renew_at is None else self._new_readings(page)
+            vitals = {run_id: self._to_vitals(*each) for run_id, each in readings.items()}
+            beat = self._scheduler.connection.beat(page, renew_at is not None, vitals)
             unrenewed += beat.unrenewed
             with dispatch:
                 for found in beat.must_stop.values():
                     self.share(found) if isinstance(found, RunRecord) else unreadable.append(found)
                 if renew_at is not None:
                     until = renew_at + self._scheduler.timing.lease
-                    self._extend(page, set(beat.unrenewed), until, usage)
+                    self._extend(page, set(beat.unrenewed), until, readings)
         return unrenewed
 
-    def _new_usage(self, run_ids: list[str]) -> dict[str, Usage]:
-        runs = filter(None, map(self._leased.get, run_ids))
-        used = ((run.plan.run_id, run.state.usage) for run in runs)
-        return {
-            each: now for each, now in used if now is not self._usage_stored.get(each, NO_USAGE)
-        }
+    def _new_readings(self, run_ids: list[str]) -> dict[str, _Reading]:
+        readings = (
+            (run.plan.run_id, (run.state.usage, run.activity.touched_at, run.activity.is_paused))
+            for run in filter(None, map(self._leased.get, run_ids))
+            if run.activity.touched_at is not None
+        )
+        return {run_id: now for run_id, now in readings if now != self._stored.get(run_id)}
+
+    def _to_vitals(self, usage: Usage, touched_at: float, is_paused: bool) -> Vitals:
+        return Vitals(usage, self._scheduler.milliseconds_since(touched_at), is_paused)
 
     def _extend(
-        self, run_ids: list[str], but: set[str], until: float, usage: dict[str, Usage]
+        self, run_ids: list[str], but: set[str], until: float, readings: dict[str, _Reading]
     ) -> None:
         for run_id in run_ids:
             if run_id not in but and (run := self._leased.get(run_id)):
                 run.send(on.Leased(until))
-                if run_id in usage:
-                    self._usage_stored[run_id] = usage[run_id]
+                if run_id in readings:
+                    self._stored[run_id] = readings[run_id]

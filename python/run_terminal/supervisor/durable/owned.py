@@ -22,7 +22,19 @@ class EventLog(Protocol):
         """Each event as a JSON object, without its number."""
 
 
+class Pulse(Protocol):
+    @property
+    def touched_at(self) -> float | None:
+        """None until the work has begun."""
+
+    @property
+    def is_paused(self) -> bool: ...
+
+
 class OwnedRun(Protocol):
+    @property
+    def activity(self) -> Pulse: ...
+
     @property
     def transcript(self) -> EventLog: ...
 

@@ -106,6 +106,7 @@ class StartRequest(_OfARun):
             resumes=plan.resumes,
             collects=run.state.supersedes and collects,
             waits=bool(plan.delay) or (run.state.must_wait and not asks),
+            owner=self._parts.leases.owner,
         )
         return self._sent
 
@@ -295,10 +296,7 @@ class StopRequest(Request):
         if self._answer is not None and not self._stopped_here:
             return None
         if self._answer is not None or self.is_in_doubt:
-            age = now - self._asked_at
-            self._stop.age_ms = (
-                self._parts.scheduler.connection.milliseconds("age", age) if age > 0 else 0
-            )
+            self._stop.age_ms = self._parts.scheduler.milliseconds_since(self._asked_at)
             self._stop.is_in_doubt = self.is_in_doubt
         return self._stop
 

@@ -41,6 +41,10 @@ class Scheduler:
                 self._is_serving = True
                 self.clock.after(0, self._serve)
 
+    def milliseconds_since(self, then: float) -> int:
+        age = self.clock.now() - then
+        return self.connection.milliseconds("age", age) if age > 0 else 0
+
     def with_the_next(self, duty: Duty) -> None:
         """It waits until another duty sets the scheduler going."""
         self._due[duty] = None

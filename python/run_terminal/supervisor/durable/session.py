@@ -39,13 +39,18 @@ from .writer import Writer
 
 class Session:
     def __init__(
-        self, ledger: Ledger, clock: Clock, timing: LedgerTiming, keep_events: float | None
+        self,
+        ledger: Ledger,
+        clock: Clock,
+        timing: LedgerTiming,
+        keep_events: float | None,
+        name: str | None,
     ) -> None:
         connection = ledger._connect_supervisor(timing.longest_silence)
         self._scheduler = scheduler = Scheduler(connection, clock, timing)
         self.timing = timing
         self.waits = Waits(scheduler)
-        self._writer, self._leases = Writer(scheduler), Leases(scheduler)
+        self._writer, self._leases = Writer(scheduler), Leases(scheduler, name)
         self._readers = EventReaders(scheduler)
         self._event_writer = None
         self._chores: list[Chore] = []

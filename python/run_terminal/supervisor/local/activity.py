@@ -4,18 +4,24 @@ from collections.abc import Callable
 
 
 class Activity:
-    __slots__ = ("_above", "_is_watched", "_last_at", "_now", "_own_pauses", "_pauses")
+    """A run is watched if it has an idle timeout, or a ledger to tell."""
+
+    __slots__ = ("_above", "_is_watched", "_now", "_own_pauses", "_pauses", "touched_at")
 
     def __init__(self, now: Callable[[], float], is_watched: bool) -> None:
         self._now = now
         self._is_watched = is_watched
-        self._last_at = now()
+        self.touched_at: float | None = None
         self._pauses = self._own_pauses = 0
-        self._above: Activity | None = None  # The nearest ancestor that has an idle timeout.
+        self._above: Activity | None = None  # The nearest ancestor that is watched.
 
     @property
     def last_at(self) -> float:
-        return self._now() if self._pauses else self._last_at
+        return self._now() if self._pauses or self.touched_at is None else self.touched_at
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
 
     def join(self, parent: "Activity") -> None:
         self._above = parent if parent._is_watched else parent._above
@@ -29,7 +35,7 @@ class Activity:
     def touch(self) -> None:
         each = self if self._is_watched else self._above
         while each:
-            each._last_at = each._now()
+            each.touched_at = each._now()
             each = each._above
 
     def count_pause(self, change: int) -> None:

@@ -39,6 +39,9 @@ from .work import Work
 # Work that is ready to end needs a few rounds of its loop, and gets them before it is abandoned.
 _LAST_ROUNDS = 5
 
+# It gets a run's answer, and how long the run took to say something.
+EndTrace = Callable[[RunOutcome | Exception, float | None], None]
+
 
 @dataclass(slots=True)
 class Host:
@@ -61,14 +64,16 @@ class Driver:
         self.plan, self.parent, self.loop = plan, parent, loop
         timing = host.session.timing if host.session else None
         is_behind = bool(host.registry.of_key(plan.key))
-        self.state = first_state(plan, timing, host.now(), is_behind=is_behind)
+        self._called_at = host.now()
+        self.state = first_state(plan, timing, self._called_at, is_behind=is_behind)
         self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript(plan.output_limit)
-        self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf)
+        self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf or bool(timing))
+        self.first_output_after: float | None = None
         self.inputs = Inputs(plan.input)
         self.has_caller = True
         self.is_submitted = self._is_start_awaited = False
-        self.end_trace: Callable[[RunOutcome | Exception], None] | None = None
+        self.end_trace: EndTrace | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
         self._children: dict[Driver, None] = {}
@@ -99,6 +104,10 @@ class Driver:
         while each:
             yield each
             each = each.parent if each.parent and each in each.parent._children else None
+
+    @property
+    def age(self) -> float:
+        return self._host.now() - self._called_at
 
     @property
     def is_first_of_key(self) -> bool:
@@ -267,7 +276,7 @@ class Driver:
             return self._publish(reply.error)
         run_id, raised = self.plan.run_id, self.work.error
         try:
-            outcome = outcome_of(self.state, run_id, self.transcript.output, raised)
+            outcome = outcome_of(self.state, self.plan, self.transcript.output, raised, self.age)
         except MemoryError as error:
             return self._publish(error)
         if self.state.own_ending and self.state.own_ending.note:
@@ -290,7 +299,7 @@ class Driver:
         self._waiters.wake()
         self._make_way()
         if self.end_trace:
-            self.end_trace(answer)
+            self.end_trace(answer, self.first_output_after)
 
     def _make_way(self) -> None:
         with dispatch:

@@ -13,7 +13,13 @@ import {
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
 import type { Json } from "../../contract/json_value.js";
-import { readRetryAfter, usageAndWait } from "../../contract/outcome.js";
+import {
+  type RunOutcome,
+  readRetryAfter,
+  reasonAndError,
+  usageAndWait,
+} from "../../contract/outcome.js";
+import { nameEnding } from "../../contract/project.js";
 import type { InputRequest } from "../../contract/request.js";
 import { Observation, type ObservationDict } from "../../contract/resolve.js";
 import {
@@ -30,8 +36,10 @@ import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
 export const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
 const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded"] as const;
+const PHASES = ["queued", "working", "paused", "ending"] as const;
 
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
+export type RunPhase = (typeof PHASES)[number];
 
 export type LedgerRow = {
   run_id: string;
@@ -52,6 +60,9 @@ export type LedgerRow = {
   attempts?: number;
   delivery_error?: string;
   resumes?: string;
+  owner?: string;
+  phase?: RunPhase;
+  last_active_at?: string;
   usage?: UsageDict;
   retry_after_ms?: number;
   /** This and the rest are only in an export. */
@@ -98,10 +109,24 @@ export class RunRecord {
     readonly usage: Usage = NO_USAGE,
     readonly retryAfterMs: number | null = null,
     readonly resumes: string | null = null,
+    readonly owner: string | null = null,
+    readonly phase: RunPhase | null = null,
+    readonly lastActiveAt: Date | null = null,
+    /** Of a sealed run, in a listing `withOutcomes`. */
+    readonly outcome: RunOutcome<unknown> | null = null,
   ) {
     this.status = terminal && collapse(terminal);
     this.sealed = sealedAt !== null;
     Object.freeze(this);
+  }
+
+  /** The one word of PROJECT-1, once the run has a terminal. */
+  get ending(): string | null {
+    const { terminal, code } = this;
+    return (
+      terminal &&
+      nameEnding({ reason: reasonAndError(terminal)[0], terminal, code: code ?? undefined })
+    );
   }
 
   /** From the start to the seal. */
@@ -139,6 +164,9 @@ export class RunRecord {
       row.usage == null ? NO_USAGE : Usage.fromDict(row.usage),
       readRetryAfter(row.retry_after_ms),
       checkOptionalId("resumes", row.resumes),
+      checkOptionalId("owner", row.owner),
+      row.phase == null ? null : checkWord("phase", row.phase, PHASES),
+      optionalTime("last_active_at"),
     );
   }
 
@@ -162,6 +190,9 @@ export class RunRecord {
       ...(this.attempts > 0 && { attempts: this.attempts }),
       ...(this.deliveryError && { delivery_error: this.deliveryError }),
       ...(this.resumes && { resumes: this.resumes }),
+      ...(this.owner && { owner: this.owner }),
+      ...(this.phase && { phase: this.phase }),
+      ...(this.lastActiveAt && { last_active_at: this.lastActiveAt.toISOString() }),
       ...usageAndWait(this),
     };
   }

@@ -187,6 +187,19 @@ function readConsistentRecord(row: LedgerRow): RunRecord {
   if (deliveryError && storable(deliveryError) !== deliveryError) {
     throw inconsistent("delivery_error", deliveryError, "text that a ledger can hold (LEDGER-10)");
   }
+  const { owner, phase, lastActiveAt } = record;
+  if (owner && !record.startedAt) {
+    throw inconsistent("owner", owner, "an owner only in a run that has started");
+  }
+  const isOwned = owner && !record.sealed;
+  if (phase && !(isOwned && (phase === "ending") === Boolean(record.terminal))) {
+    const expected = "a phase only in an open run with an owner, and `ending` only with a terminal";
+    throw inconsistent("phase", phase, expected);
+  }
+  if (lastActiveAt && !isOwned) {
+    const expected = "a value only in an open run with an owner";
+    throw inconsistent("last_active_at", lastActiveAt.toISOString(), expected);
+  }
   return record;
 }
 

@@ -1,25 +1,25 @@
-/** The filters that select runs (LEDGER-11, QUERY-1), as parameters for the SQL. */
+/** The filters that select runs (LEDGER-11, QUERY-1, OPERATOR rules), as parameters for the SQL. */
 
-import { checkOptionalId, checkOptions, checkWord } from "../../contract/checks.js";
+import {
+  checkId,
+  checkOptionalId,
+  checkOptionalText,
+  checkOptions,
+  checkWord,
+} from "../../contract/checks.js";
+import { ContractError } from "../../contract/errors.js";
 import { REASONS, type TerminalReason } from "../../contract/outcome.js";
 import { type RunStatus, STATUS_OF_KIND } from "../../contract/terminal.js";
+import { storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
-import { checkDelivery, type DeliveryState } from "../model/record.js";
+import { checkDelivery, type DeliveryState, RunRecord, toLeaseMs } from "../model/record.js";
 import { checkTags, type Tags } from "../model/tags.js";
 
 const STATUSES = [...Object.values(STATUS_OF_KIND), "running"];
 const FOR_EVER = Number.MAX_SAFE_INTEGER;
 const FILTERS = [
-  "status",
-  "key",
-  "since",
-  "sealed",
-  "until",
-  "reason",
-  "code",
-  "tags",
-  "parent",
-  "delivery",
+  ...["status", "key", "since", "sealed", "until", "reason", "code", "tags", "parent", "delivery"],
+  ...["ending", "detail", "owner", "model", "started", "silentForMs", "before"],
 ];
 
 /** Several words select the runs that have any of them. */
@@ -37,35 +37,53 @@ export interface RunFilters {
   tags?: Tags | undefined;
   parent?: string | undefined;
   delivery?: DeliveryState | undefined;
+  ending?: Words<string>;
+  detail?: string | undefined;
+  owner?: string | undefined;
+  model?: string | undefined;
+  started?: boolean | undefined;
+  silentForMs?: number | undefined;
+  before?: RunRecord | undefined;
 }
 
 export type FilterParameters = ReturnType<typeof filterParameters>;
 
 export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
-  const { sealed, since, until } = checkOptions(given, [...FILTERS, ...otherOptions]);
+  checkOptions(given, [...FILTERS, ...otherOptions]);
+  const { sealed, started, since, until, silentForMs } = given;
   const tags = Object.entries(checkTags(given.tags)).map(([name, value]) => ({ name, value }));
+  const detail = checkOptionalText("detail", given.detail);
   return {
-    statuses: words("status", given.status, STATUSES),
-    reasons: words("reason", given.reason, REASONS),
+    statuses: words(given.status, (word) => checkWord("status", word, STATUSES)),
+    reasons: words(given.reason, (word) => checkWord("reason", word, REASONS)),
+    endings: words(given.ending, (word) => checkId("ending", word)),
     key: checkOptionalId("key", given.key),
     code: checkOptionalId("code", given.code),
     parent: checkOptionalId("parent", given.parent),
+    owner: checkOptionalId("owner", given.owner),
+    model: checkOptionalId("model", given.model),
+    detail: detail && storable(detail),
     delivery: checkDelivery(given.delivery),
     since: since == null ? -FOR_EVER : checkTime("since", since).getTime(),
-    until: until == null ? FOR_EVER : checkTime("until", until).getTime(),
-    until_id: "",
+    ...upperBound(until == null ? FOR_EVER : checkTime("until", until).getTime(), given.before),
     sealed: sealed == null ? null : Number(sealed),
+    started: started == null ? null : Number(started),
+    silent_ms: silentForMs == null ? null : toLeaseMs("silent_for", silentForMs),
     tags: tags.length > 0 ? tags : null,
   };
 }
 
 /** The block that reaches these runs through the narrowest index, and the parameters for it. */
 export function wayIn(parameters: FilterParameters, otherwise = "by_time"): [string, object] {
+  const isOpen = parameters.sealed === 0 || parameters.silent_ms;
+  const hasStarted = parameters.started || parameters.owner || parameters.silent_ms;
   const ways = {
-    by_open_key: parameters.key && parameters.sealed === 0,
+    by_open_key: parameters.key && isOpen,
     by_key: parameters.key,
     by_parent: parameters.parent,
     by_parked: parameters.delivery === "parked",
+    by_due: parameters.delivery === "owed" && parameters.sealed,
+    by_lease: isOpen && hasStarted,
     by_tag: parameters.tags,
     by_code: parameters.code,
     by_time: parameters.since > -FOR_EVER,
@@ -75,7 +93,16 @@ export function wayIn(parameters: FilterParameters, otherwise = "by_time"): [str
   return [way, { ...parameters, ...(tag && { tag_name: tag.name, tag_value: tag.value }) }];
 }
 
-function words(field: string, given: Words<string>, allowed: readonly string[]): string[] | null {
-  const list = [given ?? []].flat().map((word) => checkWord(field, word, allowed));
+function words(given: Words<string>, check: (word: unknown) => string): string[] | null {
+  const list = [given ?? []].flat().map(check);
   return list.length > 0 ? list : null;
+}
+
+function upperBound(until: number, before: RunRecord | undefined) {
+  if (before != null && !(before instanceof RunRecord)) {
+    throw new ContractError("not_a_record", "before", before, "a RunRecord");
+  }
+  return before && before.createdAt.getTime() < until
+    ? { until: before.createdAt.getTime(), until_id: before.runId }
+    : { until, until_id: "" };
 }

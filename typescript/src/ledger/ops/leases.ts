@@ -1,7 +1,7 @@
 /** Renews leases, and seals the runs whose leases ran out. */
 
 import { compareCodePoints } from "../../contract/text.js";
-import { NO_USAGE, type Usage } from "../../contract/usage.js";
+import type { Usage } from "../../contract/usage.js";
 import { type Ask, idsOf, rowsOf, type Step } from "../stores/store.js";
 import { type Found, readEach, toRecord, usageColumns } from "./rows.js";
 
@@ -14,17 +14,23 @@ export interface Beat {
   unrenewed: string[];
 }
 
-/** `usage` is stored with the renewal, for those runs that it has. */
+/** What a renewal stores about a run. What it lacks stays as it is. */
+export interface Vitals {
+  usage: Usage;
+  silentMs?: number;
+  isPaused?: boolean;
+}
+
 export async function beat(
   ask: Ask,
   run_ids: string[],
   renew: boolean,
-  usage: Map<string, Usage>,
+  vitals: Map<string, Vitals>,
   ...first: Step[]
 ): Promise<Beat> {
   const mustStop: Step = ["must_stop", { run_ids }];
   const answers = await (renew
-    ? ask("write", [...first, ["renew", { run_ids }], mustStop, ...keepUsage(run_ids, usage)])
+    ? ask("write", [...first, ["renew", { run_ids }], mustStop, ...keepVitals(run_ids, vitals)])
     : ask("read", [mustStop]));
   return {
     mustStop: [...readEach(toRecord, answers("must_stop")).values()],
@@ -32,12 +38,18 @@ export async function beat(
   };
 }
 
-function keepUsage(runIds: string[], usage: Map<string, Usage>): Step[] {
-  const usages = runIds.flatMap((id) => {
-    const columns = usageColumns({ usage: usage.get(id) ?? NO_USAGE });
-    return columns.usage ? { id, usage: columns.usage } : [];
+function keepVitals(runIds: string[], vitals: Map<string, Vitals>): Step[] {
+  const run_ids = runIds.filter((id) => vitals.has(id));
+  const members = run_ids.map((id) => {
+    const { usage, silentMs, isPaused } = vitals.get(id) as Vitals;
+    return {
+      id,
+      silent_ms: silentMs,
+      phase: isPaused ? "paused" : null,
+      ...usageColumns({ usage }),
+    };
   });
-  return usages.length > 0 ? [["keep_usage", { run_ids: usages.map(({ id }) => id), usages }]] : [];
+  return run_ids.length > 0 ? [["keep_vitals", { run_ids, vitals: members }]] : [];
 }
 
 export async function expiredPages(ask: Ask): Promise<string[][]> {

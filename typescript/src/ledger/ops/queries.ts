@@ -9,35 +9,41 @@ import {
   type TerminalSource,
 } from "../../contract/terminal.js";
 import { compareCodePoints, storable } from "../../contract/text.js";
+import { TOKEN_COLUMNS } from "../../contract/usage.js";
 import { storeFailure } from "../errors.js";
 import type { RunRecord } from "../model/record.js";
 import { type Ask, type Bindings, type Row, rowsOf } from "../stores/store.js";
 import { type FilterParameters, wayIn } from "./filters.js";
-import { toRecord } from "./rows.js";
+import { toOutcome, toRecord, toRecordWith } from "./rows.js";
 
 export type Counts = [RunStatus | null, TerminalSource | null, number][];
-export type Group = "status" | "source" | "reason" | "code" | `tag:${string}`;
-export type SummaryRow = { [By in Group]?: string | null } & {
+export type Group = (typeof GROUPS)[number] | `tag:${string}`;
+export type SummaryRow<Given extends Group = Group> = { [By in Group]?: string | null } & {
   runs: number;
   median_ms: number | null;
   p95_ms: number | null;
-};
+} & (Given extends (typeof GROUPS_OF_OPERATORS)[number] ? Sums : Partial<Sums>);
+type Sums = Record<(typeof TOKEN_COLUMNS)[number], number>;
 
 const PAGE = 2000;
 const WHOLE = Number.MAX_SAFE_INTEGER;
 const MAX_LIMIT = 2 ** 31 - 1; // A larger number, such as Infinity, means no limit.
 const MAX_GROUPS = 3;
-const GROUPS = ["status", "source", "reason", "code"];
+const PERIODS = ["minute", "hour", "day"] as const;
+const GROUPS_OF_OPERATORS = ["ending", "detail", "owner", "model", ...PERIODS] as const;
+const GROUPS = ["status", "source", "reason", "code", ...GROUPS_OF_OPERATORS] as const;
+const FIGURES = ["runs", "median_ms", "p95_ms"];
+const SORTED_ANEW = ["by_key", "by_open_key", "by_lease", "by_due"]; // One page serves these best.
 
 export async function listRuns(
   ask: Ask,
   filters: FilterParameters,
   given: unknown,
+  withOutcomes: boolean,
 ): Promise<RunRecord[]> {
   const limit = checkLimit(given);
   const [way, parameters] = wayIn(filters);
-  // A key's runs are sorted anew for each page, so one page serves them best.
-  const pageSize = way.endsWith("key") ? WHOLE : PAGE;
+  const pageSize = SORTED_ANEW.includes(way) ? WHOLE : PAGE;
   const records: RunRecord[] = [];
   for (let cursor = {}; records.length < limit; ) {
     const size = Math.min(pageSize, limit - records.length);
@@ -45,8 +51,10 @@ export async function listRuns(
       ...parameters,
       ...cursor,
       limit: size,
+      with_outcomes: Number(withOutcomes),
     });
-    for (const row of page) records.push(toRecord(row));
+    for (const row of page)
+      records.push(withOutcomes ? toRecordWith(toOutcome(row), row) : toRecord(row));
     if (page.length < size) break;
     cursor = { until: records.at(-1)?.createdAt.getTime(), until_id: records.at(-1)?.runId };
   }
@@ -78,22 +86,38 @@ export async function summarize(
   if (names.length > MAX_GROUPS) {
     throw new ContractError("unknown_by", "by", names.length, `at most ${MAX_GROUPS} groups`);
   }
-  const groups: Bindings = {};
+  const groups: Bindings = { splits: Number(names.includes("model")) };
   for (const [at, name] of names.entries()) {
     const tag = typeof name === "string" && name.startsWith("tag:") && name.slice(4);
-    if (!(tag || GROUPS.includes(name))) {
+    if (!(tag || GROUPS.some((each) => each === name))) {
       throw new ContractError("unknown_by", "by", name, `${GROUPS.join(", ")} or tag:NAME`);
     }
     groups[`by${at + 1}`] = tag ? "tag" : name;
     groups[`by${at + 1}_tag`] = storable(tag || "");
   }
   const rows = await scan(ask, "summary", filters, groups);
-  return rows.sort(mostFirst).map((row) => ({
-    ...Object.fromEntries(names.map((name, at) => [name, row[`by${at + 1}`]])),
-    runs: row.runs as number,
-    median_ms: row.median_ms as number | null,
-    p95_ms: row.p95_ms as number | null,
-  }));
+  for (const [at, name] of names.entries()) {
+    if (!PERIODS.some((each) => each === name)) continue;
+    for (const row of rows) row[`by${at + 1}`] = new Date(Number(row[`by${at + 1}`])).toISOString();
+  }
+  // A program from before there were tokens still gets the keys that it knows, and no others.
+  const hasTokens =
+    GROUPS_OF_OPERATORS.some((name) => names.includes(name)) ||
+    rows.some((row) => TOKEN_COLUMNS.some((kind) => row[kind]));
+  const figures = hasTokens ? [...FIGURES, ...TOKEN_COLUMNS] : FIGURES;
+  return rows
+    .sort(mostFirst)
+    .map((row) =>
+      Object.fromEntries([
+        ...names.map((name, at) => [name, row[`by${at + 1}`]]),
+        ...figures.map((figure) => [figure, row[figure]]),
+      ]),
+    );
+}
+
+export async function owedSince(ask: Ask): Promise<Date | null> {
+  const [row] = await rowsOf(ask, "read", "owed_since");
+  return row?.sealed_at == null ? null : new Date(row.sealed_at);
 }
 
 function checkLimit(limit: unknown): number {

@@ -14,7 +14,7 @@ import { checkTime } from "../../contract/times.js";
 import { NO_USAGE, Usage } from "../../contract/usage.js";
 import { LedgerError } from "../errors.js";
 import { emittedIn, numbered } from "../model/event_pages.js";
-import { checkDelivery, HistoryEntry, RunRecord } from "../model/record.js";
+import { checkDelivery, HistoryEntry, type RunPhase, RunRecord } from "../model/record.js";
 import { checkTags, type Tags } from "../model/tags.js";
 import { WholeRun } from "../model/whole_run.js";
 import type { Bindings, Row, Value } from "../stores/store.js";
@@ -22,6 +22,10 @@ import type { Bindings, Row, Value } from "../stores/store.js";
 export type Found = RunRecord | LedgerError;
 
 export function toRecord(row: Row): RunRecord {
+  return toRecordWith(null, row);
+}
+
+export function toRecordWith(outcome: RunOutcome | null, row: Row): RunRecord {
   const { kind, source, detail } = row;
   return readingRun(
     row.run_id,
@@ -45,6 +49,10 @@ export function toRecord(row: Row): RunRecord {
         row.usage === null ? NO_USAGE : Usage.fromDict(JSON.parse(row.usage as string)),
         readRetryAfter(row.retry_after_ms),
         row.resumes as string | null,
+        row.owner as string | null,
+        row.phase as RunPhase | null,
+        row.last_active_at === null ? null : toDate(row.last_active_at),
+        outcome,
       ),
   );
 }
@@ -65,7 +73,7 @@ export function readEach<T>(read: (row: Row) => T, rows: Row[]): Map<string, T |
 
 /** From a row of `outcome_columns`, and its record if that has been read already. */
 export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
-  const { runId, sealed, terminal, code, usage, retryAfterMs } = record;
+  const { runId, sealed, terminal, code, usage, retryAfterMs, key, tags, durationMs } = record;
   if (!(sealed && terminal)) return null;
   const [reason, error] = reasonAndError(terminal);
   return readingRun(runId, () => {
@@ -76,7 +84,7 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const output = outputJson ? (readJson("output", text) as string) : text;
     const requests = JSON.parse((row.requests as string | null) ?? "null");
     const kept = { output, outputCut, outputJson, usage, retryAfterMs, requests };
-    return new RunOutcome({ reason, error, terminal, runId, code, ...kept });
+    return new RunOutcome({ reason, error, terminal, runId, code, ...kept, key, tags, durationMs });
   });
 }
 
@@ -169,6 +177,9 @@ export function runColumns(run: WholeRun): Bindings {
     keep_events_ms: run.keepEventsMs,
     event_count: run.eventCount || null,
     resumes: record.resumes,
+    owner: record.owner,
+    phase: record.phase === "queued" || record.phase === "paused" ? record.phase : null,
+    last_active_at: record.lastActiveAt?.getTime(),
     input: optionalJson("input", run.input),
     passed_to: run.passedTo,
     requests: requestsText(run.requests),

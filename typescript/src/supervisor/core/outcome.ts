@@ -5,15 +5,17 @@ import { mergeRunTerminal } from "../../contract/merge.js";
 import { RunOutcome, reasonAndError } from "../../contract/outcome.js";
 import { isSticky, type RunTerminal } from "../../contract/terminal.js";
 import { asStored } from "../../ledger/model/signals.js";
+import type { Plan } from "./plan.js";
 import { OUTPUT_LIMIT, TOKEN_BUDGET } from "./signals.js";
 import type { State } from "./state.js";
 import type { OwnEnding } from "./triggers.js";
 
 export function outcomeOf(
   run: State,
-  runId: string,
+  { runId, key, tags }: Plan,
   emitted: () => string | undefined,
   exception: unknown,
+  ageMs: number,
 ): RunOutcome {
   const own = run.terminal as RunTerminal;
   const [terminal, { code, result }] = [ending(run, own), codeAndResult(run)];
@@ -33,6 +35,9 @@ export function outcomeOf(
     retryAfterMs: stands ? run.ownEnding?.retryAfterMs : undefined,
     requests: JSON.parse((stands && requestsOf(run)) || "null"),
     exception,
+    key,
+    tags,
+    durationMs: Math.round(ageMs),
   });
 }
 

@@ -1,8 +1,9 @@
 /** Renews the leases of a supervisor's runs, and brings them the signals that others have stored. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
-import { NO_USAGE, type Usage } from "../../contract/usage.js";
+import type { Usage } from "../../contract/usage.js";
 import type { RunRecord } from "../../ledger/model/record.js";
+import type { Vitals } from "../../ledger/ops/leases.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { OwnedRun } from "./owned.js";
 import { Poll, Sweep } from "./poll.js";
@@ -10,7 +11,10 @@ import type { Scheduler } from "./scheduler.js";
 
 const PAGE = 2000;
 
+type Reading = { usage: Usage; touchedAt: number; isPaused: boolean };
+
 export class Leases {
+  readonly owner: string;
   readonly leaseMs: number;
   readonly #leased = new Map<string, OwnedRun>();
   readonly #sweep = new Sweep(this.#leased);
@@ -18,10 +22,14 @@ export class Leases {
   #renewedAt = -Infinity;
   /** The last renewal had to pass these over. */
   #overdue: string[] = [];
-  readonly #usageStored = new WeakMap<OwnedRun, Usage>();
+  readonly #stored = new WeakMap<OwnedRun, Reading>();
   #versionRead: unknown;
 
-  constructor(private readonly scheduler: Scheduler) {
+  constructor(
+    private readonly scheduler: Scheduler,
+    owner: string | undefined,
+  ) {
+    this.owner = owner ?? scheduler.connection.processName;
     this.leaseMs = scheduler.connection.toLeaseMs("lease", scheduler.timing.lease);
     this.#poll = new Poll(scheduler, {
       what: "a heartbeat",
@@ -89,8 +97,9 @@ export class Leases {
     for (let first = 0; first < runIds.length; first += PAGE) {
       const page = runIds.slice(first, first + PAGE);
       const { connection, timing } = this.scheduler;
-      const usage = this.#newUsage(renewAt === undefined ? [] : page);
-      const { mustStop, unrenewed } = await connection.beat(page, renewAt !== undefined, usage);
+      const readings = this.#newReadings(renewAt === undefined ? [] : page);
+      const vitals = new Map([...readings].map(([runId, each]) => [runId, this.#toVitals(each)]));
+      const { mustStop, unrenewed } = await connection.beat(page, renewAt !== undefined, vitals);
       passedOver.push(...unrenewed);
       dispatch(() => {
         for (const found of mustStop) {
@@ -98,26 +107,35 @@ export class Leases {
           else this.share(found);
         }
         if (renewAt === undefined) return;
-        this.#extend(page, new Set(unrenewed), renewAt + timing.lease, usage);
+        this.#extend(page, new Set(unrenewed), renewAt + timing.lease, readings);
       });
     }
     return passedOver;
   }
 
-  #newUsage(runIds: string[]): Map<string, Usage> {
-    const runs = runIds.flatMap((runId) => this.#leased.get(runId) ?? []);
-    const changed = runs.filter(
-      (run) => run.state.usage !== (this.#usageStored.get(run) ?? NO_USAGE),
-    );
-    return new Map(changed.map((run) => [run.plan.runId, run.state.usage]));
+  #newReadings(runIds: string[]): Map<string, Reading> {
+    const readings = new Map<string, Reading>();
+    for (const run of runIds.flatMap((runId) => this.#leased.get(runId) ?? [])) {
+      const [{ usage }, { touchedAt, isPaused }] = [run.state, run.activity];
+      const was = this.#stored.get(run);
+      const isSame =
+        was?.usage === usage && was.touchedAt === touchedAt && was.isPaused === isPaused;
+      if (touchedAt !== undefined && !isSame)
+        readings.set(run.plan.runId, { usage, touchedAt, isPaused });
+    }
+    return readings;
   }
 
-  #extend(runIds: string[], but: Set<string>, until: number, usage: Map<string, Usage>): void {
+  #toVitals({ usage, touchedAt, isPaused }: Reading): Vitals {
+    return { usage, silentMs: Math.round(this.scheduler.clock.now() - touchedAt), isPaused };
+  }
+
+  #extend(runIds: string[], but: Set<string>, until: number, readings: Map<string, Reading>): void {
     for (const runId of runIds) {
-      const [run, stored] = [this.#leased.get(runId), usage.get(runId)];
+      const [run, stored] = [this.#leased.get(runId), readings.get(runId)];
       if (!run || but.has(runId)) continue;
       run.send({ type: "Leased", until });
-      if (stored) this.#usageStored.set(run, stored);
+      if (stored) this.#stored.set(run, stored);
     }
   }
 }

@@ -95,6 +95,7 @@ export class StartRequest extends OfARun implements Request {
       resumes,
       collects: supersedes && collects,
       waits: delayMs > 0 || (mustWait && !asksIfBehind),
+      owner: this.parts.leases.owner,
     };
     return this.#sent;
   }

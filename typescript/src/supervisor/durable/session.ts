@@ -62,6 +62,7 @@ export class Session {
     readonly timing: LedgerTiming,
     warn: Warn,
     keepEventsMs: number | null | undefined,
+    name: string | undefined,
   ) {
     const scheduler = new Scheduler(
       ledger[CONNECT_SUPERVISOR](longestSilence(timing)),
@@ -83,7 +84,7 @@ export class Session {
     this.#parts = {
       scheduler,
       writer: new Writer(scheduler),
-      leases: new Leases(scheduler),
+      leases: new Leases(scheduler, name),
       waits: this.waits,
       eventWriter: keepMs ? new EventWriter(scheduler, keepMs) : undefined,
       onDeliveryDue: () => {

@@ -4,10 +4,10 @@ import type { Clock } from "../runtime/clock.js";
 
 /** Its fields are not `#private`, since a parent may come from another copy of this package. */
 export class Activity {
-  private touchedAt = 0;
+  touchedAt: number | undefined;
   private pauses = 0;
   private ownPauses = 0;
-  /** The nearest ancestor that has an idle timeout. */
+  /** The nearest ancestor that is watched: it has an idle timeout, or a ledger to tell. */
   private above: Activity | undefined;
 
   constructor(
@@ -16,7 +16,11 @@ export class Activity {
   ) {}
 
   get lastAt(): number {
-    return this.pauses > 0 ? this.clock.now() : this.touchedAt;
+    return this.pauses > 0 ? this.clock.now() : (this.touchedAt ?? this.clock.now());
+  }
+
+  get isPaused(): boolean {
+    return this.pauses > 0;
   }
 
   join(parent: Activity): void {

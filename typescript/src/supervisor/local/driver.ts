@@ -49,8 +49,10 @@ export class Driver {
   readonly ended: Promise<void>;
   state: State;
   isSubmitted = false;
+  firstOutputAfterMs: number | undefined;
   // Not `#private`: a parent may come from another copy of this package.
   private children: Set<Driver> | undefined;
+  readonly #calledAt: number;
   #reply!: (reply: Reply) => void;
   #isRefused = false;
   #cancelTimer: Cancel | undefined;
@@ -63,10 +65,14 @@ export class Driver {
     private readonly host: Host,
   ) {
     const isBehind = host.registry.ofKey(plan.key).size > 0;
-    this.state = firstState(plan, host.session?.timing, host.clock.now(), isBehind);
+    this.#calledAt = host.clock.now();
+    this.state = firstState(plan, host.session?.timing, this.#calledAt, isBehind);
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
     this.transcript = new Transcript(plan.outputLimit);
-    this.activity = new Activity(host.clock, plan.idleTimeoutMs < Infinity);
+    this.activity = new Activity(
+      host.clock,
+      plan.idleTimeoutMs < Infinity || Boolean(host.session),
+    );
     this.inputs = new Inputs(plan.input);
     this.outcome = new Promise<Reply>((resolve) => {
       this.#reply = resolve;
@@ -97,6 +103,10 @@ export class Driver {
       yield each;
       if (!each.parent?.children?.has(each)) return;
     }
+  }
+
+  get ageMs(): number {
+    return this.host.clock.now() - this.#calledAt;
   }
 
   get isFirstOfKey(): boolean {
@@ -253,9 +263,10 @@ export class Driver {
     if (reply.type === "Refuse") throw reply.error;
     const outcome = outcomeOf(
       state,
-      runId,
+      this.plan,
       () => this.transcript.output(),
       this.work.error?.thrown,
+      this.ageMs,
     );
     if (state.ownEnding?.note) {
       const said = `it ended as ${outcome.reason} only because of its error's name`;

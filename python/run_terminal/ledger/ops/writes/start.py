@@ -39,6 +39,7 @@ class StartWrite(Write):
     resumes: str | None = None
     collects: bool = False  # It supersedes only the runs that are waiting.
     waits: bool = False  # Also with `asks_if_behind`, if it turns out to be behind.
+    owner: str | None = None
 
     is_read_back = True
 
@@ -83,7 +84,7 @@ class StartWrite(Write):
     def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
         tokens = {row["run_id"]: row["start_token"] for row in answers["written"]}
         behind = {row["run_id"] for row in answers["blockers"] if row["blocker"] is not None}
-        waiting = {row["run_id"] for row in answers["written"] if row["phase"] is not None}
+        waiting = {row["run_id"] for row in answers["written"] if row["is_waiting"]}
         inputs, collected = inputs_by_heir(answers[PASSED]), ids_of(answers[_COLLECT])
         for each in writes:
             if isinstance(record := records.get(each.run_id), LedgerError):
@@ -134,6 +135,7 @@ def _in_sets(starts: Sequence[StartWrite]) -> Iterator[list[dict[str, object]]]:
             "keep_events_ms": each.keep_events_ms,
             "input": each.input,
             "resumes": each.resumes,
+            "owner": each.owner,
         }
         members.append(member)
     yield members

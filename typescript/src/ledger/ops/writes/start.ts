@@ -31,6 +31,7 @@ export interface StartWrite {
   collects: boolean;
   /** Also with `asksIfBehind`, if it turns out to be behind. */
   waits: boolean;
+  owner?: string;
 }
 
 const COLLECT = "signal_and_list(rivals(is_waiting))";
@@ -101,6 +102,7 @@ function* inSets(starts: StartWrite[]): Generator<Member[]> {
       keep_events_ms: each.keepEventsMs,
       input: each.input,
       resumes: each.resumes,
+      owner: each.owner,
     });
   }
   yield members;
@@ -109,7 +111,7 @@ function* inSets(starts: StartWrite[]): Generator<Member[]> {
 function answer(starts: StartWrite[], answers: Answers, records: Map<string, Found>): Answer[] {
   const stored = new Map(answers("written").map((row) => [row.run_id, row.start_token]));
   const behind = new Set(idsOf(answers("blockers").filter((row) => row.blocker !== null)));
-  const waiting = new Set(idsOf(answers("written").filter((row) => row.phase !== null)));
+  const waiting = new Set(idsOf(answers("written").filter((row) => row.is_waiting)));
   const [inputs, collected] = [inputsByHeir(answers(PASSED)), idsOf(answers(COLLECT))];
   return starts.map((start) => {
     const [{ runId, token }, record] = [start, records.get(start.runId)];

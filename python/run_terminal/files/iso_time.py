@@ -8,8 +8,6 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
-import click
-
 from ..contract.text import quote
 
 _TIME = re.compile(
@@ -65,7 +63,7 @@ def _date(text: str) -> date:
     return day
 
 
-def _time_or_age(value: str) -> datetime:
+def read_time_or_age(value: str) -> datetime:
     units = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
     if age := re.fullmatch(r"([0-9]{1,5})([smhd])|([0-9]{1,4})(w)", value.strip()):
         count, unit = filter(None, age.groups())
@@ -73,8 +71,4 @@ def _time_or_age(value: str) -> datetime:
     try:
         return read_time(value)
     except ValueError as error:
-        # Not a ValueError, whose message older versions of click drop.
-        raise click.BadParameter(f"{error}, or an age, such as 90m or 30d") from None
-
-
-TIME_OR_AGE = click.types.FuncParamType(_time_or_age)
+        raise ValueError(f"{error}, or an age, such as 90m or 30d") from None

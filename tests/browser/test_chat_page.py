@@ -1,28 +1,18 @@
 """The page of `make chat`, in a real browser."""
 
 import re
-import shutil
 import subprocess
 import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tools.node import CURRENT, ROOT
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=60_000)
 
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 OTHER = {"Python": "Node", "Node": "Python"}
 on_each_worker = pytest.mark.parametrize("worker", OTHER)
 
@@ -38,13 +28,6 @@ def url(typescript):
             server.terminate()
         # The workers share its stderr, so this also waits until they have gone.
         assert (server.communicate()[1], server.returncode) == ("", 0)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or pytest.skip("needs Chromium: apt install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
 @pytest.fixture
@@ -143,3 +126,14 @@ def test_another_site_cannot_kill_a_worker(url, header):
     connection.request("POST", "/workers/Node/kill", headers=header)
     with connection.getresponse() as response:
         assert response.status == 403
+
+
+@pytest.mark.parametrize("worker", ["Node"])
+def test_the_operators_view_shows_the_chats_runs(page, worker):
+    press(page, "Tell me a story.")
+    sheep(page)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Operator's view").press("Enter")
+    opened.value.get_by_role("link", name="Now", exact=True).press("Enter")
+    expect(opened.value.locator("tbody")).to_contain_text("working")
+    press(page, "Stop")

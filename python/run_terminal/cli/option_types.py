@@ -1,0 +1,25 @@
+"""Options that more than one command reads."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..files.iso_time import read_time_or_age
+from ..views.filters import read_seconds
+
+T = TypeVar("T")
+
+
+def checked(read: Callable[[Any], T]) -> Callable[[Any], T]:
+    def read_or_refuse(given: Any) -> T:
+        try:
+            return read(given)
+        except ValueError as error:  # Older versions of click drop its message.
+            raise click.BadParameter(str(error)) from None
+
+    return read_or_refuse
+
+
+TIME_OR_AGE = click.types.FuncParamType(checked(read_time_or_age))
+SECONDS = click.types.FuncParamType(checked(read_seconds))

@@ -1,0 +1,109 @@
+"""The metrics of runs, and the age of the oldest delivery that their ledger owes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from weakref import WeakKeyDictionary, WeakSet
+
+from opentelemetry import metrics
+
+from ..contract.outcome import RunOutcome
+from ..ledger.errors import LedgerError
+from ..ledger.ledger import Ledger
+from ..supervisor.core.plan import Plan
+
+_SECONDS = [0.1 * 2**power for power in range(13)]
+_TOKENS = [4.0**power for power in range(14)]
+
+# A provider keeps only the first callback of a gauge, so that one serves all its ledgers.
+_ledgers_of = WeakKeyDictionary[object, WeakSet[Ledger]]()
+
+
+class Meters:
+    def __init__(
+        self, provider: metrics.MeterProvider | None, agent: dict[str, str], ledger: Ledger | None
+    ) -> None:
+        meter = metrics.get_meter("run-terminal", meter_provider=provider)
+        self._agent = agent
+        self._ended = meter.create_counter("run_terminal.runs", "{run}", "Runs that have ended.")
+        self._open = meter.create_up_down_counter(
+            "run_terminal.open_runs", "{run}", "Runs that have no outcome yet."
+        )
+        self._duration = _histogram(
+            meter,
+            "gen_ai.invoke_agent.duration",
+            "s",
+            "From a run's call to its outcome.",
+            _SECONDS,
+        )
+        self._first_output = _histogram(
+            meter,
+            "run_terminal.time_to_first_output",
+            "s",
+            "From a run's call to its first message.",
+            _SECONDS,
+        )
+        self._tokens = _histogram(
+            meter,
+            "gen_ai.client.token.usage",
+            "{token}",
+            "Number of input and output tokens used.",
+            _TOKENS,
+        )
+        if ledger:
+            _watch_deliveries(meter, provider or metrics, ledger)
+
+    def begin(self) -> None:
+        self._open.add(1, self._agent)
+
+    def end(
+        self,
+        plan: Plan,
+        outcome: RunOutcome | None,
+        words: dict[str, str],
+        first_output_after: float | None,
+    ) -> None:
+        self._open.add(-1, self._agent)
+        if not outcome:
+            return
+        self._ended.add(1, self._agent | words)
+        self._duration.record((outcome.duration_ms or 0) / 1000, self._agent | words)
+        if first_output_after is not None:
+            self._first_output.record(first_output_after, self._agent)
+        # A child's tokens are its parent's too.
+        for model, tokens in () if plan.parent else outcome.usage.by_model.items():
+            for kind, count in (("input", tokens.input_tokens), ("output", tokens.output_tokens)):
+                named = {"gen_ai.request.model": model, "gen_ai.token.type": kind}
+                self._tokens.record(count, self._agent | named)
+
+
+def _histogram(
+    meter: metrics.Meter, name: str, unit: str, description: str, buckets: list[float]
+) -> metrics.Histogram:
+    try:
+        return meter.create_histogram(
+            name, unit, description, explicit_bucket_boundaries_advisory=buckets
+        )
+    except TypeError:  # Before 1.30, the API takes no advice.
+        return meter.create_histogram(name, unit, description)
+
+
+def _watch_deliveries(meter: metrics.Meter, provider: object, ledger: Ledger) -> None:
+    def observe(_: object) -> Iterator[metrics.Observation]:
+        ages = []
+        for each in list(ledgers):
+            with suppress(LedgerError):  # A gap in the metric is truer than a zero.
+                since, now = each.owed_since(), datetime.now(UTC)
+                ages.append(max((now - (since or now)).total_seconds(), 0))
+        if ages:
+            yield metrics.Observation(max(ages))
+
+    if provider not in _ledgers_of:
+        ledgers = _ledgers_of[provider] = WeakSet[Ledger]()
+        meter.create_observable_gauge(
+            "run_terminal.oldest_delivery.age",
+            [observe],
+            "s",
+            "How long the oldest delivery has been owed.",
+        )
+    _ledgers_of[provider].add(ledger)

@@ -1,0 +1,43 @@
+"""A span for each run."""
+
+from opentelemetry import context, trace
+
+from ..contract.outcome import RunOutcome
+from ..contract.project import name_ending
+from ..contract.thrown import code_of
+from ..supervisor.core.plan import Plan
+
+_CURRENT_RUN = context.create_key("run-terminal run")
+
+
+def begin_span(tracer: trace.Tracer, agent: dict[str, str], plan: Plan) -> trace.Span:
+    above = context.get_current()
+    # Within the parent's work, the current span may be one of its tools, which is a better parent.
+    if plan.parent and context.get_value(_CURRENT_RUN) != plan.parent.run_id:
+        above = plan.parent.context.copy().run(context.get_current)
+    attributes = agent | {"run_terminal.run_id": plan.run_id}
+    attributes |= {"gen_ai.conversation.id": plan.key} if plan.key else {}
+    name = f"invoke_agent {agent.get('gen_ai.agent.name', '')}".strip()
+    span = tracer.start_span(name, above, attributes=attributes)
+    within = context.set_value(_CURRENT_RUN, plan.run_id, trace.set_span_in_context(span, above))
+    plan.context.run(context.attach, within)
+    return span
+
+
+def words_for(answer: RunOutcome | Exception, outcome: RunOutcome | None) -> dict[str, str]:
+    """The attributes that tell how a run ended. One that was refused has no outcome."""
+    words = {}
+    if outcome:
+        words = {"run_terminal.reason": outcome.reason, "run_terminal.ending": name_ending(outcome)}
+    if isinstance(answer, Exception):
+        words["error.type"] = code_of(answer)
+    elif answer.reason in ("failed", "hard_timeout"):
+        words["error.type"] = name_ending(answer)
+    return words
+
+
+def end_span(span: trace.Span, words: dict[str, str]) -> None:
+    span.set_attributes(words)
+    if "error.type" in words:
+        span.set_status(trace.StatusCode.ERROR)
+    span.end()

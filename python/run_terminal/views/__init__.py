@@ -1,0 +1,1 @@
+"""What the command line and the web view show, apart from how they show it."""

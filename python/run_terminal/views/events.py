@@ -1,0 +1,57 @@
+"""A run's events as a person reads them: pieces joined, and the others as a line each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..contract.event import RunEvent
+from ..contract.json_value import json_text
+from ..contract.text import with_whole_pairs
+
+
+@dataclass(slots=True)
+class Passage:
+    first: RunEvent
+    pieces: list[str] = field(default_factory=list)
+    is_retracted: bool = False
+
+    @property
+    def text(self) -> str:
+        return with_whole_pairs("".join(self.pieces)) or content(self.first) or ""
+
+
+def passages(events: Iterable[RunEvent]) -> list[Passage]:
+    """A message's text is one passage, even if other events came in between."""
+    found: dict[object, Passage] = {}
+    retracted = set()
+    for event in events:
+        if event.type == "retract":
+            retracted.add(event.message)
+        elif event.text is not None:
+            found.setdefault((event.type, event.message), Passage(event)).pieces.append(event.text)
+        elif event.type != "end":
+            found[event.number] = Passage(event)
+    for each in found.values():
+        each.is_retracted = each.first.message in retracted
+    return list(found.values())
+
+
+def heading(event: RunEvent) -> str:
+    match event.type:
+        case "tool_call":
+            return f"tool call {event.id}: {event.name}"
+        case "tool_result":
+            return f"tool {'result' if event.error is None else 'error'} {event.id}:"
+        case "retract":
+            return f"message {event.message} is retracted"
+        case "data":
+            return f"data {event.name}:"
+        case "child":
+            return f"child {event.id} began"
+    return event.type
+
+
+def content(event: RunEvent) -> str | None:
+    """What a user, a model or a tool put into an event that is no piece, as JSON."""
+    result = event.output if event.error is None else event.error
+    values = {"tool_call": event.input, "tool_result": result, "data": event.value}
+    return json_text(values[event.type]) if event.type in values else None

@@ -1,0 +1,83 @@
+"""A run's facts, and the tree below it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..contract.times import format_time
+from ..contract.usage import Usage
+from ..ledger.ledger import Ledger
+from ..ledger.model.record import RunRecord
+
+_DEEPEST_INDENT = 40
+
+
+class Branch(NamedTuple):
+    lines: str  # Those that lead to it in a drawing of the tree.
+    record: RunRecord
+
+
+def duration(milliseconds: int | None) -> str | None:
+    if milliseconds is None:
+        return None
+    return f"{milliseconds}ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f}s"
+
+
+def lapse(milliseconds: int | None) -> str | None:
+    """Like `duration`, for a time that may have grown to days."""
+    if milliseconds is None or milliseconds < 60_000:
+        return duration(milliseconds)
+    hours, seconds = divmod(milliseconds // 1000, 3600)
+    return f"{hours}h {seconds // 60}m" if hours else f"{seconds // 60}m {seconds % 60}s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def facts(record: RunRecord) -> dict[str, str]:
+    """Only those that the run has."""
+    times = {
+        "started": record.started_at,
+        "active": record.last_active_at,
+        "sealed": record.sealed_at,
+        "lease ends": record.lease_expires_at,
+    }
+    found = {name: at and format_time(at) for name, at in times.items()} | {
+        "took": duration(record.duration_ms),
+        "owner": record.owner,
+        "phase": record.phase,
+        "code": record.code,
+        "tokens": _tokens(record.usage),
+        "parent": record.parent,
+        "resumes": record.resumes,
+        "tags": ", ".join(f"{name}={value}" for name, value in record.tags.items()),
+        "delivery": record.delivery and f"{record.delivery}, {counted(record.attempts, 'attempt')}",
+    }
+    return {name: fact for name, fact in found.items() if fact}
+
+
+def descendants(ledger: Ledger, root: str, most_children: int | None = None) -> Iterator[Branch]:
+    """Depth first. Stored parents may form a circle."""
+    seen = {root}
+    waiting: list[tuple[str, bool, RunRecord]] = []
+
+    def visit(run_id: str, indent: str) -> None:
+        found = ledger.runs(parent=run_id, limit=most_children)
+        children = [each for each in found if each.run_id not in seen]
+        seen.update(each.run_id for each in children)
+        waiting.extend((indent, each is children[-1], each) for each in reversed(children))
+
+    visit(root, "")
+    while waiting:
+        indent, is_last, record = waiting.pop()
+        yield Branch(indent + ("└─ " if is_last else "├─ "), record)
+        visit(record.run_id, (indent + ("   " if is_last else "│  "))[: 3 * _DEEPEST_INDENT])
+
+
+def _tokens(usage: Usage) -> str:
+    parts = [
+        f"{each.input_tokens:,} in and {each.output_tokens:,} out by {model}"
+        for model, each in usage.by_model.items()
+    ]
+    unmeasured = [f"{counted(usage.unmeasured, 'call')} unmeasured"] if usage.unmeasured else []
+    return "; ".join(parts + unmeasured)
