@@ -96,3 +96,30 @@ def test_a_reader_at_the_end_of_a_long_log_reads_only_that(postgres_target):
         assert len(reader.events("a", after=298)) == 2
     [(after,)] = run_sql(postgres_target, events_read)
     assert before < 1000 and 0 < after - before < 10
+
+
+@pytest.mark.parametrize(
+    "filters",
+    [
+        {"sealed": False, "started": True},
+        {"delivery": "owed", "sealed": True},
+        {"delivery": "parked"},
+        {"code": "rare"},
+        {"parent": "rare"},
+        {"tags": {"rare": "yes"}},
+        {"key": "rare"},
+    ],
+    ids=lambda filters: " ".join(filters),
+)
+def test_counting_a_few_runs_reads_no_others_though_the_plan_was_made_for_none(
+    postgres_target, filters
+):
+    with counted_ledger(postgres_target) as ledger:
+        for _ in range(12):  # The server keeps a plan only after several uses.
+            assert ledger.counts(**filters) == ledger.summary("ending", **filters) == []
+        with counted_ledger(postgres_target) as writer:
+            writer.observe_many((str(run), DONE) for run in range(1000))
+        [(before,)] = run_sql(postgres_target, ROWS_READ)
+        assert ledger.counts(**filters) == ledger.summary("ending", **filters) == []
+    [(after,)] = run_sql(postgres_target, ROWS_READ)
+    assert after - before < 100

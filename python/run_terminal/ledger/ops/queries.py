@@ -27,6 +27,7 @@ _MAX_GROUPS = len(_GROUP_COLUMNS)
 _PERIODS = ("minute", "hour", "day")
 _FIGURES = ("runs", "median_ms", "p95_ms")
 _SORTED_ANEW = ("by_key", "by_open_key", "by_lease", "by_due")  # One page serves these best.
+_WIDE = ("by_scan", "by_time")  # The others keep to their index, even under stale statistics.
 
 _GROUPS_OF_OPERATORS = ("ending", "detail", "owner", "model", *_PERIODS)
 GROUPS = ("status", "source", "reason", "code", *_GROUPS_OF_OPERATORS)
@@ -108,4 +109,4 @@ def _check_limit(limit: object) -> int:
 
 def _scan(ask: Ask, template: str, filters: dict[str, Any]) -> list[Row]:
     way, given = way_in(filters, otherwise="by_scan")
-    return rows_of(ask, "scan", f"{template}({way})", **given)
+    return rows_of(ask, "scan" if way in _WIDE else "read", f"{template}({way})", **given)

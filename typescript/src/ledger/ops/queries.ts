@@ -34,6 +34,7 @@ const GROUPS_OF_OPERATORS = ["ending", "detail", "owner", "model", ...PERIODS] a
 const GROUPS = ["status", "source", "reason", "code", ...GROUPS_OF_OPERATORS] as const;
 const FIGURES = ["runs", "median_ms", "p95_ms"];
 const SORTED_ANEW = ["by_key", "by_open_key", "by_lease", "by_due"]; // One page serves these best.
+const WIDE = ["by_scan", "by_time"]; // The others keep to their index, even under stale statistics.
 
 export async function listRuns(
   ask: Ask,
@@ -134,5 +135,6 @@ function mostFirst(a: Row, b: Row): number {
 
 function scan(ask: Ask, template: string, filters: FilterParameters, others: Bindings = {}) {
   const [way, parameters] = wayIn(filters, "by_scan");
-  return rowsOf(ask, "scan", `${template}(${way})`, { ...parameters, ...others });
+  const mode = WIDE.includes(way) ? "scan" : "read";
+  return rowsOf(ask, mode, `${template}(${way})`, { ...parameters, ...others });
 }
