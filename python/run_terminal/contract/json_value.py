@@ -62,7 +62,7 @@ def read_json(field: str, text: object) -> object:
 
 def check_size(field: str, value: object) -> object:
     check_json(field, value)
-    if len(json_text(value)) > MAX_VALUE:
+    if value is not None and len(json_text(value)) > MAX_VALUE:
         raise ContractError("too_large", field, value, f"at most {MAX_VALUE} code points of JSON")
     return value
 
