@@ -1,4 +1,4 @@
-"""python -m benchmarks [SUITE...] prints a table a suite, and fails if a target is missed."""
+"""python -m benchmarks [SUITE...] prints a table a suite, and fails if a guard is missed."""
 
 import sys
 from importlib import import_module
@@ -21,7 +21,7 @@ def main(names: list[str]) -> str | None:
     figures: list[Figure] = []
     with postgres.Server(binaries, fsync=True) as server:
         for name in names or SUITES:
-            print(f"\n## {name}\n\n| what | measured | baseline | ratio | target |")
+            print(f"\n## {name}\n\n| what | measured | baseline | ratio | guard |")
             print("|---|--:|--:|--:|---|")
             suite = import_module(f"benchmarks.{name}")
             for figure in suite.measure({"SQLite": None, "PostgreSQL": server.url}):

@@ -1,4 +1,4 @@
-"""One measured figure, beside its baseline and its target."""
+"""One measured figure, beside its baseline and its guard."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ Stores = dict[str, str | None]
 
 @dataclass(frozen=True)
 class Figure:
-    """With a baseline, the target bounds the ratio. Without one, it bounds the value."""
+    """With a baseline, the guard bounds the ratio. Without one, it bounds the value."""
 
     what: str
     unit: str
@@ -29,13 +29,13 @@ class Figure:
     def row(self) -> str:
         unit = "" if self.baseline else self.unit
         bounds = (("≥", self.at_least), ("≤", self.at_most))
-        target = [f"{sign} {bound:g} {unit}".strip() for sign, bound in bounds if bound is not None]
+        guard = [f"{sign} {bound:g} {unit}".strip() for sign, bound in bounds if bound is not None]
         cells = (
             self.what,
             self._shown(self.value),
             self._shown(self.baseline) if self.baseline else "",
             f"{self.judged:.2f}" if self.baseline else "",
-            " ".join(target) + (", MISSED" if self.is_missed else ""),
+            " ".join(guard) + (", MISSED" if self.is_missed else ""),
         )
         return f"| {' | '.join(cells)} |"
 

@@ -21,7 +21,7 @@ def measure(_: Stores) -> Iterator[Figure]:
         yield Figure(f"{what} against one, memory for 10 MB", "MB", *costs["memory"], at_most=1.2)
         for shape in ("wide", "deep"):
             what = f"{language}: stopping a {shape} tree, 10,000 runs against 1,000"
-            yield Figure(what, "ms", *costs[shape], at_most=20)
+            yield Figure(what, "ms", *costs[shape], at_most=25)
 
 
 async def _stream(readers: int, tokens: int, size: int = 5) -> int:

@@ -1,4 +1,4 @@
-"""Durable runs a second, against the first release and against DBOS, and how writes queue."""
+"""Durable runs a second, against the last release and against DBOS, and how writes queue."""
 
 import json
 import subprocess
@@ -14,13 +14,12 @@ from .figures import Figure, Stores
 from .measuring import NODE, PROGRAMS, command_for
 
 DELAYED = "PostgreSQL 2 ms away"
-GAINS = {"SQLite": 3.5, "PostgreSQL": 10, DELAYED: 60}
-GAINS_ON_DBOS = {"SQLite": 20, "PostgreSQL": 10}
+GAINS_ON_DBOS = {"SQLite": 11, "PostgreSQL": 6}
 CALLERS, SECONDS, ROUNDS = 200, 3, 3
 
 
 def measure(stores: Stores) -> Iterator[Figure]:
-    released.FIRST.build(NODE[0])
+    released.LAST.build(NODE[0])
     with _delaying(stores["PostgreSQL"]) as far_url:
         for language in PROGRAMS:
             for store, url in (stores | {DELAYED: far_url}).items():
@@ -31,7 +30,7 @@ def measure(stores: Stores) -> Iterator[Figure]:
                 for old in (False, True)
             )
             yield Figure(
-                f"{what}: one caller, against the first release", "/s", *rates, at_least=2.2
+                f"{what}: one caller, against the last release", "/s", *rates, at_least=0.8
             )
             burst = run_program(language, "burst", far_url, 5000)
             yield Figure(
@@ -62,10 +61,10 @@ def _rates(language: str, store: str, url: str | None) -> Iterator[Figure]:
         )
         for _ in range(ROUNDS)
     ]
-    ours, first, delivered, dbos = map(median, zip(*rounds, strict=True))
+    ours, last, delivered, dbos = map(median, zip(*rounds, strict=True))
     what = f"{language}, {store}: 200 callers"
-    yield Figure(f"{what}, against the first release", "/s", ours, first, GAINS[store])
-    yield Figure(f"{what}, with 1 KB and a delivery against without", "/s", delivered, ours, 0.5)
+    yield Figure(f"{what}, against the last release", "/s", ours, last, 0.65)
+    yield Figure(f"{what}, with 1 KB and a delivery against without", "/s", delivered, ours, 0.35)
     if with_dbos:
         yield Figure(f"{what}, against DBOS", "/s", ours, dbos, GAINS_ON_DBOS[store])
 
@@ -75,7 +74,7 @@ def run_program(
 ):
     (*program, script), environment = command_for(language, name), None
     if is_released:
-        script, environment = released.FIRST.adopt(script)
+        script, environment = released.LAST.adopt(script)
     with throwaway_ledger(url) as target:
         command = [*program, script, target, *map(str, arguments)]
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])

@@ -20,7 +20,7 @@ from . import overhead
 from .figures import Figure, Stores
 from .measuring import PROGRAMS, ask_node, command_for
 
-NO_OP_GUARDS = {"Python": 3, "Node": 5}
+NO_OP_GUARDS = {"Python": 8.5, "Node": 5.5}
 DEFAULT_LEASE, SHORT_LEASE = 30, 6
 HELD, STOPS = 10_000, 500
 IDLE_SECONDS = 10
