@@ -23,20 +23,20 @@ _AREAS = {
     "contract": (
         *("terminal", "merge", "resolve", "outcome", "redaction", "secrets", "finish_reason"),
         *("agent_outcome", "messages", "surrogates", "sdk", "protocols", "replies", "endings"),
-        "guards",
+        *("guards", "turns", "operators"),
         *("ledger", "memory", "deliveries", "children", "events", "stored_events", "usage"),
     ),
     "reply": ("replies", "guards"),
     "supervisor": (
         *("supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"),
-        *("outages", "bounds", "events", "usage"),
+        *("outages", "bounds", "events", "usage", "turns", "operators"),
     ),
 }
 _STATEFUL_OPS = ("ledger", *TIMELINE_OPS)
 # These hold code that only the ledger or the supervisor needs.
 _SERVE_STATE = (
     *("brand", "checks", "errors", "event", "json_value"),
-    *("outcome", "text", "thrown", "times"),
+    *("outcome", "request", "text", "thrown", "times", "usage"),
 )
 
 
