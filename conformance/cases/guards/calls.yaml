@@ -122,3 +122,30 @@ cases:
             by_model:
               small: {input_tokens: 10, output_tokens: 5, cache_read_tokens: 3, cache_write_tokens: 1, reasoning_tokens: 0}
               unknown: {output_tokens: 2}
+
+  - id: a-flaw-accepted-later
+    description: It counts for the calls that end from then on.
+    rules: [GUARD-3]
+    examples:
+      - {input: {steps: [*begin, *hel, *length, &allow {do: accept, text: length_truncated}, *end]}, expect: {code: null}}
+      - {input: {steps: [*begin, *hel, *length, *end, *allow]}, expect: {code: length_truncated}}
+      - {input: {accept: [content_filtered], steps: [*begin, *hel, {do: finish, text: content_filter}, *end]}, expect: {code: null}}
+      - {input: {accept: [refused], steps: [*begin, *hel, {do: finish, text: refusal}, *end]}, expect: {code: null}}
+      - {input: {steps: [{do: accept, text: provider_error}]}, refuse: {code: unknown_accept, field: accept}}
+
+  - id: the-range-of-a-count
+    description: Zero and the greatest count are taken, and what lies beyond them is ignored.
+    rules: [GUARD-7]
+    input:
+      steps:
+        - *begin
+        - {do: usage, counts: {input_tokens: 5, output_tokens: 2147483647, reasoning_tokens: 3}}
+        - {do: usage, counts: {input_tokens: 0, output_tokens: 2147483648, reasoning_tokens: -1}}
+        - *end
+    expect: {usage: {input_tokens: 0, output_tokens: 2147483647, reasoning_tokens: 3}}
+
+  - id: input-without-a-cache
+    description: Where no cached tokens are told, the uncached input is all of it.
+    rules: [GUARD-7]
+    input: {steps: [*begin, {do: usage, counts: {uncached_input_tokens: 5, output_tokens: 1}}, *end]}
+    expect: {usage: {input_tokens: 5}}

@@ -139,3 +139,66 @@ cases:
         expect: {code: null, events: []}
       - input: {steps: [{do: begin}, *summary, {<<: *start, chunk: {type: message_delta, delta: {stop_reason: end_turn}}}, {do: end}]}
         expect: {code: empty_reply}
+
+  - id: each-kind-of-item
+    description: The kinds of tool keep their arguments under different names, and the provider's own have a result.
+    rules: [CHUNK-6]
+    input:
+      steps:
+        - {do: begin}
+        - {<<: *event, chunk: {type: response.reasoning_text.delta, delta: Hm}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: mcp_call, id: m, name: find, arguments: '{"q": 1}', output: Found}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: mcp_call, id: n, name: find, error: Down}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: custom_tool_call, call_id: a, name: sql, input: SELECT}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: computer_call, call_id: b, action: {type: click}}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: apply_patch_call, call_id: c, operation: {path: p}}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: function_call, call_id: d, name: look}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: function_call_output, call_id: e}}}
+        - {<<: *event, chunk: {type: response.completed}}
+        - {do: end}
+    expect:
+      events:
+        - {type: reasoning, text: Hm}
+        - {type: tool_call, id: m, name: find, input: {q: 1}}
+        - {type: tool_result, id: m, output: Found}
+        - {type: tool_call, id: n, input: {}}
+        - {type: tool_result, id: n, error: Down}
+        - {id: a, name: sql, input: SELECT}
+        - {id: b, name: computer, input: {type: click}}
+        - {id: c, name: apply_patch, input: {path: p}}
+        - {id: d, name: look, input: {}}
+
+  - id: older-and-other-forms-of-chat
+    description: A function call is a tool call, and Groq keeps the usage in a field of its own.
+    rules: [CHUNK-5]
+    input:
+      steps:
+        - {do: begin}
+        - {<<: *chat, chunk: {choices: [{delta: {function_call: {name: pay, arguments: '{"n": 1}'}}, finish_reason: function_call}]}}
+        - {<<: *chat, chunk: {x_groq: {usage: {prompt_tokens: 7, completion_tokens: 2}}}}
+        - {do: end}
+    expect: {events: [{name: pay, input: {n: 1}}], usage: {input_tokens: 7, output_tokens: 2}}
+
+  - id: blocks-that-interleave
+    description: Each block has its own arguments, whether it came in the first event or later, and an index of 0 may be left out.
+    rules: [CHUNK-7]
+    input:
+      steps:
+        - {do: begin}
+        - <<: *start
+          chunk:
+            type: message_start
+            message: {content: [{type: thinking, thinking: Hm}, {type: tool_use, id: a, name: one}, {type: server_tool_use, id: b, name: two}]}
+        - {<<: *start, chunk: {type: content_block_start, content_block: {type: tool_use, id: c, name: three}}}
+        - {<<: *start, chunk: {type: content_block_start, index: 1, content_block: {type: tool_use, id: d, name: four}}}
+        - {<<: *start, chunk: {type: content_block_delta, index: 0, delta: {type: input_json_delta, partial_json: "[0]"}}}
+        - {<<: *start, chunk: {type: content_block_delta, index: 1, delta: {type: input_json_delta, partial_json: "[1]"}}}
+        - {<<: *start, chunk: {type: message_delta, delta: {stop_reason: tool_use}}}
+        - {do: end}
+    expect:
+      events:
+        - {type: reasoning, text: Hm}
+        - {id: b, name: two, input: {}}
+        - {id: a, name: one, input: {}}
+        - {id: c, name: three, input: [0]}
+        - {id: d, name: four, input: [1]}

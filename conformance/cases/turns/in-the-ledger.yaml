@@ -84,3 +84,6 @@ cases:
       - {do: import, rows: [*open], expect: {unchanged: 1}}
       - {do: import, rows: [{<<: *open, input: 4}], refuse: {code: import_conflict}}
       - {do: import, rows: [{<<: *open, requests: [{}]}], refuse: {code: invalid_id}}
+      - {do: import, rows: [{<<: *open, requests: {id: r}}], refuse: {code: not_a_list}}
+      - {do: import, rows: [{<<: *open, requests: [{id: r, tool_call_id: 7}]}], refuse: {code: invalid_id}}
+      - {do: import, rows: [{<<: *open, requests: [{id: r, message: 7}]}], refuse: {code: not_text}}

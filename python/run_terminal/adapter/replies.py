@@ -168,6 +168,8 @@ class _Player:
             "end_own_tool": lambda: call.end_tool(id, *result),
             "begin_tool": lambda: reply.begin_tool(id),
             "tool_result": lambda: reply.tool_result(id, *result),
+            "request_input": lambda: reply.request_input(step["requests"]),
+            "accept": lambda: reply.accept(text),
             "forgive": reply.forgive,
             "follow_again": self._follow_again,
         }

@@ -163,6 +163,8 @@ class Player {
       end_own_tool: () => call.endTool(id, { output, error }),
       begin_tool: () => reply.beginTool(id),
       tool_result: () => reply.toolResult(id, { output, error }),
+      request_input: () => reply.requestInput(step.requests),
+      accept: () => reply.accept(text),
       forgive: () => reply.forgive(),
       follow_again: () => {
         reply.close();
