@@ -64,6 +64,8 @@ def _filled(url: str | None, size: int) -> Iterator[tuple[str, dict[str, Callabl
         bring_into_the_period(target, size)
         for run_id in OPEN_RUNS:
             ledger.start(run_id, lease=3600)
+        if url:  # The server would do it by itself, at some moment of the measuring.
+            run_sql(target, "ANALYZE")
         yield target, _calls(ledger, size)
 
 
