@@ -16,6 +16,15 @@ cases:
       - input: {timeline: [*a], until: 100}
         expect: {runs: [{submitted: {at: 10, is_new: true}}]}
 
+  - id: stopped-while-the-ledger-is-away
+    description: A stop does not make a run stored, so its submit still raises, and the sender tries again.
+    rules: [TURN-1]
+    input:
+      ledger: *ledger
+      timeline: [{at: 0, do: outage, mode: stall}, *a, {at: 20, do: stop, run_id: a}]
+      until: 1500
+    expect: {runs: [{submitted: null, raised: unreachable, began_at: null}]}
+
   - id: a-redelivery
     description: Whether the run is starting, working, ended or elsewhere, it is found, and the key's newer run is left alone.
     rules: [TURN-1]

@@ -18,7 +18,7 @@ from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
 from ..core.classify import judge_error, judge_result
-from ..core.machine import first_state, is_signalled, step, takes_children
+from ..core.machine import first_state, is_signalled, no_answer, step, takes_children
 from ..core.outcome import outcome_of
 from ..core.plan import Plan
 from ..core.signals import OUTPUT_LIMIT
@@ -72,7 +72,7 @@ class Driver:
         self.first_output_after: float | None = None
         self.inputs = Inputs(plan.input)
         self.has_caller = True
-        self.is_submitted = self._is_start_awaited = False
+        self.is_submitted = self._is_start_awaited = self._is_stored = False
         self.end_trace: EndTrace | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
@@ -133,6 +133,7 @@ class Driver:
         self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
 
     def inherit(self, inputs: Sequence[str]) -> None:
+        self._is_stored = True
         self.inputs.take_stored(inputs)
 
     def set_tags(self, tags: Tags) -> None:
@@ -149,6 +150,8 @@ class Driver:
             await self.ended()
             if not isinstance(self.answer, RunOutcome | UnrecordedOutcomeError):
                 self.outcome()
+            if self.state.ledger and not self._is_stored:  # A stop answered it during an outage.
+                raise no_answer()
 
     async def ended(self) -> None:
         await self._waiters.until(lambda: self.answer is not None)

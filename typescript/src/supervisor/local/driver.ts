@@ -10,7 +10,7 @@ import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
 import { judgeError, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
-import { firstState, isSignalled, step, takesChildren } from "../core/machine.js";
+import { firstState, isSignalled, noAnswer, step, takesChildren } from "../core/machine.js";
 import { outcomeOf } from "../core/outcome.js";
 import type { Plan } from "../core/plan.js";
 import { OUTPUT_LIMIT } from "../core/signals.js";
@@ -49,6 +49,7 @@ export class Driver {
   readonly ended: Promise<void>;
   state: State;
   isSubmitted = false;
+  #isStored = false;
   firstOutputAfterMs: number | undefined;
   // Not `#private`: a parent may come from another copy of this package.
   private children: Set<Driver> | undefined;
@@ -119,6 +120,7 @@ export class Driver {
   }
 
   inherit(inputs: string[]): void {
+    this.#isStored = true;
     this.inputs.takeStored(inputs);
   }
 
@@ -139,6 +141,7 @@ export class Driver {
     await this.outcome.catch((error) => {
       if (!(error instanceof UnrecordedOutcomeError)) throw error;
     });
+    if (this.state.ledger && !this.#isStored) throw noAnswer(); // A stop answered it during an outage.
   }
 
   count(usage: Usage): void {
