@@ -1,5 +1,6 @@
 """`RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules)."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeVar, get_args
@@ -60,6 +61,7 @@ class RunOutcome(_ForTheHost):
     usage: Usage = field(default=NO_USAGE, compare=False, repr=False)
     retry_after: float | None = field(default=None, compare=False)
     requests: tuple[Request, ...] = field(default=(), compare=False, repr=False)
+    output_missing: bool = field(default=False, compare=False)  # It was not kept, or was erased.
 
     def __init__(
         self,
@@ -79,6 +81,7 @@ class RunOutcome(_ForTheHost):
         key: str | None = None,
         tags: Mapping[str, str] | None = None,
         duration_ms: int | None = None,
+        output_missing: bool = False,
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -90,6 +93,7 @@ class RunOutcome(_ForTheHost):
         put(self, "abandoned", check_boolean("abandoned", abandoned))
         put(self, "output_cut", check_boolean("output_cut", output_cut))
         put(self, "output_json", check_boolean("output_json", output_json))
+        put(self, "output_missing", check_boolean("output_missing", output_missing))
         put(self, "usage", usage)
         put(self, "retry_after", check_retry_after(retry_after))
         put(self, "requests", check_requests(requests))
@@ -140,6 +144,7 @@ class RunOutcome(_ForTheHost):
             "abandoned": self.abandoned,
             "output_cut": self.output_cut,
             "output_json": self.output_json,
+            "output_missing": self.output_missing,
             "requests": list(self.requests),
         }
         output = json_text(self.output) if self.output_json else self.output
@@ -172,13 +177,14 @@ class RunOutcome(_ForTheHost):
             row.get("abandoned") is True,
             row.get("output_cut") is True,
             output_json=is_json,
+            output_missing=row.get("output_missing") is True,
             usage=_if_valid(Usage.from_dict, row.get("usage")) or NO_USAGE,
             retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
             requests=_if_valid(check_requests, row.get("requests")) or (),
         )
 
 
-_PICKLED = (*RunOutcome.__dataclass_fields__, "key", "tags", "duration_ms")
+_PICKLED = [name for name in inspect.signature(RunOutcome).parameters if name != "exception"]
 
 
 def usage_and_wait(usage: Usage, retry_after: float | None) -> dict[str, Any]:

@@ -38,6 +38,7 @@ export type OutcomeDict = {
   abandoned?: true;
   output_cut?: true;
   output_json?: true;
+  output_missing?: true;
   usage?: UsageDict;
   retry_after_ms?: number;
   requests?: InputRequest[];
@@ -58,6 +59,7 @@ export type OutcomeCode =
   | "token_budget"
   | "quota_exhausted"
   | "input_required"
+  | "input_lapsed"
   | (string & {});
 
 /** Work that returns nothing has what it emitted as its output, which may be nothing too. */
@@ -81,6 +83,7 @@ interface Fields<Output> {
   abandoned?: boolean | null | undefined;
   outputCut?: boolean | null | undefined;
   outputJson?: boolean | null | undefined;
+  outputMissing?: boolean | null | undefined;
   usage?: Usage | null | undefined;
   retryAfterMs?: number | null | undefined;
   requests?: readonly InputRequest[] | null | undefined;
@@ -110,6 +113,8 @@ class Outcome<Output = string | undefined> {
   readonly outputCut: boolean;
   /** Whether the output is a JSON value that the work returned, and not text. */
   readonly outputJson: boolean;
+  /** Whether the run's output was not kept, or was erased. Its absence is then no empty answer. */
+  readonly outputMissing: boolean;
   /** The tokens that the run and its children had taken when it ended. */
   readonly usage: Usage;
   /** How long the provider asked to be left alone. */
@@ -135,6 +140,7 @@ class Outcome<Output = string | undefined> {
     this.abandoned = checkBoolean("abandoned", fields.abandoned ?? false);
     this.outputCut = checkBoolean("output_cut", fields.outputCut ?? false);
     this.outputJson = checkBoolean("output_json", fields.outputJson ?? false);
+    this.outputMissing = checkBoolean("output_missing", fields.outputMissing ?? false);
     this.usage = fields.usage ?? NO_USAGE;
     this.retryAfterMs = checkRetryAfter(fields.retryAfterMs);
     this.requests = fields.requests == null ? [] : checkRequests(fields.requests);
@@ -209,6 +215,7 @@ class Outcome<Output = string | undefined> {
       code: isId(row.code) ? row.code : null,
       abandoned: row.abandoned === true,
       outputCut: row.output_cut === true,
+      outputMissing: row.output_missing === true,
       requests: row.requests == null ? null : attempt(() => checkRequests(row.requests)),
       usage: row.usage == null ? null : attempt(() => Usage.fromDict(row.usage)),
       retryAfterMs: attempt(() => readRetryAfter(row.retry_after_ms)),
@@ -228,6 +235,7 @@ class Outcome<Output = string | undefined> {
       ...(this.abandoned && { abandoned: true }),
       ...(this.outputCut && { output_cut: true }),
       ...(this.outputJson && { output_json: true }),
+      ...(this.outputMissing && { output_missing: true }),
       ...(this.requests.length > 0 && { requests: [...this.requests] }),
       ...usageAndWait(this),
     };

@@ -89,16 +89,19 @@ class Store(ForkAware, ABC):
         script = (f"begin_{mode}", {}), *steps, (f"end_{mode}", {})
         return self._use(patience, lambda: self._send(patience, *script), mode == "write", by)
 
-    def transaction(self, body: Callable[[Ask], T]) -> T:
+    def transaction(self, body: Callable[[Ask], T], patience: Patience = _UNHURRIED) -> T:
         """For the rare writes that depend on what they read. The calls within share one commit."""
 
         def job() -> T:
-            self._send(_UNHURRIED, ("begin_write", {}))
-            result = body(lambda _, *steps: self._send(_UNHURRIED, *steps))
-            self._send(_UNHURRIED, ("end_write", {}))
+            self._send(patience, ("begin_write", {}))
+            result = body(lambda _, *steps: self._send(patience, *steps))
+            self._send(patience, ("end_write", {}))
             return result
 
-        return self._use(_UNHURRIED, job, writes=True, by=None)
+        return self._use(patience, job, writes=True, by=None)
+
+    def scrub(self) -> None:
+        """Clear what has been deleted out of the store's files, where a client can."""
 
     def version(self, patience: Patience, by: object) -> object:
         """Two versions are equal only if nobody but `by` has written in between."""

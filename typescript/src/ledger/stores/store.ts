@@ -75,15 +75,18 @@ export abstract class Store {
     });
 
   /** For the rare writes that depend on what they read. The calls within share one commit. */
-  transaction<T>(body: (ask: Ask) => Promise<T>): Promise<T> {
-    return this.use(UNHURRIED, async () => {
+  transaction<T>(body: (ask: Ask) => Promise<T>, patience = UNHURRIED): Promise<T> {
+    return this.use(patience, async () => {
       this.#noteWrite(undefined);
-      await this.#send([["begin_write"]], UNHURRIED);
-      const result = await body((_, steps) => this.#send(steps, UNHURRIED));
-      await this.#send([["end_write"]], UNHURRIED);
+      await this.#send([["begin_write"]], patience);
+      const result = await body((_, steps) => this.#send(steps, patience));
+      await this.#send([["end_write"]], patience);
       return result;
     });
   }
+
+  /** Clear what has been deleted out of the store's files, where a client can. */
+  async scrub(): Promise<void> {}
 
   /** Two versions are equal only if nobody but `by` has written in between. */
   async version(patience: Patience, by: object): Promise<unknown> {
