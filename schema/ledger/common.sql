@@ -27,7 +27,7 @@ run_terminal_outputs
 run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
 run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent, run.tags,
 run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms, run.resumes,
-run.owner, {phase} AS phase,
+run.is_abandoned, run.erased_at, run.owner, {phase} AS phase,
 CASE WHEN run.sealed_at IS NULL AND {is_time(last_active_at)} THEN run.last_active_at END AS last_active_at
 
 -- name: phase
@@ -43,6 +43,9 @@ run_id {in(run_ids)}
 
 -- name: same_id
 run.run_id = given.run_id
+
+-- name: same_key
+COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
 
 -- name: by_id
 -- The concatenation keeps a planner from walking the whole primary key to save itself a sort.

@@ -1,6 +1,6 @@
 -- Deliveries. common.sql explains the notation.
--- A start marks its run as `owed`, and the delivery falls due when the run is sealed. So a process
--- that knows nothing of deliveries can seal the run.
+-- A start marks its run as `owed`, and the delivery falls due when the run is sealed. So no crash
+-- can come between an ending and its delivery.
 --
 -- sent: held_before settle held signal(expired_with_deliveries) claim_deliveries unpark
 -- sent: save_progress
@@ -67,7 +67,7 @@ UPDATE run_terminal_runs SET deliver_at = {aside} WHERE run_id {among(free_to_mo
 SELECT run_key FROM run_terminal_runs WHERE {is_listed} AND deliver_at + 0 = {last_aside}
 
 -- name: bring_back_keys
--- For an import that replaces the last one of a key, by which the others are found.
+-- For an import or an erasure that takes the last one of a key, by which the others are found.
 UPDATE run_terminal_runs SET deliver_at = started_at
 WHERE run_key {among(keys_of_listed)} AND deliver_at + 0 <= {last_aside}
 
@@ -90,7 +90,8 @@ UPDATE run_terminal_runs SET
   attempts       = CASE WHEN {is_spent} THEN attempts ELSE attempts + 1 END
 WHERE run_id {among(due)};
 SELECT {outcome_columns(always)}, run.progress,
-  CASE WHEN run.passed_to IS NULL THEN run.input END AS input
+  CASE WHEN run.passed_to IS NULL THEN {input} END AS input,
+  CASE WHEN {has_lapsed} THEN 1 END AS has_lapsed
 FROM {runs} AS run WHERE {is_claimed} {by_id};
 {set_aside}
 

@@ -39,7 +39,7 @@ COALESCE(run.started_at, run.sealed_at) IS NOT NULL
 
 -- name: look_at_read
 -- It comes before `read_events`, so whoever sees the seal here finds every event there.
-SELECT run.run_id,
+SELECT run.run_id, run.run_key,
   CASE WHEN run.sealed_at IS NOT NULL OR NOT {is_readable}
     THEN 1 + COALESCE(run.event_count, {last_stored(run)}, 0) END AS end_number,
   CASE WHEN run.sealed_at + run.keep_events_ms <= {now} THEN 1 ELSE 0 END AS has_expired,
@@ -71,13 +71,14 @@ ON CONFLICT (run_id) DO UPDATE SET read_until = excluded.read_until
   FROM {events} AS stored WHERE stored.run_id = run.run_id)
 
 -- name: started_run
-SELECT run_id FROM {runs} AS run WHERE run_id = :run_id AND {can_be_read}
+SELECT run_id, run_key FROM {runs} AS run WHERE run_id = :run_id AND {can_be_read}
 
 -- name: reply_of_key
-SELECT run_id FROM (
-  SELECT run_id, kind, turn, started_at FROM {runs} AS run WHERE run_key = :key AND sealed_at IS NULL
+SELECT run_id, run_key FROM (
+  SELECT run_id, run_key, kind, turn, started_at FROM {runs} AS run
+  WHERE run_key = :key AND sealed_at IS NULL
   UNION ALL
-  SELECT run_id, kind, turn, started_at FROM {runs} AS run
+  SELECT run_id, run_key, kind, turn, started_at FROM {runs} AS run
   WHERE run_key = :key AND sealed_at >= {now} - CAST(:ended_within_ms AS BIGINT)
 ) AS run
 ORDER BY kind IS NOT NULL, CASE WHEN kind IS NULL THEN {place(run)} ELSE -{place(run)} END,
@@ -99,6 +100,9 @@ WHERE {is_listed} AND sealed_at + keep_events_ms + 0 <= {now} {unless_locked}
 -- name: without_a_log
 SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND keep_events_ms IS NULL
 
+-- name: listed_and_erased
+SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND erased_at IS NOT NULL
+
 -- name: expire_logs
 {listed_and_expired};
 UPDATE run_terminal_runs SET
@@ -106,6 +110,6 @@ UPDATE run_terminal_runs SET
 WHERE run_id {among(listed_and_expired)};
 INSERT INTO run_terminal_outputs
 SELECT * FROM (SELECT {text(run_id)}, {text(output)}, {number(is_cut)} FROM {each(outputs)}) AS given
-WHERE run_id {among(without_a_log)} ON CONFLICT DO NOTHING;
+WHERE run_id {among(without_a_log)} AND NOT (run_id {among(listed_and_erased)}) ON CONFLICT DO NOTHING;
 DELETE FROM run_terminal_events WHERE run_id {among(without_a_log)};
 DELETE FROM run_terminal_readers WHERE run_id {among(without_a_log)}

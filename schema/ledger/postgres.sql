@@ -12,6 +12,8 @@ REFERENCES run_terminal_runs ON DELETE CASCADE
 
 -- name: delete_logs_with_runs
 
+-- name: delete_inputs_with_runs
+
 -- name: columns_of_format
 SELECT attname AS name FROM pg_catalog.pg_attribute WHERE attrelid = (
   SELECT class.oid FROM pg_catalog.pg_class AS class
@@ -113,6 +115,9 @@ FOR UPDATE SKIP LOCKED
 -- name: shared_unless_locked
 FOR SHARE SKIP LOCKED
 
+-- name: lock_tables
+LOCK TABLE run_terminal_runs, run_terminal_format
+
 -- name: lock_keys
 -- Row locks cannot order two starts whose rows do not exist yet.
 SELECT count(pg_advisory_xact_lock(lock)) FROM (
@@ -141,12 +146,12 @@ SELECT * FROM selected
 WITH selected AS ({@}),
 merged AS (
   {merge(selected)}
-  RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+  RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
 ),
 signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
 appended AS (
   INSERT INTO run_terminal_history
-  SELECT run_id, observed, kind, source, detail, {now} FROM signalled
+  SELECT run_id, observed, kind, source, {detail_to_keep(run)}, {now} FROM signalled AS run
 )
 SELECT run_id,
   CASE WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1

@@ -32,7 +32,7 @@ CASE WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.e
 run.requests
 
 -- name: outcome_columns
-{record_columns}, run.output_is_json, {@(requests)} AS requests,
+{record_columns}, run.output_is_json, run.output_is_missing, {@(requests)} AS requests,
 {@(kept_output)} AS output, {@(kept_is_cut)} AS is_cut, {@(log_of_output)} AS log
 
 -- name: outcomes
@@ -56,10 +56,12 @@ CASE WHEN run.kind = 'ok' THEN 'completed'
 -- name: ending
 -- PROJECT-1.
 CASE {reason}
-  WHEN 'completed' THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+  WHEN 'completed' THEN CASE WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+    ELSE 'completed' END
   WHEN 'cancelled' THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
   WHEN 'failed' THEN CASE
-    WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded') THEN run.code
+    WHEN run.code NOT IN ('completed', 'input_required', 'input_lapsed', 'stopped', 'superseded')
+    THEN run.code
     WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout' ELSE 'failed' END
   WHEN 'aborted' THEN 'aborted' WHEN 'hard_timeout' THEN 'hard_timeout' END
 

@@ -2,6 +2,7 @@
 -- history and merges it. A selection has a run at most once. common.sql explains the notation.
 --
 -- sent: signal(listed_signals) signal(repeated_signals) keep_outputs mark_json
+-- sent: mark(is_abandoned) mark(output_is_missing)
 -- sent: before_stops signal(stops_of_keys) stop_targets sealed_since_stops
 
 -- name: observed_wins
@@ -41,7 +42,7 @@ FROM ({@}) AS given WHERE TRUE
 ON CONFLICT (run_id) DO UPDATE SET
   kind       = CASE WHEN {observed_wins} THEN excluded.kind ELSE run.kind END,
   source     = CASE WHEN {observed_wins} THEN excluded.source ELSE run.source END,
-  detail     = CASE WHEN {observed_wins} THEN excluded.detail ELSE run.detail END,
+  detail     = CASE WHEN {observed_wins} THEN {detail_to_keep(excluded)} ELSE run.detail END,
   updated_at = CASE WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at END,
   observed   = run.observed + 1,
   sealed_at  = COALESCE(run.sealed_at, excluded.sealed_at),
@@ -51,7 +52,7 @@ ON CONFLICT (run_id) DO UPDATE SET
   usage = CASE WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage END,
   code = {if_it_stands(code)},
   retry_after_ms = {if_it_stands(retry_after_ms)},
-  requests = {if_it_stands(requests)},
+  requests = CASE WHEN run.erased_at IS NULL THEN {if_it_stands(requests)} END,
   passed_to = {if_it_stands(passed_to)}
 WHERE {may_be_signalled}
 
@@ -107,7 +108,7 @@ UNION ALL
     {number(is_cut)}, {number(if_it_stands)}
   FROM {each(outputs)}
 ) AS given {join_runs(same_id)}
-WHERE run.sealed_by = run.observed AND (given.if_it_stands IS NULL OR given.if_it_stands
+WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND (given.if_it_stands IS NULL OR given.if_it_stands
   = CASE WHEN run.kind = 'ok' OR {has_terminal_of(given)} THEN 1 ELSE 0 END)
 
 -- name: keep_outputs
@@ -119,8 +120,14 @@ ON CONFLICT DO NOTHING
 SELECT given.run_id FROM {outputs_that_count}
 
 -- name: mark_json
--- The mark is in the run, since released processes fill the outputs' columns by position.
 UPDATE run_terminal_runs SET output_is_json = 1 WHERE run_id {among(json_that_counts)}
+
+-- name: just_sealed
+-- It follows a signal that was to seal each listed run. A late one has no say.
+{is_listed} AND sealed_by = observed
+
+-- name: mark
+UPDATE run_terminal_runs SET @ = 1 WHERE {just_sealed}
 
 -- name: written
 SELECT {record_columns}, run.start_token, CASE WHEN {is_waiting} THEN 1 END AS is_waiting

@@ -19,6 +19,10 @@ CREATE TRIGGER run_terminal_logs_deleted AFTER DELETE ON run_terminal_runs BEGIN
   DELETE FROM run_terminal_events WHERE run_id = old.run_id; DELETE FROM run_terminal_readers
   WHERE run_id = old.run_id; END
 
+-- name: delete_inputs_with_runs
+CREATE TRIGGER run_terminal_inputs_deleted AFTER DELETE ON run_terminal_runs BEGIN
+  DELETE FROM run_terminal_inputs WHERE run_id = old.run_id; END
+
 -- name: columns_of_format
 SELECT name FROM pragma_table_info('run_terminal_format')
 
@@ -78,7 +82,8 @@ COMMIT
 
 -- name: signal
 INSERT INTO run_terminal_history
-SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source, given.detail, :now
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source,
+  {detail_to_keep(given)}, :now
 FROM ({@}) AS given LEFT JOIN run_terminal_runs AS run ON {same_id} WHERE {may_be_signalled};
 {merge(@)}
 
@@ -109,6 +114,8 @@ PRAGMA data_version
 -- name: shared_unless_locked
 
 -- name: tell_readers
+
+-- name: lock_tables
 
 -- name: lock_keys
 

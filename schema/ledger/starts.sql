@@ -2,8 +2,8 @@
 -- The transaction holds the lock of each key. A start leaves its `token` in the run, so that it can
 -- be sent again when its answer was lost, and still know the run for its own.
 --
--- sent: renew_repeated signal(expired_of_keys) start index_tags holders blockers withdraw
--- sent: signal(rivals(any_run)) signal_and_list(rivals(is_waiting)) resumers set_tags
+-- sent: renew_repeated signal(expired_of_keys) start index_tags holders blockers
+-- sent: signal(rivals(any_run)) signal_and_list(rivals(is_waiting)) set_tags
 -- sent: mark_waiting(any_run) mark_waiting(is_behind) mark_begun
 
 -- name: started_by
@@ -14,54 +14,60 @@ WHERE run.start_token = given.token
 -- A dead run that cannot be read cannot be recovered either, and must not hold its key for ever.
 run.sealed_at IS NULL AND ({is_readable} OR run.lease_expires_at > {now})
 
--- name: started_since
-(SELECT 1 FROM run_terminal_runs AS other
-  WHERE other.run_key = paused.run_key AND {@} AND other.run_id <> paused.run_id
-    AND (other.started_at, {place(other)}) >= (paused.started_at, {place(paused)}) LIMIT 1)
+-- name: last_turn
+-- A run that has left the line counts within its millisecond, so that no two runs tie.
+{greatest}(COALESCE((
+  SELECT {place(other)} FROM run_terminal_runs AS other
+  WHERE other.run_key = given.run_key AND {is_in_line(other)} ORDER BY 1 DESC LIMIT 1
+), 0), COALESCE((
+  SELECT max(other.turn + 0) FROM run_terminal_runs AS other
+  WHERE other.run_key = given.run_key AND other.sealed_at >= {now}
+), 0))
 
--- name: other_is_open
-other.sealed_at IS NULL
+-- name: held_by_rivals
+-- For each key, how many inputs would pass to a start that supersedes, and to one that collects.
+SELECT run.run_key AS held_key, sum(run.input_count) AS all_count, sum(run.input_size) AS all_size,
+  sum(CASE WHEN {is_waiting} THEN run.input_count END) AS waiting_count,
+  sum(CASE WHEN {is_waiting} THEN run.input_size END) AS waiting_size
+FROM run_terminal_runs AS run
+WHERE run.run_key {in(keys_of_rivals)} AND run.sealed_at IS NULL AND run.kind IS NULL
+  AND run.resumes IS NULL
+GROUP BY run.run_key
 
--- name: other_is_recent
-other.sealed_at >= paused.started_at
-
--- name: is_resumable
--- The paused run's row is locked, so two starts cannot both find that nothing has resumed it.
-(SELECT 1 FROM run_terminal_runs AS paused
-  WHERE paused.run_id = given.resumes AND paused.kind = 'ok' AND paused.code || '' = 'input_required'
-    AND (given.run_key IS NULL OR given.run_key = paused.run_key || '')
-    AND (SELECT 1 FROM run_terminal_runs AS other WHERE other.resumes = given.resumes LIMIT 1) IS NULL
-    AND COALESCE({started_since(other_is_open)}, {started_since(other_is_recent)}) IS NULL)
-
--- name: resumers
-SELECT resumes, run_id FROM run_terminal_runs WHERE resumes {in(run_ids)}
+-- name: with_what_passes
+own_@ + COALESCE(CASE takes WHEN 'all' THEN all_@ WHEN 'waiting' THEN waiting_@ END, 0) AS input_@
 
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes,
-  owner, last_active_at, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input_count,
+  input_size, erased_at, resumes, owner, last_active_at, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
   parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
-  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END, keep_events_ms,
-  input, resumes, owner, CASE WHEN owner IS NOT NULL THEN {now} END,
+  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END,
+  CASE WHEN erased_at IS NULL THEN keep_events_ms END, input_count,
+  input_size, erased_at, resumes, owner, CASE WHEN owner IS NOT NULL THEN {now} END,
   -- The clock keeps turns rising when the line has been empty.
-  CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + COALESCE((
-    SELECT {place(other)} FROM run_terminal_runs AS other
-    WHERE other.run_key = given.run_key AND {is_in_line(other)} ORDER BY 1 DESC LIMIT 1
-  ), 0)) END
+  CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + {last_turn}) END
 FROM (
-  -- `behind` counts the earlier starts of this set that have the same key.
-  SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
-    {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
-    {number(keep_events_ms)}, {text(input)}, {text(resumes)}, {text(owner)}
-  FROM {each(starts)}
+  SELECT asked.*, {with_what_passes(count)}, {with_what_passes(size)},
+    -- The work of an erased run may start a child before it has heard of its stop.
+    (SELECT erased_at FROM run_terminal_runs WHERE run_id = asked.parent) AS erased_at
+  FROM (
+    -- `behind` counts the earlier starts of this set that have the same key.
+    SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
+      {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
+      {number(keep_events_ms)}, {text(resumes)}, {text(owner)},
+      {text(takes)}, {number(own_count)}, {number(own_size)}
+    FROM {each(starts)}
+  ) AS asked LEFT JOIN ({held_by_rivals}) AS held ON held_key = asked.run_key
 ) AS given
 WHERE (rejects = 0 OR (
   SELECT 1 FROM run_terminal_runs AS run
   WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
 ) IS NULL) AND (resumes IS NULL OR {is_resumable} = 1)
+  AND input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
 ON CONFLICT (run_id) DO UPDATE SET
   run_key          = excluded.run_key,
   started_at       = excluded.started_at,
@@ -75,7 +81,9 @@ ON CONFLICT (run_id) DO UPDATE SET
   deliver_at       = excluded.deliver_at,
   attempts         = excluded.attempts,
   keep_events_ms   = excluded.keep_events_ms,
-  input            = excluded.input,
+  input_count      = excluded.input_count,
+  input_size       = excluded.input_size,
+  erased_at        = excluded.erased_at,
   resumes          = excluded.resumes,
   owner            = excluded.owner,
   last_active_at   = excluded.last_active_at,
@@ -113,19 +121,6 @@ SELECT run.run_id FROM {started_by(starts)} AND run.sealed_at IS NULL
 UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms, phase = NULL
 WHERE run_id {among(still_open)}
 
--- name: withdrawn
-SELECT run.run_id, run.kind, run.source, run.detail, {nothing_to_keep}, 1 AS seals,
-  1 AS is_known
-FROM {started_by(starts)} AND run.sealed_at IS NULL
-
--- name: withdraw
--- The run goes, so that its id is free for another try. One that has had a signal must keep it, and
--- is sealed instead. Its caller has had an error, so it is owed no delivery.
-DELETE FROM run_terminal_runs WHERE run_id {among(still_open)} AND observed = 0;
-UPDATE run_terminal_runs SET delivery = NULL, deliver_at = NULL, attempts = NULL
-WHERE run_id {among(still_open)};
-{signal(withdrawn)}
-
 -- name: is_not_superseded
 COALESCE(run.source, '') <> 'superseded'
 
@@ -136,11 +131,12 @@ TRUE
 run.phase = 'queued'
 
 -- name: has_inputs
-(run.input IS NOT NULL
+({has_an_input}
   OR (SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1) = 1)
 
 -- name: rivals
--- The last start of a key supersedes them all, and their inputs pass to it.
+-- The last start of a key supersedes them all, and their inputs pass to it. A run that resumes
+-- another is spared, since its approval has been acknowledged.
 SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
   {no_ending_to_keep}, CASE WHEN {has_inputs} THEN given.heir END AS passed_to,
   0 AS seals, 0 AS is_known
@@ -150,7 +146,7 @@ FROM (
     FROM {started_by(starts)}
   ) AS started WHERE turn = last
 ) AS given {join_runs(is_open_of_key)}
-WHERE {place(run)} < given.turn AND {is_not_superseded} AND {@}
+WHERE {place(run)} < given.turn AND {is_not_superseded} AND run.resumes IS NULL AND {@}
 
 -- name: is_behind
 (SELECT 1 FROM run_terminal_runs AS other

@@ -1,9 +1,9 @@
 -- The ledger's tables. common.sql explains the notation.
 --
--- `format` is the oldest reader that can work on a ledger, and `revision` counts the additions since.
--- A revision may add tables, indexes and nullable columns, which older processes pass over.
+-- Each block takes a ledger from one released version to the next, and a new ledger takes them all.
 --
--- sent: columns_of_format format revision create_tables revision_1 revision_2
+-- sent: columns_of_format format revision create_tables revision_1 revision_2 format_2
+-- sent: live_lease lock_tables
 
 -- name: create_tables
 CREATE TABLE run_terminal_format (format INTEGER NOT NULL);
@@ -134,6 +134,36 @@ CREATE INDEX run_terminal_runs_by_passed_to ON run_terminal_runs (passed_to)
 WHERE passed_to IS NOT NULL;
 
 UPDATE run_terminal_format SET revision = 2
+
+-- name: format_2
+CREATE TABLE run_terminal_inputs (
+  run_id {id_type} PRIMARY KEY {goes_with_its_run},
+  input  TEXT NOT NULL
+);
+
+{delete_inputs_with_runs};
+
+INSERT INTO run_terminal_inputs SELECT run_id, input FROM run_terminal_runs WHERE input IS NOT NULL;
+UPDATE run_terminal_runs SET input = NULL WHERE input IS NOT NULL;
+
+-- The emptied column is put to another use, since SQLite cannot drop one before 3.35.
+ALTER TABLE run_terminal_runs RENAME COLUMN input TO closed_by;
+ALTER TABLE run_terminal_runs ADD COLUMN input_count INTEGER;  -- with those that pass to it
+ALTER TABLE run_terminal_runs ADD COLUMN input_size BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN is_abandoned INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN output_is_missing INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN erased_at BIGINT;
+
+CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key)
+WHERE code = 'input_required' AND closed_by IS NULL;
+
+CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
+WHERE resumes IS NOT NULL AND sealed_at IS NULL;
+
+UPDATE run_terminal_format SET format = 2, revision = 0
+
+-- name: live_lease
+SELECT run_id FROM run_terminal_runs WHERE lease_expires_at > {now} LIMIT 1
 
 -- name: format
 SELECT format FROM run_terminal_format

@@ -1,13 +1,14 @@
 -- Whole runs: history, export, import and pruning. common.sql explains the notation.
 --
--- sent: get_whole page_of_whole get_outputs get_log bring_back_keys delete_listed insert_whole
--- sent: page_of_prunable lock_prunable
+-- sent: get_whole page_of_whole get_values get_log bring_back_keys delete_listed insert_whole
+-- sent: page_of_prunable lock_prunable what_follows
 
 -- name: select_whole
 SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
   run.output_is_json, run.keep_events_ms, run.event_count,
-  run.input, run.passed_to, run.requests, run.progress,
-  (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) AS has_output
+  run.output_is_missing, run.passed_to, run.closed_by, run.requests, run.progress,
+  CASE WHEN {has_an_input} THEN 1
+    ELSE (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) END AS has_values
 FROM {runs} AS run
 
 -- name: with_history
@@ -25,8 +26,9 @@ WITH run AS ({select_whole} WHERE run_id = :run_id) {with_history}
 -- name: page_of_whole
 WITH run AS ({select_whole} WHERE run_id > :after ORDER BY run_id LIMIT 500) {with_history}
 
--- name: get_outputs
-SELECT run_id, output, is_cut FROM {outputs} AS kept WHERE {is_listed}
+-- name: get_values
+SELECT run.run_id, {input} AS input, {kept_output} AS output, {kept_is_cut} AS is_cut
+FROM {listed_runs}
 
 -- name: get_log
 SELECT last_number, events FROM {events} AS stored WHERE run_id = :run_id ORDER BY last_number
@@ -45,6 +47,19 @@ ORDER BY run_id LIMIT 500
 -- name: lock_prunable
 SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND {is_prunable} {unless_locked}
 
+-- name: next_run
+-- The run that needs this one: for the inputs that it has passed on, or to resume it.
+COALESCE(run.passed_to, {resumer})
+
+-- name: what_follows
+WITH RECURSIVE later (run_id) AS (
+  SELECT run.run_id FROM {listed_runs}
+  UNION
+  SELECT {next_run} FROM later AS given {join_runs(same_id)}
+)
+SELECT run.run_id, {next_run} AS next_run, CASE WHEN {is_prunable} THEN 0 ELSE 1 END AS stays
+FROM later AS given {join_runs(same_id)}
+
 -- name: delete_listed
 DELETE FROM run_terminal_history WHERE {is_listed};
 DELETE FROM run_terminal_runs WHERE {is_listed}
@@ -54,7 +69,8 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms,
-  resumes, input, passed_to, requests, progress, owner, phase, last_active_at
+  resumes, closed_by, passed_to, requests, progress, owner, phase, last_active_at,
+  is_abandoned, output_is_missing, erased_at
 )
 SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
   {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
@@ -62,12 +78,14 @@ SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(deta
   {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
   {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
   {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}, {text(usage)},
-  {number(retry_after_ms)}, {text(resumes)}, {text(input)}, {text(passed_to)}, {text(requests)},
-  {text(progress)}, {text(owner)}, {text(phase)}, {number(last_active_at)}
+  {number(retry_after_ms)}, {text(resumes)}, {text(closed_by)}, {text(passed_to)}, {text(requests)},
+  {text(progress)}, {text(owner)}, {text(phase)}, {number(last_active_at)},
+  {number(is_abandoned)}, {number(output_is_missing)}, {number(erased_at)}
 FROM {each(runs)};
 INSERT INTO run_terminal_history
 SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}
 FROM {each(entries)};
+INSERT INTO run_terminal_inputs SELECT {text(run_id)}, {text(input)} FROM {each(inputs)};
 INSERT INTO run_terminal_outputs
 SELECT {text(run_id)}, {text(output)}, {number(is_cut)} FROM {each(outputs)};
 INSERT INTO run_terminal_events

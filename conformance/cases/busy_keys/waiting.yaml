@@ -2,21 +2,27 @@ area: busy_keys
 op: live
 match: partial
 cases:
-  - id: the-budget-counts-the-wait
-    description: One turn's budget runs out in the queue. The next has only what is left of its own.
-    rules: [BUSY-5]
-    input:
-      timeline:
-        - {at: 0, do: run, key: chat}
-        - {at: 0, do: run, run_id: b, key: chat, if_busy: queue, timeout_ms: 50}
-        - {at: 0, do: run, run_id: c, key: chat, if_busy: queue, timeout_ms: 130, idle_timeout_ms: 40}
-        - {at: 100, do: return}
-      until: 1000
-    expect:
-      runs:
-        - {reason: completed}
-        - {reason: hard_timeout, began_at: null, ended_at: 50}
-        - {reason: hard_timeout, began_at: 100, ended_at: 130}
+  - id: the-budget-begins-with-the-work
+    description: Three turns that each need two thirds of their budget all complete, and a fourth has its whole budget.
+    rules: [BUSY-5, SUPERVISOR-5]
+    examples:
+      - input: &three-turns
+          timeline:
+            - &turn {at: 0, do: run, run_id: a, key: chat, if_busy: queue, timeout_ms: 120, idle_timeout_ms: 130}
+            - {<<: *turn, run_id: b}
+            - {<<: *turn, run_id: c}
+            - {<<: *turn, run_id: d}
+            - {at: 80, do: return}
+            - {at: 160, do: return, run_id: b}
+            - {at: 240, do: return, run_id: c}
+          until: 1000
+        expect: &all-complete
+          runs:
+            - {reason: completed}
+            - {reason: completed, began_at: 80}
+            - {reason: completed, began_at: 160}
+            - {reason: hard_timeout, began_at: 240, ended_at: 360}
+      - {input: {<<: *three-turns, ledger: {lease_ms: 3000, tick_ms: 100, timeout_ms: 1000}}, expect: *all-complete}
 
   - id: a-stop-empties-the-queue
     description: A stop by key ends the waiting turns too, so that none of them begins.

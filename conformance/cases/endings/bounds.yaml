@@ -75,6 +75,7 @@ cases:
     op: live
     input:
       ledger: {lease_ms: 3000, tick_ms: 100, timeout_ms: 1000}
+      strict: false
       timeline: [{at: 0, do: run}, {at: 10, do: throw, thrown: {type: PoolDrained}}]
       until: 100
     expect:

@@ -73,8 +73,8 @@ cases:
       runs: [{error: lease lost, interrupted_at: 600}]
 
   - id: a-budget-during-the-start
-    description: A deadline that falls while the first start waits does not shorten the wait for the ledger.
-    rules: [SUPERVISOR-14, SUPERVISOR-18]
+    description: The wait for the ledger spends none of the budget.
+    rules: [SUPERVISOR-5, SUPERVISOR-14]
     input:
       ledger: *ledger
       timeline:
@@ -83,4 +83,4 @@ cases:
         - {at: 80, do: restore}
       until: 5000
     expect:
-      runs: [{reason: hard_timeout, raised: null, began_at: null, ended_at: 80}]
+      runs: [{reason: hard_timeout, raised: null, began_at: 80, ended_at: 130}]

@@ -59,10 +59,11 @@ cases:
       runs: [{reason: failed, error: "token=[REDACTED]", code: Denied}]
 
   - id: a-name-decided
-    description: An error that only its name made a shutdown is kept in the history, and logged.
+    description: Where names count, an error that only its name made a shutdown is kept in the history, and logged.
     rules: [ENDING-8]
     input:
       ledger: *ledger
+      strict: false
       timeline:
         - {at: 0, do: run}
         - {at: 10, do: throw, thrown: {type: PoolDrained, message: no connection left}}
@@ -75,24 +76,39 @@ cases:
       warned: true
 
   - id: strict
-    description: A strict supervisor goes by no name, but its hook and its signals still count.
+    description: By default a supervisor goes by no name, but its hook and its signals still count.
     rules: [ENDING-8]
-    input:
-      strict: true
-      timeline:
-        - {at: 0, do: run}
-        - {at: 0, do: run, run_id: b, classify: aborted/external}
-        - {at: 0, do: run, run_id: c}
-        - {at: 10, do: throw, thrown: {type: PoolDrained, message: no connection left}}
-        - {at: 10, do: throw, run_id: b, thrown: {type: Error}}
-        - {at: 10, do: stop, run_id: c}
-      until: 100
-    expect:
-      runs:
-        - {reason: failed, error: no connection left, code: PoolDrained}
-        - {reason: cancelled}
-        - {reason: cancelled}
-      warned: false
+    examples:
+      - input: &names
+          timeline:
+            - {at: 0, do: run}
+            - {at: 0, do: run, run_id: b, classify: aborted/external}
+            - {at: 0, do: run, run_id: c}
+            - {at: 0, do: run, run_id: d}
+            - {at: 0, do: run, run_id: e}
+            - {at: 10, do: throw, thrown: {type: TransactionAbortedError, message: no connection left}}
+            - {at: 10, do: throw, run_id: b, thrown: {type: Error}}
+            - {at: 10, do: stop, run_id: c}
+            - {at: 10, do: throw, run_id: d, thrown: {type: OrderCancelledError}}
+            - {at: 10, do: throw, run_id: e, thrown: {type: Leaked, family: cancellation}}
+          until: 100
+        expect: &failures
+          runs:
+            - {reason: failed, error: no connection left, code: TransactionAbortedError}
+            - {reason: cancelled}
+            - {reason: cancelled}
+            - {reason: failed}
+            - {reason: failed}
+      - {input: {<<: *names, strict: true}, expect: *failures}
+
+  - id: an-unexpected-error-is-logged
+    description: Nobody may be awaiting a run that was started, and its client is told only a fixed sentence.
+    rules: [LIVE-8]
+    examples:
+      - input: {timeline: [{at: 0, do: run}, &type-error {at: 10, do: throw, thrown: {type: TypeError}}], until: 100}
+        expect: {warned: true}
+      - input: {timeline: [{at: 0, do: run, classify: failed/provider}, *type-error], until: 100}
+        expect: {warned: false}
 
   - id: a-returned-failure
     description: Work that returns a failed outcome has failed, with that outcome's code and output.

@@ -65,23 +65,26 @@ cases:
         - {began_at: 30}
 
   - id: a-start-that-ended-while-it-waited
-    description: Its budget ran out, or it was stopped, before it was sent. The key's run goes on.
+    description: Its parent ended, or it was stopped, before it was sent. The key's run goes on.
     rules: [LOAD-3]
     examples:
       - input:
           ledger: *ledger
           timeline:
             - {at: 0, do: run, key: chat}
+            - {at: 0, do: run, run_id: p}
             - {at: 5, do: outage, mode: stall}
             - {at: 5, do: run, run_id: x}
-            - {at: 10, do: run, run_id: b, key: chat, timeout_ms: 20}
+            - {at: 10, do: run, run_id: b, key: chat, parent: p}
+            - {at: 30, do: return, run_id: p}
             - {at: 50, do: restore}
           until: 100
         expect:
           runs:
             - &untouched {interrupted_at: null, stored: null}
+            - {reason: completed}
             - {began_at: 50}
-            - {reason: hard_timeout, began_at: null, ended_at: 50, sealed: true}
+            - {reason: cancelled, began_at: null, ended_at: 50, sealed: true}
       - input:
           ledger: *ledger
           timeline:

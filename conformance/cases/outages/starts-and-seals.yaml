@@ -29,8 +29,8 @@ cases:
           until: 9000
         expect: *answered
 
-  - id: a-start-is-withdrawn
-    description: Its caller has had an error, so the run neither holds its key and id, nor is delivered.
+  - id: a-start-that-landed-too-late
+    description: Its caller has had an error, so its work never begins. It fails, frees its key, and is delivered.
     rules: [OUTAGE-5]
     examples:
       - input:
@@ -40,12 +40,14 @@ cases:
             - {at: 10, do: run, key: chat, deliver: true}
             - {at: 1500, do: restore}
             - {at: 1700, do: deliver}
-            - {at: 1700, do: run, key: chat, if_busy: reject}
-            - {at: 1800, do: return}
+            - {at: 1700, do: run, run_id: b, key: chat, if_busy: reject}
+            - {at: 1800, do: return, run_id: b}
           until: 9000
-        expect: &withdrawn
-          runs: [{raised: unreachable, began_at: null, ended_at: 1010}, {reason: completed, began_at: 1700}]
-          deliveries: []
+        expect: &failed
+          runs:
+            - {raised: unreachable, began_at: null, ended_at: 1010, stored: timeout/idle (its start was not confirmed in time)}
+            - {reason: completed, began_at: 1700}
+          deliveries: [{run_id: a, outcome: {reason: failed}}]
       - input:
           ledger: *ledger
           timeline:
@@ -53,12 +55,12 @@ cases:
             - {at: 10, do: run, key: chat, deliver: true}
             - {at: 1500, do: restore}
             - {at: 1700, do: deliver}
-            - {at: 1700, do: run, key: chat, if_busy: reject}
-            - {at: 1800, do: return}
+            - {at: 1700, do: run, run_id: b, key: chat, if_busy: reject}
+            - {at: 1800, do: return, run_id: b}
           until: 9000
-        expect: *withdrawn
+        expect: *failed
 
-  - id: a-withdrawn-start-keeps-its-signals
+  - id: a-late-start-keeps-its-signals
     description: Another process was told that its stop stands, so the run is sealed with it.
     rules: [OUTAGE-5]
     input:
@@ -72,7 +74,7 @@ cases:
       until: 9000
     expect:
       runs: [{raised: unreachable, stored: aborted/external, sealed: true}]
-      deliveries: []
+      deliveries: [{run_id: a, outcome: {reason: cancelled}}]
 
   - id: a-seal-outlasts-its-caller
     description: The caller was given the answer with an error, and the same answer is delivered later.

@@ -28,20 +28,29 @@ cases:
         - {kept: {code: input_required, output: null}}
         - {raised: invalid_tags, began_at: null, kept: null}
 
-  - id: output-only-when-asked
-    description: By default only a run with a delivery keeps its output. The code is always kept.
-    rules: [SHARE-1]
-    input:
-      ledger: *ledger
-      timeline:
-        - {at: 0, do: run}
-        - {at: 0, do: run, run_id: b, deliver: true}
-        - {at: 5, do: emit, text: Hel}
-        - {at: 10, do: throw, thrown: {type: KeyError}}
-        - {at: 10, do: return, run_id: b, text: Hello}
-      until: 50
-    expect:
-      runs: [{output: Hel, kept: {output: null, code: KeyError}}, {kept: {output: Hello}}]
+  - id: outputs-are-kept-by-default
+    description: Another process gets the answer with no option. An output that is not kept is marked.
+    rules: [SHARE-1, MEMORY-8]
+    examples:
+      - input: &outputs
+          ledger: *ledger
+          timeline:
+            - {at: 0, do: run}
+            - {at: 0, do: run, run_id: b, deliver: true}
+            - {at: 0, do: run, run_id: c}
+            - {at: 5, do: emit, text: Hel}
+            - {at: 10, do: throw, thrown: {type: KeyError}}
+            - {at: 10, do: return, run_id: b, text: Hello}
+            - {at: 10, do: return, run_id: c, text: Hi}
+          until: 50
+        expect:
+          runs: [{kept: {output: Hel, code: KeyError}}, {kept: {output: Hello}}, {kept: {output: Hi}}]
+      - input: {<<: *outputs, keep_output: false}
+        expect:
+          runs:
+            - {output: Hel, kept: {output: null, output_missing: true, code: KeyError}}
+            - {kept: {output: Hello}}
+            - {output: Hi, kept: {output: null, output_missing: true}}
 
   - id: behind-another-process
     description: A queued turn and one that takes over both begin only when the other process has sealed its run.

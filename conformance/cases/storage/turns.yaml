@@ -16,14 +16,16 @@ cases:
           - {do: claim, claim_ms: 10}
           - {do: save, run_id: b, attempt: 1, progress: [1]}
           - {do: start, run_id: c, key: chat, resumes: b, input: 3, waits: true}
+          - {do: start, run_id: d, key: chat, input: 4, waits: true}
       - reference: &read
           - at: 10
             do: claim
             expect: [{inputs: ["é\0", {n: 1.5}], progress: [1], tags: {placeholder: m1}, outcome: {requests: [{id: r}]}}]
           - {at: 10, do: runs, tags: {placeholder: m1}, expect: [{run_id: b}]}
-          - {at: 10, do: start, run_id: x, resumes: b, refuse: {code: already_resumed}}
-          - {at: 10, do: start, run_id: d, key: chat, collect: true}
-          - {at: 10, do: inputs, run_id: d, expect: [3]}
+          - {at: 10, do: start, run_id: x, key: chat, resumes: b, refuse: {code: already_resumed}}
+          - {at: 10, do: start, run_id: e, key: chat, collect: true}
+          - {at: 10, do: inputs, run_id: e, expect: [4]}
+          - {at: 10, do: inputs, run_id: c, expect: [3]}
 
   - id: the-port-reads-turns
     description: The same, the other way round.
@@ -36,6 +38,6 @@ cases:
     race: bursts
 
   - id: racing-to-resume
-    description: All four answer each approval, with its key or without. One of them resumes the run.
+    description: All four answer each approval. One of them resumes the run.
     rules: [STORE-5, TURN-9]
     race: approvals

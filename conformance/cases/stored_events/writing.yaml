@@ -100,8 +100,8 @@ cases:
       answers: [{sealed: true}, [{text: Hel}, {number: 2, outcome: {error: owner lost, output: Hel}}]]
 
   - id: events-that-are-not-kept
-    description: A later reader goes straight to the end, which has the number that the owner's readers saw.
-    rules: [LOG-2]
+    description: A later reader goes straight to the end, which has the number that the owner's readers saw. Its stream has the output as one piece.
+    rules: [LOG-2, LOG-8]
     input:
       ledger: *ledger
       timeline:
@@ -109,9 +109,10 @@ cases:
         - {at: 10, do: emit, text: Hel}
         - {at: 20, do: return}
         - {at: 30, do: attach, run_id: a}
+        - {at: 30, do: attach, run_id: a, pieces: true}
       until: 100
     expect:
-      attachments: [{events: [{at: 30, number: 2, type: end, outcome: {reason: completed, output: null}}]}]
+      attachments: [{events: [{at: 30, number: 2, type: end, outcome: {reason: completed, output: Hel}}]}, {events: [{text: Hel}]}]
 
   - id: expiry-needs-no-cron-job
     description: The supervisor deletes them itself, so that none are left for anyone else to delete.

@@ -85,9 +85,10 @@ cases:
         - {reason: failed, error: TimeoutError, ended_at: 50}
 
   - id: named-errors
-    description: With no signal, an error's name decides.
+    description: With no signal, and a supervisor that is not strict, an error's name decides.
     rules: [SUPERVISOR-2]
     input:
+      strict: false
       timeline:
         - {at: 0, do: run}
         - {at: 0, do: run, run_id: b}

@@ -23,7 +23,7 @@ cases:
       - {input: {<<: *chain, ledger: &ledger {lease_ms: 3000, tick_ms: 100, timeout_ms: 1000}}, expect: *chain-ends}
 
   - id: a-delay
-    description: A burst costs one piece of work, which begins when the last message has waited. A stop ends the wait.
+    description: A burst costs one piece of work, which begins when the last message has waited. The wait spends none of the budget.
     rules: [TURN-4]
     examples:
       - input: &delay
@@ -39,7 +39,7 @@ cases:
             - {terminal: aborted/superseded, began_at: null}
             - {terminal: aborted/superseded, began_at: null}
             - {began_at: 110, inputs: [a, b, c]}
-            - {reason: hard_timeout, began_at: null}
+            - {reason: hard_timeout, began_at: 260, ended_at: 410}
             - {raised: invalid_duration}
       - {input: {<<: *delay, ledger: *ledger}, expect: *delay-ends}
 

@@ -112,7 +112,7 @@ cases:
         - {at: 35, do: outage, mode: stall}
         - &b {at: 40, do: submit, run_id: b, key: chat, resumes: a, input: {r: true}}
         - {<<: *b, run_id: c}
-        - {at: 40, do: submit, run_id: d, resumes: a}
+        - {at: 40, do: submit, run_id: d, key: chat, resumes: a}
         - {at: 50, do: restore}
         - {at: 60, do: return, run_id: b}
         - {<<: *b, at: 70, run_id: e}

@@ -172,6 +172,7 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
     "prune": lambda ledger, step: ledger.prune(
         datetime.fromisoformat(step["before"]), **_given(step, "unstarted")
     ),
+    "erase": lambda ledger, step: ledger.erase(**_given(step, "key", "tags")),
     "export": lambda ledger, _: [
         json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in ledger.export_rows()
     ],

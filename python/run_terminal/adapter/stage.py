@@ -53,10 +53,10 @@ class Stage:
         self._faulty = ledger and FaultyLedger(ledger, loop, clock)
         self._supervisor = Supervisor(
             cast(Ledger | None, self._faulty),
-            keep_output=given.get("keep_output", False),
+            keep_output=given.get("keep_output"),
             keep_events=given.get("keep_events_ms"),
             recover_every=given.get("recover_every_ms"),
-            strict=given.get("strict", False),
+            strict=given.get("strict"),
             on_end=self._announced.append,
             name=given.get("name"),
             clock=clock,

@@ -29,6 +29,8 @@ from .output import UNUSABLE, complain
         operate.stop,
         operate.recover,
         operate.prune,
+        operate.erase,
+        operate.migrate,
         deliveries.deliveries,
         transfer.export,
         transfer.import_,

@@ -1,4 +1,4 @@
-"""`stop`, `recover` and `prune`: change a ledger that already exists."""
+"""`stop`, `recover`, `prune`, `erase` and `migrate`: change a ledger that already exists."""
 
 import sys
 from datetime import datetime
@@ -8,9 +8,10 @@ import click
 from ..contract.text import quote
 from ..ledger.errors import LedgerError
 from ..ledger.model.signals import stop_signal
-from ..ledger.opening import open_ledger
+from ..ledger.opening import FORMAT, open_ledger
+from ..views.filters import read_tags
 from ..views.runs import counted
-from .option_types import TIME_OR_AGE
+from .option_types import TIME_OR_AGE, checked
 from .output import FAULTS_FOUND, complain, json_option, say, say_json
 from .run_tables import say_runs
 
@@ -84,3 +85,35 @@ def prune(ledger: str, before: datetime, unstarted: bool, as_json: bool) -> None
         say_json([{"pruned": pruned}])
     else:
         say(f"pruned {counted(pruned, 'run')}")
+
+
+@click.command()
+@click.argument("ledger")
+@click.option("--key", help="The runs with this key.")
+@click.option(
+    "--tag",
+    "tags",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda _, __, pairs: checked(read_tags)(pairs),
+    help="The runs with this tag. May be repeated, and a run must then have them all.",
+)
+@json_option
+def erase(ledger: str, key: str | None, tags: dict[str, str], as_json: bool) -> None:
+    """Stop a user's runs and delete their texts. Their ids, endings and usage stay."""
+    if key is None and not tags:
+        raise click.UsageError("give --key or --tag, to say whose runs to erase")
+    with open_ledger(ledger, create=False) as opened:
+        erased = opened.erase(key=key, tags=tags)
+    if as_json:
+        say_json([{"erased": erased}])
+    else:
+        say(f"erased {counted(erased, 'run')}")
+
+
+@click.command()
+@click.argument("ledger")
+def migrate(ledger: str) -> None:
+    """Bring a ledger of an earlier release up to date. Drain that release's processes first."""
+    open_ledger(ledger, create=False).close()
+    say(f"the ledger has format {FORMAT}")

@@ -174,7 +174,7 @@ def _timeline(special: list[Callable[[Random], Action]], random: Random) -> dict
     actions = [{"at": at} | random.choice(makers)(random) for at in times]
     ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
     timeline = [{"at": 0} | run_action(random, "a"), *actions]
-    return ledger | {"strict": random.random() < 0.3, "timeline": timeline, "until": 500}
+    return ledger | {"strict": random.random() < 0.7, "timeline": timeline, "until": 500}
 
 
 LIVE = [

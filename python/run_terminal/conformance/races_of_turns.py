@@ -34,8 +34,7 @@ def _approvals(round_: Round) -> None:
     def answers(racer: int) -> list[Step]:
         start = {"do": "start", "at": FIRST_INSTANT + 1}
         return [
-            start
-            | {"run_id": f"{name}-{racer}", "resumes": name, "key": name if racer % 2 else None}
+            start | {"run_id": f"{name}-{racer}", "resumes": name, "key": name}
             for name in round_.shuffled()
         ]
 

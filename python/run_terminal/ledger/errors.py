@@ -11,6 +11,7 @@ LedgerErrorCode = Literal[
     "missing_driver",
     "unreachable",
     "not_a_ledger",
+    "older_format",
     "newer_format",
     "read_only",
     "disk_full",
@@ -49,6 +50,10 @@ class LedgerError(Exception):
 
 def store_failure(place: str, code: LedgerErrorCode, cause: object) -> LedgerError:
     return LedgerError(code, f"{place}: {_SUMMARIES[code]} ({' '.join(str(cause).split())})")
+
+
+def deleted(run_id: str) -> LedgerError:
+    return LedgerError("run_deleted", f"run {quote(run_id)} is no longer in the ledger")
 
 
 class AlreadyResumedError(ContractError):

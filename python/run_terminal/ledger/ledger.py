@@ -26,7 +26,7 @@ from .model.event_pages import Position, are_consecutive, check_event_row, encod
 from .model.record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
 from .model.signals import stop_signal
 from .model.tags import Tags, check_tags
-from .ops import deliveries, leases, queries, transfer
+from .ops import deliveries, leases, queries, removal, transfer
 from .ops import events as logs
 from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .ops.filters import RunFilters, Words, filter_parameters
@@ -314,10 +314,21 @@ class Ledger:
     def prune(self, before: datetime, *, unstarted: bool = False) -> int:
         """Delete the runs that were sealed before this time and owe nothing, and tell how many.
 
-        With `unstarted`, also those that never started and have had no signal since then.
+        A run stays while one that has its inputs, or that resumes it, does. With `unstarted`, it
+        also deletes those that never started and have had no signal since then.
         """
         limit = to_milliseconds(check_time("before", before))
-        return transfer.prune(self._store, limit, check_boolean("unstarted", unstarted))
+        return removal.prune(self._store, limit, check_boolean("unstarted", unstarted))
+
+    def erase(self, *, key: str | None = None, tags: Tags | None = None) -> int:
+        """Stop these runs and their descendants, delete their texts, and tell how many they were.
+
+        Their ids, keys, tags, endings and usage stay. With a key and tags, a run must have both.
+        """
+        filters = filter_parameters(None, key, None, {"tags": tags})
+        if not (filters["key"] or filters["tags"]):
+            raise ContractError("nothing_selected", "key", key, "a key or tags to erase")
+        return removal.erase(self._store, filters)
 
     def expire_events(self) -> int:
         """Delete the stored logs that have expired, as supervisors do, and tell how many."""

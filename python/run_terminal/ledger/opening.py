@@ -1,18 +1,24 @@
 """Opens a ledger: picks the store, checks its format, and creates or migrates its tables."""
 
 import os
+import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from ..contract.checks import check_duration
+from ..contract.text import quote
 from .errors import LedgerError, store_failure
 from .ledger import Ledger
 from .stores.sqlite.store import SQLiteStore
-from .stores.store import Ask, Store, StoreOptions, rows_of
+from .stores.store import Ask, Patience, Store, StoreOptions, rows_of
 from .stores.target import is_postgres
 
-FORMAT = 1
-REVISION = 2
+FORMAT = 2
+
+_STEPS = ("create_tables", "revision_1", "revision_2", "format_2")
+# Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
+_SHORT_TRY = Patience(for_a_lock=0.05)
+_PAUSE_SECONDS = 0.5
+_LOCK_TIMEOUTS_TO_TRY_FOR = 60
 
 _NOT_A_TARGET = (
     "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections"
@@ -62,41 +68,58 @@ def _connect(given: object, options: StoreOptions) -> Store:
 
 
 def _prepare(store: Store) -> None:
-    revision = _revision(store.name, store.ask)
-    if revision is None and not store.options.create:
+    steps = _steps_due(store.name, store.ask)
+    if steps == _STEPS and not store.options.create:
         raise store_failure(store.name, "not_a_ledger", "it has no run_terminal_ tables")
-    if revision is not None and revision >= REVISION:
-        return
-    if not store.options.read_only:
+    if steps and store.options.read_only:
+        raise _too_old(store.name, "run `run-terminal migrate` on it, or open it once for writing")
+    if steps and not store.is_a_server:
+        store.transaction(lambda ask: _migrate(store.name, ask))
+    elif steps:
+        _migrate_in_short_tries(store)
+
+
+def _migrate_in_short_tries(store: Store) -> None:
+    deadline = time.monotonic() + _LOCK_TIMEOUTS_TO_TRY_FOR * store.options.lock_timeout
+    while True:
         try:
-            store.transaction(lambda ask: _migrate(store.name, ask))
-            return
+            return store.transaction(lambda ask: _migrate(store.name, ask), _SHORT_TRY)
         except LedgerError as error:
-            if error.code != "read_only" or revision is None:  # A replica can still be read.
+            if error.code != "locked" or time.monotonic() >= deadline:
                 raise
-    store.files += tuple(f"revision-{each}" for each in reversed(range(revision or 0, REVISION)))
-    store.options = replace(store.options, read_only=True)
+        time.sleep(_PAUSE_SECONDS)
 
 
 def _migrate(place: str, ask: Ask) -> None:
     """In one transaction, so that an interruption leaves the ledger as it was."""
     ask("write", ("lock_keys", {"keys": [""]}))  # No run has the empty key.
-    if (revision := _revision(place, ask)) is None:
-        ask("write", ("create_tables", {}))
-    for number in range(revision or 0, REVISION):
-        ask("write", (f"revision_{number + 1}", {}))
+    steps = _steps_due(place, ask)
+    if steps and steps != _STEPS:
+        ask("write", ("lock_tables", {}))
+        for row in rows_of(ask, "read", "live_lease"):
+            holder = f"an older process still holds the lease of run {quote(row['run_id'])}"
+            raise _too_old(place, f"{holder}: drain the old processes, or let their leases run out")
+    for step in steps:
+        ask("write", (step, {}))
 
 
-def _revision(place: str, ask: Ask) -> int | None:
+def _steps_due(place: str, ask: Ask) -> tuple[str, ...]:
     def read(block: str, column: str) -> list[object]:
         return [row[column] for row in rows_of(ask, "scan", block)]
 
     if not (columns := read("columns_of_format", "name")):
-        return None
+        return _STEPS
     match read("format", "format"), read("revision", "revision") if "revision" in columns else [0]:
         case [int(version)], _ if version > FORMAT:
             problem = f"it has format {version}, and this release reads format {FORMAT}"
             raise LedgerError("newer_format", f"{place}: {problem}; upgrade run-terminal")
-        case [int(version)], [int(revision)] if version == FORMAT:
-            return revision
+        case [version], _ if version == FORMAT:
+            return ()
+        case [1], [int(revision)] if 0 <= revision <= 2:
+            return _STEPS[revision + 1 :]
     raise store_failure(place, "corrupt", "run_terminal_format names no format")
+
+
+def _too_old(place: str, advice: str) -> LedgerError:
+    problem = f"it has format 1, and must be migrated to format {FORMAT}"
+    return LedgerError("older_format", f"{place}: {problem}; {advice}")

@@ -25,6 +25,7 @@ class SupervisorConnection:
 
     def __init__(self, store: Store, watch: Watch | None, longest_silence: float) -> None:
         self.is_a_server = store.is_a_server
+        self.is_read_only = store.options.read_only
         self.lock_timeout = store.options.lock_timeout
         self._store = store
         self._watch = watch
@@ -65,7 +66,7 @@ class SupervisorConnection:
         return leases.beat(self._ask, run_ids, renew, vitals)
 
     def look(self, awaited: list[str], queued: list[str]) -> waits.Sighting:
-        return waits.look(self._ask, awaited, queued, may_write=not self._store.options.read_only)
+        return waits.look(self._ask, awaited, queued, may_write=not self.is_read_only)
 
     def outcomes(self, run_ids: list[str]) -> dict[str, RunOutcome | LedgerError | None]:
         return read_each(to_outcome, rows_of(self._ask, "read", "outcomes", run_ids=run_ids))
@@ -95,10 +96,12 @@ class SupervisorConnection:
         return events.read(self._ask, positions)
 
     def attend(self, run_ids: list[str]) -> None:
-        if run_ids and not self._store.options.read_only:
+        if run_ids and not self.is_read_only:
             events.attend(self._ask, run_ids)
 
-    def find_run(self, run_id: str | None, key: str | None, within_ms: int | None) -> str | None:
+    def find_run(
+        self, run_id: str | None, key: str | None, within_ms: int | None
+    ) -> events.IdAndKey | None:
         return events.find_run(self._ask, run_id, key, within_ms)
 
     def expire_events(self) -> int:

@@ -8,14 +8,16 @@ from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from .runtime.blocking import block_on
 
-StopById = Callable[[str, str | None], Awaitable[bool]]
+StopIt = Callable[[str | None], Awaitable[bool]]
 
 
 class RunHandle(ABC):
     """It works from any event loop. Cancelling a reader or a waiter does not stop the run."""
 
-    def __init__(self, run_id: str, is_new: bool = False) -> None:
+    def __init__(self, run_id: str, key: str | None, stop: StopIt, is_new: bool = False) -> None:
+        self._stop = stop
         self.run_id = run_id
+        self.key = key
         self.is_new = is_new  # The call that gave this handle has started the run.
 
     def events(self, after: int = 0) -> AsyncGenerator[RunEvent, None]:
@@ -32,9 +34,9 @@ class RunHandle(ABC):
     def outcome_sync(self) -> RunOutcome:
         return block_on(self.outcome)
 
-    @abstractmethod
     async def stop(self, detail: str | None = None) -> bool:
         """Tells whether this stop became the run's terminal."""
+        return await self._stop(detail)
 
     def stop_sync(self, detail: str | None = None) -> bool:
         return block_on(lambda: self.stop(detail))

@@ -14,7 +14,7 @@ from ..contract.checks import (
 from ..contract.errors import ContractError
 from ..contract.json_value import optional_json
 from ..ledger.model.tags import Tags, check_tags
-from .core.classify import Classify
+from .core.classify import Classify, WorkByNames
 from .core.plan import IfBusy, Plan
 from .run import Run, WorkFunction
 from .runtime.run_id import new_run_id
@@ -90,6 +90,7 @@ def make_plan(
         if delay is None or (delay == 0 and delay is not False)
         else check_duration("delay", delay),
         check_optional_id("resumes", resumes),
+        goes_by_names=isinstance(work, WorkByNames),
     )
     if key is None and if_busy != "supersede":
         raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 from ..contract.checks import check_boolean, check_id
@@ -32,7 +31,7 @@ class Run:
         self._driver = driver
         self._own_message = Message(driver)
 
-    @cached_property
+    @property
     def inputs(self) -> list[Any]:
         """Those of the runs that this one superseded, oldest first, and then its own."""
         return self._driver.inputs.values()

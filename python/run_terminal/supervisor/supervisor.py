@@ -34,7 +34,7 @@ from .durable.deliveries import Send
 from .durable.session import Session
 from .errors import DrainingError
 from .handle import RunHandle
-from .local.caller import await_outcome, stand_in
+from .local.caller import await_outcome, signal_for, stand_in
 from .local.driver import Driver, EndTrace, Host
 from .local.handle import LocalHandle
 from .local.registry import Registry
@@ -49,17 +49,20 @@ from .runtime.loops import running_loop, spawn
 from .runtime.run_id import new_run_id
 
 _LAST_CALLBACKS_SECONDS = 1.0
+# A redelivered request must find its run, whatever else would be in the way.
+_MAY_HIDE_ITS_RUN = ("already_started", "already_resumed", "key_busy", "too_many_inputs")
 
 
 class Supervisor:
     """Safe across threads and event loops. Durations are seconds.
 
     With a ledger, each run holds a `lease`, the ledger is asked for stops every `tick`, and a
-    ledger that does not answer is given up on after `ledger_timeout`. `keep_output` stores each
-    run's output there, and `keep_events` also its events, until that long after its end.
-    `recover_every` seals the runs of dead owners. With `strict`, no error's name makes a run
-    `cancelled` or `aborted`. `on_end` gets each outcome. `name` is stored as each run's `owner`,
-    and is by default the host and the process id. `clock` is for tests.
+    ledger that does not answer is given up on after `ledger_timeout`. Each run's output is stored
+    there unless `keep_output` is false, and with `keep_events` also its events, until that long
+    after its end. The runs of dead owners are sealed every third of a lease, or `recover_every`.
+    With `strict=False`, an error's name can make a run `cancelled` or `aborted`. `on_end` gets each
+    outcome. `name` is stored as each run's `owner`, and is by default the host and the process id.
+    `clock` is for tests.
     """
 
     def __init__(
@@ -70,10 +73,10 @@ class Supervisor:
         lease: float = 30.0,
         tick: float = 0.1,
         ledger_timeout: float = 10.0,
-        keep_output: bool = False,
+        keep_output: bool | None = None,
         keep_events: float | None = None,
         recover_every: float | None = None,
-        strict: bool = False,
+        strict: bool | None = None,
         on_end: Callable[[RunOutcome], object] | None = None,
         clock: Callable[[], float] | Clock = time.monotonic,
     ) -> None:
@@ -86,9 +89,11 @@ class Supervisor:
             raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
         self._ledger, self._timing, self._clock = ledger, timing, clock
         self._name = check_optional_id("name", name)
-        self._keeps_output = check_boolean("keep_output", keep_output)
+        self._keep_output = (
+            None if keep_output is None else check_boolean("keep_output", keep_output)
+        )
         self._on_end = on_end if on_end is None else check_hook("on_end", on_end, "outcome")
-        self._is_strict = check_boolean("strict", strict)
+        self._strict = None if strict is None else check_boolean("strict", strict)
         self._keep_events, self._recover_every = keep_events, recover_every
         self._set_up(is_forked=False)
         _supervisors.add(self)
@@ -128,9 +133,8 @@ class Supervisor:
             options["run_id"] = new_run_id()
 
         def on_interrupt(interruption: BaseException) -> None:
-            driver = self._registry.runs.get(options["run_id"] or "")
-            if driver and isinstance(interruption, SystemExit):
-                driver.send(Signal(SHUTDOWN))
+            if driver := self._registry.runs.get(options["run_id"] or ""):
+                driver.send(signal_for(interruption))
 
         def mind_blocked_ancestors() -> None:
             """Async work that calls this blocks its own loop, and so its own timer."""
@@ -154,27 +158,31 @@ class Supervisor:
         if not running_loop():
             return block_on(start_there)
         driver = self._launch(make_plan(work, **options), options.get("parent"), has_caller=False)
-        return LocalHandle(driver, self.stop, is_new=True)
+        return self._handle_of(driver, is_new=True)
 
     async def submit(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
         """Like `start`, but returns when the ledger has the run, which may be an earlier one."""
         plan, parent = make_plan(work, **options), options.get("parent")
+        key, plan.is_submitted = plan.key, True
         while True:
-            twin = self._admission.twin_of(plan)
+            earlier = self._admission.twin_of(plan)
             try:
-                driver = twin or self._launch(plan, parent, has_caller=False, is_submitted=True)
+                driver = earlier or self._launch(plan, parent, has_caller=False)
                 await driver.started()
-                return LocalHandle(driver, self.stop, is_new=not twin)
             except (ContractError, KeyBusyError, LedgerError) as refusal:
-                if twin:
+                if earlier and earlier.state.phase == "done":
                     continue  # That one's fate was its own, and it has made way.
-                # A redelivered request must find its run, whatever else would be in the way.
-                is_taken = refusal.code in ("already_started", "already_resumed", "key_busy")
-                run_id = getattr(refusal, "run_id", plan.run_id)
-                if is_taken and (handle := await self.attach(run_id)):
-                    return handle
-                if not (is_taken and self._admission.twin_of(plan)):  # Another thread was quicker.
+                if refusal.code not in _MAY_HIDE_ITS_RUN:
                     raise
+                handle = await self.attach(getattr(refusal, "run_id", plan.run_id))
+                if handle and handle.key == key:
+                    return handle
+                if not self._admission.twin_of(plan):  # Or else another thread was quicker.
+                    raise
+            else:
+                if earlier and earlier.plan.key != key:
+                    raise ContractError("already_started", "run_id", plan.run_id)
+                return self._handle_of(driver, is_new=not earlier)
 
     def submit_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
         return block_on(lambda: self.submit(work, **options))
@@ -182,7 +190,7 @@ class Supervisor:
     def handle(self, run_id: str) -> RunHandle | None:
         """The handle of a run that is open in this supervisor."""
         driver = self._own_run(run_id)
-        return LocalHandle(driver, self.stop) if driver else None
+        return self._handle_of(driver) if driver else None
 
     async def attach(
         self,
@@ -203,7 +211,7 @@ class Supervisor:
         session = None if is_certain else self._session
         if session and (stored := await session.attach(run_id, key, ended_within, self.stop)):
             return self.handle(stored.run_id) or stored
-        return LocalHandle(own, self.stop) if own else None
+        return self._handle_of(own) if own else None
 
     def attach_sync(self, run_id: str | None = None, **options: Any) -> RunHandle | None:
         return block_on(lambda: self.attach(run_id, **options))
@@ -221,15 +229,7 @@ class Supervisor:
                 warn(
                     "a stop named this id, which is a key here: write stop(key=...)", run_id=run_id
                 )
-        with dispatch:
-            driver = self._registry.runs.get(run_id or "")
-            drivers = [driver] if driver else self._registry.of_key(key)
-            stopped = [each for each in drivers if each.send(Stop(terminal))]
-            if not self._session:
-                return bool(stopped)
-            lane = (driver and driver.plan.key) or key or run_id or ""
-            request = self._session.stop(StopWrite(run_id, key, terminal), lane, stopped)
-        return await request.took_effect()
+        return await self._stop(StopWrite(run_id, key, terminal))
 
     def stop_sync(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
@@ -320,34 +320,53 @@ class Supervisor:
         )
         self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
-        keeps, strict = self._keeps_output or keep_events is not None, self._is_strict
+        keeps = bool(ledger) and (self._keep_output is not False or keep_events is not None)
         timing = (timers.now, call_later_of(timers))
-        host = Host(self._registry, self._session, *timing, keeps, strict, Run, report)
+        host = Host(self._registry, self._session, *timing, keeps, self._strict, Run, report)
         self._admission = Admission(host)
-        if keeps:
-            need_a_ledger(self._session, "keep_output" if self._keeps_output else "keep_events")
-        if self._recover_every is not None:
-            interval = check_duration("recover_every", self._recover_every)
-            need_a_ledger(self._session, "recover_every").recover_every(interval)
+        if self._keep_output or keep_events is not None:
+            need_a_ledger(self._session, "keep_output" if self._keep_output else "keep_events")
+        if (every := self._recover_every) is not None:
+            every = check_duration("recover_every", every)
+            need_a_ledger(self._session, "recover_every")
         if self._session:
+            self._session.recover(every, self)
             self._session.begin_chores(at_once=not is_forked)
 
     def _own_run(self, run_id: str) -> Driver | None:
         driver = self._registry.runs.get(run_id)
         return None if driver and driver.is_in_question else driver
 
-    def _launch(
-        self, plan: Plan, parent: Run | None, *, has_caller: bool, is_submitted: bool = False
-    ) -> Driver:
+    def _handle_of(self, driver: Driver, *, is_new: bool = False) -> RunHandle:
+        async def stop(detail: str | None) -> bool:
+            return await self._stop(
+                StopWrite(driver.plan.run_id, None, stop_signal(detail)), driver
+            )
+
+        return LocalHandle(driver, stop, is_new)
+
+    async def _stop(self, stop: StopWrite, only: Driver | None = None) -> bool:
+        with dispatch:
+            if only and only.state.phase == "done":  # A later run may have taken its id.
+                return False
+            driver = self._registry.runs.get(stop.run_id or "")
+            drivers = [driver] if driver else self._registry.of_key(stop.key)
+            stopped = [each for each in drivers if each.send(Stop(stop.terminal))]
+            if not self._session:
+                return bool(stopped)
+            lane = (driver and driver.plan.key) or stop.key or stop.run_id or ""
+            request = self._session.stop(stop, lane, stopped, only)
+        return await request.took_effect()
+
+    def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
         loop, end_trace = asyncio.get_running_loop(), self._trace(plan) if self._trace else None
         try:
             with dispatch:  # The registry and the ledger must see racing starts in the same order.
                 above = parent._driver if parent else None
-                if is_submitted and self._admission.is_closed_to(above):
+                if plan.is_submitted and self._admission.is_closed_to(above):
                     raise DrainingError
                 driver = self._admission.admit(plan, above, loop)
                 driver.has_caller, driver.end_trace = has_caller, end_trace
-                driver.is_submitted = is_submitted
         except Exception as refusal:
             if end_trace:
                 end_trace(refusal, None)

@@ -145,6 +145,7 @@ const STEPS = {
   set_tags: (ledger, step) => ledger.setTags(step.run_id, step.tags),
   retry_delivery: (ledger, step) => ledger.retryDelivery(step.run_id),
   discard_delivery: (ledger, step) => ledger.discardDelivery(step.run_id),
+  erase: (ledger, { key, tags }) => ledger.erase({ key, tags }),
   prune: (ledger, { before, unstarted }) => ledger.prune(new Date(before), { unstarted }),
   export: exportLines,
   import: (ledger, step) => ledger.importRows(step.rows),

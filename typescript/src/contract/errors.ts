@@ -15,7 +15,7 @@ const EXPECTED: Record<string, string> = {
   invalid_duration: "a positive, finite duration",
   invalid_id: `text of 1 to ${MAX_ID} code points, without NUL or lone surrogates`,
   already_started: "a run that has not started yet (a retry takes a new id)",
-  not_resumable: "a run that ended as input_required, and is the latest of its key",
+  not_resumable: "this key's latest run, which ended as input_required",
   already_resumed: "a run that no other has resumed",
   key_of_ancestor: "a key that no ancestor of this run holds",
 };

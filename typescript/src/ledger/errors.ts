@@ -20,6 +20,7 @@ export type LedgerErrorCode =
   | StoreFailureCode
   | "invalid_target"
   | "missing_driver"
+  | "older_format"
   | "newer_format"
   | "import_conflict"
   | "run_deleted"
@@ -45,6 +46,10 @@ export class LedgerError extends Error {
 
 export function storeFailure(place: string, code: StoreFailureCode, cause: string): LedgerError {
   return new LedgerError(code, `${place}: ${SUMMARIES[code]} (${cause})`);
+}
+
+export function deleted(runId: string): LedgerError {
+  return new LedgerError("run_deleted", `run ${quote(runId)} is no longer in the ledger`);
 }
 
 /** `runId` is the run that was first. */

@@ -52,8 +52,9 @@ import {
   type SummaryRow,
   summarize,
 } from "./ops/queries.js";
+import { erase, prune } from "./ops/removal.js";
 import { type Found, toOutcome, toRecord, toValues, toWholeRun } from "./ops/rows.js";
-import { exportRows, type ImportCounts, importRows, prune } from "./ops/transfer.js";
+import { exportRows, type ImportCounts, importRows } from "./ops/transfer.js";
 import { commit, type Write } from "./ops/writes/commit.js";
 import { observeAll } from "./ops/writes/signal.js";
 import { newToken } from "./ops/writes/start.js";
@@ -370,12 +371,25 @@ export class Ledger {
 
   /**
    * Delete the runs that were sealed before this time and owe nothing, and tell how many.
-   * With `unstarted`, also those that never started and have had no signal since then.
+   * A run stays while one that has its inputs, or that resumes it, does. With `unstarted`, it also
+   * deletes those that never started and have had no signal since then.
    */
   async prune(before: Date, options: { unstarted?: boolean | undefined } = {}): Promise<number> {
     const limit = checkTime("before", before).getTime();
     const { unstarted = false } = checkOptions(options, ["unstarted"]);
     return prune(this.#freeStore, limit, checkBoolean("unstarted", unstarted));
+  }
+
+  /**
+   * Stop these runs and their descendants, delete their texts, and tell how many they were.
+   * Their ids, keys, tags, endings and usage stay. With a key and tags, a run must have both.
+   */
+  async erase(selection: Pick<RunFilters, "key" | "tags"> = {}): Promise<number> {
+    const filters = filterParameters(checkOptions(selection, ["key", "tags"]));
+    if (!(filters.key || filters.tags)) {
+      throw new ContractError("nothing_selected", "key", selection.key, "a key or tags to erase");
+    }
+    return erase(this.#freeStore, filters);
   }
 
   /** Delete the stored logs that have expired, as supervisors do, and tell how many. */

@@ -1,17 +1,22 @@
 /** Opens a ledger: picks the store, checks its format, and creates or migrates its tables. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { checkDuration, checkOptions } from "../contract/checks.js";
+import { quote } from "../contract/text.js";
 import { LedgerError, storeFailure } from "./errors.js";
 import { Ledger } from "./ledger.js";
 import { PostgresStore } from "./stores/postgres/store.js";
 import { loadDriver, type SQLiteDriver } from "./stores/sqlite/driver.js";
 import { SQLiteStore } from "./stores/sqlite/store.js";
-import type { SqlFile } from "./stores/statements.js";
-import { type Ask, rowsOf, type Store, type StoreOptions } from "./stores/store.js";
+import { type Ask, rowsOf, type Store, type StoreOptions, UNHURRIED } from "./stores/store.js";
 import { isPostgres } from "./stores/target.js";
 
-const FORMAT = 1;
-const REVISION = 2;
+const FORMAT = 2;
+const STEPS = ["create_tables", "revision_1", "revision_2", "format_2"];
+// Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
+const SHORT_TRY = { ...UNHURRIED, forALockMs: 50 };
+const PAUSE_MS = 500;
+const LOCK_TIMEOUTS_TO_TRY_FOR = 60;
 const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "driver", "clock"];
 const NOT_A_TARGET =
   "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections";
@@ -57,50 +62,65 @@ async function storeAt(
 }
 
 async function prepare(store: Store): Promise<void> {
-  const revision = await revisionOf(store.name, store.ask);
-  if (revision === undefined && !store.options.create) {
+  const steps = await stepsDue(store.name, store.ask);
+  if (steps === STEPS && !store.options.create) {
     throw storeFailure(store.name, "not_a_ledger", "it has no run_terminal_ tables");
   }
-  if (revision !== undefined && revision >= REVISION) return;
-  if (!store.options.readOnly) {
+  if (steps.length === 0) return;
+  if (store.options.readOnly) {
+    throw tooOld(store.name, "run `run-terminal migrate` on it, or open it once for writing");
+  }
+  if (store.isAServer) await migrateInShortTries(store);
+  else await store.transaction((ask) => migrate(store.name, ask));
+}
+
+async function migrateInShortTries(store: Store): Promise<void> {
+  const deadline = performance.now() + LOCK_TIMEOUTS_TO_TRY_FOR * store.options.lockTimeoutMs;
+  for (;;) {
     try {
-      return await migrate(store);
+      return await store.transaction((ask) => migrate(store.name, ask), SHORT_TRY);
     } catch (error) {
-      // A replica can still be read.
-      if (Object(error).code !== "read_only" || revision === undefined) throw error;
+      if (Object(error).code !== "locked" || performance.now() >= deadline) throw error;
     }
+    await sleep(PAUSE_MS);
   }
-  for (let number = REVISION - 1; number >= (revision ?? 0); number--) {
-    store.files = [...store.files, `revision-${number}` as SqlFile];
-  }
-  store.options = { ...store.options, readOnly: true };
 }
 
 /** In one transaction, so that an interruption leaves the ledger as it was. */
-function migrate(store: Store): Promise<void> {
-  return store.transaction(async (ask) => {
-    await ask("write", [["lock_keys", { keys: [""] }]]); // No run has the empty key.
-    const revision = await revisionOf(store.name, ask);
-    if (revision === undefined) await ask("write", [["create_tables"]]);
-    for (let number = revision ?? 0; number < REVISION; number++) {
-      await ask("write", [[`revision_${number + 1}`]]);
+async function migrate(place: string, ask: Ask): Promise<void> {
+  await ask("write", [["lock_keys", { keys: [""] }]]); // No run has the empty key.
+  const steps = await stepsDue(place, ask);
+  if (steps.length > 0 && steps !== STEPS) {
+    await ask("write", [["lock_tables"]]);
+    for (const row of await rowsOf(ask, "read", "live_lease")) {
+      const holder = `an older process still holds the lease of run ${quote(row.run_id)}`;
+      throw tooOld(place, `${holder}: drain the old processes, or let their leases run out`);
     }
-  });
+  }
+  for (const step of steps) await ask("write", [[step]]);
 }
 
-async function revisionOf(place: string, ask: Ask): Promise<number | undefined> {
+async function stepsDue(place: string, ask: Ask): Promise<string[]> {
   const read = async (block: string, column = block) =>
     (await rowsOf(ask, "scan", block)).map((row) => row[column]);
   const columns = await read("columns_of_format", "name");
-  if (columns.length === 0) return undefined;
+  if (columns.length === 0) return STEPS;
   const [version, ...more] = await read("format");
   if (typeof version === "number" && more.length === 0) {
     if (version > FORMAT) {
       const problem = `it has format ${version}, and this release reads format ${FORMAT}`;
       throw new LedgerError("newer_format", `${place}: ${problem}; upgrade run-terminal`);
     }
+    if (version === FORMAT) return [];
     const [revision] = columns.includes("revision") ? await read("revision") : [0];
-    if (version === FORMAT && typeof revision === "number") return revision;
+    if (version === 1 && (revision === 0 || revision === 1 || revision === 2)) {
+      return STEPS.slice(revision + 1);
+    }
   }
   throw storeFailure(place, "corrupt", "run_terminal_format names no format");
+}
+
+function tooOld(place: string, advice: string): LedgerError {
+  const problem = `it has format 1, and must be migrated to format ${FORMAT}`;
+  return new LedgerError("older_format", `${place}: ${problem}; ${advice}`);
 }

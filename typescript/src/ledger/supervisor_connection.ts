@@ -31,6 +31,7 @@ import type { Tell, Watch } from "./stores/watch.js";
 /** It connects anew when it has been silent for `longestSilenceMs`. */
 export class SupervisorConnection {
   readonly isAServer: boolean;
+  readonly isReadOnly: boolean;
   readonly lockTimeoutMs: number;
   readonly processName = `${hostname()}:${process.pid}`;
   readonly checkTerms = checkTerms;
@@ -45,6 +46,7 @@ export class SupervisorConnection {
     longestSilenceMs: number,
   ) {
     this.isAServer = store.isAServer;
+    this.isReadOnly = store.options.readOnly;
     this.lockTimeoutMs = store.options.lockTimeoutMs;
     this.#patience = { forALockMs: longestSilenceMs / 2, forAnAnswerMs: longestSilenceMs };
   }
@@ -84,7 +86,7 @@ export class SupervisorConnection {
   }
 
   look(awaited: string[], queued: string[]): Promise<Sighting> {
-    return look(this.#ask, awaited, queued, { mayWrite: !this.store.options.readOnly });
+    return look(this.#ask, awaited, queued, { mayWrite: !this.isReadOnly });
   }
 
   async outcomes(run_ids: string[]): Promise<[string, RunOutcome | LedgerError | null][]> {
@@ -117,10 +119,10 @@ export class SupervisorConnection {
   }
 
   async attend(runIds: string[]): Promise<void> {
-    if (runIds.length > 0 && !this.store.options.readOnly) await events.attend(this.#ask, runIds);
+    if (runIds.length > 0 && !this.isReadOnly) await events.attend(this.#ask, runIds);
   }
 
-  findRun(runId?: string, key?: string, withinMs?: number): Promise<string | undefined> {
+  findRun(runId?: string, key?: string, withinMs?: number): Promise<events.IdAndKey | undefined> {
     return events.findRun(this.#ask, runId, key, withinMs);
   }
 

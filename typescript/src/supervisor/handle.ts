@@ -7,7 +7,7 @@ import type { RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
 
 export type StopOptions = { detail?: string | undefined };
-export type Stopper = { stop(runId: string, options: StopOptions): Promise<boolean> };
+export type StopIt = (options: StopOptions) => Promise<boolean>;
 export type Reading<Item> = AsyncGenerator<Item, void, undefined>;
 type Options = { after?: number | undefined; signal?: AbortSignal | undefined };
 
@@ -17,11 +17,17 @@ export abstract class RunHandle<Result = string> {
     brand(RunHandle, "RunHandle");
   }
 
+  readonly #stop: StopIt;
+
   constructor(
     readonly runId: string,
+    readonly key: string | undefined,
+    stop: StopIt,
     /** The call that gave this handle has started the run. */
     readonly isNew = false,
-  ) {}
+  ) {
+    this.#stop = stop;
+  }
 
   /** The events after that number, as they come. The last one is always the `end`. */
   events(options: Options = {}): Reading<RunEvent<Result>> {
@@ -37,7 +43,9 @@ export abstract class RunHandle<Result = string> {
   abstract outcome(): Promise<RunOutcome<Result>>;
 
   /** Tells whether this stop became the run's terminal. */
-  abstract stop(options?: StopOptions): Promise<boolean>;
+  stop(options: StopOptions = {}): Promise<boolean> {
+    return this.#stop(options);
+  }
 
   protected abstract readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>>;
   protected abstract readPieces(after: number, signal?: AbortSignal): Reading<string>;

@@ -11,7 +11,7 @@ import {
 import { ContractError } from "../contract/errors.js";
 import { optionalJson } from "../contract/json_value.js";
 import { checkTags, type Tags } from "../ledger/model/tags.js";
-import type { Classify } from "./core/classify.js";
+import { BY_NAMES, type Classify } from "./core/classify.js";
 import { type IfBusy, type Plan, POLICIES } from "./core/plan.js";
 import { driverOf, type Run, type WorkFunction } from "./run.js";
 import { checkHook } from "./runtime/hooks.js";
@@ -100,6 +100,7 @@ export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan
     input: optionalJson("input", options.input),
     delayMs: delayMs == null || delayMs === 0 ? 0 : checkDuration("delay", delayMs),
     resumes: checkOptionalId("resumes", options.resumes),
+    goesByNames: BY_NAMES in work,
   };
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");

@@ -29,7 +29,6 @@ export class Run {
   readonly key: string | undefined;
   readonly resumes: string | undefined;
   readonly #driver: Driver;
-  #inputs: Json[] | undefined;
   #ownMessage: Message | undefined;
 
   constructor(driver: Driver) {
@@ -41,8 +40,7 @@ export class Run {
 
   /** Those of the runs that this one superseded, oldest first, and then its own. */
   get inputs(): Json[] {
-    this.#inputs ??= this.#driver.inputs.values();
-    return this.#inputs;
+    return this.#driver.inputs.values();
   }
 
   /** Aborts when the work must stop. Pass it to `fetch` and to provider clients. */

@@ -13,6 +13,7 @@ import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
 import { quote } from "../contract/text.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { stopSignal } from "../ledger/model/signals.js";
+import type { StopWrite } from "../ledger/ops/writes/stop.js";
 import { Admission, needALedger } from "./admission.js";
 import type { Plan } from "./core/plan.js";
 import type { Send } from "./durable/deliveries.js";
@@ -42,13 +43,13 @@ export interface SupervisorOptions {
   tickMs?: number;
   /** When a ledger that does not answer is given up on. */
   ledgerTimeoutMs?: number;
-  /** Store each run's output in the ledger. */
+  /** With `false`, the runs' outputs are not stored in the ledger. */
   keepOutput?: boolean | undefined;
   /** Store each run's output and its events, the latter until this long after its end. */
   keepEventsMs?: number | null | undefined;
-  /** How often the runs of dead owners are sealed. By default, they are not. */
+  /** How often the runs of dead owners are sealed. By default, it is a third of the lease. */
   recoverEveryMs?: number | null | undefined;
-  /** No error's name makes a run `cancelled` or `aborted`: only a signal does. */
+  /** With `false`, an error's name can make a run `cancelled` or `aborted`. */
   strict?: boolean | undefined;
   /** Gets each outcome. It may be async, and its errors are logged. */
   onEnd?: ((outcome: RunOutcome) => unknown) | undefined;
@@ -75,6 +76,8 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
 export const TRACE = Symbol.for("run-terminal.trace");
 export const LEDGER = Symbol.for("run-terminal.ledger");
 const LAST_CALLBACKS_MS = 1000;
+// A redelivered request must find its run, whatever else would be in the way.
+const MAY_HIDE_ITS_RUN = ["already_started", "already_resumed", "key_busy", "too_many_inputs"];
 
 export class Supervisor {
   static {
@@ -110,7 +113,7 @@ export class Supervisor {
     this.#session = ledger
       ? new Session(ledger, clock, { lease, tick, timeout }, warn, options.keepEventsMs, name)
       : undefined;
-    const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? false);
+    const keepsOutput = checkBoolean("keep_output", options.keepOutput ?? Boolean(ledger));
     if (keepsOutput) needALedger(this.#session, "keepOutput");
     const keepsEvents = options.keepEventsMs != null;
     if (keepsEvents) needALedger(this.#session, "keepEventsMs");
@@ -119,15 +122,17 @@ export class Supervisor {
       session: this.#session,
       keepsOutput: keepsOutput || keepsEvents,
       clock,
-      strict: checkBoolean("strict", options.strict ?? false),
+      strict: options.strict == null ? undefined : checkBoolean("strict", options.strict),
       warn,
       onEnd: onEnd && ((outcome) => this.#report(onEnd, outcome)),
     };
     this.#admission = new Admission(this.#host);
-    if (options.recoverEveryMs != null) {
-      const intervalMs = checkDuration("recover_every", options.recoverEveryMs);
-      needALedger(this.#session, "recoverEveryMs").recoverEvery(intervalMs);
+    const everyMs = options.recoverEveryMs ?? undefined;
+    if (everyMs !== undefined) {
+      checkDuration("recover_every", everyMs);
+      needALedger(this.#session, "recoverEveryMs");
     }
+    this.#session?.recover(everyMs, new WeakRef(this));
   }
 
   /** The ids of this supervisor's runs that have no outcome yet. */
@@ -148,7 +153,7 @@ export class Supervisor {
     work: WorkFunction<Result>,
     options: RunOptions = {},
   ): RunHandle<ResultOf<Result>> {
-    return this.#letGo(this.#launch(makePlan(work, options), options, { atOnce: false }));
+    return this.#handleOf(this.#letGo(makePlan(work, options), options), { isNew: true });
   }
 
   /** Like `start`, but returns when the ledger has the run, which may be an earlier one. */
@@ -156,28 +161,34 @@ export class Supervisor {
     work: WorkFunction<Result>,
     options: RunOptions = {},
   ): Promise<RunHandle<ResultOf<Result>>> {
-    const plan = makePlan(work, options);
-    for (let twin = this.#admission.twinOf(plan); twin; twin = this.#admission.twinOf(plan)) {
-      // If that one was refused, its fate was its own, and it has made way.
-      const isThere = await twin.started().then(
-        () => true,
-        () => false,
-      );
-      if (isThere) return new LocalHandle(twin, this);
+    const plan: Plan = { ...makePlan(work, options), isSubmitted: true };
+    const { key } = plan;
+    for (
+      let earlier = this.#admission.twinOf(plan);
+      earlier;
+      earlier = this.#admission.twinOf(plan)
+    ) {
+      try {
+        await earlier.started();
+      } catch (error) {
+        if (earlier.state.phase === "done") continue; // Its fate was its own, and it has made way.
+        throw error;
+      }
+      if (earlier.plan.key !== key)
+        throw new ContractError("already_started", "run_id", plan.runId);
+      return this.#handleOf(earlier);
     }
     const parent = plan.parent && driverOf("parent", options.parent);
     if (this.#admission.isClosedTo(parent)) throw new DrainingError();
     try {
-      const driver = this.#launch(plan, options, { atOnce: false });
-      driver.isSubmitted = true;
+      const driver = this.#letGo(plan, options);
       await driver.started();
-      return this.#letGo(driver);
+      return this.#handleOf(driver, { isNew: true });
     } catch (refusal) {
-      // A redelivered request must find its run, whatever else would be in the way.
       const { code, runId = plan.runId } = Object(refusal);
-      const isTaken = ["already_started", "already_resumed", "key_busy"].includes(code);
-      const handle = isTaken && (await this.attach<ResultOf<Result>>(runId));
-      if (handle) return handle;
+      const handle =
+        MAY_HIDE_ITS_RUN.includes(code) && (await this.attach<ResultOf<Result>>(runId));
+      if (handle && handle.key === key) return handle;
       throw refusal;
     }
   }
@@ -185,7 +196,7 @@ export class Supervisor {
   /** The handle of a run that is open in this supervisor. */
   handle<Result = string>(runId: string): RunHandle<Result> | undefined {
     const driver = this.#ownRun(runId);
-    return driver && new LocalHandle(driver, this);
+    return driver && this.#handleOf(driver);
   }
 
   /** The handle of any process's run: by id, or a key's reply under way or just ended. */
@@ -205,7 +216,7 @@ export class Supervisor {
     const stored =
       !isCertain && (await this.#session?.attach<Result>({ runId, key, endedWithinMs }, this));
     if (stored) return this.handle(stored.runId) ?? stored;
-    return own && new LocalHandle(own, this);
+    return own && this.#handleOf(own);
   }
 
   /** Stop one run, or a key's runs. Tells whether this stop became some run's terminal. */
@@ -216,19 +227,10 @@ export class Supervisor {
     };
     const checked = checkIdOrKey(runId, key);
     const terminal = stopSignal(detail);
-    const own = this.#registry.runs.get(runId as string);
-    if (runId && !own && this.#registry.ofKey(runId).size > 0) {
+    if (runId && !this.#registry.runs.has(runId) && this.#registry.ofKey(runId).size > 0) {
       this.#host.warn("a stop named this id, which is a key here: write stop({ key })", { runId });
     }
-    return dispatch(() => {
-      const drivers = own ? [own] : [...this.#registry.ofKey(checked.key)];
-      const stopped = drivers.filter((driver) => driver.send({ type: "Stop", terminal }));
-      const lane = (own?.plan.key ?? key ?? runId) as string;
-      return (
-        this.#session?.stop({ type: "stop", ...checked, terminal }, lane, stopped) ??
-        stopped.length > 0
-      );
-    });
+    return this.#stop({ type: "stop", ...checked, terminal });
   }
 
   /** Any process's run's outcome, once it has one. Rejects with a `TimeoutError` if not in time. */
@@ -301,11 +303,35 @@ export class Supervisor {
   }
 
   /** No caller awaits the run, so an error at its end would go unheard. */
-  #letGo<Result>(driver: Driver): RunHandle<Result> {
+  #letGo(plan: Plan, options: RunOptions): Driver {
+    const driver = this.#launch(plan, options, { atOnce: false });
+    driver.hasCaller = false;
     driver.outcome.catch((error) => {
-      this.#host.warn("it ended with an error", { runId: driver.plan.runId, error });
+      if (plan.isSubmitted && !driver.isStored) return; // `submit` has thrown it.
+      this.#host.warn("it ended with an error", { runId: plan.runId, error });
     });
-    return new LocalHandle(driver, this, true);
+    return driver;
+  }
+
+  #handleOf<Result>(driver: Driver, { isNew = false } = {}): RunHandle<Result> {
+    const stop = async (options: StopOptions) => {
+      const terminal = stopSignal(checkOptions(options, ["detail"]).detail);
+      return this.#stop({ type: "stop", runId: driver.plan.runId, terminal }, driver);
+    };
+    return new LocalHandle(driver, stop, isNew);
+  }
+
+  #stop(stop: StopWrite, only?: Driver): Promise<boolean> | boolean {
+    if (only?.state.phase === "done") return false; // A later run may have taken its id.
+    const own = this.#registry.runs.get(stop.runId as string);
+    return dispatch(() => {
+      const drivers = own ? [own] : [...this.#registry.ofKey(stop.key)];
+      const stopped = drivers.filter((each) =>
+        each.send({ type: "Stop", terminal: stop.terminal }),
+      );
+      const lane = (own?.plan.key ?? stop.key ?? stop.runId) as string;
+      return this.#session?.stop(stop, lane, stopped, only) ?? stopped.length > 0;
+    });
   }
 
   #ownRun(runId: string): Driver | undefined {

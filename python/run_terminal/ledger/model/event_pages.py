@@ -26,6 +26,7 @@ class Page(NamedTuple):
     """It has either rows, each of which is a last number and its JSON, or the end."""
 
     position: Position
+    key: str | None
     rows: list[tuple[int, str]]
     end: RunEvent | None = None
     has_more: bool = False  # Another page may be there already.

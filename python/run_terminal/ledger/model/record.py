@@ -26,7 +26,7 @@ from .tags import Tags, check_tags
 
 MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000
 
-DeliveryState = Literal["owed", "parked", "delivered", "discarded"]
+DeliveryState = Literal["owed", "parked", "delivered", "discarded", "passed"]
 DELIVERY_STATES: tuple[DeliveryState, ...] = get_args(DeliveryState)
 RunPhase = Literal["queued", "working", "paused", "ending"]
 _PHASES: tuple[RunPhase, ...] = get_args(RunPhase)
@@ -58,6 +58,8 @@ class RunRecord:
     phase: RunPhase | None = None
     last_active_at: datetime | None = None
     outcome: RunOutcome | None = field(default=None, compare=False, repr=False)  # If asked for.
+    abandoned: bool = False
+    erased_at: datetime | None = None
 
     def __setstate__(self, fields: list[Any]) -> None:
         RunRecord.__init__(self, *fields)  # An older pickle has fewer of them.
@@ -95,6 +97,8 @@ class RunRecord:
             "owner": self.owner,
             "phase": self.phase,
             "last_active_at": self.last_active_at and format_time(self.last_active_at),
+            "abandoned": self.abandoned,
+            "erased_at": self.erased_at and format_time(self.erased_at),
         }
         return (
             {
@@ -150,6 +154,9 @@ class RunRecord:
             check_optional_id("owner", row.get("owner")),
             None if row.get("phase") is None else check_word("phase", row["phase"], _PHASES),
             optional_time("last_active_at"),
+            abandoned=row.get("abandoned") is not None
+            and check_boolean("abandoned", row["abandoned"]),
+            erased_at=optional_time("erased_at"),
         )
 
 

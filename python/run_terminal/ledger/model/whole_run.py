@@ -15,7 +15,7 @@ from .event_pages import EventRow, are_consecutive, check_event_row
 from .record import MAX_LEASE_MS, HistoryEntry, RunRecord
 
 # An import never moves a delivery back, since it would then be sent again.
-_STAGES = (None, "owed", "parked", "discarded", "delivered")
+_STAGES = (None, "owed", "parked", "passed", "discarded", "delivered")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,8 @@ class WholeRun:
     passed_to: str | None = None
     requests: tuple[Request, ...] = ()
     progress: object = None
+    output_missing: bool = False
+    closed_by: str | None = None  # A run that has resumed or overtaken it, and may be pruned.
 
     def to_dict(self) -> dict[str, Any]:
         extras: dict[str, object] = {"turn": self.turn, "output": self.output}
@@ -40,6 +42,7 @@ class WholeRun:
         extras |= {name: getattr(self, name) or None for name in unless_empty}
         extras |= {"input": self.input, "passed_to": self.passed_to}
         extras |= {"requests": list(self.requests) or None, "progress": self.progress}
+        extras |= {"output_missing": self.output_missing or None, "closed_by": self.closed_by}
         return (
             self.record.to_dict()
             | {name: value for name, value in extras.items() if value is not None}
@@ -72,6 +75,8 @@ class WholeRun:
             check_optional_id("passed_to", row.get("passed_to")),
             check_requests(given.get("requests", ())),
             check_size("progress", row.get("progress")),
+            check_boolean("output_missing", given.get("output_missing", False)),
+            check_optional_id("closed_by", row.get("closed_by")),
         )
         run._check_history()
         run._check_output()
@@ -81,8 +86,11 @@ class WholeRun:
     def continues(self, earlier: "WholeRun") -> bool:
         """Whether this is the same run as `earlier`, at the same moment or a later one."""
         now, then = self.record, earlier.record
+        if now.erased_at:  # An older export must not bring its texts back.
+            return now.created_at == then.created_at and then.key in (None, now.key)
         return (
             now.created_at == then.created_at
+            and not then.erased_at
             and (then.started_at is None or _start_of(now) == _start_of(then))
             and then.sealed_at in (None, now.sealed_at)
             and self.history[: len(earlier.history)] == earlier.history
@@ -98,6 +106,7 @@ class WholeRun:
             and then.resumes in (None, now.resumes)
             and earlier.input in (None, self.input)
             and earlier.passed_to in (None, self.passed_to)
+            and (earlier.closed_by is None or self.closed_by is not None)
             and earlier.requests in ((), self.requests)
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
@@ -118,6 +127,8 @@ class WholeRun:
     def _check_output(self) -> None:
         if self.output_json:
             read_json("output", self.output)
+        if self.output_missing and not (self.record.sealed and self.output is None):
+            raise _inconsistent("output_missing", True, "true only in a sealed run with no output")
         if self.output is None:
             if self.output_cut:
                 raise _inconsistent("output_cut", True, "true only with an output")
@@ -156,6 +167,8 @@ def read_consistent_record(row: Any) -> RunRecord:
         raise _inconsistent("lease_expires_at", row.get("lease_expires_at"), expected)
     if record.code and not record.sealed:
         raise _inconsistent("code", record.code, "a code only in a sealed run")
+    if record.abandoned and not record.sealed:
+        raise _inconsistent("abandoned", True, "true only in a sealed run")
     if record.retry_after is not None and not record.sealed:
         raise _inconsistent("retry_after_ms", row["retry_after_ms"], "a value only in a sealed run")
     if record.delivery and not (started and (record.sealed or record.delivery == "owed")):

@@ -87,6 +87,8 @@ def exchange(
     passed = inputs_by_heir(answers[_PASSED])
 
     def to_delivery(row: Row) -> Delivery:
+        if row["has_lapsed"]:  # A newer message has come since its seal.
+            row = row | {"code": "input_lapsed", "requests": None}
         record = to_record(row)
         outcome = to_outcome(row, record)
         assert outcome

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ...contract.event import RunEvent
 from ...contract.outcome import RunOutcome
-from ...contract.text import quote
-from ..errors import LedgerError
+from ..errors import LedgerError, deleted
 from ..model.event_pages import EVENTS_IN_A_ROW, Page, Position
 from ..stores.store import Ask, ids_of, rows_of
 from .leases import SEAL_EXPIRED
@@ -19,6 +18,13 @@ _EVENTS_AT_ONCE = 20_000
 _OUTCOMES_AT_ONCE = 20
 
 Pages = dict[Position, Page | LedgerError]
+
+
+class IdAndKey(NamedTuple):
+    """An id alone may come to name another key's run, once its own has been pruned."""
+
+    run_id: str
+    key: str | None
 
 
 class Appended(NamedTuple):
@@ -48,19 +54,19 @@ def read(ask: Ask, positions: Sequence[Position]) -> tuple[Pages, list[str]]:
     end_numbers = {}
     for at, position in enumerate(positions):
         if not (run := runs.get(position.run_id)):
-            pages[position] = _deleted(position.run_id)
+            pages[position] = deleted(position.run_id)
         elif at in rows and not run["has_expired"]:
             is_full = max(rows[at])[0] + EVENTS_IN_A_ROW > position.after + window
-            pages[position] = Page(
-                position, sorted(rows[at]), None, is_full or bool(run["end_number"])
-            )
+            has_more = is_full or bool(run["end_number"])
+            pages[position] = Page(position, run["run_key"], sorted(rows[at]), None, has_more)
         elif run["end_number"]:
             end_numbers[position] = run["end_number"]
     outcomes = _outcomes(ask, list({each.run_id for each in end_numbers}))
     for position, number in end_numbers.items():
-        outcome = outcomes.get(position.run_id, _deleted(position.run_id))
+        outcome = outcomes.get(position.run_id, deleted(position.run_id))
         if isinstance(outcome, RunOutcome):
-            pages[position] = Page(position, [], RunEvent(number, "end", outcome=outcome))
+            end = RunEvent(number, "end", outcome=outcome)
+            pages[position] = Page(position, outcome.key, [], end)
         elif outcome:
             pages[position] = outcome
     return pages, ids_of(run for run in runs.values() if run["needs_attention"])
@@ -74,12 +80,12 @@ def attend(ask: Ask, run_ids: list[str]) -> None:
 
 def find_run(
     ask: Ask, run_id: str | None, key: str | None, ended_within_ms: int | None
-) -> str | None:
+) -> IdAndKey | None:
     if run_id:
         rows = rows_of(ask, "read", "started_run", run_id=run_id)
     else:
         rows = rows_of(ask, "read", "reply_of_key", key=key, ended_within_ms=ended_within_ms)
-    return rows[0]["run_id"] if rows else None
+    return IdAndKey(rows[0]["run_id"], rows[0]["run_key"]) if rows else None
 
 
 def expire(ask: Ask) -> int:
@@ -108,7 +114,3 @@ def _outcomes(ask: Ask, run_ids: list[str]) -> dict[str, RunOutcome | LedgerErro
         some = run_ids[first : first + _OUTCOMES_AT_ONCE]
         found |= read_each(to_outcome, rows_of(ask, "read", "outcomes", run_ids=some))
     return found
-
-
-def _deleted(run_id: str) -> LedgerError:
-    return LedgerError("run_deleted", f"run {quote(run_id)} is no longer in the ledger")

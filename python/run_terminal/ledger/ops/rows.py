@@ -25,7 +25,6 @@ T = TypeVar("T")
 Found = RunRecord | LedgerError
 
 _UNREADABLE = (ValueError, TypeError, OverflowError, RecursionError)
-_JSON_COLUMNS = ("input", "requests", "progress")
 
 # The rows of one commit share their times, and mostly their terminals. Both are immutable.
 _to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
@@ -57,6 +56,8 @@ def to_record(row: Row) -> RunRecord:
             row["owner"],
             row["phase"],
             None if (at := row["last_active_at"]) is None else _to_time(at),
+            abandoned=bool(row["is_abandoned"]),
+            erased_at=None if (at := row["erased_at"]) is None else _to_time(at),
         )
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
@@ -87,6 +88,8 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
         output = read_json("output", text) if is_json else text
         return RunOutcome(
             *(reason, output, error, *named),
+            abandoned=record.abandoned,
+            output_missing=bool(row["output_is_missing"] or record.erased_at),
             output_cut=is_cut,
             output_json=is_json,
             usage=record.usage,
@@ -101,7 +104,7 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
 
 
 def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = ()) -> WholeRun:
-    """From one run's rows of the `with_history` join, of the outputs and of the events."""
+    """From one run's rows of the `with_history` join, of `get_values` and of the events."""
     record, run = to_record(rows[0]), rows[0]
     entries = [row for row in rows if row["entry_kind"] is not None]
     if len(entries) != (observed := run["observed"]):
@@ -116,7 +119,8 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
             for number, row in enumerate(entries, 1)
         ]
         events = list(numbered((row["last_number"], json.loads(row["events"])) for row in log))
-        input, requests, progress = (json.loads(run[name] or "null") for name in _JSON_COLUMNS)
+        texts = (kept["input"] if kept else None, run["requests"], run["progress"])
+        input, requests, progress = (json.loads(text or "null") for text in texts)
         requests = check_requests(requests or ())
     except _UNREADABLE as error:
         raise _corrupt(record.run_id, error) from None
@@ -134,12 +138,14 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
         run["passed_to"],
         requests,
         progress,
+        bool(run["output_is_missing"]),
+        run["closed_by"],
     )
 
 
-def inputs_by_heir(rows: Iterable[Row]) -> dict[str, list[str]]:
-    """From the SQL's `passed_to`: each input as its JSON text."""
-    inputs = defaultdict[str, list[str]](list)
+def inputs_by_heir(rows: Iterable[Row]) -> dict[str, list[str | None]]:
+    """From the SQL's `passed_to`: each input as its JSON text, and None for those of `known`."""
+    inputs = defaultdict[str, list[str | None]](list)
     for row in rows:
         inputs[row["heir"]].append(row["input"])
     return inputs
@@ -194,7 +200,10 @@ def run_columns(run: WholeRun) -> Bindings:
         "owner": record.owner,
         "phase": record.phase if record.phase in ("queued", "paused") else None,
         "last_active_at": _time(record.last_active_at),
-        "input": optional_json("input", run.input),
+        "is_abandoned": 1 if record.abandoned else None,
+        "output_is_missing": 1 if run.output_missing else None,
+        "erased_at": _time(record.erased_at),
+        "closed_by": run.closed_by,
         "passed_to": run.passed_to,
         "requests": optional_json("requests", run.requests or None),
         "progress": optional_json("progress", run.progress),

@@ -1,19 +1,20 @@
-"""Exports, imports and prunes whole runs, a page at a time (LEDGER-14, LEDGER-16, LEDGER-17)."""
+"""Exports and imports whole runs, a page at a time (LEDGER-14, LEDGER-16)."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
 
+from ...contract.json_value import json_text
 from ...contract.text import MAX_OUTPUT, quote
 from ..errors import LedgerError
 from ..model.event_pages import encode, into_rows
 from ..model.whole_run import WholeRun
-from ..stores.store import Ask, Row, Store, ids_of, rows_of
+from ..stores.store import Ask, Row, ids_of, rows_of
 from .rows import entry_columns, run_columns, tag_rows, to_whole_run
 
 _PAGE = 500
-_OUTPUTS_AT_ONCE = 20  # Each may be megabytes long.
+_VALUES_AT_ONCE = 20  # Each may be megabytes long.
 
 
 class ImportCounts(TypedDict):
@@ -54,30 +55,18 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     return counts
 
 
-def prune(store: Store, before: int, unstarted: bool) -> int:
-    def delete(ask: Ask) -> int:
-        locked = ids_of(rows_of(ask, "read", "lock_prunable", run_ids=page, **prunable))
-        ask("write", ("delete_listed", {"run_ids": locked}))
-        return len(locked)
-
-    pruned, after, prunable = 0, "", {"before": before, "unstarted": int(unstarted)}
-    while page := ids_of(rows_of(store.ask, "read", "page_of_prunable", after=after, **prunable)):
-        pruned, after = pruned + store.transaction(delete), page[-1]
-    return pruned
-
-
 def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | None, list[Row]]]:
-    """Each run's rows, its output and its stored log."""
+    """Each run's rows, its input and output, and its stored log."""
     runs = [list(rows) for _, rows in groupby(page, itemgetter("run_id"))]
-    for first in range(0, len(runs), _OUTPUTS_AT_ONCE):
-        some = runs[first : first + _OUTPUTS_AT_ONCE]
-        run_ids = ids_of(rows[0] for rows in some if rows[0]["has_output"])
-        kept = rows_of(ask, "read", "get_outputs", run_ids=run_ids) if run_ids else []
-        outputs = {row["run_id"]: row for row in kept}
+    for first in range(0, len(runs), _VALUES_AT_ONCE):
+        some = runs[first : first + _VALUES_AT_ONCE]
+        run_ids = ids_of(rows[0] for rows in some if rows[0]["has_values"])
+        kept = rows_of(ask, "read", "get_values", run_ids=run_ids) if run_ids else []
+        values = {row["run_id"]: row for row in kept}
         for rows in some:
             run_id, has_a_log = rows[0]["run_id"], rows[0]["keep_events_ms"] is not None
             log = rows_of(ask, "read", "get_log", run_id=run_id) if has_a_log else []
-            yield rows, outputs.get(run_id), log
+            yield rows, values.get(run_id), log
 
 
 def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
@@ -103,6 +92,11 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
         "runs": [run_columns(run) for run in changed.values()],
         "entries": [entry for run in changed.values() for entry in entry_columns(run)],
         "tags": [tag for each, run in changed.items() for tag in tag_rows(each, run.record.tags)],
+        "inputs": [
+            {"run_id": run_id, "input": json_text(run.input)}
+            for run_id, run in changed.items()
+            if run.input is not None
+        ],
         "outputs": [
             {"run_id": run_id, "output": run.output, "is_cut": int(run.output_cut)}
             for run_id, run in changed.items()

@@ -8,8 +8,8 @@ from ...packaged import SCHEMA_DIRECTORY
 
 DATABASES = ("sqlite", "postgres")
 _SHARED = (
-    *("common", "tables", "signals", "starts", "inputs", "leases"),
-    *("deliveries", "events", "queries", "transfer"),
+    *("common", "tables", "signals", "starts", "inputs", "approvals", "leases"),
+    *("deliveries", "events", "queries", "transfer", "erasure"),
 )
 _FROM_THE_STORE = {"now", "spared_ms", "lock_timeout", "read_only", "durable"}
 _INCLUSION = re.compile(r"\{(\w+)(?:\(([\w()]+)\))?\}")
@@ -30,7 +30,7 @@ class Block(NamedTuple):
 
 @cache
 def load_block(name: str, files: tuple[str, ...]) -> Block:
-    """`files` are the database's own, and then any that replace some blocks."""
+    """`files` are the database's own, and then any that add some blocks."""
     blocks, sent = read_files(*files)
     if name not in sent:
         raise TypeError(f"the SQL does not list {name} as sent")

@@ -2,12 +2,22 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from ...contract.errors import ContractError
 from ...contract.json_value import optional_json
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.terminal import RunTerminal, check_terminal
-from ...contract.thrown import code_of, describe, message_of, reason_of, retry_after_of, type_names
+from ...contract.thrown import (
+    RunFailedError,
+    code_of,
+    describe,
+    message_of,
+    reason_of,
+    retry_after_of,
+    type_names,
+)
 from ...ledger.model.signals import stop_signal
 from .signals import BUDGET_SPENT
 from .triggers import WorkEnded
@@ -21,6 +31,10 @@ _TERMINAL_OF_REASON = {
     "cancelled": stop_signal(),
     "aborted": SHUTDOWN,
 }
+
+
+class WorkByNames(partial[Any]):
+    """An `Agent`'s work, for which the contract lets an error's name decide the reason."""
 
 
 def judge_result(result: Any) -> WorkEnded:
@@ -44,10 +58,20 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
             return _obey(said, code)
     except BaseException as hook_error:  # Even an exit must not leave the run without an ending.
         detail = f"{message_of(error)} (and classify failed: {message_of(hook_error)})"
-        return WorkEnded(_failure(detail), code=code)
+        return WorkEnded(_failure(detail), code=code, is_unexpected=True)
     if strict or (reason := reason_of(error)) == "failed":
-        return WorkEnded(_failure(message_of(error)), code=code, retry_after=retry_after_of(error))
+        return WorkEnded(
+            _failure(message_of(error)),
+            code=code,
+            retry_after=retry_after_of(error),
+            is_unexpected=not isinstance(error, RunFailedError),
+        )
     return WorkEnded(_TERMINAL_OF_REASON[reason], code=code, note=_failure(describe(error)))
+
+
+def judge_refused_result(refusal: ContractError) -> WorkEnded:
+    failure = _failure(f"what its work returned cannot be stored: {refusal}")
+    return WorkEnded(failure, code=refusal.code, is_unexpected=True)
 
 
 def is_control_flow(error: object) -> bool:

@@ -33,6 +33,10 @@ class StoreBegin(Effect):
     pass
 
 
+class Overdue(Effect):
+    """Tell whoever has submitted the run that the ledger has not answered."""
+
+
 class Supersede(Effect):
     """Signal the runs that are ahead of this one."""
 

@@ -54,9 +54,12 @@ def first_state(plan: Plan, ledger: LedgerTiming | None, now: float, *, is_behin
     may_be_behind = plan.key is not None and (is_behind or ledger is not None)
     supersedes = may_be_behind and plan.if_busy in ("supersede", "take_over", "collect")
     must_wait = may_be_behind and plan.queues
-    given = (plan.idle_timeout, plan.grace, ledger, supersedes, must_wait)
-    begin_at = now + plan.delay if plan.delay else -inf
-    return State(*given, now + plan.timeout, begin_at, token_budget=plan.token_budget)
+    return State(
+        *(plan.idle_timeout, plan.grace, ledger, supersedes, must_wait, plan.is_submitted),
+        begin_at=now + plan.delay if plan.delay else -inf,
+        budget_left=plan.timeout,
+        token_budget=plan.token_budget,
+    )
 
 
 def step(
@@ -105,13 +108,12 @@ def _start(run: State, trigger: on.Start, moment: _Moment) -> None:
 
 
 def _spare_rivals(run: State, _: on.StartSent, moment: _Moment) -> None:
-    run.supersedes = run.supersedes and not is_signalled(run, moment.now)
+    run.supersedes = run.supersedes and not run.terminal
 
 
 def _lease(run: State, trigger: on.Leased, moment: _Moment) -> None:
     run.lease_at, run.was_late = trigger.until, False
     if run.phase == "starting":
-        _check_budget(run, moment)
         _admit(run, moment)
 
 
@@ -123,12 +125,15 @@ def _admit(run: State, moment: _Moment) -> None:
     elif run.must_wait or run.begin_at > -inf:
         _leave_the_queue(run, moment)
     else:
-        _begin(run, moment)
+        _begin(run, None, moment)
+
+
+def _hold_up(run: State, _: on.HeldUp, moment: _Moment) -> None:
+    run.must_wait = True
 
 
 def _free_key(run: State, _: on.KeyFreed, moment: _Moment) -> None:
     run.must_wait = False
-    _check_budget(run, moment)
     if run.phase == "queued":
         _leave_the_queue(run, moment)
 
@@ -142,17 +147,12 @@ def _leave_the_queue(run: State, moment: _Moment) -> None:
         _enter(run, "beginning")
         moment.effects.append(do.StoreBegin())
     else:
-        _begin(run, moment)
+        _begin(run, None, moment)
 
 
-def _clear(run: State, _: on.Cleared, moment: _Moment) -> None:
-    _check_budget(run, moment)
-    if run.phase == "beginning":
-        _begin(run, moment)
-
-
-def _begin(run: State, moment: _Moment) -> None:
+def _begin(run: State, _: on.Cleared | None, moment: _Moment) -> None:
     _enter(run, "working")
+    run.budget_at, run.budget_left = moment.now + run.budget_left, inf
     run.idle_at = moment.now + run.idle_timeout
     moment.effects.append(do.Begin())
 
@@ -178,7 +178,7 @@ def _withdraw_promise(run: State, _: on.StopRefused, moment: _Moment) -> None:
 
 def _learn(run: State, trigger: on.Learned, moment: _Moment) -> None:
     if not run.is_sealed:
-        run.is_sealed = trigger.is_sealed
+        run.is_sealed, run.has_lapsed = trigger.is_sealed, trigger.has_lapsed
         run.stored = merge_run_terminal(None if trigger.is_sealed else run.stored, trigger.terminal)
     if run.phase in _TAKES_SIGNALS and _merge(run, trigger.terminal, False, moment):
         _wind_down(run, moment, is_recorded=True)
@@ -246,6 +246,10 @@ def _end_phase(run: State, moment: _Moment) -> None:
         _close(run, moment)
     elif until := _allow_for_lateness(run, run.phase_ends_at, moment):
         run.phase_ends_at = run.retry_until = until
+    elif run.ledger and run.phase == "starting" and run.is_submitted and not run.terminal:
+        # If its start has landed, it holds others' inputs, and may have been acknowledged.
+        run.is_overdue, run.phase_ends_at = True, moment.now + run.ledger.timeout
+        moment.effects.append(do.Overdue())
     else:
         _fail(run, on.WriteFailed(no_answer(), may_pass=False), moment)
 
@@ -363,7 +367,6 @@ def _fail(run: State, trigger: on.WriteFailed, moment: _Moment) -> None:
 
 def _answer(run: State, answer: do.Answer | do.Refuse, moment: _Moment) -> None:
     _enter(run, "done")
-    run.budget_at = inf
     moment.effects.append(answer)
 
 
@@ -377,12 +380,13 @@ TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.Start: (("new",), _start),
     on.StartSent: (("starting", "done"), _spare_rivals),
     on.Leased: (_TAKES_SIGNALS, _lease),
+    on.HeldUp: (("starting",), _hold_up),
     on.KeyFreed: (("starting", "queued"), _free_key),
-    on.Cleared: (("beginning",), _clear),
+    on.Cleared: (("beginning",), _begin),
     on.Signal: (_TAKES_SIGNALS, _signal),
     on.Stop: (_TAKES_SIGNALS, _stop),
     on.StopRefused: (_OPEN, _withdraw_promise),
-    on.Learned: (_OPEN, _learn),
+    on.Learned: ((*_OPEN, "done"), _learn),
     on.Recorded: (("recording",), _interrupt),
     on.Interrupted: (("grace",), _begin_grace),
     on.TimerFired: (_OPEN, _check_deadlines),

@@ -48,6 +48,8 @@ def code_and_result(run: State) -> tuple[str | None, str | None]:
         return "token_budget", None
     if not (own := run.own_ending):
         return None, None
+    if run.has_lapsed:
+        return "input_lapsed", own.result
     is_waiting = run.requests is not None and own.terminal.kind == "ok"
     return "input_required" if is_waiting else own.code, own.result
 

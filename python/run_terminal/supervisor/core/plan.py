@@ -30,6 +30,8 @@ class Plan:
     input: str | None  # As JSON.
     delay: float  # 0 for none.
     resumes: str | None
+    goes_by_names: bool  # Unless the supervisor says whether it is strict.
+    is_submitted: bool = False
     context: Context = field(default_factory=copy_context)
 
     @property

@@ -45,9 +45,10 @@ class State:
     ledger: LedgerTiming | None
     supersedes: bool  # Until it turns out to have ended before its start was sent.
     must_wait: bool  # Until the runs that are ahead of it have ended.
+    is_submitted: bool = False  # Then it goes on if its start turns out to have landed.
 
     # Deadlines. One that does not apply is infinity.
-    budget_at: float
+    budget_at: float = inf
     begin_at: float = -inf  # The end of its delay, if it has one.
     idle_at: float = inf
     lease_at: float = inf
@@ -56,8 +57,9 @@ class State:
 
     phase: Phase = "new"
     budget_holds: int = 0
-    budget_left: float = inf  # While it is held.
+    budget_left: float = inf  # Until the work begins, and while the budget is held.
     was_late: bool = False  # The timer was, so the ledger has been given more time.
+    is_overdue: bool = False  # Its submitter has been told that the start got no answer.
     retry_until: float = inf
 
     usage: Usage = NO_USAGE
@@ -73,6 +75,7 @@ class State:
     # The ending as the ledger was last known to have it.
     stored: RunTerminal | None = None
     is_sealed: bool = False
+    has_lapsed: bool = False  # A newer run had started when it asked for input.
 
     def copy(self) -> "State":
         return State(*_values_of(self))

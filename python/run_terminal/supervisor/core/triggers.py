@@ -42,6 +42,7 @@ class Learned(Trigger):
 
     terminal: RunTerminal
     is_sealed: bool = False
+    has_lapsed: bool = False
 
 
 class StartSent(Trigger):
@@ -71,6 +72,10 @@ class WriteFailed(Trigger):
     may_pass: bool
 
 
+class HeldUp(Trigger):
+    """Its start has found a run ahead of it that cannot be superseded."""
+
+
 class KeyFreed(Trigger):
     """The runs that were ahead of this one have ended."""
 
@@ -89,6 +94,7 @@ class WorkEnded(Trigger):
     note: RunTerminal | None = None  # Its error, where only the name made that no failure.
     retry_after: float | None = None
     requests: str | None = None  # Those of an outcome that it returned, as JSON.
+    is_unexpected: bool = False  # A failure that the work neither declared nor had classified.
 
 
 @dataclass(slots=True)

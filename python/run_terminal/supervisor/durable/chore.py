@@ -10,11 +10,17 @@ from .scheduler import Scheduler
 
 
 class Chore:
-    """`do_a_page` tells whether there is another."""
+    """`do_a_page` tells whether there is another. The chore ends once it `is_wanted` no more."""
 
     def __init__(
-        self, scheduler: Scheduler, what: str, interval: float, do_a_page: Callable[[], bool]
+        self,
+        scheduler: Scheduler,
+        what: str,
+        interval: float,
+        do_a_page: Callable[[], bool],
+        is_wanted: Callable[[], object] = lambda: True,
     ) -> None:
+        self._is_wanted = is_wanted
         self._scheduler = scheduler
         self._what = what
         self._interval = interval
@@ -33,6 +39,7 @@ class Chore:
 
     def _perform(self) -> None:
         has_more = False
+        self._is_over |= not self._is_wanted()
         try:
             has_more = not self._is_over and self._do_a_page()
         except Exception as error:

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 
 from ...contract.event import RunEvent
-from ...ledger.errors import LedgerError
+from ...ledger.errors import LedgerError, deleted
 from ...ledger.model.event_pages import NEW_EVENTS, Page, Position, events_of
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
@@ -31,10 +31,14 @@ class EventReaders:
         self._poll = Poll(scheduler, "a look for events", self._look, self._cares, rest_factor=1)
         self._round = 0  # How many looks at all runs have begun.
 
-    async def read(self, run_id: str, after: int) -> AsyncGenerator[RunEvent, None]:
+    async def read(
+        self, run_id: str, key: str | None, after: int
+    ) -> AsyncGenerator[RunEvent, None]:
         caught_up_in = None
         while True:
             page, round = await self._next_page(run_id, after, caught_up_in)
+            if page.key != key:
+                raise deleted(run_id)
             if page.end:
                 break
             for event in events_of(page):

@@ -3,33 +3,41 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from ...contract.event import RunEvent
+from ...contract.event import RunEvent, output_of
 from ...contract.outcome import RunOutcome
-from ..handle import RunHandle, StopById
+from ..handle import RunHandle, StopIt
 from .event_readers import EventReaders
 
 _PAST_ALL_EVENTS = 2**31 - 1
 
 
 class StoredHandle(RunHandle):
-    def __init__(self, run_id: str, readers: EventReaders, stop: StopById) -> None:
-        super().__init__(run_id)
+    def __init__(self, run_id: str, key: str | None, readers: EventReaders, stop: StopIt) -> None:
+        super().__init__(run_id, key, stop)
         self._readers = readers
-        self._stop = stop
 
     async def outcome(self) -> RunOutcome:
         [end] = [event async for event in self._events(_PAST_ALL_EVENTS)]
         assert end.outcome
         return end.outcome
 
-    async def stop(self, detail: str | None = None) -> bool:
-        return await self._stop(self.run_id, detail)
-
     def _events(self, after: int) -> AsyncGenerator[RunEvent, None]:
-        return self._readers.read(self.run_id, min(after, _PAST_ALL_EVENTS))
+        return self._readers.read(self.run_id, self.key, min(after, _PAST_ALL_EVENTS))
 
     async def _pieces(self, after: int) -> AsyncGenerator[str, None]:
+        said, last_number = list[tuple[str, int | None, str | None]](), 0
         async with aclosing(self._events(0)) as events:
             async for event in events:
-                if event.type == "text" and event.text and (after := after - 1) < 0:
-                    yield event.text
+                text = event.text if event.type == "text" else None
+                if event.outcome and event.number > last_number + 1:
+                    text = _rest_of(event.outcome.output, output_of(said) or "")
+                if text and (after := after - 1) < 0:
+                    yield text
+                if event.type in ("text", "retract"):
+                    said.append((event.type, event.message, text))
+                last_number = event.number
+
+
+def _rest_of(output: object, said: str) -> str | None:
+    """One piece in place of the events that were not kept, or have expired."""
+    return output[len(said) :] if isinstance(output, str) and output.startswith(said) else None

@@ -24,7 +24,7 @@ class Leases:
         self.lease_ms = scheduler.connection.milliseconds("lease", scheduler.timing.lease)
         self._scheduler = scheduler
         self._leased: dict[str, OwnedRun] = {}
-        self._sweep = Sweep(self._leased)
+        self._sweep, self._sweep_of_timers = Sweep(self._leased), Sweep(self._leased)
         self._renewed_at = -inf
         self._overdue: list[str] = []  # The last renewal had to pass these over.
         self._stored: dict[str, _Reading] = {}
@@ -46,9 +46,12 @@ class Leases:
             self._stored.pop(run.plan.run_id, None)
             self._poll.set_active(bool(self._leased))
 
+    def holds(self, run_id: str) -> bool:
+        return run_id in self._leased
+
     def share(self, record: RunRecord) -> None:
         if record.terminal and (run := self._leased.get(record.run_id)):
-            run.send(on.Learned(record.terminal, record.sealed))
+            run.send(on.Learned(record.terminal, record.sealed, record.code == "input_lapsed"))
 
     def tell(self, run_id: str, terminal: RunTerminal) -> None:
         if run := self._leased.get(run_id):
@@ -57,6 +60,7 @@ class Leases:
     def _beat(self, named: set[str] | None) -> bool:
         """Most beats only read: a lease is renewed after a third of it."""
         asked_at, unreadable = self._scheduler.clock.now(), list[LedgerError]()
+        self._mind_blocked_loops()
         if named is not None:
             self._ask(list(named), None, unreadable)
         elif 3 * (asked_at - self._renewed_at) >= self._scheduler.timing.lease:
@@ -71,6 +75,12 @@ class Leases:
         if unreadable:
             raise unreadable[0]
         return self._sweep.is_under_way
+
+    def _mind_blocked_loops(self) -> None:
+        """This thread would otherwise renew for ever the leases of runs that should have ended."""
+        with self._sweep_of_timers.page() as page:
+            for run in filter(None, map(self._leased.get, page)):
+                run.mind_a_blocked_loop()
 
     def _has_changed(self) -> bool:
         before, self._version_read = self._version_read, self._scheduler.connection.version()

@@ -31,6 +31,12 @@ class Pulse(Protocol):
     def is_paused(self) -> bool: ...
 
 
+class HeldInputs(Protocol):
+    @property
+    def known(self) -> str:
+        """An earlier run whose inputs this one has at hand, or the empty text."""
+
+
 class OwnedRun(Protocol):
     @property
     def activity(self) -> Pulse: ...
@@ -48,7 +54,18 @@ class OwnedRun(Protocol):
     def is_first_of_key(self) -> bool:
         """Among this supervisor's open runs."""
 
-    def inherit(self, inputs: Sequence[str]) -> None:
-        """Those that the ledger has passed to it, as JSON."""
+    @property
+    def is_stored(self) -> bool: ...
+
+    @property
+    def inputs(self) -> HeldInputs: ...
+
+    def inherit(self, inputs: Sequence[str | None]) -> None:
+        """The ledger has the run, and has passed it these, as JSON."""
+
+    def give_up_its_seal(self, cause: Exception) -> None:
+        """The ledger will not hear of the run's ending from this process."""
+
+    def mind_a_blocked_loop(self) -> None: ...
 
     def send(self, trigger: Trigger) -> bool: ...

@@ -19,13 +19,13 @@ from ...ledger.ops.writes.signal import SignalWrite
 from ...ledger.ops.writes.start import StartWrite, new_token
 from ...ledger.ops.writes.stop import StopWrite
 from ...ledger.ops.writes.tags import TagsWrite
-from ...ledger.ops.writes.withdrawal import WithdrawalWrite
 from ...ledger.ops.writes.write import Write, Written
 from ...ledger.outages import is_outage
 from ..core import triggers as on
 from ..core.effects import StoreSeal
 from ..core.machine import no_answer
 from ..core.outcome import requests_of, retry_after_of
+from ..core.signals import UNCONFIRMED
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters
@@ -56,6 +56,7 @@ class Kept(NamedTuple):
     emitted: str | None = None
     result: str | None = None
     is_json: bool = False
+    is_missing: bool = False  # It has one, which is not to be kept.
 
 
 class _OfARun(Request):
@@ -70,12 +71,14 @@ class _OfARun(Request):
 
     def _share(self, written: Written) -> None:
         if terminal := (record := written.records[0]).terminal:
-            self._run.send(on.Learned(terminal, record.sealed))
+            self._run.send(on.Learned(terminal, record.sealed, record.code == "input_lapsed"))
 
 
 class StartRequest(_OfARun):
+    """A start that has landed is never taken back, since others may have built on it."""
+
     kind = "start"
-    _sent: StartWrite | None = None  # Unless a withdrawal was sent since.
+    _sent: StartWrite
 
     def __init__(self, parts: Parts, run: OwnedRun) -> None:
         super().__init__(parts, run)
@@ -84,9 +87,10 @@ class StartRequest(_OfARun):
 
     def word(self, now: float) -> Write | None:
         run, plan = self._run, self._run.plan
-        if self._is_answered and not run.state.is_promised:
-            self._sent = None
-            return WithdrawalWrite(plan.run_id, plan.key, self._token) if self.is_in_doubt else None
+        is_given_up = (self._is_answered or run.state.is_overdue) and not run.state.is_promised
+        if is_given_up and not self.is_in_doubt:
+            run.send(on.WriteFailed(no_answer(), may_pass=False))
+            return None
         run.send(on.StartSent())
         collects, asks = plan.if_busy == "collect", run.state.must_wait and run.is_first_of_key
         self._sent = StartWrite(
@@ -101,49 +105,59 @@ class StartRequest(_OfARun):
             delivers=plan.deliver,
             token=self._token,
             is_in_doubt=self.is_in_doubt,
+            only_asks=is_given_up,
             keep_events_ms=events.keep_ms if (events := self._parts.event_writer) else None,
             input=plan.input,
             resumes=plan.resumes,
             collects=run.state.supersedes and collects,
             waits=bool(plan.delay) or (run.state.must_wait and not asks),
             owner=self._parts.leases.owner,
+            asks_if_held_up=run.state.supersedes and not run.state.must_wait,
+            known=run.inputs.known,
         )
         return self._sent
 
     def succeed(self, written: Written, asked_at: float) -> bool:
         run, parts, start = self._run, self._parts, self._sent
-        if not start:
+        if not written.records:
+            if run.state.is_promised:  # It was stopped meanwhile, and that is to be stored.
+                return True
+            run.send(on.WriteFailed(no_answer(), may_pass=False))
             return False
         for run_id in written.collected:
             parts.leases.tell(run_id, SUPERSEDED)
-        if not self._is_answered:
+        run.inherit(written.inputs)
+        if self._is_answered:
+            seal = StoreSeal(run.state.terminal or UNCONFIRMED)
+            parts.writer.add(SealRequest(parts, run, seal, Kept()))
+        else:
             self._share(written)
-            run.inherit(written.inputs)
+            if written.must_wait:
+                run.send(on.HeldUp())
             if start.asks_if_behind and not written.is_behind:
                 run.send(on.KeyFreed())
             if parts.event_writer:
                 parts.event_writer.add(run)
             parts.leases.add(run, asked_at)
             parts.waits.watch_if_first(run)
-        elif run.state.is_promised and run.state.terminal:
-            parts.writer.add(SealRequest(parts, run, StoreSeal(run.state.terminal), Kept()))
-        else:
-            self.is_in_doubt = True  # Its caller has had an error, so it is withdrawn.
-            return True
         return False
 
     def fail(self, error: Exception) -> bool:
         if self.is_in_doubt and is_outage(error):
             return True
         self._run.send(on.WriteFailed(error, may_pass=False))
-        return is_outage(error) and self._run.state.is_promised
+        if is_outage(error) and self._run.state.is_promised:
+            return True
+        self._run.give_up_its_seal(error)
+        return False
 
 
 class BeginRequest(_OfARun):
     kind = "signal"
 
     def word(self, now: float) -> Write | None:
-        return BeginWrite(self._run.plan.run_id) if self._run.state.phase == "beginning" else None
+        begin = BeginWrite(self._run.plan.run_id, self._run.inputs.known)
+        return begin if self._run.state.phase == "beginning" else None
 
     def succeed(self, written: Written, asked_at: float) -> bool:
         if written.records:
@@ -229,17 +243,24 @@ class SealRequest(_OfARun):
 
     def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
         super().__init__(parts, run)
-        rest = (
-            seal.note,
-            seal.code,
-            kept.result,
-            kept.emitted,
-            kept.is_json,
-            run.transcript.length,
+        self._seal = SignalWrite(
+            run.plan.run_id,
+            seal.terminal,
+            seals=True,
+            is_known=True,
+            note=seal.note,
+            code=seal.code,
+            result=kept.result,
+            emitted=kept.emitted,
+            is_json=kept.is_json,
+            event_count=run.transcript.length,
+            usage=run.state.usage,
+            retry_after=retry_after_of(run.state),
+            requests=requests_of(run.state),
+            is_abandoned=run.state.is_abandoned,
+            output_is_missing=kept.is_missing,
+            never_began=run.plan.deliver and run.activity.touched_at is None,
         )
-        self._seal = SignalWrite(run.plan.run_id, seal.terminal, True, True, *rest)
-        self._seal.usage, self._seal.retry_after = run.state.usage, retry_after_of(run.state)
-        self._seal.requests = requests_of(run.state)
         self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
     def word(self, now: float) -> Write:
@@ -255,15 +276,25 @@ class SealRequest(_OfARun):
     def fail(self, error: Exception) -> bool:
         may_pass = is_outage(error) or getattr(error, "code", None) == "store_error"
         self._run.send(on.WriteFailed(error, may_pass))
-        return is_outage(error) or not self._is_answered
+        if is_outage(error) or not self._is_answered:
+            return True
+        self._run.give_up_its_seal(error)
+        return False
 
 
 class StopRequest(Request):
     kind = "stop"
 
     def __init__(
-        self, parts: Parts, stop: StopWrite, lane: str, stopped: Sequence[OwnedRun]
+        self,
+        parts: Parts,
+        stop: StopWrite,
+        lane: str,
+        stopped: Sequence[OwnedRun],
+        only: OwnedRun | None,
     ) -> None:
+        """A handle's stop is `only` for its own run, and not for another that has that id."""
+        self._only = only
         self.lane = lane
         self._parts = parts
         self._stop = stop
@@ -293,6 +324,9 @@ class StopRequest(Request):
         return True
 
     def word(self, now: float) -> Write | None:
+        if self._only and not self._only.is_stored:  # Its start, which came first, was refused.
+            self._settle(False)
+            return None
         if self._answer is not None and not self._stopped_here:
             return None
         if self._answer is not None or self.is_in_doubt:

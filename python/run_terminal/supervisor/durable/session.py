@@ -2,14 +2,16 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+import weakref
+from collections.abc import Awaitable, Callable, Sequence
 
 from ...contract.terminal import RunTerminal
 from ...ledger.ledger import Ledger
+from ...ledger.ops.events import IdAndKey
 from ...ledger.ops.writes.stop import StopWrite
 from ..core.effects import StoreSeal
 from ..core.state import LedgerTiming
-from ..handle import RunHandle, StopById
+from ..handle import RunHandle
 from ..runtime.clock import Clock
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
@@ -35,6 +37,8 @@ from .requests import (
 from .scheduler import Scheduler
 from .waits import Waits
 from .writer import Writer
+
+Stop = Callable[[str, str | None], Awaitable[bool]]
 
 
 class Session:
@@ -89,8 +93,10 @@ class Session:
             after += request.count
         self._writer.add(SealRequest(self._parts, run, seal, kept))
 
-    def stop(self, stop: StopWrite, lane: str, stopped_here: Sequence[OwnedRun]) -> StopRequest:
-        self._writer.add(request := StopRequest(self._parts, stop, lane, stopped_here))
+    def stop(
+        self, stop: StopWrite, lane: str, stopped_here: Sequence[OwnedRun], only: OwnedRun | None
+    ) -> StopRequest:
+        self._writer.add(request := StopRequest(self._parts, stop, lane, stopped_here, only))
         return request
 
     def release(self, run: OwnedRun) -> None:
@@ -99,23 +105,30 @@ class Session:
         self.waits.drop(run)
 
     async def attach(
-        self, run_id: str | None, key: str | None, ended_within: float | None, stop: StopById
+        self, run_id: str | None, key: str | None, ended_within: float | None, stop: Stop
     ) -> RunHandle | None:
         connection = self._scheduler.connection
         within = (
             None if ended_within is None else connection.milliseconds("ended_within", ended_within)
         )
 
-        async def stop_if_there(run_id: str, detail: str | None) -> bool:
-            """A stop for a run that has been pruned would lie in wait for the next with its id."""
-            return bool(await self._find(run_id)) and await stop(run_id, detail)
+        if not (found := await self._find(run_id, key, within)):
+            return None
 
-        found = await self._find(run_id, key, within)
-        return StoredHandle(found, self._readers, stop_if_there) if found else None
+        async def stop_if_there(detail: str | None) -> bool:
+            """A stop for a run that has been pruned would hit the next one with its id."""
+            return await self._find(found.run_id) == found and await stop(found.run_id, detail)
 
-    def recover_every(self, interval: float) -> None:
-        do_a_page = Recovery(self._scheduler.connection).do_a_page
-        self._chores.append(Chore(self._scheduler, "a recovery", interval, do_a_page))
+        return StoredHandle(*found, self._readers, stop_if_there)
+
+    def recover(self, every: float | None, supervisor: object) -> None:
+        """Unless it was asked to, it does so only for as long as the supervisor is in use."""
+        scheduler = self._scheduler
+        if every or not scheduler.connection.is_read_only:
+            do_a_page = Recovery(scheduler.connection, self._leases).do_a_page
+            interval, in_use = every or self.timing.lease / 3, weakref.ref(supervisor)
+            chore = Chore(scheduler, "a recovery", interval, do_a_page, lambda: every or in_use())
+            self._chores.append(chore)
 
     def begin_chores(self, *, at_once: bool) -> None:
         for chore in self._chores:
@@ -152,7 +165,7 @@ class Session:
 
     async def _find(
         self, run_id: str | None, key: str | None = None, within: int | None = None
-    ) -> str | None:
+    ) -> IdAndKey | None:
         connection = self._scheduler.connection
         return await self._scheduler.call(lambda: connection.find_run(run_id, key, within))
 

@@ -5,6 +5,7 @@ import contextlib
 
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.terminal import RunTerminal
+from ...contract.thrown import describe
 from ..core.classify import is_control_flow
 from ..core.signals import CALLER_CANCELLED
 from ..core.triggers import Signal
@@ -24,6 +25,16 @@ async def await_outcome(driver: Driver) -> RunOutcome:
     if outcome.succeeded and outcome.exception and is_control_flow(outcome.exception):
         raise outcome.exception
     return outcome
+
+
+def signal_for(interruption: BaseException) -> Signal:
+    """For what a signal handler raises in a blocked caller. Only Ctrl-C is a person's stop."""
+    if isinstance(interruption, KeyboardInterrupt):
+        return Signal(CALLER_CANCELLED)
+    if isinstance(interruption, SystemExit):
+        return Signal(SHUTDOWN)
+    detail = f"its caller was interrupted by {describe(interruption)}"
+    return Signal(RunTerminal("failed", "external", detail))
 
 
 async def stand_in(driver: Driver) -> None:

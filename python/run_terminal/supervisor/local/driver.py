@@ -5,19 +5,22 @@ user's callbacks belong to the event loop on which the run was started.
 """
 
 import asyncio
+import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 
-from ...contract.json_value import is_json_result, json_text
+from ...contract.errors import ContractError
+from ...contract.json_value import json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
+from ...contract.result import as_json_result
 from ...contract.usage import Usage
 from ...ledger.model.signals import SUPERSEDED
 from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
-from ..core.classify import judge_error, judge_result
+from ..core.classify import judge_error, judge_refused_result, judge_result
 from ..core.machine import first_state, is_signalled, no_answer, step, takes_children
 from ..core.outcome import outcome_of
 from ..core.plan import Plan
@@ -52,7 +55,7 @@ class Host:
     now: Callable[[], float]
     call_later: CallLater
     keeps_output: bool
-    strict: bool
+    strict: bool | None  # None leaves it to each run's plan.
     make_run: "Callable[[Driver], object]"  # What the work is given.
     on_end: Callable[[RunOutcome], None] | None
 
@@ -63,22 +66,26 @@ class Driver:
     ) -> None:
         self.plan, self.parent, self.loop = plan, parent, loop
         timing = host.session.timing if host.session else None
-        is_behind = bool(host.registry.of_key(plan.key))
+        ahead = host.registry.last_of_key(plan.key)
+        self.inputs: Inputs = Inputs(plan, ahead.inputs if ahead else None)
         self._called_at = host.now()
-        self.state = first_state(plan, timing, self._called_at, is_behind=is_behind)
+        self.state = first_state(plan, timing, self._called_at, is_behind=ahead is not None)
         self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript(plan.output_limit)
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf or bool(timing))
         self.first_output_after: float | None = None
-        self.inputs = Inputs(plan.input)
         self.has_caller = True
-        self.is_submitted = self._is_start_awaited = self._is_stored = False
+        self.is_stored = self._is_start_awaited = False
         self.end_trace: EndTrace | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
         self._children: dict[Driver, None] = {}
         self._cancel_timer: Cancel | None = None
         self._reply: do.Answer | do.Refuse | None = None  # Until it is concluded.
+        self._answered_at = inf
+        self._times_overdue = 0
+        self._result_json: str | None = None
+        self._never_sealed: Exception | None = None
         self._waiters = Waiters()
         self._tenants = tenants_of(loop)
         self._tenants.add(self)
@@ -93,7 +100,8 @@ class Driver:
             self.state, effects = step(self.state, trigger, self._host.now(), bool(self._children))
             for effect in effects:
                 dispatch.put_off(self._carry_out, effect)
-            if self._is_start_awaited and self.state.phase != "starting":
+            has_started = self._is_start_awaited and self.state.phase != "starting"
+            if has_started or self.answer is not None:  # A seal may be confirmed after the answer.
                 self._is_start_awaited = False
                 self._waiters.wake()
             return self.state.terminal is not before
@@ -117,7 +125,7 @@ class Driver:
     def is_in_question(self) -> bool:
         """It is submitted and not stored, so its id may well be that of another process's run."""
         is_refused = isinstance(self._reply, do.Refuse)
-        return self.is_submitted and (self.state.phase == "starting" or is_refused)
+        return self.plan.is_submitted and (self.state.phase == "starting" or is_refused)
 
     def count(self, usage: Usage) -> None:
         with dispatch:
@@ -132,9 +140,26 @@ class Driver:
         session = self._host.session
         self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
 
-    def inherit(self, inputs: Sequence[str]) -> None:
-        self._is_stored = True
+    def mind_a_blocked_loop(self) -> None:
+        """Called from another thread, which does what the run's loop is too late to do."""
+        assert self.state.ledger
+        late = self._host.now() - self.state.ledger.tick
+        if self._children and self.state.terminal:
+            with dispatch:
+                for child in [each for each in self._children if each._answered_at < late]:
+                    child._leave_its_parent()
+        # A loop that is still handing out interruptions is only busy.
+        is_busy = self.state.phase == "grace" and self._tenants.served_at + self.state.grace >= late
+        if self.state.timer_at < late and not is_busy:
+            self.check_deadlines()
+
+    def inherit(self, inputs: Sequence[str | None]) -> None:
+        self.is_stored = True
         self.inputs.take_stored(inputs)
+
+    def give_up_its_seal(self, cause: Exception) -> None:
+        self._never_sealed = cause
+        self._waiters.wake()
 
     def set_tags(self, tags: Tags) -> None:
         with dispatch:
@@ -144,14 +169,18 @@ class Driver:
 
     async def started(self) -> None:
         """Until the ledger has the run. It raises if the run was refused."""
-        self._is_start_awaited = True
-        await self._waiters.until(lambda: self.state.phase != "starting")
+        self._is_start_awaited, times_overdue = True, self._times_overdue
+        await self._waiters.until(
+            lambda: self.state.phase != "starting" or self._times_overdue > times_overdue
+        )
         if self.state.phase == "done":
             await self.ended()
             if not isinstance(self.answer, RunOutcome | UnrecordedOutcomeError):
                 self.outcome()
-            if self.state.ledger and not self._is_stored:  # A stop answered it during an outage.
-                raise no_answer()
+        if self.state.ledger and not self.is_stored:  # It is overdue, or a stop has answered it.
+            error = no_answer()
+            error.is_in_doubt = True
+            raise error
 
     async def ended(self) -> None:
         await self._waiters.until(lambda: self.answer is not None)
@@ -161,6 +190,19 @@ class Driver:
             return self.answer
         assert self.answer is not None
         raise self.answer
+
+    async def confirmed_outcome(self) -> RunOutcome:
+        """With the ending that the ledger has, even if its caller had to be answered without."""
+        await self.ended()
+        answer = self.answer
+        outcome = answer.outcome if isinstance(answer, UnrecordedOutcomeError) else self.outcome()
+        if not self.state.ledger:
+            return outcome
+        await self._waiters.until(lambda: self.state.is_sealed or self._never_sealed)
+        if self._never_sealed and not self.state.is_sealed:
+            raise unrecorded(self.plan.run_id, outcome, self._never_sealed)
+        state, age = replace(self.state, is_promised=False), (outcome.duration_ms or 0) / 1000
+        return outcome_of(state, self.plan, self.transcript.output, outcome.exception, age)
 
     def outlive_loop(self) -> None:
         async def end_elsewhere() -> None:
@@ -192,7 +234,7 @@ class Driver:
             case do.Answer() | do.Refuse():
                 if session:
                     session.release(self)
-                self._reply = effect
+                self._reply, self._answered_at = effect, self._host.now()
                 call_soon_on(self.loop, self._conclude, context=self.plan.context.copy())
             case do.StoreStart() if session:
                 session.start(self)
@@ -202,15 +244,22 @@ class Driver:
                 session.signal(self, effect.terminal)
             case do.StoreBegin() if session:
                 session.begin(self)
+            case do.Overdue():
+                self._times_overdue += 1
+                self._waiters.wake()
             case do.Supersede():
                 self._supersede()
             case do.Interrupt():
-                self.work.interrupt(effect.terminal, partial(self.send, on.Interrupted()))
+                self.work.interrupt(effect.terminal, self._note_interruption)
             case do.SignalChildren():
                 for child in self._children:
                     child.send(effect.signal)
             case do.Warn():
                 call_soon_on(self.loop, partial(self._warn, effect.text))
+
+    def _note_interruption(self) -> None:
+        self._tenants.served_at = self._host.now()
+        self.send(on.Interrupted())
 
     def _supersede(self) -> None:
         registry, collects = self._host.registry, self.plan.if_busy == "collect"
@@ -230,16 +279,17 @@ class Driver:
         if (parent := self.parent) and not parent.transcript.add_child(self.plan.run_id):
             parent.mind_the_limit()
 
+    @property
+    def _keeps_output(self) -> bool:
+        return self._host.keeps_output or self.plan.deliver
+
     def _what_to_keep(self, seal: do.StoreSeal) -> Kept:
-        if not (self._host.keeps_output or self.plan.deliver):
-            return Kept()
-        emitted, result = self.transcript.output(), seal.result
-        if is_json_result(result):
-            return Kept(emitted, json_text(result), is_json=True)
-        if isinstance(result, str | None):
-            return Kept(emitted, result)
-        self._carry_out(do.Warn("what its work returned is not text or JSON, and so is not stored"))
-        return Kept(emitted)
+        emitted = self.transcript.output()
+        if not self._keeps_output:
+            return Kept(is_missing=emitted is not None or seal.result is not None)
+        if isinstance(seal.result, str | None):
+            return Kept(emitted, seal.result)
+        return Kept(emitted, self._result_json, is_json=True)
 
     def _set_timer(self) -> None:
         if self._cancel_timer:
@@ -256,13 +306,19 @@ class Driver:
     def _judge_work(self) -> None:
         if (error := self.work.error) is not None:
             classify = None if is_signalled(self.state, self._host.now()) else self.plan.classify
-            ending = judge_error(error, classify, self._host.strict)
+            strict = not self.plan.goes_by_names if self._host.strict is None else self._host.strict
+            ending = judge_error(error, classify, strict)
         else:
             ending = judge_result(self.work.result)
             if ending.result is None:
                 self.transcript.output()  # Only joining it shows whether memory can hold it.
             if self.transcript.room < 0:
                 ending = on.WorkEnded(OUTPUT_LIMIT)
+        if self._keeps_output and not isinstance(ending.result, str | None):
+            try:
+                self._result_json = json_text(as_json_result(ending.result))
+            except ContractError as refusal:
+                ending = judge_refused_result(refusal)
         if self.state.is_abandoned and ending.terminal.kind == "failed":
             self._warn("its abandoned work failed", error)
         self.send(ending)
@@ -275,6 +331,9 @@ class Driver:
         self._tenants.discard(self)
         with dispatch:
             self._host.registry.remove(self.plan)
+            self.inputs.release()
+        if isinstance(self.work.error, asyncio.CancelledError):
+            traceback.clear_frames(self.work.error.__traceback__)  # They may hold all its inputs.
         if isinstance(reply, do.Refuse):
             return self._publish(reply.error)
         run_id, raised = self.plan.run_id, self.work.error
@@ -282,8 +341,10 @@ class Driver:
             outcome = outcome_of(self.state, self.plan, self.transcript.output, raised, self.age)
         except MemoryError as error:
             return self._publish(error)
-        if self.state.own_ending and self.state.own_ending.note:
+        if (own := self.state.own_ending) and own.note:
             self._warn(f"it ended as {outcome.reason} only because of its error's name", raised)
+        elif own and own.is_unexpected and not self.has_caller:  # A client gets a fixed sentence.
+            self._warn("its work failed" if raised else str(own.terminal.detail), raised)
         try:
             if self._host.on_end:
                 self._host.on_end(outcome)
@@ -293,7 +354,7 @@ class Driver:
 
     def _publish(self, answer: RunOutcome | Exception) -> None:
         is_heard = self.has_caller or (
-            self.is_submitted and not isinstance(answer, UnrecordedOutcomeError)
+            self.plan.is_submitted and not isinstance(answer, UnrecordedOutcomeError)
         )
         if isinstance(answer, Exception) and not is_heard:
             self._warn("it ended with an error", answer)
@@ -306,13 +367,16 @@ class Driver:
 
     def _make_way(self) -> None:
         with dispatch:
-            self.activity.leave()
-            if self.parent and self in self.parent._children:
-                del self.parent._children[self]
-                self.parent.send(on.ChildEnded(self.state.is_abandoned))
+            self._leave_its_parent()
             first, session = self._host.registry.first_of_key(self.plan.key), self._host.session
             if first:
                 session.waits.watch_if_first(first) if session else first.send(on.KeyFreed())
+
+    def _leave_its_parent(self) -> None:
+        self.activity.leave()
+        if self.parent and self in self.parent._children:
+            del self.parent._children[self]
+            self.parent.send(on.ChildEnded(self.state.is_abandoned))
 
     def _warn(self, text: str, error: BaseException | None = None) -> None:
         warn(text, error, run_id=self.plan.run_id)

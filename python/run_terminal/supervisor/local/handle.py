@@ -5,17 +5,15 @@ from contextlib import aclosing
 
 from ...contract.event import RunEvent
 from ...contract.outcome import RunOutcome
-from ..errors import UnrecordedOutcomeError
-from ..handle import RunHandle, StopById
+from ..handle import RunHandle, StopIt
 from ..runtime.loops import running_loop
 from .driver import Driver
 
 
 class LocalHandle(RunHandle):
-    def __init__(self, driver: Driver, stop: StopById, is_new: bool = False) -> None:
-        super().__init__(driver.plan.run_id, is_new)
+    def __init__(self, driver: Driver, stop: StopIt, is_new: bool = False) -> None:
+        super().__init__(driver.plan.run_id, driver.plan.key, stop, is_new)
         self._driver = driver
-        self._stop = stop
 
     async def outcome(self) -> RunOutcome:
         await self._driver.ended()
@@ -28,19 +26,12 @@ class LocalHandle(RunHandle):
             )
         return super().outcome_sync()
 
-    async def stop(self, detail: str | None = None) -> bool:
-        # Without a ledger, a later run may have taken the id.
-        return self._driver.state.phase != "done" and await self._stop(self.run_id, detail)
-
     async def _events(self, after: int) -> AsyncGenerator[RunEvent, None]:
         transcript = self._driver.transcript
         async with aclosing(transcript.events(after)) as events:
             async for event in events:
                 yield event
-        try:
-            outcome = self._driver.outcome()
-        except UnrecordedOutcomeError as error:
-            outcome = error.outcome
+        outcome = await self._driver.confirmed_outcome()
         yield RunEvent(transcript.length + 1, "end", outcome=outcome)
 
     def _pieces(self, after: int) -> AsyncGenerator[str, None]:

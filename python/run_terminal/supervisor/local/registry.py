@@ -15,13 +15,16 @@ class Registry(Generic[Run]):
         self.runs: dict[str, Run] = {}
         # A plain dict is slow to find its first entry once many have been deleted.
         self._lines: dict[str | None, OrderedDict[str, Run]] = {}
-        self._rivals: dict[str | None, OrderedDict[str, Run]] = {}  # Not superseded yet.
+        self._rivals: dict[str | None, OrderedDict[str, Run]] = {}  # Still to be superseded.
 
     def of_key(self, key: str | None) -> Collection[Run]:
         return self._lines[key].values() if key in self._lines else ()
 
     def first_of_key(self, key: str | None) -> Run | None:
         return next(iter(self.of_key(key)), None)
+
+    def last_of_key(self, key: str | None) -> Run | None:
+        return next(reversed(self._lines[key].values())) if key in self._lines else None
 
     def take_rivals(self, plan: Plan) -> Iterator[Run]:
         """The runs ahead of it that no other has superseded, so that each is told only once."""
@@ -38,8 +41,10 @@ class Registry(Generic[Run]):
     def add(self, plan: Plan, run: Run) -> None:
         self.runs[plan.run_id] = run
         if plan.key is not None:
-            for lines in (self._lines, self._rivals):
-                lines.setdefault(plan.key, OrderedDict())[plan.run_id] = run
+            self._lines.setdefault(plan.key, OrderedDict())[plan.run_id] = run
+            rivals = self._rivals.setdefault(plan.key, OrderedDict())
+            if not plan.resumes:
+                rivals[plan.run_id] = run
 
     def remove(self, plan: Plan) -> None:
         del self.runs[plan.run_id]

@@ -119,10 +119,10 @@ def block_on(
     on_interrupt: Callable[[BaseException], None] = lambda _: None,
     meanwhile: Callable[[], None] | None = None,
 ) -> T:
-    """On KeyboardInterrupt or SystemExit, cancels the coroutine, waits for it, and re-raises."""
+    """If a signal handler raises, this cancels the coroutine, waits for it, and raises that too."""
     if dispatch.is_ours:
         raise RuntimeError(_IN_A_SIGNAL_HANDLER)
-    cancel: Future[Callable[[], object]] = Future()
+    cancel: Future[Callable[[BaseException], object]] = Future()
     result: Future[T] = Future()
 
     async def main() -> None:
@@ -130,7 +130,13 @@ def block_on(
             return
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task is not None
-        cancel.set_result(lambda: loop.call_soon_threadsafe(task.cancel))
+
+        def interrupt(interruption: BaseException) -> None:
+            if not task.done():
+                on_interrupt(interruption)
+                task.cancel()
+
+        cancel.set_result(lambda cause: loop.call_soon_threadsafe(interrupt, cause))
         try:
             result.set_result(await begin())
         except BaseException as error:
@@ -144,9 +150,8 @@ def block_on(
         while wait([result], _POLL_SECONDS if meanwhile else None).not_done and meanwhile:
             meanwhile()
     except BaseException as interruption:
-        on_interrupt(interruption)
         if not result.cancel():
-            cancel.result()()
+            cancel.result()(interruption)
             wait([result])
         raise
     finally:

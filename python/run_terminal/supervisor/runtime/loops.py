@@ -95,6 +95,7 @@ class Tenants:
 
     def __init__(self) -> None:
         self.members: set[Tenant] = set()
+        self.served_at = -inf  # When the loop last brought one of them an interruption.
         self._timer: Callable[[], asyncio.TimerHandle | None] = lambda: None
 
     def add(self, tenant: Tenant) -> None:

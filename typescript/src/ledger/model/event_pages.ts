@@ -22,6 +22,7 @@ export interface Position {
 /** It has either rows or the end. */
 export interface Page {
   position: Position;
+  key: string | undefined;
   rows: Stored<string>[];
   lastNumber: number;
   end?: RunEvent<Json>;

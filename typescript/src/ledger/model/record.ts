@@ -35,7 +35,7 @@ import type { EventRow } from "./event_pages.js";
 import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
 export const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
-const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded"] as const;
+const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded", "passed"] as const;
 const PHASES = ["queued", "working", "paused", "ending"] as const;
 
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
@@ -63,6 +63,8 @@ export type LedgerRow = {
   owner?: string;
   phase?: RunPhase;
   last_active_at?: string;
+  abandoned?: boolean;
+  erased_at?: string;
   usage?: UsageDict;
   retry_after_ms?: number;
   /** This and the rest are only in an export. */
@@ -73,8 +75,10 @@ export type LedgerRow = {
   event_count?: number;
   events?: EventRow[];
   output_cut?: boolean;
+  output_missing?: boolean;
   input?: Json;
   passed_to?: string;
+  closed_by?: string;
   requests?: InputRequest[];
   progress?: Json;
   history?: HistoryEntryDict[];
@@ -114,6 +118,8 @@ export class RunRecord {
     readonly lastActiveAt: Date | null = null,
     /** Of a sealed run, in a listing `withOutcomes`. */
     readonly outcome: RunOutcome<unknown> | null = null,
+    readonly abandoned = false,
+    readonly erasedAt: Date | null = null,
   ) {
     this.status = terminal && collapse(terminal);
     this.sealed = sealedAt !== null;
@@ -167,6 +173,9 @@ export class RunRecord {
       checkOptionalId("owner", row.owner),
       row.phase == null ? null : checkWord("phase", row.phase, PHASES),
       optionalTime("last_active_at"),
+      null,
+      checkBoolean("abandoned", row.abandoned ?? false),
+      optionalTime("erased_at"),
     );
   }
 
@@ -193,6 +202,8 @@ export class RunRecord {
       ...(this.owner && { owner: this.owner }),
       ...(this.phase && { phase: this.phase }),
       ...(this.lastActiveAt && { last_active_at: this.lastActiveAt.toISOString() }),
+      ...(this.abandoned && { abandoned: true }),
+      ...(this.erasedAt && { erased_at: this.erasedAt.toISOString() }),
       ...usageAndWait(this),
     };
   }

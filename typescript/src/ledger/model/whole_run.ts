@@ -17,7 +17,7 @@ import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
 import { HistoryEntry, type LedgerRow, MAX_LEASE_MS, RunRecord } from "./record.js";
 
 // An import never moves a delivery back, since it would then be sent again.
-const STAGES = [null, "owed", "parked", "discarded", "delivered"];
+const STAGES = [null, "owed", "parked", "passed", "discarded", "delivered"];
 
 export class WholeRun {
   constructor(
@@ -35,6 +35,9 @@ export class WholeRun {
     readonly passedTo: string | null,
     readonly requests: readonly InputRequest[],
     readonly progress: Json,
+    readonly outputMissing: boolean,
+    /** A run that has resumed or overtaken it, and may be pruned. */
+    readonly closedBy: string | null,
   ) {}
 
   /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
@@ -58,6 +61,8 @@ export class WholeRun {
       checkOptionalId("passed_to", rest.passed_to) ?? null,
       checkRequests(rest.requests ?? []),
       checkSize("progress", rest.progress ?? null),
+      checkBoolean("output_missing", rest.output_missing ?? false),
+      checkOptionalId("closed_by", rest.closed_by) ?? null,
     );
     run.#checkHistory();
     run.#checkOutput();
@@ -79,6 +84,8 @@ export class WholeRun {
       ...(this.passedTo && { passed_to: this.passedTo }),
       ...(this.requests.length > 0 && { requests: [...this.requests] }),
       ...(this.progress !== null && { progress: this.progress }),
+      ...(this.outputMissing && { output_missing: true }),
+      ...(this.closedBy && { closed_by: this.closedBy }),
       history: this.history.map((entry) => entry.toDict()),
     };
   }
@@ -86,8 +93,12 @@ export class WholeRun {
   /** Whether this is the same run as `earlier`, at the same moment or a later one. */
   continues(earlier: WholeRun): boolean {
     const [now, then] = [this.record, earlier.record];
+    // An older export must not bring its texts back.
+    if (now.erasedAt)
+      return same(now.createdAt, then.createdAt) && [null, now.key].includes(then.key);
     return (
       same(now.createdAt, then.createdAt) &&
+      !then.erasedAt &&
       (then.startedAt === null || same(startOf(now), startOf(then))) &&
       (then.sealedAt === null || same(now.sealedAt, then.sealedAt)) &&
       same(this.history.slice(0, earlier.history.length), earlier.history) &&
@@ -103,6 +114,7 @@ export class WholeRun {
       [null, now.resumes].includes(then.resumes) &&
       (earlier.input === null || same(earlier.input, this.input)) &&
       [null, this.passedTo].includes(earlier.passedTo) &&
+      (earlier.closedBy === null || this.closedBy !== null) &&
       (earlier.requests.length === 0 || same(earlier.requests, this.requests)) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
@@ -128,6 +140,9 @@ export class WholeRun {
   #checkOutput(): void {
     const { output, record } = this;
     if (this.outputJson) readJson("output", output);
+    if (this.outputMissing && !(record.sealed && output === null)) {
+      throw inconsistent("output_missing", true, "true only in a sealed run with no output");
+    }
     if (output === null) {
       if (this.outputCut) throw inconsistent("output_cut", true, "true only with an output");
     } else if (!record.sealed || storable(output, MAX_OUTPUT) !== output) {
@@ -177,6 +192,8 @@ function readConsistentRecord(row: LedgerRow): RunRecord {
   }
   const { code, sealed, delivery, deliveryError } = record;
   if (code && !sealed) throw inconsistent("code", code, "a code only in a sealed run");
+  if (record.abandoned && !sealed)
+    throw inconsistent("abandoned", true, "true only in a sealed run");
   if (record.retryAfterMs !== null && !sealed) {
     throw inconsistent("retry_after_ms", record.retryAfterMs, "a value only in a sealed run");
   }

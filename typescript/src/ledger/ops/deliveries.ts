@@ -102,7 +102,9 @@ export async function exchange(
   const answers = await ask("write", steps);
   const [before, after] = [new Set(idsOf(answers("held_before"))), new Set(idsOf(answers("held")))];
   const passed = inputsByHeir(answers(PASSED));
-  const toDelivery = (row: Row) => {
+  const toDelivery = (stored: Row) => {
+    // A newer message may have come since its seal.
+    const row = stored.has_lapsed ? { ...stored, code: "input_lapsed", requests: null } : stored;
     const record = toRecord(row);
     const { runId, key, tags, attempts } = record;
     const outcome = toOutcome(row, record) as RunOutcome;

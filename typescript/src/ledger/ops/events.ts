@@ -2,8 +2,7 @@
 
 import { newEvent } from "../../contract/event.js";
 import { RunOutcome } from "../../contract/outcome.js";
-import { quote } from "../../contract/text.js";
-import { LedgerError } from "../errors.js";
+import { deleted, type LedgerError } from "../errors.js";
 import { EVENTS_IN_A_ROW, type Page, type Position } from "../model/event_pages.js";
 import { type Ask, idsOf, rowsOf } from "../stores/store.js";
 import { SEAL_EXPIRED } from "./leases.js";
@@ -15,6 +14,8 @@ const EVENTS_AT_ONCE = 20_000;
 const OUTCOMES_AT_ONCE = 20;
 
 export type Pages = Map<Position, Page | LedgerError>;
+/** An id alone may come to name another key's run, once its own has been pruned. */
+export type IdAndKey = { runId: string; key: string | undefined };
 /** For each run that still takes events: how many its log now has, and whether it is read. */
 export type Appended = Map<string, { stored: number; isRead: boolean }>;
 
@@ -53,6 +54,7 @@ export async function read(ask: Ask, positions: Position[]): Promise<[Pages, str
       const isFull = lastNumber + EVENTS_IN_A_ROW > position.after + window;
       pages.set(position, {
         position,
+        key: (run.run_key as string | null) ?? undefined,
         rows,
         lastNumber,
         hasMore: isFull || Boolean(run.end_number),
@@ -68,6 +70,7 @@ export async function read(ask: Ask, positions: Position[]): Promise<[Pages, str
     else if (outcome) {
       pages.set(position, {
         position,
+        key: outcome.key,
         rows: [],
         lastNumber,
         end: newEvent(lastNumber, "end", { outcome }),
@@ -91,11 +94,11 @@ export async function findRun(
   run_id: string | undefined,
   key: string | undefined,
   ended_within_ms: number | undefined,
-): Promise<string | undefined> {
-  const rows = run_id
+): Promise<IdAndKey | undefined> {
+  const [row] = run_id
     ? await rowsOf(ask, "read", "started_run", { run_id })
     : await rowsOf(ask, "read", "reply_of_key", { key, ended_within_ms });
-  return idsOf(rows)[0];
+  return row && { runId: row.run_id as string, key: (row.run_key as string | null) ?? undefined };
 }
 
 /** Deletes a page of the logs that have expired, and tells how many. */
@@ -124,8 +127,4 @@ async function outcomes(ask: Ask, runIds: string[]) {
     for (const [runId, outcome] of readEach(toOutcome, rows)) found.set(runId, outcome);
   }
   return found;
-}
-
-function deleted(runId: string): LedgerError {
-  return new LedgerError("run_deleted", `run ${quote(runId)} is no longer in the ledger`);
 }

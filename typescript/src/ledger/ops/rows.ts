@@ -53,6 +53,8 @@ export function toRecordWith(outcome: RunOutcome | null, row: Row): RunRecord {
         row.phase as RunPhase | null,
         row.last_active_at === null ? null : toDate(row.last_active_at),
         outcome,
+        Boolean(row.is_abandoned),
+        row.erased_at === null ? null : toDate(row.erased_at),
       ),
   );
 }
@@ -83,12 +85,14 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputJson = Boolean(row.output_is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
     const requests = JSON.parse((row.requests as string | null) ?? "null");
-    const kept = { output, outputCut, outputJson, usage, retryAfterMs, requests };
-    return new RunOutcome({ reason, error, terminal, runId, code, ...kept, key, tags, durationMs });
+    const outputMissing = Boolean(row.output_is_missing || record.erasedAt);
+    const kept = { output, outputCut, outputJson, outputMissing, usage, retryAfterMs, requests };
+    const ending = { reason, error, terminal, code, abandoned: record.abandoned };
+    return new RunOutcome({ runId, ...ending, ...kept, key, tags, durationMs });
   });
 }
 
-/** From one run's rows of the `with_history` join, of the outputs and of the events. */
+/** From one run's rows of the `with_history` join, of `get_values` and of the events. */
 export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
   const record = toRecord(rows[0] as Row);
   const run = rows[0] as Record<string, number | null>;
@@ -104,8 +108,8 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
     });
     const output = (kept?.output ?? null) as string | null;
-    const [input, requests, progress] = ["input", "requests", "progress"].map((name) =>
-      JSON.parse(String(run[name])),
+    const [input, requests, progress] = [kept?.input, run.requests, run.progress].map((text) =>
+      JSON.parse(String(text ?? null)),
     );
     return new WholeRun(
       record,
@@ -121,14 +125,16 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       rows[0]?.passed_to as string | null,
       checkRequests(requests ?? []),
       progress,
+      Boolean(run.output_is_missing),
+      rows[0]?.closed_by as string | null,
     );
   });
 }
 
-/** From the SQL's `passed_to`: each input as its JSON text. */
-export function inputsByHeir(rows: Row[]): Map<string, string[]> {
-  const inputs = new Map<string, string[]>();
-  for (const { heir, input } of rows as { heir: string; input: string }[]) {
+/** From the SQL's `passed_to`: each input as its JSON text, and null for those of `known`. */
+export function inputsByHeir(rows: Row[]): Map<string, (string | null)[]> {
+  const inputs = new Map<string, (string | null)[]>();
+  for (const { heir, input } of rows as { heir: string; input: string | null }[]) {
     if (!inputs.get(heir)?.push(input)) inputs.set(heir, [input]);
   }
   return inputs;
@@ -180,7 +186,10 @@ export function runColumns(run: WholeRun): Bindings {
     owner: record.owner,
     phase: record.phase === "queued" || record.phase === "paused" ? record.phase : null,
     last_active_at: record.lastActiveAt?.getTime(),
-    input: optionalJson("input", run.input),
+    is_abandoned: record.abandoned ? 1 : null,
+    output_is_missing: run.outputMissing ? 1 : null,
+    erased_at: record.erasedAt?.getTime(),
+    closed_by: run.closedBy,
     passed_to: run.passedTo,
     requests: requestsText(run.requests),
     progress: optionalJson("progress", run.progress),

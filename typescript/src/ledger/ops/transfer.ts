@@ -1,5 +1,6 @@
-/** Exports, imports and prunes whole runs, a page at a time (LEDGER-14, LEDGER-16, LEDGER-17). */
+/** Exports and imports whole runs, a page at a time (LEDGER-14, LEDGER-16). */
 
+import { optionalJson } from "../../contract/json_value.js";
 import { MAX_OUTPUT, quote } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
 import { encode, intoRows } from "../model/event_pages.js";
@@ -9,7 +10,7 @@ import { type Ask, idsOf, type Row, rowsOf, type Step, type Store } from "../sto
 import { entryColumns, orError, runColumns, tagRows, toWholeRun } from "./rows.js";
 
 const PAGE = 500;
-const OUTPUTS_AT_ONCE = 20; // Each may be megabytes long.
+const VALUES_AT_ONCE = 20; // Each may be megabytes long.
 
 export interface ImportCounts {
   added: number;
@@ -58,21 +59,7 @@ export function importRows(
   });
 }
 
-export async function prune(store: Store, before: number, unstarted: boolean): Promise<number> {
-  const prunable = { before, unstarted: Number(unstarted) };
-  for (let pruned = 0, after = ""; ; ) {
-    const page = idsOf(await rowsOf(store.ask, "read", "page_of_prunable", { ...prunable, after }));
-    if (page.length === 0) return pruned;
-    after = page.at(-1) as string;
-    pruned += await store.transaction(async (ask) => {
-      const locked = await rowsOf(ask, "read", "lock_prunable", { ...prunable, run_ids: page });
-      await ask("write", [["delete_listed", { run_ids: idsOf(locked) }]]);
-      return locked.length;
-    });
-  }
-}
-
-/** Each run's rows, its output and its stored log. */
+/** Each run's rows, its input and output, and its stored log. */
 async function* withTheRest(
   ask: Ask,
   page: Row[],
@@ -83,15 +70,15 @@ async function* withTheRest(
     if (last && last[0].run_id === row.run_id) last.push(row);
     else runs.push([row]);
   }
-  for (let first = 0; first < runs.length; first += OUTPUTS_AT_ONCE) {
-    const some = runs.slice(first, first + OUTPUTS_AT_ONCE);
-    const run_ids = idsOf(some.map(([row]) => row).filter((row) => row.has_output));
-    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "get_outputs", { run_ids }) : [];
-    const outputs = new Map(kept.map((row) => [row.run_id, row]));
+  for (let first = 0; first < runs.length; first += VALUES_AT_ONCE) {
+    const some = runs.slice(first, first + VALUES_AT_ONCE);
+    const run_ids = idsOf(some.map(([row]) => row).filter((row) => row.has_values));
+    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "get_values", { run_ids }) : [];
+    const values = new Map(kept.map((row) => [row.run_id, row]));
     for (const rows of some) {
       const [{ run_id, keep_events_ms }] = rows;
       const log = keep_events_ms === null ? [] : await rowsOf(ask, "read", "get_log", { run_id });
-      yield [rows, outputs.get(run_id), log];
+      yield [rows, values.get(run_id), log];
     }
   }
 }
@@ -129,6 +116,9 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
     runs: runs.map(runColumns),
     entries: runs.flatMap(entryColumns),
     tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)),
+    inputs: runs
+      .filter(({ input }) => input !== null)
+      .map((run) => ({ run_id: run.record.runId, input: optionalJson("input", run.input) })),
     outputs: runs
       .filter(({ output }) => output !== null)
       .map((run) => ({

@@ -18,12 +18,14 @@ interface Block {
 export type SqlFile = keyof typeof SQL_FILES;
 
 const DATABASES: SqlFile[] = ["sqlite", "postgres"];
-const SHARED =
-  "common tables signals starts inputs leases deliveries events queries transfer".split(" ");
+const SHARED = [
+  ...["common", "tables", "signals", "starts", "inputs", "approvals", "leases"],
+  ...["deliveries", "events", "queries", "transfer", "erasure"],
+];
 const FROM_THE_STORE = ["now", "spared_ms", "lock_timeout", "read_only", "durable"];
 const PARAMETER = /:(\w+)(\??)/g;
 
-/** `files` are the database's own, and then any that replace some blocks. */
+/** `files` are the database's own, and then any that add some blocks. */
 export const loadBlock = cached((block: string, ...files: SqlFile[]): Block => {
   const { blocks, sent } = readFiles(...files);
   if (!sent.includes(block)) throw new TypeError(`the SQL does not list ${block} as sent`);

@@ -1,14 +1,25 @@
 /** Judges how the work itself ended: by what it returned, or by what it threw. */
 
+import type { ContractError } from "../../contract/errors.js";
 import { RunOutcome, SHUTDOWN } from "../../contract/outcome.js";
 import { requestsText } from "../../contract/request.js";
 import { checkTerminal, RunTerminal } from "../../contract/terminal.js";
-import { codeOf, describe, messageOf, reasonOf, retryAfterOf } from "../../contract/thrown.js";
+import {
+  codeOf,
+  describe,
+  messageOf,
+  RunFailedError,
+  reasonOf,
+  retryAfterOf,
+} from "../../contract/thrown.js";
 import { stopSignal } from "../../ledger/model/signals.js";
 import { BUDGET_SPENT } from "./signals.js";
 import type { OwnEnding } from "./triggers.js";
 
 export type Classify = (thrown: unknown) => RunTerminal | RunOutcome | null | undefined;
+
+/** It marks an `Agent`'s work, for which the contract lets an error's name decide the reason. */
+export const BY_NAMES = Symbol.for("run-terminal.by-names");
 
 const COMPLETED = new RunTerminal({ kind: "ok", source: "completion" });
 const TERMINAL_OF_REASON = {
@@ -38,13 +49,22 @@ export function judgeError(
     if (said) return obey(said, code);
   } catch (hookError) {
     const detail = `${messageOf(thrown)} (and classify failed: ${messageOf(hookError)})`;
-    return { terminal: failure(detail), code };
+    return { terminal: failure(detail), code, isUnexpected: true };
   }
   const reason = strict ? "failed" : reasonOf(thrown);
   if (reason === "failed") {
-    return { terminal: failure(messageOf(thrown)), code, retryAfterMs: retryAfterOf(thrown) };
+    const [retryAfterMs, isUnexpected] = [
+      retryAfterOf(thrown),
+      !(thrown instanceof RunFailedError),
+    ];
+    return { terminal: failure(messageOf(thrown)), code, retryAfterMs, isUnexpected };
   }
   return { terminal: TERMINAL_OF_REASON[reason], code, note: failure(describe(thrown)) };
+}
+
+export function judgeRefusedResult({ message, code }: ContractError): OwnEnding {
+  const terminal = failure(`what its work returned cannot be stored: ${message}`);
+  return { terminal, code, isUnexpected: true };
 }
 
 function obey(said: RunTerminal | RunOutcome, code: string): OwnEnding {

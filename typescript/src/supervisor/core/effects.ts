@@ -24,6 +24,8 @@ export type Effect =
   | { type: "StoreSignal"; terminal: RunTerminal }
   | StoreSeal
   | Reply
+  /** Tell whoever has submitted the run that the ledger has not answered. */
+  | { type: "Overdue" }
   /** Signal the runs that are ahead of this one. */
   | { type: "Supersede" }
   /** Call the work. */

@@ -55,7 +55,8 @@ export function firstState(
     ledger,
     supersedes: mayBeBehind && ["supersede", "take_over", "collect"].includes(plan.ifBusy),
     mustWait: mayBeBehind && queues(plan),
-    budgetAt: now + plan.timeoutMs,
+    isSubmitted: plan.isSubmitted ?? false,
+    budgetLeft: plan.timeoutMs,
     beginAt: plan.delayMs ? now + plan.delayMs : -Infinity,
     tokenBudget: plan.tokenBudget,
   });
@@ -105,29 +106,29 @@ function start(run: State, trigger: Of<"Start">, moment: Moment): void {
   if (!run.ledger) admit(run, moment);
 }
 
-function spareRivals(run: State, _: unknown, moment: Moment): void {
-  run.supersedes &&= !isSignalled(run, moment.now);
+function spareRivals(run: State): void {
+  run.supersedes &&= !run.terminal;
 }
 
 function lease(run: State, trigger: Of<"Leased">, moment: Moment): void {
   run.leaseAt = trigger.until;
   run.wasLate = false;
-  if (run.phase === "starting") {
-    checkBudget(run, moment);
-    admit(run, moment);
-  }
+  if (run.phase === "starting") admit(run, moment);
 }
 
 function admit(run: State, moment: Moment): void {
   if (run.supersedes) moment.effects.push({ type: "Supersede" });
   if (run.terminal) close(run, moment);
   else if (run.mustWait || run.beginAt > -Infinity) leaveTheQueue(run, moment);
-  else begin(run, moment);
+  else begin(run, undefined, moment);
+}
+
+function holdUp(run: State): void {
+  run.mustWait = true;
 }
 
 function freeKey(run: State, _: unknown, moment: Moment): void {
   run.mustWait = false;
-  checkBudget(run, moment);
   if (run.phase === "queued") leaveTheQueue(run, moment);
 }
 
@@ -138,16 +139,13 @@ function leaveTheQueue(run: State, moment: Moment): void {
   else if (run.ledger) {
     enter(run, "beginning");
     moment.effects.push({ type: "StoreBegin" });
-  } else begin(run, moment);
+  } else begin(run, undefined, moment);
 }
 
-function clear(run: State, _: unknown, moment: Moment): void {
-  checkBudget(run, moment);
-  if (run.phase === "beginning") begin(run, moment);
-}
-
-function begin(run: State, moment: Moment): void {
+function begin(run: State, _: unknown, moment: Moment): void {
   enter(run, "working");
+  run.budgetAt = moment.now + run.budgetLeft;
+  run.budgetLeft = Infinity;
   run.idleAt = moment.now + run.idleTimeout;
   moment.effects.push({ type: "Begin" });
 }
@@ -172,6 +170,7 @@ function withdrawPromise(run: State): void {
 function learn(run: State, trigger: Of<"Learned">, moment: Moment): void {
   if (!run.isSealed) {
     run.isSealed = trigger.isSealed;
+    run.hasLapsed = trigger.hasLapsed ?? false;
     run.stored = mergeRunTerminal(trigger.isSealed ? undefined : run.stored, trigger.terminal);
   }
   if (TAKES_SIGNALS.includes(run.phase) && merge(run, trigger.terminal, false, moment)) {
@@ -235,7 +234,12 @@ function endPhase(run: State, moment: Moment): void {
   } else {
     const until = allowForLateness(run, run.phaseEndsAt, moment);
     if (until) run.phaseEndsAt = run.retryUntil = until;
-    else fail(run, { type: "WriteFailed", error: noAnswer(), mayPass: false }, moment);
+    else if (run.ledger && run.phase === "starting" && run.isSubmitted && !run.terminal) {
+      // If its start has landed, it holds others' inputs, and may have been acknowledged.
+      run.isOverdue = true;
+      run.phaseEndsAt = moment.now + run.ledger.timeout;
+      moment.effects.push({ type: "Overdue" });
+    } else fail(run, { type: "WriteFailed", error: noAnswer(), mayPass: false }, moment);
   }
 }
 
@@ -351,7 +355,6 @@ function fail(run: State, trigger: Of<"WriteFailed">, moment: Moment): void {
 
 function answer(run: State, reply: Reply, moment: Moment): void {
   enter(run, "done");
-  run.budgetAt = Infinity;
   moment.effects.push(reply);
 }
 
@@ -364,12 +367,13 @@ export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<T
   Start: [["new"], start],
   StartSent: [["starting", "done"], spareRivals],
   Leased: [TAKES_SIGNALS, lease],
+  HeldUp: [["starting"], holdUp],
   KeyFreed: [["starting", "queued"], freeKey],
-  Cleared: [["beginning"], clear],
+  Cleared: [["beginning"], begin],
   Signal: [TAKES_SIGNALS, signal],
   Stop: [TAKES_SIGNALS, stop],
   StopRefused: [OPEN, withdrawPromise],
-  Learned: [OPEN, learn],
+  Learned: [[...OPEN, "done"], learn],
   Recorded: [["recording"], interrupt],
   Interrupted: [["grace"], beginGrace],
   TimerFired: [OPEN, checkDeadlines],

@@ -46,6 +46,7 @@ export function codeAndResult(run: State): Pick<OwnEnding, "code" | "result"> {
   if (run.terminal === OUTPUT_LIMIT) return { code: "output_limit" };
   if (run.terminal === TOKEN_BUDGET) return { code: "token_budget" };
   const own = run.ownEnding;
+  if (own && run.hasLapsed) return { code: "input_lapsed", result: own.result };
   const isWaiting = run.requests !== undefined && own?.terminal.kind === "ok";
   return { code: isWaiting ? "input_required" : own?.code, result: own?.result };
 }

@@ -27,6 +27,9 @@ export interface Plan {
   /** 0 for none. */
   delayMs: number;
   resumes: string | undefined;
+  /** Unless the supervisor says whether it is strict. */
+  goesByNames: boolean;
+  isSubmitted?: boolean;
 }
 
 export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {

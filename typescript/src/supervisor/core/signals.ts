@@ -12,6 +12,7 @@ export const TOKEN_BUDGET = new RunTerminal({
 });
 export const IDLE = idle("no activity within the idle timeout");
 export const LEASE_LOST = idle("lease lost");
+export const UNCONFIRMED = idle("its start was not confirmed in time");
 export const OUTPUT_LIMIT = new RunTerminal({
   kind: "failed",
   source: "provider",

@@ -28,7 +28,8 @@ interface Given {
   ledger: LedgerTiming | undefined;
   supersedes: boolean;
   mustWait: boolean;
-  budgetAt: number;
+  isSubmitted?: boolean;
+  budgetLeft: number;
   beginAt: number;
   tokenBudget: number;
 }
@@ -37,7 +38,7 @@ interface Given {
 export type State = ReturnType<typeof newState>;
 
 export function newState(given: Given) {
-  const { idleTimeout, grace, ledger, supersedes, mustWait, budgetAt, tokenBudget } = given;
+  const { idleTimeout, grace, ledger, supersedes, mustWait, budgetLeft, tokenBudget } = given;
   return {
     // What the run was given.
     idleTimeout,
@@ -45,9 +46,10 @@ export function newState(given: Given) {
     ledger,
     supersedes, // Until it turns out to have ended before its start was sent.
     mustWait, // Until the runs that are ahead of it have ended.
+    isSubmitted: given.isSubmitted ?? false, // Then it goes on if its start turns out to have landed.
 
     // Deadlines. One that does not apply is infinity.
-    budgetAt,
+    budgetAt: Infinity,
     beginAt: given.beginAt, // The end of its delay. Without one, it is minus infinity.
     idleAt: Infinity,
     leaseAt: Infinity,
@@ -56,8 +58,9 @@ export function newState(given: Given) {
 
     phase: "new" as Phase,
     budgetHolds: 0,
-    budgetLeft: Infinity, // While it is held.
+    budgetLeft, // Until the work begins, and while the budget is held.
     wasLate: false, // The timer was, so the ledger has been given more time.
+    isOverdue: false, // Its submitter has been told that the start got no answer.
     retryUntil: Infinity,
 
     usage: NO_USAGE,
@@ -73,6 +76,7 @@ export function newState(given: Given) {
     // The ending as the ledger was last known to have it.
     stored: undefined as RunTerminal | undefined,
     isSealed: false,
+    hasLapsed: false, // A newer run had started when it asked for input.
   };
 }
 

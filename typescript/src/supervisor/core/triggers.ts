@@ -16,6 +16,8 @@ export interface OwnEnding {
   retryAfterMs?: number | undefined;
   /** Those of an outcome that it returned, as JSON. */
   requests?: string | undefined;
+  /** A failure that the work neither declared nor had classified. */
+  isUnexpected?: boolean;
 }
 
 export type Trigger =
@@ -27,7 +29,7 @@ export type Trigger =
   /** The ledger had another ending, and whoever sent the stop is told so. */
   | { type: "StopRefused" }
   /** The ledger has this terminal for the run. */
-  | { type: "Learned"; terminal: RunTerminal; isSealed: boolean }
+  | { type: "Learned"; terminal: RunTerminal; isSealed: boolean; hasLapsed?: boolean }
   /** Its start is being sent to the ledger, and will say what the state then says. */
   | { type: "StartSent" }
   /** The ledger started the run, or renewed its lease. */
@@ -38,6 +40,8 @@ export type Trigger =
   | { type: "Sealed" }
   /** The start or the seal failed. `mayPass` if a later try may succeed. */
   | { type: "WriteFailed"; error: Error; mayPass: boolean }
+  /** Its start has found a run ahead of it that cannot be superseded. */
+  | { type: "HeldUp" }
   /** The runs that were ahead of this one have ended. */
   | { type: "KeyFreed" }
   /** The ledger knows that the run's wait is over, and had no signal for it. */

@@ -3,7 +3,7 @@
 import type { Cancel } from "../runtime/clock.js";
 import type { Scheduler } from "./scheduler.js";
 
-/** `doAPage` tells whether there is another. */
+/** `doAPage` tells whether there is another. The chore ends once it `isWanted` no more. */
 export class Chore {
   #isOver = false;
   #cancelTimer: Cancel | undefined;
@@ -13,6 +13,7 @@ export class Chore {
     private readonly what: string,
     private readonly intervalMs: number,
     private readonly doAPage: () => Promise<boolean>,
+    private readonly isWanted: () => unknown = () => true,
   ) {
     scheduler.soon(this.#perform);
   }
@@ -25,6 +26,7 @@ export class Chore {
   readonly #perform = async (): Promise<void> => {
     const { clock, warn } = this.scheduler;
     let hasMore = false;
+    this.#isOver ||= !this.isWanted();
     try {
       hasMore = !this.#isOver && (await this.doAPage());
     } catch (error) {

@@ -4,8 +4,9 @@
  */
 
 import type { RunEvent } from "../../contract/event.js";
+import { deleted } from "../../ledger/errors.js";
 import { eventsOf, NEW_EVENTS, type Page, type Position } from "../../ledger/model/event_pages.js";
-import type { Pages } from "../../ledger/ops/events.js";
+import type { IdAndKey, Pages } from "../../ledger/ops/events.js";
 import type { Reading } from "../handle.js";
 import { unlessAborted } from "../runtime/hooks.js";
 import { Poll, Sweep } from "./poll.js";
@@ -32,7 +33,7 @@ export class EventReaders {
   }
 
   async *read<Result>(
-    runId: string,
+    { runId, key }: IdAndKey,
     after: number,
     signal?: AbortSignal,
   ): Reading<RunEvent<Result>> {
@@ -40,6 +41,7 @@ export class EventReaders {
     while (true) {
       const [page, round]: Answer = await this.#nextPage(runId, seen, caughtUpIn, signal);
       if (page instanceof Error) throw page;
+      if (page.key !== key) throw deleted(runId);
       if (page.end) return yield page.end as RunEvent<Result>;
       for (const event of eventsOf(page)) yield event as RunEvent<Result>;
       [seen, caughtUpIn] = [page.lastNumber, page.hasMore ? undefined : round];

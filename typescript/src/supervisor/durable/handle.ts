@@ -1,20 +1,19 @@
 /** The handle of a run that is known only from the ledger: another process's, or one that ended. */
 
-import type { RunEvent } from "../../contract/event.js";
+import { type EventType, outputOf, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
-import { type Reading, RunHandle, type StopOptions, type Stopper } from "../handle.js";
+import type { IdAndKey } from "../../ledger/ops/events.js";
+import { type Reading, RunHandle, type StopIt } from "../handle.js";
 import type { EventReaders } from "./event_readers.js";
 
 const PAST_ALL_EVENTS = 2 ** 31 - 1;
 
 export class StoredHandle<Result> extends RunHandle<Result> {
   readonly #readers: EventReaders;
-  readonly #supervisor: Stopper;
 
-  constructor(runId: string, readers: EventReaders, supervisor: Stopper) {
-    super(runId);
+  constructor({ runId, key }: IdAndKey, readers: EventReaders, stop: StopIt) {
+    super(runId, key, stop);
     this.#readers = readers;
-    this.#supervisor = supervisor;
   }
 
   async outcome(): Promise<RunOutcome<Result>> {
@@ -22,18 +21,27 @@ export class StoredHandle<Result> extends RunHandle<Result> {
     return (value as { outcome: RunOutcome<Result> }).outcome;
   }
 
-  stop(options: StopOptions = {}): Promise<boolean> {
-    return this.#supervisor.stop(this.runId, options);
-  }
-
   protected readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>> {
-    return this.#readers.read(this.runId, Math.min(after, PAST_ALL_EVENTS), signal);
+    return this.#readers.read(this, Math.min(after, PAST_ALL_EVENTS), signal);
   }
 
   protected async *readPieces(after: number, signal?: AbortSignal): Reading<string> {
-    let toSkip = after;
+    const said: [EventType, number, string][] = [];
+    let [toSkip, lastNumber] = [after, 0];
     for await (const event of this.readEvents(0, signal)) {
-      if (event.type === "text" && event.text && --toSkip < 0) yield event.text;
+      let text = event.type === "text" ? event.text : "";
+      if (event.type === "end" && event.number > lastNumber + 1) {
+        text = restOf(event.outcome.output, outputOf(said) ?? "");
+      }
+      if (text && --toSkip < 0) yield text;
+      if (event.type === "text" || event.type === "retract")
+        said.push([event.type, event.message, text]);
+      lastNumber = event.number;
     }
   }
+}
+
+/** One piece in place of the events that were not kept, or have expired. */
+function restOf(output: unknown, said: string): string {
+  return typeof output === "string" && output.startsWith(said) ? output.slice(said.length) : "";
 }

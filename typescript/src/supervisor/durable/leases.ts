@@ -54,8 +54,13 @@ export class Leases {
     this.#poll.setActive(this.#leased.size > 0);
   }
 
-  share({ runId, terminal, sealed }: RunRecord): void {
-    if (terminal) this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed: sealed });
+  holds(runId: string): boolean {
+    return this.#leased.has(runId);
+  }
+
+  share({ runId, terminal, sealed: isSealed, code }: RunRecord): void {
+    const hasLapsed = code === "input_lapsed";
+    if (terminal) this.#leased.get(runId)?.send({ type: "Learned", terminal, isSealed, hasLapsed });
   }
 
   tell(runId: string, terminal: RunTerminal): void {

@@ -27,7 +27,12 @@ export interface OwnedRun {
   readonly state: Readonly<State>;
   /** Among this supervisor's open runs. */
   readonly isFirstOfKey: boolean;
-  /** Those that the ledger has passed to it, as JSON. */
-  inherit(inputs: string[]): void;
+  readonly isStored: boolean;
+  /** `known` is an earlier run whose inputs this one has at hand. */
+  readonly inputs: { readonly known: string | undefined };
+  /** The ledger has the run, and has passed it these, as JSON. */
+  inherit(inputs: (string | null)[]): void;
+  /** The ledger will not hear of the run's ending from this process. */
+  giveUpItsSeal(cause: Error): void;
   send(trigger: Trigger): boolean;
 }

@@ -17,6 +17,7 @@ import { isOutage } from "../../ledger/outages.js";
 import type { StoreSeal } from "../core/effects.js";
 import { noAnswer } from "../core/machine.js";
 import { requestsOf } from "../core/outcome.js";
+import { UNCONFIRMED } from "../core/signals.js";
 import type { Cancel } from "../runtime/clock.js";
 import type { Request } from "./batches.js";
 import { type EventWriter, MOST_TEXT } from "./event_writer.js";
@@ -37,7 +38,7 @@ export interface Parts {
 }
 
 /** The texts of which one becomes a sealed run's output. */
-export type Kept = Pick<SignalWrite, "emitted" | "result" | "isJson">;
+export type Kept = Pick<SignalWrite, "emitted" | "result" | "isJson" | "outputIsMissing">;
 
 abstract class OfARun {
   readonly lane: string;
@@ -56,23 +57,25 @@ abstract class OfARun {
 
   protected share({ records: [record] }: Written): void {
     if (!record?.terminal) return;
-    this.run.send({ type: "Learned", terminal: record.terminal, isSealed: record.sealed });
+    const { terminal, sealed: isSealed, code } = record;
+    this.run.send({ type: "Learned", terminal, isSealed, hasLapsed: code === "input_lapsed" });
   }
 }
 
+/** A start that has landed is never taken back, since others may have built on it. */
 export class StartRequest extends OfARun implements Request {
   readonly kind = "start";
   readonly textLength = this.run.plan.input?.length ?? 0;
   readonly #token = this.parts.scheduler.connection.newToken();
-  /** Unless a withdrawal was sent since. */
   #sent: StartWrite | undefined;
 
   word(): Write | undefined {
     const [{ run }, token] = [this, this.#token];
     const { runId, key, ifBusy, parent, tags, deliver, input, resumes, delayMs } = run.plan;
-    if (this.isAnswered && !run.state.isPromised) {
-      this.#sent = undefined;
-      return this.isInDoubt ? { type: "withdrawal", runId, key, token } : undefined;
+    const isGivenUp = (this.isAnswered || run.state.isOverdue) && !run.state.isPromised;
+    if (isGivenUp && !this.isInDoubt) {
+      run.send({ type: "WriteFailed", error: noAnswer(), mayPass: false });
+      return undefined;
     }
     run.send({ type: "StartSent" });
     const { supersedes, mustWait } = run.state;
@@ -90,34 +93,38 @@ export class StartRequest extends OfARun implements Request {
       delivers: deliver,
       token,
       isInDoubt: this.isInDoubt,
+      onlyAsks: isGivenUp,
       keepEventsMs: this.parts.eventWriter?.keepMs,
       input,
       resumes,
       collects: supersedes && collects,
       waits: delayMs > 0 || (mustWait && !asksIfBehind),
       owner: this.parts.leases.owner,
+      asksIfHeldUp: supersedes && !mustWait,
+      known: run.inputs.known,
     };
     return this.#sent;
   }
 
   succeed(written: Written, askedAt: number): boolean {
     const { run, parts } = this;
-    if (!this.#sent) return false;
+    if (written.records.length === 0) {
+      if (run.state.isPromised) return true; // It was stopped meanwhile, and that is to be stored.
+      run.send({ type: "WriteFailed", error: noAnswer(), mayPass: false });
+      return false;
+    }
     for (const runId of written.collected ?? []) parts.leases.tell(runId, SUPERSEDED);
-    if (!this.isAnswered) {
+    run.inherit(written.inputs ?? []);
+    if (this.isAnswered) {
+      const terminal = run.state.terminal ?? UNCONFIRMED;
+      parts.writer.add(new SealRequest(parts, run, { type: "StoreSeal", terminal }));
+    } else {
       this.share(written);
-      run.inherit(written.inputs ?? []);
-      if (this.#sent.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
+      if (written.mustWait) run.send({ type: "HeldUp" });
+      if (this.#sent?.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
       parts.eventWriter?.add(run);
       parts.leases.add(run, askedAt);
       parts.waits.watchIfFirst(run);
-    } else if (run.state.isPromised && run.state.terminal) {
-      parts.writer.add(
-        new SealRequest(parts, run, { type: "StoreSeal", terminal: run.state.terminal }),
-      );
-    } else {
-      this.isInDoubt = true; // Its caller has had an error, so it is withdrawn.
-      return true;
     }
     return false;
   }
@@ -125,7 +132,9 @@ export class StartRequest extends OfARun implements Request {
   fail(error: Error): boolean {
     if (this.isInDoubt && isOutage(error)) return true;
     this.run.send({ type: "WriteFailed", error, mayPass: false });
-    return isOutage(error) && this.run.state.isPromised;
+    if (isOutage(error) && this.run.state.isPromised) return true;
+    this.run.giveUpItsSeal(error);
+    return false;
   }
 }
 
@@ -133,8 +142,9 @@ export class BeginRequest extends OfARun implements Request {
   readonly kind = "signal";
 
   word(): Write | undefined {
-    const { state, plan } = this.run;
-    return state.phase === "beginning" ? { type: "begin", runId: plan.runId } : undefined;
+    const { state, plan, inputs } = this.run;
+    if (state.phase !== "beginning") return undefined;
+    return { type: "begin", runId: plan.runId, known: inputs.known };
   }
 
   succeed(written: Written): boolean {
@@ -244,14 +254,22 @@ export class SealRequest extends OfARun implements Request {
 
   constructor(parts: Parts, run: OwnedRun, { terminal, note, code }: StoreSeal, kept: Kept = {}) {
     super(parts, run);
-    const { usage, ownEnding } = run.state;
-    const counts = {
+    this.#seal = {
+      type: "signal",
+      runId: run.plan.runId,
+      terminal,
+      seals: true,
+      isKnown: true,
+      note,
+      code,
+      ...kept,
       eventCount: run.transcript.length,
-      usage,
-      retryAfterMs: ownEnding?.retryAfterMs,
+      usage: run.state.usage,
+      retryAfterMs: run.state.ownEnding?.retryAfterMs,
+      requests: requestsOf(run.state),
+      isAbandoned: run.state.isAbandoned,
+      neverBegan: run.plan.deliver && run.activity.touchedAt === undefined,
     };
-    const ending = { terminal, note, code, requests: requestsOf(run.state), ...counts, ...kept };
-    this.#seal = { type: "signal", runId: run.plan.runId, isKnown: true, seals: true, ...ending };
     this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }
 
@@ -269,7 +287,9 @@ export class SealRequest extends OfARun implements Request {
   fail(error: Error): boolean {
     const mayPass = isOutage(error) || Object(error).code === "store_error";
     this.run.send({ type: "WriteFailed", error, mayPass });
-    return isOutage(error) || !this.isAnswered;
+    if (isOutage(error) || !this.isAnswered) return true;
+    this.run.giveUpItsSeal(error);
+    return false;
   }
 }
 
@@ -285,6 +305,8 @@ export class StopRequest implements Request {
     private readonly stop: StopWrite,
     readonly lane: string,
     private readonly stoppedHere: OwnedRun[],
+    /** A handle's stop is only for its own run, and not for another that has that id. */
+    private readonly only: OwnedRun | undefined,
   ) {
     this.#askedAt = parts.scheduler.clock.now();
   }
@@ -312,6 +334,10 @@ export class StopRequest implements Request {
 
   word(now: number): Write | undefined {
     const { stop, isInDoubt } = this;
+    if (this.only && !this.only.isStored) {
+      this.#settle(false); // Its start, which came first, was refused.
+      return undefined;
+    }
     if (!this.#answer && this.stoppedHere.length === 0) return undefined;
     const isRepeat = !this.#answer || isInDoubt;
     return isRepeat ? { ...stop, ageMs: Math.ceil(now - this.#askedAt), isInDoubt } : stop;

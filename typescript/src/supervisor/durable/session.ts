@@ -7,7 +7,7 @@ import type { Ledger } from "../../ledger/ledger.js";
 import type { StopWrite } from "../../ledger/ops/writes/stop.js";
 import type { StoreSeal } from "../core/effects.js";
 import { type LedgerTiming, longestSilence } from "../core/state.js";
-import type { RunHandle, Stopper } from "../handle.js";
+import type { RunHandle, StopOptions } from "../handle.js";
 import { type Clock, within } from "../runtime/clock.js";
 import { onAbort } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
@@ -125,8 +125,8 @@ export class Session {
   }
 
   /** Tells whether it became some run's terminal. */
-  stop(stop: StopWrite, lane: string, stoppedHere: OwnedRun[]): Promise<boolean> {
-    const request = new StopRequest(this.#parts, stop, lane, stoppedHere);
+  stop(stop: StopWrite, lane: string, stoppedHere: OwnedRun[], only?: OwnedRun): Promise<boolean> {
+    const request = new StopRequest(this.#parts, stop, lane, stoppedHere, only);
     this.#parts.writer.add(request);
     return request.tookEffect();
   }
@@ -139,25 +139,33 @@ export class Session {
 
   async attach<Result>(
     { runId, key, endedWithinMs }: Wanted,
-    supervisor: Stopper,
+    supervisor: { stop(runId: string, options: StopOptions): Promise<boolean> },
   ): Promise<RunHandle<Result> | undefined> {
     const { connection } = this.#parts.scheduler;
     const within =
       endedWithinMs == null ? undefined : connection.toLeaseMs("ended_within", endedWithinMs);
     const find = (...wanted: Parameters<typeof connection.findRun>) =>
       this.#parts.scheduler.call(() => connection.findRun(...wanted));
-    // A stop for a run that has been pruned would lie in wait for the next with its id.
-    const stop: Stopper["stop"] = async (id, options) =>
-      Boolean(await find(id, undefined, undefined)) && supervisor.stop(id, options);
     const found = await find(runId, key, within);
-    return found ? new StoredHandle(found, this.#readers, { stop }) : undefined;
+    if (!found) return undefined;
+    // A stop for a run that has been pruned would hit the next one with its id.
+    const stopIfThere = async (options: StopOptions) => {
+      const now = await find(found.runId, undefined, undefined);
+      return now !== undefined && now.key === found.key && supervisor.stop(found.runId, options);
+    };
+    return new StoredHandle(found, this.#readers, stopIfThere);
   }
 
-  recoverEvery(intervalMs: number): void {
-    const { scheduler } = this.#parts;
-    this.#chores.push(
-      new Chore(scheduler, "a recovery", intervalMs, new Recovery(scheduler).doAPage),
-    );
+  /** Unless it was asked to, it does so only for as long as the supervisor is in use. */
+  recover(everyMs: number | undefined, supervisor: WeakRef<object>): void {
+    const { scheduler, leases } = this.#parts;
+    if (!everyMs && scheduler.connection.isReadOnly) return;
+    const [intervalMs, isWanted] = [
+      everyMs ?? this.timing.lease / 3,
+      () => everyMs ?? supervisor.deref(),
+    ];
+    const { doAPage } = new Recovery(scheduler, leases);
+    this.#chores.push(new Chore(scheduler, "a recovery", intervalMs, doAPage, isWanted));
   }
 
   async deliver(send: Send, options: DeliverOptions): Promise<void> {

@@ -1,11 +1,19 @@
-/** The caller's own `signal` counts as a stop. */
+/** The caller's own `signal` counts as a stop, unless it is a time limit. */
 
+import { RunTerminal } from "../../contract/terminal.js";
 import { stopSignal } from "../../ledger/model/signals.js";
 import type { Signal } from "../core/triggers.js";
 import { onAbort } from "../runtime/hooks.js";
 import type { Driver } from "./driver.js";
 
+const TIMED_OUT = new RunTerminal({
+  kind: "timeout",
+  source: "run_budget",
+  detail: "its caller's signal timed out",
+});
+
 export function signalFrom({ reason }: AbortSignal): Signal {
+  if (reason?.name === "TimeoutError") return { type: "Signal", terminal: TIMED_OUT };
   return { type: "Signal", terminal: stopSignal(typeof reason === "string" ? reason : null) };
 }
 

@@ -3,12 +3,13 @@
  * It decides nothing about the run.
  */
 
-import { isJsonResult } from "../../contract/json_value.js";
+import type { ContractError } from "../../contract/errors.js";
 import type { RunOutcome } from "../../contract/outcome.js";
+import { asJsonResult } from "../../contract/result.js";
 import type { Usage } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
-import { judgeError, judgeResult } from "../core/classify.js";
+import { judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
 import { firstState, isSignalled, noAnswer, step, takesChildren } from "../core/machine.js";
 import { outcomeOf } from "../core/outcome.js";
@@ -21,6 +22,7 @@ import type { Session } from "../durable/session.js";
 import { UnrecordedOutcomeError } from "../errors.js";
 import type { Cancel, Clock } from "../runtime/clock.js";
 import { dispatch, putOff } from "../runtime/dispatch.js";
+import { unlessAborted } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
 import { Activity } from "./activity.js";
 import { Inputs } from "./inputs.js";
@@ -34,7 +36,8 @@ export interface Host {
   session: Session | undefined;
   clock: Clock;
   keepsOutput: boolean;
-  strict: boolean;
+  /** Nothing leaves it to each run's plan. */
+  strict: boolean | undefined;
   warn: Warn;
   onEnd: ((outcome: RunOutcome) => void) | undefined;
 }
@@ -48,8 +51,8 @@ export class Driver {
   /** Follows `outcome`, but never rejects. */
   readonly ended: Promise<void>;
   state: State;
-  isSubmitted = false;
-  #isStored = false;
+  hasCaller = true;
+  isStored = false;
   firstOutputAfterMs: number | undefined;
   // Not `#private`: a parent may come from another copy of this package.
   private children: Set<Driver> | undefined;
@@ -57,24 +60,26 @@ export class Driver {
   #reply!: (reply: Reply) => void;
   #isRefused = false;
   #cancelTimer: Cancel | undefined;
-  #start: Promise<void> | undefined;
-  #endStart: (() => void) | undefined;
+  #timesOverdue = 0;
+  #resultJson: string | undefined;
+  #neverSealed: Error | undefined;
+  #waiters: Set<() => void> | undefined;
 
   constructor(
     readonly plan: Plan,
     readonly parent: Driver | undefined,
     private readonly host: Host,
   ) {
-    const isBehind = host.registry.ofKey(plan.key).size > 0;
+    const ahead = host.registry.latestOfKey(plan.key);
+    this.inputs = new Inputs(plan, ahead?.inputs);
     this.#calledAt = host.clock.now();
-    this.state = firstState(plan, host.session?.timing, this.#calledAt, isBehind);
+    this.state = firstState(plan, host.session?.timing, this.#calledAt, ahead !== undefined);
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
     this.transcript = new Transcript(plan.outputLimit);
     this.activity = new Activity(
       host.clock,
       plan.idleTimeoutMs < Infinity || Boolean(host.session),
     );
-    this.inputs = new Inputs(plan.input);
     this.outcome = new Promise<Reply>((resolve) => {
       this.#reply = resolve;
     }).then((reply) => this.#conclude(reply));
@@ -93,7 +98,7 @@ export class Driver {
       const [state, effects] = step(this.state, trigger, this.host.clock.now(), hasChildren);
       this.state = state;
       for (const effect of effects) putOff(() => this.#carryOut(effect));
-      if (state.phase !== "starting") this.#endStart?.();
+      this.#wake();
       return state.terminal !== before;
     });
   }
@@ -116,12 +121,17 @@ export class Driver {
 
   /** It is submitted and not stored, so its id may well be that of another process's run. */
   get isInQuestion(): boolean {
-    return this.isSubmitted && (this.state.phase === "starting" || this.#isRefused);
+    return this.state.isSubmitted && (this.state.phase === "starting" || this.#isRefused);
   }
 
-  inherit(inputs: string[]): void {
-    this.#isStored = true;
+  inherit(inputs: (string | null)[]): void {
+    this.isStored = true;
     this.inputs.takeStored(inputs);
+  }
+
+  giveUpItsSeal(cause: Error): void {
+    this.#neverSealed = cause;
+    this.#wake();
   }
 
   setTags(tags: Tags): void {
@@ -131,17 +141,23 @@ export class Driver {
 
   /** Until the ledger has the run. It rejects if the run was refused. */
   async started(): Promise<void> {
-    if (this.state.phase === "starting") {
-      this.#start ??= new Promise((resolve) => {
-        this.#endStart = resolve;
-      });
-      await this.#start;
+    const timesOverdue = this.#timesOverdue;
+    await this.#until(() => this.state.phase !== "starting" || this.#timesOverdue > timesOverdue);
+    if (this.state.phase === "done") await this.outcome.catch(carriedOutcome);
+    // It is overdue, or a stop has answered it.
+    if (this.state.ledger && !this.isStored) throw Object.assign(noAnswer(), { isInDoubt: true });
+  }
+
+  /** With the ending that the ledger has, even if its caller had to be answered without. */
+  async confirmedOutcome(signal?: AbortSignal): Promise<RunOutcome> {
+    const outcome = await this.outcome.catch(carriedOutcome);
+    if (!this.state.ledger) return outcome;
+    await this.#until(() => this.state.isSealed || this.#neverSealed, signal);
+    if (this.#neverSealed && !this.state.isSealed) {
+      throw new UnrecordedOutcomeError(this.plan.runId, outcome, this.#neverSealed);
     }
-    if (this.state.phase !== "done") return;
-    await this.outcome.catch((error) => {
-      if (!(error instanceof UnrecordedOutcomeError)) throw error;
-    });
-    if (this.state.ledger && !this.#isStored) throw noAnswer(); // A stop answered it during an outage.
+    const [state, emitted] = [{ ...this.state, isPromised: false }, () => this.transcript.output()];
+    return outcomeOf(state, this.plan, emitted, outcome.exception, outcome.durationMs ?? 0);
   }
 
   count(usage: Usage): void {
@@ -187,6 +203,10 @@ export class Driver {
       case "StoreBegin":
         session?.begin(this);
         break;
+      case "Overdue":
+        this.#timesOverdue++;
+        this.#wake();
+        break;
       case "Supersede":
         this.#supersede();
         break;
@@ -218,14 +238,15 @@ export class Driver {
     }
   }
 
+  get #keepsOutput(): boolean {
+    return this.host.keepsOutput || this.plan.deliver;
+  }
+
   #whatToKeep({ result }: StoreSeal): Kept {
-    if (!(this.host.keepsOutput || this.plan.deliver)) return {};
     const emitted = this.transcript.output();
-    if (isJsonResult(result)) return { emitted, result: JSON.stringify(result), isJson: true };
+    if (!this.#keepsOutput) return { outputIsMissing: (emitted ?? result) !== undefined };
     if (result === undefined || typeof result === "string") return { emitted, result };
-    const text = "what its work returned is not text or JSON, and so is not stored";
-    this.#carryOut({ type: "Warn", text });
-    return { emitted };
+    return { emitted, result: this.#resultJson, isJson: true };
   }
 
   #setTimer(): void {
@@ -245,12 +266,19 @@ export class Driver {
     let ending: OwnEnding;
     if (error) {
       const classify = isSignalled(state, host.clock.now()) ? undefined : plan.classify;
-      ending = judgeError(error.thrown, classify, host.strict);
+      ending = judgeError(error.thrown, classify, host.strict ?? !plan.goesByNames);
     } else {
       ending = judgeResult(result);
       // Only joining it shows whether a string can hold it.
       if (ending.result === undefined) this.transcript.output();
       if (this.transcript.room < 0) ending = { terminal: OUTPUT_LIMIT };
+    }
+    if (this.#keepsOutput && ending.result !== undefined && typeof ending.result !== "string") {
+      try {
+        this.#resultJson = JSON.stringify(asJsonResult(ending.result));
+      } catch (refusal) {
+        ending = judgeRefusedResult(refusal as ContractError);
+      }
     }
     if (state.isAbandoned && ending.terminal.kind === "failed") {
       const about = { runId: plan.runId, ...(error && { error: error.thrown }) };
@@ -263,6 +291,7 @@ export class Driver {
   #conclude(reply: Reply): RunOutcome {
     const [{ host, state }, { runId }] = [this, this.plan];
     host.registry.remove(this);
+    this.inputs.release();
     if (reply.type === "Refuse") throw reply.error;
     const outcome = outcomeOf(
       state,
@@ -274,10 +303,28 @@ export class Driver {
     if (state.ownEnding?.note) {
       const said = `it ended as ${outcome.reason} only because of its error's name`;
       host.warn(said, { runId, error: outcome.exception });
+    } else if (state.ownEnding?.isUnexpected && !this.hasCaller) {
+      // A client gets a fixed sentence.
+      if (this.work.error) host.warn("its work failed", { runId, error: outcome.exception });
+      else host.warn(String(state.ownEnding.terminal.detail), { runId });
     }
     host.onEnd?.(outcome);
     if (reply.unrecorded) throw new UnrecordedOutcomeError(runId, outcome, reply.unrecorded);
     return outcome;
+  }
+
+  async #until(condition: () => unknown, signal?: AbortSignal): Promise<void> {
+    while (!condition()) {
+      await unlessAborted<void>(signal, (wake) => {
+        this.#waiters = (this.#waiters ?? new Set()).add(wake);
+        return () => this.#waiters?.delete(wake);
+      });
+    }
+  }
+
+  #wake(): void {
+    for (const wake of this.#waiters ?? []) wake();
+    this.#waiters = undefined;
   }
 
   #makeWay(): void {
@@ -291,4 +338,9 @@ export class Driver {
     if (first && session) session.waits.watchIfFirst(first);
     else first?.send({ type: "KeyFreed" });
   }
+}
+
+function carriedOutcome(error: unknown): RunOutcome {
+  if (error instanceof UnrecordedOutcomeError) return error.outcome;
+  throw error;
 }

@@ -1,17 +1,37 @@
 /** The inputs that a run is to answer: its own, and those of the runs that it superseded. */
 
 import type { Json } from "../../contract/json_value.js";
-
-type Held = [order: number, json: string][];
+import { countCodePoints } from "../../contract/text.js";
+import { MAX_COUNT, MAX_SIZE, tooManyInputs } from "../../ledger/model/inputs.js";
+import type { Plan } from "../core/plan.js";
 
 let arrivals = 0;
 
+/** Each is kept as its JSON. `ahead` are those of the key's latest run. */
 export class Inputs {
-  #held: Held;
-  #ofTheWork: Held = [];
+  /** The last run of the line whose work began. The ledger need not send its inputs again. */
+  known: string | undefined;
+  #ofKnown: string[];
+  /** What the open runs of one key hold in this process. */
+  readonly #backlog: { count: number; size: number };
+  readonly #runId: string;
+  #held: { order: number; text: string; size: number }[] = [];
+  #passed: string[] = [];
+  #values: Json[] | undefined;
 
-  constructor(own: string | undefined) {
-    this.#held = own === undefined ? [] : [[arrivals++, own]];
+  constructor({ runId, key, input, resumes }: Plan, ahead: Inputs | undefined) {
+    this.#runId = runId;
+    this.known = ahead?.known;
+    this.#ofKnown = ahead ? ahead.#ofKnown : [];
+    this.#backlog = ahead ? ahead.#backlog : { count: 0, size: 0 };
+    if (input === undefined) return;
+    const [backlog, size] = [this.#backlog, countCodePoints(input)];
+    if (!resumes && (backlog.count >= MAX_COUNT || backlog.size + size > MAX_SIZE)) {
+      throw tooManyInputs(key);
+    }
+    backlog.count++;
+    backlog.size += size;
+    this.#held.push({ order: arrivals++, text: input, size });
   }
 
   /** The shorter list goes into the longer, so that a burst copies each input once. */
@@ -22,15 +42,24 @@ export class Inputs {
     [this.#held, rival.#held] = [longer, []];
   }
 
-  takeStored(texts: string[]): void {
-    for (const [at, text] of texts.entries()) this.#held.push([at - texts.length, text]);
+  takeStored(texts: (string | null)[]): void {
+    this.#passed = texts.flatMap((text) => text ?? this.#ofKnown);
   }
 
   giveToTheWork(): void {
-    if (this.#held.length > 0) this.#ofTheWork = [...this.#held].sort(([a], [b]) => a - b);
+    for (const { text } of this.#held.sort((a, b) => a.order - b.order)) this.#passed.push(text);
+    [this.known, this.#ofKnown] = [this.#runId, this.#passed];
   }
 
   values(): Json[] {
-    return this.#ofTheWork.map(([, text]) => JSON.parse(text));
+    this.#values ??= this.#passed.map((text) => JSON.parse(text));
+    return this.#values;
+  }
+
+  /** Runs share their texts, but a handle would keep each run's own copy of the values. */
+  release(): void {
+    this.#backlog.count -= this.#held.length;
+    for (const { size } of this.#held) this.#backlog.size -= size;
+    this.#values = undefined;
   }
 }

@@ -18,8 +18,11 @@ class Queue<Run> extends Set<Run> {
 
 export class Registry<Run extends { plan: Plan }> {
   readonly runs = new Map<string, Run>();
-  /** `rivals` are those that are not superseded yet. */
-  readonly #keys = new Map<string | undefined, { all: Queue<Run>; rivals: Queue<Run> }>();
+  /** `rivals` are those that are still to be superseded. */
+  readonly #keys = new Map<
+    string | undefined,
+    { all: Queue<Run>; rivals: Queue<Run>; latest: Run }
+  >();
 
   ofKey(key: string | undefined): ReadonlySet<Run> {
     return this.#keys.get(key)?.all ?? NONE;
@@ -27,6 +30,11 @@ export class Registry<Run extends { plan: Plan }> {
 
   firstOfKey(key: string | undefined): Run | undefined {
     return this.#keys.get(key)?.all.first;
+  }
+
+  /** It may have ended, while others of its key are still open. */
+  latestOfKey(key: string | undefined): Run | undefined {
+    return this.#keys.get(key)?.latest;
   }
 
   /** The runs ahead of it that no other has superseded, so that each is told only once. */
@@ -57,7 +65,8 @@ export class Registry<Run extends { plan: Plan }> {
       all: new Queue<Run>(),
       rivals: new Queue<Run>(),
     };
-    this.#keys.set(run.plan.key, { all: all.add(run), rivals: rivals.add(run) });
+    if (!run.plan.resumes) rivals.add(run);
+    this.#keys.set(run.plan.key, { all: all.add(run), rivals, latest: run });
   }
 
   remove(run: Run): void {

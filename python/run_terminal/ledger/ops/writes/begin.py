@@ -15,14 +15,15 @@ PASSED = "passed_to(about_to_work)"
 @dataclass(slots=True)
 class BeginWrite(Write):
     run_id: str
+    known: str = ""  # An earlier run whose inputs the caller has, and need not be sent.
 
     key = None
     is_read_back = True
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        listed = {"run_ids": [each.run_id for each in writes]}
-        yield from (("mark_begun", listed), (PASSED, listed))
+        yield "mark_begun", {"run_ids": [each.run_id for each in writes]}
+        yield PASSED, {"heirs": [{"run_id": each.run_id, "known": each.known} for each in writes]}
 
     @classmethod
     def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:

@@ -13,12 +13,11 @@ from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
 from .tags import TagsWrite
-from .withdrawal import WithdrawalWrite
 from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
 _KINDS: tuple[type[Write], ...] = (
-    *(WithdrawalWrite, StopWrite, EventsWrite, TagsWrite),
+    *(StopWrite, EventsWrite, TagsWrite),
     *(SignalWrite, BeginWrite, StartWrite),
 )
 

@@ -31,6 +31,9 @@ class SignalWrite(Write):
     usage: Usage = NO_USAGE
     retry_after: float | None = None  # Kept like the code.
     requests: str | None = None  # As JSON, and kept like the code.
+    is_abandoned: bool = False
+    output_is_missing: bool = False
+    never_began: bool = False  # Then the delivery of a run that takes its inputs answers it too.
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
 
     key = None
@@ -48,11 +51,18 @@ class SignalWrite(Write):
                 member |= {"seals": 1, "code": each.code, "event_count": each.event_count or None}
                 member |= usage_columns(each.usage, each.retry_after) | {"requests": each.requests}
             (repeats if each.is_repeat else firsts).append(member)
+        yield from _for_runs("pass_deliveries", (each for each in writes if each.never_began))
         yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
         if outputs:
             yield "keep_outputs", {"outputs": outputs}
         if in_json := [each | {"output": None} for each in outputs if each["is_json"]]:
             yield "mark_json", {"outputs": in_json}
+        for block, chosen in (
+            ("lapse_overtaken", (each for each in writes if each.code == "input_required")),
+            ("mark(is_abandoned)", (each for each in writes if each.is_abandoned)),
+            ("mark(output_is_missing)", (each for each in writes if each.output_is_missing)),
+        ):
+            yield from _for_runs(block, chosen)
 
     @classmethod
     def answer(cls, writes: Sequence[Self], _: Answers, records: Records) -> Iterator[Answer]:
@@ -69,6 +79,11 @@ class SignalWrite(Write):
             for if_it_stands, text in texts.items()
             if text is not None
         ]
+
+
+def _for_runs(block: str, writes: Iterable[SignalWrite]) -> Iterator[Step]:
+    if run_ids := [each.run_id for each in writes]:
+        yield block, {"run_ids": run_ids}
 
 
 def observe_all(ask: Ask, pairs: Iterable[tuple[str, RunTerminal]]) -> None:

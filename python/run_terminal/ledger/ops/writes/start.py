@@ -1,6 +1,7 @@
 """Starts a run at the end of its key's line, unless its id is taken or a condition of it fails."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -8,8 +9,9 @@ from typing import Self
 
 from ....contract.errors import ContractError
 from ...errors import AlreadyResumedError, KeyBusyError, LedgerError
+from ...model.inputs import MAX_COUNT, MAX_SIZE, too_many_inputs
 from ...model.tags import Tags
-from ...stores.store import Answers, Bindings, Step, ids_of
+from ...stores.store import Answers, Bindings, Row, Step, ids_of
 from ..rows import inputs_by_heir, tag_rows, tags_column
 from .begin import PASSED
 from .write import Answer, Reach, Records, Write, Written
@@ -34,12 +36,15 @@ class StartWrite(Write):
     delivers: bool = False
     token: int = field(default_factory=new_token)
     is_in_doubt: bool = False  # An earlier try with this token may have landed.
+    only_asks: bool = False  # It makes no run, and answers with no record unless that try landed.
     keep_events_ms: int | None = None
     input: str | None = None  # As JSON.
     resumes: str | None = None
     collects: bool = False  # It supersedes only the runs that are waiting.
     waits: bool = False  # Also with `asks_if_behind`, if it turns out to be behind.
     owner: str | None = None
+    asks_if_held_up: bool = False  # By a run that resumes another. It then waits.
+    known: str = ""  # An earlier run whose inputs the caller has, and need not be sent.
 
     is_read_back = True
 
@@ -57,8 +62,11 @@ class StartWrite(Write):
             yield "renew_repeated", _tokens(repeated)
         if rejecting := [each.key for each in writes if each.rejects]:
             yield "signal(expired_of_keys)", {"keys": rejecting}
-        for members in _in_sets(writes):
-            yield "start", {"starts": sorted(members, key=itemgetter("run_id"))}
+        for starts in _in_sets([each for each in writes if not each.only_asks]):
+            yield "start", _to_bindings(starts)
+        if given := [each for each in writes if each.input is not None]:
+            inputs = [{"run_id": s.run_id, "token": s.token, "input": s.input} for s in given]
+            yield "keep_inputs", {"inputs": inputs}
         tagged = (each for each in writes if each.tags)
         if tags := [tag for each in tagged for tag in tag_rows(each.run_id, each.tags, each.token)]:
             yield "index_tags", {"tags": tags}
@@ -67,12 +75,13 @@ class StartWrite(Write):
             ("signal(rivals(any_run))", [each for each in keyed if each.supersedes]),
             ("mark_waiting(any_run)", [each for each in writes if each.waits]),
             ("mark_waiting(is_behind)", [each for each in keyed if each.asks_if_behind]),
+            ("wait_for_resumers", [each for each in keyed if each.asks_if_held_up]),
             (_COLLECT, [each for each in keyed if each.collects]),
         ):
             if chosen:
                 yield block, _tokens(chosen)
-        if heirs := [each.run_id for each in keyed if each.supersedes or each.collects]:
-            yield PASSED, {"run_ids": heirs}
+        if heirs := [each for each in keyed if each.supersedes or each.collects]:
+            yield PASSED, {"heirs": [{"run_id": s.run_id, "known": s.known} for s in heirs]}
         if rejecting:
             yield "holders", {"keys": rejecting, "tokens": [str(each.token) for each in writes]}
         if asking := [each.run_id for each in writes if each.asks_if_behind and each.waits]:
@@ -86,42 +95,52 @@ class StartWrite(Write):
         behind = {row["run_id"] for row in answers["blockers"] if row["blocker"] is not None}
         waiting = {row["run_id"] for row in answers["written"] if row["is_waiting"]}
         inputs, collected = inputs_by_heir(answers[PASSED]), ids_of(answers[_COLLECT])
+        held_up = set(ids_of(answers["wait_for_resumers"]))
         for each in writes:
             if isinstance(record := records.get(each.run_id), LedgerError):
                 yield record
             elif record and tokens[each.run_id] == each.token:
                 # What it was behind may have ended since it was marked. It must still `begin`.
                 is_behind = each.run_id in (behind if each.waits else waiting)
-                passed = inputs.get(each.run_id, ())
-                yield Written([record], is_behind, inputs=passed, collected=collected)
+                passed, must_wait = inputs.get(each.run_id, ()), each.run_id in held_up
+                yield Written([record], is_behind, False, passed, must_wait, collected)
                 collected = []  # Each is told once.
+            elif each.only_asks:
+                yield Written([])
             elif record and record.started_at:
                 yield ContractError("already_started", "run_id", each.run_id)
             else:
                 yield each._refusal(answers)
 
     def _refusal(self, answers: Answers) -> Exception:
-        holders = ids_of(row for row in answers["holders"] if row["run_key"] == self.key)
-        if self.resumes:
-            for first in ids_of(
-                row for row in answers["resumers"] if row["resumes"] == self.resumes
-            ):
-                return AlreadyResumedError(self.resumes, first)
-            if not (self.rejects and holders):
-                return ContractError("not_resumable", "resumes", self.resumes)
+        def of_its_key(block: str) -> list[Row]:
+            return [row for row in answers[block] if row["run_key"] == self.key]
+
+        holders = ids_of(of_its_key("holders")) if self.rejects else []
+        for row in of_its_key("resumers"):
+            if row["resumes"] == self.resumes:
+                return AlreadyResumedError(row["resumes"], row["run_id"])
+        if self.resumes and not holders:
+            return ContractError("not_resumable", "resumes", self.resumes)
         if self.key is None:
             return ContractError("already_started", "run_id", self.run_id)
-        return KeyBusyError(self.key, holders)
+        return KeyBusyError(self.key, holders) if self.rejects else too_many_inputs(self.key)
 
 
-def _in_sets(starts: Sequence[StartWrite]) -> Iterator[list[dict[str, object]]]:
+def _in_sets(starts: Sequence[StartWrite]) -> list[list[StartWrite]]:
     """A statement cannot see its own rows, and a run that resumes must see those before it."""
-    members, counts = list[dict[str, object]](), dict[str | None, int]()
+    sets: list[list[StartWrite]] = []
     for each in starts:
-        if each.resumes and members:
-            yield members
-            members, counts = [], {}
-        behind = counts[each.key] = counts.get(each.key, -1) + 1
+        if each.resumes or not sets:
+            sets.append([])
+        sets[-1].append(each)
+    return sets
+
+
+def _to_bindings(starts: list[StartWrite]) -> Bindings:
+    members: list[dict[str, object]] = []
+    behind, counts, sizes = Counter[str | None](), Counter[str | None](), Counter[str | None]()
+    for each in starts:
         member: dict[str, object] = {
             "run_id": each.run_id,
             "run_key": each.key,
@@ -130,15 +149,28 @@ def _in_sets(starts: Sequence[StartWrite]) -> Iterator[list[dict[str, object]]]:
             "tags": tags_column(each.tags),
             "delivers": int(each.delivers),
             "rejects": int(each.rejects),
-            "behind": behind,
+            "behind": behind[each.key],
             "token": each.token,
             "keep_events_ms": each.keep_events_ms,
-            "input": each.input,
             "resumes": each.resumes,
             "owner": each.owner,
         }
         members.append(member)
-    yield members
+        behind[each.key] += 1
+        count, size = int(each.input is not None), len(each.input or "")
+        if each.key and not each.resumes:  # An answer is never refused, and never passes on.
+            counts[each.key] += count
+            sizes[each.key] += size
+            if each.supersedes or each.collects:
+                member["takes"] = "all" if each.supersedes else "waiting"
+                count, size = counts[each.key], sizes[each.key]
+        member |= {"own_count": count, "own_size": size}
+    return {
+        "starts": sorted(members, key=itemgetter("run_id")),
+        "keys_of_rivals": list({each["run_key"] for each in members if "takes" in each}),
+        "max_count": MAX_COUNT,
+        "max_size": MAX_SIZE,
+    }
 
 
 def _tokens(starts: Sequence[StartWrite]) -> Bindings:

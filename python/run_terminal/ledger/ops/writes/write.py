@@ -16,7 +16,9 @@ class Written:
     records: list[RunRecord]
     is_behind: bool = False  # A start that has open runs ahead of it.
     took_effect: bool = False  # A stop that became some run's terminal, or events that are stored.
-    inputs: Sequence[str] = ()  # The JSON that has passed to a run whose work may now begin.
+    # The JSON that has passed to a run whose work may now begin. None stands for that of `known`.
+    inputs: Sequence[str | None] = ()
+    must_wait: bool = False  # A start that supersedes, but is behind a run that resumes another.
     collected: Sequence[str] = ()  # The waiting runs that the starts of its transaction superseded.
 
 

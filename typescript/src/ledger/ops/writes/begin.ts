@@ -9,15 +9,21 @@ export interface BeginWrite {
   type: "begin";
   runId: string;
   key?: never;
+  /** An earlier run whose inputs the caller has, and need not be sent. */
+  known?: string | undefined;
+}
+
+export function heirs(writes: Pick<BeginWrite, "runId" | "known">[]) {
+  return { heirs: writes.map(({ runId, known = "" }) => ({ run_id: runId, known })) };
 }
 
 export const BEGIN: WriteKind<BeginWrite> = {
   type: "begin",
   isReadBack: true,
-  steps(writes) {
-    const listed = { run_ids: writes.map(({ runId }) => runId) };
-    return ["mark_begun", PASSED].map((block) => [block, listed]);
-  },
+  steps: (writes) => [
+    ["mark_begun", { run_ids: writes.map(({ runId }) => runId) }],
+    [PASSED, heirs(writes)],
+  ],
   answer(writes, answers, records) {
     const inputs = inputsByHeir(answers(PASSED));
     return writes.map(({ runId }) => {

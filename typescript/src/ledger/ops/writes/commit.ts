@@ -11,11 +11,10 @@ import { SIGNAL } from "./signal.js";
 import { START } from "./start.js";
 import { STOP } from "./stop.js";
 import { TAGS } from "./tags.js";
-import { WITHDRAWAL } from "./withdrawal.js";
 import type { Answer, WriteKind } from "./write.js";
 
 /** The order in which they are applied. The writes of one kind keep their given order. */
-const KINDS = [WITHDRAWAL, STOP, EVENTS, TAGS, SIGNAL, BEGIN, START];
+const KINDS = [STOP, EVENTS, TAGS, SIGNAL, BEGIN, START];
 
 export type Write = Parameters<(typeof KINDS)[number]["steps"]>[0][number];
 type Group = [kind: WriteKind<Write>, writes: Write[]];

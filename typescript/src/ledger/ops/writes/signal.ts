@@ -32,6 +32,10 @@ export interface SignalWrite {
   retryAfterMs?: number | undefined;
   /** As JSON, and kept like the code. */
   requests?: string | undefined;
+  isAbandoned?: boolean;
+  outputIsMissing?: boolean;
+  /** Then the delivery of a run that takes its inputs answers it too. */
+  neverBegan?: boolean;
   /** Then it is left out if it could no longer change the run. */
   isRepeat?: boolean;
 }
@@ -84,11 +88,19 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
       ...usageColumns(each),
     });
   }
+  function* forRuns(block: string, isChosen: (signal: SignalWrite) => unknown): Generator<Step> {
+    const run_ids = signals.filter(isChosen).map(({ runId }) => runId);
+    if (run_ids.length > 0) yield [block, { run_ids }];
+  }
+  yield* forRuns("pass_deliveries", (each) => each.neverBegan);
   yield* inRounds("repeated_signals", repeats);
   yield* inRounds("listed_signals", members);
   if (outputs.length > 0) yield ["keep_outputs", { outputs }];
   const inJson = outputs.filter((each) => each.is_json).map((each) => ({ ...each, output: null }));
   if (inJson.length > 0) yield ["mark_json", { outputs: inJson }];
+  yield* forRuns("lapse_overtaken", (each) => each.code === "input_required");
+  yield* forRuns("mark(is_abandoned)", (each) => each.isAbandoned);
+  yield* forRuns("mark(output_is_missing)", (each) => each.outputIsMissing);
 }
 
 function* outputsOf({ result, emitted, isJson }: SignalWrite, own: Member): Generator<Bindings> {

@@ -2,11 +2,13 @@
 
 import { randomInt } from "node:crypto";
 import { ContractError } from "../../../contract/errors.js";
+import { countCodePoints } from "../../../contract/text.js";
 import { AlreadyResumedError, KeyBusyError } from "../../errors.js";
+import { MAX_COUNT, MAX_SIZE, tooManyInputs } from "../../model/inputs.js";
 import type { Tags } from "../../model/tags.js";
 import { type Answers, idsOf, type Step } from "../../stores/store.js";
 import { type Found, inputsByHeir, tagRows, tagsColumn } from "../rows.js";
-import { PASSED } from "./begin.js";
+import { heirs, PASSED } from "./begin.js";
 import { type Answer, byRunId, type Member, type WriteKind } from "./write.js";
 
 export interface StartWrite {
@@ -23,6 +25,8 @@ export interface StartWrite {
   token: number;
   /** An earlier try with this token may have landed. */
   isInDoubt?: boolean;
+  /** It makes no run, and answers with no record unless that try landed. */
+  onlyAsks?: boolean;
   keepEventsMs: number | undefined;
   /** As JSON. */
   input: string | undefined;
@@ -32,6 +36,10 @@ export interface StartWrite {
   /** Also with `asksIfBehind`, if it turns out to be behind. */
   waits: boolean;
   owner?: string;
+  /** By a run that resumes another. It then waits. */
+  asksIfHeldUp?: boolean;
+  /** An earlier run whose inputs the caller has, and need not be sent. */
+  known?: string | undefined;
 }
 
 const COLLECT = "signal_and_list(rivals(is_waiting))";
@@ -49,7 +57,7 @@ export function newToken(): number {
   return randomInt(1, 2 ** 48);
 }
 
-export function tokens(starts: { runId: string; token: number }[]) {
+function tokens(starts: { runId: string; token: number }[]) {
   return { starts: starts.map(({ runId, token }) => ({ run_id: runId, token })) };
 }
 
@@ -58,23 +66,29 @@ function* steps(starts: StartWrite[]): Generator<Step> {
   const rejecting = starts.filter((each) => each.rejects).map((each) => each.key);
   const tags = starts.flatMap((each) => tagRows(each.runId, each.tags, each.token));
   const keyed = starts.filter((each) => each.key);
-  const heirs = keyed.filter((each) => each.supersedes || each.collects).map((each) => each.runId);
+  const taking = keyed.filter((each) => each.supersedes || each.collects);
+  const inputs = starts
+    .filter((each) => each.input !== undefined)
+    .map(({ runId, token, input }) => ({ run_id: runId, token, input }));
   const asking = keyed.filter((each) => each.asksIfBehind);
   const unsure = asking.filter((each) => each.waits).map((each) => each.runId);
   const resumed = starts.flatMap((each) => each.resumes ?? []);
   if (repeated.length > 0) yield ["renew_repeated", tokens(repeated)];
   if (rejecting.length > 0) yield ["signal(expired_of_keys)", { keys: rejecting }];
-  for (const members of inSets(starts)) yield ["start", { starts: members.sort(byRunId) }];
+  for (const set of inSets(starts.filter((each) => !each.onlyAsks)))
+    yield ["start", toBindings(set)];
+  if (inputs.length > 0) yield ["keep_inputs", { inputs }];
   if (tags.length > 0) yield ["index_tags", { tags }];
   for (const [block, chosen] of [
     ["signal(rivals(any_run))", keyed.filter((each) => each.supersedes)],
     ["mark_waiting(any_run)", starts.filter((each) => each.waits)],
     ["mark_waiting(is_behind)", asking],
+    ["wait_for_resumers", keyed.filter((each) => each.asksIfHeldUp)],
     [COLLECT, keyed.filter((each) => each.collects)],
   ] as const) {
     if (chosen.length > 0) yield [block, tokens(chosen)];
   }
-  if (heirs.length > 0) yield [PASSED, { run_ids: heirs }];
+  if (taking.length > 0) yield [PASSED, heirs(taking)];
   if (rejecting.length > 0)
     yield ["holders", { keys: rejecting, tokens: starts.map(({ token }) => String(token)) }];
   if (unsure.length > 0) yield ["blockers", { run_ids: unsure }];
@@ -82,14 +96,32 @@ function* steps(starts: StartWrite[]): Generator<Step> {
 }
 
 /** A statement cannot see its own rows, and a run that resumes must see those before it. */
-function* inSets(starts: StartWrite[]): Generator<Member[]> {
-  const [members, counts]: [Member[], Map<string | undefined, number>] = [[], new Map()];
+function inSets(starts: StartWrite[]): StartWrite[][] {
+  const sets: StartWrite[][] = [];
   for (const each of starts) {
-    if (each.resumes && members.length > 0) {
-      yield members.splice(0);
-      counts.clear();
+    if (each.resumes || sets.length === 0) sets.push([]);
+    sets.at(-1)?.push(each);
+  }
+  return sets;
+}
+
+function toBindings(starts: StartWrite[]) {
+  const ofKeys = new Map<string | undefined, { behind: number; count: number; size: number }>();
+  const members = starts.map((each): Member => {
+    const ofKey = ofKeys.get(each.key) ?? { behind: 0, count: 0, size: 0 };
+    ofKeys.set(each.key, ofKey);
+    const own = {
+      count: Number(each.input !== undefined),
+      size: countCodePoints(each.input ?? ""),
+    };
+    let takes: string | undefined;
+    // An answer is never refused, and never passes on.
+    if (each.key && !each.resumes) {
+      ofKey.count += own.count;
+      ofKey.size += own.size;
+      if (each.supersedes || each.collects) takes = each.supersedes ? "all" : "waiting";
     }
-    members.push({
+    return {
       run_id: each.runId,
       run_key: each.key,
       lease_ms: each.leaseMs,
@@ -97,15 +129,22 @@ function* inSets(starts: StartWrite[]): Generator<Member[]> {
       tags: tagsColumn(each.tags),
       delivers: Number(each.delivers),
       rejects: Number(each.rejects ?? 0),
-      behind: counts.set(each.key, (counts.get(each.key) ?? -1) + 1).get(each.key),
+      behind: ofKey.behind++,
       token: each.token,
       keep_events_ms: each.keepEventsMs,
-      input: each.input,
       resumes: each.resumes,
       owner: each.owner,
-    });
-  }
-  yield members;
+      takes,
+      own_count: (takes ? ofKey : own).count,
+      own_size: (takes ? ofKey : own).size,
+    };
+  });
+  return {
+    starts: members.sort(byRunId),
+    keys_of_rivals: [...new Set(members.filter((each) => each.takes).map((each) => each.run_key))],
+    max_count: MAX_COUNT,
+    max_size: MAX_SIZE,
+  };
 }
 
 function answer(starts: StartWrite[], answers: Answers, records: Map<string, Found>): Answer[] {
@@ -113,6 +152,7 @@ function answer(starts: StartWrite[], answers: Answers, records: Map<string, Fou
   const behind = new Set(idsOf(answers("blockers").filter((row) => row.blocker !== null)));
   const waiting = new Set(idsOf(answers("written").filter((row) => row.is_waiting)));
   const [inputs, collected] = [inputsByHeir(answers(PASSED)), idsOf(answers(COLLECT))];
+  const heldUp = new Set(idsOf(answers("wait_for_resumers")));
   return starts.map((start) => {
     const [{ runId, token }, record] = [start, records.get(start.runId)];
     if (record instanceof Error) return record;
@@ -120,21 +160,22 @@ function answer(starts: StartWrite[], answers: Answers, records: Map<string, Fou
       const passed = { inputs: inputs.get(runId), collected: collected.splice(0) }; // Each once.
       // What it was behind may have ended since it was marked. It must still `begin`.
       const isBehind = (start.waits ? behind : waiting).has(runId);
-      return { records: [record], isBehind, ...passed };
+      return { records: [record], isBehind, mustWait: heldUp.has(runId), ...passed };
     }
+    if (start.onlyAsks) return { records: [] };
     if (record?.startedAt) return new ContractError("already_started", "run_id", runId);
     return refusalOf(start, answers);
   });
 }
 
 function refusalOf({ runId, key, resumes, rejects }: StartWrite, answers: Answers): Error {
-  const holders = idsOf(answers("holders").filter((row) => row.run_key === key));
+  const ofItsKey = (block: string) => answers(block).filter((row) => row.run_key === (key ?? null));
+  const holders = rejects ? idsOf(ofItsKey("holders")) : [];
   if (resumes) {
-    const [first] = idsOf(answers("resumers").filter((row) => row.resumes === resumes));
+    const [first] = idsOf(ofItsKey("resumers").filter((row) => row.resumes === resumes));
     if (first) return new AlreadyResumedError(resumes, first);
-    const isBusy = rejects && holders.length > 0;
-    if (!isBusy) return new ContractError("not_resumable", "resumes", resumes);
+    if (holders.length === 0) return new ContractError("not_resumable", "resumes", resumes);
   }
   if (key === undefined) return new ContractError("already_started", "run_id", runId);
-  return new KeyBusyError(key, holders);
+  return rejects ? new KeyBusyError(key, holders) : tooManyInputs(key);
 }

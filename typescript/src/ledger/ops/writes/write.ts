@@ -11,8 +11,10 @@ export interface Written {
   isBehind?: boolean;
   /** A stop that became some run's terminal, or events that are stored. */
   tookEffect?: boolean;
-  /** The JSON that has passed to a run whose work may now begin. */
-  inputs?: string[] | undefined;
+  /** The JSON that has passed to a run whose work may now begin. Null stands for that of `known`. */
+  inputs?: (string | null)[] | undefined;
+  /** A start that supersedes, but is behind a run that resumes another. */
+  mustWait?: boolean;
   /** The waiting runs that the starts of its transaction superseded. */
   collected?: string[];
 }
