@@ -176,3 +176,21 @@ cases:
     expect:
       runs: [{stored: timeout/idle (owner lost), sealed: true}, {stored: null}]
       warned: true
+
+  - id: any-supervisor-recovers
+    description: With no option, it ends a dead owner's run within a third of its own lease.
+    rules: [SHARE-5]
+    input:
+      ledger: *ledger
+      timeline: [{at: 10, do: elsewhere, step: {do: start, run_id: a, lease_ms: 500}}, {at: 20, do: run}]
+      until: 1000
+    expect: {runs: [{raised: already_started, stored: timeout/idle (owner lost), sealed: true}]}
+
+  - id: abandoned-in-the-ledger
+    description: Another process learns that the work may still be going.
+    rules: [MEMORY-8]
+    input:
+      ledger: *ledger
+      timeline: [{at: 0, do: run, on_interrupt: ignore, grace_ms: 50}, {at: 10, do: stop}]
+      until: 1000
+    expect: {runs: [{abandoned: true, kept: {reason: cancelled, abandoned: true}}]}

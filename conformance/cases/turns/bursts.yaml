@@ -110,3 +110,39 @@ cases:
         expect: {runs: [{began_at: 350}]}
       - input: {ledger: *ledger, timeline: [*held, *down], until: 6000}
         expect: {runs: [{began_at: null, terminal: timeout/idle (lease lost)}]}
+
+  - id: one-delivery-for-a-burst
+    description: Runs that never began are answered by the last one's delivery. One that began, or whose heir has none, keeps its own.
+    rules: [TURN-16]
+    input:
+      ledger: *ledger
+      timeline:
+        - &message {at: 0, do: submit, run_id: m0, key: chat, input: 0, deliver: true}
+        - {<<: *message, at: 10, run_id: m1, input: 1, delay_ms: 50}
+        - {<<: *message, at: 20, run_id: m2, input: 2, delay_ms: 50}
+        - {<<: *message, at: 30, run_id: m3, input: 3, delay_ms: 50, if_busy: collect}
+        - {<<: *message, at: 40, run_id: x1, key: other, delay_ms: 50}
+        - {<<: *message, at: 50, run_id: x2, key: other, deliver: false}
+        - {at: 100, do: return, run_id: m3, text: All}
+        - {at: 110, do: deliver, concurrency: 1}
+        - {at: 400, do: elsewhere, step: {do: runs, delivery: passed}}
+      until: 500
+    expect:
+      deliveries: [{run_id: m0}, {run_id: m3, inputs: [0, 1, 2, 3]}, {run_id: x1}]
+      answers: [[{run_id: m1}, {run_id: m2}]]
+
+  - id: inputs-from-here-and-elsewhere
+    description: Each run has them all in order, whether this process had them already or not. Those of a stopped run are left out.
+    rules: [TURN-2]
+    input:
+      ledger: *ledger
+      timeline:
+        - &here {at: 0, do: submit, run_id: a, key: chat, input: 1}
+        - {<<: *here, at: 10, run_id: b, input: 2}
+        - {at: 20, do: elsewhere, step: {do: start, run_id: c, key: chat, input: 3}}
+        - {<<: *here, at: 30, run_id: d, input: 4, delay_ms: 5}
+        - {at: 40, do: elsewhere, step: {do: stop, key: chat}}
+        - {<<: *here, at: 50, run_id: e, input: 5}
+      until: 500
+    expect:
+      runs: [{inputs: [1]}, {inputs: [1, 2]}, {inputs: [1, 2, 3, 4]}, {inputs: [5]}]
