@@ -9,6 +9,7 @@ from .measuring import PROGRAMS
 
 SECONDS, ROUNDS = 1, 3
 FEW, MANY = 200, 2000
+LARGE_INPUTS = ((30, 3), (200, 20))  # Within the limit on waiting inputs, and past it.
 BURSTS = {"together": "all at once", "singly": "one by one"}
 
 
@@ -30,3 +31,12 @@ def _measure(language: str, url: str | None, where: str) -> Iterator[Figure]:
         times = (run_program(language, "messages", url, job, size) for size in (many, few))
         what = f"{where}: {many:,} messages on one key, {how}, against {few}"
         yield Figure(what, "ms", *times, at_most=15)
+    for if_busy in ("supersede", "collect"):
+        for many, few in LARGE_INPUTS:
+            large, small = (
+                run_program(language, "large_inputs", url, if_busy, n) for n in (many, few)
+            )
+            what = f"{where}: {many} inputs of 1 MB with {if_busy}"
+            yield Figure(f"{what}, against {few}", "ms", large[0], small[0], at_most=15)
+            yield Figure(f"{what}, memory against {few}", "MB", large[1], small[1], at_most=15)
+            yield Figure(f"{what}, another chat's slowest submit", "ms", large[2], at_most=1000)

@@ -120,7 +120,7 @@ TURN-5:
     - [starts.sql, "SET phase = NULL, last_active_at", "SET last_active_at"]
 TURN-9:
   a run is resumed twice:
-    - [starts.sql, "other.resumes = given.resumes LIMIT 1", "FALSE"]
+    - [approvals.sql, "COALESCE(run.closed_by, {resumer}, {started_since(other_is_open)}, {started_since(other_is_recent)})", "run.closed_by"]
 TURN-12:
   a lost claim saves its progress:
     - [deliveries.sql, "AS TEXT) WHERE run_id {among(held)}", "AS TEXT) WHERE {is_listed} AND CAST(:claims AS TEXT) IS NOT NULL"]
@@ -145,8 +145,8 @@ SUPERVISOR-12:
     - [supervisor/local/driver.ts, "timerAt - clock.now()", "timerAt - clock.now() + 0.001"]
 SUPERVISOR-14:
   work begins despite a stored stop:
-    - [supervisor/durable/requests.py, "self._share(written)\n            run.inherit", "run.inherit"]
-    - [supervisor/durable/requests.ts, "this.share(written);\n      run.inherit", "run.inherit"]
+    - [supervisor/durable/requests.py, "self._share(written)\n            if written.must_wait", "if written.must_wait"]
+    - [supervisor/durable/requests.ts, "this.share(written);\n      if (written.mustWait", "if (written.mustWait"]
 SUPERVISOR-16:
   owner never hears of a stop:
     - [supervisor/durable/leases.py, "beat.must_stop.values()", "()"]

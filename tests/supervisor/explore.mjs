@@ -54,7 +54,7 @@ function possibleTriggers(run, seen) {
     add("Learned", { terminal: LOST, isSealed: true });
     add("Learned", { terminal: STOP, isSealed: false });
     add("WriteFailed", { error: FAULT, mayPass: true });
-    for (const type of ["Recorded", "Sealed", "StopRefused", "Cleared"]) add(type);
+    for (const type of ["Recorded", "Sealed", "StopRefused", "Cleared", "HeldUp"]) add(type);
   }
   return triggers;
 }
@@ -69,8 +69,7 @@ function check(before, seen, { type }, after, effects) {
     assert(mergeRunTerminal(before.terminal, after.terminal) === after.terminal, "4");
     if (!before.terminal && after.ledger) now.causeAge = 0;
   }
-  const isLate = before.terminal || before.budgetAt <= 0;
-  if (type === "StartSent") now.start = isLate ? "sent too late" : "sent";
+  if (type === "StartSent") now.start = before.terminal ? "sent too late" : "sent";
   else if (type === "Leased") now.start = "leased";
   else if (type === "Recorded" || type === "Learned") now.causeAge = -1;
   else if (type === "Stop" && hasChanged) now.promised = true;
@@ -96,6 +95,8 @@ function check(before, seen, { type }, after, effects) {
   assert(did("SetTimer") || [before.timerAt, Infinity].includes(after.timerAt), "6");
   assert(!(now.start === "sent too late" && after.supersedes), "8");
   assert(!did("Supersede") || after.supersedes, "8");
+  assert(now.begun || after.budgetAt === Infinity, "10");
+  assert(!(type === "TimerFired" && did("Refuse") && after.isSubmitted && !after.terminal), "11");
   assert(did("Answer", "Refuse") === Number(after.phase === "done" && !seen.answered), "1");
   if (did("Answer", "Refuse")) {
     assert(after.timerAt === Infinity, "6");
@@ -151,11 +152,12 @@ function visit([run, seen]) {
 
 for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
   for (const waits of [false, true]) {
-    const given = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: waits, mustWait: waits };
+    const given = { idleTimeout: 1, grace: 1, budgetLeft: 2, supersedes: waits, mustWait: waits };
+    given.isSubmitted = waits;
     visit([newState({ ...given, ledger, beginAt: -Infinity, tokenBudget: 1 }), NOTHING_SEEN]);
   }
 }
-const delayed = { idleTimeout: 1, grace: 1, budgetAt: 2, supersedes: false, mustWait: true };
+const delayed = { idleTimeout: 1, grace: 1, budgetLeft: 2, supersedes: false, mustWait: true };
 visit([newState({ ...delayed, beginAt: 1, tokenBudget: Infinity }), NOTHING_SEEN]);
 while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);
 console.log(JSON.stringify({ states, moves: [...moves].sort() }));

@@ -61,7 +61,7 @@ def possible_triggers(run, seen):
         triggers += [on.TimerFired(0, 0), on.TimerFired(-9, -9)]
     if run.ledger:
         triggers += [on.Learned(LOST, True), on.Learned(STOP), on.Recorded(), on.Sealed()]
-        triggers.append(on.Cleared())
+        triggers += [on.Cleared(), on.HeldUp()]
         triggers += [on.WriteFailed(FAULT, True), on.StopRefused()]
         triggers.append(on.StartSent() if seen.start == "unsent" else on.Leased(2))
     return triggers
@@ -79,7 +79,7 @@ def check(before, seen, trigger, after, effects):
             now["cause_age"] = 0
     match trigger:
         case on.StartSent():
-            now["start"] = "sent too late" if before.terminal or before.budget_at <= 0 else "sent"
+            now["start"] = "sent too late" if before.terminal else "sent"
         case on.Leased():
             now["start"] = "leased"
         case on.Recorded() | on.Learned():
@@ -111,6 +111,9 @@ def check(before, seen, trigger, after, effects):
     assert (do.SetTimer in did) or after.timer_at in (before.timer_at, inf), "6"
     assert not (now["start"] == "sent too late" and after.supersedes), "8"
     assert do.Supersede not in did or after.supersedes, "8"
+    assert now["begun"] or after.budget_at == inf, "10"
+    is_timed_out = isinstance(trigger, on.TimerFired) and do.Refuse in did
+    assert not (is_timed_out and after.is_submitted and not after.terminal), "11"
     answers = sum(isinstance(effect, do.Answer | do.Refuse) for effect in effects)
     assert answers == (after.phase == "done" and not seen.answered), "1"
     if answers:
@@ -153,9 +156,10 @@ def successors(run, seen):
 
 settings = product((None, LedgerTiming(2, 1, 2)), (False, True))
 waiting = [
-    (State(1, 1, ledger, waits, waits, 2, token_budget=1), Seen()) for ledger, waits in settings
+    (State(1, 1, ledger, waits, waits, waits, budget_left=2, token_budget=1), Seen())
+    for ledger, waits in settings
 ]
-waiting.append((State(1, 1, None, False, True, 2, begin_at=1), Seen()))
+waiting.append((State(1, 1, None, False, True, budget_left=2, begin_at=1), Seen()))
 visited = set(waiting)
 while waiting:
     for each in successors(*waiting.pop()):

@@ -4,6 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from run_terminal import open_ledger
@@ -24,3 +25,30 @@ def test_a_start_whose_answer_is_lost_goes_on_once(language, typescript, postgre
         assert (beginnings, json.loads(ending)) == (["began"], ["completed", "Hello", None])
         with open_ledger(server.url) as ledger:
             assert [(run.run_id, run.sealed) for run in ledger.runs()] == [("a", True)]
+
+
+def test_a_message_that_was_acknowledged_elsewhere_is_answered(owner_of, postgres_binaries):
+    """Its first worker stored it and superseded the one before, and then could not get back."""
+    with (
+        Server(postgres_binaries) as server,
+        Proxy(server.url) as proxy,
+        psycopg.connect(server.url, dbname="template1", autocommit=True) as administrator,
+        owner_of(proxy.url, ledger_timeout=2) as cut_off,
+        owner_of(server.url) as other,
+    ):
+        other.begin("m1", key="chat", input="one")
+        cut_off.begin("connected")
+        administrator.execute("ALTER DATABASE postgres ALLOW_CONNECTIONS false")
+        proxy.lose_an_answer(b'"m2"')
+        message = {"key": "chat", "input": "two"}
+        cut_off.order("submit", "m2", **message)
+        assert cut_off.ending("m2") == "unreachable"
+        other.order("submit", "m2", **message)
+        assert other.await_event("submitted", "m2") is False
+        administrator.execute("ALTER DATABASE postgres ALLOW_CONNECTIONS true")
+        cut_off.await_event("began", "m2")
+        cut_off.order("inputs", "m2")
+        assert cut_off.await_event("inputs", "m2") == ["one", "two"]
+        cut_off.order("return", "m2", result="Both")
+        other.order("wait", "m2")
+        assert (other.await_event("waited", "m2"), other.ending("m1")) == ("Both", "cancelled")

@@ -55,16 +55,6 @@ def test_blocking_code_delivers_and_waits(memory):
     )
 
 
-def test_a_result_that_is_neither_text_nor_json_is_not_stored(memory, caplog):
-    def work(run):
-        run.emit("Hel")
-        return {"answer": {42}}
-
-    outcome = Supervisor(memory, keep_output=True).run_sync(work, run_id="a")
-    assert (outcome.output, memory.outcome("a").output) == ({"answer": {42}}, "Hel")
-    assert "is not text or JSON" in caplog.text
-
-
 def test_a_closed_ledger_ends_those_who_wait(memory):
     supervisor = Supervisor(memory)
     memory.close()

@@ -91,7 +91,7 @@ def test_an_outcome_pickled_with_four_fields_still_loads():
 
 def test_a_warning_is_one_line_without_the_secret(caplog):
     error = type("PoolDrained", (Exception,), {})("one\ntoken=hunter22")
-    assert outcome_of(raising(error), run_id="a").reason == "aborted"
+    assert Supervisor(strict=False).run_sync(raising(error), run_id="a").reason == "aborted"
     assert [(record.name, record.getMessage()) for record in caplog.records] == [
         (
             "run_terminal",

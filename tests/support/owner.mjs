@@ -29,6 +29,10 @@ const ORDERS = {
     const outcome = await supervisor.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
     report("ended", runId, outcome.error ?? outcome.reason);
   },
+  async submit(runId, options) {
+    report("submitted", runId, (await supervisor.submit(work, { runId, ...options })).isNew);
+  },
+  inputs: async (runId) => report("inputs", runId, runs.get(runId).inputs),
   return: async (runId, { result = "Hello" }) => answers.get(runId)(result),
   emit: async (runId, { text }) => runs.get(runId).emit(text),
   async read(runId) {

@@ -31,6 +31,11 @@ async def obey(ledger, supervisor, do, run_id, **options):
             case "run":
                 outcome = await supervisor.run(work, run_id, **options)
                 report("ended", run_id, said=outcome.error or outcome.reason)
+            case "submit":
+                handle = await supervisor.submit(work, run_id=run_id, **options)
+                report("submitted", run_id, said=handle.is_new)
+            case "inputs":
+                report("inputs", run_id, said=runs[run_id].inputs)
             case "return":
                 answers[run_id].set_result(options.get("result", "Hello"))
             case "emit":

@@ -76,7 +76,7 @@ test("throwing undefined, or yielding, is no success", async () => {
 
 test("a classify hook may decline, and one that breaks only fails its run", async () => {
   const work = () => Promise.reject(Object.assign(new Error("gone"), { name: "AbortError" }));
-  const outcomeWith = (classify) => new Supervisor().run(work, { classify });
+  const outcomeWith = (classify) => new Supervisor({ strict: false }).run(work, { classify });
   assert.equal((await outcomeWith(() => false)).reason, "cancelled");
   for (const broken of [() => ({ reason: "timeout" }), () => "ok", () => Promise.reject()]) {
     assert.match((await outcomeWith(broken)).error, /^gone \(and classify failed: /);

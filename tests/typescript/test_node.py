@@ -26,5 +26,9 @@ def test_javascript(node, name):
     assert_passes(OLDEST if node == "node18" else CURRENT, name)
 
 
+def test_defaults():
+    assert_passes(CURRENT, "defaults")
+
+
 def test_ledger(target):
     assert_passes(CURRENT, "ledger", LEDGER=target)

@@ -18,6 +18,8 @@
  * 7. A stop that was promised is never answered with the ledger's error, or an ending to retry.
  * 8. A run that has had a signal by the time that its start is sent supersedes nothing.
  * 9. An outcome has the work's result and code only if it is made from the work's own ending.
+ * 10. The budget does not run before the work has begun.
+ * 11. A submitted run that has had no signal is never refused for want of an answer.
  */
 
 import { mergeRunTerminal } from "../../contract/merge.js";
