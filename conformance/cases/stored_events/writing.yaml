@@ -129,3 +129,13 @@ cases:
       until: 65020
     expect:
       answers: [0, [{number: 2, outcome: {output: Hel}}]]
+
+  - id: a-result-too-large-to-store
+    description: Cut to text, it would pass for the answer in another process.
+    rules: [EVENT-8]
+    input:
+      ledger: *ledger
+      timeline: [{at: 0, do: run}, {at: 10, do: return, value: [{$repeat: [x, 999997]}]}]
+      until: 100
+    expect:
+      runs: [{reason: failed, code: too_large, kept: {code: too_large, output: null}}]

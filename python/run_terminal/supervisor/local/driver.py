@@ -12,7 +12,7 @@ from functools import partial
 from math import inf
 
 from ...contract.errors import ContractError
-from ...contract.json_value import json_text
+from ...contract.json_value import optional_json
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.result import as_json_result
 from ...contract.usage import Usage
@@ -316,7 +316,7 @@ class Driver:
                 ending = on.WorkEnded(OUTPUT_LIMIT)
         if self._keeps_output and not isinstance(ending.result, str | None):
             try:
-                self._result_json = json_text(as_json_result(ending.result))
+                self._result_json = optional_json("result", as_json_result(ending.result))
             except ContractError as refusal:
                 ending = judge_refused_result(refusal)
         if self.state.is_abandoned and ending.terminal.kind == "failed":

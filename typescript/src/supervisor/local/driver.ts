@@ -4,6 +4,7 @@
  */
 
 import type { ContractError } from "../../contract/errors.js";
+import { optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { asJsonResult } from "../../contract/result.js";
 import type { Usage } from "../../contract/usage.js";
@@ -275,7 +276,7 @@ export class Driver {
     }
     if (this.#keepsOutput && ending.result !== undefined && typeof ending.result !== "string") {
       try {
-        this.#resultJson = JSON.stringify(asJsonResult(ending.result));
+        this.#resultJson = optionalJson("result", asJsonResult(ending.result));
       } catch (refusal) {
         ending = judgeRefusedResult(refusal as ContractError);
       }

@@ -75,7 +75,7 @@ class SignalWrite(Write):
             member
             | {"output": storable(text, MAX_OUTPUT), "is_cut": int(len(text) > MAX_OUTPUT)}
             | {"if_it_stands": if_it_stands}
-            | {"is_json": self.is_json and if_it_stands and len(text) <= MAX_OUTPUT}
+            | {"is_json": self.is_json and if_it_stands}
             for if_it_stands, text in texts.items()
             if text is not None
         ]

@@ -109,7 +109,7 @@ function* outputsOf({ result, emitted, isJson }: SignalWrite, own: Member): Gene
     if (text === undefined) continue;
     const is_cut = Number(!isWithin(text, MAX_OUTPUT));
     const if_it_stands = isEither ? undefined : index;
-    const is_json = isJson && !is_cut ? if_it_stands : undefined;
+    const is_json = isJson ? if_it_stands : undefined;
     yield { ...own, output: storable(text, MAX_OUTPUT), is_cut, if_it_stands, is_json };
   }
 }
