@@ -20,12 +20,12 @@ REFUSED = {
         "long.jsonl:1: the row is longer than the limit of 1 MiB",
     ),
     "wide.jsonl": (json.dumps("é" * 600_000, ensure_ascii=False), 1, "longer than the limit"),
-    "deep.jsonl": ("[" * 65 + "]" * 65, 1, "deeper than the limit of 64"),
-    "deeper.jsonl": ("[" * 100_000, 1, "deeper than the limit of 64"),
+    "deep.jsonl": ("[" * 129 + "]" * 129, 1, "deeper than the limit of 128"),
+    "deeper.jsonl": ("[" * 100_000, 1, "deeper than the limit of 128"),
     "nan.jsonl": ('{"kind": NaN}', 1, "NaN is not a JSON value"),
-    "deep.json": ("[" * 100_000, 2, "deeper than the limit of 64"),
+    "deep.json": ("[" * 100_000, 2, "deeper than the limit of 128"),
     "comma.json": (f"[{ROW},\n]", 2, "comma.json:3: not valid JSON"),
-    "deep.yaml": ("[" * 1000, 2, "deeper than the limit of 64"),
+    "deep.yaml": ("[" * 1000, 2, "deeper than the limit of 128"),
     "laughs.yaml": (LAUGHS, 2, "aliases expand to more than the limit"),
     "cycle.yaml": ("- &a [*a]", 2, "no finished anchor"),
     "huge.yaml": ("#" * (5 << 20), 2, "larger than the limit of 4 MiB"),
@@ -46,7 +46,7 @@ def test_refusals(cli, tmp_path, command, name):
 
 
 def test_rows_at_the_limits_pass(cli):
-    deepest = ROW.replace("}", ', "x": ' + "[" * 63 + "]" * 63 + "}")
+    deepest = ROW.replace("}", ', "x": ' + "[" * 127 + "]" * 127 + "}")
     longest = ROW.rstrip().ljust(1 << 20) + "\n"
     assert cli("validate", "-", stdin=deepest + longest).stdout == "<stdin>: 2 rows, all valid\n"
 

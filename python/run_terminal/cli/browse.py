@@ -76,6 +76,7 @@ def runs(
     """List a ledger's runs, with counts by status and source."""
     if limit is None and not (as_json or by):
         limit = _TABLE_LIMIT
+    filters = {name: value for name, value in filters.items() if value != ()}  # Flags left out.
     with open_ledger(ledger, read_only=True) as opened:
         filters["before"] = None if before is None else find_run(opened, before)
         if by:

@@ -1,6 +1,5 @@
 """`export` and `import`: move a ledger between stores, with its history."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -10,7 +9,8 @@ from typing import TextIO
 import click
 
 from ..contract.errors import ContractError
-from ..files.limits import MEBIBYTE, InputError
+from ..contract.json_value import json_text
+from ..files.limits import MAX_LEDGER_ROW_BYTES, InputError
 from ..files.rows import display_name, read_rows
 from ..files.schemas import Fault
 from ..ledger.errors import LedgerError
@@ -18,9 +18,6 @@ from ..ledger.opening import open_ledger
 from .output import FAULTS_FOUND, complain, json_option, say, say_json
 from .progress import track
 from .row_checks import check_row
-
-# A run and its whole history are one row, and whatever was exported must be importable.
-_MAX_EXPORTED_ROW = 512 * MEBIBYTE
 
 
 @click.command()
@@ -53,8 +50,7 @@ def _write_new_file(rows: Iterable[object], name: str) -> None:
 
 
 def _write(rows: Iterable[object], file: TextIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-    file.writelines(f"{encode(row)}\n" for row in rows)
+    file.writelines(f"{json_text(row)}\n" for row in rows)
 
 
 @click.command("import")
@@ -64,7 +60,7 @@ def _write(rows: Iterable[object], file: TextIO) -> None:
 def import_(ledger: str, file: str, as_json: bool) -> None:
     """Store the runs of an export: all of them or none, and never over a different ending."""
     name = display_name(file)
-    numbered = iter(track(read_rows(file, limit=_MAX_EXPORTED_ROW), name))
+    numbered = iter(track(read_rows(file, limit=MAX_LEDGER_ROW_BYTES), name))
     first = list(islice(numbered, 1))  # So that an unreadable file creates no ledger.
     line, row = 0, object()
 

@@ -10,7 +10,7 @@ import click
 from ..contract.redact import redact
 from ..contract.text import quote
 from ..files.display import readable
-from ..files.limits import InputError, Unreadable
+from ..files.limits import MAX_LEDGER_ROW_BYTES, MAX_ROW_BYTES, InputError, Unreadable
 from ..files.rows import SQLITE_HEADER, display_name, read_rows
 from ..files.schemas import Fault
 from ..ledger.errors import LedgerError
@@ -51,7 +51,7 @@ def validate(
     status = 0
     for target in targets:
         try:
-            name, rows = _open(target, table, column, field)
+            name, rows = _open(target, table, column, field, schema)
             nested = FieldCheck(field or "") if field or table else None
             hint = FieldHint(schema)
             total, bad = _check_rows(name, rows, nested or check_row, schema, hint, as_json)
@@ -76,14 +76,15 @@ def validate(
 
 
 def _open(
-    target: str, table: str | None, column: str | None, field: str | None
+    target: str, table: str | None, column: str | None, field: str | None, schema: str | None
 ) -> tuple[str, PlacedRows]:
     is_url = ledger_target.is_postgres(target)
     name = ledger_target.display_name(target) if is_url else display_name(target)
     if table is not None and column is not None:
         return f"{name}:{table}", read_column(target, table, column)
     if not (is_url or _is_sqlite(Path(target))):
-        return name, read_rows(target)
+        limit = MAX_LEDGER_ROW_BYTES if schema == "ledger-row" else MAX_ROW_BYTES
+        return name, read_rows(target, limit=limit)
     if field:
         raise InputError(f"{name}: in a database, --field needs --table and --column")
     return name, _ledger_rows(target)

@@ -51,6 +51,7 @@ def _remembering_step(random: Random, at: int) -> dict[str, Any]:
             ("postpone", claim | {"error": "token=abc", "max_attempts": 2}),
             (random.choice(["retry_delivery", "discard_delivery", "outcome"]), run),
             ("runs", random.choice([tags, {"code": "quota"}, {"reason": ["failed", "aborted"]}])),
+            ("runs", {"status": random.sample(["running", "success"], random.randint(0, 2))}),
             ("summary", {"by": random.sample(["status", "reason", "code", "tag:m"], 2)}),
         ]
     )

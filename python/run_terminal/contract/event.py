@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, get_args
 
 from .checks import check_count, check_id, check_object, check_word
 from .errors import ContractError
-from .json_value import check_json
+from .json_value import check_stored
 from .outcome import RunOutcome
 
 EventType = Literal[
@@ -94,19 +94,14 @@ def _fields_of(kind: str, *, has_error: bool) -> tuple[str, ...]:
     return ("id", "error") if kind == "tool_result" and has_error else _FIELDS[kind]
 
 
-def _as_json(field: str, value: object) -> object:
-    check_json(field, value)
-    return value
-
-
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "message": check_count,
     "text": check_text,
     "error": check_text,
     "id": check_id,
     "name": check_id,
-    "input": _as_json,
-    "output": _as_json,
-    "value": _as_json,
+    "input": check_stored,
+    "output": check_stored,
+    "value": check_stored,
     "outcome": lambda _, row: RunOutcome.from_dict(row),
 }

@@ -1,20 +1,33 @@
 """What a paused run asks of a person or of its client (TURN-8)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .checks import check_id, check_object, check_optional_id, check_optional_text
 from .errors import ContractError
-from .json_value import check_size, json_text, read_json
+from .json_value import check_size, check_stored, json_text, read_json
 
 Request = dict[str, Any]
 
 
+class _Stored(tuple[Request, ...]):
+    __slots__ = ()
+
+
 def check_requests(given: object) -> tuple[Request, ...]:
     """Copies of them. A later request takes the place of an earlier one with its id."""
+    return given if isinstance(given, _Stored) else _copies(given, check_size)
+
+
+def stored_requests(given: object) -> tuple[Request, ...]:
+    """Those of a ledger or an export, which `check_requests` then takes as they are."""
+    return _Stored(_copies(given, check_stored))
+
+
+def _copies(given: object, check: Callable[[str, object], object]) -> tuple[Request, ...]:
     if not isinstance(given, list | tuple):
         raise ContractError("not_a_list", "requests", given)
-    copies: Any = read_json("requests", json_text(check_size("requests", given))) if given else ()
+    copies: Any = read_json("requests", json_text(check("requests", given))) if given else ()
     return tuple({each["id"]: each for each in _checked(copies)}.values())
 
 

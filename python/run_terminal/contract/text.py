@@ -18,11 +18,13 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def storable(text: str, limit: int = MAX_DETAIL) -> str:
     """The text as every store can hold it (LEDGER-10)."""
-    return UNSTORABLE.sub("\ufffd", text[:limit])
+    return UNSTORABLE.sub("\ufffd", with_whole_pairs(text[: 2 * limit])[:limit])
 
 
 def with_whole_pairs(text: str) -> str:
-    """Node may split a character between two pieces, whose halves Python would keep apart."""
+    """A character may come as two halves in two pieces, and Python would keep them apart."""
+    if text.isascii() or not UNSTORABLE.search(text):
+        return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 

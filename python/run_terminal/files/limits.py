@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 MEBIBYTE = 1 << 20
 MAX_ROW_BYTES = MEBIBYTE
-MAX_DEPTH = 64
+MAX_LEDGER_ROW_BYTES = 512 * MEBIBYTE  # For one that another program has written out again.
+MAX_DEPTH = 128  # Room for the deepest value that a ledger takes, within an exported row.
 MAX_JSON_FILE_BYTES = 64 * MEBIBYTE
 MAX_YAML_BYTES = 4 * MEBIBYTE
 MAX_ALIAS_EXPANSION = 4 * MEBIBYTE

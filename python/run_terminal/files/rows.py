@@ -1,7 +1,9 @@
 """Streams the rows of a file: JSON Lines, a JSON array or YAML, by its extension."""
 
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -21,6 +23,12 @@ Rows = Iterator[tuple[int, object]]
 
 SQLITE_HEADER = "SQLite format 3\0"
 
+# Whatever was exported can be read, and a run's row is as long as its history and its events.
+_EXPORTED_ROW = re.compile(
+    r'\ufeff?\{"run_id":"(\\.|[^"\\])+","key":(null|"(\\.|[^"\\])+"),"terminal":'
+)
+_LONGEST_BEGINNING = 8192
+
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
@@ -29,11 +37,20 @@ def display_name(path: str) -> str:
 def read_rows(path: str, *, typed_yaml: bool = True, limit: int = MAX_ROW_BYTES) -> Rows:
     """Each row with its line number. A row that cannot be parsed comes as an `Unreadable`."""
     extension = Path(path).suffix.lower()
-    if extension in (".yaml", ".yml"):
-        return yaml_values.parse_items(path, _read_whole(path, MAX_YAML_BYTES), typed=typed_yaml)
+    if extension not in (".json", ".yaml", ".yml") or _is_an_export(path):
+        return _read_lines(path, limit)
     if extension == ".json":
         return json_values.parse_items(path, _read_whole(path, MAX_JSON_FILE_BYTES), limit)
-    return _read_lines(path, limit)
+    return yaml_values.parse_items(path, _read_whole(path, MAX_YAML_BYTES), typed=typed_yaml)
+
+
+def _is_an_export(path: str) -> bool:
+    """`export` writes JSON Lines, whatever the file is called."""
+    if not Path(path).is_file():  # Reading from a pipe would use up its first bytes.
+        return False
+    with suppress(OSError), _open(path) as file:
+        return bool(_EXPORTED_ROW.match(file.readline(_LONGEST_BEGINNING)))
+    return False
 
 
 def read_yaml(path: Path) -> list[object]:
@@ -50,7 +67,10 @@ def _read_lines(path: str, limit: int) -> Rows:
             for number, line in enumerate(pieces, 1):
                 if number == 1:
                     _check_first_line(display_name(path), line)
-                if len(line) > limit and line[-1] != "\n":
+                is_cut = len(line) > limit and line[-1] != "\n"
+                if len(line) > limit // 4 and _EXPORTED_ROW.match(line, 0, _LONGEST_BEGINNING):
+                    yield number, parse_row(line + file.readline() if is_cut else line, sys.maxsize)
+                elif is_cut:
                     yield number, too_long(limit)
                     while not next(pieces, "\n").endswith("\n"):
                         pass

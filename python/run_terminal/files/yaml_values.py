@@ -5,6 +5,7 @@ it lets a repeated key replace the first in silence. Here only JSON's literals a
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
@@ -15,7 +16,7 @@ from .limits import MAX_ALIAS_EXPANSION, MAX_DEPTH, MEBIBYTE, TOO_DEEP, InputErr
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _LITERAL = re.compile(
-    r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?", re.IGNORECASE | re.ASCII
+    r"true|false|-?(0|[1-9][0-9]{0,308})(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?", re.IGNORECASE | re.ASCII
 )
 
 
@@ -99,7 +100,8 @@ class _Builder:
             return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         if text in _NULLS:
             return None
-        return json.loads(text.lower()) if self._typed and _LITERAL.fullmatch(text) else text
+        value = json.loads(text.lower()) if self._typed and _LITERAL.fullmatch(text) else text
+        return text if value in (math.inf, -math.inf) else value
 
     def _mapping(self, depth: int) -> dict[str, object]:
         own: dict[str, object] = {}

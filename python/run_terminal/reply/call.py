@@ -6,14 +6,14 @@ from typing import Self
 
 from ..contract.complaint import came_from_the_network
 from ..contract.finish_reason import classify_finish_reason
-from ..contract.json_value import json_text
 from ..contract.request import Request
+from ..contract.text import with_whole_pairs
 from ..contract.usage import TOKEN_KINDS, Tokens, Usage
 from .errors import Codes, ProviderError, translate
 from .idle_hold import IdleHold
 from .listener import Listener
 from .requests import Asked, add_requests, as_request
-from .tools import ToolCall, as_id, as_json
+from .tools import ToolCall, as_id, as_json, as_json_text
 from .verdict import Place, Verdict
 
 _BLANKS = "".join(map(chr, range(0x21)))
@@ -121,7 +121,7 @@ class Call:
 
     def tool_call(self, id: str, name: str, arguments: object) -> None:
         """Give the model's own JSON text if you have it, since that shows whether it is whole."""
-        text = arguments if isinstance(arguments, str) else json_text(as_json(arguments))
+        text = arguments if isinstance(arguments, str) else as_json_text(arguments)
         self._tools.setdefault(id, ToolCall()).pieces.clear()
         self.tool_piece(id, text, id=id, name=name)
 
@@ -217,7 +217,7 @@ class Call:
         self._shared.verdict.doom(self._attempt)
 
     def whole_text(self) -> str:
-        return "".join(self._pieces)
+        return with_whole_pairs("".join(self._pieces))
 
     def _flaw(self) -> tuple[str | None, bool]:
         """The first that is not accepted, and whether it breaks the call."""
@@ -236,7 +236,10 @@ class Call:
 
     def _fault(self, flaw: str) -> ProviderError:
         code = "provider_error" if flaw == "no_finish_reason" else flaw
-        said = "".join(self._refusal) or f"the finish reason was {self.finish_reason}"
+        said = (
+            with_whole_pairs("".join(self._refusal))
+            or f"the finish reason was {self.finish_reason}"
+        )
         return ProviderError(f"{code}: {_CAUSES.get(flaw, said)}", code=code)
 
     def _close(self, *, counts: bool) -> None:

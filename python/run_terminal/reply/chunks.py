@@ -7,10 +7,9 @@ leave fields out or give them other types, so nothing here relies on a field's p
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..contract.json_value import json_text
 from .call import Call
 from .errors import provider_error
-from .tools import as_json
+from .tools import as_json_text
 
 _CHAT_REASONING = ("reasoning_content", "reasoning")
 _HOSTED_CALLS = (
@@ -162,7 +161,7 @@ def _read_block(call: Call, index: int, block: object) -> None:
         call.text(_text(block, "text"))
     elif kind.endswith("tool_use"):
         input = _field(block, "input")
-        arguments = json_text(as_json(input)) if _says_something(input) else ""
+        arguments = as_json_text(input) if _says_something(input) else ""
         call.tool_piece(index, arguments, id=id, name=_text(block, "name"))
         if kind != "tool_use":  # The provider runs it itself.
             call.begin_tool(id)

@@ -23,7 +23,8 @@ def as_request(asked: Asked, tool: ToolCall | None) -> Request:
     fields = {"id": ""} | known | {name: each for name, each in asked.items() if each is not None}
     if isinstance(arguments := fields.get("input"), str):
         with suppress(ContractError):
-            fields["input"] = read_json("input", arguments or "{}")
+            check_json("input", value := read_json("input", arguments or "{}"))
+            fields["input"] = value
     return {name: as_id(each) if name in _NAMES else as_json(each) for name, each in fields.items()}
 
 

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import Any
 
 from ..contract.errors import ContractError
-from ..contract.json_value import MAX_VALUE, check_json, json_text, read_json
-from ..contract.text import MAX_ID, storable
+from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text, read_json
+from ..contract.text import MAX_ID, storable, with_whole_pairs
 
 _MOST_TEXT = MAX_VALUE // 8  # Its JSON fits into an event, however it is escaped.
 
@@ -23,13 +23,12 @@ class ToolCall:
     is_announced: bool = False
 
     def input(self) -> object:
-        """Arguments that are not JSON, or are too long for an event, are given as text."""
-        text = "".join(self.pieces) or "{}"
+        """Arguments that an event cannot hold as a value are given as text."""
+        text = with_whole_pairs("".join(self.pieces)) or "{}"
         try:
-            value = read_json("input", text)
+            return check_size("input", read_json("input", text))
         except ContractError:
             return text[:_MOST_TEXT]
-        return value if len(json_text(value)) <= MAX_VALUE else text[:_MOST_TEXT]
 
     def is_whole(self) -> bool:
         try:
@@ -44,12 +43,24 @@ def as_id(given: object) -> str:
 
 
 def as_json(value: object) -> object:
+    """A value with a number that Node would round is given as its JSON text."""
+    plain = _plain(value)
     try:
-        plain = json.loads(json.dumps(value, default=_plainer, skipkeys=True))
         check_json("value", plain)
+    except ContractError:
+        return json_text(plain)
+    return plain
+
+
+def as_json_text(value: object) -> str:
+    return json_text(_plain(value))
+
+
+def _plain(value: object) -> object:
+    try:
+        return read_json("value", json.dumps(value, default=_plainer, skipkeys=True))
     except (ValueError, TypeError, RecursionError):
         return str(value)
-    return plain
 
 
 def _plainer(value: Any) -> object:

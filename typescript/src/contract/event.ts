@@ -3,7 +3,7 @@
 import { brand } from "./brand.js";
 import { checkCount, checkId, checkObject, checkWord } from "./checks.js";
 import { ContractError } from "./errors.js";
-import { checkJson, type Json } from "./json_value.js";
+import { checkStored, type Json } from "./json_value.js";
 import { RunOutcome } from "./outcome.js";
 
 interface Fields<Result> {
@@ -42,9 +42,9 @@ const CHECKS = {
   error: checkText,
   id: checkId,
   name: checkId,
-  input: checkJson,
-  output: checkJson,
-  value: checkJson,
+  input: checkStored,
+  output: checkStored,
+  value: checkStored,
   outcome: (_: string, row: unknown) => RunOutcome.fromDict(row),
 };
 export const EVENT_TYPES = Object.keys(FIELDS) as EventType[];

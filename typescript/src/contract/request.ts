@@ -2,7 +2,7 @@
 
 import { checkId, checkObject, checkOptionalId, checkOptionalText } from "./checks.js";
 import { ContractError } from "./errors.js";
-import { checkSize, type Json } from "./json_value.js";
+import { checkSize, checkStored, type Json } from "./json_value.js";
 
 /** It is stored data, so its keys are the same in both SDKs. It may have others of your own. */
 export interface InputRequest {
@@ -12,10 +12,23 @@ export interface InputRequest {
   [key: string]: Json | undefined;
 }
 
+const stored = new WeakSet<object>();
+
 /** Copies of them. A later request takes the place of an earlier one with its id. */
 export function checkRequests(given: unknown): readonly InputRequest[] {
+  return copiesOf(given, stored.has(given as object) ? checkStored : checkSize);
+}
+
+/** Those of a ledger or an export, which `checkRequests` then takes as they are. */
+export function storedRequests(given: unknown): readonly InputRequest[] {
+  const copies = copiesOf(given, checkStored);
+  stored.add(copies);
+  return copies;
+}
+
+function copiesOf(given: unknown, check: typeof checkSize): readonly InputRequest[] {
   if (!Array.isArray(given)) throw new ContractError("not_a_list", "requests", given);
-  const copies: InputRequest[] = JSON.parse(JSON.stringify(checkSize("requests", given)));
+  const copies: InputRequest[] = JSON.parse(JSON.stringify(check("requests", given)));
   for (const [at, each] of copies.entries()) {
     const request = checkObject(`requests[${at}]`, each);
     checkId(`requests[${at}].id`, request.id);

@@ -123,7 +123,8 @@ export class Call {
   }
 
   /** Give the model's own JSON text if you have it, since that shows whether it is whole. */
-  toolCall(id: string, name: string, input: unknown): void {
+  toolCall(id: string, name: string, given: unknown): void {
+    const input = this.#tool(id).unrounded(given);
     this.#tool(id).text = "";
     this.toolPiece(id, typeof input === "string" ? input : JSON.stringify(asJson(input)), {
       id,

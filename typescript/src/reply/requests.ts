@@ -2,11 +2,11 @@
 
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
-import { checkJson, MAX_VALUE, readJson } from "../contract/json_value.js";
+import { checkJson, MAX_VALUE } from "../contract/json_value.js";
 import type { InputRequest } from "../contract/request.js";
 import { cut, isWithin } from "../contract/text.js";
 import type { Listener } from "./listener.js";
-import { asId, asJson, type ToolCall } from "./tools.js";
+import { argumentsIn, asId, asJson, type ToolCall } from "./tools.js";
 
 export type Asked = { id: unknown; [key: string]: unknown };
 
@@ -18,9 +18,10 @@ const DEPTH = 2; // A value lies in a request, in a list.
 export function asRequest(asked: Asked, tool: ToolCall | undefined): InputRequest {
   const fields: Asked = { id: "", ...(tool && { tool: tool.name, input: tool.text }) };
   for (const [name, each] of Object.entries(asked)) if (each != null) fields[name] = each;
-  const { input } = fields;
-  const parsed =
-    typeof input === "string" ? attempt(() => readJson("input", input || "{}")) : undefined;
+  if (tool) fields.input = tool.unrounded(fields.input);
+  if (tool && typeof fields.message === "string")
+    fields.message = tool.withItsDigits(fields.message);
+  const parsed = typeof fields.input === "string" ? argumentsIn(fields.input) : undefined;
   if (parsed !== undefined) fields.input = parsed;
   const plain = Object.entries(fields).map(([name, each]) => [
     name,

@@ -4,10 +4,19 @@
  */
 
 import { attempt } from "../contract/complaint.js";
-import { type Json, MAX_VALUE, readJson } from "../contract/json_value.js";
+import {
+  checkJson,
+  checkJsonText,
+  isPortable,
+  type Json,
+  MAX_VALUE,
+  readJson,
+  roundedIn,
+} from "../contract/json_value.js";
 import { cut, isWithin, MAX_ID, storable } from "../contract/text.js";
 
 const MOST_TEXT = MAX_VALUE / 8; // Its JSON fits into an event, however it is escaped.
+const LARGE_NUMBER = /\d{16}|\de\+\d\d/;
 
 export class ToolCall {
   id = "";
@@ -18,16 +27,34 @@ export class ToolCall {
   isRunning = false;
   isAnnounced = false;
 
-  /** Arguments that are not JSON, or are too long for an event, are given as text. */
+  /** Arguments that an event cannot hold as a value are given as text. */
   input(): Json {
-    const value = attempt(() => readJson("input", this.text || "{}"));
+    const value = argumentsIn(this.text);
     const fits = value !== undefined && isWithin(JSON.stringify(value), MAX_VALUE);
     return fits ? value : cut(this.text, MOST_TEXT);
   }
 
   isWhole(): boolean {
-    return attempt(() => readJson("input", this.text)) !== undefined;
+    return attempt(() => checkJsonText("input", this.text)) !== undefined;
   }
+
+  /** The model's own text stands in for arguments that a framework has rounded in parsing them. */
+  unrounded(parsed: unknown): unknown {
+    if (typeof parsed === "string" || !LARGE_NUMBER.test(JSON.stringify(asJson(parsed))))
+      return parsed;
+    return this.isWhole() && argumentsIn(this.text) === undefined ? this.text : parsed;
+  }
+
+  /** A framework's question may quote the arguments as it has parsed them. */
+  withItsDigits(question: string): string {
+    const written = new Map(roundedIn(this.text).map((digits) => [String(Number(digits)), digits]));
+    return question.replace(/\d[\d.]*e\+\d+|\d+/g, (number) => written.get(number) ?? number);
+  }
+}
+
+/** Nothing, if they are not JSON, or have a number that would not be read exactly. */
+export function argumentsIn(text: string): Json | undefined {
+  return attempt(() => checkJson("input", readJson("input", text || "{}")));
 }
 
 export function asId(given: unknown): string {
@@ -35,7 +62,12 @@ export function asId(given: unknown): string {
 }
 
 export function asJson(value: unknown): Json {
-  const plainer = (_: string, each: unknown) => (typeof each === "bigint" ? String(each) : each);
   const plain = attempt(() => readJson("value", JSON.stringify(value, plainer) ?? "null"));
   return plain === undefined ? (attempt(() => String(value)) ?? null) : plain;
+}
+
+function plainer(_: string, value: unknown): unknown {
+  const mayBeRounded = Number.isFinite(value) && !isPortable(value as number);
+  if (mayBeRounded) return `about ${(value as number).toExponential()}`;
+  return typeof value === "bigint" ? String(value) : value;
 }

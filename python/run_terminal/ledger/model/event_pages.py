@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...contract.checks import check_count, check_id, check_object
 from ...contract.errors import ContractError
 from ...contract.event import EVENT_TYPES, RunEvent, output_of
-from ...contract.json_value import check_json, json_text
+from ...contract.json_value import check_stored, json_text
 from ...contract.text import quote, with_whole_pairs
 from ..errors import LedgerError
 
@@ -83,7 +83,7 @@ def check_event_row(field: str, given: object) -> EventRow:
             return RunEvent.from_dict(row).to_dict()
         number, kind = check_count("number", row.get("number")), check_id("type", row.get("type"))
         for name, value in row.items():
-            check_json(name, value)
+            check_stored(name, value)
         return {"number": number, "type": kind} | dict(row)
     except ContractError as error:
         part = f"{field}.{error.field}"

@@ -1,6 +1,6 @@
 """The filters that select runs (LEDGER-11, QUERY-1, OPERATOR rules), as parameters for the SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -15,7 +15,7 @@ from ..model.tags import Tags, check_tags
 
 STATUS_FILTERS = (*STATUS_OF_KIND.values(), "running")
 
-Words = str | Sequence[str] | None  # Several words select the runs that have any of them.
+Words = str | Sequence[str] | None  # A list selects the runs that have any of its words.
 
 _FOR_EVER = 2**53 - 1
 _IDS = ("code", "parent", "owner", "model")
@@ -49,10 +49,9 @@ def filter_parameters(
     started, silent_for = others.get("started"), others.get("silent_for")
     detail = check_optional_text("detail", others.get("detail"))
     return {
-        "statuses": [check_word("status", each, STATUS_FILTERS) for each in _list(status)] or None,
-        "reasons": [check_word("reason", each, REASONS) for each in _list(others.get("reason"))]
-        or None,
-        "endings": [check_id("ending", each) for each in _list(others.get("ending"))] or None,
+        "statuses": _words(status, lambda word: check_word("status", word, STATUS_FILTERS)),
+        "reasons": _words(others.get("reason"), lambda word: check_word("reason", word, REASONS)),
+        "endings": _words(others.get("ending"), lambda word: check_id("ending", word)),
         "key": check_optional_id("key", key),
         **{name: check_optional_id(name, others.get(name)) for name in _IDS},
         "detail": detail and storable(detail),
@@ -86,10 +85,10 @@ def way_in(parameters: dict[str, Any], otherwise: str = "by_time") -> tuple[str,
     return way, parameters | {f"tag_{part}": text for part, text in tag.items()}
 
 
-def _list(given: Words) -> list[Any]:
-    return (
-        list(given) if isinstance(given, list | tuple | set) else [] if given is None else [given]
-    )
+def _words(given: Words, check: Callable[[object], str]) -> list[str] | None:
+    if given is None:
+        return None
+    return list(map(check, given if isinstance(given, list | tuple | set) else [given]))
 
 
 def _upper_bound(until: int, before: RunRecord | None) -> dict[str, object]:

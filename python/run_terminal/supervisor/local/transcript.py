@@ -6,6 +6,7 @@ from json.encoder import encode_basestring_ascii
 
 from ...contract.event import EventType, RunEvent, output_of
 from ...contract.json_value import json_text
+from ...contract.text import with_whole_pairs
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
 
@@ -28,7 +29,7 @@ class Transcript:
 
     __slots__ = (
         *("_bodies", "_has_ended", "_is_muted", "_last_message", "_messages", "_on_growth"),
-        *("_output", "_readers", "_types", "room"),
+        *("_halves", "_output", "_readers", "_types", "room"),
     )
 
     def __init__(self, limit: int) -> None:
@@ -36,6 +37,7 @@ class Transcript:
         self._types: list[EventType] = []
         self._messages: list[int | None] = []
         self._bodies: list[str] = []  # A piece's text, or else the other fields as a JSON object.
+        self._halves: dict[tuple[EventType, Draft | None], str] = {}  # Each awaits its other half.
         self._last_message = 0
         self._output: str | None = None
         self._is_muted = self._has_ended = False
@@ -51,6 +53,8 @@ class Transcript:
         with dispatch.lock:
             if self._is_muted:
                 return False
+            if (self._halves or not body.isascii()) and kind in _PIECES:
+                body = self._in_whole_characters(kind, message, body)
             self.room -= len(body)
             if self.room < 0:
                 self._is_muted = True
@@ -72,6 +76,11 @@ class Transcript:
         return self.add("child", None, json_text({"id": run_id}))
 
     def mute(self) -> None:
+        with dispatch.lock:
+            halves, self._halves = self._halves, {}
+        for kind, message in halves:
+            if not (message and message.is_retracted):
+                self.add(kind, message, "\ufffd")
         with dispatch.lock:
             self._is_muted = True
 
@@ -128,6 +137,14 @@ class Transcript:
             else:
                 texts.append(head + ("}" if body == "{}" else f",{body[1:]}"))
         return texts
+
+    def _in_whole_characters(self, kind: EventType, message: Draft | None, piece: str) -> str:
+        """A piece that ends within a character leaves that half for the next (SURROGATE-2)."""
+        text = with_whole_pairs(self._halves.pop((kind, message), "") + piece)
+        if not "\ud800" <= text[-1:] < "\udc00":
+            return text
+        self._halves[kind, message] = text[-1]
+        return text[:-1]
 
     async def _grows_past(self, length: int) -> bool:
         await self._readers.until(lambda: self._has_ended or len(self._bodies) > length)

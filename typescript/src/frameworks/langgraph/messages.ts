@@ -4,7 +4,7 @@ import { classifyFinishReason } from "../../contract/finish_reason.js";
 import type { Call } from "../../reply/call.js";
 import { type Json, readResponses } from "../../reply/chunks.js";
 import { ProviderError } from "../../reply/errors.js";
-import { ToolCall } from "../../reply/tools.js";
+import { asJson, ToolCall } from "../../reply/tools.js";
 
 const FINISH_KEYS = ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
 const MEDIA = ["image", "image_url", "audio", "video", "file", "inlineData"];
@@ -71,7 +71,7 @@ export class MessageReader {
     else if (block.type === "refusal") call.refusal(block.refusal);
     else if (MEDIA.includes(block.type)) call.content();
     else if (block.type === "server_tool_use") {
-      const input = block.input ? JSON.stringify(block.input) : "";
+      const input = block.input ? JSON.stringify(asJson(block.input)) : "";
       this.#hosted.set(block.index, block.id);
       call.toolPiece(block.id, input, { id: block.id, name: block.name });
       call.beginTool(block.id);
@@ -114,7 +114,9 @@ export class MessageReader {
     }
     for (const [at, { id, name, args }] of (message.tool_calls ?? []).entries()) {
       const text = argumentsAsWritten(message, id);
-      call.toolCall(id ?? `${name} ${at}`, name, text ?? args);
+      const sent = message.additional_kwargs?.tool_calls?.find?.((each: Json) => each?.id === id);
+      const whole = Object.assign(new ToolCall(), { text: sent?.function?.arguments });
+      call.toolCall(id ?? `${name} ${at}`, name, text ?? whole.unrounded(args));
       const seemsFine = call.finishReason && !classifyFinishReason(call.finishReason);
       if (text?.trim() && seemsFine && !Object.assign(new ToolCall(), { text }).isWhole()) {
         call.fail(new ProviderError(`the arguments for the tool ${name} are not whole JSON`));

@@ -3,7 +3,7 @@
 import { checkCount, checkId, checkObject } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
 import { EVENT_TYPES, type EventType, outputOf, RunEvent } from "../../contract/event.js";
-import { checkJson, type Json } from "../../contract/json_value.js";
+import { checkJson, type Json, parseJson } from "../../contract/json_value.js";
 import { quote } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
 
@@ -34,7 +34,7 @@ const isKnown = (type: unknown) => EVENT_TYPES.includes(type as EventType);
 export function eventsOf({ position, rows }: Page): RunEvent<Json>[] {
   try {
     const parsed = rows.map(
-      ([lastNumber, text]): Stored<unknown> => [lastNumber, JSON.parse(text)],
+      ([lastNumber, text]): Stored<unknown> => [lastNumber, parseJson("events", text)],
     );
     return numbered(parsed, position.after)
       .filter((row) => isKnown(row.type))
@@ -80,10 +80,11 @@ export function* intoRows(run_id: string, after: number, encoded: string[]) {
 export function checkEventRow(field: string, given: unknown): EventRow {
   const row = checkObject(field, given);
   try {
-    if (isKnown(row.type)) return RunEvent.fromDict(row).toDict();
-    const head = { number: checkCount("number", row.number), type: checkId("type", row.type) };
-    for (const [name, value] of Object.entries(row)) checkJson(name, value);
-    return { ...head, ...row };
+    const checked = isKnown(row.type)
+      ? RunEvent.fromDict(row).toDict()
+      : { number: checkCount("number", row.number), type: checkId("type", row.type), ...row };
+    for (const [name, value] of Object.entries(checked)) checkJson(name, value);
+    return checked;
   } catch (error) {
     const { code, field: part, value, expected } = error as ContractError;
     throw new ContractError(code, `${field}.${part}`, value, expected);

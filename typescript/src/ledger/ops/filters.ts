@@ -22,7 +22,7 @@ const FILTERS = [
   ...["ending", "detail", "owner", "model", "started", "silentForMs", "before"],
 ];
 
-/** Several words select the runs that have any of them. */
+/** A list selects the runs that have any of its words. */
 type Words<Word> = Word | readonly Word[] | undefined;
 
 export interface RunFilters {
@@ -94,8 +94,7 @@ export function wayIn(parameters: FilterParameters, otherwise = "by_time"): [str
 }
 
 function words(given: Words<string>, check: (word: unknown) => string): string[] | null {
-  const list = [given ?? []].flat().map(check);
-  return list.length > 0 ? list : null;
+  return given == null ? null : [given].flat().map(check);
 }
 
 function upperBound(until: number, before: RunRecord | undefined) {

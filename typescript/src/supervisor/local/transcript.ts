@@ -20,6 +20,8 @@ export class Transcript {
   readonly #messages: (number | undefined)[] = [];
   /** A piece's text, or else the other fields as a JSON object. */
   readonly #bodies: string[] = [];
+  /** Each awaits its other half. */
+  readonly #halves: { type: EventType; message: Draft | undefined; half: string }[] = [];
   #lastMessage = 0;
   #output: string | undefined;
   #isMuted = false;
@@ -34,11 +36,12 @@ export class Transcript {
   }
 
   /** Tells whether the run still takes events. An empty piece is none. */
-  add(type: EventType, message: Draft | undefined, body: string): boolean {
+  add(type: EventType, message: Draft | undefined, given: string): boolean {
     if (this.#isMuted) return false;
+    const body = isAPiece(type) ? this.#inWholeCharacters(type, message, given) : given;
     this.room -= countCodePoints(body);
     if (this.room < 0) {
-      this.mute();
+      this.#isMuted = true;
       return false;
     }
     if (!body) return true;
@@ -55,6 +58,9 @@ export class Transcript {
   }
 
   mute(): void {
+    for (const { type, message } of this.#halves.splice(0)) {
+      if (!message?.isRetracted) this.add(type, message, "\ufffd");
+    }
     this.#isMuted = true;
   }
 
@@ -119,6 +125,16 @@ export class Transcript {
       if (isAPiece(type)) return `${head},"text":${JSON.stringify(body)}}`;
       return head + (body === "{}" ? "}" : `,${body.slice(1)}`);
     });
+  }
+
+  /** A piece that ends within a character leaves that half for the next (SURROGATE-2). */
+  #inWholeCharacters(type: EventType, message: Draft | undefined, piece: string): string {
+    const at = this.#halves.findIndex((each) => each.type === type && each.message === message);
+    const text = at < 0 ? piece : this.#halves.splice(at, 1)[0]?.half + piece;
+    const half = text.slice(-1);
+    if (half < "\ud800" || half >= "\udc00") return text;
+    this.#halves.push({ type, message, half });
+    return text.slice(0, -1);
   }
 
   *#from(position: number, end = this.length): Generator<[EventType, number | undefined, string]> {
