@@ -30,7 +30,7 @@ def pair(request, typescript, target):
 
 
 def assert_is_read_live(owner, reader):
-    for number, text in enumerate(["Hel", "lo\x00😀", "\ud83d"], 1):
+    for number, text in enumerate(["Hel", "lo\x00😀", "\ud83d!"], 1):
         owner.order("emit", "a", text=text)
         assert reader.read("a", number) == text
 
