@@ -17,9 +17,9 @@ from .checks import (
 from .complaint import LONGEST_WAIT
 from .errors import ContractError
 from .json_value import json_text, read_json
-from .request import Request, check_requests
+from .request import Request, check_requests, stored_requests
 from .terminal import RunTerminal, check_terminal
-from .text import redact_error
+from .text import redact_error, with_whole_pairs
 from .thrown import check_retry_after, code_of, message_of, reason_of, retry_after_of
 from .usage import NO_USAGE, Usage
 
@@ -85,7 +85,7 @@ class RunOutcome(_ForTheHost):
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
-        put(self, "output", output)
+        put(self, "output", with_whole_pairs(output) if isinstance(output, str) else output)
         put(self, "error", (error := check_optional_text("error", error)) and redact_error(error))
         put(self, "terminal", None if terminal is None else mask_failure(check_terminal(terminal)))
         put(self, "run_id", check_optional_id("run_id", run_id))
@@ -180,7 +180,7 @@ class RunOutcome(_ForTheHost):
             output_missing=row.get("output_missing") is True,
             usage=_if_valid(Usage.from_dict, row.get("usage")) or NO_USAGE,
             retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
-            requests=_if_valid(check_requests, row.get("requests")) or (),
+            requests=_if_valid(stored_requests, row.get("requests")) or (),
         )
 
 

@@ -14,7 +14,7 @@ from ..contract.checks import (
 )
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
-from ..contract.json_value import optional_json
+from ..contract.json_value import check_json, optional_json
 from ..contract.outcome import RunOutcome
 from ..contract.request import Request, check_requests
 from ..contract.terminal import RunTerminal, check_terminal
@@ -157,6 +157,9 @@ class Ledger:
         if not (isinstance(events, Sequence) and all(isinstance(e, RunEvent) for e in events)):
             raise ContractError("not_a_list", "events", events, "a list of RunEvents")
         rows = [check_event_row(f"events[{at}]", each.to_dict()) for at, each in enumerate(events)]
+        for at, row in enumerate(rows):
+            for name, value in row.items():
+                check_json(f"events[{at}].{name}", value)
         if not are_consecutive(rows, after := rows[0]["number"] - 1 if rows else 0):
             expected = "events with consecutive numbers, and no end"
             raise ContractError("inconsistent_events", "events", events, expected)

@@ -12,7 +12,7 @@ import {
 } from "./checks.js";
 import { attempt, LONGEST_WAIT_MS } from "./complaint.js";
 import { readJson } from "./json_value.js";
-import { checkRequests, type InputRequest } from "./request.js";
+import { checkRequests, type InputRequest, storedRequests } from "./request.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
 import { redactError } from "./text.js";
 import { checkRetryAfter, codeOf, messageOf, reasonOf, retryAfterOf } from "./thrown.js";
@@ -216,7 +216,7 @@ class Outcome<Output = string | undefined> {
       abandoned: row.abandoned === true,
       outputCut: row.output_cut === true,
       outputMissing: row.output_missing === true,
-      requests: row.requests == null ? null : attempt(() => checkRequests(row.requests)),
+      requests: row.requests == null ? null : attempt(() => storedRequests(row.requests)),
       usage: row.usage == null ? null : attempt(() => Usage.fromDict(row.usage)),
       retryAfterMs: attempt(() => readRetryAfter(row.retry_after_ms)),
     });

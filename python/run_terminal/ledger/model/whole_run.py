@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ...contract.checks import check_boolean, check_count, check_optional_id, check_optional_text
 from ...contract.errors import ContractError
-from ...contract.json_value import check_size, read_json
+from ...contract.json_value import check_stored, read_json, same_json
 from ...contract.merge import merge_run_terminal
-from ...contract.request import Request, check_requests
+from ...contract.request import Request, stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from .event_pages import EventRow, are_consecutive, check_event_row
@@ -68,10 +68,10 @@ class WholeRun:
                 check_event_row(f"events[{at}]", each)
                 for at, each in enumerate(given.get("events", []))
             ],
-            check_size("input", row.get("input")),
+            check_stored("input", row.get("input")),
             check_optional_id("passed_to", row.get("passed_to")),
-            check_requests(given.get("requests", ())),
-            check_size("progress", row.get("progress")),
+            stored_requests(given.get("requests", ())),
+            check_stored("progress", row.get("progress")),
         )
         run._check_history()
         run._check_output()
@@ -96,16 +96,16 @@ class WholeRun:
             and then.parent in (None, now.parent)
             and (then.tags in ({}, now.tags) or _has_been_tagged_since(then, now))
             and then.resumes in (None, now.resumes)
-            and earlier.input in (None, self.input)
+            and (earlier.input is None or same_json(earlier.input, self.input))
             and earlier.passed_to in (None, self.passed_to)
-            and earlier.requests in ((), self.requests)
+            and (not earlier.requests or same_json(earlier.requests, self.requests))
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
 
     def _has_or_had(self, events: list[EventRow]) -> bool:
         if self.keep_events_ms is None:
             return self.event_count >= len(events)
-        return self.events[: len(events)] == events
+        return same_json(self.events[: len(events)], events)
 
     def _check_events(self) -> None:
         if self.events and not (self.keep_events_ms and are_consecutive(self.events, 0)):

@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ...contract.json_value import optional_json, read_json
+from ...contract.json_value import json_text, read_json
 from ...contract.outcome import RunOutcome, read_retry_after, reason_and_error, usage_and_wait
-from ...contract.request import check_requests
+from ...contract.request import stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
@@ -91,7 +91,7 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
             output_json=is_json,
             usage=record.usage,
             retry_after=record.retry_after,
-            requests=json.loads(row["requests"] or "[]"),
+            requests=stored_requests(json.loads(row["requests"] or "[]")),
             key=record.key,
             tags=record.tags,
             duration_ms=record.duration_ms,
@@ -117,7 +117,7 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
         ]
         events = list(numbered((row["last_number"], json.loads(row["events"])) for row in log))
         input, requests, progress = (json.loads(run[name] or "null") for name in _JSON_COLUMNS)
-        requests = check_requests(requests or ())
+        requests = stored_requests(requests or ())
     except _UNREADABLE as error:
         raise _corrupt(record.run_id, error) from None
     return WholeRun(
@@ -194,10 +194,10 @@ def run_columns(run: WholeRun) -> Bindings:
         "owner": record.owner,
         "phase": record.phase if record.phase in ("queued", "paused") else None,
         "last_active_at": _time(record.last_active_at),
-        "input": optional_json("input", run.input),
+        "input": None if run.input is None else json_text(run.input),
         "passed_to": run.passed_to,
-        "requests": optional_json("requests", run.requests or None),
-        "progress": optional_json("progress", run.progress),
+        "requests": json_text(run.requests) if run.requests else None,
+        "progress": None if run.progress is None else json_text(run.progress),
         **usage_columns(record.usage, record.retry_after),
     }
 

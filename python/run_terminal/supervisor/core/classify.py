@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ...contract.json_value import optional_json
+from ...contract.json_value import json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.terminal import RunTerminal, check_terminal
 from ...contract.thrown import code_of, describe, message_of, reason_of, retry_after_of, type_names
@@ -25,7 +25,7 @@ _TERMINAL_OF_REASON = {
 
 def judge_result(result: Any) -> WorkEnded:
     if isinstance(result, RunOutcome):
-        asks = (result.retry_after, optional_json("requests", result.requests or None))
+        asks = (result.retry_after, json_text(result.requests) if result.requests else None)
         return WorkEnded(_terminal_of(result), result.output, result.code, None, *asks)
     if isinstance(result, RunTerminal):
         return WorkEnded(result)

@@ -8,9 +8,9 @@ import {
   checkOptionalText,
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
-import { checkSize, type Json, readJson } from "../../contract/json_value.js";
+import { checkJson, checkJsonText, type Json, sameJson } from "../../contract/json_value.js";
 import { mergeRunTerminal } from "../../contract/merge.js";
-import { checkRequests, type InputRequest } from "../../contract/request.js";
+import { type InputRequest, storedRequests } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
@@ -54,10 +54,10 @@ export class WholeRun {
       keep == null ? null : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
       checkCount("event_count", rest.event_count ?? 0, 0),
       events.map((each, at) => checkEventRow(`events[${at}]`, each)),
-      checkSize("input", rest.input ?? null),
+      checkJson("input", rest.input ?? null),
       checkOptionalId("passed_to", rest.passed_to) ?? null,
-      checkRequests(rest.requests ?? []),
-      checkSize("progress", rest.progress ?? null),
+      storedRequests(checkJson("requests", rest.requests ?? [])),
+      checkJson("progress", rest.progress ?? null),
     );
     run.#checkHistory();
     run.#checkOutput();
@@ -101,16 +101,16 @@ export class WholeRun {
       [null, now.parent].includes(then.parent) &&
       (same(then.tags, {}) || same(then.tags, now.tags) || hasBeenTaggedSince(then, now)) &&
       [null, now.resumes].includes(then.resumes) &&
-      (earlier.input === null || same(earlier.input, this.input)) &&
+      (earlier.input === null || sameJson(earlier.input, this.input)) &&
       [null, this.passedTo].includes(earlier.passedTo) &&
-      (earlier.requests.length === 0 || same(earlier.requests, this.requests)) &&
+      (earlier.requests.length === 0 || sameJson(earlier.requests, this.requests)) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
   }
 
   #hasOrHad(events: EventRow[]): boolean {
     if (this.keepEventsMs === null) return this.eventCount >= events.length;
-    return same(this.events.slice(0, events.length), events);
+    return sameJson(this.events.slice(0, events.length), events);
   }
 
   #checkEvents(): void {
@@ -127,7 +127,7 @@ export class WholeRun {
 
   #checkOutput(): void {
     const { output, record } = this;
-    if (this.outputJson) readJson("output", output);
+    if (this.outputJson) checkJsonText("output", output);
     if (output === null) {
       if (this.outputCut) throw inconsistent("output_cut", true, "true only with an output");
     } else if (!record.sealed || storable(output, MAX_OUTPUT) !== output) {

@@ -1,13 +1,13 @@
 /** Converts between records and the columns of the tables. */
 
-import { type Json, optionalJson, readJson } from "../../contract/json_value.js";
+import { type Json, parseJson, readJson } from "../../contract/json_value.js";
 import {
   RunOutcome,
   readRetryAfter,
   reasonAndError,
   usageAndWait,
 } from "../../contract/outcome.js";
-import { checkRequests, requestsText } from "../../contract/request.js";
+import { requestsText, storedRequests } from "../../contract/request.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
@@ -82,7 +82,7 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
     const outputJson = Boolean(row.output_is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
-    const requests = JSON.parse((row.requests as string | null) ?? "null");
+    const requests = storedRequests(parseJson("requests", (row.requests as string | null) ?? "[]"));
     const kept = { output, outputCut, outputJson, usage, retryAfterMs, requests };
     return new RunOutcome({ reason, error, terminal, runId, code, ...kept, key, tags, durationMs });
   });
@@ -105,7 +105,7 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
     });
     const output = (kept?.output ?? null) as string | null;
     const [input, requests, progress] = ["input", "requests", "progress"].map((name) =>
-      JSON.parse(String(run[name])),
+      parseJson(name, String(run[name])),
     );
     return new WholeRun(
       record,
@@ -116,10 +116,12 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       Boolean(run.output_is_json),
       run.keep_events_ms ?? null,
       run.event_count ?? 0,
-      numbered(log.map((row) => [row.last_number as number, JSON.parse(row.events as string)])),
+      numbered(
+        log.map((row) => [row.last_number as number, parseJson("events", row.events as string)]),
+      ),
       input,
       rows[0]?.passed_to as string | null,
-      checkRequests(requests ?? []),
+      storedRequests(requests ?? []),
       progress,
     );
   });
@@ -135,7 +137,9 @@ export function inputsByHeir(rows: Row[]): Map<string, string[]> {
 }
 
 export function toValues(runId: string, texts: (Value | undefined)[]): Json[] {
-  return readingRun(runId, () => texts.filter(Boolean).map((text) => JSON.parse(text as string)));
+  return readingRun(runId, () =>
+    texts.filter(Boolean).map((text) => parseJson("value", text as string)),
+  );
 }
 
 export function tagsColumn(tags: Tags): string | undefined {
@@ -180,10 +184,10 @@ export function runColumns(run: WholeRun): Bindings {
     owner: record.owner,
     phase: record.phase === "queued" || record.phase === "paused" ? record.phase : null,
     last_active_at: record.lastActiveAt?.getTime(),
-    input: optionalJson("input", run.input),
+    input: run.input === null ? null : JSON.stringify(run.input),
     passed_to: run.passedTo,
     requests: requestsText(run.requests),
-    progress: optionalJson("progress", run.progress),
+    progress: run.progress === null ? null : JSON.stringify(run.progress),
     ...usageColumns(record),
   };
 }

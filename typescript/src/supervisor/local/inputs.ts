@@ -1,6 +1,6 @@
 /** The inputs that a run is to answer: its own, and those of the runs that it superseded. */
 
-import type { Json } from "../../contract/json_value.js";
+import { type Json, parseJson } from "../../contract/json_value.js";
 
 type Held = [order: number, json: string][];
 
@@ -31,6 +31,6 @@ export class Inputs {
   }
 
   values(): Json[] {
-    return this.#ofTheWork.map(([, text]) => JSON.parse(text));
+    return this.#ofTheWork.map(([, text]) => parseJson("input", text));
   }
 }
