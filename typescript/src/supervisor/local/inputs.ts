@@ -1,6 +1,6 @@
 /** The inputs that a run is to answer: its own, and those of the runs that it superseded. */
 
-import type { Json } from "../../contract/json_value.js";
+import { type Json, parseJson } from "../../contract/json_value.js";
 import { countCodePoints } from "../../contract/text.js";
 import { MAX_COUNT, MAX_SIZE, tooManyInputs } from "../../ledger/model/inputs.js";
 import type { Plan } from "../core/plan.js";
@@ -52,7 +52,7 @@ export class Inputs {
   }
 
   values(): Json[] {
-    this.#values ??= this.#passed.map((text) => JSON.parse(text));
+    this.#values ??= this.#passed.map((text) => parseJson("input", text));
     return this.#values;
   }
 
