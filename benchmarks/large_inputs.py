@@ -22,7 +22,8 @@ def peak_megabytes() -> float:
 async def main(target: str, if_busy: Any, inputs: int) -> None:
     async def work(run: Run) -> None:
         await released.wait()
-        answered.extend(text[:8] for text in run.inputs)
+        if not run.stopped:
+            answered.extend(text[:8] for text in run.inputs)
 
     async def other_chat() -> None:
         while not released.is_set():
