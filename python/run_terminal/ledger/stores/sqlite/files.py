@@ -27,6 +27,13 @@ def side_files(path: str) -> list[str]:
     return [f"{real}-wal", f"{real}-shm"]
 
 
+def size_of(path: str) -> int:
+    try:
+        return os.stat(path).st_size  # noqa: PTH116 (every commit comes here)
+    except FileNotFoundError:
+        return 0
+
+
 def unlock_side_files(path: str) -> None:
     """SQLite gives them the database's mode, and leaves them behind while that is read-only."""
     for side in side_files(path):

@@ -6,6 +6,7 @@ import random
 import sqlite3
 import threading
 import time
+import uuid
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -14,7 +15,7 @@ from urllib.parse import quote
 from ...errors import LedgerError, LedgerErrorCode, store_failure
 from ..forks import abandon
 from ..store import Bindings, News, Patience, Row, Script, Store, StoreOptions
-from .files import Identities, check_in_place, identify, side_files, unlock_side_files
+from .files import Identities, check_in_place, identify, side_files, size_of, unlock_side_files
 
 _ERROR_CODES: dict[int, LedgerErrorCode] = {
     sqlite3.SQLITE_BUSY: "locked",
@@ -31,6 +32,16 @@ _LOOK_EVERY = 0.015
 _LOOKS_AT_ONCE = 5
 _FORK_WAITS_SECONDS = 5  # Beyond the lock timeout.
 _FORKED_IN_MID_CALL = "it was in use when this process was forked, so its locks cannot be trusted"
+_WAL_LIMIT_BYTES = 4 << 20
+_WAL_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
+_STILL_READ = "a reader still uses the WAL"
+_NOT_SCRUBBED = "what was deleted is still in the files, until this call is repeated with success"
+_OTHERS_KEYLESS_TABLES = """SELECT name FROM sqlite_master AS own
+    WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'
+    AND name NOT GLOB 'run_terminal_*'
+    AND NOT EXISTS (SELECT 1 FROM pragma_table_info(own.name) WHERE pk)"""
+_AT_ONCE, _UNHURRIED = Patience(for_a_lock=0), Patience()
+_NO_VALUES: Bindings = {}
 _jitter = random.Random()
 _inherited: set[str] = set()  # Files to which this process holds its parent's connection.
 
@@ -91,6 +102,7 @@ class SQLiteStore(Store):
         self._connection: sqlite3.Connection | None = None
         self._identity: Identities = {}  # The database's, for all of a ledger's connections.
         self._open_files: Identities = {}
+        self._wal_file = ""
         self._seen: object = None
         self._is_held_for_a_fork = False
         self._mind_forks()
@@ -115,6 +127,62 @@ class SQLiteStore(Store):
                 return None
         return []
 
+    def scrub(self) -> None:
+        """`secure_delete` would miss the copies that page splits and other writers have left."""
+
+        def job() -> None:
+            self._vacuum()
+            deadline = time.monotonic() + self.options.lock_timeout
+            while not self._empty_wal():
+                if time.monotonic() >= deadline:
+                    raise store_failure(self.name, "locked", _STILL_READ)
+                time.sleep(_jitter.uniform(0, _LONGEST_PAUSE))
+
+        try:
+            if self._path != ":memory:":
+                self._use(_UNHURRIED, job, writes=True, by=None)
+        except LedgerError as error:
+            raise LedgerError(error.code, f"{error}; {_NOT_SCRUBBED}") from None
+
+    def _vacuum(self) -> None:
+        """It would renumber the rows of a table with no key or index, so each is lent an index."""
+        with contextlib.ExitStack() as indexes:
+            for row in self._run(_OTHERS_KEYLESS_TABLES):
+                index, table = f"run_terminal_{uuid.uuid4().hex}", row["name"].replace('"', '""')
+                self._run(f'CREATE INDEX {index} ON "{table}" (0) WHERE 0')
+                indexes.callback(self._run, f"DROP INDEX IF EXISTS {index}")
+            self._run("VACUUM")
+
+    def _empty_wal(self) -> bool:
+        """The first commit after a whole checkpoint begins the WAL anew, and cuts off the rest."""
+        if not size_of(self._wal_file):
+            return True
+        if not self._checkpoint(_UNHURRIED):
+            return False
+        try:
+            self._run("PRAGMA journal_size_limit = 0")
+            self._run("BEGIN IMMEDIATE")
+            [header] = self._run("SELECT * FROM pragma_user_version, pragma_page_size")
+            self._run(f"PRAGMA user_version = {header['user_version']}")  # Writes one page.
+            self._run("COMMIT")
+        finally:
+            self._run(f"PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")
+        one_page: int = _WAL_HEADER_BYTES + _FRAME_HEADER_BYTES + header["page_size"]
+        return size_of(self._wal_file) <= one_page
+
+    def _checkpoint(self, patience: Patience) -> bool:
+        """Copy the WAL into the database as far as readers allow, and say whether that was all.
+
+        Before SQLite 3.51.3, commits are lost if a writer begins the WAL anew just as a checkpoint
+        starts. So a second connection holds the write lock. The modes that take that lock
+        themselves will not do, since they go on without it when it is busy.
+        """
+        guard = connect(self._path, create=False, read_only=False, place=self.name)
+        with contextlib.closing(guard):
+            self._run("BEGIN IMMEDIATE", {}, patience, guard)
+            [result] = self._run("PRAGMA wal_checkpoint(PASSIVE)", {}, _AT_ONCE)
+        return not result["busy"] and result["checkpointed"] == result["log"]
+
     def _get_ready(self, patience: Patience) -> None:
         check_in_place(self.name, self._identity)
         if self._connection:
@@ -129,6 +197,7 @@ class SQLiteStore(Store):
         try:
             self._configure(patience)
             if path != ":memory:":
+                self._wal_file = side_files(path)[0]
                 self._identity = self._identity or identify(path)
                 self._open_files = self._identity | self._identify_side_files(patience)
         except BaseException:
@@ -148,6 +217,8 @@ class SQLiteStore(Store):
         safest = "FULL" if self._is_wal(patience) else "EXTRA"
         run(f"PRAGMA synchronous = {safest if options.durable else 'NORMAL'}")
         run(f"PRAGMA fullfsync = {options.durable}")
+        run("PRAGMA wal_autocheckpoint = 0")  # See `_checkpoint`.
+        run(f"PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")  # So a larger file is a full one.
 
     def _identify_side_files(self, patience: Patience) -> Identities:
         self._run("PRAGMA schema_version", {}, patience)  # A read opens them, and holds them.
@@ -164,6 +235,9 @@ class SQLiteStore(Store):
             results.append(self._run(sql, {**given, **ours}, patience))
         if script and script[-1][0].block == "end_write":
             self._confirm_write()
+            with contextlib.suppress(LedgerError, OSError):  # The next commit tries again.
+                if size_of(self._wal_file) > _WAL_LIMIT_BYTES:
+                    self._checkpoint(_AT_ONCE)
         return results
 
     def _confirm_write(self) -> None:
@@ -178,13 +252,20 @@ class SQLiteStore(Store):
     def _now(self) -> int:
         return self.options.clock() if self.options.clock else time.time_ns() // 1_000_000
 
-    def _run(self, sql: str, values: Bindings, patience: Patience) -> list[Row]:
+    def _run(
+        self,
+        sql: str,
+        values: Bindings = _NO_VALUES,
+        patience: Patience = _UNHURRIED,
+        connection: sqlite3.Connection | None = None,
+    ) -> list[Row]:
         # SQLite's own busy handler skips some locks, and backs off so far that writers starve.
-        assert self._connection
+        connection = connection or self._connection
+        assert connection
         deadline = None
         while True:
             try:
-                cursor = self._connection.execute(sql, values)
+                cursor = connection.execute(sql, values)
                 names = [column[0] for column in cursor.description or ()]
                 return [dict(zip(names, row, strict=False)) for row in cursor]
             except sqlite3.Error as error:

@@ -23,9 +23,13 @@ export function checkInPlace(place: string, identities: Identities): void {
   }
 }
 
-export function sideFiles(path: string): string[] {
+export function sideFiles(path: string): [wal: string, shm: string] {
   const real = may(path, constants.F_OK) ? realpathSync(path) : path;
   return [`${real}-wal`, `${real}-shm`];
+}
+
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** SQLite gives them the database's mode, and leaves them behind while that is read-only. */

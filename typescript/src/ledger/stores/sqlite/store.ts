@@ -1,9 +1,10 @@
 /** The SQLite store. */
 
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep, setImmediate as yieldToLoop } from "node:timers/promises";
-import { type LedgerError, storeFailure } from "../../errors.js";
+import { LedgerError, storeFailure } from "../../errors.js";
 import type { SqlFile } from "../statements.js";
 import {
   type Bindings,
@@ -17,11 +18,28 @@ import {
   type Value,
 } from "../store.js";
 import { type Connect, type Connection, translate } from "./driver.js";
-import { checkInPlace, type Identities, identify, sideFiles, unlockSideFiles } from "./files.js";
+import {
+  checkInPlace,
+  type Identities,
+  identify,
+  sideFiles,
+  sizeOf,
+  unlockSideFiles,
+} from "./files.js";
 
 const LONGEST_PAUSE_MS = 4;
 const LOOK_EVERY_MS = 15;
 const LOOKS_AT_ONCE = 80;
+const WAL_LIMIT_BYTES = 4 << 20;
+const [WAL_HEADER_BYTES, FRAME_HEADER_BYTES] = [32, 24];
+const STILL_READ = "a reader still uses the WAL";
+const NOT_SCRUBBED =
+  "what was deleted is still in the files, until this call is repeated with success";
+const OTHERS_KEYLESS_TABLES = `SELECT name FROM sqlite_master AS own
+  WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'
+  AND name NOT GLOB 'run_terminal_*'
+  AND NOT EXISTS (SELECT 1 FROM pragma_table_info(own.name) WHERE pk)`;
+const AT_ONCE: Patience = { ...UNHURRIED, forALockMs: 0 };
 
 export class SQLiteStore extends Store {
   readonly isAServer = false;
@@ -31,6 +49,7 @@ export class SQLiteStore extends Store {
   /** The database's own, which is the same for all of a ledger's connections. */
   #identity: Identities = [];
   #openFiles: Identities = [];
+  #walFile = "";
   #seen: unknown;
 
   constructor(
@@ -72,6 +91,22 @@ export class SQLiteStore extends Store {
     });
   }
 
+  /** `secure_delete` would miss the copies that page splits and other writers have left. */
+  override async scrub(): Promise<void> {
+    if (this.#path === ":memory:") return;
+    await this.use(UNHURRIED, async () => {
+      await this.#vacuum();
+      const deadline = performance.now() + this.options.lockTimeoutMs;
+      while (!(await this.#emptyWal())) {
+        if (performance.now() >= deadline) throw storeFailure(this.name, "locked", STILL_READ);
+        await sleep(Math.random() * LONGEST_PAUSE_MS);
+      }
+    }).catch((error) => {
+      if (!(error instanceof LedgerError)) throw error;
+      throw new LedgerError(error.code, `${error.message}; ${NOT_SCRUBBED}`);
+    });
+  }
+
   protected async getReady(patience: Patience): Promise<void> {
     await yieldToLoop(); // The driver blocks: a queue of calls would starve timers and sockets.
     checkInPlace(this.name, this.#identity);
@@ -80,6 +115,7 @@ export class SQLiteStore extends Store {
     try {
       await this.#configure(patience);
       if (this.#path === ":memory:") return;
+      [this.#walFile] = sideFiles(this.#path);
       if (this.#identity.length === 0) this.#identity = identify(this.#path);
       this.#openFiles = [...this.#identity, ...(await this.#identifySideFiles(patience))];
     } catch (error) {
@@ -97,7 +133,12 @@ export class SQLiteStore extends Store {
       const values = names.map((name) => given[name] ?? ours[name] ?? null);
       results.push(await this.#run(sql, values, patience));
     }
-    if (script.at(-1)?.[0].block === "end_write") this.#confirmWrite();
+    if (script.at(-1)?.[0].block === "end_write") {
+      this.#confirmWrite();
+      try {
+        if (sizeOf(this.#walFile) > WAL_LIMIT_BYTES) await this.#checkpoint(AT_ONCE);
+      } catch {} // The next commit tries again.
+    }
     return results;
   }
 
@@ -142,6 +183,59 @@ export class SQLiteStore extends Store {
     const safest = (await this.#isWal(patience)) ? "FULL" : "EXTRA";
     await run(`PRAGMA synchronous = ${durable ? safest : "NORMAL"}`);
     await run(`PRAGMA fullfsync = ${durable}`);
+    await run("PRAGMA wal_autocheckpoint = 0"); // See `#checkpoint`.
+    await run(`PRAGMA journal_size_limit = ${WAL_LIMIT_BYTES}`); // So a larger file is a full one.
+  }
+
+  /** It would renumber the rows of a table with no key or index, so each is lent an index. */
+  async #vacuum(): Promise<void> {
+    const indexes: string[] = [];
+    try {
+      for (const { name } of await this.#runOnce(OTHERS_KEYLESS_TABLES)) {
+        const index = `run_terminal_${randomUUID().replaceAll("-", "")}`;
+        const table = String(name).replaceAll('"', '""');
+        await this.#runOnce(`CREATE INDEX ${index} ON "${table}" (0) WHERE 0`);
+        indexes.push(index);
+      }
+      await this.#runOnce("VACUUM");
+    } finally {
+      for (const index of indexes) await this.#runOnce(`DROP INDEX IF EXISTS ${index}`);
+    }
+  }
+
+  /** The first commit after a whole checkpoint begins the WAL anew, and cuts off the rest. */
+  async #emptyWal(): Promise<boolean> {
+    if (sizeOf(this.#walFile) === 0) return true;
+    if (!(await this.#checkpoint(UNHURRIED))) return false;
+    try {
+      await this.#runOnce("PRAGMA journal_size_limit = 0");
+      await this.#runOnce("BEGIN IMMEDIATE");
+      const [header] = await this.#runOnce("SELECT * FROM pragma_user_version, pragma_page_size");
+      await this.#runOnce(`PRAGMA user_version = ${header?.user_version}`); // Writes one page.
+      await this.#runOnce("COMMIT");
+      const onePage = WAL_HEADER_BYTES + FRAME_HEADER_BYTES + Number(header?.page_size);
+      return sizeOf(this.#walFile) <= onePage;
+    } finally {
+      await this.#runOnce(`PRAGMA journal_size_limit = ${WAL_LIMIT_BYTES}`);
+    }
+  }
+
+  /**
+   * Copy the WAL into the database as far as readers allow, and say whether that was all.
+   *
+   * Before SQLite 3.51.3, commits are lost if a writer begins the WAL anew just as a checkpoint
+   * starts. So a second connection holds the write lock. The modes that take that lock
+   * themselves will not do, since they go on without it when it is busy.
+   */
+  async #checkpoint(patience: Patience): Promise<boolean> {
+    const guard = this.#connect();
+    try {
+      await this.#persist(patience, () => guard.prepare("BEGIN IMMEDIATE")([]));
+      const [result] = await this.#run("PRAGMA wal_checkpoint(PASSIVE)", [], AT_ONCE);
+      return !result?.busy && result?.checkpointed === result?.log;
+    } finally {
+      guard.close();
+    }
   }
 
   async #identifySideFiles(patience: Patience): Promise<Identities> {
@@ -164,14 +258,25 @@ export class SQLiteStore extends Store {
     }
   }
 
-  async #run(sql: string, values: Value[], patience: Patience): Promise<Row[]> {
+  #run(sql: string, values: Value[], patience: Patience): Promise<Row[]> {
+    return this.#persist(patience, () => {
+      const statement = this.#prepared.get(sql) ?? (this.#connection as Connection).prepare(sql);
+      this.#prepared.set(sql, statement);
+      return statement(values);
+    });
+  }
+
+  /** The statement is not kept, since some pragmas act when they are prepared. */
+  #runOnce(sql: string): Promise<Row[]> {
+    return this.#persist(UNHURRIED, () => (this.#connection as Connection).prepare(sql)([]));
+  }
+
+  async #persist(patience: Patience, attempt: () => Row[]): Promise<Row[]> {
     // SQLite's own busy handler would block the event loop while it waits.
     let deadline: number | undefined;
     for (;;) {
       try {
-        const statement = this.#prepared.get(sql) ?? (this.#connection as Connection).prepare(sql);
-        this.#prepared.set(sql, statement);
-        return statement(values);
+        return attempt();
       } catch (thrown) {
         const error = translate(this.name, thrown, "store_error");
         deadline ??= performance.now() + Math.min(this.options.lockTimeoutMs, patience.forALockMs);
