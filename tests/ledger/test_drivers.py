@@ -34,7 +34,6 @@ def node(typescript, tmp_path):
     [
         "better-sqlite3",
         "better-sqlite3 late",
-        "better-sqlite3 both",
         "better-sqlite3 both driver",
         "node:sqlite",
         "node:sqlite both driver",
@@ -43,10 +42,31 @@ def node(typescript, tmp_path):
 def test_an_app_keeps_its_own_tables_in_the_file(node, tmp_path, how):
     done = node("shares_the_file.mjs", *how.split())
     assert done.stdout == "locked\n", done.stderr
-    assert ("Pass `driver`" in done.stderr) == how.endswith("both")
     kept = """SELECT *, (SELECT count(*) FROM orders), (SELECT count(*) FROM run_terminal_runs)
         FROM pragma_integrity_check"""
     assert run_sql(tmp_path / "app.db", kept) == [("ok", 21, 20)]
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        'require("better-sqlite3"); require("node:sqlite")',
+        'require("./elsewhere/better-sqlite3")',  # Out of the ledger's reach.
+    ],
+)
+def test_no_file_is_opened_while_the_apps_driver_is_in_doubt(node, tmp_path, loading):
+    if "elsewhere" in loading:
+        (tmp_path / "elsewhere").mkdir()
+        (tmp_path / "node_modules/better-sqlite3").rename(tmp_path / "elsewhere/better-sqlite3")
+    opening = """for (const target of [":memory:", "app.db"]) {
+        await require("run-terminal/ledger").openLedger(target).then(
+            () => console.log("opened"), (error) => console.log(error.code, error.message)); }"""
+    in_memory, on_disk = node(
+        "-e", f"{loading}; (async () => {{ {opening} }})()"
+    ).stdout.splitlines()
+    assert in_memory == "opened"
+    assert on_disk.startswith("missing_driver") and "Pass `driver`" in on_disk
+    assert not (tmp_path / "app.db").exists()
 
 
 @pytest.mark.slow

@@ -46,8 +46,8 @@ const NEEDS_DRIVER =
 const NOT_A_DRIVER =
   "driver must be the class Database of better-sqlite3, or DatabaseSync of Node 22.16 or later";
 const TWO_COPIES =
-  "This process has loaded both better-sqlite3 and node:sqlite, which corrupt a file that both " +
-  "open. The ledger uses better-sqlite3. Pass `driver` to openLedger to choose.";
+  "better-sqlite3 and node:sqlite corrupt a file that both open in one process, and the ledger " +
+  "cannot be sure to use the same one as you. Pass `driver` to openLedger to choose.";
 
 let usual: Promise<Connect> | undefined;
 
@@ -63,24 +63,34 @@ export async function loadDriver(given: SQLiteDriver | undefined): Promise<Conne
 /** Two copies of SQLite in one process do not see each other's locks, so this seeks the app's. */
 async function choose(): Promise<Connect> {
   const builtIn = (name: string) => Object(process).getBuiltinModule?.(name);
-  if (Object(process).moduleLoadList?.includes("NativeModule sqlite")) {
-    const loaded = builtIn("node:module").createRequire(process.execPath).cache;
-    if (!Object.keys(loaded).some((file) => /[\\/]better-sqlite3[\\/]/.test(file))) {
-      try {
-        return tryOut(builtIn("node:sqlite").DatabaseSync, NEEDS_DRIVER);
-      } catch {} // It is too old.
-    } else process.emitWarning(TWO_COPIES, { code: "RUN_TERMINAL_TWO_SQLITES" });
+  const loaded = Object.keys(builtIn("node:module")?.createRequire(process.execPath).cache ?? {});
+  const usesPackage = loaded.some((file) => /[\\/]better-sqlite3[\\/]/.test(file));
+  const usesBuiltIn = Object(process).moduleLoadList?.includes("NativeModule sqlite");
+  if (usesBuiltIn && !usesPackage) {
+    try {
+      return tryOut(builtIn("node:sqlite").DatabaseSync, NEEDS_DRIVER);
+    } catch {} // It is too old.
   }
   try {
     // biome-ignore lint/suspicious/noTsIgnore: it is installed for some builds only.
     // @ts-ignore
     const { default: Open } = await import("better-sqlite3"); // Within `try`, it is optional.
-    return tryOut(Open, NEEDS_DRIVER);
+    const connect = tryOut(Open, NEEDS_DRIVER);
+    return usesBuiltIn ? withoutFiles(connect) : connect;
   } catch (cause) {
     const sqlite = builtIn("node:sqlite");
     if (!sqlite?.StatementSync.prototype.columns) throw missing(NEEDS_DRIVER, cause);
-    return tryOut(sqlite.DatabaseSync, NEEDS_DRIVER);
+    const connect = tryOut(sqlite.DatabaseSync, NEEDS_DRIVER);
+    return usesPackage ? withoutFiles(connect) : connect;
   }
+}
+
+/** For a process that has loaded the other copy, with which it may open the same file. */
+function withoutFiles(connect: Connect): Connect {
+  return (path, readOnly) => {
+    if (path !== ":memory:") throw new LedgerError("missing_driver", `${path}: ${TWO_COPIES}`);
+    return connect(path, readOnly);
+  };
 }
 
 /** Only a connection loads an add-on's native part, which no bundle can hold. */
@@ -107,6 +117,7 @@ function missing(advice: string, cause: unknown): LedgerError {
 }
 
 export function translate(path: string, error: unknown, otherwise: StoreFailureCode): LedgerError {
+  if (error instanceof LedgerError) return error;
   const { errcode = 0, code = "", message } = error as Error & { errcode?: number; code?: string };
   const known = ERROR_CODES.find(([id, name]) => (errcode & 0xff) === id || code.startsWith(name));
   const failure = known?.[2] ?? otherwise;
