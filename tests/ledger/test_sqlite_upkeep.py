@@ -1,4 +1,4 @@
-"""Checkpoints, seen from outside: none may run beside a writer, and the WAL still stays small."""
+"""What the SQLite stores do to their files, seen from outside: checkpoints, and erasing."""
 
 import fcntl
 import os
@@ -116,3 +116,67 @@ def test_a_checkpoint_that_fails_does_not_fail_its_commit(start_writer, file):
     resource.prlimit(writer.process.pid, resource.RLIMIT_FSIZE, (room, room))
     assert wal_sizes(writer, file, 25)[-1] > 2 * LIMIT
     assert run_sql(file, "SELECT count(*) FROM run_terminal_runs") == [(85 * 50,)]
+
+
+def add_runs(writer):
+    """Two users' runs, on the same pages. Some of the texts overflow a page."""
+    for number in range(60):
+        key, text = ("ann", "SECRET ") if number % 2 else ("bob", "public ")
+        text, run_id = text * (1 + number**2 % 500), f"run {number * 37 % 60}"
+        writer.call("start", run_id=run_id, key=key, input=text, deliver=True)
+        writer.call("finish", run_id=run_id, terminal=FAILURE | {"detail": text}, output=text)
+
+
+def files_with(text, file):
+    return [each.name for each in file.parent.glob("runs.db*") if text in each.read_bytes()]
+
+
+@pytest.mark.parametrize("journal", ["wal", "persist"])
+def test_erasing_leaves_no_copy_in_the_files(start_writer, file, journal):
+    run_sql(file, f"PRAGMA journal_mode = {journal}")
+    eraser, bystander = start_writer(), start_writer()
+    add_runs(bystander)
+    run_sql(  # An earlier writer's updates and prunes leave copies in free space.
+        file,
+        f"PRAGMA journal_mode = {journal}",
+        "PRAGMA secure_delete = OFF",
+        "UPDATE run_terminal_runs SET detail = detail || 'and more'",
+        "DELETE FROM run_terminal_outputs WHERE run_id < 'run 3'",
+    )
+    assert files_with(b"SECRET", file)
+    assert eraser.call("erase", key="ann") == 30
+    assert files_with(b"SECRET", file) == []
+    assert bystander.call("inputs", run_id="run 0") == ["public "]
+    assert run_sql(file, "PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.mark.parametrize("wal_is_empty", [False, True])
+def test_erasing_fails_until_a_reader_has_let_go(start_writer, file, wal_is_empty):
+    writer = start_writer(lock_timeout=0.05)
+    add_runs(writer)
+    if wal_is_empty:  # Then the reader holds the database itself, and no place in the WAL.
+        run_sql(file, "PRAGMA wal_checkpoint(TRUNCATE)")
+    with raw_connection(file) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM run_terminal_runs").fetchall()
+        error = writer.error_of("erase", key="ann")
+    assert error["code"] == "locked" and "still in the files" in error["message"]
+    assert files_with(b"SECRET", file)
+    writer.call("erase", key="ann")
+    assert files_with(b"SECRET", file) == []
+
+
+def test_erasing_leaves_an_apps_own_tables_as_they_were(start_writer, file):
+    """A bare VACUUM renumbers the rows of a table that has no key."""
+    table = '"my ""notes"""'
+    run_sql(
+        file,
+        f"CREATE TABLE {table} (note)",
+        f"INSERT INTO {table} (rowid, note) VALUES (7, 'a'), (70, 'b')",
+        "PRAGMA user_version = 12",
+    )
+    schema = "SELECT name, sql, user_version FROM sqlite_master, pragma_user_version ORDER BY 1"
+    before = run_sql(file, schema)
+    start_writer().call("erase", key="ann")
+    assert run_sql(file, f"SELECT rowid, note FROM {table}") == [(7, "a"), (70, "b")]
+    assert run_sql(file, schema) == before
