@@ -36,10 +36,8 @@ _WAL_LIMIT_BYTES = 4 << 20
 _WAL_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 _STILL_READ = "a reader still uses the WAL"
 _NOT_SCRUBBED = "what was deleted is still in the files, until this call is repeated with success"
-_OTHERS_KEYLESS_TABLES = """SELECT name FROM sqlite_master AS own
-    WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'
-    AND name NOT GLOB 'run_terminal_*'
-    AND NOT EXISTS (SELECT 1 FROM pragma_table_info(own.name) WHERE pk)"""
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+_KEY_OF_TABLE = "SELECT 1 FROM pragma_table_info(:name) WHERE pk"
 _AT_ONCE, _UNHURRIED = Patience(for_a_lock=0), Patience()
 _NO_VALUES: Bindings = {}
 _jitter = random.Random()
@@ -147,7 +145,10 @@ class SQLiteStore(Store):
     def _vacuum(self) -> None:
         """It would renumber the rows of a table with no key or index, so each is lent an index."""
         with contextlib.ExitStack() as indexes:
-            for row in self._run(_OTHERS_KEYLESS_TABLES):
+            for row in self._run(_TABLES):
+                is_the_apps = not row["name"].startswith(("sqlite_", "run_terminal_"))
+                if not is_the_apps or self._run(_KEY_OF_TABLE, row):
+                    continue
                 index, table = f"run_terminal_{uuid.uuid4().hex}", row["name"].replace('"', '""')
                 self._run(f'CREATE INDEX {index} ON "{table}" (0) WHERE 0')
                 indexes.callback(self._run, f"DROP INDEX IF EXISTS {index}")

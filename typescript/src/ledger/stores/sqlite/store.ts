@@ -35,10 +35,8 @@ const [WAL_HEADER_BYTES, FRAME_HEADER_BYTES] = [32, 24];
 const STILL_READ = "a reader still uses the WAL";
 const NOT_SCRUBBED =
   "what was deleted is still in the files, until this call is repeated with success";
-const OTHERS_KEYLESS_TABLES = `SELECT name FROM sqlite_master AS own
-  WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'
-  AND name NOT GLOB 'run_terminal_*'
-  AND NOT EXISTS (SELECT 1 FROM pragma_table_info(own.name) WHERE pk)`;
+const TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0";
+const KEY_OF_TABLE = "SELECT 1 FROM pragma_table_info(?) WHERE pk";
 const AT_ONCE: Patience = { ...UNHURRIED, forALockMs: 0 };
 
 export class SQLiteStore extends Store {
@@ -191,9 +189,12 @@ export class SQLiteStore extends Store {
   async #vacuum(): Promise<void> {
     const indexes: string[] = [];
     try {
-      for (const { name } of await this.#runOnce(OTHERS_KEYLESS_TABLES)) {
+      for (const row of await this.#runOnce(TABLES)) {
+        const name = String(row.name);
+        const isTheApps = !/^(sqlite|run_terminal)_/.test(name);
+        if (!isTheApps || (await this.#run(KEY_OF_TABLE, [name], UNHURRIED)).length > 0) continue;
         const index = `run_terminal_${randomUUID().replaceAll("-", "")}`;
-        const table = String(name).replaceAll('"', '""');
+        const table = name.replaceAll('"', '""');
         await this.#runOnce(`CREATE INDEX ${index} ON "${table}" (0) WHERE 0`);
         indexes.push(index);
       }
