@@ -98,7 +98,11 @@ def pgbouncer_program():
     return pgbouncer.find_program() or pytest.skip(pgbouncer.HOW_TO_GET)
 
 
-@pytest.fixture(scope="session", params=[released.FIRST, released.LAST], ids=lambda each: each[0])
+@pytest.fixture(
+    scope="session",
+    params=[released.FIRST, released.LAST, released.END_OF_FORMAT_1],
+    ids=lambda each: each[0],
+)
 def release(request, typescript):
     if not request.param.is_in_history():
         pytest.skip("needs the whole history: git fetch --unshallow")

@@ -7,17 +7,7 @@ from contextlib import closing
 import pytest
 
 from run_terminal import open_ledger
-from run_terminal.conformance.spec import rules
-
-PREFIX = "run_terminal_"
-STORAGE = "\n\n".join(text for rule, text in rules().items() if rule.startswith("STORE-"))
-TYPES = {"id": "TEXT", "time": "BIGINT"}
-
-
-def rows_under(heading):
-    for table in re.findall(rf"^\| {heading} .*\n.*\n((?:\|.*\n?)+)", STORAGE, re.MULTILINE):
-        for line in table.splitlines():
-            yield [cell.strip() for cell in line.replace("`", "").split("|")[1:-1]]
+from tests.runner.spec_tables import COLUMNS, INDEXES, KEYS, PREFIX, TRIGGERS, TYPES
 
 
 @pytest.fixture
@@ -32,32 +22,46 @@ def definitions(database, kind):
     return {name.removeprefix(PREFIX): sql for name, sql in database.execute(query, [kind])}
 
 
-def test_every_column_in_its_order(database):
-    described, table = {}, ""
-    for named, columns, kind, _ in rows_under(r"table \| column"):
-        table, word = named or table, kind.removesuffix(", required")
-        described.setdefault(table, []).extend(
-            (name, TYPES.get(word, word), word != kind) for name in columns.split(", ")
-        )
-    # The rules give a primary key in words, and one of a single column is not marked as required.
+def in_the_order_that_counts(tables):
+    return tables | {"runs": sorted(tables["runs"])}
+
+
+def test_every_column(database):
+    described = {
+        table: [(name, TYPES.get(word, word), is_required) for name, word, is_required in columns]
+        for table, columns in COLUMNS.items()
+    }
+    # A primary key of a single column is not marked as required.
     query = """SELECT name, type, "notnull" AND NOT (pk AND (SELECT max(pk) FROM columns) = 1)
         FROM columns"""
     query = f"WITH columns AS (SELECT * FROM pragma_table_info(?)) {query} ORDER BY cid"
-    assert described == {
+    made = {
         name: database.execute(query, [PREFIX + name]).fetchall()
         for name in definitions(database, "table")
     }
+    assert in_the_order_that_counts(made) == in_the_order_that_counts(described)
+
+
+def test_every_primary_key(database):
+    query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
+    made = {
+        table: ", ".join(name for (name,) in database.execute(query, [PREFIX + table]))
+        for table in COLUMNS
+    }
+    assert made == {"format": ""} | KEYS
 
 
 def test_every_index(database):
-    described = {
-        name: on + (where and f" WHERE {where}") for name, on, where in rows_under(r"index \| on")
-    }
-    assert described == {
+    made = {
         name: " ".join(sql.split()).partition(f" ON {PREFIX}")[2]
         for name, sql in definitions(database, "index").items()
     }
+    assert made == INDEXES
 
 
 def test_every_trigger(database):
-    assert set(re.findall(r"the trigger `(\w+)`", STORAGE)) == set(definitions(database, "trigger"))
+    made = {
+        name: re.findall(rf"DELETE FROM {PREFIX}(\w+)", sql)
+        for name, sql in definitions(database, "trigger").items()
+    }
+    assert made == TRIGGERS

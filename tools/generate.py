@@ -47,16 +47,11 @@ _BREAKS = (
 def sql_page(database: str) -> str:
     names = read_files(database)[1]
     current = {name: load_block(name, (database,)).statements for name in names}
-    old = {
-        name: load_block(name, (database, "revision-1", "revision-0")).statements for name in names
-    }
     parts = [
         f"-- Every statement that the SDKs send to {database}, from schema/ledger.\n-- {_NOTICE}",
         _HOW_TO_PASTE[database],
         "-- == What a connection sends by itself ==\n" + "\n".join(_own_statements(database)),
         *(_block(name, current[name]) for name in names if current[name]),
-        "-- == What differs when a ledger of revision 0 is opened only for reading ==",
-        *(_block(f"{name}, revision 0", old[name]) for name in names if old[name] != current[name]),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -1,4 +1,4 @@
-"""Earlier releases, taken from git's history, so that their processes can run beside today's."""
+"""Earlier releases, taken from git's history, so that real processes of theirs can be run."""
 
 import io
 import os
@@ -13,7 +13,6 @@ from .node import ROOT
 
 class Release(NamedTuple):
     commit: str
-    revision: int  # Of its ledger.
 
     @property
     def home(self) -> Path:
@@ -40,4 +39,5 @@ class Release(NamedTuple):
         return copy, os.environ | {"PYTHONPATH": str(self.home / "python")}
 
 
-FIRST, LAST = Release("0077887", 0), Release("2969119", 1)
+FIRST, LAST = Release("0077887"), Release("2969119")
+END_OF_FORMAT_1 = Release("afa590f")

@@ -44,7 +44,7 @@ def test_a_newer_format_is_refused_untouched(writer, target):
 
     with open_ledger(target) as ledger:
         ledger.start("a")
-    run_sql(target, "UPDATE run_terminal_format SET format = 2, revision = 0")
+    run_sql(target, "UPDATE run_terminal_format SET format = 3")
     before = state()
     error = writer.error_of("open", target=target)
     assert (error["code"], "upgrade" in error["message"]) == ("newer_format", True)

@@ -1,52 +1,9 @@
-"""What is on disk: a user's own tables, and ledgers from released formats."""
-
-import json
-import shutil
-from pathlib import Path
+"""What is on disk: a user's own tables, and the settings of a file."""
 
 import pytest
 
 from run_terminal import open_ledger
-from run_terminal.conformance.stores import throwaway_ledger
 from tests.support.sql import run_sql
-
-RELEASED = sorted((Path(__file__).parent / "released").glob("format-*.db"))
-STOP = {"kind": "aborted", "source": "external"}
-
-
-def assert_whole_and_writable(writer, target, export):
-    writer.call("open", target=str(target))
-    assert writer.call("export") == export.read_text(encoding="utf-8").splitlines()
-    assert writer.call("finish", run_id="running", terminal=STOP)["status"] == "cancelled"
-
-
-@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
-def test_a_released_sqlite_ledger_opens(writer, file, tmp_path):
-    assert_whole_and_writable(writer, shutil.copy(file, tmp_path), file.with_suffix(".jsonl"))
-
-
-@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
-def test_a_released_postgres_ledger_opens(writer, file, postgres_url):
-    with throwaway_ledger(postgres_url) as target:
-        run_sql(target, file.with_suffix(".sql").read_text(encoding="utf-8"))
-        assert_whole_and_writable(writer, target, file.with_suffix(".jsonl"))
-
-
-@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
-def test_a_released_ledger_is_read_without_a_migration(file, tmp_path):
-    export = file.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
-    with open_ledger(copy := shutil.copy(file, tmp_path), read_only=True) as ledger:
-        assert list(ledger.export_rows()) == list(map(json.loads, export))
-        assert len(ledger.runs()) == sum(each["runs"] for each in ledger.summary("code"))
-        assert (ledger.inputs("running"), ledger.outcome("running")) == ([], None)
-    assert Path(copy).read_bytes() == file.read_bytes()
-
-
-@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.stem)
-def test_a_released_export_imports(file, target, cli):
-    export = file.with_suffix(".jsonl")
-    assert cli("import", target, export).returncode == 0
-    assert cli("export", target).stdout == export.read_text(encoding="utf-8")
 
 
 def test_a_users_own_database_is_left_alone(writer, target):
@@ -77,13 +34,3 @@ def test_writes_are_durable_by_default(tmp_path, options, settings):
         assert [
             run(f"PRAGMA {name}").fetchone() for name in ("synchronous", "fullfsync")
         ] == settings
-
-
-def test_a_released_log_is_read_whole_also_where_its_rows_overlap(tmp_path):
-    [file] = (each for each in RELEASED if each.stem == "format-1-revision-2")
-    with open_ledger(shutil.copy(file, tmp_path), clock=lambda: 1772357600000) as ledger:
-        assert [event.number for event in ledger.events("talking")] == [1, 2, 3, 4]
-        assert ledger.events("dead-with-events")[-1].outcome.output == "You owe\ufffd 25 😀"
-        [end] = ledger.events("expired")
-        assert (end.number, end.outcome.output) == (3, "You owe 1")
-        assert ledger.outcome("with-json").output == {"total": [25, "é"]}

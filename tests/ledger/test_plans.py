@@ -1,11 +1,12 @@
 """The work that a statement does must not depend on the plan that PostgreSQL happens to choose."""
 
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from uuid import uuid4
 
 import pytest
 
-from run_terminal import RunEvent, RunTerminal, open_ledger
+from run_terminal import RunEvent, RunTerminal, Supervisor, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from run_terminal.ledger.stores.statements import load_block
 from tests.support.sql import run_sql
@@ -66,7 +67,8 @@ def test_a_claim_reads_few_runs_though_its_plan_was_made_for_none(postgres_targe
     assert 0 < after - before < 100
 
 
-def test_a_claim_reads_a_keys_backlog_only_once(postgres_target):
+@pytest.mark.parametrize("code", [None, "input_required"])
+def test_a_claim_reads_a_keys_backlog_only_once(postgres_target, code):
     def send_one(ledger):
         [delivery] = ledger.claim_deliveries(limit=64)
         assert ledger.acknowledge(delivery)
@@ -75,7 +77,7 @@ def test_a_claim_reads_a_keys_backlog_only_once(postgres_target):
     with counted_ledger(postgres_target) as ledger:
         for run in range(400):
             ledger.start(f"{run:03}", key="chat", supersede=False, deliver=True)
-            ledger.finish(f"{run:03}", DONE)
+            ledger.finish(f"{run:03}", DONE, code=code)
         assert send_one(ledger) == "000"
     [(before,)] = run_sql(postgres_target, ROWS_READ)
     with counted_ledger(postgres_target) as ledger:
@@ -123,3 +125,89 @@ def test_counting_a_few_runs_reads_no_others_though_the_plan_was_made_for_none(
         assert ledger.counts(**filters) == ledger.summary("ending", **filters) == []
     [(after,)] = run_sql(postgres_target, ROWS_READ)
     assert after - before < 100
+
+
+def ask(ledger, run_id, key):
+    ledger.start(run_id, key=key, input=run_id, tags={"user": key}, deliver=key == "chat")
+    ledger.finish(run_id, DONE, code="input_required", requests=[{"id": "pay"}])
+
+
+def answer_a_request(ledger):
+    ask(ledger, "asks", "long")
+    ledger.start("answers", key="long", input="yes", resumes="asks")
+    ledger.finish("answers", DONE)
+
+
+def let_a_request_lapse(ledger):
+    ledger.start("overtaken", key="long")
+    ledger.start("newer", key="long", supersede=False)
+    assert ledger.finish("overtaken", DONE, code="input_required").code == "input_lapsed"
+
+
+def deliver_a_request(ledger):
+    ask(ledger, "asks", "chat")
+    [delivery] = ledger.claim_deliveries()
+    assert delivery.outcome.code == "input_required"
+
+
+def pass_inputs_on(ledger):
+    for run_id in "abc":
+        ledger.start(run_id, key="long", input=run_id)
+    assert ledger.inputs("c") == ["a", "b", "c"]
+
+
+def pass_a_delivery_on(ledger):
+    supervisor, options = Supervisor(ledger, tick=600), {"key": "long", "deliver": True}
+    supervisor.submit_sync(lambda _: "", run_id="a", input="a", delay=600, **options)
+    assert supervisor.run_sync(lambda run: "".join(run.inputs), input="b", **options).output == "ab"
+    supervisor.wait_sync("a")
+    assert ledger.get("a").delivery == "passed"
+
+
+def erase_a_user(ledger):
+    for key in ("one", "two"):
+        ledger.start(key, key=key, input=key, tags={"user": key})
+        ledger.start(f"child of {key}", parent=key)
+    assert (ledger.erase(key="one"), ledger.erase(tags={"user": "two"})) == (2, 2)
+
+
+def prune_a_conversation(ledger):
+    assert ledger.prune(datetime(2001, 1, 1, tzinfo=UTC)) == 2
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        answer_a_request,
+        let_a_request_lapse,
+        deliver_a_request,
+        pass_inputs_on,
+        pass_a_delivery_on,
+        erase_a_user,
+        prune_a_conversation,
+    ],
+    ids=lambda act: act.__name__,
+)
+def test_a_turn_reads_neither_its_keys_past_nor_other_keys(postgres_target, act):
+    rows_read = """SELECT relname, seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables
+        WHERE schemaname = current_schema AND idx_tup_fetch IS NOT NULL"""
+    with open_ledger(postgres_target, clock=lambda: 0) as long_ago:
+        ask(long_ago, "old", "short")
+        long_ago.start("old answer", key="short", resumes="old")
+        long_ago.finish("old answer", DONE)
+    with counted_ledger(postgres_target) as ledger:
+        for run in range(100):
+            for key in ("long", str(run)):
+                ledger.start(f"{key}-{run}-passed", key=key, input=run)
+                ask(ledger, f"{key}-{run}", key)
+                ledger.start(f"{key}-{run}-yes", key=key, input=run, resumes=f"{key}-{run}")
+            for role in ("passed", "yes"):
+                ledger.finish(f"long-{run}-{role}", DONE)
+    before = dict(run_sql(postgres_target, rows_read))
+    with counted_ledger(postgres_target) as ledger:
+        act(ledger)
+    read = {table: count - before[table] for table, count in run_sql(postgres_target, rows_read)}
+    if act is prune_a_conversation:
+        read["run_terminal_runs"] -= 602  # It finds what is old by one walk through the runs.
+    assert read["run_terminal_runs"] > 0
+    assert {table: count for table, count in read.items() if count >= 100} == {}

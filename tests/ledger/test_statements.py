@@ -43,8 +43,7 @@ def test_the_generated_sql_is_fresh(database):
 
 @pytest.mark.parametrize("database", DATABASES)
 def test_it_has_every_statement_that_either_sdk_can_send(database, typescript):
-    variants = ((database,), (database, "revision-1", "revision-0"))
-    blocks = [(name, files) for name in read_files(database)[1] for files in variants]
+    blocks = [(name, (database,)) for name in read_files(database)[1]]
     script = "print(given.flatMap(([name, files]) => loadBlock(name, ...files).statements))"
     sent = [each["sql"] for each in in_node(script, blocks)]
     sent += [each.sql for name, files in blocks for each in load_block(name, files).statements]

@@ -13,6 +13,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from spec_tables import COLUMNS, INDEXES, KEYS, PREFIX, TRIGGERS, TYPES
+
 from run_terminal import RunTerminal, collapse, merge_run_terminal
 from run_terminal.adapter.serve import answer, serve
 
@@ -21,15 +23,14 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 UNIT = 1000 if MISTAKE == "microseconds" else 1
 PAGE = "LIMIT 1000"
 TIMES = ("created_at", "started_at", "updated_at", "sealed_at")
-TABLES = """
-CREATE TABLE run_terminal_format (format INTEGER NOT NULL);
-INSERT INTO run_terminal_format VALUES (1);
-CREATE TABLE run_terminal_history (run_id TEXT, entry INTEGER, kind TEXT, source TEXT, detail TEXT,
-  observed_at BIGINT, PRIMARY KEY (run_id, entry));
-CREATE TABLE run_terminal_runs (run_id TEXT PRIMARY KEY, run_key TEXT, kind TEXT, source TEXT,
-  detail TEXT, created_at BIGINT, started_at BIGINT, updated_at BIGINT, sealed_at BIGINT,
-  lease_ms BIGINT, lease_expires_at BIGINT, observed INTEGER, sealed_by INTEGER)
-"""
+OUR_DETAILS = ("shutdown", "owner lost", "lease lost")
+# The runs that STORE-8 spares, each under the mistake of pruning them.
+NEEDED_BY_OTHERS = {
+    "owed-answers-pruned": "delivery IN ('owed', 'parked')",
+    "turns-pruned": """passed_to IS NOT NULL OR resumes IS NOT NULL OR code = 'input_required'
+        OR run_key IN (SELECT run_key FROM run_terminal_runs
+            WHERE code = 'input_required' AND closed_by IS NULL)""",
+}
 
 
 class Refusal(Exception):
@@ -88,10 +89,54 @@ class Database:
         names = [column[0] for column in cursor.description or ()]
         return [dict(zip(names, row, strict=True)) for row in names and cursor]
 
-    def has_tables(self):
-        catalog = "(SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema) AS t"
-        tables = catalog if self.is_a_server else "sqlite_master"
-        return self.sql(f"SELECT 1 FROM {tables} WHERE name = 'run_terminal_format'")
+    def columns(self, table):
+        query = "SELECT name FROM pragma_table_info(?)"
+        if self.is_a_server:
+            query = """SELECT column_name AS name FROM information_schema.columns
+                WHERE table_schema = current_schema AND table_name = ?"""
+        prefix = "port_" if MISTAKE == "other-tables" else PREFIX
+        return [row["name"] for row in self.sql(query, prefix + table)]
+
+    def format(self):
+        if not self.columns("format"):
+            return None
+        return self.sql("SELECT format FROM run_terminal_format")[0]["format"]
+
+    def definition(self, name, word, is_required):
+        collates = word == "id" and self.is_a_server and MISTAKE != "no-collation"
+        kind = TYPES.get(word, word) + ' COLLATE "C"' * collates
+        return f"{name} {kind}" + " NOT NULL" * is_required
+
+    def create_table(self, table):
+        parts = [self.definition(*column) for column in COLUMNS[table]]
+        if table == "runs":
+            parts.sort()  # Any order must do for the reference.
+        if table in KEYS:
+            parts.append(f"PRIMARY KEY ({KEYS[table]})")
+        goes_with_its_run = any(table in tables for tables in TRIGGERS.values())
+        if self.is_a_server and goes_with_its_run and MISTAKE != "no-cascade":
+            parts.append("FOREIGN KEY (run_id) REFERENCES run_terminal_runs ON DELETE CASCADE")
+        self.sql(f"CREATE TABLE run_terminal_{table} ({', '.join(parts)})")
+
+    def create_triggers(self):
+        for name, tables in () if self.is_a_server else TRIGGERS.items():
+            body = "".join(
+                f"DELETE FROM {PREFIX}{each} WHERE run_id = old.run_id;" for each in tables
+            )
+            trigger = f"TRIGGER IF NOT EXISTS {PREFIX}{name} AFTER DELETE ON run_terminal_runs"
+            self.sql(f"CREATE {trigger} BEGIN {body} END")
+
+    def create_the_rest(self):
+        for name, on in INDEXES.items() if MISTAKE != "no-indexes" else ():
+            self.sql(f"CREATE INDEX IF NOT EXISTS {PREFIX}{name} ON {PREFIX}{on}")
+        if MISTAKE != "no-cascade":
+            self.create_triggers()
+
+    def create(self):
+        for table in COLUMNS:
+            self.create_table(table)
+        self.create_the_rest()
+        self.sql("INSERT INTO run_terminal_format VALUES (2, 0)")
 
     @contextmanager
     def atomic(self, key=None):
@@ -127,13 +172,12 @@ class Ledger(Database):
 
     def __init__(self, target):
         super().__init__(target)
-        if not self.has_tables():
-            with self.reading(self.has_tables, "racing-creation", key="") as exists:
-                for statement in () if exists else TABLES.split(";"):
-                    self.sql(statement)
-        (stored,) = self.sql("SELECT format FROM run_terminal_format")
-        if stored["format"] > 1 and MISTAKE != "format-unchecked":
-            raise Refusal("newer_format")
+        if not self.format():
+            with self.reading(self.format, "racing-creation", key="") as stored:
+                if not stored:
+                    self.create()
+        if (stored := self.format()) != 2 and MISTAKE != "format-unchecked":
+            raise Refusal("newer_format" if stored > 2 else "older_format")
 
     def select(self, condition="TRUE", *values, limit=""):
         query = f"SELECT * FROM run_terminal_runs WHERE {condition} ORDER BY run_id {limit}"
@@ -154,6 +198,9 @@ class Ledger(Database):
         with self.reading(read, "merge-not-atomic") as found:
             current = terminal_of(found[0]) if found else None
             row = next(iter(read()), {"observed": 0, "sealed_at": None})
+            is_erased = row.get("erased_at") and MISTAKE != "erasure-ignored"
+            if is_erased and observed.detail not in OUR_DETAILS:
+                observed = RunTerminal(observed.kind, observed.source)
             entry = row["observed"] + 1
             changes = {"observed": entry}
             if row["sealed_at"] is None:
@@ -180,6 +227,8 @@ class Ledger(Database):
 
     def start(self, run_id, key=None, lease_ms=30_000):
         rivals = "run_key = ? AND sealed_at IS NULL AND COALESCE(source, '') <> 'superseded'"
+        if MISTAKE != "approvals-superseded":
+            rivals += " AND resumes IS NULL"
 
         def read():
             started = self.select("run_id = ? AND started_at IS NOT NULL", run_id)
@@ -273,7 +322,9 @@ class Ledger(Database):
     def prune(self, before):
         with self.atomic():
             limit = PAGE * (MISTAKE == "prune-of-one-page")
-            rows = self.select("sealed_at < ?", as_stored(before), limit=limit)
+            spared = [rule for mistake, rule in NEEDED_BY_OTHERS.items() if mistake != MISTAKE]
+            condition = f"sealed_at < ? AND ({' OR '.join(spared)}) IS NOT TRUE"
+            rows = self.select(condition, as_stored(before), limit=limit)
             for row in rows:
                 for table in ("history", "runs"):
                     self.sql(f"DELETE FROM run_terminal_{table} WHERE run_id = ?", row["run_id"])

@@ -32,6 +32,9 @@ ON_BOTH_STORES = [
     ("details-as-bytes", "storage/crossing/the-reference-reads-the-port"),
     ("sealed-by-off-by-one", "storage/crossing/taking-turns"),
     ("format-unchecked", "storage/opening/a-newer-format"),
+    ("format-unchecked", "storage/migration/an-older-ledger"),
+    ("no-indexes", "storage/opening/every-table"),
+    ("no-cascade", "storage/opening/rows-go-with-their-run"),
     ("stalled-by-a-bad-row", "storage/damage/a-heartbeat"),
     ("stalled-by-a-bad-row", "storage/damage/a-recovery"),
 ]
@@ -39,15 +42,17 @@ ON_SQLITE = [
     ("in-memory", "storage/opening/opened-again"),
     ("wiped-at-open", "storage/opening/opened-again"),
     ("wiped-at-open", "storage/opening/in-the-hosts-database"),
+    ("owed-answers-pruned", "storage/crossing/what-other-areas-still-need"),
+    ("turns-pruned", "storage/crossing/what-other-areas-still-need"),
+    ("approvals-superseded", "storage/crossing/an-approved-run-is-spared"),
+    ("erasure-ignored", "storage/crossing/an-erased-run-gains-no-text"),
     ("export-of-one-page", "ledger/many-runs/export-and-prune"),
     ("prune-of-one-page", "ledger/many-runs/export-and-prune"),
     ("recovery-of-one-page", "ledger/many-runs/stop-renew-and-recover"),
 ]
-CROSSING, DELIVERIES, MIGRATION = (
-    f"storage/revision-1-{name}" for name in ("crossing", "deliveries", "migration")
-)
+MEMORY, DELIVERIES, MIGRATION = "storage/memory", "storage/deliveries", "storage/migration"
 # These depend on how a store locks.
-REVISION_1_ON_BOTH_STORES = [
+WHOLE_PORT_ON_BOTH_STORES = [
     ("claim-not-atomic", f"{DELIVERIES}/racing-for-claims"),
     ("claim-not-atomic", f"{DELIVERIES}/a-claim-under-way"),
     ("turn-not-atomic", f"{DELIVERIES}/racing-for-turns"),
@@ -55,14 +60,16 @@ REVISION_1_ON_BOTH_STORES = [
     ("migration-not-atomic", f"{MIGRATION}/racing-to-migrate"),
     ("migration-not-atomic", f"{MIGRATION}/a-migration-under-way"),
 ]
-REVISION_1_ON_SQLITE = [
-    ("no-migration", f"{MIGRATION}/an-older-file"),
-    ("no-indexes", f"{MIGRATION}/indexes-and-order"),
-    ("no-cascade", f"{CROSSING}/the-reference-finds-what-the-port-started"),
-    ("tags-dated-by-the-start", f"{CROSSING}/the-reference-finds-what-the-port-started"),
-    ("imported-tags-not-listed", f"{CROSSING}/the-reference-finds-what-the-port-imported"),
+WHOLE_PORT_ON_SQLITE = [
+    ("no-migration", f"{MIGRATION}/an-older-ledger"),
+    ("inputs-not-migrated", f"{MIGRATION}/an-older-ledger"),
+    ("migration-under-a-lease", f"{MIGRATION}/a-live-lease"),
+    ("no-indexes", f"{MIGRATION}/every-table"),
+    ("no-cascade", f"{MEMORY}/the-reference-finds-what-the-port-started"),
+    ("tags-dated-by-the-start", f"{MEMORY}/the-reference-finds-what-the-port-started"),
+    ("imported-tags-not-listed", f"{MEMORY}/the-reference-finds-what-the-port-imported"),
     ("imported-turns-lost", f"{DELIVERIES}/the-reference-delivers-what-the-port-imported"),
-    ("export-escapes-too-much", f"{CROSSING}/the-port-finds-what-the-reference-started"),
+    ("export-escapes-too-much", f"{MEMORY}/the-port-finds-what-the-reference-started"),
     ("token-from-a-counter", f"{DELIVERIES}/a-token-never-repeats"),
     ("token-from-the-attempt", f"{DELIVERIES}/a-token-never-repeats"),
     ("token-outlives-parking", "deliveries/settling/too-late-once-parked"),
@@ -76,7 +83,7 @@ REVISION_1_ON_SQLITE = [
             "ledger/order/ids-by-code-point",
             "memory/order/groups-by-code-point",
             "deliveries/order/ties-by-code-point",
-            f"{CROSSING}/the-port-finds-what-the-reference-started",
+            f"{MEMORY}/the-port-finds-what-the-reference-started",
         )
     ),
 ]
@@ -101,40 +108,44 @@ def test_the_small_port_passes_when_it_makes_no_mistake(server_url):
     with port("small_port.py", "none") as adapter:
         verdicts = [judge(adapter, case, server_url) for case in CASES if case.id.startswith(areas)]
     assert len(verdicts) > 15
-    # It lists only `ledger`, so nothing of a later revision is asked of it.
+    # It lists only `ledger`, so nothing of another area is asked of it.
     due = ["unsupported" if each.case.needs else "passed" for each in verdicts]
     assert [
         v.explain() for v, status in zip(verdicts, due, strict=True) if v.status != status
     ] == []
 
 
-def test_the_port_of_revision_1_passes_when_it_makes_no_mistake(server_url):
-    named = {case_id for _, case_id in REVISION_1_ON_SQLITE}
-    cases = [case for case in CASES if case.id in named or "/revision-1-" in case.id]
-    with port("revision_1_port.py", "none") as adapter:
+def test_the_whole_port_passes_when_it_makes_no_mistake(server_url):
+    named = {case_id for _, case_id in WHOLE_PORT_ON_SQLITE}
+    cases = [
+        case
+        for case in CASES
+        if case.id in named or case.id.startswith((MEMORY, DELIVERIES, MIGRATION))
+    ]
+    with port("whole_port.py", "none") as adapter:
         verdicts = [judge(adapter, case, server_url) for case in cases]
     assert [verdict.explain() for verdict in verdicts if verdict.status != "passed"] == []
 
 
-@pytest.mark.parametrize(("mistake", "case_id"), REVISION_1_ON_BOTH_STORES)
-def test_a_mistake_in_the_locks_of_revision_1(mistake, case_id, server_url):
-    assert_is_caught(port("revision_1_port.py", mistake), case_id, server_url)
+@pytest.mark.parametrize(("mistake", "case_id"), WHOLE_PORT_ON_BOTH_STORES)
+def test_a_mistake_in_the_locks_of_the_whole_port(mistake, case_id, server_url):
+    assert_is_caught(port("whole_port.py", mistake), case_id, server_url)
 
 
-@pytest.mark.parametrize(("mistake", "case_id"), REVISION_1_ON_SQLITE)
-def test_a_mistake_in_revision_1(mistake, case_id):
-    assert_is_caught(port("revision_1_port.py", mistake), case_id)
+@pytest.mark.parametrize(("mistake", "case_id"), WHOLE_PORT_ON_SQLITE)
+def test_a_mistake_in_the_whole_port(mistake, case_id):
+    assert_is_caught(port("whole_port.py", mistake), case_id)
 
 
 @pytest.mark.parametrize(
     ("mistake", "case_id"),
     [
-        ("no-cascade", f"{CROSSING}/the-reference-finds-what-the-port-started"),
-        ("no-collation", f"{MIGRATION}/indexes-and-order"),
+        ("no-cascade", f"{MEMORY}/the-reference-finds-what-the-port-started"),
+        ("no-collation", f"{MIGRATION}/every-table"),
     ],
 )
 def test_a_mistake_in_a_servers_tables(mistake, case_id, postgres_url):
-    assert_is_caught(port("revision_1_port.py", mistake), case_id, postgres_url)
+    assert_is_caught(port("whole_port.py", mistake), case_id, postgres_url)
 
 
 def test_a_supervisor_that_is_wrong_only_on_a_server(postgres_url):

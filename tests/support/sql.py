@@ -32,6 +32,12 @@ def holding_the_lock(target):
 
 
 def dump(target):
-    """The rows of the tables that every revision has."""
-    tables = ("format", "runs", "history")
-    return [run_sql(target, f"SELECT * FROM run_terminal_{table} ORDER BY 1") for table in tables]
+    """The rows of each of the ledger's tables, whichever its format has."""
+    catalog = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    if str(target).startswith("postgres"):
+        catalog = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema"
+    return {
+        table: sorted(run_sql(target, f"SELECT * FROM {table}"), key=repr)
+        for (table,) in run_sql(target, catalog)
+        if table.startswith("run_terminal_")
+    }

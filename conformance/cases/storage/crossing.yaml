@@ -36,7 +36,7 @@ cases:
           - {run_id: done, entry: 2, kind: timeout, source: run_budget, detail: "", observed_at: 1767225600020}
           - {run_id: done, entry: 3, kind: aborted, source: external, detail: "007", observed_at: 1767225600030}
           - {run_id: early, entry: 1, kind: aborted, source: external, detail: null, observed_at: 1767225600040}
-      - {sql: [SELECT format FROM run_terminal_format], expect: [{format: 1}]}
+      - {sql: [SELECT format FROM run_terminal_format], expect: [{format: 2}]}
       - reference: &read
           - do: runs
             expect:
@@ -84,7 +84,7 @@ cases:
       - *runs-table
       - *history-table
 
-  - id: a-later-revision
+  - id: additions-of-the-host
     description: A column and a table that the port does not know of change nothing.
     rules: [STORE-2]
     turns:
@@ -92,8 +92,41 @@ cases:
       - sql:
           - ALTER TABLE run_terminal_runs ADD COLUMN added_later TEXT
           - CREATE TABLE run_terminal_added_later (run_id TEXT)
-          - UPDATE run_terminal_format SET revision = 99
       - port: *write
       - port: *read
       - *runs-table
-      - {sql: ["SELECT format, revision FROM run_terminal_format"], expect: [{format: 1, revision: 99}]}
+
+  - id: what-other-areas-still-need
+    description: Whichever areas the port has, it prunes no answer that is owed, and nothing that a conversation still needs.
+    rules: [STORE-8]
+    turns:
+      - reference:
+          - {do: start, run_id: owed, deliver: true}
+          - {do: finish, run_id: owed, terminal: ok/completion}
+          - {do: start, run_id: passed, key: burst, input: 1}
+          - {do: start, run_id: heir, key: burst, input: 2}
+          - {do: finish, run_id: passed, terminal: ok/completion}
+          - {do: finish, run_id: plain, terminal: ok/completion}
+      - port: [{do: prune, before: "2027-01-01T00:00:00Z", expect: 1}]
+      - sql: [SELECT run_id FROM run_terminal_runs ORDER BY run_id]
+        expect: [{run_id: heir}, {run_id: owed}, {run_id: passed}]
+
+  - id: an-approved-run-is-spared
+    description: Whichever areas the port has, its start does not supersede a run that resumes another.
+    rules: [STORE-8]
+    turns:
+      - reference:
+          - {do: start, run_id: a, key: chat}
+          - {do: finish, run_id: a, terminal: ok/completion, code: input_required}
+          - {do: start, run_id: b, key: chat, resumes: a}
+      - port: [{at: 10, do: start, run_id: c, key: chat}]
+      - {sql: [SELECT kind FROM run_terminal_runs WHERE run_id = 'b'], expect: [{kind: null}]}
+
+  - id: an-erased-run-gains-no-text
+    description: Whichever areas the port has, it stores no detail for a run that was erased.
+    rules: [STORE-8]
+    turns:
+      - reference: [{do: start, run_id: a, key: chat}, {do: erase, key: chat}]
+      - port: [{do: finish, run_id: a, terminal: failed/provider (what the user wrote)}]
+      - sql: ["SELECT entry, detail FROM run_terminal_history ORDER BY entry"]
+        expect: [{entry: 1, detail: null}, {entry: 2, detail: null}]

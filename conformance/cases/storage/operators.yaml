@@ -5,7 +5,7 @@ match: partial
 cases:
   - id: the-port-writes-owners
     description: The reference reads the owner, the phase and the last activity that the port has stored.
-    rules: [STORE-13, OPERATOR-4]
+    rules: [STORE-1, OPERATOR-4]
     turns:
       - port: &write
           - do: import
@@ -17,5 +17,5 @@ cases:
 
   - id: the-port-reads-owners
     description: The same, the other way round.
-    rules: [STORE-13, OPERATOR-4]
+    rules: [STORE-1, OPERATOR-4]
     turns: [{reference: *write}, {port: *read}]

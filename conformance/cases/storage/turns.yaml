@@ -5,7 +5,7 @@ match: partial
 cases:
   - id: the-port-writes-turns
     description: The reference finds the port's inputs, requests, tags and progress, and collects its waiting run.
-    rules: [STORE-13, TURN-3, TURN-7]
+    rules: [STORE-1, TURN-3, TURN-7]
     turns:
       - port: &write
           - {do: start, run_id: a, key: chat, input: "é\0"}
@@ -29,8 +29,39 @@ cases:
 
   - id: the-port-reads-turns
     description: The same, the other way round.
-    rules: [STORE-13, TURN-3, TURN-7]
+    rules: [STORE-1, TURN-3, TURN-7]
     turns: [{reference: *write}, {port: *read}]
+
+  - id: inputs-and-their-count
+    description: Each input stays with its own run, and a start counts those that pass to it, whoever stored them.
+    rules: [STORE-15]
+    turns:
+      - reference: [{do: start, run_id: a, key: chat, input: one}]
+      - port: [{do: start, run_id: b, key: chat, input: 22}]
+      - sql: ["SELECT run_id, input, passed_to FROM run_terminal_runs JOIN run_terminal_inputs USING (run_id) ORDER BY run_id"]
+        expect: [{run_id: a, input: '"one"', passed_to: b}, {run_id: b, input: "22", passed_to: null}]
+      - sql: ["SELECT input_count, input_size FROM run_terminal_runs WHERE run_id = 'b'"]
+        expect: [{input_count: 2, input_size: 7}]
+
+  - id: the-port-closes-a-request
+    description: The run that overtook a paused one is pruned before it, and the reference still cannot resume that.
+    rules: [STORE-16]
+    turns:
+      - port: &overtake
+          - {do: start, run_id: a, key: chat, deliver: true}
+          - {do: finish, run_id: a, terminal: ok/completion, code: input_required}
+          - {at: 10, do: start, run_id: b, key: chat}
+          - {do: finish, run_id: b, terminal: ok/completion}
+          - {do: prune, before: "2027-01-01T00:00:00Z", expect: 1}
+      - &closed
+        sql: ["SELECT run_id, closed_by FROM run_terminal_runs"]
+        expect: [{run_id: a, closed_by: b}]
+      - reference: &resume [{at: 20, do: start, run_id: c, key: chat, resumes: a, refuse: {code: not_resumable}}]
+
+  - id: the-port-respects-a-closed-request
+    description: The same, the other way round.
+    rules: [STORE-16]
+    turns: [{reference: *overtake}, *closed, {port: *resume}]
 
   - id: racing-to-submit
     description: All four send every message of a burst. Each starts once, and is in the inputs of one run that was not superseded.

@@ -5,7 +5,7 @@ match: partial
 cases:
   - id: the-port-writes-usage
     description: The reference reads the usage and the wait that the port has stored.
-    rules: [STORE-13, USAGE-4]
+    rules: [STORE-1, USAGE-4]
     turns:
       - port: &write
           - {do: start, run_id: a}
@@ -18,5 +18,5 @@ cases:
 
   - id: the-port-reads-usage
     description: The same, the other way round.
-    rules: [STORE-13, USAGE-4]
+    rules: [STORE-1, USAGE-4]
     turns: [{reference: *write}, {port: *read}]

@@ -134,7 +134,9 @@ def _move(move: dict[str, Any], check: Callable[[Any], Check]) -> StepsMove | Sq
         return SqlMove(move["sql"], move.get("expect", ...))
     steps = check(_steps_example(move.get("port") or move["reference"]))
     by: Any = "port" if "port" in move else "reference"
-    return StepsMove(by, steps, move.get("behind", []), move.get("killed", False))
+    return StepsMove(
+        by, steps, move.get("behind", []), move.get("killed", False), move.get("may_refuse")
+    )
 
 
 def _answer(example: dict[str, Any]) -> dict[str, Any]:

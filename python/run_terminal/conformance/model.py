@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 FIRST_INSTANT = 1_767_225_600_000  # 2026-01-01T00:00:00Z, from which a ledger case counts time
 TIMELINE_OPS = ("supervisor", "live", "events", "turns", "operators")
+AS_THE_REFERENCE = "as_the_reference"  # The rows that are due are those of a ledger that it made.
 
-# Statements. A mapping has a different one for each store, or names a `revision` of the tables.
+# Statements. A mapping has a different one for each store, or names a `format` of the tables.
 Sql = Sequence[str | dict[str, Any]]
 
 
@@ -29,6 +30,7 @@ class StepsMove:
     check: Check
     behind: Sql
     is_killed: bool
+    may_refuse: str | None  # A code with which the port may refuse it all, which ends the case.
 
 
 @dataclass(frozen=True)
@@ -54,4 +56,4 @@ class Case:
     moves: tuple[StepsMove | SqlMove, ...] = ()
     race: str | None = None
     before: Sql = ()  # What the runner puts into each ledger of a race.
-    needs: tuple[str, ...] = ()  # Areas besides its own, such as those that a revision brought.
+    needs: tuple[str, ...] = ()  # Areas besides its own.

@@ -9,10 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..ledger.errors import LedgerError
+from ..ledger.opening import open_ledger
 from .client import Adapter
 from .compare import first_difference
 from .locks import excuse_a_long_wait, send_steps
-from .model import Case, SqlMove, StepsMove
+from .model import AS_THE_REFERENCE, Case, SqlMove, StepsMove
 from .stores import own_transaction, throwaway_ledger
 from .verdict import Verdict
 
@@ -24,7 +25,7 @@ def judge_moves(port: Adapter, case: Case, postgres_url: str | None) -> Verdict:
     with throwaway_ledger(postgres_url) as target:
         for number, move in enumerate(case.moves, 1):
             if isinstance(move, SqlMove):
-                by, given, expected = "runner", move.statements, {"result": move.expected}
+                by, given, expected = "runner", move.statements, _due(move, postgres_url)
             else:
                 by, given, expected = move.by, move.check.input, move.check.expected
             failure = Verdict(case, "failed", input=given, place=f"move {number}, by the {by}")
@@ -32,9 +33,25 @@ def judge_moves(port: Adapter, case: Case, postgres_url: str | None) -> Verdict:
                 actual = {"result": _take(move, port, target)}
             except LedgerError as error:
                 return replace(failure, note=f"the runner's SQL failed on this ledger: {error}")
+            if isinstance(move, StepsMove) and _is_a_fair_refusal(move, actual):
+                break
             if difference := first_difference(expected, actual, case.partial):
                 return replace(failure, difference=difference, answer=actual)
     return Verdict(case, "passed")
+
+
+def _due(move: SqlMove, postgres_url: str | None) -> dict[str, Any]:
+    if move.expected != AS_THE_REFERENCE:
+        return {"result": move.expected}
+    with throwaway_ledger(postgres_url) as target:
+        open_ledger(target, durable=False).close()
+        with own_transaction(target, move.statements) as rows:
+            return {"result": rows}
+
+
+def _is_a_fair_refusal(move: StepsMove, actual: Any) -> bool:
+    refusals = [{"error": {"code": move.may_refuse}}] * len(move.check.input["steps"])
+    return bool(move.may_refuse) and not first_difference({"result": refusals}, actual, True)
 
 
 def _take(move: StepsMove | SqlMove, port: Adapter, target: str) -> Any:

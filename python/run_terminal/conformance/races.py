@@ -2,14 +2,14 @@
 
 from contextlib import ExitStack
 
-from . import races_of_revision_0, races_of_revision_1, races_of_turns
+from . import races_of_deliveries, races_of_runs, races_of_turns
 from .client import Adapter
 from .model import Case
 from .rounds import RACERS, Broken, Round
 from .stores import own_transaction, throwaway_ledger
 from .verdict import Verdict
 
-RACES = races_of_revision_0.RACES | races_of_revision_1.RACES | races_of_turns.RACES
+RACES = races_of_runs.RACES | races_of_deliveries.RACES | races_of_turns.RACES
 
 _OF_OPENINGS = ("opening", "migration")  # Each of their rounds needs a ledger of its own.
 _ROUNDS = 6

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ..ledger.opening import STEPS_TO_FORMAT
 from ..ledger.stores.sqlite.store import translate
 from ..ledger.stores.statements import load_block
 from ..ledger.stores.target import is_postgres
@@ -41,7 +42,7 @@ def own_transaction(target: str, statements: Sql) -> Iterator[list[dict[str, Any
     """Run the statements past any adapter, give the last one's rows, and commit on leaving."""
     store = "postgres" if is_postgres(target) else "sqlite"
     with _connection(target) as connection:
-        if store == "sqlite" and {"revision": 0} in statements:
+        if store == "sqlite" and {"format": 1} in statements:
             connection.execute("PRAGMA journal_mode = WAL")  # As the SDKs make a new file.
         cursor = connection.execute("BEGIN" if store == "postgres" else "BEGIN IMMEDIATE")
         for sql in _for_store(store, statements):
@@ -56,9 +57,9 @@ def _for_store(store: str, statements: Sql) -> Iterator[str]:
         match statement:
             case str():
                 yield statement
-            case {"revision": number}:
-                block = f"revision_{number}" if number else "create_tables"
-                yield from (each.sql for each in load_block(block, (store,)).statements)
+            case {"format": number}:
+                for block in STEPS_TO_FORMAT[number]:
+                    yield from (each.sql for each in load_block(block, (store,)).statements)
             case _ if store in statement:
                 yield statement[store]
 

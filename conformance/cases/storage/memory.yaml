@@ -6,7 +6,7 @@ match: partial
 cases:
   - id: the-reference-finds-what-the-port-started
     description: Tags and outputs are in their tables, where the reference finds, exports and prunes them.
-    rules: [STORE-8, STORE-9, LEDGER-14]
+    rules: [STORE-1, STORE-9, LEDGER-14]
     turns:
       - port: &write
           - {do: observe, run_id: a, terminal: failed/provider}
@@ -43,12 +43,12 @@ cases:
 
   - id: the-port-finds-what-the-reference-started
     description: The same, the other way round.
-    rules: [STORE-8, STORE-9, LEDGER-14]
+    rules: [STORE-1, STORE-9, LEDGER-14]
     turns: [{reference: *write}, *side-tables, {port: *read-and-prune}, *nothing-is-left]
 
   - id: the-reference-finds-what-the-port-imported
     description: An import fills the same tables, and one that replaces a run leaves no older rows there.
-    rules: [STORE-8, STORE-9, MEMORY-6]
+    rules: [STORE-1, STORE-9, MEMORY-6]
     turns:
       - port: &import
           - do: import
@@ -93,12 +93,12 @@ cases:
 
   - id: the-port-finds-what-the-reference-imported
     description: The same, the other way round.
-    rules: [STORE-8, STORE-9, MEMORY-6]
+    rules: [STORE-1, STORE-9, MEMORY-6]
     turns: [{reference: *import}, *side-tables, {port: *read-and-prune}, *nothing-is-left]
 
   - id: the-reference-writes-in-the-ports-tables
     description: The columns that the port made are in their order, and a cut output keeps its mark both ways.
-    rules: [STORE-8, STORE-9]
+    rules: [STORE-1, STORE-9]
     turns:
       - port: [{do: runs, expect: []}]
       - reference: *write

@@ -1,4 +1,4 @@
-"""A ledger of revision 1 that can make one mistake: revision_1_port.py MISTAKE.
+"""A ledger with every call, that can make one mistake: whole_port.py MISTAKE.
 
 Its tables, migration, turns, tags' table, claims and orders are written from the specification.
 The SDK makes the other calls, so that it is a whole port, which a mistake must be found in.
@@ -6,11 +6,13 @@ The SDK makes the other calls, so that it is a whole port, which a mistake must 
 
 import json
 import secrets
+import time
 from contextlib import closing
 from functools import partial
 from itertools import count
 
-from small_port import MISTAKE, TABLES, Database, Refusal
+from small_port import MISTAKE, Database, Refusal
+from spec_tables import COLUMNS, PREFIX, TRIGGERS
 
 from run_terminal import RunTerminal, merge_run_terminal, open_ledger, redact
 from run_terminal.adapter.ledger import AREAS, run_step
@@ -18,26 +20,7 @@ from run_terminal.adapter.serve import answer, serve
 from run_terminal.contract.checks import check_count
 from run_terminal.contract.text import storable
 
-COLUMNS = """code {id}, parent {id}, tags TEXT, turn BIGINT, start_token BIGINT, is_awaited INTEGER,
-delivery TEXT, deliver_at BIGINT, attempts INTEGER, claim_token TEXT, delivery_error TEXT"""
-SIDE_TABLES = {
-    "outputs": "run_id {id} PRIMARY KEY {cascade}, output TEXT NOT NULL, is_cut INTEGER NOT NULL",
-    "tags": "run_id {id} {cascade}, name {id}, value {id}, created_at BIGINT,"
-    " PRIMARY KEY (run_id, name)",
-}
 IN_LINE = "run_key IS NOT NULL AND (sealed_at IS NULL OR deliver_at IS NOT NULL)"
-INDEXES = {
-    "tags_by_value": "tags (name, value, created_at)",
-    "runs_by_time": "runs (created_at, run_id)",
-    "runs_in_line": f"runs (run_key, COALESCE(turn, 0)) WHERE {IN_LINE}",
-    "runs_by_code": "runs (code, created_at) WHERE code IS NOT NULL",
-    "runs_by_parent": "runs (parent, created_at) WHERE parent IS NOT NULL",
-    "runs_to_deliver": "runs (deliver_at) WHERE deliver_at IS NOT NULL AND sealed_at IS NOT NULL",
-    "runs_parked": "runs (created_at, run_id) WHERE delivery = 'parked'",
-}
-TRIGGER = """CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
-DELETE FROM run_terminal_outputs WHERE run_id = old.run_id;
-DELETE FROM run_terminal_tags WHERE run_id = old.run_id; END"""
 DUE = """SELECT * FROM run_terminal_runs AS run WHERE sealed_at IS NOT NULL AND deliver_at <= ?
 AND NOT EXISTS (SELECT 1 FROM run_terminal_runs WHERE run_key = run.run_key AND delivery = 'owed'
   AND COALESCE(turn, 0) < run.turn)"""
@@ -53,45 +36,33 @@ def order(text):
 class Tables(Database):
     def __init__(self, target):
         super().__init__(target)
-        if self.revision() == 0 and MISTAKE == "no-migration":
+        if self.format() == 1 and MISTAKE == "no-migration":
             raise Refusal("store_error")
-        if not self.revision():
-            with self.reading(self.revision, "migration-not-atomic", key="") as revision:
-                is_new = not self.has_tables()
-                for statement in TABLES.split(";") if is_new else ():
-                    self.sql(statement)
-                if is_new or revision == 0:
+        if self.format() in (None, 1):
+            with self.reading(self.format, "migration-not-atomic", key="") as stored:
+                if stored is None:
+                    self.create()
+                elif stored == 1:
                     self.migrate()
-        if self.sql("SELECT format FROM run_terminal_format")[0]["format"] > 1:
+        if self.format() > 2:
             raise Refusal("newer_format")
 
-    def revision(self):
-        if not self.has_tables():
-            return None
-        if self.is_a_server and not self.sql(
-            "SELECT 1 FROM information_schema.columns"
-            " WHERE table_schema = current_schema AND column_name = 'revision'"
-        ):
-            return 0
-        return self.sql("SELECT * FROM run_terminal_format")[0].get("revision", 0)
-
     def migrate(self):
-        cascades = MISTAKE != "no-cascade"
-        words = {
-            "id": "TEXT" + ' COLLATE "C"' * (self.is_a_server and MISTAKE != "no-collation"),
-            "cascade": "REFERENCES run_terminal_runs ON DELETE CASCADE"
-            * (self.is_a_server and cascades),
-        }
-        self.sql("ALTER TABLE run_terminal_format ADD COLUMN revision INTEGER")
-        for column in COLUMNS.format(**words).split(","):
-            self.sql(f"ALTER TABLE run_terminal_runs ADD COLUMN {column}")
-        for name, columns in SIDE_TABLES.items():
-            self.sql(f"CREATE TABLE run_terminal_{name} ({columns.format(**words)})")
-        for name, on in INDEXES.items() if MISTAKE != "no-indexes" else ():
-            self.sql(f"CREATE INDEX IF NOT EXISTS run_terminal_{name} ON run_terminal_{on}")
-        if cascades and not self.is_a_server:
-            self.sql(TRIGGER)
-        self.sql("UPDATE run_terminal_format SET revision = 1")
+        live = "SELECT 1 FROM run_terminal_runs WHERE lease_expires_at > ?"
+        if self.sql(live, int(time.time() * 1000)) and MISTAKE != "migration-under-a-lease":
+            raise Refusal("older_format")
+        for table, columns in COLUMNS.items():
+            if not (present := self.columns(table)):
+                self.create_table(table)
+            for column in columns:
+                if present and column[0] not in present:
+                    self.sql(f"ALTER TABLE {PREFIX}{table} ADD COLUMN {self.definition(*column)}")
+        self.create_the_rest()
+        if MISTAKE != "inputs-not-migrated":
+            inputs = "SELECT run_id, input FROM run_terminal_runs WHERE input IS NOT NULL"
+            self.sql(f"INSERT INTO run_terminal_inputs {inputs}")
+        self.sql("ALTER TABLE run_terminal_runs DROP COLUMN input")
+        self.sql("UPDATE run_terminal_format SET format = 2, revision = 0")
 
     def change(self, run_id, **columns):
         settings = ", ".join(f"{name} = ?" for name in columns)
@@ -137,13 +108,14 @@ class Ledger(Tables):
 
     def do_import(self, step):
         # Without the database's help, it clears the side tables itself.
-        if MISTAKE == "no-cascade" and not self.is_a_server:
-            self.sql(TRIGGER.replace("runs_deleted", "meanwhile"))
+        if MISTAKE == "no-cascade":
+            self.create_triggers()
         try:
             counts = self.by_the_sdk(step)
         finally:
             if MISTAKE == "no-cascade" and not self.is_a_server:
-                self.sql("DROP TRIGGER run_terminal_meanwhile")
+                for name in TRIGGERS:
+                    self.sql(f"DROP TRIGGER {PREFIX}{name}")
         for row in step.get("rows", ()):
             if MISTAKE == "imported-tags-not-listed":
                 self.sql("DELETE FROM run_terminal_tags WHERE run_id = ?", row["run_id"])

@@ -144,6 +144,15 @@ cases:
       - sql: [SELECT turn FROM run_terminal_runs WHERE run_id = 'b']
         expect: [{turn: 1767225600501}]
 
+  - id: turns-in-one-millisecond
+    description: A run that was sealed in this millisecond has left the line, but the next turn still exceeds its own.
+    rules: [STORE-10]
+    turns:
+      - reference: [{do: start, run_id: a, key: chat}, {do: finish, run_id: a, terminal: ok/completion}]
+      - port: [{do: start, run_id: b, key: chat}]
+      - sql: [SELECT turn FROM run_terminal_runs ORDER BY run_id]
+        expect: [{turn: 1767225600000}, {turn: 1767225600001}]
+
   - id: racing-for-claims
     description: All four claim. Each due delivery goes to one of them, and none that is behind its key.
     rules: [STORE-5, DELIVERY-2, DELIVERY-3]

@@ -6,7 +6,7 @@ match: partial
 cases:
   - id: the-reference-reads-the-ports-events
     description: It finds them in their table, makes a dead owner's output from them, and lets them expire.
-    rules: [STORE-13, STORE-14]
+    rules: [STORE-1, STORE-14]
     turns:
       - port: &write
           - {do: start, run_id: a, lease_ms: 100, keep_events_ms: 1000}
@@ -30,7 +30,7 @@ cases:
 
   - id: the-port-reads-the-references-events
     description: The same, the other way round.
-    rules: [STORE-13, STORE-14]
+    rules: [STORE-1, STORE-14]
     turns: [{reference: *write}, *rows, {port: *read}, *none-left, {reference: *ended}]
 
   - id: rows-as-others-write-them
@@ -44,16 +44,6 @@ cases:
             ('a', 1, '[{"type": "text", "message": 1, "text": "a"}]'),
             ('a', 3, '[{"type": "text", "message": 1, "text": "a"}, {"type": "audio"}, {"type": "child", "id": "b"}]')
       - port: [{do: events, run_id: a, expect: [{number: 1, text: a}, {number: 3, id: b}]}]
-
-  - id: an-older-release-prunes
-    description: The port migrates a ledger of revision 1, and a process that knows no events then leaves none behind.
-    rules: [STORE-12, STORE-13]
-    turns:
-      - sql: [revision: 0, revision: 1]
-      - port: *write
-      - {sql: [SELECT revision FROM run_terminal_format WHERE revision >= 2], expect: [{}]}
-      - sql: [DELETE FROM run_terminal_runs]
-      - *none-left
 
   - id: a-seal-under-way
     description: An append waits for a seal that is being written, and then adds nothing.

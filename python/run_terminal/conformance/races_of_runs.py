@@ -1,4 +1,4 @@
-"""Races on the first tables, and what must hold after each round."""
+"""Races on opening a ledger and on its runs, and what must hold after each round."""
 
 from ..contract.merge import merge_run_terminal
 from ..contract.terminal import RunTerminal
@@ -12,6 +12,12 @@ _SIGNALS = ["ok/completion", "failed/provider", "timeout/idle", "aborted/externa
 def _opening(round_: Round) -> None:
     started = round_.race(lambda racer: [{"do": "start", "run_id": str(racer)}])
     require(started, "the stored runs", list(map(str, RACERS)), list(round_.stored()))
+
+
+def _migration(round_: Round) -> None:
+    started = round_.race(lambda racer: [{"do": "start", "run_id": str(racer)}], "older_format")
+    run_ids = [step["run_id"] for step in started]
+    require(started, "the stored runs", [*run_ids, "old"], list(round_.stored()))
 
 
 def _signals(round_: Round) -> None:
@@ -87,6 +93,7 @@ def _recoveries(round_: Round) -> None:
 
 RACES = {
     "opening": _opening,
+    "migration": _migration,
     "signals": _signals,
     "one_id": _one_id,
     "one_key": _one_key,

@@ -1,19 +1,10 @@
-"""Races on what revision 1 stores, and what must hold after each round."""
+"""Races on deliveries and their order, and what must hold after each round."""
 
 from .locks import Step
 from .model import FIRST_INSTANT
 from .rounds import RACERS, Round, field_of, require
 
 _COMPLETED = {"kind": "ok", "source": "completion"}
-_TAGS = {"race": "migration"}
-
-
-def _migration(round_: Round) -> None:
-    started = round_.race(lambda racer: [{"do": "start", "run_id": str(racer), "tags": _TAGS}])
-    run_ids = list(map(str, RACERS))
-    require(started, "the stored runs", [*run_ids, "old"], list(round_.stored()))
-    (found,) = round_.by_reference([{"do": "runs", "tags": _TAGS}])
-    require(started, "the runs with the tag", run_ids, [run["run_id"] for run in found["result"]])
 
 
 def _turns(round_: Round) -> None:
@@ -62,4 +53,4 @@ def _claims(round_: Round) -> None:
             require(row, "how often it was recovered", int(role == "dead"), sources.count("idle"))
 
 
-RACES = {"migration": _migration, "turns": _turns, "claims": _claims}
+RACES = {"turns": _turns, "claims": _claims}
