@@ -9,11 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..ledger.errors import LedgerError
-from ..ledger.opening import open_ledger
 from .client import Adapter
 from .compare import first_difference
 from .locks import excuse_a_long_wait, send_steps
-from .model import AS_THE_REFERENCE, Case, SqlMove, StepsMove
+from .model import AS_THE_REFERENCE, FIRST_INSTANT, Case, SqlMove, StepsMove
 from .stores import own_transaction, throwaway_ledger
 from .verdict import Verdict
 
@@ -25,7 +24,7 @@ def judge_moves(port: Adapter, case: Case, postgres_url: str | None) -> Verdict:
     with throwaway_ledger(postgres_url) as target:
         for number, move in enumerate(case.moves, 1):
             if isinstance(move, SqlMove):
-                by, given, expected = "runner", move.statements, _due(move, postgres_url)
+                by, given, expected = "runner", move.statements, _due(move, port, postgres_url)
             else:
                 by, given, expected = move.by, move.check.input, move.check.expected
             failure = Verdict(case, "failed", input=given, place=f"move {number}, by the {by}")
@@ -40,11 +39,11 @@ def judge_moves(port: Adapter, case: Case, postgres_url: str | None) -> Verdict:
     return Verdict(case, "passed")
 
 
-def _due(move: SqlMove, postgres_url: str | None) -> dict[str, Any]:
+def _due(move: SqlMove, port: Adapter, postgres_url: str | None) -> dict[str, Any]:
     if move.expected != AS_THE_REFERENCE:
         return {"result": move.expected}
     with throwaway_ledger(postgres_url) as target:
-        open_ledger(target, durable=False).close()
+        send_steps(port.reference(), target, [{"do": "runs", "at": FIRST_INSTANT}])()
         with own_transaction(target, move.statements) as rows:
             return {"result": rows}
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..ledger.opening import STEPS_TO_FORMAT
 from ..ledger.stores.sqlite.store import translate
 from ..ledger.stores.statements import load_block
 from ..ledger.stores.target import is_postgres
 from .model import Sql
 
 _LOCK_TIMEOUT = 20
+_BLOCKS_OF_FORMAT = {1: ("create_tables", "revision_1", "revision_2"), 2: ("format_2",)}
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def _for_store(store: str, statements: Sql) -> Iterator[str]:
             case str():
                 yield statement
             case {"format": number}:
-                for block in STEPS_TO_FORMAT[number]:
+                for block in _BLOCKS_OF_FORMAT[number]:
                     yield from (each.sql for each in load_block(block, (store,)).statements)
             case _ if store in statement:
                 yield statement[store]

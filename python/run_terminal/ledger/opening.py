@@ -13,9 +13,8 @@ from .stores.store import Ask, Patience, Store, StoreOptions, rows_of
 from .stores.target import is_postgres
 
 FORMAT = 2
-STEPS_TO_FORMAT = {1: ("create_tables", "revision_1", "revision_2"), 2: ("format_2",)}
 
-_STEPS = STEPS_TO_FORMAT[1] + STEPS_TO_FORMAT[2]
+_STEPS = ("create_tables", "revision_1", "revision_2", "format_2")
 # Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
 _SHORT_TRY = Patience(for_a_lock=0.05)
 _PAUSE_SECONDS = 0.5
