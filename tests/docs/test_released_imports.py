@@ -35,7 +35,7 @@ from run_terminal.supervisor.machine import step
 from run_terminal.supervisor.state import State
 
 state = State(
-    idle_timeout=inf, grace=1, ledger=None, supersedes=False, must_wait=False, budget_at=60
+    idle_timeout=inf, grace=1, ledger=None, supersedes=False, must_wait=False, budget_left=60
 )
 for now, event in [
     (0, Start()),
