@@ -95,7 +95,7 @@ ORDER BY run.run_id || '' FOR UPDATE;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -209,6 +209,36 @@ CREATE INDEX run_terminal_runs_by_resumes ON run_terminal_runs (resumes) WHERE r
 CREATE INDEX run_terminal_runs_by_passed_to ON run_terminal_runs (passed_to)
 WHERE passed_to IS NOT NULL;
 UPDATE run_terminal_format SET revision = 2;
+
+-- name: format_2
+CREATE TABLE run_terminal_inputs (
+  run_id TEXT COLLATE "C" PRIMARY KEY REFERENCES run_terminal_runs ON DELETE CASCADE,
+  input TEXT NOT NULL
+);
+INSERT INTO run_terminal_inputs SELECT run_id, input FROM run_terminal_runs WHERE input IS NOT NULL;
+UPDATE run_terminal_runs SET input = NULL WHERE input IS NOT NULL;
+ALTER TABLE run_terminal_runs RENAME COLUMN input TO closed_by;
+ALTER TABLE run_terminal_runs ADD COLUMN input_count INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN input_size BIGINT;
+ALTER TABLE run_terminal_runs ADD COLUMN is_abandoned INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN output_is_missing INTEGER;
+ALTER TABLE run_terminal_runs ADD COLUMN erased_at BIGINT;
+CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key)
+WHERE COALESCE(code, '') = 'input_required' AND closed_by IS NULL;
+CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
+WHERE resumes IS NOT NULL AND sealed_at IS NULL;
+UPDATE run_terminal_format SET format = 2, revision = 0;
+
+-- name: live_lease
+SELECT run_id
+FROM run_terminal_runs
+WHERE lease_expires_at > COALESCE(
+  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+)
+LIMIT 1;
+
+-- name: lock_tables
+LOCK TABLE run_terminal_runs, run_terminal_format;
 
 -- name: signal(listed_signals)
 WITH selected AS (
@@ -352,7 +382,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -458,49 +492,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -575,14 +612,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -750,7 +791,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -856,49 +901,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -973,14 +1021,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -1005,6 +1057,7 @@ CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
 ) AS run
 WHERE run.sealed_by = run.observed
+  AND run.erased_at IS NULL
   AND (
     given.if_it_stands IS NULL
     OR given.if_it_stands = CASE
@@ -1035,6 +1088,7 @@ WHERE run_id = ANY (
       SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
     ) AS run
     WHERE run.sealed_by = run.observed
+      AND run.erased_at IS NULL
       AND (
         given.if_it_stands IS NULL
         OR given.if_it_stands = CASE
@@ -1049,11 +1103,23 @@ WHERE run_id = ANY (
   )
 );
 
+-- name: mark(is_abandoned)
+UPDATE run_terminal_runs
+SET is_abandoned = 1
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND sealed_by = observed;
+
+-- name: mark(output_is_missing)
+UPDATE run_terminal_runs
+SET output_is_missing = 1
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND sealed_by = observed;
+
 -- name: before_stops
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -1071,7 +1137,7 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -1265,7 +1331,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -1371,49 +1441,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -1488,14 +1561,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -1510,7 +1587,7 @@ FROM signalled;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -1528,7 +1605,7 @@ UNION ALL
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -1569,7 +1646,7 @@ WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON)))
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -1781,7 +1858,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -1887,49 +1968,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -2004,14 +2088,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -2025,8 +2113,8 @@ FROM signalled;
 -- name: start
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input, resumes, owner,
-  last_active_at, turn
+  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input_count,
+  input_size, erased_at, resumes, owner, last_active_at, turn
 )
 SELECT run_id, run_key,
   COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
@@ -2041,7 +2129,8 @@ SELECT run_id, run_key,
     WHEN delivers = 1
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
   END,
-  CASE WHEN delivers = 1 THEN 0 END, keep_events_ms, input, resumes, owner,
+  CASE WHEN delivers = 1 THEN 0 END, CASE WHEN erased_at IS NULL THEN keep_events_ms END,
+  input_count, input_size, erased_at, resumes, owner,
   CASE
     WHEN owner IS NOT NULL
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
@@ -2050,30 +2139,66 @@ SELECT run_id, run_key,
     WHEN run_key IS NOT NULL
       THEN behind + GREATEST(
         COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-        1 + COALESCE(
-          (
-            SELECT COALESCE(other.turn, 0)
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = given.run_key
-              AND other.run_key IS NOT NULL
-              AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
-            ORDER BY 1 DESC LIMIT 1
+        1 + GREATEST(
+          COALESCE(
+            (
+              SELECT COALESCE(other.turn, 0)
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = given.run_key
+                AND other.run_key IS NOT NULL
+                AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
+              ORDER BY 1 DESC LIMIT 1
+            ),
+            0
           ),
-          0
+          COALESCE(
+            (
+              SELECT max(other.turn + 0)
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = given.run_key
+                AND other.sealed_at >= COALESCE(
+                  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+                )
+            ),
+            0
+          )
         )
       )
   END
 FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
-    CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms, member.value ->> 'parent' AS parent,
-    member.value ->> 'tags' AS tags, CAST(member.value ->> 'delivers' AS BIGINT) AS delivers,
-    CAST(member.value ->> 'rejects' AS BIGINT) AS rejects,
-    CAST(member.value ->> 'behind' AS BIGINT) AS behind,
-    CAST(member.value ->> 'token' AS BIGINT) AS token,
-    CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
-    member.value ->> 'input' AS input, member.value ->> 'resumes' AS resumes,
-    member.value ->> 'owner' AS owner
-  FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+  SELECT asked.*,
+    own_count + COALESCE(
+      CASE takes WHEN 'all' THEN all_count WHEN 'waiting' THEN waiting_count END, 0
+    ) AS input_count,
+    own_size + COALESCE(
+      CASE takes WHEN 'all' THEN all_size WHEN 'waiting' THEN waiting_size END, 0
+    ) AS input_size,
+    (SELECT erased_at FROM run_terminal_runs WHERE run_id = asked.parent) AS erased_at
+  FROM (
+    SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
+      CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms, member.value ->> 'parent' AS parent,
+      member.value ->> 'tags' AS tags, CAST(member.value ->> 'delivers' AS BIGINT) AS delivers,
+      CAST(member.value ->> 'rejects' AS BIGINT) AS rejects,
+      CAST(member.value ->> 'behind' AS BIGINT) AS behind,
+      CAST(member.value ->> 'token' AS BIGINT) AS token,
+      CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
+      member.value ->> 'resumes' AS resumes, member.value ->> 'owner' AS owner,
+      member.value ->> 'takes' AS takes, CAST(member.value ->> 'own_count' AS BIGINT) AS own_count,
+      CAST(member.value ->> 'own_size' AS BIGINT) AS own_size
+    FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+  ) AS asked
+  LEFT JOIN (
+    SELECT run.run_key AS held_key, sum(run.input_count) AS all_count,
+      sum(run.input_size) AS all_size,
+      sum(CASE WHEN run.phase = 'queued' THEN run.input_count END) AS waiting_count,
+      sum(CASE WHEN run.phase = 'queued' THEN run.input_size END) AS waiting_size
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys_of_rivals AS JSON))))
+      AND run.sealed_at IS NULL
+      AND run.kind IS NULL
+      AND run.resumes IS NULL
+    GROUP BY run.run_key
+  ) AS held ON held_key = asked.run_key
 ) AS given
 WHERE (
   rejects = 0
@@ -2119,47 +2244,54 @@ WHERE (
     resumes IS NULL
     OR (
       SELECT 1
-      FROM run_terminal_runs AS paused
-      WHERE paused.run_id = given.resumes
-        AND paused.kind = 'ok'
-        AND paused.code || '' = 'input_required'
-        AND (given.run_key IS NULL OR given.run_key = paused.run_key || '')
-        AND (
-          SELECT 1 FROM run_terminal_runs AS other WHERE other.resumes = given.resumes LIMIT 1
-        ) IS NULL
+      FROM run_terminal_runs AS run
+      WHERE run.run_id = given.resumes
+        AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+        AND COALESCE(run.code, '') = 'input_required'
+        AND run.kind = 'ok'
+        AND run.erased_at IS NULL
         AND COALESCE(
+          run.closed_by,
           (
-            SELECT 1
+            SELECT other.run_id
             FROM run_terminal_runs AS other
-            WHERE other.run_key = paused.run_key
-              AND other.sealed_at IS NULL
-              AND other.run_id <> paused.run_id
-              AND (other.started_at, COALESCE(other.turn, 0)) >= (
-                paused.started_at, COALESCE(paused.turn, 0)
-              )
+            WHERE other.resumes = run.run_id
+              AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
             LIMIT 1
           ),
           (
-            SELECT 1
+            SELECT other.run_id
             FROM run_terminal_runs AS other
-            WHERE other.run_key = paused.run_key
-              AND other.sealed_at >= paused.started_at
-              AND other.run_id <> paused.run_id
-              AND (other.started_at, COALESCE(other.turn, 0)) >= (
-                paused.started_at, COALESCE(paused.turn, 0)
-              )
+            WHERE other.run_key = run.run_key
+              AND other.sealed_at >= run.started_at
+              AND (
+                other.started_at, COALESCE(other.turn, 0)
+              ) > (run.started_at, COALESCE(run.turn, 0))
+            LIMIT 1
+          ),
+          (
+            SELECT other.run_id
+            FROM run_terminal_runs AS other
+            WHERE other.run_key = run.run_key
+              AND other.sealed_at IS NULL
+              AND (
+                other.started_at, COALESCE(other.turn, 0)
+              ) > (run.started_at, COALESCE(run.turn, 0))
             LIMIT 1
           )
         ) IS NULL
     ) = 1
   )
+  AND input_count <= CAST(:max_count AS BIGINT)
+  AND input_size <= CAST(:max_size AS BIGINT)
 ON CONFLICT (run_id) DO UPDATE
 SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
   lease_ms = excluded.lease_ms,
   lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
   parent = excluded.parent, tags = excluded.tags, start_token = excluded.start_token,
   delivery = excluded.delivery, deliver_at = excluded.deliver_at, attempts = excluded.attempts,
-  keep_events_ms = excluded.keep_events_ms, input = excluded.input, resumes = excluded.resumes,
+  keep_events_ms = excluded.keep_events_ms, input_count = excluded.input_count,
+  input_size = excluded.input_size, erased_at = excluded.erased_at, resumes = excluded.resumes,
   owner = excluded.owner, last_active_at = excluded.last_active_at, turn = excluded.turn
 WHERE run.started_at IS NULL
   AND (
@@ -2293,423 +2425,6 @@ SELECT given.run_id,
 FROM run_terminal_runs AS given
 WHERE given.run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
--- name: withdraw
-DELETE
-FROM run_terminal_runs
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND run.sealed_at IS NULL
-  )
-)
-  AND observed = 0;
-UPDATE run_terminal_runs
-SET delivery = NULL, deliver_at = NULL, attempts = NULL
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND run.sealed_at IS NULL
-  )
-);
-WITH selected AS (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
-  FROM (
-    SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-    FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-  ) AS run
-  WHERE run.start_token = given.token AND run.sealed_at IS NULL
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
 -- name: signal(rivals(any_run))
 WITH selected AS (
   SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
@@ -2717,417 +2432,7 @@ WITH selected AS (
     CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
     CASE
       WHEN (
-        run.input IS NOT NULL
-        OR (
-          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
-        ) = 1
-      )
-        THEN given.heir
-    END AS passed_to,
-    0 AS seals, 0 AS is_known
-  FROM (
-    SELECT *
-    FROM (
-      SELECT run.run_id AS heir, run.run_key, run.turn,
-        max(run.turn) OVER (PARTITION BY run.run_key) AS last
-      FROM (
-        SELECT member.value ->> 'run_id' AS run_id,
-          CAST(member.value ->> 'token' AS BIGINT) AS token
-        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-      ) AS given
-      CROSS JOIN LATERAL (
-        SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-      ) AS run
-      WHERE run.start_token = given.token
-    ) AS started
-    WHERE turn = last
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: signal_and_list(rivals(is_waiting))
-WITH selected AS (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CASE
-      WHEN (
-        run.input IS NOT NULL
+        (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
         OR (
           SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
         ) = 1
@@ -3159,6 +2464,431 @@ WITH selected AS (
   ) AS run
   WHERE COALESCE(run.turn, 0) < given.turn
     AND COALESCE(run.source, '') <> 'superseded'
+    AND run.resumes IS NULL
+    AND TRUE
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
+      CASE
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+          )
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
+      WHEN run.sealed_at IS NULL
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled AS run
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
+
+-- name: signal_and_list(rivals(is_waiting))
+WITH selected AS (
+  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CASE
+      WHEN (
+        (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
+        OR (
+          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
+        ) = 1
+      )
+        THEN given.heir
+    END AS passed_to,
+    0 AS seals, 0 AS is_known
+  FROM (
+    SELECT *
+    FROM (
+      SELECT run.run_id AS heir, run.run_key, run.turn,
+        max(run.turn) OVER (PARTITION BY run.run_key) AS last
+      FROM (
+        SELECT member.value ->> 'run_id' AS run_id,
+          CAST(member.value ->> 'token' AS BIGINT) AS token
+        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+      ) AS given
+      CROSS JOIN LATERAL (
+        SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+      ) AS run
+      WHERE run.start_token = given.token
+    ) AS started
+    WHERE turn = last
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
+  ) AS run
+  WHERE COALESCE(run.turn, 0) < given.turn
+    AND COALESCE(run.source, '') <> 'superseded'
+    AND run.resumes IS NULL
     AND run.phase = 'queued'
 ),
   merged AS (
@@ -3291,7 +3021,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -3397,49 +3131,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -3514,14 +3251,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -3531,11 +3272,6 @@ SELECT run_id,
   END,
   CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
 FROM signalled;
-
--- name: resumers
-SELECT resumes, run_id
-FROM run_terminal_runs
-WHERE resumes = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
 -- name: set_tags
 UPDATE run_terminal_runs
@@ -3610,41 +3346,66 @@ SET phase = NULL,
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   AND kind IS NULL;
 
+-- name: keep_inputs
+INSERT INTO run_terminal_inputs
+SELECT given.run_id, given.input
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token,
+    member.value ->> 'input' AS input
+  FROM jsonb_array_elements(CAST(:inputs AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.start_token = given.token AND run.erased_at IS NULL
+ON CONFLICT DO NOTHING;
+
 -- name: passed_to(listed)
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
+WITH RECURSIVE line (heir, known, run_key, run_id) AS (
+  SELECT given.run_id, given.known, run.run_key, run.run_id
   FROM (
-    SELECT run.run_id
+    SELECT run.run_id, run.run_key, '' AS known
     FROM run_terminal_runs AS run
     WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   ) AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
   UNION
-  SELECT given.heir, run.run_id
+  SELECT given.heir, given.known, run.run_key, run.run_id
   FROM line AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
+  WHERE given.run_id <> given.known
 )
-SELECT given.heir, run.input
+SELECT given.heir,
+  CASE
+    WHEN run.run_id <> given.known
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input
 FROM line AS given
 CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
 ) AS run
-WHERE run.input IS NOT NULL
+WHERE run.run_id = given.known
+  OR (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
 ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
 
 -- name: passed_to(about_to_work)
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
+WITH RECURSIVE line (heir, known, run_key, run_id) AS (
+  SELECT given.run_id, given.known, run.run_key, run.run_id
   FROM (
-    SELECT run.run_id
+    SELECT run.run_id, run.run_key, given.known
     FROM (
-      SELECT DISTINCT passed_to AS run_id
-      FROM run_terminal_runs
-      WHERE passed_to = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'known' AS known
+      FROM jsonb_array_elements(CAST(:heirs AS JSONB)) AS member
     ) AS given
     CROSS JOIN LATERAL (
       SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
@@ -3652,28 +3413,40 @@ WITH RECURSIVE line (heir, run_id) AS (
     WHERE run.kind IS NULL AND run.phase IS NULL
   ) AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
   UNION
-  SELECT given.heir, run.run_id
+  SELECT given.heir, given.known, run.run_key, run.run_id
   FROM line AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
+  WHERE given.run_id <> given.known
 )
-SELECT given.heir, run.input
+SELECT given.heir,
+  CASE
+    WHEN run.run_id <> given.known
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input
 FROM line AS given
 CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
 ) AS run
-WHERE run.input IS NOT NULL
+WHERE run.run_id = given.known
+  OR (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
 ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
 
 -- name: passed_to(claimed_heirs)
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
+WITH RECURSIVE line (heir, known, run_key, run_id) AS (
+  SELECT given.run_id, given.known, run.run_key, run.run_id
   FROM (
-    SELECT run_id
+    SELECT run_id, run_key, '' AS known
     FROM run_terminal_runs
     WHERE deliver_at = COALESCE(
       CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
@@ -3683,25 +3456,212 @@ WITH RECURSIVE line (heir, run_id) AS (
       AND passed_to IS NULL
   ) AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
   UNION
-  SELECT given.heir, run.run_id
+  SELECT given.heir, given.known, run.run_key, run.run_id
   FROM line AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.passed_to = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
   ) AS run
+  WHERE given.run_id <> given.known
 )
-SELECT given.heir, run.input
+SELECT given.heir,
+  CASE
+    WHEN run.run_id <> given.known
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input
 FROM line AS given
 CROSS JOIN LATERAL (
   SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
 ) AS run
-WHERE run.input IS NOT NULL
+WHERE run.run_id = given.known
+  OR (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
 ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
 
 -- name: own_input
-SELECT input FROM run_terminal_runs AS run WHERE run_id = :run_id AND input IS NOT NULL;
+SELECT input FROM run_terminal_inputs WHERE run_id = :run_id;
+
+-- name: pass_deliveries
+UPDATE run_terminal_runs
+SET delivery = 'passed', deliver_at = NULL
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT given.run_id
+    FROM (
+      SELECT run_id, passed_to
+      FROM run_terminal_runs
+      WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+        AND sealed_at IS NULL
+        AND delivery || '' = 'owed'
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.passed_to OFFSET 0
+    ) AS run
+    WHERE run.delivery IS NOT NULL
+  )
+);
+
+-- name: resumers
+SELECT resumes, run_id, run_key
+FROM run_terminal_runs
+WHERE resumes = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+
+-- name: lapse_overtaken
+UPDATE run_terminal_runs
+SET code = 'input_lapsed', requests = NULL
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run_id
+    FROM run_terminal_runs AS run
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND sealed_by = observed
+      AND COALESCE(run.code, '') = 'input_required'
+      AND run.kind = 'ok'
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      ) IS NULL
+      AND COALESCE(
+        run.closed_by,
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.resumes = run.run_id
+            AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+          LIMIT 1
+        ),
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.sealed_at >= run.started_at
+            AND (
+              other.started_at, COALESCE(other.turn, 0)
+            ) > (run.started_at, COALESCE(run.turn, 0))
+          LIMIT 1
+        ),
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.sealed_at IS NULL
+            AND (
+              other.started_at, COALESCE(other.turn, 0)
+            ) > (run.started_at, COALESCE(run.turn, 0))
+          LIMIT 1
+        )
+      ) IS NOT NULL
+  )
+);
+
+-- name: wait_for_resumers
+SELECT run.run_id
+FROM (
+  SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+  FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+) AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.start_token = given.token
+  AND (
+    SELECT 1
+    FROM run_terminal_runs AS other
+    WHERE other.run_key = run.run_key
+      AND other.turn < run.turn
+      AND other.resumes IS NOT NULL
+      AND other.sealed_at IS NULL
+    LIMIT 1
+  ) = 1;
+UPDATE run_terminal_runs
+SET phase = 'queued'
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT run.run_id
+    FROM (
+      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
+      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    ) AS run
+    WHERE run.start_token = given.token
+      AND (
+        SELECT 1
+        FROM run_terminal_runs AS other
+        WHERE other.run_key = run.run_key
+          AND other.turn < run.turn
+          AND other.resumes IS NOT NULL
+          AND other.sealed_at IS NULL
+        LIMIT 1
+      ) = 1
+  )
+);
+
+-- name: close_requests
+UPDATE run_terminal_runs
+SET closed_by = (
+  SELECT COALESCE(
+    run.closed_by,
+    (
+      SELECT other.run_id
+      FROM run_terminal_runs AS other
+      WHERE other.resumes = run.run_id
+        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+      LIMIT 1
+    ),
+    (
+      SELECT other.run_id
+      FROM run_terminal_runs AS other
+      WHERE other.run_key = run.run_key
+        AND other.sealed_at >= run.started_at
+        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+      LIMIT 1
+    ),
+    (
+      SELECT other.run_id
+      FROM run_terminal_runs AS other
+      WHERE other.run_key = run.run_key
+        AND other.sealed_at IS NULL
+        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+      LIMIT 1
+    )
+  )
+  FROM run_terminal_runs AS run
+  WHERE run.run_id = run_terminal_runs.run_id
+)
+WHERE run_id = ANY (
+  ARRAY(
+    SELECT resumes
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    UNION ALL
+    SELECT run.run_id
+    FROM (
+      SELECT DISTINCT run_key
+      FROM run_terminal_runs
+      WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    ) AS given
+    CROSS JOIN LATERAL (
+      SELECT *
+      FROM run_terminal_runs AS run
+      WHERE run.run_key = given.run_key
+        AND COALESCE(run.code, '') = 'input_required'
+        AND run.closed_by IS NULL OFFSET 0
+    ) AS run
+  )
+)
+  AND code || '' = 'input_required';
 
 -- name: renew
 UPDATE run_terminal_runs
@@ -3808,7 +3768,7 @@ SET usage = COALESCE(excluded.usage, run.usage),
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -3997,7 +3957,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -4103,49 +4067,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -4220,14 +4187,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -4546,7 +4517,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -4652,49 +4627,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -4769,14 +4747,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -4988,7 +4970,11 @@ WITH selected AS (
               WHEN 'aborted' THEN 3
             END
           )
-          THEN excluded.detail
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
         ELSE run.detail
       END,
       updated_at = CASE
@@ -5094,49 +5080,52 @@ WITH selected AS (
         ELSE run.retry_after_ms
       END,
       requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
       END,
       passed_to = CASE
         WHEN excluded.passed_to IS NOT NULL
@@ -5211,14 +5200,18 @@ WITH selected AS (
       )
       OR CAST(:reads_nothing AS INTEGER) = 1
     )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
   ),
   signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
   appended AS (
     INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
       COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
+    FROM signalled AS run
   )
 SELECT run_id,
   CASE
@@ -5328,7 +5321,7 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -5340,7 +5333,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json, run.requests AS requests,
+  run.output_is_json, run.output_is_missing, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   CASE
@@ -5351,7 +5344,53 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
         WHERE stored.run_id = run.run_id
       )
   END AS log,
-  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
+  run.progress,
+  CASE
+    WHEN run.passed_to IS NULL
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input,
+  CASE
+    WHEN COALESCE(run.code, '') = 'input_required'
+      AND run.kind = 'ok'
+      AND (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      ) IS NULL
+      AND COALESCE(
+        run.closed_by,
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.resumes = run.run_id
+            AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+          LIMIT 1
+        ),
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.sealed_at >= run.started_at
+            AND (
+              other.started_at, COALESCE(other.turn, 0)
+            ) > (run.started_at, COALESCE(run.turn, 0))
+          LIMIT 1
+        ),
+        (
+          SELECT other.run_id
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.sealed_at IS NULL
+            AND (
+              other.started_at, COALESCE(other.turn, 0)
+            ) > (run.started_at, COALESCE(run.turn, 0))
+          LIMIT 1
+        )
+      ) IS NOT NULL
+      THEN 1
+  END AS has_lapsed
 FROM run_terminal_runs AS run
 WHERE deliver_at = COALESCE(
   CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
@@ -5529,7 +5568,7 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 LIMIT 1;
 
 -- name: look_at_read
-SELECT run.run_id,
+SELECT run.run_id, run.run_key,
   CASE
     WHEN run.sealed_at IS NOT NULL
       OR NOT (
@@ -5628,18 +5667,18 @@ ON CONFLICT (run_id) DO UPDATE
 SET read_until = excluded.read_until;
 
 -- name: started_run
-SELECT run_id
+SELECT run_id, run_key
 FROM run_terminal_runs AS run
 WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
 
 -- name: reply_of_key
-SELECT run_id
+SELECT run_id, run_key
 FROM (
-  SELECT run_id, kind, turn, started_at
+  SELECT run_id, run_key, kind, turn, started_at
   FROM run_terminal_runs AS run
   WHERE run_key = :key AND sealed_at IS NULL
   UNION ALL
-  SELECT run_id, kind, turn, started_at
+  SELECT run_id, run_key, kind, turn, started_at
   FROM run_terminal_runs AS run
   WHERE run_key = :key
     AND sealed_at >= COALESCE(
@@ -5708,6 +5747,16 @@ WHERE run_id = ANY (
       AND keep_events_ms IS NULL
   )
 )
+  AND NOT (
+    run_id = ANY (
+      ARRAY(
+        SELECT run_id
+        FROM run_terminal_runs
+        WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+          AND erased_at IS NOT NULL
+      )
+    )
+  )
 ON CONFLICT DO NOTHING;
 DELETE
 FROM run_terminal_events
@@ -5734,7 +5783,7 @@ WHERE run_id = ANY (
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -5753,7 +5802,7 @@ WHERE run_id = :run_id;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -5765,7 +5814,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json, run.requests AS requests,
+  run.output_is_json, run.output_is_missing, run.requests AS requests,
   (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
   (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut,
   CASE
@@ -5788,7 +5837,7 @@ WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -5800,7 +5849,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -5864,12 +5913,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -5930,7 +5983,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -5942,7 +5995,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6005,12 +6058,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6071,7 +6128,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6083,7 +6140,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6146,12 +6203,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6213,7 +6274,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6225,7 +6286,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6289,12 +6350,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6356,7 +6421,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6368,7 +6433,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6432,12 +6497,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6499,7 +6568,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6511,7 +6580,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6575,12 +6644,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6642,7 +6715,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6654,7 +6727,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6723,12 +6796,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6789,7 +6866,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6801,7 +6878,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -6864,12 +6941,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -6930,7 +7011,7 @@ ORDER BY run.created_at DESC, run.run_id DESC;
 SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
   run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
   run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
+  run.resumes, run.is_abandoned, run.erased_at, run.owner,
   CASE
     WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending'
@@ -6942,7 +7023,7 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
       AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
       THEN run.last_active_at
   END AS last_active_at,
-  run.output_is_json,
+  run.output_is_json, run.output_is_missing,
   CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
   CASE
     WHEN CAST(:with_outcomes AS INTEGER) = 1
@@ -7006,12 +7087,16 @@ FROM (
           WHEN run.kind IS NOT NULL THEN 'failed'
         END
         WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+          THEN CASE
+            WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+          END
         WHEN 'cancelled'
           THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
         WHEN 'failed'
           THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+            WHEN run.code NOT IN (
+              'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+            )
               THEN run.code
             WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
             ELSE 'failed'
@@ -7109,12 +7194,16 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7210,12 +7299,16 @@ WHERE run.run_key = CAST(:key AS TEXT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7311,12 +7404,16 @@ WHERE run.run_key = CAST(:key AS TEXT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7414,12 +7511,16 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7517,12 +7618,16 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7620,12 +7725,16 @@ WHERE run.created_at >= CAST(:since AS BIGINT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7728,12 +7837,16 @@ WHERE given.name = :tag_name
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7829,12 +7942,16 @@ WHERE run.lease_expires_at > -9007199254740991
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -7931,12 +8048,16 @@ WHERE run.deliver_at > -9007199254740991
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -8031,12 +8152,16 @@ WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -8154,12 +8279,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -8215,12 +8344,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -8276,12 +8409,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -8354,13 +8491,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -8466,12 +8606,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -8592,12 +8736,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -8653,12 +8801,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -8714,12 +8866,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -8792,13 +8948,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -8903,12 +9062,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9029,12 +9192,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -9090,12 +9257,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9151,12 +9322,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9229,13 +9404,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -9340,12 +9518,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9467,12 +9649,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -9528,12 +9714,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9589,12 +9779,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9667,13 +9861,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -9779,12 +9976,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -9906,12 +10107,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -9967,12 +10172,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10028,12 +10237,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10106,13 +10319,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -10218,12 +10434,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10345,12 +10565,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -10406,12 +10630,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10467,12 +10695,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10545,13 +10777,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -10657,12 +10892,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10784,12 +11023,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -10845,12 +11088,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10906,12 +11153,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -10984,13 +11235,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -11101,12 +11355,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11227,12 +11485,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -11288,12 +11550,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11349,12 +11615,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11427,13 +11697,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -11538,12 +11811,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11664,12 +11941,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -11725,12 +12006,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11786,12 +12071,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -11864,13 +12153,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -11976,12 +12268,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -12102,12 +12398,16 @@ FROM (
             WHEN run.kind IS NOT NULL THEN 'failed'
           END
           WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+            THEN CASE
+              WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+            END
           WHEN 'cancelled'
             THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
           WHEN 'failed'
             THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+              WHEN run.code NOT IN (
+                'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+              )
                 THEN run.code
               WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
               ELSE 'failed'
@@ -12163,12 +12463,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -12224,12 +12528,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -12302,13 +12610,16 @@ FROM (
                   END
                   WHEN 'completed'
                     THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
+                      WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code
+                      ELSE 'completed'
                     END
                   WHEN 'cancelled'
                     THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
                   WHEN 'failed'
                     THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                      WHEN run.code NOT IN (
+                        'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                      )
                         THEN run.code
                       WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                       ELSE 'failed'
@@ -12412,12 +12723,16 @@ FROM (
               WHEN run.kind IS NOT NULL THEN 'failed'
             END
             WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+              THEN CASE
+                WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+              END
             WHEN 'cancelled'
               THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
             WHEN 'failed'
               THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+                WHEN run.code NOT IN (
+                  'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+                )
                   THEN run.code
                 WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
                 ELSE 'failed'
@@ -12481,7 +12796,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.owner,
+    run.resumes, run.is_abandoned, run.erased_at, run.owner,
     CASE
       WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
       WHEN run.kind IS NOT NULL THEN 'ending'
@@ -12494,8 +12809,11 @@ WITH run AS (
         THEN run.last_active_at
     END AS last_active_at,
     run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
-    run.input, run.passed_to, run.requests, run.progress,
-    (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
+    run.output_is_missing, run.passed_to, run.closed_by, run.requests, run.progress,
+    CASE
+      WHEN (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1 THEN 1
+      ELSE (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+    END AS has_values
   FROM run_terminal_runs AS run
   WHERE run_id = :run_id
 )
@@ -12512,7 +12830,7 @@ WITH run AS (
   SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
     run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
     run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.owner,
+    run.resumes, run.is_abandoned, run.erased_at, run.owner,
     CASE
       WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
       WHEN run.kind IS NOT NULL THEN 'ending'
@@ -12525,8 +12843,11 @@ WITH run AS (
         THEN run.last_active_at
     END AS last_active_at,
     run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
-    run.input, run.passed_to, run.requests, run.progress,
-    (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS has_output
+    run.output_is_missing, run.passed_to, run.closed_by, run.requests, run.progress,
+    CASE
+      WHEN (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1 THEN 1
+      ELSE (SELECT 1 FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id)
+    END AS has_values
   FROM run_terminal_runs AS run
   WHERE run_id > :after
   ORDER BY run_id LIMIT 500
@@ -12539,9 +12860,12 @@ LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
   AND (SELECT max(run_id) FROM run)
 ORDER BY run.run_id, history.entry;
 
--- name: get_outputs
-SELECT run_id, output, is_cut
-FROM run_terminal_outputs AS kept
+-- name: get_values
+SELECT run.run_id,
+  (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) AS input,
+  (SELECT output FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS output,
+  (SELECT is_cut FROM run_terminal_outputs AS kept WHERE kept.run_id = run.run_id) AS is_cut
+FROM run_terminal_runs AS run
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
 -- name: get_log
@@ -12576,7 +12900,8 @@ INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
   lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
   delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress, owner, phase, last_active_at
+  closed_by, passed_to, requests, progress, owner, phase, last_active_at, is_abandoned,
+  output_is_missing, erased_at
 )
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
@@ -12597,17 +12922,23 @@ SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_ke
   CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
   CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
   CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
-  member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
+  member.value ->> 'resumes' AS resumes, member.value ->> 'closed_by' AS closed_by,
   member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
   member.value ->> 'progress' AS progress, member.value ->> 'owner' AS owner,
   member.value ->> 'phase' AS phase,
-  CAST(member.value ->> 'last_active_at' AS BIGINT) AS last_active_at
+  CAST(member.value ->> 'last_active_at' AS BIGINT) AS last_active_at,
+  CAST(member.value ->> 'is_abandoned' AS BIGINT) AS is_abandoned,
+  CAST(member.value ->> 'output_is_missing' AS BIGINT) AS output_is_missing,
+  CAST(member.value ->> 'erased_at' AS BIGINT) AS erased_at
 FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
 INSERT INTO run_terminal_history
 SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
   member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
   member.value ->> 'detail' AS detail, CAST(member.value ->> 'at' AS BIGINT) AS at
 FROM jsonb_array_elements(CAST(:entries AS JSONB)) AS member;
+INSERT INTO run_terminal_inputs
+SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'input' AS input
+FROM jsonb_array_elements(CAST(:inputs AS JSONB)) AS member;
 INSERT INTO run_terminal_outputs
 SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
   CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
@@ -12650,5567 +12981,54 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
   )
 FOR UPDATE SKIP LOCKED;
 
--- == What differs when a ledger of revision 0 is opened only for reading ==
-
--- name: written, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.start_token, CASE WHEN run.phase = 'queued' THEN 1 END AS is_waiting
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
-
--- name: keep_outputs, revision 0
-INSERT INTO run_terminal_outputs
-SELECT given.run_id, given.output, given.is_cut
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
-    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-    member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
-    CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
-  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE run.sealed_by = run.observed
-  AND (
-    given.if_it_stands IS NULL
-    OR given.if_it_stands = CASE
-      WHEN run.kind = 'ok'
-        OR run.kind = given.kind
-        AND run.source = given.source
-        AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
-        THEN 1
-      ELSE 0
-    END
-  )
-ON CONFLICT DO NOTHING;
-
--- name: mark_json, revision 0
-UPDATE run_terminal_runs
-SET output_is_json = 1
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT given.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'kind' AS kind,
-        member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-        member.value ->> 'output' AS output, CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut,
-        CAST(member.value ->> 'if_it_stands' AS BIGINT) AS if_it_stands
-      FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.sealed_by = run.observed
-      AND (
-        given.if_it_stands IS NULL
-        OR given.if_it_stands = CASE
-          WHEN run.kind = 'ok'
-            OR run.kind = given.kind
-            AND run.source = given.source
-            AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
-            THEN 1
-          ELSE 0
-        END
-      )
-  )
-);
-
--- name: before_stops, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-UNION ALL
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
-  AND sealed_at IS NULL
-  AND (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  );
-
--- name: signal(stops_of_keys), revision 0
-WITH selected AS (
-  SELECT run.run_id, given.kind, given.source, given.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
-  FROM (
-    SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
-      member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-      CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
-    FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE given.age_ms IS NULL
-    OR run.started_at <= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    ) - given.age_ms
-    AND (
-      run.kind = given.kind
-      AND run.source = given.source
-      AND COALESCE(run.detail, '') = COALESCE(given.detail, '')
-    ) IS NOT TRUE
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: stop_targets, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-UNION ALL
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_key = ANY (ARRAY(SELECT json_array_elements_text(CAST(:keys AS JSON))))
-  AND sealed_at IS NULL
-  AND (
-    (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
-    )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-  );
-
--- name: sealed_since_stops, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT member.value ->> 'run_key' AS run_key, member.value ->> 'kind' AS kind,
-    member.value ->> 'source' AS source, member.value ->> 'detail' AS detail,
-    CAST(member.value ->> 'age_ms' AS BIGINT) AS age_ms
-  FROM jsonb_array_elements(CAST(:stops AS JSONB)) AS member
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_key = given.run_key
-    AND run.sealed_at >= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    ) - given.age_ms - 1000 OFFSET 0
-) AS run;
-
--- name: renew_repeated, revision 0
-UPDATE run_terminal_runs
-SET lease_expires_at = COALESCE(
-  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-) + lease_ms,
-  phase = NULL
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND run.sealed_at IS NULL
-  )
-);
-
--- name: index_tags, revision 0
-INSERT INTO run_terminal_tags
-SELECT given.run_id, given.name, given.value, run.created_at
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
-    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
-  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE given.token IS NULL OR run.start_token = given.token
-ON CONFLICT DO NOTHING;
-
--- name: withdraw, revision 0
-DELETE
-FROM run_terminal_runs
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND run.sealed_at IS NULL
-  )
-)
-  AND observed = 0;
-UPDATE run_terminal_runs
-SET delivery = NULL, deliver_at = NULL, attempts = NULL
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND run.sealed_at IS NULL
-  )
-);
-WITH selected AS (
-  SELECT run.run_id, run.kind, run.source, run.detail, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 1 AS is_known
-  FROM (
-    SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-    FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_id = given.run_id OFFSET 0
-  ) AS run
-  WHERE run.start_token = given.token AND run.sealed_at IS NULL
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: signal(rivals(any_run)), revision 0
-WITH selected AS (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CASE
-      WHEN (
-        run.input IS NOT NULL
-        OR (
-          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
-        ) = 1
-      )
-        THEN given.heir
-    END AS passed_to,
-    0 AS seals, 0 AS is_known
-  FROM (
-    SELECT *
-    FROM (
-      SELECT run.run_id AS heir, run.run_key, run.turn,
-        max(run.turn) OVER (PARTITION BY run.run_key) AS last
-      FROM (
-        SELECT member.value ->> 'run_id' AS run_id,
-          CAST(member.value ->> 'token' AS BIGINT) AS token
-        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-      ) AS given
-      CROSS JOIN LATERAL (
-        SELECT *
-        FROM (
-          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
-            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
-            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
-            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
-            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
-            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-            CAST(NULL AS TEXT) AS passed_to
-          FROM run_terminal_runs
-        ) AS run
-        WHERE run.run_id = given.run_id OFFSET 0
-      ) AS run
-      WHERE run.start_token = given.token
-    ) AS started
-    WHERE turn = last
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE COALESCE(run.turn, 0) < given.turn AND COALESCE(run.source, '') <> 'superseded' AND TRUE
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: signal_and_list(rivals(is_waiting)), revision 0
-WITH selected AS (
-  SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CASE
-      WHEN (
-        run.input IS NOT NULL
-        OR (
-          SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1
-        ) = 1
-      )
-        THEN given.heir
-    END AS passed_to,
-    0 AS seals, 0 AS is_known
-  FROM (
-    SELECT *
-    FROM (
-      SELECT run.run_id AS heir, run.run_key, run.turn,
-        max(run.turn) OVER (PARTITION BY run.run_key) AS last
-      FROM (
-        SELECT member.value ->> 'run_id' AS run_id,
-          CAST(member.value ->> 'token' AS BIGINT) AS token
-        FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-      ) AS given
-      CROSS JOIN LATERAL (
-        SELECT *
-        FROM (
-          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
-            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
-            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
-            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
-            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
-            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-            CAST(NULL AS TEXT) AS passed_to
-          FROM run_terminal_runs
-        ) AS run
-        WHERE run.run_id = given.run_id OFFSET 0
-      ) AS run
-      WHERE run.start_token = given.token
-    ) AS started
-    WHERE turn = last
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-  ) AS run
-  WHERE COALESCE(run.turn, 0) < given.turn
-    AND COALESCE(run.source, '') <> 'superseded'
-    AND run.phase = 'queued'
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: set_tags, revision 0
-UPDATE run_terminal_runs
-SET tags = CAST(:column AS TEXT)
-WHERE run_id = :run_id AND sealed_at IS NULL;
-DELETE
-FROM run_terminal_tags
-WHERE run_id = :run_id
-  AND (SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL) = 1;
-INSERT INTO run_terminal_tags
-SELECT given.run_id, given.name, given.value, run.created_at
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
-    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
-  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE run.sealed_at IS NULL
-ON CONFLICT DO NOTHING;
-
--- name: mark_waiting(any_run), revision 0
-UPDATE run_terminal_runs
-SET phase = 'queued'
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token AND TRUE
-  )
-);
-
--- name: mark_waiting(is_behind), revision 0
-UPDATE run_terminal_runs
-SET phase = 'queued'
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run.run_id
-    FROM (
-      SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'token' AS BIGINT) AS token
-      FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.start_token = given.token
-      AND (
-        SELECT 1
-        FROM run_terminal_runs AS other
-        WHERE other.run_key = run.run_key
-          AND other.sealed_at IS NULL
-          AND COALESCE(other.turn, 0) + 0 < run.turn
-        LIMIT 1
-      ) = 1
-  )
-);
-
--- name: passed_to(listed), revision 0
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
-  FROM (
-    SELECT run.run_id
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-  UNION
-  SELECT given.heir, run.run_id
-  FROM line AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-)
-SELECT given.heir, run.input
-FROM line AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE run.input IS NOT NULL
-ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
-
--- name: passed_to(about_to_work), revision 0
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
-  FROM (
-    SELECT run.run_id
-    FROM (
-      SELECT DISTINCT passed_to AS run_id
-      FROM run_terminal_runs
-      WHERE passed_to = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-    ) AS given
-    CROSS JOIN LATERAL (
-      SELECT *
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_id = given.run_id OFFSET 0
-    ) AS run
-    WHERE run.kind IS NULL AND run.phase IS NULL
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-  UNION
-  SELECT given.heir, run.run_id
-  FROM line AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-)
-SELECT given.heir, run.input
-FROM line AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE run.input IS NOT NULL
-ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
-
--- name: passed_to(claimed_heirs), revision 0
-WITH RECURSIVE line (heir, run_id) AS (
-  SELECT given.run_id, run.run_id
-  FROM (
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE deliver_at = COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    ) + CAST(:claim_ms AS BIGINT)
-      AND sealed_at IS NOT NULL
-      AND claim_token = CAST(:token AS TEXT)
-      AND passed_to IS NULL
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-  UNION
-  SELECT given.heir, run.run_id
-  FROM line AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.passed_to = given.run_id OFFSET 0
-  ) AS run
-)
-SELECT given.heir, run.input
-FROM line AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE run.input IS NOT NULL
-ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
-
--- name: own_input, revision 0
-SELECT input
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = :run_id AND input IS NOT NULL;
-
--- name: must_stop, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-  AND kind IS NOT NULL
-ORDER BY run.run_id || '';
-
--- name: look_at_awaited, revision 0
-SELECT run_id,
-  CASE
-    WHEN run.lease_expires_at <= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    )
-      OR run.lease_expires_at IS NOT NULL AND FALSE
-      THEN 1
-    ELSE 0
-  END AS needs_attention,
-  CASE
-    WHEN sealed_at IS NULL
-      AND (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      THEN 0
-    ELSE 1
-  END AS has_ended
-FROM run_terminal_runs AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
-
--- name: look_ahead, revision 0
-SELECT run.run_id,
-  CASE
-    WHEN run.lease_expires_at <= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    )
-      OR run.lease_expires_at IS NOT NULL AND FALSE
-      THEN 1
-    ELSE 0
-  END AS needs_attention,
-  given.run_id AS waiter
-FROM (
-  SELECT given.run_id,
-    CASE
-      WHEN (
-        SELECT 1
-        FROM run_terminal_runs AS run
-        WHERE run.run_key = given.run_key AND run.sealed_at IS NULL AND run.run_id <> given.run_id
-        LIMIT 1
-      ) = 1
-        THEN (
-          SELECT run.run_id
-          FROM run_terminal_runs AS run
-          WHERE run.run_key = given.run_key
-            AND run.run_key IS NOT NULL
-            AND (run.sealed_at IS NULL OR run.deliver_at IS NOT NULL)
-            AND COALESCE(run.turn, 0) < given.turn + 0
-            AND run.sealed_at IS NULL
-            AND (
-              (
-                (
-                  run.kind IS NULL AND run.source IS NULL
-                  OR CASE
-                    run.kind
-                    WHEN 'ok' THEN 0
-                    WHEN 'failed' THEN 1
-                    WHEN 'timeout' THEN 2
-                    WHEN 'aborted' THEN 3
-                  END + CASE
-                    run.source
-                    WHEN 'completion' THEN 0
-                    WHEN 'idle' THEN 0
-                    WHEN 'provider' THEN 0
-                    WHEN 'run_budget' THEN 1
-                    WHEN 'external' THEN 1
-                    WHEN 'superseded' THEN 1
-                  END IS NOT NULL
-                )
-                AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-                AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-                AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-                AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-                AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-              )
-              OR run.lease_expires_at > COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            )
-          ORDER BY COALESCE(run.turn, 0) DESC LIMIT 1
-        )
-    END AS blocker
-  FROM run_terminal_runs AS given
-  WHERE given.run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-) AS given
-CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.blocker OFFSET 0
-) AS run;
-
--- name: mark_awaited, revision 0
-UPDATE run_terminal_runs
-SET is_awaited = 1
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs AS run
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-      AND sealed_at IS NULL
-      AND FALSE
-    FOR UPDATE SKIP LOCKED
-  )
-);
-
--- name: signal(expired_ahead), revision 0
-WITH selected AS (
-  SELECT run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail,
-    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
-    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
-    CAST(NULL AS TEXT) AS passed_to, 1 AS seals, 0 AS is_known
+-- name: what_follows
+WITH RECURSIVE later (run_id) AS (
+  SELECT run.run_id
   FROM run_terminal_runs AS run
-  WHERE (
+  WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  UNION
+  SELECT COALESCE(
+    run.passed_to,
     (
-      run.kind IS NULL AND run.source IS NULL
-      OR CASE
-        run.kind WHEN 'ok' THEN 0 WHEN 'failed' THEN 1 WHEN 'timeout' THEN 2 WHEN 'aborted' THEN 3
-      END + CASE
-        run.source
-        WHEN 'completion' THEN 0
-        WHEN 'idle' THEN 0
-        WHEN 'provider' THEN 0
-        WHEN 'run_budget' THEN 1
-        WHEN 'external' THEN 1
-        WHEN 'superseded' THEN 1
-      END IS NOT NULL
+      SELECT other.run_id
+      FROM run_terminal_runs AS other
+      WHERE other.resumes = run.run_id
+        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+      LIMIT 1
     )
-    AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-    AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
   )
-    AND run_id = ANY (
-      ARRAY(
-        SELECT run.run_id
-        FROM (
-          SELECT run_key, turn
-          FROM run_terminal_runs
-          WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-        ) AS given
-        CROSS JOIN LATERAL (
-          SELECT *
-          FROM (
-            SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-              sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-              CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
-              CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
-              CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-              CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
-              CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
-              CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
-              CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase,
-              CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-              CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-              CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-            FROM run_terminal_runs
-          ) AS run
-          WHERE run.run_key = given.run_key AND run.sealed_at IS NULL OFFSET 0
-        ) AS run
-        WHERE COALESCE(run.turn, 0) < given.turn
-          AND run.lease_expires_at + 0 <= COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          ) - CAST(:spared_ms AS BIGINT)
-        LIMIT 500
-      )
-    )
-    AND lease_expires_at + 0 <= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    ) - CAST(:spared_ms AS BIGINT)
-  FOR UPDATE SKIP LOCKED
-),
-  merged AS (
-    INSERT INTO run_terminal_runs AS run (
-      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
-      created_at, updated_at, observed, sealed_at, sealed_by
-    )
-    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
-      passed_to,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
-      CASE
-        WHEN seals = 1
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-      END,
-      CASE WHEN seals = 1 THEN 1 END
-    FROM (SELECT * FROM selected) AS given
-    WHERE TRUE
-    ON CONFLICT (run_id) DO UPDATE
-    SET kind = CASE
-      WHEN run.sealed_at IS NULL
-        AND (
-          run.kind IS NULL
-          OR CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END = 0
-          AND CASE
-            excluded.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            excluded.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END > CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END
-        )
-        THEN excluded.kind
-      ELSE run.kind
-    END,
-      source = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.source
-        ELSE run.source
-      END,
-      detail = CASE
-        WHEN run.sealed_at IS NULL
-          AND (
-            run.kind IS NULL
-            OR CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END = 0
-            AND CASE
-              excluded.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              excluded.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END > CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END
-          )
-          THEN excluded.detail
-        ELSE run.detail
-      END,
-      updated_at = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
-      END,
-      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
-      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
-      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
-      event_count = CASE
-        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
-      END,
-      usage = CASE
-        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
-      END,
-      code = CASE
-        WHEN excluded.code IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.code
-        ELSE run.code
-      END,
-      retry_after_ms = CASE
-        WHEN excluded.retry_after_ms IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.retry_after_ms
-        ELSE run.retry_after_ms
-      END,
-      requests = CASE
-        WHEN excluded.requests IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.requests
-        ELSE run.requests
-      END,
-      passed_to = CASE
-        WHEN excluded.passed_to IS NOT NULL
-          AND run.sealed_at IS NULL
-          AND (
-            run.sealed_at IS NULL
-            AND (
-              run.kind IS NULL
-              OR CASE
-                run.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END = 0
-              AND CASE
-                excluded.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END + CASE
-                excluded.source
-                WHEN 'completion' THEN 0
-                WHEN 'idle' THEN 0
-                WHEN 'provider' THEN 0
-                WHEN 'run_budget' THEN 1
-                WHEN 'external' THEN 1
-                WHEN 'superseded' THEN 1
-              END > CASE
-                run.kind
-                WHEN 'ok' THEN 0
-                WHEN 'failed' THEN 1
-                WHEN 'timeout' THEN 2
-                WHEN 'aborted' THEN 3
-              END
-            )
-            OR run.kind = excluded.kind
-            AND run.source = excluded.source
-            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
-          )
-          THEN excluded.passed_to
-        ELSE run.passed_to
-      END
-    WHERE (
-      (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      OR CAST(:reads_nothing AS INTEGER) = 1
-    )
-    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at
-  ),
-  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
-  appended AS (
-    INSERT INTO run_terminal_history
-    SELECT run_id, observed, kind, source, detail,
-      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-    FROM signalled
-  )
-SELECT run_id,
-  CASE
-    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
-      OR sealed_by = observed AND is_awaited = 1
-      THEN pg_notify('run_terminal', run_id)
-  END,
-  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
-FROM signalled;
-
--- name: claim_deliveries, revision 0
-UPDATE run_terminal_runs
-SET deliver_at = started_at
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (
-      ARRAY(
-        SELECT COALESCE(
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = run.run_key
-              AND other.run_key IS NOT NULL
-              AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
-              AND COALESCE(other.turn, 0) < run.turn + 0
-              AND other.delivery = 'owed'
-            ORDER BY COALESCE(other.turn, 0) LIMIT 1
-          ),
-          run.run_id
-        )
-        FROM run_terminal_runs AS run
-        WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
-      )
-    )
-      AND deliver_at + 0 <= -100000000000001
-    FOR UPDATE SKIP LOCKED
-  )
-);
-UPDATE run_terminal_runs
-SET delivery = CASE WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN 'parked' ELSE 'owed' END,
-  delivery_error = CASE
-    WHEN attempts >= CAST(:max_attempts AS BIGINT) AND claim_token IS NOT NULL
-      THEN 'its last claim ran out'
-    ELSE delivery_error
-  END,
-  deliver_at = CASE
-    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT)
-      THEN COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      ) + CAST(:claim_ms AS BIGINT)
-  END,
-  claim_token = CASE
-    WHEN NOT attempts >= CAST(:max_attempts AS BIGINT) THEN CAST(:token AS TEXT)
-  END,
-  attempts = CASE
-    WHEN attempts >= CAST(:max_attempts AS BIGINT) THEN attempts ELSE attempts + 1
-  END
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs AS run
-    WHERE deliver_at > -100000000000001
-      AND deliver_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-      AND sealed_at IS NOT NULL
-      AND (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      AND (
-        SELECT other.run_id
-        FROM run_terminal_runs AS other
-        WHERE other.run_key = run.run_key
-          AND other.run_key IS NOT NULL
-          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
-          AND COALESCE(other.turn, 0) < run.turn + 0
-          AND other.delivery = 'owed'
-        ORDER BY COALESCE(other.turn, 0) LIMIT 1
-      ) IS NULL
-    ORDER BY deliver_at, run_id LIMIT CAST(:limit AS BIGINT) FOR UPDATE SKIP LOCKED
-  )
-);
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json, run.requests AS requests,
-  (
-    SELECT output
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-    ) AS kept
-    WHERE kept.run_id = run.run_id
-  ) AS output,
-  (
-    SELECT is_cut
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-    ) AS kept
-    WHERE kept.run_id = run.run_id
-  ) AS is_cut,
-  CASE
-    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
-      THEN (
-        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-          WHERE FALSE
-        ) AS stored
-        WHERE stored.run_id = run.run_id
-      )
-  END AS log,
-  run.progress, CASE WHEN run.passed_to IS NULL THEN run.input END AS input
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE deliver_at = COALESCE(
-  CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-) + CAST(:claim_ms AS BIGINT)
-  AND sealed_at IS NOT NULL
-  AND claim_token = CAST(:token AS TEXT)
-ORDER BY run.run_id || '';
-UPDATE run_terminal_runs
-SET deliver_at = -100000000000001
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs AS run
-    WHERE deliver_at > -100000000000001
-      AND sealed_at IS NOT NULL
-      AND deliver_at <= COALESCE(
-        (
-          SELECT deliver_at
-          FROM run_terminal_runs AS run
-          WHERE deliver_at > -100000000000001
-            AND deliver_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-            AND sealed_at IS NOT NULL
-            AND (
-              (
-                run.kind IS NULL AND run.source IS NULL
-                OR CASE
-                  run.kind
-                  WHEN 'ok' THEN 0
-                  WHEN 'failed' THEN 1
-                  WHEN 'timeout' THEN 2
-                  WHEN 'aborted' THEN 3
-                END + CASE
-                  run.source
-                  WHEN 'completion' THEN 0
-                  WHEN 'idle' THEN 0
-                  WHEN 'provider' THEN 0
-                  WHEN 'run_budget' THEN 1
-                  WHEN 'external' THEN 1
-                  WHEN 'superseded' THEN 1
-                END IS NOT NULL
-              )
-              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-            )
-            AND (
-              SELECT other.run_id
-              FROM run_terminal_runs AS other
-              WHERE other.run_key = run.run_key
-                AND other.run_key IS NOT NULL
-                AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
-                AND COALESCE(other.turn, 0) < run.turn + 0
-                AND other.delivery = 'owed'
-              ORDER BY COALESCE(other.turn, 0) LIMIT 1
-            ) IS NULL
-          ORDER BY 1 LIMIT 1
-        ),
-        COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-      )
-      AND deliver_at + 0 = started_at
-      AND (
-        SELECT other.run_id
-        FROM run_terminal_runs AS other
-        WHERE other.run_key = run.run_key
-          AND other.run_key IS NOT NULL
-          AND (other.sealed_at IS NULL OR other.deliver_at IS NOT NULL)
-          AND COALESCE(other.turn, 0) < run.turn + 0
-          AND other.delivery = 'owed'
-        ORDER BY COALESCE(other.turn, 0) LIMIT 1
-      ) IS NOT NULL
-    ORDER BY deliver_at LIMIT 5000 FOR UPDATE SKIP LOCKED
-  )
-);
-UPDATE run_terminal_runs
-SET deliver_at = -100000000000002
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (
-      ARRAY(
-        SELECT run_id
-        FROM (
-          SELECT run_id, turn, max(turn) OVER (PARTITION BY run_key || '') AS last
-          FROM run_terminal_runs AS run
-          WHERE deliver_at = -100000000000001 AND sealed_at IS NOT NULL
-        ) AS ranked
-        WHERE turn < last
-      )
-    )
-      AND deliver_at + 0 = -100000000000001
-    FOR UPDATE SKIP LOCKED
-  )
-);
-
--- name: append_events, revision 0
-INSERT INTO run_terminal_events
-SELECT run_id, last_number, events
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id,
-    CAST(member.value ->> 'follows' AS BIGINT) AS follows,
-    CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
-    member.value ->> 'events' AS events
-  FROM jsonb_array_elements(CAST(:rows AS JSONB)) AS member
-) AS given
-WHERE follows <= COALESCE(
-  (
-    SELECT max(last_number)
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-      WHERE FALSE
-    ) AS stored
-    WHERE stored.run_id = given.run_id
-  ),
-  0
+  FROM later AS given
+  CROSS JOIN LATERAL (
+    SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+  ) AS run
 )
-  AND (
-    SELECT 1
-    FROM run_terminal_runs AS run
-    WHERE run.run_id = given.run_id
-      AND run.sealed_at IS NULL
-      AND run.keep_events_ms IS NOT NULL FOR SHARE SKIP LOCKED
-  ) = 1
-ON CONFLICT DO NOTHING;
 SELECT run.run_id,
   COALESCE(
+    run.passed_to,
     (
-      SELECT max(last_number)
-      FROM (
-        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-        WHERE FALSE
-      ) AS stored
-      WHERE stored.run_id = run.run_id
-    ),
-    0
-  ) AS stored,
-  CASE
-    WHEN COALESCE(
-      (
-        SELECT read_until
-        FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
-        WHERE reader.run_id = run.run_id
-      ),
-      0
-    ) > COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
-      THEN 1
-    ELSE 0
-  END AS is_read
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-  AND run.sealed_at IS NULL
-  AND run.keep_events_ms IS NOT NULL;
-
--- name: look_at_read, revision 0
-SELECT run.run_id,
-  CASE
-    WHEN run.sealed_at IS NOT NULL
-      OR NOT (
-        (
-          run.kind IS NULL AND run.source IS NULL
-          OR CASE
-            run.kind
-            WHEN 'ok' THEN 0
-            WHEN 'failed' THEN 1
-            WHEN 'timeout' THEN 2
-            WHEN 'aborted' THEN 3
-          END + CASE
-            run.source
-            WHEN 'completion' THEN 0
-            WHEN 'idle' THEN 0
-            WHEN 'provider' THEN 0
-            WHEN 'run_budget' THEN 1
-            WHEN 'external' THEN 1
-            WHEN 'superseded' THEN 1
-          END IS NOT NULL
-        )
-        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      )
-      THEN 1 + COALESCE(
-        run.event_count,
-        (
-          SELECT max(last_number)
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-            WHERE FALSE
-          ) AS stored
-          WHERE stored.run_id = run.run_id
-        ),
-        0
-      )
-  END AS end_number,
-  CASE
-    WHEN run.sealed_at + run.keep_events_ms <= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+      SELECT other.run_id
+      FROM run_terminal_runs AS other
+      WHERE other.resumes = run.run_id
+        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+      LIMIT 1
     )
-      THEN 1
-    ELSE 0
-  END AS has_expired,
+  ) AS next_run,
   CASE
-    WHEN run.sealed_at IS NULL
-      AND run.keep_events_ms IS NOT NULL
-      AND COALESCE(
-        (
-          SELECT read_until
-          FROM (SELECT CAST(NULL AS TEXT) AS run_id, 0 AS read_until WHERE FALSE) AS reader
-          WHERE reader.run_id = run.run_id
-        ),
-        0
-      ) < COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      ) + 5000
-      THEN 1
-    ELSE CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        OR run.lease_expires_at IS NOT NULL AND FALSE
-        THEN 1
-      ELSE 0
-    END
-  END AS needs_attention
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-  AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
-
--- name: read_events, revision 0
-SELECT given.place, stored.last_number, stored.events
-FROM (
-  SELECT CAST(member.value ->> 'place' AS BIGINT) AS place, member.value ->> 'run_id' AS run_id,
-    CAST(member.value ->> 'seen' AS BIGINT) AS seen
-  FROM jsonb_array_elements(CAST(:positions AS JSONB)) AS member
-) AS given
+    WHEN (
+      sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+      OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+    )
+      THEN 0
+    ELSE 1
+  END AS stays
+FROM later AS given
 CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
-  ) AS stored
-  WHERE stored.run_id = given.run_id
-    AND stored.last_number > given.seen
-    AND stored.last_number <= given.seen + CAST(:window AS BIGINT) OFFSET 0
-) AS stored;
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run;
 
--- name: started_run, revision 0
-SELECT run_id
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = :run_id AND COALESCE(run.started_at, run.sealed_at) IS NOT NULL;
-
--- name: reply_of_key, revision 0
-SELECT run_id
-FROM (
-  SELECT run_id, kind, turn, started_at
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run_key = :key AND sealed_at IS NULL
-  UNION ALL
-  SELECT run_id, kind, turn, started_at
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run_key = :key
-    AND sealed_at >= COALESCE(
-      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-    ) - CAST(:ended_within_ms AS BIGINT)
-) AS run
-ORDER BY kind IS NOT NULL,
-CASE WHEN kind IS NULL THEN COALESCE(run.turn, 0) ELSE -COALESCE(run.turn, 0) END, started_at DESC,
-run_id
-LIMIT 1;
-
--- name: expired_logs, revision 0
-SELECT run_id, event_count,
-  (
-    SELECT max(last_number)
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-      WHERE FALSE
-    ) AS stored
-    WHERE stored.run_id = run.run_id
-  ) AS stored
+-- name: to_erase(by_key)
+SELECT run.run_id
 FROM run_terminal_runs AS run
-WHERE keep_events_ms IS NOT NULL
-  AND sealed_at IS NOT NULL
-  AND sealed_at + keep_events_ms <= COALESCE(
-    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-  )
-ORDER BY sealed_at + keep_events_ms LIMIT 500;
-
--- name: expire_logs, revision 0
-SELECT run_id
-FROM run_terminal_runs
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-  AND sealed_at + keep_events_ms + 0 <= COALESCE(
-    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-  )
-FOR UPDATE SKIP LOCKED;
-UPDATE run_terminal_runs
-SET keep_events_ms = NULL,
-  event_count = COALESCE(
-    event_count,
-    (
-      SELECT max(last_number)
-      FROM (
-        SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-        WHERE FALSE
-      ) AS stored
-      WHERE stored.run_id = run_terminal_runs.run_id
-    )
-  )
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-      AND sealed_at + keep_events_ms + 0 <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-    FOR UPDATE SKIP LOCKED
-  )
-);
-INSERT INTO run_terminal_outputs
-SELECT *
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
-    CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
-  FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member
-) AS given
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-      AND keep_events_ms IS NULL
-  )
-)
-ON CONFLICT DO NOTHING;
-DELETE
-FROM run_terminal_events
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-      AND keep_events_ms IS NULL
-  )
-);
-DELETE
-FROM run_terminal_readers
-WHERE run_id = ANY (
-  ARRAY(
-    SELECT run_id
-    FROM run_terminal_runs
-    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
-      AND keep_events_ms IS NULL
-  )
-);
-
--- name: get, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = :run_id;
-
--- name: outcomes, revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json, run.requests AS requests,
-  (
-    SELECT output
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-    ) AS kept
-    WHERE kept.run_id = run.run_id
-  ) AS output,
-  (
-    SELECT is_cut
-    FROM (
-      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-    ) AS kept
-    WHERE kept.run_id = run.run_id
-  ) AS is_cut,
-  CASE
-    WHEN run.keep_events_ms IS NOT NULL AND run.sealed_at IS NOT NULL AND run.event_count IS NULL
-      THEN (
-        SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-          WHERE FALSE
-        ) AS stored
-        WHERE stored.run_id = run.run_id
-      )
-  END AS log
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
-
--- name: owed_since, revision 0
-SELECT min(run.sealed_at + 0) AS sealed_at
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.deliver_at > -9007199254740991 AND run.sealed_at IS NOT NULL;
-
--- name: page(by_time), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.created_at >= CAST(:since AS BIGINT)
-    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_key), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_key = CAST(:key AS TEXT)
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_open_key), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_key = CAST(:key AS TEXT)
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-    AND run.sealed_at IS NULL
-  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_parent), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.created_at >= CAST(:since AS BIGINT)
-    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-    AND run.parent = :parent
-  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_code), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.created_at >= CAST(:since AS BIGINT)
-    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-    AND run.code = :code
-  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_parked), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.created_at >= CAST(:since AS BIGINT)
-    AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-    AND run.delivery = 'parked'
-  ORDER BY run.created_at DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_tag), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-      0 AS created_at
-    WHERE FALSE
-  ) AS given
-  CROSS JOIN LATERAL (
-    SELECT *
-    FROM (
-      SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-        lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-        CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-        CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-        CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-        CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-        CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-        CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-        CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-        CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-        CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-      FROM run_terminal_runs
-    ) AS run
-    WHERE run.run_id = given.run_id OFFSET 0
-  ) AS run
-  WHERE given.name = :tag_name
-    AND given.value = :tag_value
-    AND given.created_at >= CAST(:since AS BIGINT)
-    AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-  ORDER BY given.created_at DESC, given.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_lease), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.lease_expires_at > -9007199254740991
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: page(by_due), revision 0
-SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-  run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-  run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-  run.resumes, run.owner,
-  CASE
-    WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-    WHEN run.kind IS NOT NULL THEN 'ending'
-    WHEN run.phase IN ('queued', 'paused') THEN run.phase
-    ELSE 'working'
-  END AS phase,
-  CASE
-    WHEN run.sealed_at IS NULL
-      AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-      THEN run.last_active_at
-  END AS last_active_at,
-  run.output_is_json,
-  CASE WHEN CAST(:with_outcomes AS INTEGER) = 1 THEN run.requests END AS requests,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT output
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS output,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN (
-        SELECT is_cut
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut
-          WHERE FALSE
-        ) AS kept
-        WHERE kept.run_id = run.run_id
-      )
-  END AS is_cut,
-  CASE
-    WHEN CAST(:with_outcomes AS INTEGER) = 1
-      THEN CASE
-        WHEN run.keep_events_ms IS NOT NULL
-          AND run.sealed_at IS NOT NULL
-          AND run.event_count IS NULL
-          THEN (
-            SELECT string_agg('[' || last_number || ',' || events || ']', ',')
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events
-              WHERE FALSE
-            ) AS stored
-            WHERE stored.run_id = run.run_id
-          )
-      END
-  END AS log
-FROM (
-  SELECT run.*
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.deliver_at > -9007199254740991
-    AND run.sealed_at IS NOT NULL
-    AND run.created_at + 0 >= CAST(:since AS BIGINT)
-    AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-    AND (
-      CAST(:statuses AS TEXT) IS NULL
-      OR CASE
-        COALESCE(run.kind, '')
-        WHEN '' THEN 'running'
-        WHEN 'ok' THEN 'success'
-        WHEN 'failed' THEN 'failure'
-        WHEN 'timeout' THEN 'timeout'
-        WHEN 'aborted' THEN 'cancelled'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-    )
-    AND (
-      CAST(:reasons AS TEXT) IS NULL
-      OR CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-    )
-    AND (
-      CAST(:endings AS TEXT) IS NULL
-      OR CASE
-        CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-        WHEN 'completed'
-          THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-        WHEN 'cancelled'
-          THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-        WHEN 'failed'
-          THEN CASE
-            WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-              THEN run.code
-            WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-            ELSE 'failed'
-          END
-        WHEN 'aborted' THEN 'aborted'
-        WHEN 'hard_timeout' THEN 'hard_timeout'
-      END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-    )
-    AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-    AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-    AND (
-      CAST(:model AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-        WHERE model.key = :model
-      ) = 1
-    )
-    AND (
-      CAST(:silent_ms AS BIGINT) IS NULL
-      OR CASE
-        WHEN run.lease_expires_at <= COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-          THEN COALESCE(
-            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-          )
-        WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-      END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-    )
-    AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-    AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-    AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-    AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-    AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-    AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-    AND (
-      CAST(:tags AS TEXT) IS NULL
-      OR (
-        SELECT 1
-        FROM (
-          SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-          FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-        ) AS wanted
-        WHERE (
-          SELECT 1
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-        ) IS NULL
-        LIMIT 1
-      ) IS NULL
-    )
-  ORDER BY run.created_at + 0 DESC, run.run_id DESC LIMIT CAST(:limit AS BIGINT)
-) AS run
-ORDER BY run.created_at DESC, run.run_id DESC;
-
--- name: counts(by_time), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_key), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
 WHERE run.run_key = CAST(:key AS TEXT)
   AND run.created_at + 0 >= CAST(:since AS BIGINT)
   AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
@@ -18248,12 +13066,16 @@ WHERE run.run_key = CAST(:key AS TEXT)
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -18300,522 +13122,19 @@ WHERE run.run_key = CAST(:key AS TEXT)
       ) AS wanted
       WHERE (
         SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
+        FROM run_terminal_tags AS its
         WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
       ) IS NULL
       LIMIT 1
     ) IS NULL
   )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
+ORDER BY run.sealed_at IS NOT NULL;
 
--- name: counts(by_open_key), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.run_key = CAST(:key AS TEXT)
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.sealed_at IS NULL
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_parent), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.parent = :parent
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_code), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.code = :code
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_parked), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at >= CAST(:since AS BIGINT)
-  AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-  AND run.delivery = 'parked'
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_tag), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name, CAST(NULL AS TEXT) AS value,
-    0 AS created_at
-  WHERE FALSE
-) AS given
+-- name: to_erase(by_tag)
+SELECT run.run_id
+FROM run_terminal_tags AS given
 CROSS JOIN LATERAL (
-  SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
 ) AS run
 WHERE given.name = :tag_name
   AND given.value = :tag_value
@@ -18857,12 +13176,16 @@ WHERE given.name = :tag_name
         WHEN run.kind IS NOT NULL THEN 'failed'
       END
       WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
+        THEN CASE
+          WHEN run.code IN ('input_required', 'input_lapsed') THEN run.code ELSE 'completed'
+        END
       WHEN 'cancelled'
         THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
       WHEN 'failed'
         THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
+          WHEN run.code NOT IN (
+            'completed', 'input_required', 'input_lapsed', 'stopped', 'superseded'
+          )
             THEN run.code
           WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
           ELSE 'failed'
@@ -18909,5450 +13232,460 @@ WHERE given.name = :tag_name
       ) AS wanted
       WHERE (
         SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
+        FROM run_terminal_tags AS its
         WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
       ) IS NULL
       LIMIT 1
     ) IS NULL
   )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
+ORDER BY run.sealed_at IS NOT NULL;
 
--- name: counts(by_lease), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
+-- name: signal(open_to_erase)
+WITH selected AS (
+  SELECT run_id, 'aborted' AS kind, 'external' AS source, CAST(NULL AS TEXT) AS detail,
+    CAST(NULL AS TEXT) AS code, CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS TEXT) AS usage,
+    CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS TEXT) AS requests,
+    CAST(NULL AS TEXT) AS passed_to, 0 AS seals, 0 AS is_known
   FROM run_terminal_runs
-) AS run
-WHERE run.lease_expires_at > -9007199254740991
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
+  WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+    AND sealed_at IS NULL
+    AND erased_at IS NULL
+),
+  merged AS (
+    INSERT INTO run_terminal_runs AS run (
+      run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests, passed_to,
+      created_at, updated_at, observed, sealed_at, sealed_by
+    )
+    SELECT run_id, kind, source, detail, code, event_count, usage, retry_after_ms, requests,
+      passed_to,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)),
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)), 1,
       CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_due), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.deliver_at > -9007199254740991
-  AND run.sealed_at IS NOT NULL
-  AND run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: counts(by_scan), revision 0
-SELECT run.kind, run.source, count(*) AS runs
-FROM (
-  SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-    lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-    CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-    CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-    CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-    CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-    CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-    CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-    CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-    CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-    CAST(NULL AS TEXT) AS passed_to
-  FROM run_terminal_runs
-) AS run
-WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-  AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-  AND (
-    CAST(:statuses AS TEXT) IS NULL
-    OR CASE
-      COALESCE(run.kind, '')
-      WHEN '' THEN 'running'
-      WHEN 'ok' THEN 'success'
-      WHEN 'failed' THEN 'failure'
-      WHEN 'timeout' THEN 'timeout'
-      WHEN 'aborted' THEN 'cancelled'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-  )
-  AND (
-    CAST(:reasons AS TEXT) IS NULL
-    OR CASE
-      WHEN run.kind = 'ok' THEN 'completed'
-      WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-        THEN 'aborted'
-      WHEN run.kind = 'aborted' THEN 'cancelled'
-      WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-      WHEN run.kind IS NOT NULL THEN 'failed'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-  )
-  AND (
-    CAST(:endings AS TEXT) IS NULL
-    OR CASE
-      CASE
-        WHEN run.kind = 'ok' THEN 'completed'
-        WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-          THEN 'aborted'
-        WHEN run.kind = 'aborted' THEN 'cancelled'
-        WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-        WHEN run.kind IS NOT NULL THEN 'failed'
-      END
-      WHEN 'completed'
-        THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-      WHEN 'cancelled'
-        THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-      WHEN 'failed'
-        THEN CASE
-          WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-            THEN run.code
-          WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-          ELSE 'failed'
-        END
-      WHEN 'aborted' THEN 'aborted'
-      WHEN 'hard_timeout' THEN 'hard_timeout'
-    END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-  )
-  AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-  AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-  AND (
-    CAST(:model AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-      WHERE model.key = :model
-    ) = 1
-  )
-  AND (
-    CAST(:silent_ms AS BIGINT) IS NULL
-    OR CASE
-      WHEN run.lease_expires_at <= COALESCE(
-        CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-      )
-        THEN COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-    END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-  )
-  AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-  AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-  AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-  AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-  AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-  AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-  AND (
-    CAST(:tags AS TEXT) IS NULL
-    OR (
-      SELECT 1
-      FROM (
-        SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-        FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-      ) AS wanted
-      WHERE (
-        SELECT 1
-        FROM (
-          SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-            CAST(NULL AS TEXT) AS value, 0 AS created_at
-          WHERE FALSE
-        ) AS its
-        WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-      ) IS NULL
-      LIMIT 1
-    ) IS NULL
-  )
-GROUP BY 1, 2
-ORDER BY 3 DESC, 1, 2;
-
--- name: summary(by_time), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
+        WHEN seals = 1
+          THEN COALESCE(
+            CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
           )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.created_at >= CAST(:since AS BIGINT)
-        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_key), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_key = CAST(:key AS TEXT)
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_open_key), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.run_key = CAST(:key AS TEXT)
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-        AND run.sealed_at IS NULL
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_parent), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.created_at >= CAST(:since AS BIGINT)
-        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-        AND run.parent = :parent
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_code), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.created_at >= CAST(:since AS BIGINT)
-        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-        AND run.code = :code
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_parked), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.created_at >= CAST(:since AS BIGINT)
-        AND (run.created_at, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-        AND run.delivery = 'parked'
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_tag), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-          CAST(NULL AS TEXT) AS value, 0 AS created_at
-        WHERE FALSE
-      ) AS given
-      CROSS JOIN LATERAL (
-        SELECT *
-        FROM (
-          SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-            sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-            CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags,
-            CAST(NULL AS TEXT) AS delivery, CAST(NULL AS TEXT) AS delivery_error,
-            CAST(NULL AS INTEGER) AS attempts, CAST(NULL AS BIGINT) AS turn,
-            CAST(NULL AS BIGINT) AS deliver_at, CAST(NULL AS BIGINT) AS keep_events_ms,
-            CAST(NULL AS INTEGER) AS event_count, CAST(NULL AS INTEGER) AS output_is_json,
-            CAST(NULL AS BIGINT) AS retry_after_ms, CAST(NULL AS BIGINT) AS last_active_at,
-            CAST(NULL AS TEXT) AS owner, CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-            CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-            CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-            CAST(NULL AS TEXT) AS passed_to
-          FROM run_terminal_runs
-        ) AS run
-        WHERE run.run_id = given.run_id OFFSET 0
-      ) AS run
-      WHERE given.name = :tag_name
-        AND given.value = :tag_value
-        AND given.created_at >= CAST(:since AS BIGINT)
-        AND (given.created_at, given.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_lease), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.lease_expires_at > -9007199254740991
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_due), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.deliver_at > -9007199254740991
-        AND run.sealed_at IS NOT NULL
-        AND run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: summary(by_scan), revision 0
-SELECT by1, by2, by3, count(*) AS runs,
-  min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS input_tokens,
-  CAST(
-    LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT
-  ) AS output_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_read_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS cache_write_tokens,
-  CAST(
-    LEAST(
-      COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991
-    ) AS BIGINT
-  ) AS reasoning_tokens
-FROM (
-  SELECT *, count(duration) OVER (PARTITION BY by1, by2, by3) AS timed,
-    row_number() OVER (PARTITION BY by1, by2, by3 ORDER BY duration IS NULL, duration) AS place
-  FROM (
-    SELECT CASE
-      CAST(:by1 AS TEXT)
-      WHEN 'status'
-        THEN CASE
-          COALESCE(run.kind, '')
-          WHEN '' THEN 'running'
-          WHEN 'ok' THEN 'success'
-          WHEN 'failed' THEN 'failure'
-          WHEN 'timeout' THEN 'timeout'
-          WHEN 'aborted' THEN 'cancelled'
-        END
-      WHEN 'source' THEN run.source
-      WHEN 'reason'
-        THEN CASE
-          WHEN run.kind = 'ok' THEN 'completed'
-          WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-            THEN 'aborted'
-          WHEN run.kind = 'aborted' THEN 'cancelled'
-          WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-          WHEN run.kind IS NOT NULL THEN 'failed'
-        END
-      WHEN 'code' THEN run.code
-      WHEN 'ending'
-        THEN CASE
-          CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-          WHEN 'completed'
-            THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-          WHEN 'cancelled'
-            THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-          WHEN 'failed'
-            THEN CASE
-              WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                THEN run.code
-              WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-              ELSE 'failed'
-            END
-          WHEN 'aborted' THEN 'aborted'
-          WHEN 'hard_timeout' THEN 'hard_timeout'
-        END
-      WHEN 'detail' THEN run.detail
-      WHEN 'owner' THEN run.owner
-      WHEN 'model' THEN model.key
-      WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-      WHEN 'hour'
-        THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-      WHEN 'day'
-        THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-      WHEN 'tag'
-        THEN (
-          SELECT value
-          FROM (
-            SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-              CAST(NULL AS TEXT) AS value, 0 AS created_at
-            WHERE FALSE
-          ) AS its
-          WHERE its.run_id = run.run_id AND name = :by1_tag
-        )
-    END AS by1,
-      CASE
-        CAST(:by2 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by2_tag
-          )
-      END AS by2,
-      CASE
-        CAST(:by3 AS TEXT)
-        WHEN 'status'
-          THEN CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END
-        WHEN 'source' THEN run.source
-        WHEN 'reason'
-          THEN CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END
-        WHEN 'code' THEN run.code
-        WHEN 'ending'
-          THEN CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END
-        WHEN 'detail' THEN run.detail
-        WHEN 'owner' THEN run.owner
-        WHEN 'model' THEN model.key
-        WHEN 'minute' THEN CAST(run.created_at - (run.created_at % 60000 + 60000) % 60000 AS TEXT)
-        WHEN 'hour'
-          THEN CAST(run.created_at - (run.created_at % 3600000 + 3600000) % 3600000 AS TEXT)
-        WHEN 'day'
-          THEN CAST(run.created_at - (run.created_at % 86400000 + 86400000) % 86400000 AS TEXT)
-        WHEN 'tag'
-          THEN (
-            SELECT value
-            FROM (
-              SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                CAST(NULL AS TEXT) AS value, 0 AS created_at
-              WHERE FALSE
-            ) AS its
-            WHERE its.run_id = run.run_id AND name = :by3_tag
-          )
-      END AS by3,
-      CASE
-        WHEN run.usage IS NULL THEN NULL
-        WHEN run.parent IS NOT NULL
-          AND (
-            SELECT 1
-            FROM (SELECT run.parent AS run_id) AS given
-            CROSS JOIN LATERAL (
-              SELECT *
-              FROM (
-                SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-                  sealed_at, lease_ms, lease_expires_at, observed, sealed_by,
-                  CAST(NULL AS TEXT) AS code, CAST(NULL AS TEXT) AS parent,
-                  CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-                  CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-                  CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-                  CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-                  CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-                  CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-                  CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage,
-                  CAST(NULL AS TEXT) AS input, CAST(NULL AS TEXT) AS requests,
-                  CAST(NULL AS TEXT) AS progress, CAST(NULL AS TEXT) AS resumes,
-                  CAST(NULL AS TEXT) AS passed_to
-                FROM run_terminal_runs
-              ) AS run
-              WHERE run.run_id = given.run_id OFFSET 0
-            ) AS run
-            WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-              AND (run.created_at + 0, run.run_id) < (
-                CAST(:until AS BIGINT), CAST(:until_id AS TEXT)
-              )
-              AND (
-                CAST(:statuses AS TEXT) IS NULL
-                OR CASE
-                  COALESCE(run.kind, '')
-                  WHEN '' THEN 'running'
-                  WHEN 'ok' THEN 'success'
-                  WHEN 'failed' THEN 'failure'
-                  WHEN 'timeout' THEN 'timeout'
-                  WHEN 'aborted' THEN 'cancelled'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-              )
-              AND (
-                CAST(:reasons AS TEXT) IS NULL
-                OR CASE
-                  WHEN run.kind = 'ok' THEN 'completed'
-                  WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                    THEN 'aborted'
-                  WHEN run.kind = 'aborted' THEN 'cancelled'
-                  WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                  WHEN run.kind IS NOT NULL THEN 'failed'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-              )
-              AND (
-                CAST(:endings AS TEXT) IS NULL
-                OR CASE
-                  CASE
-                    WHEN run.kind = 'ok' THEN 'completed'
-                    WHEN run.kind = 'aborted'
-                      AND run.source = 'external'
-                      AND run.detail = 'shutdown'
-                      THEN 'aborted'
-                    WHEN run.kind = 'aborted' THEN 'cancelled'
-                    WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-                    WHEN run.kind IS NOT NULL THEN 'failed'
-                  END
-                  WHEN 'completed'
-                    THEN CASE
-                      WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed'
-                    END
-                  WHEN 'cancelled'
-                    THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-                  WHEN 'failed'
-                    THEN CASE
-                      WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                        THEN run.code
-                      WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                      ELSE 'failed'
-                    END
-                  WHEN 'aborted' THEN 'aborted'
-                  WHEN 'hard_timeout' THEN 'hard_timeout'
-                END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-              )
-              AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-              AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-              AND (
-                CAST(:model AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-                  WHERE model.key = :model
-                ) = 1
-              )
-              AND (
-                CAST(:silent_ms AS BIGINT) IS NULL
-                OR CASE
-                  WHEN run.lease_expires_at <= COALESCE(
-                    CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                  )
-                    THEN COALESCE(
-                      CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-                    )
-                  WHEN COALESCE(run.phase, '') <> 'queued'
-                    THEN (run.lease_expires_at - run.lease_ms)
-                END - COALESCE(
-                  run.last_active_at, (run.lease_expires_at - run.lease_ms)
-                ) >= :silent_ms
-              )
-              AND (
-                CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1)
-              )
-              AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-              AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-              AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-              AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-              AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-              AND (
-                CAST(:tags AS TEXT) IS NULL
-                OR (
-                  SELECT 1
-                  FROM (
-                    SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-                    FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-                  ) AS wanted
-                  WHERE (
-                    SELECT 1
-                    FROM (
-                      SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                        CAST(NULL AS TEXT) AS value, 0 AS created_at
-                      WHERE FALSE
-                    ) AS its
-                    WHERE its.run_id = run.run_id
-                      AND its.name = wanted.name
-                      AND its.value = wanted.value
-                  ) IS NULL
-                  LIMIT 1
-                ) IS NULL
-              )
-          ) = 1
-          THEN NULL
-        ELSE COALESCE(model.value, CAST(run.usage AS JSONB))
-      END AS tokens,
-      CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
-    FROM (
-      SELECT run.*, CASE WHEN CAST(:splits AS INTEGER) = 1 THEN run.usage END AS usage_to_split
-      FROM (
-        SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at,
-          sealed_at, lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-          CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-          CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-          CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-          CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-          CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-          CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-          CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-          CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-          CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-        FROM run_terminal_runs
-      ) AS run
-      WHERE run.created_at + 0 >= CAST(:since AS BIGINT)
-        AND (run.created_at + 0, run.run_id) < (CAST(:until AS BIGINT), CAST(:until_id AS TEXT))
-        AND (
-          CAST(:statuses AS TEXT) IS NULL
-          OR CASE
-            COALESCE(run.kind, '')
-            WHEN '' THEN 'running'
-            WHEN 'ok' THEN 'success'
-            WHEN 'failed' THEN 'failure'
-            WHEN 'timeout' THEN 'timeout'
-            WHEN 'aborted' THEN 'cancelled'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:statuses AS JSON))))
-        )
-        AND (
-          CAST(:reasons AS TEXT) IS NULL
-          OR CASE
-            WHEN run.kind = 'ok' THEN 'completed'
-            WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-              THEN 'aborted'
-            WHEN run.kind = 'aborted' THEN 'cancelled'
-            WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-            WHEN run.kind IS NOT NULL THEN 'failed'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:reasons AS JSON))))
-        )
-        AND (
-          CAST(:endings AS TEXT) IS NULL
-          OR CASE
-            CASE
-              WHEN run.kind = 'ok' THEN 'completed'
-              WHEN run.kind = 'aborted' AND run.source = 'external' AND run.detail = 'shutdown'
-                THEN 'aborted'
-              WHEN run.kind = 'aborted' THEN 'cancelled'
-              WHEN run.kind = 'timeout' AND run.source = 'run_budget' THEN 'hard_timeout'
-              WHEN run.kind IS NOT NULL THEN 'failed'
-            END
-            WHEN 'completed'
-              THEN CASE WHEN run.code = 'input_required' THEN 'input_required' ELSE 'completed' END
-            WHEN 'cancelled'
-              THEN CASE WHEN run.source = 'superseded' THEN 'superseded' ELSE 'stopped' END
-            WHEN 'failed'
-              THEN CASE
-                WHEN run.code NOT IN ('completed', 'input_required', 'stopped', 'superseded')
-                  THEN run.code
-                WHEN run.kind = 'timeout' AND run.source = 'idle' THEN 'idle_timeout'
-                ELSE 'failed'
-              END
-            WHEN 'aborted' THEN 'aborted'
-            WHEN 'hard_timeout' THEN 'hard_timeout'
-          END = ANY (ARRAY(SELECT json_array_elements_text(CAST(:endings AS JSON))))
-        )
-        AND (CAST(:detail AS TEXT) IS NULL OR COALESCE(run.detail, '') = :detail)
-        AND (CAST(:owner AS TEXT) IS NULL OR run.owner = :owner)
-        AND (
-          CAST(:model AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model
-            WHERE model.key = :model
-          ) = 1
-        )
-        AND (
-          CAST(:silent_ms AS BIGINT) IS NULL
-          OR CASE
-            WHEN run.lease_expires_at <= COALESCE(
-              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-            )
-              THEN COALESCE(
-                CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-              )
-            WHEN COALESCE(run.phase, '') <> 'queued' THEN (run.lease_expires_at - run.lease_ms)
-          END - COALESCE(run.last_active_at, (run.lease_expires_at - run.lease_ms)) >= :silent_ms
-        )
-        AND (CAST(:started AS INTEGER) IS NULL OR (run.started_at IS NOT NULL) = (:started = 1))
-        AND (CAST(:key AS TEXT) IS NULL OR run.run_key = :key)
-        AND (CAST(:parent AS TEXT) IS NULL OR run.parent = :parent)
-        AND (CAST(:code AS TEXT) IS NULL OR run.code = :code)
-        AND (CAST(:delivery AS TEXT) IS NULL OR run.delivery = :delivery)
-        AND (CAST(:sealed AS INTEGER) IS NULL OR (run.sealed_at IS NOT NULL) = (:sealed = 1))
-        AND (
-          CAST(:tags AS TEXT) IS NULL
-          OR (
-            SELECT 1
-            FROM (
-              SELECT member.value ->> 'name' AS name, member.value ->> 'value' AS value
-              FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
-            ) AS wanted
-            WHERE (
-              SELECT 1
-              FROM (
-                SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS name,
-                  CAST(NULL AS TEXT) AS value, 0 AS created_at
-                WHERE FALSE
-              ) AS its
-              WHERE its.run_id = run.run_id AND its.name = wanted.name AND its.value = wanted.value
-            ) IS NULL
-            LIMIT 1
-          ) IS NULL
-        )
-    ) AS run
-    LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
-  ) AS chosen
-) AS ranked
-GROUP BY by1, by2, by3;
-
--- name: get_whole, revision 0
-WITH run AS (
-  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.owner,
-    CASE
-      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-      WHEN run.kind IS NOT NULL THEN 'ending'
-      WHEN run.phase IN ('queued', 'paused') THEN run.phase
-      ELSE 'working'
-    END AS phase,
-    CASE
+      END,
+      CASE WHEN seals = 1 THEN 1 END
+    FROM (SELECT * FROM selected) AS given
+    WHERE TRUE
+    ON CONFLICT (run_id) DO UPDATE
+    SET kind = CASE
       WHEN run.sealed_at IS NULL
-        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        THEN run.last_active_at
-    END AS last_active_at,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
-    run.input, run.passed_to, run.requests, run.progress,
-    (
-      SELECT 1
-      FROM (
-        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-      ) AS kept
-      WHERE kept.run_id = run.run_id
-    ) AS has_output
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run_id = :run_id
-)
-SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
-  history.detail AS entry_detail, history.observed_at
-FROM run
-LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
-  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
-  AND (SELECT max(run_id) FROM run)
-ORDER BY run.run_id, history.entry;
+        AND (
+          run.kind IS NULL
+          OR CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END = 0
+          AND CASE
+            excluded.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            excluded.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END > CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END
+        )
+        THEN excluded.kind
+      ELSE run.kind
+    END,
+      source = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN excluded.source
+        ELSE run.source
+      END,
+      detail = CASE
+        WHEN run.sealed_at IS NULL
+          AND (
+            run.kind IS NULL
+            OR CASE
+              run.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END = 0
+            AND CASE
+              excluded.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END + CASE
+              excluded.source
+              WHEN 'completion' THEN 0
+              WHEN 'idle' THEN 0
+              WHEN 'provider' THEN 0
+              WHEN 'run_budget' THEN 1
+              WHEN 'external' THEN 1
+              WHEN 'superseded' THEN 1
+            END > CASE
+              run.kind
+              WHEN 'ok' THEN 0
+              WHEN 'failed' THEN 1
+              WHEN 'timeout' THEN 2
+              WHEN 'aborted' THEN 3
+            END
+          )
+          THEN CASE
+            WHEN run.erased_at IS NULL
+              OR excluded.detail IN ('shutdown', 'owner lost', 'lease lost')
+              THEN excluded.detail
+          END
+        ELSE run.detail
+      END,
+      updated_at = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.updated_at ELSE run.updated_at
+      END,
+      observed = run.observed + 1, sealed_at = COALESCE(run.sealed_at, excluded.sealed_at),
+      sealed_by = COALESCE(run.sealed_by, run.observed + excluded.sealed_by),
+      lease_expires_at = CASE WHEN excluded.sealed_at IS NULL THEN run.lease_expires_at END,
+      event_count = CASE
+        WHEN run.sealed_at IS NULL THEN excluded.event_count ELSE run.event_count
+      END,
+      usage = CASE
+        WHEN run.sealed_at IS NULL THEN COALESCE(excluded.usage, run.usage) ELSE run.usage
+      END,
+      code = CASE
+        WHEN excluded.code IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.code
+        ELSE run.code
+      END,
+      retry_after_ms = CASE
+        WHEN excluded.retry_after_ms IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.retry_after_ms
+        ELSE run.retry_after_ms
+      END,
+      requests = CASE
+        WHEN run.erased_at IS NULL
+          THEN CASE
+            WHEN excluded.requests IS NOT NULL
+              AND run.sealed_at IS NULL
+              AND (
+                run.sealed_at IS NULL
+                AND (
+                  run.kind IS NULL
+                  OR CASE
+                    run.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END = 0
+                  AND CASE
+                    excluded.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END + CASE
+                    excluded.source
+                    WHEN 'completion' THEN 0
+                    WHEN 'idle' THEN 0
+                    WHEN 'provider' THEN 0
+                    WHEN 'run_budget' THEN 1
+                    WHEN 'external' THEN 1
+                    WHEN 'superseded' THEN 1
+                  END > CASE
+                    run.kind
+                    WHEN 'ok' THEN 0
+                    WHEN 'failed' THEN 1
+                    WHEN 'timeout' THEN 2
+                    WHEN 'aborted' THEN 3
+                  END
+                )
+                OR run.kind = excluded.kind
+                AND run.source = excluded.source
+                AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+              )
+              THEN excluded.requests
+            ELSE run.requests
+          END
+      END,
+      passed_to = CASE
+        WHEN excluded.passed_to IS NOT NULL
+          AND run.sealed_at IS NULL
+          AND (
+            run.sealed_at IS NULL
+            AND (
+              run.kind IS NULL
+              OR CASE
+                run.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END = 0
+              AND CASE
+                excluded.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END + CASE
+                excluded.source
+                WHEN 'completion' THEN 0
+                WHEN 'idle' THEN 0
+                WHEN 'provider' THEN 0
+                WHEN 'run_budget' THEN 1
+                WHEN 'external' THEN 1
+                WHEN 'superseded' THEN 1
+              END > CASE
+                run.kind
+                WHEN 'ok' THEN 0
+                WHEN 'failed' THEN 1
+                WHEN 'timeout' THEN 2
+                WHEN 'aborted' THEN 3
+              END
+            )
+            OR run.kind = excluded.kind
+            AND run.source = excluded.source
+            AND COALESCE(run.detail, '') = COALESCE(excluded.detail, '')
+          )
+          THEN excluded.passed_to
+        ELSE run.passed_to
+      END
+    WHERE (
+      (
+        (
+          run.kind IS NULL AND run.source IS NULL
+          OR CASE
+            run.kind
+            WHEN 'ok' THEN 0
+            WHEN 'failed' THEN 1
+            WHEN 'timeout' THEN 2
+            WHEN 'aborted' THEN 3
+          END + CASE
+            run.source
+            WHEN 'completion' THEN 0
+            WHEN 'idle' THEN 0
+            WHEN 'provider' THEN 0
+            WHEN 'run_budget' THEN 1
+            WHEN 'external' THEN 1
+            WHEN 'superseded' THEN 1
+          END IS NOT NULL
+        )
+        AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+        AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+      )
+      OR CAST(:reads_nothing AS INTEGER) = 1
+    )
+    RETURNING run_id, observed, sealed_by, lease_expires_at, is_awaited, deliver_at, erased_at
+  ),
+  signalled AS (SELECT * FROM merged JOIN selected USING (run_id)),
+  appended AS (
+    INSERT INTO run_terminal_history
+    SELECT run_id, observed, kind, source,
+      CASE
+        WHEN run.erased_at IS NULL OR run.detail IN ('shutdown', 'owner lost', 'lease lost')
+          THEN run.detail
+      END,
+      COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+    FROM signalled AS run
+  )
+SELECT run_id,
+  CASE
+    WHEN lease_expires_at IS NOT NULL AND is_known IS DISTINCT FROM 1
+      OR sealed_by = observed AND is_awaited = 1
+      THEN pg_notify('run_terminal', run_id)
+  END,
+  CASE WHEN sealed_by = observed AND deliver_at IS NOT NULL THEN pg_notify('run_terminal', '') END
+FROM signalled;
 
--- name: page_of_whole, revision 0
-WITH run AS (
-  SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at, run.started_at,
-    run.updated_at, run.sealed_at, run.lease_ms, run.lease_expires_at, run.code, run.parent,
-    run.tags, run.delivery, run.attempts, run.delivery_error, run.usage, run.retry_after_ms,
-    run.resumes, run.owner,
-    CASE
-      WHEN run.sealed_at IS NOT NULL OR run.owner IS NULL THEN NULL
-      WHEN run.kind IS NOT NULL THEN 'ending'
-      WHEN run.phase IN ('queued', 'paused') THEN run.phase
-      ELSE 'working'
-    END AS phase,
-    CASE
-      WHEN run.sealed_at IS NULL
-        AND COALESCE(run.last_active_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        THEN run.last_active_at
-    END AS last_active_at,
-    run.turn, run.observed, run.sealed_by, run.output_is_json, run.keep_events_ms, run.event_count,
-    run.input, run.passed_to, run.requests, run.progress,
-    (
-      SELECT 1
-      FROM (
-        SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-      ) AS kept
-      WHERE kept.run_id = run.run_id
-    ) AS has_output
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run_id > :after
-  ORDER BY run_id LIMIT 500
-)
-SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
-  history.detail AS entry_detail, history.observed_at
-FROM run
-LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
-  AND history.run_id BETWEEN (SELECT min(run_id) FROM run)
-  AND (SELECT max(run_id) FROM run)
-ORDER BY run.run_id, history.entry;
-
--- name: get_outputs, revision 0
-SELECT run_id, output, is_cut
-FROM (
-  SELECT CAST(NULL AS TEXT) AS run_id, CAST(NULL AS TEXT) AS output, 0 AS is_cut WHERE FALSE
-) AS kept
+-- name: erase
+SELECT run_id
+FROM run_terminal_runs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND erased_at IS NULL;
+UPDATE run_terminal_runs
+SET erased_at = COALESCE(
+  erased_at,
+  COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
+),
+  detail = CASE WHEN detail IN ('shutdown', 'owner lost', 'lease lost') THEN detail END,
+  event_count = CASE
+    WHEN sealed_at IS NOT NULL
+      THEN COALESCE(
+        event_count,
+        (
+          SELECT max(last_number)
+          FROM run_terminal_events AS stored
+          WHERE stored.run_id = run_terminal_runs.run_id
+        )
+      )
+  END,
+  delivery = CASE
+    WHEN sealed_at IS NULL THEN NULL
+    WHEN delivery IN ('owed', 'parked') THEN 'discarded'
+    ELSE delivery
+  END,
+  deliver_at = NULL, claim_token = NULL, delivery_error = NULL, keep_events_ms = NULL,
+  output_is_json = NULL, requests = NULL, progress = NULL
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+UPDATE run_terminal_history
+SET detail = NULL
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+  AND detail NOT IN ('shutdown', 'owner lost', 'lease lost');
+DELETE
+FROM run_terminal_inputs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+DELETE
+FROM run_terminal_outputs
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+DELETE
+FROM run_terminal_events
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
 
--- name: get_log, revision 0
-SELECT last_number, events
+-- name: children
+SELECT run.run_id
 FROM (
-  SELECT CAST(NULL AS TEXT) AS run_id, 0 AS last_number, CAST(NULL AS TEXT) AS events WHERE FALSE
-) AS stored
-WHERE run_id = :run_id
-ORDER BY last_number;
-
--- name: insert_whole, revision 0
-INSERT INTO run_terminal_runs (
-  run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
-  lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms, resumes,
-  input, passed_to, requests, progress, owner, phase, last_active_at
-)
-SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
-  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
-  member.value ->> 'detail' AS detail, CAST(member.value ->> 'created_at' AS BIGINT) AS created_at,
-  CAST(member.value ->> 'started_at' AS BIGINT) AS started_at,
-  CAST(member.value ->> 'updated_at' AS BIGINT) AS updated_at,
-  CAST(member.value ->> 'sealed_at' AS BIGINT) AS sealed_at,
-  CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms,
-  CAST(member.value ->> 'lease_expires_at' AS BIGINT) AS lease_expires_at,
-  CAST(member.value ->> 'observed' AS BIGINT) AS observed,
-  CAST(member.value ->> 'sealed_by' AS BIGINT) AS sealed_by, member.value ->> 'code' AS code,
-  member.value ->> 'parent' AS parent, member.value ->> 'tags' AS tags,
-  CAST(member.value ->> 'turn' AS BIGINT) AS turn, member.value ->> 'delivery' AS delivery,
-  CAST(member.value ->> 'deliver_at' AS BIGINT) AS deliver_at,
-  CAST(member.value ->> 'attempts' AS BIGINT) AS attempts,
-  member.value ->> 'delivery_error' AS delivery_error,
-  CAST(member.value ->> 'output_is_json' AS BIGINT) AS output_is_json,
-  CAST(member.value ->> 'keep_events_ms' AS BIGINT) AS keep_events_ms,
-  CAST(member.value ->> 'event_count' AS BIGINT) AS event_count, member.value ->> 'usage' AS usage,
-  CAST(member.value ->> 'retry_after_ms' AS BIGINT) AS retry_after_ms,
-  member.value ->> 'resumes' AS resumes, member.value ->> 'input' AS input,
-  member.value ->> 'passed_to' AS passed_to, member.value ->> 'requests' AS requests,
-  member.value ->> 'progress' AS progress, member.value ->> 'owner' AS owner,
-  member.value ->> 'phase' AS phase,
-  CAST(member.value ->> 'last_active_at' AS BIGINT) AS last_active_at
-FROM jsonb_array_elements(CAST(:runs AS JSONB)) AS member;
-INSERT INTO run_terminal_history
-SELECT member.value ->> 'run_id' AS run_id, CAST(member.value ->> 'entry' AS BIGINT) AS entry,
-  member.value ->> 'kind' AS kind, member.value ->> 'source' AS source,
-  member.value ->> 'detail' AS detail, CAST(member.value ->> 'at' AS BIGINT) AS at
-FROM jsonb_array_elements(CAST(:entries AS JSONB)) AS member;
-INSERT INTO run_terminal_outputs
-SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'output' AS output,
-  CAST(member.value ->> 'is_cut' AS BIGINT) AS is_cut
-FROM jsonb_array_elements(CAST(:outputs AS JSONB)) AS member;
-INSERT INTO run_terminal_events
-SELECT member.value ->> 'run_id' AS run_id,
-  CAST(member.value ->> 'last_number' AS BIGINT) AS last_number,
-  member.value ->> 'events' AS events
-FROM jsonb_array_elements(CAST(:events AS JSONB)) AS member;
-INSERT INTO run_terminal_tags
-SELECT given.run_id, given.name, given.value, run.created_at
-FROM (
-  SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'name' AS name,
-    member.value ->> 'value' AS value, CAST(member.value ->> 'token' AS BIGINT) AS token
-  FROM jsonb_array_elements(CAST(:tags AS JSONB)) AS member
+  SELECT run_id, created_at
+  FROM run_terminal_runs
+  WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
 ) AS given
 CROSS JOIN LATERAL (
   SELECT *
-  FROM (
-    SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-      lease_ms, lease_expires_at, observed, sealed_by, CAST(NULL AS TEXT) AS code,
-      CAST(NULL AS TEXT) AS parent, CAST(NULL AS TEXT) AS tags, CAST(NULL AS TEXT) AS delivery,
-      CAST(NULL AS TEXT) AS delivery_error, CAST(NULL AS INTEGER) AS attempts,
-      CAST(NULL AS BIGINT) AS turn, CAST(NULL AS BIGINT) AS deliver_at,
-      CAST(NULL AS BIGINT) AS keep_events_ms, CAST(NULL AS INTEGER) AS event_count,
-      CAST(NULL AS INTEGER) AS output_is_json, CAST(NULL AS BIGINT) AS retry_after_ms,
-      CAST(NULL AS BIGINT) AS last_active_at, CAST(NULL AS TEXT) AS owner,
-      CAST(NULL AS TEXT) AS phase, CAST(NULL AS TEXT) AS usage, CAST(NULL AS TEXT) AS input,
-      CAST(NULL AS TEXT) AS requests, CAST(NULL AS TEXT) AS progress,
-      CAST(NULL AS TEXT) AS resumes, CAST(NULL AS TEXT) AS passed_to
-    FROM run_terminal_runs
-  ) AS run
-  WHERE run.run_id = given.run_id OFFSET 0
-) AS run
-WHERE given.token IS NULL OR run.start_token = given.token
-ON CONFLICT DO NOTHING;
+  FROM run_terminal_runs AS run
+  WHERE run.parent = given.run_id AND run.created_at >= given.created_at OFFSET 0
+) AS run;

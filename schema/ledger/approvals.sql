@@ -20,11 +20,16 @@ other.sealed_at IS NULL
 other.sealed_at >= run.started_at
 
 -- name: closer
--- A run because of which this one can no longer be resumed.
-COALESCE(run.closed_by, {resumer}, {started_since(other_is_open)}, {started_since(other_is_recent)})
+-- A run because of which this one can no longer be resumed. The open runs come last, since the search
+-- for them may walk past all the key's owed deliveries.
+COALESCE(run.closed_by, {resumer}, {started_since(other_is_recent)}, {started_since(other_is_open)})
+
+-- name: asks
+-- The index of paused runs has these words. With `code` alone, a planner may take the index of codes.
+COALESCE(run.code, '') = 'input_required'
 
 -- name: is_paused
-run.kind = 'ok' AND run.code || '' = 'input_required'
+{asks} AND run.kind = 'ok'
 
 -- name: is_resumable
 -- The paused run's row is locked, so two starts cannot both find that nothing has resumed it.
@@ -57,7 +62,7 @@ SELECT run.run_id FROM {started_by(starts)} AND (
 UPDATE run_terminal_runs SET phase = 'queued' WHERE run_id {among(behind_a_resumer)}
 
 -- name: is_paused_in_key
-run.run_key = given.run_key AND run.code = 'input_required' AND run.closed_by IS NULL
+run.run_key = given.run_key AND {asks} AND run.closed_by IS NULL
 
 -- name: paused_before_listed
 SELECT resumes FROM run_terminal_runs WHERE {is_listed} UNION ALL

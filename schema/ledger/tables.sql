@@ -155,7 +155,7 @@ ALTER TABLE run_terminal_runs ADD COLUMN output_is_missing INTEGER;
 ALTER TABLE run_terminal_runs ADD COLUMN erased_at BIGINT;
 
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key)
-WHERE code = 'input_required' AND closed_by IS NULL;
+WHERE COALESCE(code, '') = 'input_required' AND closed_by IS NULL;
 
 CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
 WHERE resumes IS NOT NULL AND sealed_at IS NULL;
