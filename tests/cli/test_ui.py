@@ -3,7 +3,7 @@
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from html import unescape
 from http.client import HTTPConnection
 from pathlib import Path
@@ -12,8 +12,11 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 import pytest
 import uvicorn
+from starlette.exceptions import HTTPException
+from starlette.responses import RedirectResponse
 
-from run_terminal import open_ledger
+from run_terminal import ContractError, open_ledger
+from run_terminal.ui import make_app
 from tests.support.markdown import blocks_of
 from tests.support.marked_runs import NAMES, WORDS, add_marked_runs, marked
 from tests.support.view import serving
@@ -142,24 +145,64 @@ def test_what_keeps_it_from_starting_is_said(cli, file, link):
 
 def test_the_manuals_app_works_under_its_prefix_and_behind_its_login(tmp_path, monkeypatch):
     async def logged_in(scope, receive, send):
-        is_staff = (b"cookie", b"staff") in scope["headers"]
-        await names["app"](scope | {"session": {"is_staff": is_staff}}, receive, send)
+        role = dict(scope["headers"]).get(b"cookie", b"").decode()
+        await names["app"](scope | {"session": {"role": role}}, receive, send)
 
     monkeypatch.chdir(tmp_path)
     [example] = (each for each in blocks_of(ROOT / "docs/operating.md") if "make_app" in each.code)
     exec(example.code, names := {})
-    server = uvicorn.Server(uvicorn.Config(logged_in, lifespan="off", ws="none", log_config=None))
+    with hosting(logged_in) as origin:
+        home, staff = f"{origin}/admin/runs/", {"Cookie": "staff"}
+        assert ask(home)[0] == 403
+        for page in (home, home + "no/such/page"):
+            links = re.findall(r'(?:href|src)="(.*?)"', ask(page, staff)[1])
+            assert len(links) > 5
+            assert {ask(urljoin(page, each), staff)[0] for each in links} == {200}
+
+
+@contextmanager
+def hosting(app):
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None))
     with create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
         pool.submit(server.run, [listener])
-        home, staff = (
-            f"http://127.0.0.1:{listener.getsockname()[1]}/admin/runs/",
-            {"Cookie": "staff"},
-        )
         try:
-            assert ask(home)[0] == 403
-            for page in (home, home + "no/such/page"):
-                links = re.findall(r'(?:href|src)="(.*?)"', ask(page, staff)[1])
-                assert len(links) > 5
-                assert {ask(urljoin(page, each), staff)[0] for each in links} == {200}
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
+
+
+def test_an_app_needs_a_function_that_authorizes():
+    with open_ledger(":memory:") as ledger:
+        with pytest.raises(TypeError, match="authorize"):
+            make_app(ledger)
+        with pytest.raises(ContractError, match="authorize"):
+            make_app(ledger, authorize=True)
+
+
+async def later(verdict):
+    return verdict
+
+
+def asks_for_a_login(request):
+    raise HTTPException(401)
+
+
+@pytest.mark.parametrize(
+    ("authorize", "status"),
+    [
+        (lambda _: later(True), 200),
+        (lambda _: later(False), 403),
+        (lambda _: None, 403),
+        (asks_for_a_login, 401),
+        (lambda _: RedirectResponse("/login"), 500),
+        (lambda _: {}["private"], 500),
+    ],
+)
+def test_only_true_lets_a_request_in(authorize, status, tmp_path):
+    with open_ledger(tmp_path / "runs.db") as ledger:
+        ledger.start("private", lease=600)
+        with hosting(make_app(ledger, authorize=authorize, allow_actions=True)) as origin:
+            answers = [ask(origin + path) for path in ("/runs", "/static/view.css")]
+            ask(f"{origin}/stop?id=private", OURS, "POST")
+        assert [each[0] for each in answers] == [status, status]
+        assert ("private" in answers[0][1]) == bool(ledger.history("private")) == (status == 200)

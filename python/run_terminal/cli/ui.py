@@ -30,4 +30,8 @@ def ui(ledger: str, port: int, allow_actions: bool, hide_text: bool) -> None:
         open_ledger(ledger, create=False, read_only=not allow_actions) as opened,
         listen(port) as socket,
     ):
-        serve(make_app(opened, allow_actions=allow_actions, hide_text=hide_text), socket, announce)
+        # `serve` lets only the requests with its token reach the app.
+        app = make_app(
+            opened, authorize=lambda _: True, allow_actions=allow_actions, hide_text=hide_text
+        )
+        serve(app, socket, announce)

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -17,6 +18,7 @@ from ..files.display import readable
 from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
 from . import actions, pages
+from .access import Authorize, guarded
 from .overview import overview
 from .query import Query
 from .rendering import Renderer
@@ -31,10 +33,14 @@ _PAGES: dict[str, tuple[str, Callable[[Ledger, Query], dict[str, Any]]]] = {
 _TITLES = {400: "That is not a valid request", 403: "That is not allowed", 404: "Not found"}
 
 
-def make_app(ledger: Ledger, *, allow_actions: bool = False, hide_text: bool = False) -> Starlette:
-    """It lets everyone in: mount it behind your own login."""
+def make_app(
+    ledger: Ledger, *, authorize: Authorize, allow_actions: bool = False, hide_text: bool = False
+) -> Starlette:
+    """A request is answered only if `authorize(request)`, which may be async, gives True."""
     if not isinstance(ledger, Ledger):
         raise ContractError("not_a_ledger", "ledger", ledger, "the result of open_ledger")
+    if not callable(authorize):
+        raise ContractError("not_a_function", "authorize", authorize, "a function of a request")
     check_boolean("allow_actions", allow_actions)
     render = Renderer(allow_actions, check_boolean("hide_text", hide_text)).render
 
@@ -71,4 +77,6 @@ def make_app(ledger: Ledger, *, allow_actions: bool = False, hide_text: bool = F
     routes: list[BaseRoute] = [*map(page, _PAGES), *map(action, actions.ACTIONS)]
     routes.append(Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")))
     handlers = dict.fromkeys((HTTPException, ContractError, LedgerError), problem)
-    return Starlette(routes=routes, exception_handlers=handlers)
+    return Starlette(
+        routes=routes, middleware=[Middleware(guarded, authorize)], exception_handlers=handlers
+    )
