@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from run_terminal import ContractError, RunHandle, Supervisor, to_sse
+from run_terminal import ContractError, RunHandle, RunTerminal, Supervisor, open_ledger, to_sse
 
 KEEP_ALIVE = ": keep-alive\n\n"
 
@@ -77,3 +77,22 @@ def test_a_failed_read_is_an_error_whose_text_only_the_log_has(protocol, caplog)
 def test_bad_options_are_refused_before_a_response_begins(options):
     with pytest.raises(ContractError, match=next(iter(options))):
         to_sse(Silent(), "ai-sdk", **options)
+
+
+@pytest.mark.parametrize("owner", ["ann", "bob", None])
+def test_only_an_earlier_run_of_the_same_key_is_joined(owner):
+    async def main():
+        handle = await Supervisor(ledger).attach("resumed")
+        return "".join([text async for text in to_sse(handle, "ai-sdk", ledger=ledger)])
+
+    done = RunTerminal("ok", "completion")
+    with open_ledger(":memory:") as before, open_ledger(":memory:") as ledger:
+        before.start("paused", key="ann")
+        before.finish("paused", done, code="input_required")
+        before.start("resumed", key="ann", resumes="paused")
+        before.finish("resumed", done)
+        # As after a prune by an earlier release, the id is free for anyone.
+        ledger.import_rows(row for row in before.export_rows() if row["run_id"] == "resumed")
+        ledger.start("paused", key=owner)
+        ledger.finish("paused", done, output="Earlier words")
+        assert ("Earlier words" in asyncio.run(main())) == (owner == "ann")

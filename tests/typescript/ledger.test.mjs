@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import test from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { RunTerminal, Supervisor } from "run-terminal";
+import { RunTerminal, Supervisor, toResponse } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 test("concurrent calls neither interleave nor suffer from each other's failures", async () => {
@@ -134,4 +134,25 @@ test("a stop through the handle of a pruned run leaves nothing", async () => {
   await ledger.prune(new Date("9999-01-01"));
   assert.deepEqual([await handle.stop(), await ledger.get("a")], [false, null]);
   await ledger.close();
+});
+
+test("only an earlier run of the same key is joined to a stream", async () => {
+  const done = new RunTerminal({ kind: "ok", source: "completion" });
+  for (const key of ["ann", "bob", undefined]) {
+    const [before, ledger] = [await openLedger(":memory:"), await openLedger(":memory:")];
+    await before.start("paused", { key: "ann" });
+    await before.finish("paused", done, { code: "input_required" });
+    await before.start("resumed", { key: "ann", resumes: "paused" });
+    await before.finish("resumed", done);
+    // As after a prune by an earlier release, the id is free for anyone.
+    for await (const row of before.exportRows()) {
+      if (row.run_id === "resumed") await ledger.importRows([row]);
+    }
+    await ledger.start("paused", { key });
+    await ledger.finish("paused", done, { output: "Earlier words" });
+    const handle = await new Supervisor({ ledger }).attach("resumed");
+    const text = await toResponse(handle, "ai-sdk", { ledger }).text();
+    await Promise.all([before.close(), ledger.close()]);
+    assert.equal(text.includes("Earlier words"), key === "ann");
+  }
 });

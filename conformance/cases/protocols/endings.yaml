@@ -28,6 +28,21 @@ cases:
       - input: {protocol: http, outcome: *input-required}
         expect: 200
 
+  - id: input-lapsed
+    description: A request that nobody can answer any more is no success, and has nothing to click.
+    rules: [PROJECT-1, PROJECT-2, PROJECT-3, PROJECT-4, PROJECT-5, PROJECT-6]
+    examples:
+      - input: {protocol: a2a, outcome: &lapsed {reason: completed, code: input_lapsed, run_id: r}}
+        expect: TASK_STATE_CANCELED
+      - input: {protocol: ag-ui, outcome: *lapsed}
+        expect: {type: RUN_ERROR, message: &has-lapsed "A newer message came first, so the request has lapsed and its tool did not run.", code: input_lapsed}
+      - input: {protocol: ai-sdk, outcome: *lapsed}
+        expect: {type: error, errorText: *has-lapsed}
+      - input: {protocol: http, outcome: *lapsed}
+        expect: 409
+      - input: {protocol: ag-ui, outcome: {reason: failed, code: input_lapsed}}
+        expect: {type: RUN_ERROR, message: The reply could not be completed., code: failed}
+
   - id: stopped
     description: A stop is neither a success nor an error.
     rules: [PROJECT-1, PROJECT-2, PROJECT-3, PROJECT-4, PROJECT-5]
@@ -61,9 +76,9 @@ cases:
       - input: {protocol: a2a, outcome: &shutdown {reason: aborted}}
         expect: TASK_STATE_FAILED
       - input: {protocol: ag-ui, outcome: *shutdown}
-        expect: {type: RUN_ERROR, message: the run ended as aborted, code: aborted}
+        expect: {type: RUN_ERROR, message: The server shut down before the reply was complete., code: aborted}
       - input: {protocol: ai-sdk, outcome: *shutdown}
-        expect: {type: error, errorText: the run ended as aborted}
+        expect: {type: error, errorText: The server shut down before the reply was complete.}
       - input: {protocol: http, outcome: *shutdown}
         expect: 503
 
@@ -74,7 +89,7 @@ cases:
       - input: {protocol: a2a, outcome: &truncated {reason: failed, error: cut, code: length_truncated}}
         expect: TASK_STATE_FAILED
       - input: {protocol: ag-ui, outcome: *truncated}
-        expect: {type: RUN_ERROR, message: cut, code: length_truncated}
+        expect: {type: RUN_ERROR, message: The reply was cut off because it was too long., code: length_truncated}
       - input: {protocol: ai-sdk, outcome: *truncated}
         expect: {type: finish, finishReason: length}
       - input: {protocol: http, outcome: *truncated}
@@ -87,7 +102,7 @@ cases:
       - input: {protocol: a2a, outcome: &filtered {reason: failed, error: blocked, code: content_filtered}}
         expect: TASK_STATE_REJECTED
       - input: {protocol: ag-ui, outcome: *filtered}
-        expect: {type: RUN_ERROR, message: blocked, code: content_filtered}
+        expect: {type: RUN_ERROR, message: The reply was blocked by a content filter., code: content_filtered}
       - input: {protocol: ai-sdk, outcome: *filtered}
         expect: {type: finish, finishReason: content-filter}
       - input: {protocol: http, outcome: *filtered}
@@ -100,9 +115,9 @@ cases:
       - input: {protocol: a2a, outcome: &idle {reason: failed, error: silent, terminal: timeout/idle}}
         expect: TASK_STATE_FAILED
       - input: {protocol: ag-ui, outcome: *idle}
-        expect: {type: RUN_ERROR, message: silent, code: idle_timeout}
+        expect: {type: RUN_ERROR, message: The reply stalled., code: idle_timeout}
       - input: {protocol: ai-sdk, outcome: *idle}
-        expect: {type: error, errorText: silent}
+        expect: {type: error, errorText: The reply stalled.}
       - input: {protocol: http, outcome: *idle}
         expect: 504
 
@@ -113,9 +128,9 @@ cases:
       - input: {protocol: a2a, outcome: &a-misleading-code {reason: failed, error: odd, code: completed, terminal: timeout/provider}}
         expect: TASK_STATE_FAILED
       - input: {protocol: ag-ui, outcome: *a-misleading-code}
-        expect: {type: RUN_ERROR, message: odd, code: failed}
+        expect: {type: RUN_ERROR, message: The reply could not be completed., code: failed}
       - input: {protocol: ai-sdk, outcome: *a-misleading-code}
-        expect: {type: error, errorText: odd}
+        expect: {type: error, errorText: The reply could not be completed.}
       - input: {protocol: http, outcome: *a-misleading-code}
         expect: 500
 

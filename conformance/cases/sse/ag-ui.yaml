@@ -100,3 +100,26 @@ cases:
       - *start
       - {type: TOOL_CALL_RESULT, messageId: c-result, toolCallId: c, content: '{"error":"The call was denied."}'}
       - {type: RUN_FINISHED, threadId: r, runId: r, outcome: {type: success}, result: [1]}
+
+  - id: internals
+    description: A class is sent only with errors, and a model's name only with internals.
+    rules: [SSE-3, SSE-13]
+    examples:
+      - input: {protocol: ag-ui, events: &raised [{type: end, outcome: {reason: failed, code: TypeError, error: private, usage: {by_model: {m: {input_tokens: 3}}}}}]}
+        expect:
+          - *start
+          - type: RUN_ERROR
+            message: The reply could not be completed.
+            code: failed
+            metadata: {usage: {<<: &tokens {input_tokens: 3, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, reasoning_tokens: 0}, unmeasured: 0, by_model: {}}}
+      - input: {protocol: ag-ui, options: {errors: true, internals: true}, events: *raised}
+        expect: [*start, {type: RUN_ERROR, message: private, code: TypeError, metadata: {usage: {<<: *tokens, unmeasured: 0, by_model: {m: *tokens}}}}]
+
+  - id: a-completed-run-that-is-no-success
+    description: Its request has lapsed, or its answer was not kept.
+    rules: [SSE-12, SSE-14]
+    examples:
+      - input: {protocol: ag-ui, events: [{type: end, outcome: {reason: completed, code: input_lapsed, output: "[1]", output_json: true}}]}
+        expect: [*start, {type: RUN_ERROR, message: "A newer message came first, so the request has lapsed and its tool did not run.", code: input_lapsed}]
+      - input: {protocol: ag-ui, events: [{type: end, outcome: {reason: completed, output_missing: true}}]}
+        expect: [*start, {type: RUN_ERROR, message: "The reply was completed, but it cannot be shown in full.", code: output_missing}]

@@ -141,3 +141,67 @@ cases:
         expect: [*go-on, *output, *completed, *finish]
       - input: {protocol: ai-sdk, events: [*result, *end]}
         expect: [*start, *completed, *finish]
+
+  - id: internals
+    description: A class, a model's name and a paused run's state stay on the server.
+    rules: [SSE-3, SSE-6, SSE-13]
+    examples:
+      - input: {protocol: ai-sdk, events: [{type: end, outcome: {reason: failed, code: TypeError, usage: {by_model: {private: {input_tokens: 3}}}}}]}
+        expect:
+          - *start
+          - type: message-metadata
+            messageMetadata:
+              ending: failed
+              usage: {input_tokens: 3, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, reasoning_tokens: 0, unmeasured: 0, by_model: {}}
+          - {type: error, errorText: The reply could not be completed.}
+      - input: {protocol: ai-sdk, events: [&state {type: end, outcome: {reason: completed, code: input_required, output: lo}}]}
+        expect: [*start, &waits {type: message-metadata, messageMetadata: {ending: input_required}}, &pause {type: finish, finishReason: tool-calls}]
+      - input: {protocol: ai-sdk, options: {internals: true}, events: [*state]}
+        expect: [*start, *step, *open0, *lo0, *close0, *stepped, *waits, *pause]
+      - input: {protocol: ai-sdk, events: [*hel, {number: 3, type: end, outcome: {reason: completed, code: input_required, output: Hello}}]}
+        expect: [*start, *step, *open1, *hel1, *close1, *stepped, *step, *open0, *lo0, *close0, *stepped, *waits, *pause]
+
+  - id: no-claim-about-a-tool
+    description: Its result may be among events that expired, were never kept, died with their owner or could not be read.
+    rules: [SSE-2, SSE-5]
+    examples:
+      - input: {protocol: ai-sdk, options: {continues: true}, earlier: &approved [{run_id: p, events: *paused, answers: {a: true}}], events: [{<<: *end, number: 5}]}
+        expect: [*go-on, *step, *stepped, *completed, *finish]
+      - input: {protocol: ai-sdk, options: {continues: true}, earlier: *approved, events: [*end]}
+        expect: [*go-on, *step, *stepped, *completed, *finish]
+      - input: {protocol: ai-sdk, events: [*call, {<<: *end, number: 3}]}
+        expect: [*start, *step, *input, *stepped, *step, *stepped, *completed, *finish]
+      - input: {protocol: ai-sdk, events: [*call, {type: end, outcome: {reason: failed, terminal: {kind: timeout, source: idle, detail: owner lost}}}]}
+        expect: [*start, *step, *input, *stepped, *step, *stepped, {type: message-metadata, messageMetadata: {ending: idle_timeout}}, {type: error, errorText: The reply stalled.}]
+      - input: {protocol: ai-sdk, events: [*call]}
+        expect: [*start, *step, *input, *stepped, *step, *stepped, {type: message-metadata, messageMetadata: {ending: stream_failed}}, {type: error, errorText: The rest of the reply could not be read.}]
+
+  - id: an-answer-that-is-not-there
+    description: What neither the events nor the output have in full does not pass for the answer.
+    rules: [SSE-6, SSE-14]
+    examples:
+      - input: {protocol: ai-sdk, events: [&missing {type: end, outcome: {reason: completed, output_missing: true}}]}
+        expect: [*start, &lacks {type: message-metadata, messageMetadata: {ending: output_missing}}, &not-whole {type: error, errorText: "The reply was completed, but it cannot be shown in full."}]
+      - input: {protocol: ai-sdk, events: [*hel, {<<: *missing, number: 3}]}
+        expect: [*start, *step, *open1, *hel1, *close1, *stepped, *lacks, *not-whole]
+      - input: {protocol: ai-sdk, events: [{type: end, outcome: {reason: completed, output: lo, output_cut: true}}]}
+        expect: [*start, *step, *open0, *lo0, *close0, *stepped, *lacks, *not-whole]
+      - input: {protocol: ai-sdk, events: [*hel, *missing]}
+        expect: [*start, *step, *open1, *hel1, *close1, *stepped, *completed, *finish]
+      - input: {protocol: ai-sdk, events: [*hel, {number: 3, type: end, outcome: {reason: completed, output: lo}}]}
+        expect: [*start, *step, *open1, *hel1, *close1, *stepped, *step, *open0, *lo0, *close0, *stepped, *completed, *finish]
+
+  - id: a-lapsed-request
+    description: There is nothing to approve, and both the call and the message say why.
+    rules: [SSE-5, SSE-7, SSE-10]
+    input: {protocol: ai-sdk, events: [*call, {type: end, outcome: {reason: completed, code: input_lapsed, output: private, requests: [*approval]}}]}
+    expect:
+      - *start
+      - *step
+      - *input
+      - {type: tool-output-error, toolCallId: c, errorText: &lapsed "A newer message came first, so the request has lapsed and its tool did not run."}
+      - *stepped
+      - *step
+      - *stepped
+      - {type: message-metadata, messageMetadata: {ending: input_lapsed}}
+      - {type: error, errorText: *lapsed}

@@ -46,3 +46,28 @@ cases:
     rules: [SSE-1]
     input: {protocol: a2a, events: []}
     refuse: {code: unknown_protocol, field: protocol}
+
+  - id: internals
+    description: A child's id, a model's name, a paused run's result and a request's own keys need asking for.
+    rules: [SSE-13]
+    examples:
+      - input:
+          protocol: events
+          events: &paused
+            - {number: 1, type: child, id: k}
+            - number: 2
+              type: end
+              outcome:
+                <<: &asks {reason: completed, error: null, terminal: null, code: input_required}
+                output: '["private"]'
+                output_json: true
+                requests: [{<<: &request {id: a, kind: k, message: m, value: 1, tool_call_id: c, tool: pay, input: 2, cut: true}, metadata: private}]
+                usage: {<<: &tokens {input_tokens: 3, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, reasoning_tokens: 0}, unmeasured: 0, by_model: {private: *tokens}}
+        expect:
+          - {number: 2, type: end, outcome: {<<: *asks, output: null, requests: [*request], usage: {<<: *tokens, unmeasured: 0, by_model: {}}}}
+      - input: {protocol: events, options: {internals: true}, events: *paused}
+        expect: *paused
+      - input: {protocol: events, events: [{type: end, outcome: {reason: completed, code: input_lapsed, output: private, requests: [*request]}}]}
+        expect: [{number: 1, type: end, outcome: {<<: *asks, code: input_lapsed, output: null}}]
+      - input: {protocol: events, events: [{type: end, outcome: {reason: cancelled, code: CancelledError, output: '["private"]', output_json: true}}]}
+        expect: [{number: 1, type: end, outcome: {reason: cancelled, output: null, error: null, terminal: null}}]

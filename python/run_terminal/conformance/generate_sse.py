@@ -8,6 +8,15 @@ from .generate import Source
 _TEXTS = ["", "Hel", "lo", "\n\ndata: x", "\u2028"]
 _VALUES: list[Any] = [None, "text", 7, False, {"a": ["\u2029"]}]
 _CODES = ["rate_limited", "length_truncated", "input_required", "token_budget", "constructor", None]
+_CODES += ["input_lapsed", "TypeError", "gaierror"]
+_OUTPUTS: list[dict[str, Any]] = [
+    {},
+    {"output": "Hello"},
+    {"output": "Hel", "output_cut": True},
+    {"output": "[1]", "output_json": True},
+    {"output_missing": True},
+]
+_FLAGS = ("reasoning", "tools", "errors", "internals", "continues")
 
 
 def _event(random: Random) -> dict[str, Any]:
@@ -30,6 +39,7 @@ def _event(random: Random) -> dict[str, Any]:
 def _request(random: Random, id: str) -> dict[str, Any]:
     extras = {"tool_call_id": random.choice("abc"), "tool": "pay", "message": "Pay?"}
     extras |= {"kind": random.choice(["client_tool", "other"]), "value": random.choice(_VALUES)}
+    extras |= {"metadata": "private"}
     return {"id": id} | {name: each for name, each in extras.items() if random.random() < 0.7}
 
 
@@ -42,16 +52,14 @@ def _run(random: Random, *, pauses: bool) -> list[dict[str, Any]]:
         outcome = {"reason": "completed", "code": "input_required", "requests": requests}
     elif reason == "failed":
         outcome["error"] = "private"
-    outcome |= random.choice([{}, {"output": "Hello"}, {"output": "[1]", "output_json": True}])
-    outcome |= random.choice([{}, {"usage": {"unmeasured": 1, "by_model": {}}}])
+    outcome |= random.choice(_OUTPUTS)
+    outcome |= random.choice([{}, {"usage": {"unmeasured": 1, "by_model": {"m": {}}}}])
     number = len(events) + random.choice([1, 1, 5])
     return [*events, {"number": number, "type": "end", "outcome": outcome}]
 
 
 def _stream(random: Random) -> dict[str, Any]:
-    flags = [
-        name for name in ("reasoning", "tools", "errors", "continues") if random.random() < 0.3
-    ]
+    flags = [name for name in _FLAGS if random.random() < 0.3]
     events = _run(random, pauses=random.random() < 0.3)
     earlier = [
         {

@@ -5,10 +5,10 @@ from typing import Any
 
 from ..contract.json_value import json_text
 from ..contract.outcome import RunOutcome
-from ..contract.project import project
+from ..contract.project import name_ending, project
 from ..contract.request import Request
 from .chat import ChatEncoder, is_for_client, part_id, without_nulls
-from .encoder import Chunk, Options, ending_of
+from .encoder import Chunk, Options
 
 
 class AgUiEncoder(ChatEncoder):
@@ -61,16 +61,16 @@ class AgUiEncoder(ChatEncoder):
         self._send("CUSTOM", name=name, value=value)
 
     def _write_ending(self, outcome: RunOutcome) -> None:
-        ids = self._ids
-        last = project(outcome, "ag-ui", thread_id=ids["threadId"], run_id=ids["runId"])
-        if last["type"] == "RUN_ERROR":
-            last |= {"message": self._explain(outcome), "code": ending_of(outcome)}
-        elif self._asked:
+        ids, errors = self._ids, self._options.errors
+        last = project(
+            outcome, "ag-ui", thread_id=ids["threadId"], run_id=ids["runId"], errors=errors
+        )
+        if self._asked:
             last["outcome"] = self._pause()
-        elif ending_of(outcome) == "completed" and outcome.output_json:
+        elif name_ending(outcome) == "completed" and outcome.output_json:
             last["result"] = outcome.output
-        if outcome.usage:
-            last["metadata"] = {"usage": outcome.usage.to_dict()}
+        if usage := self._usage(outcome):
+            last["metadata"] = {"usage": usage}
         self._chunks.append(last)
 
     def _pause(self) -> Chunk:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..contract.outcome import RunOutcome
-from ..contract.project import project
+from ..contract.project import explain, project, told_ending
 from ..contract.request import Request
 from .chat import ChatEncoder, is_for_client, part_id, without_nulls
-from .encoder import Chunk, Options, ending_of
+from .encoder import Chunk, Options
 
 
 class AiSdkEncoder(ChatEncoder):
@@ -91,17 +91,17 @@ class AiSdkEncoder(ChatEncoder):
         self._finish_step()
 
     def _write_ending(self, outcome: RunOutcome) -> None:
-        ending, last = ending_of(outcome), project(outcome, "ai-sdk")
+        errors = self._options.errors
+        ending, usage = told_ending(outcome, errors=errors), self._usage(outcome)
         if ending == "completed" and outcome.output_json:
             self._write_data("result", outcome.output)
-        usage = outcome.usage.to_dict() if outcome.usage else None
         self._send(
             None, "message-metadata", messageMetadata=without_nulls(ending=ending, usage=usage)
         )
         if outcome.reason in ("completed", "cancelled"):
-            self._chunks.append(last)
+            self._chunks.append(project(outcome, "ai-sdk"))
         else:  # Also where `project` has a `finish`, which a client takes for success.
-            self._send(None, "error", errorText=self._explain(outcome))
+            self._send(None, "error", errorText=explain(outcome, errors=errors))
 
     def _write_failure(self, code: str, sentence: str) -> None:
         self._send(None, "message-metadata", messageMetadata={"ending": code})

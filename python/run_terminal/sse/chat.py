@@ -2,15 +2,27 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..contract.event import RunEvent, output_of
 from ..contract.outcome import RunOutcome
-from ..contract.project import name_ending
+from ..contract.project import LAPSED, PAUSES, name_ending
 from ..contract.request import Request
-from .encoder import STREAM_FAILED, UNREADABLE, Chunk, Encoder, Options, PausedRun
+from ..contract.terminal import RunTerminal
+from .encoder import (
+    STREAM_FAILED,
+    UNREADABLE,
+    Chunk,
+    Encoder,
+    Options,
+    PausedRun,
+    with_plain_output,
+)
 
 _UNFINISHED = "The tool did not finish."
+_NOT_WHOLE = "The reply was completed, but it cannot be shown in full."
+_OWNER_LOST = RunTerminal("timeout", "idle", "owner lost")
 
 
 class ChatEncoder(Encoder):
@@ -38,13 +50,17 @@ class ChatEncoder(Encoder):
         return [self._opening(earlier[0].run_id if earlier else self._run_id), *self._take()]
 
     def add(self, event: RunEvent) -> list[Chunk]:
-        self._read(event)
         if event.outcome:
+            event = replace(event, outcome=with_plain_output(event.outcome))
+        self._read(event)
+        if self._lacks_answer:
+            self._write_failure("output_missing", _NOT_WHOLE)
+        elif event.outcome:
             self._write_ending(event.outcome)
         return self._take()
 
     def fail(self) -> list[Chunk]:
-        self._close_all()
+        self._close_all(None)
         self._write_failure(STREAM_FAILED, UNREADABLE)
         return self._take()
 
@@ -54,6 +70,7 @@ class ChatEncoder(Encoder):
 
     def _turn_to(self, run_id: str) -> None:
         self._prefix, self._last_number = run_id, 0
+        self._lacks_answer = False
         self._said: list[tuple[str, int | None, str | None]] = []
         self._asked: list[tuple[Request, str | None]] = []  # Each with its call, if that is shown.
 
@@ -100,12 +117,7 @@ class ChatEncoder(Encoder):
             case "data":
                 self._write_data(event.name or "", event.value)
             case "end" if event.outcome:
-                self._say_the_rest(event.outcome, has_gap=event.number > self._last_number + 1)
-                is_paused = name_ending(event.outcome) == "input_required"
-                requests = event.outcome.requests if is_paused else ()
-                for request in requests:
-                    self._asked.append((request, self._show_call_of(request)))
-                self._close_all()
+                self._end(event.outcome, has_gap=event.number > self._last_number + 1)
         self._last_number = event.number
 
     def _enter(self, message: str) -> None:
@@ -146,18 +158,34 @@ class ChatEncoder(Encoder):
             return
         self._close_part(message)
         for call in [call for call, owner in self._shown.items() if owner == message]:
-            self._give_up(call)
+            self._give_up(call, _UNFINISHED)
             del self._shown[call]
             self._withdrawn.add(call)
         self._write_retraction(message)
 
-    def _say_the_rest(self, outcome: RunOutcome, *, has_gap: bool) -> None:
+    def _end(self, outcome: RunOutcome, *, has_gap: bool) -> None:
         """The events may never have been kept, or have expired in the middle of the read."""
+        ending, said = name_ending(outcome), output_of(self._said) or ""
+        if has_gap or not said:
+            self._say_the_rest(outcome, said)
+            self._lacks_answer = ending == "completed" and (
+                outcome.output_missing or outcome.output_cut
+            )
+        for request in outcome.requests if ending == "input_required" else ():
+            self._asked.append((request, self._show_call_of(request)))
+        if has_gap or not self._last_number or outcome.terminal == _OWNER_LOST:
+            self._close_all(None)  # A result may be among the events that are missing.
+        else:
+            self._close_all(LAPSED if ending == "input_lapsed" else _UNFINISHED)
+
+    def _say_the_rest(self, outcome: RunOutcome, said: str) -> None:
         if outcome.output_json or not isinstance(outcome.output, str):
             return
-        said = output_of(self._said) or ""
-        if not said or (has_gap and outcome.output.startswith(said)):
-            self._say(f"{self._prefix}-0", "text", outcome.output[len(said) :])
+        rest = outcome.output.removeprefix(said)
+        # What a paused run returns is its state to resume from, unless it goes on from its text.
+        is_state = name_ending(outcome) in PAUSES and rest == outcome.output
+        if not said.startswith(outcome.output) and (self._options.internals or not is_state):
+            self._say(f"{self._prefix}-0", "text", rest)
 
     def _show_call_of(self, request: Request) -> str | None:
         """A user must see what they are asked about, even if tools are left out."""
@@ -181,15 +209,16 @@ class ChatEncoder(Encoder):
         for message in list(self._open):
             self._close_part(message)
 
-    def _give_up(self, call: str) -> None:
-        if message := self._waiting.pop(call, None):
-            self._write_result(message, call, None, _UNFINISHED)
+    def _give_up(self, call: str, why: str | None) -> None:
+        if (message := self._waiting.pop(call, None)) and why:
+            self._write_result(message, call, None, why)
 
-    def _close_all(self) -> None:
+    def _close_all(self, why: str | None) -> None:
+        """`why` is told of each call that has no result, if that is known."""
         self._close_parts()
         asked = {call for _, call in self._asked}
         for call in [call for call in self._waiting if call not in asked]:
-            self._give_up(call)
+            self._give_up(call, why)
         self._write_requests()
 
     @abstractmethod

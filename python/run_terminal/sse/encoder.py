@@ -2,28 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
-from ..contract.project import name_ending
 
 Chunk = dict[str, Any]
 
 STREAM_FAILED = "stream_failed"
 UNREADABLE = "The rest of the reply could not be read."
-_SENTENCES = {
-    "aborted": "The server shut down before the reply was complete.",
-    "content_filtered": "The reply was blocked by a content filter.",
-    "guardrail": "The reply was blocked by a safety check.",
-    "hard_timeout": "The reply took too long.",
-    "idle_timeout": "The reply stalled.",
-    "length_truncated": "The reply was cut off because it was too long.",
-    "rate_limited": "The model is busy. Try again in a moment.",
-    "refused": "The model declined to answer.",
-    "token_budget": "The reply used up its budget.",
-}
 
 
 @dataclass(frozen=True)
@@ -31,6 +19,7 @@ class Options:
     reasoning: bool = True
     tools: bool = True
     errors: bool = False
+    internals: bool = False
     continues: bool = False
     thread_id: str | None = None
     run_id: str | None = None
@@ -45,10 +34,11 @@ class PausedRun:
     answers: Mapping[str, Any]
 
 
-def ending_of(outcome: RunOutcome) -> str:
-    """To `project` a spent budget is a timeout, which would mislead a user."""
-    is_spent = (outcome.reason, outcome.code) == ("hard_timeout", "token_budget")
-    return "token_budget" if is_spent else name_ending(outcome)
+def with_plain_output(outcome: RunOutcome) -> RunOutcome:
+    """In its own process, an outcome has the very object that the work returned."""
+    if outcome.output_json or isinstance(outcome.output, str | None):
+        return outcome
+    return replace(outcome, output=None, output_missing=True)
 
 
 class Encoder(ABC):
@@ -66,10 +56,10 @@ class Encoder(ABC):
     def fail(self) -> list[Chunk]:
         """In place of the `end`, when the events cannot be read."""
 
-    def _explain(self, outcome: RunOutcome) -> str:
-        if self._options.errors and outcome.error:
-            return outcome.error
-        return _SENTENCES.get(ending_of(outcome), "The reply could not be completed.")
+    def _usage(self, outcome: RunOutcome) -> Chunk | None:
+        if not outcome.usage:
+            return None
+        return outcome.usage.to_dict() | ({} if self._options.internals else {"by_model": {}})
 
     def _explain_tool(self, error: str) -> str:
         return error if self._options.errors else "The tool failed."

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
-from .encoder import STREAM_FAILED, UNREADABLE, Chunk, Encoder, PausedRun
+from ..contract.project import PAUSES, explain, name_ending, told_code
+from .encoder import STREAM_FAILED, UNREADABLE, Chunk, Encoder, PausedRun, with_plain_output
+
+_REQUEST_KEYS = ("id", "kind", "message", "value", "tool_call_id", "tool", "input", "cut")
 
 
 class EventsEncoder(Encoder):
@@ -19,6 +22,8 @@ class EventsEncoder(Encoder):
             return []
         if event.type in ("tool_call", "tool_result") and not self._options.tools:
             return []
+        if event.type == "child" and not self._options.internals:
+            return []
         error = {} if event.error is None else {"error": self._explain_tool(event.error)}
         return [event.to_dict() | error]
 
@@ -26,11 +31,24 @@ class EventsEncoder(Encoder):
         return [{"type": "error", "code": STREAM_FAILED, "error": UNREADABLE}]
 
     def _row(self, outcome: RunOutcome) -> Chunk:
-        if not (outcome.output_json or isinstance(outcome.output, str)):
-            outcome = replace(outcome, output=None)  # A result that only its caller can have.
-        row = outcome.to_dict()
+        outcome, errors = with_plain_output(outcome), self._options.errors
+        if not self._options.internals:
+            outcome = _without_internals(outcome)
+        row = replace(outcome, code=told_code(outcome, errors=errors)).to_dict()
         if row["error"] is not None:
-            row["error"] = self._explain(outcome)
-        if row["terminal"] and not self._options.errors:
+            row["error"] = explain(outcome, errors=errors)
+        if row["terminal"] and not errors:
             row["terminal"] = row["terminal"] | {"detail": None}
+        if usage := self._usage(outcome):
+            row["usage"] = usage
         return row
+
+
+def _without_internals(outcome: RunOutcome) -> RunOutcome:
+    """A result that is no answer is the work's own state, such as the messages to resume from."""
+    ending = name_ending(outcome)
+    if ending in PAUSES or (outcome.output_json and ending != "completed"):
+        outcome = replace(outcome, output=None, output_json=False, output_cut=False)
+    requests = outcome.requests if ending == "input_required" else ()
+    asked = ({key: each[key] for key in _REQUEST_KEYS if key in each} for each in requests)
+    return replace(outcome, requests=tuple(asked))

@@ -23,6 +23,7 @@ def to_sse(
     reasoning: bool = True,
     tools: bool = True,
     errors: bool = False,
+    internals: bool = False,
     after: int = 0,
     thread_id: str | None = None,
     run_id: str | None = None,
@@ -41,6 +42,7 @@ def to_sse(
         check_boolean("reasoning", reasoning),
         check_boolean("tools", tools),
         check_boolean("errors", errors),
+        check_boolean("internals", internals),
         check_boolean("continues", continues),
         check_optional_text("thread_id", thread_id),
         check_optional_text("run_id", run_id),
@@ -74,9 +76,9 @@ def _earlier_runs(ledger: "Ledger", run_id: str) -> list[PausedRun]:
     runs: dict[str, PausedRun] = {}
     while (record := ledger.get(run_id)) and record.resumes and record.resumes not in runs:
         answers = next(reversed(ledger.inputs(run_id)), None)
-        if not ledger.get(run_id := record.resumes):
-            break  # It has been pruned.
-        events = ledger.events(run_id)
+        events, paused = ledger.events(run_id := record.resumes), ledger.get(run_id)
+        if not (events and paused and paused.key == record.key):
+            break  # It has been pruned, and another key may have taken its id since.
         runs[run_id] = PausedRun(run_id, events, answers if isinstance(answers, dict) else {})
     return list(runs.values())[::-1]
 

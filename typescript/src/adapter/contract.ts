@@ -182,8 +182,8 @@ export const OPERATIONS: Record<string, Operation> = {
     wholeOutcome(RunOutcome.fromException(buildException(thrown))),
   reply: readReply,
   guard,
-  project: ({ outcome, protocol, thread_id: threadId, run_id: runId }) =>
-    sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId }),
+  project: ({ outcome, protocol, thread_id: threadId, run_id: runId, errors }) =>
+    sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId, errors }),
   sse: encode,
   redact,
   finish_reason: ({ reason, refusal }) => classifyFinishReason(reason, refusal),

@@ -6,7 +6,13 @@ import type { Given } from "./serve.js";
 
 export function encode(given: Given): unknown {
   const { thread_id: threadId, run_id: runId, ...flags } = given.options ?? {};
-  const defaults = { reasoning: true, tools: true, errors: false, continues: false };
+  const defaults = {
+    reasoning: true,
+    tools: true,
+    errors: false,
+    internals: false,
+    continues: false,
+  };
   const encoder = encoderFor(given.protocol, "r", { ...defaults, ...flags, threadId, runId });
   const earlier = (given.earlier ?? []).map((each: Given) => ({
     runId: each.run_id,

@@ -1,11 +1,10 @@
 /** AG-UI's events, which `HttpAgent` reads (SSE-11, SSE-12). */
 
 import type { RunOutcome } from "../contract/outcome.js";
-import { project } from "../contract/project.js";
+import { nameEnding, project } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { usageToDict } from "../contract/usage.js";
 import { ChatEncoder, isForClient, type Kind, partId, type Result, withoutNulls } from "./chat.js";
-import { type Chunk, endingOf, type Options } from "./encoder.js";
+import type { Chunk, Options } from "./encoder.js";
 
 export class AgUiEncoder extends ChatEncoder {
   readonly #ids: { threadId: string; runId: string };
@@ -69,12 +68,11 @@ export class AgUiEncoder extends ChatEncoder {
   }
 
   protected writeEnding(outcome: RunOutcome): void {
-    const code = endingOf(outcome);
-    const last: Chunk = project(outcome, "ag-ui", this.#ids);
-    if (last.type === "RUN_ERROR") Object.assign(last, { message: this.explain(outcome), code });
-    else if (this.asked.length > 0) last.outcome = this.#pause();
-    else if (code === "completed" && outcome.outputJson) last.result = outcome.output;
-    const usage = usageToDict(outcome.usage);
+    const last: Chunk = project(outcome, "ag-ui", { ...this.#ids, errors: this.options.errors });
+    if (this.asked.length > 0) last.outcome = this.#pause();
+    else if (nameEnding(outcome) === "completed" && outcome.outputJson)
+      last.result = outcome.output;
+    const usage = this.usage(outcome);
     this.chunks.push(usage ? { ...last, metadata: { usage } } : last);
   }
 

@@ -1,11 +1,10 @@
 /** The AI SDK's stream of UI message chunks, which `useChat` reads (SSE-9, SSE-10). */
 
 import type { RunOutcome } from "../contract/outcome.js";
-import { project } from "../contract/project.js";
+import { explain, project, toldEnding } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { usageToDict } from "../contract/usage.js";
 import { ChatEncoder, isForClient, type Kind, partId, type Result, withoutNulls } from "./chat.js";
-import { type Chunk, endingOf } from "./encoder.js";
+import type { Chunk } from "./encoder.js";
 
 export class AiSdkEncoder extends ChatEncoder {
   /** A client can only take back a whole step, so what else was in it is sent again. */
@@ -101,14 +100,14 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   protected writeEnding(outcome: RunOutcome): void {
-    const [ending, usage] = [endingOf(outcome), usageToDict(outcome.usage)];
+    const [ending, usage] = [toldEnding(outcome, this.options.errors), this.usage(outcome)];
     if (ending === "completed" && outcome.outputJson) this.writeData("result", outcome.output);
     this.#send("message-metadata", { messageMetadata: withoutNulls({ ending, usage }) });
     if (outcome.reason === "completed" || outcome.reason === "cancelled") {
       this.chunks.push(project(outcome, "ai-sdk"));
     } else {
       // Also where `project` has a `finish`, which a client takes for success.
-      this.#send("error", { errorText: this.explain(outcome) });
+      this.#send("error", { errorText: explain(outcome, this.options.errors) });
     }
   }
 

@@ -2,14 +2,24 @@
 
 import { outputOf, type RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import { nameEnding } from "../contract/project.js";
+import { LAPSED, nameEnding, PAUSES } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { type Chunk, Encoder, type PausedRun, STREAM_FAILED, UNREADABLE } from "./encoder.js";
+import { RunTerminal } from "../contract/terminal.js";
+import {
+  type Chunk,
+  Encoder,
+  type PausedRun,
+  STREAM_FAILED,
+  UNREADABLE,
+  withPlainOutput,
+} from "./encoder.js";
 
 export type Kind = "text" | "reasoning";
 export type Result = { output?: unknown; error?: string | undefined };
 
 const UNFINISHED = "The tool did not finish.";
+const NOT_WHOLE = "The reply was completed, but it cannot be shown in full.";
+const OWNER_LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
 
 /** Here a `message` is a message's id, which is its run's id and its number. */
 export abstract class ChatEncoder extends Encoder {
@@ -30,6 +40,7 @@ export abstract class ChatEncoder extends Encoder {
   #knowsAllCalls = true;
   #prefix = this.runId;
   #lastNumber = 0;
+  #lacksAnswer = false;
   #said: ["text" | "retract", number, string | undefined][] = [];
 
   start(earlier: readonly PausedRun[]): Chunk[] {
@@ -41,7 +52,8 @@ export abstract class ChatEncoder extends Encoder {
 
   add(event: RunEvent): Chunk[] {
     this.#read(event);
-    if (event.type === "end") this.writeEnding(event.outcome);
+    if (this.#lacksAnswer) this.writeFailure("output_missing", NOT_WHOLE);
+    else if (event.type === "end") this.writeEnding(withPlainOutput(event.outcome));
     return this.chunks.splice(0);
   }
 
@@ -53,6 +65,7 @@ export abstract class ChatEncoder extends Encoder {
 
   #turnTo(runId: string): void {
     [this.#prefix, this.#lastNumber, this.#said, this.asked] = [runId, 0, [], []];
+    this.#lacksAnswer = false;
   }
 
   #replay(paused: PausedRun): void {
@@ -97,10 +110,7 @@ export abstract class ChatEncoder extends Encoder {
       this.#retract(message);
     } else if (event.type === "data") this.writeData(event.name, event.value);
     else if (event.type === "end") {
-      this.#sayTheRest(event.outcome, event.number > this.#lastNumber + 1);
-      const requests = nameEnding(event.outcome) === "input_required" ? event.outcome.requests : [];
-      for (const request of requests) this.asked.push([request, this.#showCallOf(request)]);
-      this.#closeAll();
+      this.#end(withPlainOutput(event.outcome), event.number > this.#lastNumber + 1);
     }
     this.#lastNumber = event.number;
   }
@@ -148,7 +158,7 @@ export abstract class ChatEncoder extends Encoder {
     this.#closePart(message);
     for (const [call, owner] of this.#shown) {
       if (owner !== message) continue;
-      this.#giveUp(call);
+      this.#giveUp(call, UNFINISHED);
       this.#shown.delete(call);
       this.#withdrawn.add(call);
     }
@@ -156,11 +166,28 @@ export abstract class ChatEncoder extends Encoder {
   }
 
   /** The events may never have been kept, or have expired in the middle of the read. */
-  #sayTheRest({ output, outputJson }: RunOutcome, hasGap: boolean): void {
+  #end(outcome: RunOutcome, hasGap: boolean): void {
+    const [ending, said] = [nameEnding(outcome), outputOf(this.#said) ?? ""];
+    if (hasGap || !said) {
+      this.#sayTheRest(outcome, said);
+      this.#lacksAnswer = ending === "completed" && (outcome.outputMissing || outcome.outputCut);
+    }
+    for (const request of ending === "input_required" ? outcome.requests : []) {
+      this.asked.push([request, this.#showCallOf(request)]);
+    }
+    // A result may be among the events that are missing.
+    if (hasGap || !this.#lastNumber || OWNER_LOST.equals(outcome.terminal)) this.#closeAll();
+    else this.#closeAll(ending === "input_lapsed" ? LAPSED : UNFINISHED);
+  }
+
+  #sayTheRest(outcome: RunOutcome, said: string): void {
+    const { output, outputJson } = outcome;
     if (outputJson || typeof output !== "string") return;
-    const said = outputOf(this.#said) ?? "";
-    if (!said || (hasGap && output.startsWith(said))) {
-      this.#say(`${this.#prefix}-0`, "text", output.slice(said.length));
+    const rest = output.startsWith(said) ? output.slice(said.length) : output;
+    // What a paused run returns is its state to resume from, unless it goes on from its text.
+    const isState = PAUSES.includes(nameEnding(outcome)) && rest === output;
+    if (!said.startsWith(output) && (this.options.internals || !isState)) {
+      this.#say(`${this.#prefix}-0`, "text", rest);
     }
   }
 
@@ -186,15 +213,16 @@ export abstract class ChatEncoder extends Encoder {
     for (const message of this.#open.keys()) this.#closePart(message);
   }
 
-  #giveUp(call: string): void {
+  #giveUp(call: string, why: string | undefined): void {
     const message = this.#waiting.get(call);
-    if (this.#waiting.delete(call)) this.writeResult(message, call, { error: UNFINISHED });
+    if (this.#waiting.delete(call) && why) this.writeResult(message, call, { error: why });
   }
 
-  #closeAll(): void {
+  /** `why` is told of each call that has no result, if that is known. */
+  #closeAll(why?: string): void {
     this.#closeParts();
     const asked = new Set(this.asked.map(([, call]) => call));
-    for (const call of this.#waiting.keys()) if (!asked.has(call)) this.#giveUp(call);
+    for (const call of this.#waiting.keys()) if (!asked.has(call)) this.#giveUp(call, why);
     this.writeRequests();
   }
 

@@ -1,8 +1,18 @@
 /** Our own form: the events as they are, without what a browser should not see (SSE-3). */
 
 import type { RunEvent } from "../contract/event.js";
-import { RunOutcome } from "../contract/outcome.js";
-import { type Chunk, Encoder, STREAM_FAILED, UNREADABLE } from "./encoder.js";
+import type { RunOutcome } from "../contract/outcome.js";
+import { explain, nameEnding, PAUSES, toldCode } from "../contract/project.js";
+import {
+  type Chunk,
+  changed,
+  Encoder,
+  STREAM_FAILED,
+  UNREADABLE,
+  withPlainOutput,
+} from "./encoder.js";
+
+const REQUEST_KEYS = ["id", "kind", "message", "value", "tool_call_id", "tool", "input", "cut"];
 
 export class EventsEncoder extends Encoder {
   start(): Chunk[] {
@@ -14,6 +24,7 @@ export class EventsEncoder extends Encoder {
     if (type === "end") return [{ number, type, outcome: this.#row(event.outcome) }];
     if (type === "reasoning" && !this.options.reasoning) return [];
     if ((type === "tool_call" || type === "tool_result") && !this.options.tools) return [];
+    if (type === "child" && !this.options.internals) return [];
     const error = type === "tool_result" ? event.error : undefined;
     return [{ ...event.toDict(), ...(error !== undefined && { error: this.explainTool(error) }) }];
   }
@@ -22,15 +33,23 @@ export class EventsEncoder extends Encoder {
     return [{ type: "error", code: STREAM_FAILED, error: UNREADABLE }];
   }
 
-  #row(outcome: RunOutcome): Chunk {
-    // Any other result is one that only its caller can have.
-    const canBeSent = outcome.outputJson || typeof outcome.output === "string";
-    const { usage, requests } = outcome;
-    const row = (
-      canBeSent ? outcome : new RunOutcome({ ...outcome, usage, requests, output: undefined })
-    ).toDict();
-    if (row.error !== null) row.error = this.explain(outcome);
-    if (row.terminal && !this.options.errors) row.terminal = { ...row.terminal, detail: null };
-    return row;
+  #row(given: RunOutcome): Chunk {
+    const { errors, internals } = this.options;
+    const outcome = internals ? withPlainOutput(given) : withoutInternals(withPlainOutput(given));
+    const row = changed(outcome, { code: toldCode(outcome, errors) }).toDict();
+    if (row.error !== null) row.error = explain(outcome, errors);
+    if (row.terminal && !errors) row.terminal = { ...row.terminal, detail: null };
+    return row.usage ? { ...row, usage: this.usage(outcome) } : row;
   }
+}
+
+/** A result that is no answer is the work's own state, such as the messages to resume from. */
+function withoutInternals(outcome: RunOutcome): RunOutcome {
+  const ending = nameEnding(outcome);
+  const isState = PAUSES.includes(ending) || (outcome.outputJson && ending !== "completed");
+  const requests = (ending === "input_required" ? outcome.requests : []).map((each) =>
+    Object.fromEntries(REQUEST_KEYS.filter((key) => key in each).map((key) => [key, each[key]])),
+  );
+  const noOutput = { output: undefined, outputJson: false, outputCut: false };
+  return changed(outcome, { requests, ...(isState && noOutput) });
 }

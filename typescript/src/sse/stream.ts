@@ -20,6 +20,8 @@ export interface SseOptions {
   tools?: boolean | undefined;
   /** Send the text of errors, and not only a plain sentence. */
   errors?: boolean | undefined;
+  /** Send models' names, child runs' ids, a paused run's result and its requests' own keys. */
+  internals?: boolean | undefined;
   after?: number | undefined;
   threadId?: string | undefined;
   runId?: string | undefined;
@@ -34,7 +36,7 @@ export interface SseOptions {
 
 const OPTIONS = [
   ...["reasoning", "tools", "errors", "after", "threadId", "runId", "ledger", "continues"],
-  ...["keepAliveMs", "signal", "logger"],
+  ...["internals", "keepAliveMs", "signal", "logger"],
 ];
 
 /** The text of a run's server-sent events. Leaving it ends the read, and not the run. */
@@ -51,6 +53,7 @@ export function toSse<Result>(
     reasoning: checkBoolean("reasoning", options.reasoning ?? true),
     tools: checkBoolean("tools", options.tools ?? true),
     errors: checkBoolean("errors", options.errors ?? false),
+    internals: checkBoolean("internals", options.internals ?? false),
     continues: checkBoolean("continues", options.continues ?? false),
     threadId: checkOptionalText("thread_id", options.threadId),
     runId: checkOptionalText("run_id", options.runId),
@@ -120,10 +123,11 @@ async function earlierRuns(ledger: Ledger, lastId: string): Promise<PausedRun[]>
   let record = await ledger.get(lastId);
   while (record?.resumes && !runs.has(record.resumes)) {
     const [runId, input] = [record.resumes, (await ledger.inputs(record.runId)).at(-1)];
+    const [key, events] = [record.key, (await ledger.events(runId)) as RunEvent[]];
     record = await ledger.get(runId);
-    if (!record) break; // It has been pruned.
+    // It has been pruned, and another key may have taken its id since.
+    if (events.length === 0 || !record || record.key !== key) break;
     const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
-    const events = (await ledger.events(runId)) as RunEvent[];
     runs.set(runId, { runId, events, answers: new Map(isObject ? Object.entries(input) : []) });
   }
   return [...runs.values()].reverse();
