@@ -17,8 +17,6 @@ const supervisor = new Supervisor({
   ledger,
   leaseMs: 3000,
   keepEventsMs: 86_400_000,
-  recoverEveryMs: 30_000,
-  strict: true,
 });
 
 // Stands in for `follow` and a real model, so that the example needs no key and no network.
@@ -110,7 +108,10 @@ async function answer(request) {
 // The last word on each message. A real gateway posts it to its chat platform here.
 function send({ runId, key, outcome }) {
   const notices = { completed: outcome.output, cancelled: "Stopped." };
-  const text = notices[outcome.reason] ?? "Sorry, that went wrong. Please ask again.";
+  let text = notices[outcome.reason] ?? "Sorry, that went wrong. Please ask again.";
+  if (outcome.succeeded && outcome.code === "input_lapsed") {
+    text = "That request has lapsed, so I have refunded nothing.";
+  }
   console.log(JSON.stringify({ chat: key, text, idempotency_key: runId }));
 }
 

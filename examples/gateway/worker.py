@@ -25,7 +25,7 @@ from run_terminal import SSE_HEADERS, ContractError, Delivery, Run, Supervisor, 
 STORY = "Once upon a time, a shepherd counted her sheep: " + ", ".join(map(str, range(1, 1001)))
 
 ledger = open_ledger(sys.argv[1])
-supervisor = Supervisor(ledger, lease=3, keep_events=86_400, recover_every=30, strict=True)
+supervisor = Supervisor(ledger, lease=3, keep_events=86_400)
 app = FastAPI(openapi_url=None)
 
 
@@ -113,6 +113,8 @@ async def send(delivery: Delivery) -> None:
     outcome = delivery.outcome
     notices = {"completed": outcome.output, "cancelled": "Stopped."}
     text = notices.get(outcome.reason, "Sorry, that went wrong. Please ask again.")
+    if outcome.succeeded and outcome.code == "input_lapsed":
+        text = "That request has lapsed, so I have refunded nothing."
     post = {"chat": delivery.key, "text": text, "idempotency_key": delivery.run_id}
     print(json.dumps(post), flush=True)
 

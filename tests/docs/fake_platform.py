@@ -53,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        assert message["chat"] == "7"
+        assert message["chat"] in ("7", "8")
         number = int(self.path.removeprefix("/messages").lstrip("/") or 0)
         status, number = self.server.take(number, message["text"])
         self.send_response(status)

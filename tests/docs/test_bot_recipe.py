@@ -1,5 +1,6 @@
 """The two bots of docs/bot.md, as real processes on one ledger."""
 
+import hmac
 import json
 import os
 import signal
@@ -35,10 +36,10 @@ class Bot:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         settings = {"PORT": str(self.port), "UVICORN_PORT": str(self.port)}
-        settings |= {"PLATFORM_URL": platform.url}
+        settings |= {"PLATFORM_URL": platform.url, "PLATFORM_SECRET": "shared"}
         self.process = subprocess.Popen(COMMANDS[name], env=os.environ | settings)
 
-    def post(self, id, text):
+    def post(self, id, text, chat="7", secret=b"shared"):
         """Like a platform, it tries again until the bot is there."""
         while self.process.poll() is None:
             with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
@@ -47,8 +48,11 @@ class Bot:
                 except ConnectionRefusedError:
                     time.sleep(0.02)
                     continue
-                event = {"id": id, "chat": "7", "text": text}
-                connection.request("POST", "/webhook", json.dumps(event))
+                body = json.dumps({"id": id, "chat": chat, "text": text}).encode()
+                signed = (
+                    {"x-signature": hmac.digest(secret, body, "sha256").hex()} if secret else {}
+                )
+                connection.request("POST", "/webhook", body, signed)
                 with connection.getresponse() as response:
                     return response.status
         raise AssertionError("the bot has exited")
@@ -95,6 +99,14 @@ def test_each_message_is_answered_once_and_a_burst_together(name, start, platfor
     bot.post("5", "cut")
     platform.wait_for("Hello", "Hello", f"Hel\n\n{SORRY}")
     assert prompts_to(provider) == ["wait", "a\nb\nc", "cut"]
+
+
+def test_only_the_platform_is_heard_and_chats_may_share_an_id(name, start, platform, provider):
+    bot = start(name)
+    assert [bot.post("1", "unsigned", secret=each) for each in (None, b"other")] == [401, 401]
+    assert [bot.post("1", "a"), bot.post("1", "b", chat="8")] == [200, 200]
+    platform.wait_for("Hello", "Hello")
+    assert sorted(prompts_to(provider)) == ["a", "b"]
 
 
 def test_a_long_reply_is_sent_in_parts_within_the_rate_limit(name, start, platform, provider):

@@ -225,3 +225,24 @@ test("Mastra: its own model router is guarded, and a tripwire is a guardrail", a
   const inputProcessors = [{ id: "blocker", processInput: ({ abort }) => abort("No.") }];
   assert.equal((await ending("Hi", { inputProcessors }))[0], "guardrail");
 });
+
+test("Mastra: no event has text that an output processor would have masked", async () => {
+  const mask = (part) => (part.type === "text" ? { ...part, text: "***" } : part);
+  const processors = {
+    processOutputStream: async ({ part }) =>
+      part.type === "text-delta" ? { ...part, payload: { ...part.payload, text: "***" } } : part,
+    processOutputResult: ({ messages }) =>
+      messages.map((m) => ({ ...m, content: { format: 2, parts: m.content.parts.map(mask) } })),
+  };
+  for (const [hook, process] of Object.entries(processors)) {
+    const model = saying([...text("private"), finish("stop", "stop")]);
+    const outputProcessors = [{ id: "masker", [hook]: process }];
+    const agent = new Agent({ id: "a", name: "A", instructions: "Help.", model, outputProcessors });
+    const work = async (run) => void (await mastra.follow(run, agent, "Hi"));
+    const events = await Array.fromAsync(new Supervisor().start(work).events());
+    assert.deepEqual(
+      events.map((each) => each.text ?? each.outcome.reason),
+      ["***", "completed"],
+    );
+  }
+});

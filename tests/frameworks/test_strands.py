@@ -4,9 +4,10 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
+from strands import Agent
 
 from run_terminal import Supervisor
-from tests.frameworks.integrations.strands_agents import EXAMPLE, SOURCE, agent_of
+from tests.frameworks.integrations.strands_agents import EXAMPLE, SOURCE, agent_of, model_of
 
 HELLO = [{"text": "Hello"}, {"finish": "stop"}]
 
@@ -48,3 +49,10 @@ def test_an_agent_as_a_tool_is_counted_and_not_shown(provider, guarded):
         "Hello",
         30,
     )
+
+
+def test_an_agent_without_the_guard_is_refused(provider):
+    provider.scripts = {"Hi": [HELLO]}
+    setting = SimpleNamespace(url=provider.root, dialect="completions")
+    outcome = outcome_of(Agent(model_of(setting), callback_handler=None))
+    assert (outcome.reason, "add `guard`" in (outcome.error or "")) == ("failed", True)

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 import pytest
 
-from run_terminal import RunFailedError, Supervisor, open_ledger
+from run_terminal import RunFailedError, RunTerminal, Supervisor, open_ledger
 from tests.support.markdown import blocks_of
 from tests.support.prompts import HEL, LO, STOP
 from tests.support.provider import Provider
@@ -241,6 +241,47 @@ def test_an_approval(site, tab, chat, other, servers, language, client, approved
     assert (used.read_text().count(chat), site.provider.asked[chat]) == (approved, 2)
 
 
+@pytest.mark.parametrize("client", ["ag-ui"])
+def test_an_old_answer_is_not_taken_for_a_newer_request(site, tab, chat, other):
+    again = uuid4().hex
+    site.provider.scripts[chat] = [calls("refund", chat), [HEL, LO, STOP]]
+    site.provider.scripts[again] = [calls("refund", again), [HEL, LO, STOP]] * 2
+    tab.send(chat)
+    tab.settle()
+    stale = tab.on(other)
+    tab.answer(False)
+    tab.settle()
+    tab.send(again)
+    assert tab.settle()[1] == "input_required"
+    stale.answer(True)
+    assert "409" in (stale.settle()[2] or "")
+
+
+def test_no_id_names_a_run_of_another_thread(site, servers, language, chat):
+    def say(thread, run_id, prompt):
+        body = {
+            "threadId": thread,
+            "runId": run_id,
+            "messages": [{"role": "user", "content": prompt}],
+        }
+        return ask(servers[language], "POST", "/agent", body)[1]
+
+    site.provider.scripts[chat] = [[{"text": "private"}, STOP]]
+    assert b"private" in say(f"{chat}/ann", "1", chat)
+    assert b"private" not in say(chat, "ann/1", "Hi")
+
+
+def test_a_lapsed_request(site, tab, chat):
+    with open_ledger(site.folder / "chats.db") as ledger:
+        ledger.start(run_id := f"{chat}/elsewhere", key=chat)
+        ledger.finish(
+            run_id, RunTerminal("ok", "completion"), code="input_lapsed", output="private"
+        )
+    tab.resume()
+    sentence = "A newer message came first, so the request has lapsed and its tool did not run."
+    assert tab.settle() == ([], "input_lapsed", sentence)
+
+
 def test_a_retry_after_partial_text(site, tab, chat, client, other):
     site.provider.scripts[chat] = [[{"text": "Broken"}], [HEL, LO, STOP]]
     tab.send(chat)
@@ -295,7 +336,7 @@ def test_any_other_failure_of_a_run_whose_events_have_expired(site, tab, chat, c
         output = ledger.outcome(f"{chat}/elsewhere").output
     tab.resume()
     shown, ending, error = tab.settle()
-    assert (shown, ending) == ([output] if output else [], code)
+    assert (shown, ending) == ([output] if output else [], "failed" if code == "OSError" else code)
     assert error.startswith("The reply ")
 
 

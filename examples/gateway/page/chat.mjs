@@ -67,10 +67,12 @@ function read(runId, reply) {
     } else if (event.type === "tool_call") {
       tools.set(event.id, add(reply, "p", "tool", `${event.name} ${JSON.stringify(event.input)}`));
     } else if (event.type === "tool_result") {
-      add(tools.get(event.id), "b", "result", ` → ${event.error ?? event.output}`);
+      add(tools.get(event.id) ?? reply, "b", "result", ` → ${event.error ?? event.output}`);
     } else if (event.type === "end") {
       source.close();
       status.remove();
+      // The events expire, and the outcome keeps their text.
+      if (!paragraphs.size && event.outcome.output) add(reply, "p", "text", event.outcome.output);
       showEnding(runId, reply, event.outcome);
       setBusy(false);
       resolve();
@@ -79,11 +81,13 @@ function read(runId, reply) {
   return promise;
 }
 
-function showEnding(runId, reply, { reason, error, requests = [] }) {
+function showEnding(runId, reply, { reason, code, error, requests = [] }) {
   // The worker has put a plain sentence in the place of the error's own text.
   if (reason === "cancelled") add(reply, "p", "ending stopped", "Stopped.");
   else if (reason !== "completed")
     add(reply, "p", "ending", `${error ?? "The reply broke off."} Please ask again.`);
+  else if (code === "input_lapsed")
+    add(reply, "p", "ending stopped", "That request has lapsed, so nothing was refunded.");
   if (reply.nextElementSibling) return; // The chat has moved on.
   for (const request of requests) {
     const approval = add(reply, "p", "approval");
