@@ -257,6 +257,23 @@ def test_an_old_answer_is_not_taken_for_a_newer_request(site, tab, chat, other):
     assert "409" in (stale.settle()[2] or "")
 
 
+def test_a_message_after_an_approval_waits_for_its_reply(site, tab, chat, other):
+    site.provider.scripts[chat] = [calls("refund", chat), [HEL, "wait", LO, STOP]]
+    tab.send(chat)
+    tab.settle()
+    tab.answer(True)
+    tab.wait_for("Hel")
+    site.provider.scripts["Thanks"] = [[HEL, LO, STOP]]
+    thanking = tab.on(other)
+    thanking.send("Thanks")
+    with open_ledger(site.folder / "chats.db") as ledger:
+        while len(ledger.runs(key=chat)) < 3:
+            time.sleep(0.02)
+    site.provider.go_on.release()
+    assert tab.settle() == (["refund: Refunded.", "Hello"], "completed", None)
+    assert thanking.settle()[1:] == ("completed", None)
+
+
 def test_no_id_names_a_run_of_another_thread(site, servers, language, chat):
     def say(thread, run_id, prompt):
         body = {

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import dataclass
 
 import pytest
 
@@ -14,7 +15,7 @@ class Silent(RunHandle):
     outcome = stop = _pieces = None
 
     def __init__(self, error=None):
-        super().__init__("r")
+        super().__init__("r", None, None)
         self.error, self.reading, self.left = error, asyncio.Event(), asyncio.Event()
 
     async def _events(self, after):
@@ -96,3 +97,17 @@ def test_only_an_earlier_run_of_the_same_key_is_joined(owner):
         ledger.start("paused", key=owner)
         ledger.finish("paused", done, output="Earlier words")
         assert ("Earlier words" in asyncio.run(main())) == (owner == "ann")
+
+
+@dataclass
+class Invoice:
+    cents: object
+
+
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui", "events"])
+def test_an_object_is_sent_as_its_json_and_never_as_an_empty_reply(protocol):
+    def sent(result):
+        return text_of(lambda: Supervisor().start(lambda run: result), protocol).replace("\\", "")
+
+    assert '{"cents":25}' in sent(Invoice(25))
+    assert "output_missing" in sent(Invoice(object()))

@@ -74,3 +74,18 @@ test("bad options are refused before a response begins", () => {
     assert.throws(() => toResponse(new Silent("r"), "ai-sdk", options), { field });
   }
 });
+
+test("an object is sent as its JSON, and never as an empty reply", async () => {
+  class Invoice {
+    cents = 25;
+  }
+  for (const protocol of ["ai-sdk", "ag-ui", "events"]) {
+    const sent = (result) =>
+      toResponse(
+        new Supervisor().start(async () => result),
+        protocol,
+      ).text();
+    assert.match((await sent(new Invoice())).replaceAll("\\", ""), /{"cents":25}/);
+    assert.match(await sent(new Map()), /output_missing/);
+  }
+});

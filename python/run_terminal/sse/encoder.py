@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..contract.errors import ContractError
 from ..contract.event import RunEvent
+from ..contract.json_value import is_json_result
 from ..contract.outcome import RunOutcome
+from ..contract.result import as_json_result
 
 Chunk = dict[str, Any]
 
@@ -38,7 +41,11 @@ def with_plain_output(outcome: RunOutcome) -> RunOutcome:
     """In its own process, an outcome has the very object that the work returned."""
     if outcome.output_json or isinstance(outcome.output, str | None):
         return outcome
-    return replace(outcome, output=None, output_missing=True)
+    try:
+        output = as_json_result(outcome.output)
+    except ContractError:
+        return replace(outcome, output=None, output_missing=True)
+    return replace(outcome, output=output, output_json=is_json_result(output))
 
 
 class Encoder(ABC):

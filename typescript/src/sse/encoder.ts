@@ -1,7 +1,9 @@
 /** What the encoders of all protocols share: their options, and what a user is told. */
 
 import type { RunEvent } from "../contract/event.js";
+import { isJsonResult } from "../contract/json_value.js";
 import { RunOutcome } from "../contract/outcome.js";
+import { asJsonResult } from "../contract/result.js";
 import { usageToDict } from "../contract/usage.js";
 
 export type Chunk = Record<string, unknown>;
@@ -30,7 +32,12 @@ export interface PausedRun {
 export function withPlainOutput(outcome: RunOutcome): RunOutcome {
   const { output, outputJson } = outcome;
   if (outputJson || output === undefined || typeof output === "string") return outcome;
-  return changed(outcome, { output: undefined, outputMissing: true });
+  try {
+    const plain = asJsonResult(output);
+    return changed(outcome, { output: plain, outputJson: isJsonResult(plain) });
+  } catch {
+    return changed(outcome, { output: undefined, outputMissing: true });
+  }
 }
 
 export function changed(outcome: RunOutcome, fields: object): RunOutcome {
