@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+from dataclasses import dataclass
 
 import pytest
 
-from run_terminal import ContractError, RunHandle, Supervisor, to_sse
+from run_terminal import ContractError, RunHandle, RunTerminal, Supervisor, open_ledger, to_sse
 
 KEEP_ALIVE = ": keep-alive\n\n"
 
@@ -14,7 +15,7 @@ class Silent(RunHandle):
     outcome = stop = _pieces = None
 
     def __init__(self, error=None):
-        super().__init__("r")
+        super().__init__("r", None, None)
         self.error, self.reading, self.left = error, asyncio.Event(), asyncio.Event()
 
     async def _events(self, after):
@@ -77,3 +78,36 @@ def test_a_failed_read_is_an_error_whose_text_only_the_log_has(protocol, caplog)
 def test_bad_options_are_refused_before_a_response_begins(options):
     with pytest.raises(ContractError, match=next(iter(options))):
         to_sse(Silent(), "ai-sdk", **options)
+
+
+@pytest.mark.parametrize("owner", ["ann", "bob", None])
+def test_only_an_earlier_run_of_the_same_key_is_joined(owner):
+    async def main():
+        handle = await Supervisor(ledger).attach("resumed")
+        return "".join([text async for text in to_sse(handle, "ai-sdk", ledger=ledger)])
+
+    done = RunTerminal("ok", "completion")
+    with open_ledger(":memory:") as before, open_ledger(":memory:") as ledger:
+        before.start("paused", key="ann")
+        before.finish("paused", done, code="input_required")
+        before.start("resumed", key="ann", resumes="paused")
+        before.finish("resumed", done)
+        # As after a prune by an earlier release, the id is free for anyone.
+        ledger.import_rows(row for row in before.export_rows() if row["run_id"] == "resumed")
+        ledger.start("paused", key=owner)
+        ledger.finish("paused", done, output="Earlier words")
+        assert ("Earlier words" in asyncio.run(main())) == (owner == "ann")
+
+
+@dataclass
+class Invoice:
+    cents: object
+
+
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui", "events"])
+def test_an_object_is_sent_as_its_json_and_never_as_an_empty_reply(protocol):
+    def sent(result):
+        return text_of(lambda: Supervisor().start(lambda run: result), protocol).replace("\\", "")
+
+    assert '{"cents":25}' in sent(Invoice(25))
+    assert "output_missing" in sent(Invoice(object()))
