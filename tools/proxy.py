@@ -36,7 +36,7 @@ class Proxy:
         self.delay = delay
         self.round_trips = 0
         self.swallowed = threading.Event()  # A silent connection was sent something.
-        self._doomed_text: bytes | None = None
+        self._doomed_texts: tuple[bytes, ...] = ()
         self._answer_lost = threading.Event()
         self._port = urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -70,9 +70,9 @@ class Proxy:
         for link in self._links:
             link.is_silent = True
 
-    def lose_an_answer(self, text: bytes) -> threading.Event:
-        """Cut the connection just after the next COMMIT of a request that has this text."""
-        self._answer_lost, self._doomed_text = threading.Event(), text
+    def lose_an_answer(self, *texts: bytes) -> threading.Event:
+        """Cut the connection just after the next COMMIT of a request that has these texts."""
+        self._answer_lost, self._doomed_texts = threading.Event(), texts
         return self._answer_lost
 
     def _begin(self, job: Callable[..., None], *arguments: object) -> None:
@@ -95,6 +95,10 @@ class Proxy:
             self._begin(self._pass_on, link, link.client, link.server)
             self._begin(self._pass_on, link, link.server, link.client)
 
+    def _is_doomed(self, request: bytes) -> bool:
+        texts = self._doomed_texts
+        return bool(texts) and all(text in request for text in texts)
+
     def _pass_on(self, link: _Link, source: socket.socket, sink: socket.socket) -> None:
         is_request = source is link.client
         with contextlib.suppress(OSError):
@@ -107,8 +111,8 @@ class Proxy:
                     link.request = b""
                 if is_request:
                     link.request += data
-                elif (text := self._doomed_text) and text in link.request and _COMMITTED in data:
-                    self._doomed_text = None
+                elif self._is_doomed(link.request) and _COMMITTED in data:
+                    self._doomed_texts = ()
                     self._answer_lost.set()
                     break
                 link.awaits_an_answer = is_request

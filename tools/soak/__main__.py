@@ -10,6 +10,7 @@ from run_terminal.conformance.stores import throwaway_ledger
 from tools import postgres
 
 from .check import check
+from .evidence import gather
 from .storm import Storm
 
 
@@ -33,7 +34,7 @@ def main() -> str | None:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             storm = Storm(target, server, folder, given.seed)
             storm.blow(seconds=60 * given.minutes)
-            report = check(storm)
+            report = check(gather(storm))
         print(f"{store}:", ", ".join(f"{count:,} {what}" for what, count in report.counts.items()))
         faults += [f"{store}: {fault}" for fault in report.faults]
     return "\n".join([*faults[:20], f"{len(faults)} faults"]) if faults else None

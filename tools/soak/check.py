@@ -1,21 +1,23 @@
-"""Holds what the workers noted against what the ledger has."""
+"""Holds what the workers noted against what the ledger has, or had until it was pruned."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from run_terminal import RunOutcome, RunTerminal, open_ledger
 from run_terminal.ledger.model.whole_run import WholeRun
 
+from . import check_turns, excuses
 from .chat_platform import PREFIX
-from .check_turns import check_turns, count_turns
-from .findings import OUTAGES, Limit, Notes, Rows
-from .storm import LEASE, Storm
+from .evidence import Evidence, Note, Row, ending, signalled_at, was_recovered
+from .excuses import Excuse, Finding, excuse
 
-_EXPECTED_ERRORS = {"key_busy", *OUTAGES}
-_RUNS_THAT_SHOW_IT_IS_BACK = 80  # Two for each caller.
+_OUTAGES = {"unreachable", "locked"}
+_REFUSALS = {
+    "follow": {"key_busy"},
+    "submit": {"draining", "not_resumable"},
+    "trespass": {"draining", "not_resumable", "already_started"},
+}
 
 
 class Report(NamedTuple):
@@ -23,255 +25,187 @@ class Report(NamedTuple):
     faults: list[str]
 
 
-def check(storm: Storm) -> Report:
-    with open_ledger(storm.target, read_only=True) as ledger:
-        rows = {row["run_id"]: row for row in ledger.export_rows()}
-        turns = {run_id: rows.pop(run_id) for run_id in list(rows) if run_id.startswith(PREFIX)}
-        turns = {run_id: row for run_id, row in turns.items() if row.get("started_at")}
-        inputs = {run_id: ledger.inputs(run_id) for run_id in turns}
-    notes, notes_of_turns = _read_notes(storm)
-    checks = (
-        _nothing_is_lost,
-        _stops_stand,
-        _no_run_is_a_ghost,
-        _endings_agree,
-        _leases_hold,
-        _turns_do_not_overlap,
-        _deliveries_hold,
-        _no_event_is_lost,
-        _readers_get_the_truth,
-    )
-    found = [finding for each in checks for finding in each(storm, rows, notes)]
-    found += _nothing_is_lost(storm, turns, notes_of_turns)
-    found += check_turns(turns, inputs, notes_of_turns)
-    recovered = {run_id for run_id, row in rows.items() if _was_recovered(row)}
+def check(seen: Evidence) -> Report:
+    found = [finding for each in CHECKS for finding in each(seen)]
+    excused = [each for each in found if isinstance(each, Excuse)]
     counts = {
-        "runs": len(rows),
-        **{f"{harm}s": count for harm, count in storm.harms.items()},
-        "stops": sum(map(len, notes["stopped"].values())),
-        "readings": sum(map(len, notes["read"].values())),
-        "readings of dead owners' runs": len(recovered & notes["read"].keys()),
-        "unconfirmed": sum(not told["is_confirmed"] for (told,) in notes["ended"].values()),
-        "recovered": sum(_lost_its_lease(row) for row in rows.values()),
-        "sent twice": sum(len(sends) > 1 for sends in notes["sent"].values()),
-        **count_turns(turns, notes_of_turns),
-        **Counter(each["code"] for raised in notes["raised"].values() for each in raised),
-        **Counter(each for each in found if isinstance(each, Limit)),
+        "runs": len(seen.rows),
+        "pruned": len(seen.pruned),
+        **Counter(f"{harm.kind}s" for harm in seen.harms),
+        "stops": len(seen.noted("stopped")),
+        "streams": len(seen.noted("streamed")),
+        "readings": len(seen.noted("read")),
+        "unconfirmed": sum(not each["is_confirmed"] for each in seen.noted("told")),
+        "recovered": sum(map(was_recovered, seen.rows.values())),
+        **check_turns.count(seen),
+        **Counter(each["code"] for each in seen.noted("raised")),
+        **Counter(f"{each.what} (excused by a {each.harm.kind})" for each in excused),
     }
-    return Report(counts, [each for each in found if not isinstance(each, Limit)])
+    faults = [each for each in found if isinstance(each, str)]
+    return Report(counts, [*faults, *excuses.past_their_ceilings(excused)])
 
 
-def _read_notes(storm: Storm) -> tuple[Notes, Notes]:
-    """Those of the runs that were started, and those of the runs that were submitted."""
-    started, submitted = (defaultdict(lambda: defaultdict(list)) for _ in range(2))
-    files = [file for file in storm.folder.iterdir() if not file.suffix]
-    lines = [(file.name, line) for file in files for line in file.read_text().split("\n")[:-1]]
-    for note in sorted(
-        (json.loads(line) | {"by": by} for by, line in lines), key=lambda n: n["at"]
-    ):
-        notes = submitted if note["run_id"].startswith(PREFIX) else started
-        notes[note["event"]][note["run_id"]].append(note)
-    return started, submitted
-
-
-def _owner(run_id: str) -> str:
-    return run_id.rpartition("-")[0]
-
-
-def _was_recovered(row: dict[str, Any]) -> bool:
-    return any(entry["detail"] == "owner lost" for entry in row["history"])
-
-
-def _lost_its_lease(row: dict[str, Any]) -> bool:
-    return _was_recovered(row) or any(entry["detail"] == "lease lost" for entry in row["history"])
-
-
-def _outslept_its_lease(storm: Storm, row: dict[str, Any] | None) -> bool:
-    return bool(row) and _owner(row["run_id"]) in storm.frozen and _was_recovered(row)
-
-
-def _is_cancelled(row: dict[str, Any]) -> bool:
-    return _ending(row)[0] == "cancelled"
-
-
-def _ending(row: dict[str, Any]) -> list[str | None]:
-    reason = (
-        row["terminal"] and RunOutcome.from_terminal(RunTerminal.from_dict(row["terminal"])).reason
-    )
-    emitted = (
-        "" if "event_count" in row else "".join(each["text"] for each in row.get("events", ()))
-    )
-    return [reason, row.get("code"), row.get("output", emitted or None)]
-
-
-def _is_withdrawn(row: dict[str, Any]) -> bool:
-    return row["sealed"] and not row.get("delivery")
-
-
-def _died_first(storm: Storm, notes: Notes, note: dict[str, Any]) -> bool:
-    """Whether its process was killed before it was back at work, and could store what it owed."""
-    began = (each for each, *_ in notes["began"].values() if each["by"] == note["by"])
-    later = sum(each["at"] > note["at"] for each in began)
-    return note["by"] in storm.killed_at and later < _RUNS_THAT_SHOW_IT_IS_BACK
-
-
-def _met_a_long_lock(storm: Storm, note: dict[str, Any]) -> bool:
-    return any(since - LEASE < note["at"] < until + LEASE for since, until in storm.long_locks)
-
-
-def _nothing_is_lost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, row in rows.items():
+def _every_run_ends(seen: Evidence) -> Iterator[Finding]:
+    for run_id, row in seen.rows.items():
         WholeRun.from_dict(row)  # Its terminal must be the fold of its history.
-        if row.get("started_at") and not row["sealed"]:
+        if not row["sealed"]:
             yield f"{run_id} is still open"
-    for run_id in notes["began"].keys() - rows.keys():
-        yield f"{run_id} began, and is not in the ledger"
 
 
-def _stops_stand(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    reached = defaultdict(list)
-    for row in rows.values():
-        for entry in row["history"]:
-            reached[entry["detail"]].append(row)
-    for stop in (stop for stops in notes["stopped"].values() for stop in stops):
-        run_id, detail = stop["run_id"], stop["detail"]
-        stored = [
-            row
-            for row in reached[detail]
-            if run_id == row["run_id"] or stop["key"] == row.get("key", "")
-        ]
-        if any(row["terminal"].get("detail") == detail for row in stored):
-            continue
-        fault = f"the stop of {run_id} returned true, and does not stand"
-        if stop["by"] != _owner(run_id):
-            yield fault
-        elif any(_is_cancelled(row) for row in stored):
-            yield Limit("stops stored behind another")
-        elif _outslept_its_lease(storm, rows.get(run_id)):
-            yield Limit("stops of a frozen owner")
-        elif _died_first(storm, notes, stop):
-            yield Limit("stops of a killed owner")
-        else:
-            yield fault
-
-
-def _no_run_is_a_ghost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, raised in notes["raised"].items():
-        for each in raised:
-            if each["code"] not in _EXPECTED_ERRORS:
-                yield f"{run_id} raised {each['code']}"
-        if not (row := rows.get(run_id, {})).get("started_at") or _is_withdrawn(row):
-            continue
-        code = raised[0]["code"]
-        if code != "key_busy" and _outslept_its_lease(storm, row):
-            yield Limit("ghosts of a frozen owner")
-        elif code != "key_busy" and _died_first(storm, notes, raised[0]):
-            yield Limit("ghosts of a killed owner")
-        else:
-            yield f"{run_id} is a ghost: its caller had {code}, and yet it is stored"
-
-
-def _endings_agree(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, (told,) in notes["ended"].items():
-        row = rows.get(run_id)
-        stored = _ending(row) if row else None
-        if stored and _was_recovered(row):  # It was sealed before its owner could store an output.
-            stored[2] = told["ending"][2]
-        if told["ending"] == stored:
-            continue
-        fault = f"the caller of {run_id} was told {told['ending']}, and the ledger has {stored}"
-        if told["is_confirmed"] and told["ending"][0] != "cancelled":  # A stop stands unconfirmed.
-            yield fault
-        elif _outslept_its_lease(storm, row):
-            yield Limit("endings of a frozen owner")
-        elif not told["is_confirmed"] and row and _is_cancelled(row) and not _was_recovered(row):
-            yield Limit("unconfirmed endings that a stop or a newer turn overtook")
-        elif _died_first(storm, notes, told):
-            yield Limit("endings of a killed owner")
-        else:
-            yield fault
-
-
-def _leases_hold(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, row in rows.items():
-        if not _lost_its_lease(row) or _owner(run_id) in storm.frozen:
-            continue
-        if not (told := notes["ended"].get(run_id) or notes["raised"].get(run_id)):
-            is_excused = _owner(run_id) in storm.killed_at
-        elif _was_recovered(row):
-            is_excused = _died_first(storm, notes, told[0])
-        else:
-            is_excused = _met_a_long_lock(storm, told[0])
-        if not is_excused:
-            yield f"{run_id} lost its lease, though its owner could reach the ledger"
-
-
-def _turns_do_not_overlap(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    spans = defaultdict(list)
-    for run_id, (began, *again) in notes["began"].items():
+def _work_begins_once(seen: Evidence) -> Iterator[Finding]:
+    for run_id, (_, *again) in seen.notes["began"].items():
         if again:
-            yield f"{run_id} began twice"
-        if run_id in rows and int(rows[run_id]["key"]) % 2 == 0 and began["by"] not in storm.frozen:
-            left = notes["left"].get(run_id)
-            until = left[0]["at"] if left else storm.killed_at[began["by"]]
-            spans[rows[run_id]["key"]].append((began["at"], until, run_id))
+            yield f"the work of {run_id} ran twice"
+        if run_id not in seen.rows:
+            yield f"{run_id} began, and is not in the ledger"
+
+
+def _errors_are_true(seen: Evidence) -> Iterator[Finding]:
+    for each in seen.noted("raised"):
+        run_id, call, code = each["run_id"], each["call"], each["code"]
+        if code not in _OUTAGES | _REFUSALS.get(call, set()):
+            yield f"{call} {run_id} raised {code}"
+        elif code == "key_busy" and run_id in seen.rows:
+            yield f"{run_id} was refused, and yet it is stored"
+        elif call == "follow" and not run_id.startswith(PREFIX) and run_id in seen.notes["began"]:
+            yield f"the start of {run_id} raised {code}, and yet its work began"
+
+
+def _stops_stand(seen: Evidence) -> Iterator[Finding]:
+    rows = (*seen.rows.values(), *seen.unstarted)
+    standing = {(row["terminal"] or {}).get("detail") for row in rows}
+    for stop in seen.noted("stopped"):
+        if stop["detail"] not in standing:
+            fault = f"the stop of {stop['run_id']} returned true, and does not stand"
+            is_by_owner = stop["run_id"].startswith(f"{stop['by']}-") and not stop["key"]
+            yield _overtaken(seen, stop, excuses.UNSTORED_STOP, fault) if is_by_owner else fault
+
+
+def _streams_end_as_stored(seen: Evidence) -> Iterator[Finding]:
+    for each in seen.noted("streamed"):
+        run_id, row = each["run_id"], seen.rows.get(each["run_id"])
+        if not _agrees(each, row):
+            yield f"a stream of {run_id} ended as {each['ending']}, not as {row and ending(row)}"
+        elif not was_recovered(row) and each["events"] != (stored := len(row.get("events", ()))):
+            yield f"{run_id} had {each['events']} events, and the ledger has {stored}"
+
+
+def _outcomes_are_as_stored(seen: Evidence) -> Iterator[Finding]:
+    for each in seen.noted("told"):
+        run_id, row = each["run_id"], seen.rows.get(each["run_id"])
+        if not _agrees(each, row):
+            fault = f"the caller of {run_id} was told {each['ending']}, not {row and ending(row)}"
+            has_stopped_it = any(
+                stop["by"] == each["by"] for stop in seen.notes["stopped"].get(run_id, ())
+            )
+            is_its_own_word = not each["is_confirmed"] or (
+                has_stopped_it and each["ending"][0] == "cancelled"
+            )
+            yield (
+                _overtaken(seen, each, excuses.UNSTORED_ENDING, fault) if is_its_own_word else fault
+            )
+
+
+def _agrees(note: Note, row: Row | None) -> bool:
+    """The owner of a recovered run may have emitted more text than it could store."""
+    parts = 2 if row and was_recovered(row) else 3
+    return bool(row) and note["ending"][:parts] == ending(row)[:parts]
+
+
+def _overtaken(seen: Evidence, note: Note, what: str, fault: str) -> Finding:
+    """An owner that was cut off knew something, and another's signal or its death came first."""
+    if row := seen.rows.get(note["run_id"]):
+        has_a_cause = was_recovered(row) or ending(row)[0] == "cancelled"
+    else:
+        has_a_cause = bool(seen.harms_to(note["by"], "kill"))
+    return excuse(what, excuses.cutting_off(seen, note) if has_a_cause else [], fault)
+
+
+def _readers_get_what_is_stored(seen: Evidence) -> Iterator[Finding]:
+    for each in seen.noted("read"):
+        run_id, row = each["run_id"], seen.rows.get(each["run_id"])
+        stored = [[event["number"], event["text"]] for event in (row or {}).get("events", ())]
+        if not _agrees(each, row):
+            yield f"a reader of {run_id} got another ending"
+        elif each["events"] != [*stored[each["after"] :], [len(stored) + 1, None]]:
+            yield f"a reader of {run_id} got {each['events']}, and the ledger has {stored}"
+
+
+def _leases_hold(seen: Evidence) -> Iterator[Finding]:
+    for run_id, row in seen.rows.items():
+        if lost_at := signalled_at(row, "owner lost"):
+            kills = seen.harms_to(row["owner"], "kill")
+            if any(each.since < seen.moment(lost_at) for each in kills):
+                continue
+            harms = excuses.outlasting_the_lease(seen, row, lost_at, "freeze")
+        elif lost_at := signalled_at(row, "lease lost"):
+            harms = excuses.outlasting_the_lease(seen, row, lost_at, "freeze", "lock")
+        else:
+            continue
+        fault = f"{run_id} lost its lease, though its owner could renew it"
+        yield excuse(excuses.LOST_LEASE, harms, fault)
+
+
+def _turns_do_not_overlap(seen: Evidence) -> Iterator[Finding]:
+    """A recovered run has lost its key with its lease, which `_leases_hold` judges."""
+    spans = defaultdict(list)
+    for run_id, (left, *_) in seen.notes["left"].items():
+        if (row := seen.rows.get(run_id)) and int(row["key"]) % 2 == 0 and not was_recovered(row):
+            began = seen.notes["began"][run_id][0]
+            spans[row["key"]].append((began["at"], left["at"], row["turn"], run_id))
     for of_key in spans.values():
-        for (_, until, first), (since, _, second) in pairwise(sorted(of_key)):
-            if since < until or rows[first]["turn"] > rows[second]["turn"]:
+        for (_, until, turn, first), (since, _, next_turn, second) in pairwise(sorted(of_key)):
+            if since < until or turn > next_turn:
                 yield f"{second} overlapped {first}, or came out of its turn"
 
 
-def _deliveries_hold(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    of_key = defaultdict(list)
-    for run_id, row in rows.items():
-        if not row.get("started_at") or (run_id in notes["raised"] and _is_withdrawn(row)):
-            continue
-        if row.get("delivery") != "delivered" or not (sends := notes["sent"].get(run_id)):
+def _each_run_is_delivered_once(seen: Evidence) -> Iterator[Finding]:
+    for run_id, row in seen.rows.items():
+        sends, state = seen.notes["sent"].get(run_id, []), row.get("delivery")
+        if state == "passed":
+            if sends or "passed_to" not in row or run_id in seen.notes["began"]:
+                yield f"the delivery of {run_id} has passed, though the run had its own to make"
+        elif not sends or (state != "delivered" and run_id not in seen.pruned):
             yield f"{run_id} was not delivered"
-            continue
-        of_key[row["key"]].append((row["turn"], sends[0]["at"], run_id))
-        if any(send["ending"] != _ending(row) for send in sends):
-            yield f"{run_id} was delivered with another ending"
-        is_excused = any(send["by"] in storm.frozen for send in sends) or _met_a_long_lock(
-            storm, sends[0]
-        )
-        for send in () if is_excused else sends[:-1]:
-            if not 0 <= storm.killed_at.get(send["by"], 0) - send["at"] < LEASE:
-                yield f"{run_id} was sent again, though {send['by']} lived to acknowledge it"
+        # All but one of the senders must have been kept from acknowledging it within their claim.
+        causes = sorted((excuses.outlasting_the_claim(seen, each) for each in sends), key=bool)
+        for harms in causes[1:]:
+            yield excuse(excuses.REPEAT, harms, f"{run_id} was sent again for no reason")
+
+
+def _deliveries_are_as_stored(seen: Evidence) -> Iterator[Finding]:
+    lapsed = check_turns.moved_on_from(seen)
+    for each in seen.noted("sent"):
+        row = seen.rows.get(run_id := each["run_id"])
+        has_lapsed = run_id in lapsed and each["ending"][:2] == ["completed", "input_lapsed"]
+        if not (row and (each["ending"] == ending(row) or has_lapsed)):
+            yield f"{run_id} was delivered as {each['ending']}, not as {row and ending(row)}"
+
+
+def _deliveries_are_in_order(seen: Evidence) -> Iterator[Finding]:
+    """A parked delivery gives up its place."""
+    of_key = defaultdict(list)
+    for run_id, (first, *_) in seen.notes["sent"].items():
+        if (row := seen.rows.get(run_id)) and run_id not in seen.notes["unparked"]:
+            of_key[row["key"]].append((row["turn"], first["at"], run_id))
     for deliveries in of_key.values():
         for (_, first_at, first), (_, second_at, second) in pairwise(sorted(deliveries)):
             if second_at < first_at:
                 yield f"{second} was delivered before {first}"
 
 
-def _no_event_is_lost(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, (told,) in notes["ended"].items():
-        row = rows.get(run_id, {})
-        stored = len(row.get("events", ()))
-        if row.get("sealed") and not _was_recovered(row) and stored != told["events"]:
-            yield f"{run_id} had {told['events']} events, and the ledger has {stored}"
-
-
-def _readers_get_the_truth(storm: Storm, rows: Rows, notes: Notes) -> Iterator[str]:
-    for run_id, readings in notes["read"].items():
-        if not (row := rows.get(run_id)):
-            yield f"a reader got the end of {run_id}, which is not in the ledger"
-            continue
-        stored = [[each["number"], each["text"]] for each in row.get("events", ())]
-        for each in readings:
-            if each["events"] != [*stored[each["after"] :], [len(stored) + 1, None]]:
-                yield f"a reader of {run_id} got {each['events']}, and the ledger has {stored}"
-            if each["ending"] != _ending(row):
-                yield f"a reader of {run_id} got another ending"
-    for run_id, attempts in notes["gave up"].items():
-        is_gone = not rows.get(run_id, {}).get("started_at")  # Its start was withdrawn.
-        for code in {each["code"] for each in attempts} - _EXPECTED_ERRORS:
-            if not (code == "run_deleted" and is_gone):
-                yield f"a reader of {run_id} failed with {code}"
-    for run_id, attached in notes["attached"].items():
-        finished = notes["read"].get(run_id, []) + notes["gave up"].get(run_id, [])
-        for reader in Counter(each["by"] for each in attached) - Counter(
-            each["by"] for each in finished
-        ):
-            if reader not in storm.killed_at:
-                yield f"a reader of {run_id} in {reader} never got the end"
+CHECKS = (
+    *check_turns.CHECKS,
+    _streams_end_as_stored,
+    _outcomes_are_as_stored,
+    _readers_get_what_is_stored,
+    _every_run_ends,
+    _work_begins_once,
+    _errors_are_true,
+    _stops_stand,
+    _leases_hold,
+    _turns_do_not_overlap,
+    _each_run_is_delivered_once,
+    _deliveries_are_as_stored,
+    _deliveries_are_in_order,
+)

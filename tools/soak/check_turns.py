@@ -1,117 +1,149 @@
-"""The checks of the runs that were submitted. Each one's input is its own id."""
+"""The checks of messages and approvals, which nothing excuses. Each one's input is its run's id."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
-from .findings import OUTAGES, Limit, Notes, Rows
-
-Inputs = dict[str, list[str]]  # What the ledger gives for each run.
-
-_REFUSALS = {*OUTAGES, "draining", "not_resumable"}
+from .evidence import Evidence, Row, is_superseded
 
 
-def check_turns(rows: Rows, inputs: Inputs, notes: Notes) -> Iterator[str]:
-    yield from _each_id_runs_once(notes)
-    yield from _no_input_is_lost(rows, inputs, notes)
-    yield from _inputs_are_in_order(rows, inputs, notes)
-    yield from _inputs_are_handed_over(rows, inputs, notes)
-    yield from _each_approval_is_resumed_once(rows, notes)
-    yield from _errors_have_a_cause(notes)
-
-
-def count_turns(rows: Rows, notes: Notes) -> dict[str, int]:
-    repeats = [each for told in notes["submitted"].values() for each in told if not each["is_new"]]
+def count(seen: Evidence) -> dict[str, int]:
+    """How often the soak came to each of the situations that it is there to try."""
+    rows, repeats = seen.rows, [each for each in seen.noted("submitted") if not each["is_new"]]
     second_answers = sum(each["got"] != each["run_id"] for each in repeats)
+    heirs = {row["passed_to"] for row in rows.values() if "passed_to" in row}
+    resumed = {row["resumes"] for row in rows.values() if "resumes" in row}
+    held = {(each["run_id"], each["row"].get("delivery")) for each in seen.noted("aged")}
+    errors = seen.noted("raised")
+    failed = {each["run_id"] for each in errors if each["call"] == "submit"}
     return {
-        "messages": len(rows),
+        "messages": len(_messages(seen)),
         "redeliveries": len(repeats) - second_answers,
         "inputs passed on": sum("passed_to" in row for row in rows.values()),
-        "approvals": sum("resumes" in row for row in rows.values()),
+        "approvals": len(resumed),
         "second answers": second_answers,
+        "lapsed requests": sum(row.get("code") == "input_lapsed" for row in rows.values()),
+        "stored though never acknowledged": len((failed & rows.keys()) - _acknowledged(seen)),
+        "strangers refused": sum(each["call"] == "trespass" for each in errors),
+        "bursts owed at a prune": sum((each, "owed") in held for each in heirs),
+        "approved runs parked at a prune": sum((each, "parked") in held for each in resumed),
     }
 
 
-def _is_superseded(row: dict[str, Any]) -> bool:
-    return (row["terminal"] or {}).get("source") == "superseded"
+def moved_on_from(seen: Evidence) -> set[str]:
+    """The runs that asked, and whose key has a later run that is not their answer."""
+    return {
+        row["run_id"]
+        for line in _lines(seen)
+        for at, row in enumerate(line)
+        if row.get("code") == "input_required"
+        and any(later.get("resumes") != row["run_id"] for later in line[at + 1 : at + 3])
+    }
 
 
-def _may_have_been_withdrawn(notes: Notes, run_id: str) -> bool:
-    return any(each["code"] in OUTAGES for each in notes["refused"].get(run_id, ()))
+def _messages(seen: Evidence) -> list[Row]:
+    return sorted((row for row in seen.rows.values() if "input" in row), key=lambda r: r["turn"])
 
 
-def _each_id_runs_once(notes: Notes) -> Iterator[str]:
-    for run_id, (_, *again) in notes["began"].items():
-        if again:
-            yield f"the work of {run_id} ran twice"
-    for run_id, told in notes["submitted"].items():
+def _lines(seen: Evidence) -> list[list[Row]]:
+    of_key = defaultdict(list)
+    for row in _messages(seen):
+        of_key[row["key"]].append(row)
+    return list(of_key.values())
+
+
+def _acknowledged(seen: Evidence) -> set[str]:
+    return {each["got"] for each in seen.noted("submitted")}
+
+
+def _stored_at(seen: Evidence) -> dict[str, float]:
+    return {each["got"]: each["at"] for each in seen.noted("submitted") if each["is_new"]}
+
+
+def _no_message_is_lost(seen: Evidence) -> Iterator[str]:
+    """The delivery of a superseded run is no reply, since a host does nothing with it."""
+    replies = Counter[str]()
+    for run_id, sends in seen.notes["sent"].items():
+        if run_id in seen.rows and not is_superseded(seen.rows[run_id]):
+            replies.update(sends[0]["inputs"])
+    for run_id in sorted(_acknowledged(seen) | replies.keys()):
+        if replies[run_id] != 1:
+            yield f"the input of {run_id} is in the deliveries of {replies[run_id]} runs"
+
+
+def _no_approval_is_lost(seen: Evidence) -> Iterator[str]:
+    for run_id, row in seen.rows.items():
+        if "resumes" in row and (is_superseded(row) or "passed_to" in row):
+            yield f"the approval {run_id} was superseded or passed on"
+
+
+def _no_approval_works_twice(seen: Evidence) -> Iterator[str]:
+    resumers = defaultdict(set)
+    for each in (*seen.rows.values(), *seen.noted("began"), *seen.noted("submitted")):
+        if paused := each.get("resumes"):
+            resumers[paused].add(each.get("got", each["run_id"]))
+    for paused, run_ids in resumers.items():
+        if len(run_ids) > 1:
+            yield f"{paused} was resumed more than once, by {sorted(run_ids)}"
+        if seen.rows.get(paused, {}).get("code") != "input_required":
+            yield f"{paused} was resumed, though it had not paused"
+
+
+def _requests_lapse(seen: Evidence) -> Iterator[str]:
+    stored_at = _stored_at(seen)
+    for line in _lines(seen):
+        for row, newer in pairwise(line):
+            if (paused := newer.get("resumes")) and paused not in (
+                row["run_id"],
+                row.get("resumes"),
+            ):
+                yield f"{paused} was resumed after its chat had moved on to {row['run_id']}"
+            if row.get("code") == "input_required" and newer["run_id"] in stored_at:
+                asked = seen.notes["asked"].get(row["run_id"], ())
+                if any(stored_at[newer["run_id"]] < each["at"] for each in asked):
+                    yield f"the request of {row['run_id']} did not lapse, with a message behind it"
+
+
+def _keys_are_kept_apart(seen: Evidence) -> Iterator[str]:
+    given = [(each["key"], (each["got"], each["resumes"])) for each in seen.noted("submitted")]
+    given += [(each["key"], (each["run_id"], *each["inputs"])) for each in seen.noted("sent")]
+    for key, run_ids in given:
+        for run_id in run_ids:
+            if run_id in seen.rows and seen.rows[run_id]["key"] != key:
+                yield f"{key} was given {run_id}, which is of another key"
+
+
+def _each_message_is_new_once(seen: Evidence) -> Iterator[str]:
+    for run_id, told in seen.notes["submitted"].items():
         if sum(each["is_new"] for each in told) > 1:
             yield f"{run_id} was new twice"
 
 
-def _no_input_is_lost(rows: Rows, inputs: Inputs, notes: Notes) -> Iterator[str]:
-    standing = (run_id for run_id, row in rows.items() if not _is_superseded(row))
-    places = Counter(each for run_id in standing for each in inputs[run_id])
-    for run_id, told in notes["submitted"].items():
-        if places[run_id] == 1 or all(each["got"] != run_id for each in told):
-            continue
-        heir, seen = run_id, set()
-        while "passed_to" in rows.get(heir, {}) and heir not in seen:
-            seen.add(heir)
-            heir = rows[heir]["passed_to"]
-        is_withdrawn = heir not in rows and _may_have_been_withdrawn(notes, heir)
-        if is_withdrawn and heir != run_id:
-            yield Limit("inputs that passed to a withdrawn start")
-        elif is_withdrawn and not any(each["is_new"] for each in told):
-            yield Limit("redeliveries that found a start before it was withdrawn")
-        else:
-            yield f"the input of {run_id} is in {places[run_id]} runs that were not superseded"
-
-
-def _inputs_are_in_order(rows: Rows, inputs: Inputs, notes: Notes) -> Iterator[str]:
-    """By the ledger's turns, and by the clock where one was stored before the other was sent."""
-    told = (each for told in notes["submitted"].values() for each in told)
-    stored_at = {each["run_id"]: each["at"] for each in told if each["is_new"]}
-    for run_id, given in inputs.items():
-        for first, second in pairwise(given):
-            is_late = second in stored_at and stored_at[second] < notes["offered"][first][0]["at"]
-            if is_late or rows[first]["turn"] >= rows[second]["turn"]:
+def _inputs_are_handed_over(seen: Evidence) -> Iterator[str]:
+    """In the order of their turns, which must be the clock's where one was stored first."""
+    inputs, stored_at = defaultdict(list), _stored_at(seen)
+    for row in _messages(seen):
+        run_id = row["run_id"]
+        own = inputs[run_id] = sorted([*inputs[run_id], run_id], key=lambda e: seen.rows[e]["turn"])
+        if heir := row.get("passed_to"):
+            inputs[heir] += own
+        if any(each["inputs"] != own for each in seen.notes["began"].get(run_id, ())):
+            yield f"the work of {run_id} was given other inputs than {own}"
+        if any(
+            each["inputs"] != ([] if heir else own) for each in seen.notes["sent"].get(run_id, ())
+        ):
+            yield f"{run_id} was delivered with other inputs than {[] if heir else own}"
+        for first, second in () if heir else pairwise(own):
+            if second in stored_at and stored_at[second] < seen.notes["offered"][first][0]["at"]:
                 yield f"{run_id} has the inputs {first} and {second} out of order"
 
 
-def _inputs_are_handed_over(rows: Rows, inputs: Inputs, notes: Notes) -> Iterator[str]:
-    for run_id, (began, *_) in notes["began"].items():
-        if began["inputs"] != (stored := inputs.get(run_id)):
-            yield f"the work of {run_id} was given {began['inputs']}, and the ledger has {stored}"
-    for run_id, sends in notes["sent"].items():
-        owed = [] if "passed_to" in rows.get(run_id, {}) else inputs.get(run_id)
-        if any(each["inputs"] != owed for each in sends):
-            yield f"{run_id} was delivered with other inputs than {owed}"
-
-
-def _each_approval_is_resumed_once(rows: Rows, notes: Notes) -> Iterator[str]:
-    resumers = defaultdict(set)
-    for run_id, row in rows.items():
-        resumers[row.get("resumes")].add(run_id)
-    for run_id, began in notes["began"].items():
-        for each in began:
-            resumers[each["resumes"]].add(run_id)
-    for each in (each for told in notes["submitted"].values() for each in told):
-        if each["got"] in rows or not _may_have_been_withdrawn(notes, each["got"]):
-            resumers[each["resumes"]].add(each["got"])
-    for paused, run_ids in resumers.items():
-        if paused and len(run_ids) > 1:
-            yield f"{paused} was resumed more than once, by {sorted(run_ids)}"
-        if paused and rows.get(paused, {}).get("code") != "input_required":
-            yield f"{paused} was resumed, though it had not paused"
-
-
-def _errors_have_a_cause(notes: Notes) -> Iterator[str]:
-    for run_id, refused in notes["refused"].items():
-        for code in {each["code"] for each in refused} - _REFUSALS:
-            yield f"submitting {run_id} raised {code}"
-    for run_id, failures in notes["unanswered"].items():
-        for code in {each["code"] for each in failures} - OUTAGES:
-            if not (code == "run_deleted" and _may_have_been_withdrawn(notes, run_id)):
-                yield f"the handle of {run_id} raised {code}"
+CHECKS = (
+    _no_message_is_lost,
+    _no_approval_is_lost,
+    _no_approval_works_twice,
+    _requests_lapse,
+    _keys_are_kept_apart,
+    _each_message_is_new_once,
+    _inputs_are_handed_over,
+)

@@ -4,20 +4,20 @@ import { openSync, writeSync } from "node:fs";
 import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { RunFailedError, Supervisor } from "run-terminal";
+import { RetryLaterError, RunFailedError, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 const [CALLERS, READERS, KEYS] = [40, 4, 1000];
+const STRANGER = "stranger";
 const [target, notes, lease, ledgerTimeout, seed, job] = process.argv.slice(2);
 const [file, name, leaseMs] = [openSync(notes, "a"), basename(notes), lease * 1000];
 const ledger = await openLedger(target);
 const supervisor = new Supervisor({
   ledger,
+  name,
   leaseMs,
   ledgerTimeoutMs: ledgerTimeout * 1000,
-  recoverEveryMs: 1000,
   keepEventsMs: 3_600_000,
-  strict: true,
 });
 let [state, numbers, isLeaving] = [Number(seed), 0, false];
 
@@ -28,9 +28,14 @@ function random() {
 
 const choose = (choices) => choices[Math.floor(random() * choices.length)];
 
+const now = () => Number(process.hrtime.bigint()) / 1e9; // The clock of Python's time.monotonic
+
 function note(event, run_id, fields) {
-  const at = Number(process.hrtime.bigint()) / 1e9; // The clock of Python's time.monotonic
-  writeSync(file, `${JSON.stringify({ event, run_id, at, ...fields })}\n`);
+  writeSync(file, `${JSON.stringify({ event, run_id, at: now(), ...fields })}\n`);
+}
+
+function noteError(runId, call, error) {
+  note("raised", runId, { call, code: error.code ?? String(error) });
 }
 
 const ending = ({ reason, code = null, output = null }) => [reason, code, output];
@@ -50,6 +55,24 @@ async function work(run) {
   }
 }
 
+async function follow(handle) {
+  const { runId } = handle;
+  try {
+    try {
+      const [end, ...said] = (await Array.fromAsync(handle.events())).reverse();
+      note("streamed", runId, { ending: ending(end.outcome), events: said.length });
+    } catch (error) {
+      if (error.code !== "unrecorded") throw error;
+    }
+    const outcome = await handle.outcome();
+    note("told", runId, { ending: ending(outcome), is_confirmed: true });
+    return outcome;
+  } catch (error) {
+    if (error.code !== "unrecorded") return noteError(runId, "follow", error);
+    note("told", runId, { ending: ending(error.outcome), is_confirmed: false });
+  }
+}
+
 async function call() {
   while (!isLeaving) {
     const [runId, key] = [`${name}-${numbers++}`, Math.floor(random() * KEYS)];
@@ -57,18 +80,13 @@ async function call() {
     const timeoutMs = choose([200, 60_000, 60_000, 60_000]);
     const options = { runId, key: String(key), timeoutMs, graceMs: null, ifBusy, deliver: true };
     const stopping = perhapsStopOurOwn(runId, String(key));
-    let told;
+    let outcome;
     try {
-      const handle = supervisor.start(work, options);
-      const [end, ...said] = (await Array.fromAsync(handle.events())).reverse();
-      told = { ending: ending(end.outcome), events: said.length };
-      await handle.outcome();
-      note("ended", runId, { ...told, is_confirmed: true });
-    } catch ({ code, outcome }) {
-      if (outcome) note("ended", runId, { ...told, is_confirmed: false });
-      else note("raised", runId, { code });
-      await sleep(outcome ? 0 : 200);
+      outcome = await follow(supervisor.start(work, options));
+    } catch (error) {
+      noteError(runId, "follow", error);
     }
+    if (!outcome) await sleep(200);
     await stopping;
   }
 }
@@ -78,8 +96,8 @@ async function stop(runId, key = null) {
   try {
     if (await supervisor.stop(key ? { key } : runId, { detail }))
       note("stopped", runId, { key, detail });
-  } catch ({ code }) {
-    note("raised", "", { code });
+  } catch (error) {
+    noteError("", "stop", error);
   }
 }
 
@@ -96,8 +114,8 @@ async function stopTheRunsOfOthers() {
       for (const { runId } of await ledger.runs({ limit: 2 })) {
         if (!runId.startsWith(`${name}-`)) await stop(runId);
       }
-    } catch ({ code }) {
-      note("raised", "", { code });
+    } catch (error) {
+      noteError("", "stop", error);
     }
   }
 }
@@ -106,7 +124,6 @@ async function read(runId) {
   const [first, events] = [choose([0, 0, 1, 2, 9]), []];
   let handle = await supervisor.attach(runId);
   if (!handle) return;
-  note("attached", runId);
   for (; handle; handle = await supervisor.attach(runId)) {
     for await (const { number, text = null, outcome } of handle.events({
       after: events.at(-1)?.[0] ?? first,
@@ -116,7 +133,7 @@ async function read(runId) {
       if (random() < 0.3) break;
     }
   }
-  note("gave up", runId, { code: "run_deleted" });
+  noteError(runId, "read", { code: "run_deleted" });
 }
 
 async function readTheRunsOfOthers() {
@@ -127,8 +144,8 @@ async function readTheRunsOfOthers() {
       for ({ runId } of await ledger.runs({ limit: 1 })) {
         if (!runId.startsWith(`${name}-`)) await read(runId);
       }
-    } catch ({ code }) {
-      note("gave up", runId, { code });
+    } catch (error) {
+      noteError(runId, "read", error);
     }
   }
 }
@@ -136,31 +153,53 @@ async function readTheRunsOfOthers() {
 async function reply(run) {
   note("began", run.runId, { inputs: run.inputs, resumes: run.resumes ?? null });
   await sleep(150 * random(), null, { signal: run.signal });
-  if (!run.resumes && random() < 0.4) run.requestInput([{ id: "refund" }]);
+  if (run.resumes || random() >= 0.4) return;
+  note("asked", run.runId);
+  run.requestInput([{ id: "refund" }]);
 }
 
-async function submit(message) {
-  const { run_id: runId, key, if_busy: ifBusy, delay_ms: delayMs, resumes } = message;
-  const options = { runId, key, ifBusy, delayMs, resumes, input: runId, deliver: true };
-  let handle;
+const newId = () => `message-${name}-${numbers++}`;
+
+async function submit(runId, key, options) {
   note("offered", runId);
   try {
-    handle = await supervisor.submit(reply, options);
-    note("submitted", runId, { got: handle.runId, is_new: handle.isNew, resumes: resumes ?? null });
-    if ((await handle.outcome()).requests?.length > 0)
-      await submit({ ...message, run_id: `${runId}-${name}-${numbers++}`, resumes: runId });
-  } catch ({ code, outcome }) {
-    if (!handle) note("refused", runId, { code });
-    else if (!outcome) note("unanswered", handle.runId, { code });
+    const handle = await supervisor.submit(reply, {
+      runId,
+      key,
+      input: runId,
+      deliver: true,
+      ...options,
+    });
+    const resumes = options.resumes ?? null;
+    note("submitted", runId, { got: handle.runId, is_new: handle.isNew, key, resumes });
+    return handle;
+  } catch (error) {
+    noteError(runId, key === STRANGER ? "trespass" : "submit", error);
   }
 }
 
-function send({ runId, attempt, outcome, inputs }) {
-  if (attempt === 1 && random() < 0.01) throw new Error("the chat is away");
-  note("sent", runId, { ending: ending(outcome), inputs });
+async function converse(runId, key, options) {
+  const [handle, { resumes }] = [await submit(runId, key, options), options];
+  if (!handle) return;
+  const ifBusy = choose(["supersede", "collect", "take_over"]);
+  const thanks = resumes && random() < 0.5 && converse(newId(), key, { ifBusy });
+  if (random() < 0.05) await submit(resumes ? newId() : runId, STRANGER, { resumes });
+  if ((await follow(handle))?.requests?.length > 0)
+    await converse(newId(), key, { resumes: handle.runId, delayMs: choose([0, 20]) });
+  await thanks;
 }
 
-const consumer = supervisor.deliver(send, { claimMs: leaseMs });
+async function send({ runId, key, tags, attempt, outcome, inputs }) {
+  const lasts = (trouble) => now() < Number(tags[trouble] ?? 0);
+  if (lasts("waits_until")) throw new RetryLaterError({ afterMs: 2000 });
+  if (lasts("fails_until") || (attempt === 1 && random() < 0.01))
+    throw new Error("the chat is away");
+  if (["input_required", "input_lapsed"].includes(outcome.code))
+    await submit(newId(), key, { resumes: runId });
+  note("sent", runId, { ending: ending(outcome), key, inputs });
+}
+
+const consumer = supervisor.deliver(send, { claimMs: leaseMs, maxAttempts: 2 });
 const jobs = [
   stopTheRunsOfOthers,
   ...Array(CALLERS).fill(call),
@@ -168,7 +207,10 @@ const jobs = [
 ];
 const load = job === "load" ? jobs.map((each) => each()) : [];
 console.log("ready");
-for await (const line of createInterface(process.stdin)) load.push(submit(JSON.parse(line)));
+for await (const line of createInterface(process.stdin)) {
+  const { run_id, key, if_busy, delay_ms, tags } = JSON.parse(line);
+  load.push(converse(run_id, key, { ifBusy: if_busy, delayMs: delay_ms, tags }));
+}
 isLeaving = true;
 await Promise.all([supervisor.drain({ waitMs: 100 }), consumer, ...load]);
 await ledger.close();
