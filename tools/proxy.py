@@ -38,6 +38,7 @@ class Proxy:
         self.swallowed = threading.Event()  # A silent connection was sent something.
         self._doomed_texts: tuple[bytes, ...] = ()
         self._answer_lost = threading.Event()
+        self._outage = self._refuses_until = 0.0
         self._port = urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._links: list[_Link] = []
@@ -70,9 +71,12 @@ class Proxy:
         for link in self._links:
             link.is_silent = True
 
-    def lose_an_answer(self, *texts: bytes) -> threading.Event:
-        """Cut the connection just after the next COMMIT of a request that has these texts."""
-        self._answer_lost, self._doomed_texts = threading.Event(), texts
+    def lose_an_answer(self, *texts: bytes, outage: float = 0) -> threading.Event:
+        """Cut the connection just after the next COMMIT of a request that has these texts.
+
+        For `outage` seconds after that, new connections are refused, and the open ones go on.
+        """
+        self._answer_lost, self._outage, self._doomed_texts = threading.Event(), outage, texts
         return self._answer_lost
 
     def _begin(self, job: Callable[..., None], *arguments: object) -> None:
@@ -86,6 +90,9 @@ class Proxy:
                 client, _ = self._listener.accept()
             except OSError:
                 return
+            if time.monotonic() < self._refuses_until:
+                client.close()
+                continue
             try:
                 link = _Link(client, socket.create_connection(("127.0.0.1", self._port)))
             except OSError:
@@ -112,7 +119,7 @@ class Proxy:
                 if is_request:
                     link.request += data
                 elif self._is_doomed(link.request) and _COMMITTED in data:
-                    self._doomed_texts = ()
+                    self._doomed_texts, self._refuses_until = (), time.monotonic() + self._outage
                     self._answer_lost.set()
                     break
                 link.awaits_an_answer = is_request

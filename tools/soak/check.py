@@ -77,7 +77,8 @@ def _stops_stand(seen: Evidence) -> Iterator[Finding]:
     for stop in seen.noted("stopped"):
         if stop["detail"] not in standing:
             fault = f"the stop of {stop['run_id']} returned true, and does not stand"
-            is_by_owner = stop["run_id"].startswith(f"{stop['by']}-") and not stop["key"]
+            row = seen.rows.get(stop["run_id"])
+            is_by_owner = not stop["key"] and (not row or row["owner"] == stop["by"])
             yield _overtaken(seen, stop, excuses.UNSTORED_STOP, fault) if is_by_owner else fault
 
 
@@ -113,9 +114,10 @@ def _agrees(note: Note, row: Row | None) -> bool:
 
 
 def _overtaken(seen: Evidence, note: Note, what: str, fault: str) -> Finding:
-    """An owner that was cut off knew something, and another's signal or its death came first."""
+    """An owner that was cut off knew something, and another's write or its death came first."""
     if row := seen.rows.get(note["run_id"]):
-        has_a_cause = was_recovered(row) or ending(row)[0] == "cancelled"
+        reason, code, _ = ending(row)
+        has_a_cause = was_recovered(row) or reason == "cancelled" or code == "input_lapsed"
     else:
         has_a_cause = bool(seen.harms_to(note["by"], "kill"))
     return excuse(what, excuses.cutting_off(seen, note) if has_a_cause else [], fault)

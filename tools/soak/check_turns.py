@@ -15,7 +15,8 @@ def count(seen: Evidence) -> dict[str, int]:
     resumed = {row["resumes"] for row in rows.values() if "resumes" in row}
     held = {(each["run_id"], each["row"].get("delivery")) for each in seen.noted("aged")}
     errors = seen.noted("raised")
-    failed = {each["run_id"] for each in errors if each["call"] == "submit"}
+    failed = {(each["run_id"], each["by"]) for each in errors if each["call"] == "submit"}
+    stored = {(run_id, rows[run_id]["owner"]) for run_id in rows.keys() - _stored_at(seen)}
     return {
         "messages": len(_messages(seen)),
         "redeliveries": len(repeats) - second_answers,
@@ -23,7 +24,7 @@ def count(seen: Evidence) -> dict[str, int]:
         "approvals": len(resumed),
         "second answers": second_answers,
         "lapsed requests": sum(row.get("code") == "input_lapsed" for row in rows.values()),
-        "stored though never acknowledged": len((failed & rows.keys()) - _acknowledged(seen)),
+        "stored though submit raised": len(failed & stored),
         "strangers refused": sum(each["call"] == "trespass" for each in errors),
         "bursts owed at a prune": sum((each, "owed") in held for each in heirs),
         "approved runs parked at a prune": sum((each, "parked") in held for each in resumed),

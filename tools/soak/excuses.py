@@ -56,5 +56,5 @@ def outlasting_the_claim(seen: Evidence, send: Note) -> list[Harm]:
 
 def cutting_off(seen: Evidence, note: Note) -> list[Harm]:
     """Those that kept the ledger's answer from the call which ended with this note."""
-    harms = seen.harms_to(note["by"], "freeze", "lock", "restart")
+    harms = seen.harms_to(note["by"], "freeze", "lock", "restart", "cut")
     return [each for each in harms if each.since < note["at"] < each.until + _LAG]

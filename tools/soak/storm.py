@@ -19,9 +19,9 @@ from tools.proxy import Proxy
 from .chat_platform import PREFIX, sending
 
 LEASE, LEDGER_TIMEOUT = 9, 2
-# A ledger forgets the ids that it prunes, so this must outlast a copy of a message that waits in a
-# frozen worker, and then for a lock.
-HORIZON = 20
+# A ledger forgets what it prunes, so this must outlast a reader or a copy of a message that waits
+# in a frozen worker, and then for a lock.
+HORIZON = 3 * LEASE
 # What marks each kind of write.
 _START, _SEAL, _STOP = [b'"lease_ms"'], [b'"seals"'], [b"stop of"]
 _SUBMIT = [*_START, PREFIX.encode()]
@@ -66,7 +66,7 @@ class Storm:
             self._pruner = self._launch("pruner", [sys.executable, *map(str, arguments)])
             for number in range(WORKERS):
                 self._hire(LANGUAGES[number % 2], "load")
-            with sending(self._post, self._random_of_messages, hold=1.5 * HORIZON):
+            with sending(self._post, self._random_of_messages, hold=HORIZON + LEASE):
                 while time.monotonic() < ends_at:
                     for harm in self._random.sample(harms, len(harms)):
                         self._wait(self._random.uniform(pause / 2, pause))
@@ -130,17 +130,25 @@ class Storm:
         self.harms.append(Harm("restart", since, time.monotonic()))
 
     def _cut(self) -> None:
+        """Some workers find out at once that their write has landed, and some too late."""
         since = time.monotonic()
         for write in (_START, _SUBMIT, _SEAL, _STOP) * 3:
-            self._proxy.lose_an_answer(*write).wait(1)
+            self._lose_an_answer(write)
+        for _ in range(2):
+            self._lose_an_answer(_SUBMIT, outage=1.5 * LEDGER_TIMEOUT)
+        self._wait(1.5 * LEDGER_TIMEOUT)
         self.harms.append(Harm("cut", since, time.monotonic()))
+
+    def _lose_an_answer(self, write: list[bytes], outage: float = 0) -> None:
+        if not self._proxy.lose_an_answer(*write, outage=outage).wait(0.5):
+            self._proxy.lose_an_answer()  # Or it would be lost later, with no harm on record.
 
     def _lock(self) -> None:
         """For longer than the ledger timeout, and every other time for longer than a lease."""
         is_long = sum(harm.kind == "lock" for harm in self.harms) % 2
-        if self._proxy:  # A message is stored, and its `submit` cannot find that out in time.
-            self._proxy.lose_an_answer(*_SUBMIT).wait(1)
         since = time.monotonic()
+        if self._proxy:  # A message is stored, and its `submit` cannot find that out in time.
+            self._lose_an_answer(_SUBMIT, outage=0.5)
         with holding_the_lock(self.target):
             self._wait(1.2 * LEASE if is_long else 1.5 * LEDGER_TIMEOUT)
         self.harms.append(Harm("lock", since, time.monotonic()))

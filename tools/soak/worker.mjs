@@ -55,21 +55,25 @@ async function work(run) {
   }
 }
 
-async function follow(handle) {
-  const { runId } = handle;
+const follow = async (handle) => (await Promise.all([awaitOutcome(handle), stream(handle)]))[0];
+
+async function awaitOutcome(handle) {
   try {
-    try {
-      const [end, ...said] = (await Array.fromAsync(handle.events())).reverse();
-      note("streamed", runId, { ending: ending(end.outcome), events: said.length });
-    } catch (error) {
-      if (error.code !== "unrecorded") throw error;
-    }
     const outcome = await handle.outcome();
-    note("told", runId, { ending: ending(outcome), is_confirmed: true });
+    note("told", handle.runId, { ending: ending(outcome), is_confirmed: true });
     return outcome;
   } catch (error) {
-    if (error.code !== "unrecorded") return noteError(runId, "follow", error);
-    note("told", runId, { ending: ending(error.outcome), is_confirmed: false });
+    if (error.code !== "unrecorded") return noteError(handle.runId, "follow", error);
+    note("told", handle.runId, { ending: ending(error.outcome), is_confirmed: false });
+  }
+}
+
+async function stream(handle) {
+  try {
+    const [end, ...said] = (await Array.fromAsync(handle.events())).reverse();
+    note("streamed", handle.runId, { ending: ending(end.outcome), events: said.length });
+  } catch (error) {
+    noteError(handle.runId, "follow", error);
   }
 }
 

@@ -61,11 +61,11 @@ async def work(run: Run) -> str:
 
 
 async def follow(handle: RunHandle) -> RunOutcome | None:
-    """Notes how its stream ends, and then what its outcome is."""
+    return (await asyncio.gather(await_outcome(handle), stream(handle)))[0]
+
+
+async def await_outcome(handle: RunHandle) -> RunOutcome | None:
     try:
-        with contextlib.suppress(UnrecordedOutcomeError):
-            *said, end = [event async for event in handle.events()]
-            note("streamed", handle.run_id, ending=ending(end.outcome), events=len(said))
         outcome = await handle.outcome()
     except UnrecordedOutcomeError as error:
         return note("told", handle.run_id, ending=ending(error.outcome), is_confirmed=False)
@@ -73,6 +73,14 @@ async def follow(handle: RunHandle) -> RunOutcome | None:
         return note("raised", handle.run_id, call="follow", code=error.code)
     note("told", handle.run_id, ending=ending(outcome), is_confirmed=True)
     return outcome
+
+
+async def stream(handle: RunHandle) -> None:
+    try:
+        *said, end = [event async for event in handle.events()]
+    except Exception as error:
+        return note("raised", handle.run_id, call="follow", code=error.code)
+    return note("streamed", handle.run_id, ending=ending(end.outcome), events=len(said))
 
 
 async def call() -> None:
@@ -125,8 +133,8 @@ async def read(run_id: str) -> None:
     events, has_attached = [], False
     while handle := await supervisor.attach(run_id):
         has_attached = True
-        async with contextlib.aclosing(handle.events(after)) as stream:
-            async for event in stream:
+        async with contextlib.aclosing(handle.events(after)) as reading:
+            async for event in reading:
                 events.append([after := event.number, event.text])
                 if event.outcome:
                     return note(
