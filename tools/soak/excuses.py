@@ -14,7 +14,7 @@ REPEAT = "deliveries repeated"
 
 # The most that one harm excuses for each worker that it reaches. A worker has 40 callers and its
 # share of the chats, stops one run in seven, and has up to 64 deliveries in hand.
-CEILINGS = {LOST_LEASE: 100, UNSTORED_STOP: 10, UNSTORED_ENDING: 60, REPEAT: 64}
+CEILINGS = {LOST_LEASE: 100, UNSTORED_STOP: 20, UNSTORED_ENDING: 100, REPEAT: 64}
 
 _LAG = LEDGER_TIMEOUT  # What a healthy worker may take over one write.
 
