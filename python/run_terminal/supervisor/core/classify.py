@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ...contract.errors import ContractError
-from ...contract.json_value import optional_json
+from ...contract.json_value import json_text
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.terminal import RunTerminal, check_terminal
 from ...contract.thrown import (
@@ -39,7 +39,7 @@ class WorkByNames(partial[Any]):
 
 def judge_result(result: Any) -> WorkEnded:
     if isinstance(result, RunOutcome):
-        asks = (result.retry_after, optional_json("requests", result.requests or None))
+        asks = (result.retry_after, json_text(result.requests) if result.requests else None)
         return WorkEnded(_terminal_of(result), result.output, result.code, None, *asks)
     if isinstance(result, RunTerminal):
         return WorkEnded(result)

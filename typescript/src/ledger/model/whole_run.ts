@@ -8,9 +8,9 @@ import {
   checkOptionalText,
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
-import { checkSize, type Json, readJson } from "../../contract/json_value.js";
+import { checkJson, checkJsonText, type Json, sameJson } from "../../contract/json_value.js";
 import { mergeRunTerminal } from "../../contract/merge.js";
-import { checkRequests, type InputRequest } from "../../contract/request.js";
+import { type InputRequest, storedRequests } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
@@ -57,10 +57,10 @@ export class WholeRun {
       keep == null ? null : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
       checkCount("event_count", rest.event_count ?? 0, 0),
       events.map((each, at) => checkEventRow(`events[${at}]`, each)),
-      checkSize("input", rest.input ?? null),
+      checkJson("input", rest.input ?? null),
       checkOptionalId("passed_to", rest.passed_to) ?? null,
-      checkRequests(rest.requests ?? []),
-      checkSize("progress", rest.progress ?? null),
+      storedRequests(checkJson("requests", rest.requests ?? [])),
+      checkJson("progress", rest.progress ?? null),
       checkBoolean("output_missing", rest.output_missing ?? false),
       checkOptionalId("closed_by", rest.closed_by) ?? null,
     );
@@ -112,17 +112,17 @@ export class WholeRun {
       [null, now.parent].includes(then.parent) &&
       (same(then.tags, {}) || same(then.tags, now.tags) || hasBeenTaggedSince(then, now)) &&
       [null, now.resumes].includes(then.resumes) &&
-      (earlier.input === null || same(earlier.input, this.input)) &&
+      (earlier.input === null || sameJson(earlier.input, this.input)) &&
       [null, this.passedTo].includes(earlier.passedTo) &&
       (earlier.closedBy === null || this.closedBy !== null) &&
-      (earlier.requests.length === 0 || same(earlier.requests, this.requests)) &&
+      (earlier.requests.length === 0 || sameJson(earlier.requests, this.requests)) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
   }
 
   #hasOrHad(events: EventRow[]): boolean {
     if (this.keepEventsMs === null) return this.eventCount >= events.length;
-    return same(this.events.slice(0, events.length), events);
+    return sameJson(this.events.slice(0, events.length), events);
   }
 
   #checkEvents(): void {
@@ -139,7 +139,7 @@ export class WholeRun {
 
   #checkOutput(): void {
     const { output, record } = this;
-    if (this.outputJson) readJson("output", output);
+    if (this.outputJson) checkJsonText("output", output);
     if (this.outputMissing && !(record.sealed && output === null)) {
       throw inconsistent("output_missing", true, "true only in a sealed run with no output");
     }

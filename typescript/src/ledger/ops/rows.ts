@@ -1,13 +1,13 @@
 /** Converts between records and the columns of the tables. */
 
-import { type Json, optionalJson, readJson } from "../../contract/json_value.js";
+import { type Json, parseJson, readJson } from "../../contract/json_value.js";
 import {
   RunOutcome,
   readRetryAfter,
   reasonAndError,
   usageAndWait,
 } from "../../contract/outcome.js";
-import { checkRequests, requestsText } from "../../contract/request.js";
+import { requestsText, storedRequests } from "../../contract/request.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
@@ -84,7 +84,7 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
     const outputJson = Boolean(row.output_is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
-    const requests = JSON.parse((row.requests as string | null) ?? "null");
+    const requests = storedRequests(parseJson("requests", (row.requests as string | null) ?? "[]"));
     const outputMissing = Boolean(row.output_is_missing || record.erasedAt);
     const kept = { output, outputCut, outputJson, outputMissing, usage, retryAfterMs, requests };
     const ending = { reason, error, terminal, code, abandoned: record.abandoned };
@@ -108,8 +108,9 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
     });
     const output = (kept?.output ?? null) as string | null;
-    const [input, requests, progress] = [kept?.input, run.requests, run.progress].map((text) =>
-      JSON.parse(String(text ?? null)),
+    const texts = { input: kept?.input, requests: run.requests, progress: run.progress };
+    const [input, requests, progress] = Object.entries(texts).map(([name, text]) =>
+      parseJson(name, String(text ?? null)),
     );
     return new WholeRun(
       record,
@@ -120,10 +121,12 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       Boolean(run.output_is_json),
       run.keep_events_ms ?? null,
       run.event_count ?? 0,
-      numbered(log.map((row) => [row.last_number as number, JSON.parse(row.events as string)])),
+      numbered(
+        log.map((row) => [row.last_number as number, parseJson("events", row.events as string)]),
+      ),
       input,
       rows[0]?.passed_to as string | null,
-      checkRequests(requests ?? []),
+      storedRequests(requests ?? []),
       progress,
       Boolean(run.output_is_missing),
       rows[0]?.closed_by as string | null,
@@ -141,7 +144,9 @@ export function inputsByHeir(rows: Row[]): Map<string, (string | null)[]> {
 }
 
 export function toValues(runId: string, texts: (Value | undefined)[]): Json[] {
-  return readingRun(runId, () => texts.filter(Boolean).map((text) => JSON.parse(text as string)));
+  return readingRun(runId, () =>
+    texts.filter(Boolean).map((text) => parseJson("value", text as string)),
+  );
 }
 
 export function tagsColumn(tags: Tags): string | undefined {
@@ -192,7 +197,7 @@ export function runColumns(run: WholeRun): Bindings {
     closed_by: run.closedBy,
     passed_to: run.passedTo,
     requests: requestsText(run.requests),
-    progress: optionalJson("progress", run.progress),
+    progress: run.progress === null ? null : JSON.stringify(run.progress),
     ...usageColumns(record),
   };
 }

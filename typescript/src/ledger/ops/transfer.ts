@@ -1,6 +1,5 @@
 /** Exports and imports whole runs, a page at a time (LEDGER-14, LEDGER-16). */
 
-import { optionalJson } from "../../contract/json_value.js";
 import { MAX_OUTPUT, quote } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
 import { encode, intoRows } from "../model/event_pages.js";
@@ -118,7 +117,7 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
     tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)),
     inputs: runs
       .filter(({ input }) => input !== null)
-      .map((run) => ({ run_id: run.record.runId, input: optionalJson("input", run.input) })),
+      .map((run) => ({ run_id: run.record.runId, input: JSON.stringify(run.input) })),
     outputs: runs
       .filter(({ output }) => output !== null)
       .map((run) => ({
