@@ -51,13 +51,19 @@ SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND {is_prunable} {unless
 -- The run that needs this one: for the inputs that it has passed on, or to resume it.
 COALESCE(run.passed_to, {resumer})
 
+-- name: answers_an_undelivered_run
+-- Without its resumer, that run's delivery would say that its request has lapsed.
+(SELECT 1 FROM run_terminal_runs AS paused
+  WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked'))
+
 -- name: what_follows
 WITH RECURSIVE later (run_id) AS (
   SELECT run.run_id FROM {listed_runs}
   UNION
   SELECT {next_run} FROM later AS given {join_runs(same_id)}
 )
-SELECT run.run_id, {next_run} AS next_run, CASE WHEN {is_prunable} THEN 0 ELSE 1 END AS stays
+SELECT run.run_id, {next_run} AS next_run,
+  CASE WHEN {is_prunable} AND {answers_an_undelivered_run} IS NULL THEN 0 ELSE 1 END AS stays
 FROM later AS given {join_runs(same_id)}
 
 -- name: delete_listed

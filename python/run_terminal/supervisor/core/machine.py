@@ -153,6 +153,11 @@ def _leave_the_queue(run: State, moment: _Moment) -> None:
 
 
 def _begin(run: State, _: on.Cleared | None, moment: _Moment) -> None:
+    if moment.now >= run.lease_at or (run.was_late and run.phase == "beginning"):
+        # The ledger's answer is older than a lease, so the run may have been recovered since.
+        _enter(run, "beginning")
+        moment.effects.append(do.StoreBegin())
+        return
     _enter(run, "working")
     run.budget_at, run.budget_left = moment.now + run.budget_left, inf
     run.idle_at = moment.now + run.idle_timeout

@@ -17,7 +17,7 @@ _URGENCY = {"stop": 0, "signal": 1, "start": 2}  # Also the order within a trans
 _MAX_WRITES = 256
 _MAX_TEXT = 2_000_000
 # Each takes a lock. PostgreSQL's default allows 64 for each connection, and we hold two or more.
-_MAX_KEYS = 128
+MAX_KEYS = 128
 
 
 class Request(ABC):
@@ -82,7 +82,7 @@ class Batches:
         """The lanes of one transaction, each with the requests that it has `taken`."""
         lanes, writes, text, keys = [], 0, 0, 0
         for ready in self._ready:
-            while ready and writes < _MAX_WRITES and text < _MAX_TEXT and keys < _MAX_KEYS:
+            while ready and writes < _MAX_WRITES and text < _MAX_TEXT and keys < MAX_KEYS:
                 lane, _ = ready.popitem(last=False)
                 lanes.append(lane)
                 kinds: list[Kind] = []
@@ -115,6 +115,6 @@ class Batches:
 
     def wake(self, *, every_lane: bool) -> None:
         """Else as many as fit one transaction, which is enough to see if the ledger is back."""
-        for _ in range(len(self._resting) if every_lane else min(len(self._resting), _MAX_KEYS)):
+        for _ in range(len(self._resting) if every_lane else min(len(self._resting), MAX_KEYS)):
             lane, _ = self._resting.popitem(last=False)
             self._ready[lane.urgency][lane] = None

@@ -13,7 +13,7 @@ from math import inf
 from ...ledger.ops.writes.write import Written
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
-from .batches import Batches, Lane, Request
+from .batches import MAX_KEYS, Batches, Lane, Request
 from .scheduler import Scheduler
 
 _FIRST_LOCK_SECONDS = 0.1
@@ -52,7 +52,13 @@ class Writer:
         self._commit(lanes, _FIRST_LOCK_SECONDS)
 
     def _write_suspects(self) -> None:
-        self._commit(self._suspects.popleft(), _AGAIN_LOCK_SECONDS)
+        """If one gets through, a lock on the whole table may have gone, so the rest go together."""
+        suspects = self._suspects
+        self._commit(suspects.popleft(), _AGAIN_LOCK_SECONDS)
+        while not self._is_failing and len(suspects) > 1:
+            if len(suspects[0]) + len(suspects[1]) > MAX_KEYS:
+                break
+            suspects.appendleft(suspects.popleft() + suspects.popleft())
 
     def _commit(self, lanes: list[Lane], for_a_lock: float) -> None:
         batch, connection = _Batch(lanes, self._now(), {}), self._scheduler.connection

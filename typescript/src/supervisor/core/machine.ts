@@ -145,6 +145,12 @@ function leaveTheQueue(run: State, moment: Moment): void {
 }
 
 function begin(run: State, _: unknown, moment: Moment): void {
+  if (moment.now >= run.leaseAt || (run.wasLate && run.phase === "beginning")) {
+    // The ledger's answer is older than a lease, so the run may have been recovered since.
+    enter(run, "beginning");
+    moment.effects.push({ type: "StoreBegin" });
+    return;
+  }
   enter(run, "working");
   run.budgetAt = moment.now + run.budgetLeft;
   run.budgetLeft = Infinity;

@@ -14,7 +14,7 @@ const URGENCY = { stop: 0, signal: 1, start: 2 } as const; // Also the order wit
 const MAX_WRITES = 256;
 const MAX_TEXT = 2_000_000;
 // Each takes a lock. PostgreSQL's default allows 64 for each connection, and we hold two or more.
-const MAX_KEYS = 128;
+export const MAX_KEYS = 128;
 
 /** A write that is wanted. `succeed` and `fail` tell whether it must be sent again. */
 export interface Request {

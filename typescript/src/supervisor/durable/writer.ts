@@ -9,7 +9,7 @@
 import type { Write } from "../../ledger/ops/writes/commit.js";
 import type { Answer } from "../../ledger/ops/writes/write.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { Batches, type Lane, type Request } from "./batches.js";
+import { Batches, type Lane, MAX_KEYS, type Request } from "./batches.js";
 import type { Scheduler } from "./scheduler.js";
 
 const FIRST_LOCK_MS = 100;
@@ -37,7 +37,17 @@ export class Writer {
   }
 
   readonly #writeNew = () => this.#commit(this.#batches.take(), FIRST_LOCK_MS);
-  readonly #writeSuspects = () => this.#commit(this.#suspects.shift() ?? [], AGAIN_LOCK_MS);
+
+  /** If one gets through, a lock on the whole table may have gone, so the rest go together. */
+  readonly #writeSuspects = async () => {
+    const suspects = this.#suspects;
+    await this.#commit(suspects.shift() ?? [], AGAIN_LOCK_MS);
+    while (!this.#isFailing && suspects.length > 1) {
+      const both = suspects.slice(0, 2).flat();
+      if (both.length > MAX_KEYS) break;
+      suspects.splice(0, 2, both);
+    }
+  };
 
   async #commit(taken: Lane[], forALockMs: number): Promise<void> {
     const { clock, connection } = this.scheduler;
