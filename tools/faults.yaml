@@ -95,7 +95,7 @@ DELIVERY-4:
     - [deliveries.sql, "claim_token || ' ' || run_id {in(claims)}", "(claim_token IS NOT NULL OR run_id {in(claims)})"]
 DELIVERY-7:
   prune takes what is owed:
-    - [transfer.sql, "('owed', 'parked')", "('parked')"]
+    - [transfer.sql, "NOT IN ('owed', 'parked')", "NOT IN ('parked')"]
 SHARE-1:
   the result is kept after a stop:
     - [signals.sql, "WHEN run.kind = 'ok' OR", "WHEN TRUE OR"]
@@ -120,7 +120,7 @@ TURN-5:
     - [starts.sql, "SET phase = NULL, last_active_at", "SET last_active_at"]
 TURN-9:
   a run is resumed twice:
-    - [approvals.sql, "COALESCE(run.closed_by, {resumer}, {started_since(other_is_open)}, {started_since(other_is_recent)})", "run.closed_by"]
+    - [approvals.sql, "COALESCE(run.closed_by, {resumer}, {started_since(other_is_recent)}, {started_since(other_is_open)})", "run.closed_by"]
 TURN-12:
   a lost claim saves its progress:
     - [deliveries.sql, "AS TEXT) WHERE run_id {among(held)}", "AS TEXT) WHERE {is_listed} AND CAST(:claims AS TEXT) IS NOT NULL"]

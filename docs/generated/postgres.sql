@@ -227,6 +227,8 @@ CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key)
 WHERE COALESCE(code, '') = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
 WHERE resumes IS NOT NULL AND sealed_at IS NULL;
+CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
+WHERE erased_at IS NOT NULL AND passed_to IS NOT NULL;
 UPDATE run_terminal_format SET format = 2, revision = 0;
 
 -- name: live_lease
@@ -2124,13 +2126,14 @@ SELECT run_id, run_key,
   COALESCE(
     CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
   ) + lease_ms,
-  0, parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
+  0, parent, tags, token, CASE WHEN delivers = 1 AND erased_at IS NULL THEN 'owed' END,
   CASE
-    WHEN delivers = 1
+    WHEN delivers = 1 AND erased_at IS NULL
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
   END,
-  CASE WHEN delivers = 1 THEN 0 END, CASE WHEN erased_at IS NULL THEN keep_events_ms END,
-  input_count, input_size, erased_at, resumes, owner,
+  CASE WHEN delivers = 1 AND erased_at IS NULL THEN 0 END,
+  CASE WHEN erased_at IS NULL THEN keep_events_ms END, input_count, input_size, erased_at, resumes,
+  owner,
   CASE
     WHEN owner IS NOT NULL
       THEN COALESCE(CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT))
@@ -2166,14 +2169,24 @@ SELECT run_id, run_key,
       )
   END
 FROM (
-  SELECT asked.*,
-    own_count + COALESCE(
-      CASE takes WHEN 'all' THEN all_count WHEN 'waiting' THEN waiting_count END, 0
-    ) AS input_count,
-    own_size + COALESCE(
-      CASE takes WHEN 'all' THEN all_size WHEN 'waiting' THEN waiting_size END, 0
-    ) AS input_size,
-    (SELECT erased_at FROM run_terminal_runs WHERE run_id = asked.parent) AS erased_at
+  SELECT given.*,
+    CASE
+      WHEN takes IS NULL THEN own_count
+      ELSE COALESCE(
+        CASE takes WHEN 'all' THEN all_count ELSE waiting_count END, 0
+      ) + sum(
+        CASE WHEN resumes IS NULL THEN own_count ELSE 0 END
+      ) OVER (PARTITION BY run_key ORDER BY behind)
+    END AS input_count,
+    CASE
+      WHEN takes IS NULL THEN own_size
+      ELSE COALESCE(
+        CASE takes WHEN 'all' THEN all_size ELSE waiting_size END, 0
+      ) + sum(
+        CASE WHEN resumes IS NULL THEN own_size ELSE 0 END
+      ) OVER (PARTITION BY run_key ORDER BY behind)
+    END AS input_size,
+    (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent) AS erased_at
   FROM (
     SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'run_key' AS run_key,
       CAST(member.value ->> 'lease_ms' AS BIGINT) AS lease_ms, member.value ->> 'parent' AS parent,
@@ -2186,7 +2199,7 @@ FROM (
       member.value ->> 'takes' AS takes, CAST(member.value ->> 'own_count' AS BIGINT) AS own_count,
       CAST(member.value ->> 'own_size' AS BIGINT) AS own_size
     FROM jsonb_array_elements(CAST(:starts AS JSONB)) AS member
-  ) AS asked
+  ) AS given
   LEFT JOIN (
     SELECT run.run_key AS held_key, sum(run.input_count) AS all_count,
       sum(run.input_size) AS all_size,
@@ -2198,92 +2211,105 @@ FROM (
       AND run.kind IS NULL
       AND run.resumes IS NULL
     GROUP BY run.run_key
-  ) AS held ON held_key = asked.run_key
+  ) AS held ON held_key = given.run_key
+  WHERE (SELECT started_at FROM run_terminal_runs WHERE run_id = given.run_id) IS NULL
+    AND (
+      resumes IS NULL
+      OR (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_id = given.resumes
+          AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+          AND COALESCE(run.code, '') = 'input_required'
+          AND run.kind = 'ok'
+          AND run.erased_at IS NULL
+          AND COALESCE(
+            run.closed_by,
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.resumes = run.run_id
+                AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+              LIMIT 1
+            ),
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.sealed_at >= run.started_at
+                AND (
+                  other.started_at > run.sealed_at
+                  OR COALESCE(
+                    other.turn > run.turn,
+                    (
+                      other.started_at, COALESCE(other.turn, 0)
+                    ) > (run.started_at, COALESCE(run.turn, 0))
+                  )
+                )
+              LIMIT 1
+            ),
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.sealed_at IS NULL
+                AND (
+                  other.started_at > run.sealed_at
+                  OR COALESCE(
+                    other.turn > run.turn,
+                    (
+                      other.started_at, COALESCE(other.turn, 0)
+                    ) > (run.started_at, COALESCE(run.turn, 0))
+                  )
+                )
+              LIMIT 1
+            )
+          ) IS NULL
+      ) = 1
+    )
+    AND (
+      rejects = 0
+      OR (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_key = given.run_key
+          AND run.sealed_at IS NULL
+          AND (
+            (
+              (
+                run.kind IS NULL AND run.source IS NULL
+                OR CASE
+                  run.kind
+                  WHEN 'ok' THEN 0
+                  WHEN 'failed' THEN 1
+                  WHEN 'timeout' THEN 2
+                  WHEN 'aborted' THEN 3
+                END + CASE
+                  run.source
+                  WHEN 'completion' THEN 0
+                  WHEN 'idle' THEN 0
+                  WHEN 'provider' THEN 0
+                  WHEN 'run_budget' THEN 1
+                  WHEN 'external' THEN 1
+                  WHEN 'superseded' THEN 1
+                END IS NOT NULL
+              )
+              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+            )
+            OR run.lease_expires_at > COALESCE(
+              CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
+            )
+          )
+        LIMIT 1
+      ) IS NULL
+    )
 ) AS given
-WHERE (
-  rejects = 0
-  OR (
-    SELECT 1
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = given.run_key
-      AND run.sealed_at IS NULL
-      AND (
-        (
-          (
-            run.kind IS NULL AND run.source IS NULL
-            OR CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END IS NOT NULL
-          )
-          AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        )
-        OR run.lease_expires_at > COALESCE(
-          CAST(:now AS BIGINT), CAST(floor(date_part('epoch', now()) * 1000) AS BIGINT)
-        )
-      )
-    LIMIT 1
-  ) IS NULL
-)
-  AND (
-    resumes IS NULL
-    OR (
-      SELECT 1
-      FROM run_terminal_runs AS run
-      WHERE run.run_id = given.resumes
-        AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
-        AND COALESCE(run.code, '') = 'input_required'
-        AND run.kind = 'ok'
-        AND run.erased_at IS NULL
-        AND COALESCE(
-          run.closed_by,
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.resumes = run.run_id
-              AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-            LIMIT 1
-          ),
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = run.run_key
-              AND other.sealed_at >= run.started_at
-              AND (
-                other.started_at, COALESCE(other.turn, 0)
-              ) > (run.started_at, COALESCE(run.turn, 0))
-            LIMIT 1
-          ),
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = run.run_key
-              AND other.sealed_at IS NULL
-              AND (
-                other.started_at, COALESCE(other.turn, 0)
-              ) > (run.started_at, COALESCE(run.turn, 0))
-            LIMIT 1
-          )
-        ) IS NULL
-    ) = 1
-  )
-  AND input_count <= CAST(:max_count AS BIGINT)
-  AND input_size <= CAST(:max_size AS BIGINT)
+WHERE input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
+ORDER BY run_id
 ON CONFLICT (run_id) DO UPDATE
 SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
   lease_ms = excluded.lease_ms,
@@ -3385,7 +3411,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   ) AS run
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3402,7 +3428,18 @@ ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
 WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   SELECT given.run_id, given.known, run.run_key, run.run_id
   FROM (
-    SELECT run.run_id, run.run_key, given.known
+    SELECT run.run_id, run.run_key,
+      COALESCE(
+        (
+          SELECT ''
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.erased_at IS NOT NULL
+            AND other.passed_to IS NOT NULL
+          LIMIT 1
+        ),
+        given.known
+      ) AS known
     FROM (
       SELECT member.value ->> 'run_id' AS run_id, member.value ->> 'known' AS known
       FROM jsonb_array_elements(CAST(:heirs AS JSONB)) AS member
@@ -3429,7 +3466,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   ) AS run
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3472,7 +3509,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   ) AS run
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3546,8 +3583,14 @@ WHERE run_id = ANY (
           WHERE other.run_key = run.run_key
             AND other.sealed_at >= run.started_at
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         ),
         (
@@ -3556,8 +3599,14 @@ WHERE run_id = ANY (
           WHERE other.run_key = run.run_key
             AND other.sealed_at IS NULL
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         )
       ) IS NOT NULL
@@ -3625,7 +3674,13 @@ SET closed_by = (
       FROM run_terminal_runs AS other
       WHERE other.run_key = run.run_key
         AND other.sealed_at >= run.started_at
-        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+        AND (
+          other.started_at > run.sealed_at
+          OR COALESCE(
+            other.turn > run.turn,
+            (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          )
+        )
       LIMIT 1
     ),
     (
@@ -3633,7 +3688,13 @@ SET closed_by = (
       FROM run_terminal_runs AS other
       WHERE other.run_key = run.run_key
         AND other.sealed_at IS NULL
-        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+        AND (
+          other.started_at > run.sealed_at
+          OR COALESCE(
+            other.turn > run.turn,
+            (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          )
+        )
       LIMIT 1
     )
   )
@@ -5374,8 +5435,14 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
           WHERE other.run_key = run.run_key
             AND other.sealed_at >= run.started_at
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         ),
         (
@@ -5384,8 +5451,14 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
           WHERE other.run_key = run.run_key
             AND other.sealed_at IS NULL
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         )
       ) IS NOT NULL
@@ -12982,49 +13055,69 @@ WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON)
 FOR UPDATE SKIP LOCKED;
 
 -- name: what_follows
-WITH RECURSIVE later (run_id) AS (
-  SELECT run.run_id
+WITH RECURSIVE later AS (
+  SELECT run.run_id,
+    COALESCE(
+      run.passed_to,
+      (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      )
+    ) AS next_run,
+    run.parent,
+    CASE
+      WHEN (
+        sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+        OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+      )
+        AND (
+          SELECT 1
+          FROM run_terminal_runs AS paused
+          WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked')
+        ) IS NULL
+        THEN 0
+      ELSE 1
+    END AS stays
   FROM run_terminal_runs AS run
   WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
   UNION
-  SELECT COALESCE(
-    run.passed_to,
-    (
-      SELECT other.run_id
-      FROM run_terminal_runs AS other
-      WHERE other.resumes = run.run_id
-        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-      LIMIT 1
-    )
-  )
+  SELECT run.run_id,
+    COALESCE(
+      run.passed_to,
+      (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      )
+    ) AS next_run,
+    run.parent,
+    CASE
+      WHEN (
+        sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+        OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+      )
+        AND (
+          SELECT 1
+          FROM run_terminal_runs AS paused
+          WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked')
+        ) IS NULL
+        THEN 0
+      ELSE 1
+    END AS stays
   FROM later AS given
   CROSS JOIN LATERAL (
-    SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.run_id = given.next_run OR run.parent = given.run_id OFFSET 0
   ) AS run
 )
-SELECT run.run_id,
-  COALESCE(
-    run.passed_to,
-    (
-      SELECT other.run_id
-      FROM run_terminal_runs AS other
-      WHERE other.resumes = run.run_id
-        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-      LIMIT 1
-    )
-  ) AS next_run,
-  CASE
-    WHEN (
-      sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
-      OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
-    )
-      THEN 0
-    ELSE 1
-  END AS stays
-FROM later AS given
-CROSS JOIN LATERAL (
-  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
-) AS run;
+SELECT *
+FROM later;
 
 -- name: to_erase(by_key)
 SELECT run.run_id
@@ -13655,14 +13748,13 @@ SET erased_at = COALESCE(
         )
       )
   END,
-  delivery = CASE
-    WHEN sealed_at IS NULL THEN NULL
-    WHEN delivery IN ('owed', 'parked') THEN 'discarded'
-    ELSE delivery
-  END,
-  deliver_at = NULL, claim_token = NULL, delivery_error = NULL, keep_events_ms = NULL,
-  output_is_json = NULL, requests = NULL, progress = NULL
+  claim_token = NULL, delivery_error = NULL, keep_events_ms = NULL, output_is_json = NULL,
+  requests = NULL, progress = NULL
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))));
+UPDATE run_terminal_runs
+SET delivery = CASE WHEN sealed_at IS NOT NULL THEN 'discarded' END, deliver_at = NULL
+WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:unshared AS JSON))))
+  AND delivery || '' IN ('owed', 'parked');
 UPDATE run_terminal_history
 SET detail = NULL
 WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
@@ -13689,3 +13781,43 @@ CROSS JOIN LATERAL (
   FROM run_terminal_runs AS run
   WHERE run.parent = given.run_id AND run.created_at >= given.created_at OFFSET 0
 ) AS run;
+
+-- name: passed_to(undelivered_heirs)
+WITH RECURSIVE line (heir, known, run_key, run_id) AS (
+  SELECT given.run_id, given.known, run.run_key, run.run_id
+  FROM (
+    SELECT run_id, run_key, '' AS known
+    FROM run_terminal_runs
+    WHERE run_id = ANY (ARRAY(SELECT json_array_elements_text(CAST(:run_ids AS JSON))))
+      AND passed_to IS NULL
+      AND delivery || '' IN ('owed', 'parked')
+  ) AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
+  ) AS run
+  UNION
+  SELECT given.heir, given.known, run.run_key, run.run_id
+  FROM line AS given
+  CROSS JOIN LATERAL (
+    SELECT *
+    FROM run_terminal_runs AS run
+    WHERE run.passed_to = given.run_id
+      AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '') OFFSET 0
+  ) AS run
+  WHERE given.run_id <> given.known
+)
+SELECT given.heir, run.run_id,
+  CASE
+    WHEN run.run_id <> given.known
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input
+FROM line AS given
+CROSS JOIN LATERAL (
+  SELECT * FROM run_terminal_runs AS run WHERE run.run_id = given.run_id OFFSET 0
+) AS run
+WHERE run.run_id = given.known
+  OR (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';

@@ -11,13 +11,22 @@
 -- PRAGMA fullfsync = ...
 -- PRAGMA journal_mode
 -- PRAGMA journal_mode = WAL
+-- PRAGMA journal_size_limit = ...
+-- PRAGMA journal_size_limit = 0
 -- PRAGMA page_size = 2048
 -- PRAGMA query_only = ON
 -- PRAGMA schema_version
 -- PRAGMA synchronous = ...
+-- PRAGMA user_version = ...
+-- PRAGMA wal_autocheckpoint = 0
+-- PRAGMA wal_checkpoint(PASSIVE)
 -- ROLLBACK
+-- SELECT * FROM pragma_user_version, pragma_page_size
+-- SELECT 1 FROM pragma_table_info(:name) WHERE pk
+-- SELECT 1 FROM pragma_table_info(?) WHERE pk
 -- SELECT 1 FROM sqlite_master LIMIT 1
 -- SELECT json_valid(1)
+-- SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0
 -- SELECT sqlite_version() AS version
 
 -- name: begin_write
@@ -170,6 +179,8 @@ CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key)
 WHERE COALESCE(code, '') = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
 WHERE resumes IS NOT NULL AND sealed_at IS NULL;
+CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
+WHERE erased_at IS NOT NULL AND passed_to IS NOT NULL;
 UPDATE run_terminal_format SET format = 2, revision = 0;
 
 -- name: live_lease
@@ -2075,9 +2086,11 @@ INSERT INTO run_terminal_runs AS run (
   input_size, erased_at, resumes, owner, last_active_at, turn
 )
 SELECT run_id, run_key, :now, :now, :now, lease_ms, :now + lease_ms, 0, parent, tags, token,
-  CASE WHEN delivers = 1 THEN 'owed' END, CASE WHEN delivers = 1 THEN :now END,
-  CASE WHEN delivers = 1 THEN 0 END, CASE WHEN erased_at IS NULL THEN keep_events_ms END,
-  input_count, input_size, erased_at, resumes, owner, CASE WHEN owner IS NOT NULL THEN :now END,
+  CASE WHEN delivers = 1 AND erased_at IS NULL THEN 'owed' END,
+  CASE WHEN delivers = 1 AND erased_at IS NULL THEN :now END,
+  CASE WHEN delivers = 1 AND erased_at IS NULL THEN 0 END,
+  CASE WHEN erased_at IS NULL THEN keep_events_ms END, input_count, input_size, erased_at, resumes,
+  owner, CASE WHEN owner IS NOT NULL THEN :now END,
   CASE
     WHEN run_key IS NOT NULL
       THEN behind + max(
@@ -2106,14 +2119,24 @@ SELECT run_id, run_key, :now, :now, :now, lease_ms, :now + lease_ms, 0, parent, 
       )
   END
 FROM (
-  SELECT asked.*,
-    own_count + COALESCE(
-      CASE takes WHEN 'all' THEN all_count WHEN 'waiting' THEN waiting_count END, 0
-    ) AS input_count,
-    own_size + COALESCE(
-      CASE takes WHEN 'all' THEN all_size WHEN 'waiting' THEN waiting_size END, 0
-    ) AS input_size,
-    (SELECT erased_at FROM run_terminal_runs WHERE run_id = asked.parent) AS erased_at
+  SELECT given.*,
+    CASE
+      WHEN takes IS NULL THEN own_count
+      ELSE COALESCE(
+        CASE takes WHEN 'all' THEN all_count ELSE waiting_count END, 0
+      ) + sum(
+        CASE WHEN resumes IS NULL THEN own_count ELSE 0 END
+      ) OVER (PARTITION BY run_key ORDER BY behind)
+    END AS input_count,
+    CASE
+      WHEN takes IS NULL THEN own_size
+      ELSE COALESCE(
+        CASE takes WHEN 'all' THEN all_size ELSE waiting_size END, 0
+      ) + sum(
+        CASE WHEN resumes IS NULL THEN own_size ELSE 0 END
+      ) OVER (PARTITION BY run_key ORDER BY behind)
+    END AS input_size,
+    (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent) AS erased_at
   FROM (
     SELECT json_extract(member.value, '$.run_id') AS run_id,
       json_extract(member.value, '$.run_key') AS run_key,
@@ -2131,7 +2154,7 @@ FROM (
       json_extract(member.value, '$.own_count') AS own_count,
       json_extract(member.value, '$.own_size') AS own_size
     FROM json_each(:starts) AS member
-  ) AS asked
+  ) AS given
   LEFT JOIN (
     SELECT run.run_key AS held_key, sum(run.input_count) AS all_count,
       sum(run.input_size) AS all_size,
@@ -2143,90 +2166,103 @@ FROM (
       AND run.kind IS NULL
       AND run.resumes IS NULL
     GROUP BY run.run_key
-  ) AS held ON held_key = asked.run_key
+  ) AS held ON held_key = given.run_key
+  WHERE (SELECT started_at FROM run_terminal_runs WHERE run_id = given.run_id) IS NULL
+    AND (
+      resumes IS NULL
+      OR (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_id = given.resumes
+          AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+          AND COALESCE(run.code, '') = 'input_required'
+          AND run.kind = 'ok'
+          AND run.erased_at IS NULL
+          AND COALESCE(
+            run.closed_by,
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.resumes = run.run_id
+                AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+              LIMIT 1
+            ),
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.sealed_at >= run.started_at
+                AND (
+                  other.started_at > run.sealed_at
+                  OR COALESCE(
+                    other.turn > run.turn,
+                    (
+                      other.started_at, COALESCE(other.turn, 0)
+                    ) > (run.started_at, COALESCE(run.turn, 0))
+                  )
+                )
+              LIMIT 1
+            ),
+            (
+              SELECT other.run_id
+              FROM run_terminal_runs AS other
+              WHERE other.run_key = run.run_key
+                AND other.sealed_at IS NULL
+                AND (
+                  other.started_at > run.sealed_at
+                  OR COALESCE(
+                    other.turn > run.turn,
+                    (
+                      other.started_at, COALESCE(other.turn, 0)
+                    ) > (run.started_at, COALESCE(run.turn, 0))
+                  )
+                )
+              LIMIT 1
+            )
+          ) IS NULL
+      ) = 1
+    )
+    AND (
+      rejects = 0
+      OR (
+        SELECT 1
+        FROM run_terminal_runs AS run
+        WHERE run.run_key = given.run_key
+          AND run.sealed_at IS NULL
+          AND (
+            (
+              (
+                run.kind IS NULL AND run.source IS NULL
+                OR CASE
+                  run.kind
+                  WHEN 'ok' THEN 0
+                  WHEN 'failed' THEN 1
+                  WHEN 'timeout' THEN 2
+                  WHEN 'aborted' THEN 3
+                END + CASE
+                  run.source
+                  WHEN 'completion' THEN 0
+                  WHEN 'idle' THEN 0
+                  WHEN 'provider' THEN 0
+                  WHEN 'run_budget' THEN 1
+                  WHEN 'external' THEN 1
+                  WHEN 'superseded' THEN 1
+                END IS NOT NULL
+              )
+              AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
+              AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
+            )
+            OR run.lease_expires_at > :now
+          )
+        LIMIT 1
+      ) IS NULL
+    )
 ) AS given
-WHERE (
-  rejects = 0
-  OR (
-    SELECT 1
-    FROM run_terminal_runs AS run
-    WHERE run.run_key = given.run_key
-      AND run.sealed_at IS NULL
-      AND (
-        (
-          (
-            run.kind IS NULL AND run.source IS NULL
-            OR CASE
-              run.kind
-              WHEN 'ok' THEN 0
-              WHEN 'failed' THEN 1
-              WHEN 'timeout' THEN 2
-              WHEN 'aborted' THEN 3
-            END + CASE
-              run.source
-              WHEN 'completion' THEN 0
-              WHEN 'idle' THEN 0
-              WHEN 'provider' THEN 0
-              WHEN 'run_budget' THEN 1
-              WHEN 'external' THEN 1
-              WHEN 'superseded' THEN 1
-            END IS NOT NULL
-          )
-          AND COALESCE(run.created_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.started_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.updated_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.sealed_at, 0) BETWEEN -62135596800000 AND 253402300799999
-          AND COALESCE(run.lease_expires_at, 0) BETWEEN -62135596800000 AND 253402300799999
-        )
-        OR run.lease_expires_at > :now
-      )
-    LIMIT 1
-  ) IS NULL
-)
-  AND (
-    resumes IS NULL
-    OR (
-      SELECT 1
-      FROM run_terminal_runs AS run
-      WHERE run.run_id = given.resumes
-        AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
-        AND COALESCE(run.code, '') = 'input_required'
-        AND run.kind = 'ok'
-        AND run.erased_at IS NULL
-        AND COALESCE(
-          run.closed_by,
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.resumes = run.run_id
-              AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-            LIMIT 1
-          ),
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = run.run_key
-              AND other.sealed_at >= run.started_at
-              AND (
-                other.started_at, COALESCE(other.turn, 0)
-              ) > (run.started_at, COALESCE(run.turn, 0))
-            LIMIT 1
-          ),
-          (
-            SELECT other.run_id
-            FROM run_terminal_runs AS other
-            WHERE other.run_key = run.run_key
-              AND other.sealed_at IS NULL
-              AND (
-                other.started_at, COALESCE(other.turn, 0)
-              ) > (run.started_at, COALESCE(run.turn, 0))
-            LIMIT 1
-          )
-        ) IS NULL
-    ) = 1
-  )
-  AND input_count <= CAST(:max_count AS BIGINT)
-  AND input_size <= CAST(:max_size AS BIGINT)
+WHERE input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
+ORDER BY run_id
 ON CONFLICT (run_id) DO UPDATE
 SET run_key = excluded.run_key, started_at = excluded.started_at, updated_at = excluded.updated_at,
   lease_ms = excluded.lease_ms,
@@ -3365,7 +3401,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
     AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3380,7 +3416,18 @@ ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';
 WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   SELECT given.run_id, given.known, run.run_key, run.run_id
   FROM (
-    SELECT run.run_id, run.run_key, given.known
+    SELECT run.run_id, run.run_key,
+      COALESCE(
+        (
+          SELECT ''
+          FROM run_terminal_runs AS other
+          WHERE other.run_key = run.run_key
+            AND other.erased_at IS NOT NULL
+            AND other.passed_to IS NOT NULL
+          LIMIT 1
+        ),
+        given.known
+      ) AS known
     FROM (
       SELECT json_extract(member.value, '$.run_id') AS run_id,
         json_extract(member.value, '$.known') AS known
@@ -3398,7 +3445,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
     AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3429,7 +3476,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
     AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
   WHERE given.run_id <> given.known
 )
-SELECT given.heir,
+SELECT given.heir, run.run_id,
   CASE
     WHEN run.run_id <> given.known
       THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
@@ -3495,7 +3542,13 @@ WHERE run_id IN (
         FROM run_terminal_runs AS other
         WHERE other.run_key = run.run_key
           AND other.sealed_at >= run.started_at
-          AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          AND (
+            other.started_at > run.sealed_at
+            OR COALESCE(
+              other.turn > run.turn,
+              (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+            )
+          )
         LIMIT 1
       ),
       (
@@ -3503,7 +3556,13 @@ WHERE run_id IN (
         FROM run_terminal_runs AS other
         WHERE other.run_key = run.run_key
           AND other.sealed_at IS NULL
-          AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          AND (
+            other.started_at > run.sealed_at
+            OR COALESCE(
+              other.turn > run.turn,
+              (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+            )
+          )
         LIMIT 1
       )
     ) IS NOT NULL
@@ -3566,7 +3625,13 @@ SET closed_by = (
       FROM run_terminal_runs AS other
       WHERE other.run_key = run.run_key
         AND other.sealed_at >= run.started_at
-        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+        AND (
+          other.started_at > run.sealed_at
+          OR COALESCE(
+            other.turn > run.turn,
+            (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          )
+        )
       LIMIT 1
     ),
     (
@@ -3574,7 +3639,13 @@ SET closed_by = (
       FROM run_terminal_runs AS other
       WHERE other.run_key = run.run_key
         AND other.sealed_at IS NULL
-        AND (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+        AND (
+          other.started_at > run.sealed_at
+          OR COALESCE(
+            other.turn > run.turn,
+            (other.started_at, COALESCE(other.turn, 0)) > (run.started_at, COALESCE(run.turn, 0))
+          )
+        )
       LIMIT 1
     )
   )
@@ -5318,8 +5389,14 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
           WHERE other.run_key = run.run_key
             AND other.sealed_at >= run.started_at
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         ),
         (
@@ -5328,8 +5405,14 @@ SELECT run.run_id, run.run_key, run.kind, run.source, run.detail, run.created_at
           WHERE other.run_key = run.run_key
             AND other.sealed_at IS NULL
             AND (
-              other.started_at, COALESCE(other.turn, 0)
-            ) > (run.started_at, COALESCE(run.turn, 0))
+              other.started_at > run.sealed_at
+              OR COALESCE(
+                other.turn > run.turn,
+                (
+                  other.started_at, COALESCE(other.turn, 0)
+                ) > (run.started_at, COALESCE(run.turn, 0))
+              )
+            )
           LIMIT 1
         )
       ) IS NOT NULL
@@ -12552,45 +12635,65 @@ WHERE run_id IN (SELECT value FROM json_each(:run_ids))
   );
 
 -- name: what_follows
-WITH RECURSIVE later (run_id) AS (
-  SELECT run.run_id
-  FROM json_each(:run_ids) AS given
-  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.value
+WITH RECURSIVE later AS (
+  SELECT run.run_id,
+    COALESCE(
+      run.passed_to,
+      (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      )
+    ) AS next_run,
+    run.parent,
+    CASE
+      WHEN (
+        sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+        OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+      )
+        AND (
+          SELECT 1
+          FROM run_terminal_runs AS paused
+          WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked')
+        ) IS NULL
+        THEN 0
+      ELSE 1
+    END AS stays
+  FROM run_terminal_runs AS run
+  WHERE run_id IN (SELECT value FROM json_each(:run_ids))
   UNION
-  SELECT COALESCE(
-    run.passed_to,
-    (
-      SELECT other.run_id
-      FROM run_terminal_runs AS other
-      WHERE other.resumes = run.run_id
-        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-      LIMIT 1
-    )
-  )
+  SELECT run.run_id,
+    COALESCE(
+      run.passed_to,
+      (
+        SELECT other.run_id
+        FROM run_terminal_runs AS other
+        WHERE other.resumes = run.run_id
+          AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
+        LIMIT 1
+      )
+    ) AS next_run,
+    run.parent,
+    CASE
+      WHEN (
+        sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
+        OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
+      )
+        AND (
+          SELECT 1
+          FROM run_terminal_runs AS paused
+          WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked')
+        ) IS NULL
+        THEN 0
+      ELSE 1
+    END AS stays
   FROM later AS given
-  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  CROSS JOIN run_terminal_runs AS run ON run.run_id = given.next_run OR run.parent = given.run_id
 )
-SELECT run.run_id,
-  COALESCE(
-    run.passed_to,
-    (
-      SELECT other.run_id
-      FROM run_terminal_runs AS other
-      WHERE other.resumes = run.run_id
-        AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '')
-      LIMIT 1
-    )
-  ) AS next_run,
-  CASE
-    WHEN (
-      sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
-      OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before
-    )
-      THEN 0
-    ELSE 1
-  END AS stays
-FROM later AS given
-CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id;
+SELECT *
+FROM later;
 
 -- name: to_erase(by_key)
 SELECT run.run_id
@@ -13196,14 +13299,12 @@ SET erased_at = COALESCE(erased_at, :now),
         )
       )
   END,
-  delivery = CASE
-    WHEN sealed_at IS NULL THEN NULL
-    WHEN delivery IN ('owed', 'parked') THEN 'discarded'
-    ELSE delivery
-  END,
-  deliver_at = NULL, claim_token = NULL, delivery_error = NULL, keep_events_ms = NULL,
-  output_is_json = NULL, requests = NULL, progress = NULL
+  claim_token = NULL, delivery_error = NULL, keep_events_ms = NULL, output_is_json = NULL,
+  requests = NULL, progress = NULL
 WHERE run_id IN (SELECT value FROM json_each(:run_ids));
+UPDATE run_terminal_runs
+SET delivery = CASE WHEN sealed_at IS NOT NULL THEN 'discarded' END, deliver_at = NULL
+WHERE run_id IN (SELECT value FROM json_each(:unshared)) AND delivery || '' IN ('owed', 'parked');
 UPDATE run_terminal_history
 SET detail = NULL
 WHERE run_id IN (SELECT value FROM json_each(:run_ids))
@@ -13221,3 +13322,33 @@ FROM (
 ) AS given
 CROSS JOIN run_terminal_runs AS run ON run.parent = given.run_id
   AND run.created_at >= given.created_at;
+
+-- name: passed_to(undelivered_heirs)
+WITH RECURSIVE line (heir, known, run_key, run_id) AS (
+  SELECT given.run_id, given.known, run.run_key, run.run_id
+  FROM (
+    SELECT run_id, run_key, '' AS known
+    FROM run_terminal_runs
+    WHERE run_id IN (SELECT value FROM json_each(:run_ids))
+      AND passed_to IS NULL
+      AND delivery || '' IN ('owed', 'parked')
+  ) AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+    AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+  UNION
+  SELECT given.heir, given.known, run.run_key, run.run_id
+  FROM line AS given
+  CROSS JOIN run_terminal_runs AS run ON run.passed_to = given.run_id
+    AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+  WHERE given.run_id <> given.known
+)
+SELECT given.heir, run.run_id,
+  CASE
+    WHEN run.run_id <> given.known
+      THEN (SELECT input FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id)
+  END AS input
+FROM line AS given
+CROSS JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.run_id = given.known
+  OR (SELECT 1 FROM run_terminal_inputs AS own WHERE own.run_id = run.run_id) = 1
+ORDER BY COALESCE(run.turn, 0), run.started_at, run.run_id || '';

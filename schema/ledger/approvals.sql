@@ -9,9 +9,11 @@
     AND COALESCE(other.run_key, run.run_key, '') = COALESCE(run.run_key, '') LIMIT 1)
 
 -- name: started_since
+-- Turns order the runs that overlap. Their times do not: a start reads the clock before it has its lock.
 (SELECT other.run_id FROM run_terminal_runs AS other
-  WHERE other.run_key = run.run_key AND {@}
-    AND (other.started_at, {place(other)}) > (run.started_at, {place(run)}) LIMIT 1)
+  WHERE other.run_key = run.run_key AND {@} AND (other.started_at > run.sealed_at OR COALESCE(
+    other.turn > run.turn, (other.started_at, {place(other)}) > (run.started_at, {place(run)})
+  )) LIMIT 1)
 
 -- name: other_is_open
 other.sealed_at IS NULL

@@ -1,6 +1,7 @@
 -- Erasing runs: their texts go, and their ids, endings and usage stay. common.sql explains the notation.
 --
 -- sent: to_erase(by_key) to_erase(by_tag) signal(open_to_erase) erase children
+-- sent: passed_to(undelivered_heirs)
 
 -- name: to_erase
 SELECT run.run_id FROM {@} ORDER BY run.sealed_at IS NOT NULL
@@ -17,17 +18,19 @@ FROM run_terminal_runs WHERE {is_listed} AND sealed_at IS NULL AND erased_at IS 
 -- name: detail_to_keep
 CASE WHEN run.erased_at IS NULL OR @.detail IN {telling_details} THEN @.detail END
 
+-- name: undelivered_heirs
+SELECT run_id, run_key, '' AS known FROM run_terminal_runs
+WHERE {is_listed} AND passed_to IS NULL AND delivery || '' IN ('owed', 'parked')
+
 -- name: erase
 -- The owner of an open run still seals it, with its usage. `erased_at` keeps its texts out then.
+-- A run keeps its delivery if it must still answer an input that is not erased.
 SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND erased_at IS NULL;
 UPDATE run_terminal_runs SET
   erased_at      = COALESCE(erased_at, {now}),
   detail         = CASE WHEN detail IN {telling_details} THEN detail END,
   event_count    = CASE WHEN sealed_at IS NOT NULL
                    THEN COALESCE(event_count, {last_stored(run_terminal_runs)}) END,
-  delivery       = CASE WHEN sealed_at IS NULL THEN NULL
-                   WHEN delivery IN ('owed', 'parked') THEN 'discarded' ELSE delivery END,
-  deliver_at     = NULL,
   claim_token    = NULL,
   delivery_error = NULL,
   keep_events_ms = NULL,
@@ -35,6 +38,8 @@ UPDATE run_terminal_runs SET
   requests       = NULL,
   progress       = NULL
 WHERE {is_listed};
+UPDATE run_terminal_runs SET delivery = CASE WHEN sealed_at IS NOT NULL THEN 'discarded' END, deliver_at = NULL
+WHERE run_id {in(unshared)} AND delivery || '' IN ('owed', 'parked');
 UPDATE run_terminal_history SET detail = NULL WHERE {is_listed} AND detail NOT IN {telling_details};
 DELETE FROM run_terminal_inputs WHERE {is_listed};
 DELETE FROM run_terminal_outputs WHERE {is_listed};

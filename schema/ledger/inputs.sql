@@ -28,7 +28,7 @@ WITH RECURSIVE line (heir, known, run_key, run_id) AS (
   SELECT given.heir, given.known, run.run_key, run.run_id FROM line AS given {join_runs(is_passed_on)}
   WHERE given.run_id <> given.known
 )
-SELECT given.heir, CASE WHEN run.run_id <> given.known THEN {input} END AS input
+SELECT given.heir, run.run_id, CASE WHEN run.run_id <> given.known THEN {input} END AS input
 FROM line AS given {join_runs(same_id)}
 WHERE run.run_id = given.known OR {has_an_input}
 ORDER BY {place(run)}, run.started_at, run.run_id || ''
@@ -40,7 +40,11 @@ ORDER BY {place(run)}, run.started_at, run.run_id || ''
 SELECT run.run_id, run.run_key, '' AS known FROM {listed_runs}
 
 -- name: about_to_work
-SELECT run.run_id, run.run_key, given.known
+-- What the caller has is not used if some of it may have been erased since.
+SELECT run.run_id, run.run_key, COALESCE((
+  SELECT '' FROM run_terminal_runs AS other
+  WHERE other.run_key = run.run_key AND other.erased_at IS NOT NULL AND other.passed_to IS NOT NULL LIMIT 1
+), given.known) AS known
 FROM (SELECT {text(run_id)}, {text(known)} FROM {each(heirs)}) AS given {join_runs(same_id)}
 WHERE run.kind IS NULL AND run.phase IS NULL
 

@@ -35,7 +35,19 @@ WHERE run.run_key {in(keys_of_rivals)} AND run.sealed_at IS NULL AND run.kind IS
 GROUP BY run.run_key
 
 -- name: with_what_passes
-own_@ + COALESCE(CASE takes WHEN 'all' THEN all_@ WHEN 'waiting' THEN waiting_@ END, 0) AS input_@
+-- An answer to a request is never refused, and never passes on.
+CASE WHEN takes IS NULL THEN own_@ ELSE COALESCE(CASE takes WHEN 'all' THEN all_@ ELSE waiting_@ END, 0)
+  + sum(CASE WHEN resumes IS NULL THEN own_@ ELSE 0 END) OVER (PARTITION BY run_key ORDER BY behind)
+END AS input_@
+
+-- name: delivers
+delivers = 1 AND erased_at IS NULL
+
+-- name: may_start
+(SELECT started_at FROM run_terminal_runs WHERE run_id = given.run_id) IS NULL
+AND (resumes IS NULL OR {is_resumable} = 1) AND (rejects = 0 OR (
+  SELECT 1 FROM run_terminal_runs AS run WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
+) IS NULL)
 
 -- name: start
 INSERT INTO run_terminal_runs AS run (
@@ -44,16 +56,16 @@ INSERT INTO run_terminal_runs AS run (
   input_size, erased_at, resumes, owner, last_active_at, turn
 )
 SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
-  parent, tags, token, CASE WHEN delivers = 1 THEN 'owed' END,
-  CASE WHEN delivers = 1 THEN {now} END, CASE WHEN delivers = 1 THEN 0 END,
+  parent, tags, token, CASE WHEN {delivers} THEN 'owed' END,
+  CASE WHEN {delivers} THEN {now} END, CASE WHEN {delivers} THEN 0 END,
   CASE WHEN erased_at IS NULL THEN keep_events_ms END, input_count,
   input_size, erased_at, resumes, owner, CASE WHEN owner IS NOT NULL THEN {now} END,
   -- The clock keeps turns rising when the line has been empty.
   CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + {last_turn}) END
 FROM (
-  SELECT asked.*, {with_what_passes(count)}, {with_what_passes(size)},
+  SELECT given.*, {with_what_passes(count)}, {with_what_passes(size)},
     -- The work of an erased run may start a child before it has heard of its stop.
-    (SELECT erased_at FROM run_terminal_runs WHERE run_id = asked.parent) AS erased_at
+    (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent) AS erased_at
   FROM (
     -- `behind` counts the earlier starts of this set that have the same key.
     SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
@@ -61,13 +73,11 @@ FROM (
       {number(keep_events_ms)}, {text(resumes)}, {text(owner)},
       {text(takes)}, {number(own_count)}, {number(own_size)}
     FROM {each(starts)}
-  ) AS asked LEFT JOIN ({held_by_rivals}) AS held ON held_key = asked.run_key
+  ) AS given LEFT JOIN ({held_by_rivals}) AS held ON held_key = given.run_key
+  WHERE {may_start}
 ) AS given
-WHERE (rejects = 0 OR (
-  SELECT 1 FROM run_terminal_runs AS run
-  WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
-) IS NULL) AND (resumes IS NULL OR {is_resumable} = 1)
-  AND input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
+WHERE input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
+ORDER BY run_id -- So that no two writers wait for each other's new rows.
 ON CONFLICT (run_id) DO UPDATE SET
   run_key          = excluded.run_key,
   started_at       = excluded.started_at,

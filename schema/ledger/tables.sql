@@ -160,6 +160,9 @@ WHERE COALESCE(code, '') = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_resuming ON run_terminal_runs (run_key, turn)
 WHERE resumes IS NOT NULL AND sealed_at IS NULL;
 
+CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
+WHERE erased_at IS NOT NULL AND passed_to IS NOT NULL;
+
 UPDATE run_terminal_format SET format = 2, revision = 0
 
 -- name: live_lease

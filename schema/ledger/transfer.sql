@@ -56,15 +56,21 @@ COALESCE(run.passed_to, {resumer})
 (SELECT 1 FROM run_terminal_runs AS paused
   WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked'))
 
+-- name: needs_it
+-- A child needs its parent, through which an erasure finds it.
+run.run_id = given.next_run OR run.parent = given.run_id
+
+-- name: link
+run.run_id, {next_run} AS next_run, run.parent,
+CASE WHEN {is_prunable} AND {answers_an_undelivered_run} IS NULL THEN 0 ELSE 1 END AS stays
+
 -- name: what_follows
-WITH RECURSIVE later (run_id) AS (
-  SELECT run.run_id FROM {listed_runs}
+WITH RECURSIVE later AS (
+  SELECT {link} FROM run_terminal_runs AS run WHERE {is_listed}
   UNION
-  SELECT {next_run} FROM later AS given {join_runs(same_id)}
+  SELECT {link} FROM later AS given {join_runs(needs_it)}
 )
-SELECT run.run_id, {next_run} AS next_run,
-  CASE WHEN {is_prunable} AND {answers_an_undelivered_run} IS NULL THEN 0 ELSE 1 END AS stays
-FROM later AS given {join_runs(same_id)}
+SELECT * FROM later
 
 -- name: delete_listed
 DELETE FROM run_terminal_history WHERE {is_listed};

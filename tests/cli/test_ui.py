@@ -17,6 +17,7 @@ from starlette.responses import RedirectResponse
 
 from run_terminal import ContractError, open_ledger
 from run_terminal.ui import make_app
+from tests.ledger.test_migration import AFTER_EVERY_LEASE
 from tests.support.markdown import blocks_of
 from tests.support.marked_runs import NAMES, WORDS, add_marked_runs, marked
 from tests.support.view import serving
@@ -125,14 +126,16 @@ def test_a_wrong_address_gets_a_page_that_says_so(link, path, status, said):
 @pytest.mark.parametrize(
     "fixture", sorted(ROOT.glob("tests/ledger/released/*.db")), ids=lambda file: file.name
 )
-def test_a_released_ledger_is_shown_as_it_is(fixture, tmp_path):
-    with (
-        serving(copy := shutil.copy(fixture, tmp_path)) as link,
-        open_ledger(copy, read_only=True) as ledger,
-    ):
+def test_a_released_ledger_is_shown_once_it_is_migrated(cli, fixture, tmp_path):
+    refusal = cli("ui", copy := shutil.copy(fixture, tmp_path))
+    assert refusal.returncode == 2 and "migrate" in refusal.stderr
+    assert Path(copy).read_bytes() == fixture.read_bytes()
+    open_ledger(copy, clock=lambda: AFTER_EVERY_LEASE).close()
+    migrated = Path(copy).read_bytes()
+    with serving(copy) as link, open_ledger(copy, read_only=True) as ledger:
         runs = ["run?" + urlencode({"id": each.run_id}) for each in ledger.runs()]
         assert {ask(link + path)[0] for path in ("", "now", "runs", "deliveries", *runs)} == {200}
-    assert Path(copy).read_bytes() == fixture.read_bytes()
+    assert Path(copy).read_bytes() == migrated
 
 
 def test_what_keeps_it_from_starting_is_said(cli, file, link):

@@ -78,6 +78,7 @@ function check(before, seen, { type }, after, effects) {
   now.over = seen.over || after.isAbandoned || type === "WorkEnded";
   if (did("Begin")) {
     assert(!(seen.begun || after.terminal) && (now.start === "leased" || !after.ledger), "2");
+    assert(after.leaseAt > 0 && !after.wasLate, "2");
     now.begun = true;
   }
   if (did("Interrupt")) {

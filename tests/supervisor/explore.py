@@ -95,6 +95,7 @@ def check(before, seen, trigger, after, effects):
         assert not (seen.begun or after.terminal), "2"
         assert after.begin_at <= 0 and not after.must_wait, "2"
         assert now["start"] == "leased" or not after.ledger, "2"
+        assert after.lease_at > 0 and not after.was_late, "2"
         now["begun"] = True
     if do.Interrupt in did:
         assert seen.begun and not seen.interrupted and after.terminal, "3"

@@ -173,3 +173,19 @@ def test_more_waiting_inputs_than_the_limit_are_refused(memory, has_a_ledger, if
         await supervisor.drain()
 
     asyncio.run(main())
+
+
+def test_redelivered_messages_take_no_room(memory):
+    """Each is refused in the transaction that starts a new message of its key."""
+
+    async def main():
+        supervisor = Supervisor(memory)
+        large = {"run_id": "large", "key": "chat", "input": MEGABYTE}
+        await supervisor.run(lambda run: None, **large)
+        for _ in range(80):
+            again = supervisor.submit(print, **large)
+            new = supervisor.submit(print, key="chat", input="Hi", delay=600)
+            assert [each.is_new for each in await asyncio.gather(again, new)] == [False, True]
+        await supervisor.drain()
+
+    asyncio.run(main())

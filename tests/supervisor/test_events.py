@@ -78,10 +78,10 @@ def test_a_stop_through_the_handle_of_a_pruned_run_leaves_nothing(memory):
     assert (handle.stop_sync(), memory.get("a")) == (False, None)
 
 
-def test_a_json_result_survives_a_pickle_and_is_cut_to_text(memory):
+def test_a_json_result_survives_a_pickle_and_is_never_cut(memory):
     supervisor = Supervisor(memory, keep_output=True)
     outcome = pickle.loads(pickle.dumps(supervisor.run_sync(lambda _: [0], run_id="a")))
     assert outcome.to_dict() == supervisor.attach_sync("a").outcome_sync().to_dict()
     supervisor.run_sync(lambda _: ["x" * 1_000_000], run_id="b")
     kept = memory.outcome("b")
-    assert (kept.output[:3], kept.output_cut, kept.output_json) == ('["x', True, False)
+    assert (kept.reason, kept.code, kept.output) == ("failed", "too_large", None)

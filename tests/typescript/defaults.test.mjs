@@ -18,6 +18,14 @@ class Invoice {
   due = new Date(0);
 }
 
+class Sealed {
+  #cents = 2500;
+
+  get cents() {
+    return this.#cents;
+  }
+}
+
 function withALedger(name, body) {
   test(name, async () => {
     const ledger = await openLedger(":memory:");
@@ -66,6 +74,7 @@ withALedger("a result without JSON fails where it is to be stored", async (super
   const cycle = [];
   cycle.push(cycle);
   const causes = { "type Map": new Map(), finite: [Number.NaN], bigint: 1n, circular: cycle };
+  Object.assign(causes, { Date: { due: new Date(Number.NaN) }, Sealed: new Sealed() });
   for (const [cause, result] of Object.entries(causes)) {
     const outcome = await supervisor.run(() => ({ result }), { runId: cause });
     assert.deepEqual([outcome.reason, outcome.code], ["failed", "not_json"]);

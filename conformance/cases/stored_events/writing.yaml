@@ -100,7 +100,7 @@ cases:
       answers: [{sealed: true}, [{text: Hel}, {number: 2, outcome: {error: owner lost, output: Hel}}]]
 
   - id: events-that-are-not-kept
-    description: A later reader goes straight to the end, which has the number that the owner's readers saw. Its stream has the output as one piece.
+    description: A later reader goes straight to the end, which has the number that the owner's readers saw. Its stream has the output as one piece, which cannot be skipped.
     rules: [LOG-2, LOG-8]
     input:
       ledger: *ledger
@@ -110,9 +110,10 @@ cases:
         - {at: 20, do: return}
         - {at: 30, do: attach, run_id: a}
         - {at: 30, do: attach, run_id: a, pieces: true}
+        - {at: 30, do: attach, run_id: a, pieces: true, after: 1}
       until: 100
     expect:
-      attachments: [{events: [{at: 30, number: 2, type: end, outcome: {reason: completed, output: Hel}}]}, {events: [{text: Hel}]}]
+      attachments: [{events: [{at: 30, number: 2, type: end, outcome: {reason: completed, output: Hel}}]}, {events: [{text: Hel}]}, {raised: not_a_count}]
 
   - id: expiry-needs-no-cron-job
     description: The supervisor deletes them itself, so that none are left for anyone else to delete.

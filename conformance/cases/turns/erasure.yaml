@@ -57,11 +57,12 @@ cases:
       - {do: start, run_id: b, key: ann, resumes: a, refuse: {code: not_resumable}}
       - {do: observe, run_id: a, terminal: failed/provider (secret)}
       - {do: history, run_id: a, expect: [{kind: ok}, {kind: failed, detail: null, late: true}]}
-      - {do: start, run_id: child, parent: a, input: secret, keep_events_ms: 9000}
+      - {do: start, run_id: child, parent: a, input: secret, keep_events_ms: 9000, deliver: true}
       - {do: append_events, run_id: child, events: [{number: 1, type: text, message: 1, text: secret}], expect: false}
       - {do: finish, run_id: child, terminal: failed/provider (secret), output: secret}
       - {do: outcome, run_id: child, expect: {terminal: failed/provider, output: null, output_missing: true}}
       - {do: inputs, run_id: child, expect: []}
+      - {do: claim, expect: []}
       - do: import
         rows:
           - run_id: a
@@ -97,3 +98,30 @@ cases:
       runs: [{reason: cancelled, interrupted_at: 100}]
       answers: [1, [{number: 3, outcome: {output: null, output_missing: true, usage: {input_tokens: 7}}}]]
       deliveries: []
+
+  - id: one-user-of-a-group-chat
+    description: What she said is not given to later work, though its supervisor had it at hand.
+    rules: [ERASE-3]
+    op: turns
+    input:
+      ledger: {lease_ms: 3000, tick_ms: 100, timeout_ms: 1000}
+      timeline:
+        - {at: 0, do: submit, run_id: m1, key: group, tags: {user: ann}, input: secret}
+        - {at: 10, do: submit, run_id: m2, key: group, input: two}
+        - {at: 20, do: elsewhere, step: {do: erase, tags: {user: ann}}}
+        - {at: 30, do: submit, run_id: m3, key: group, input: three}
+      until: 100
+    expect:
+      runs: [{inputs: [secret]}, {inputs: [secret, two]}, {inputs: [two, three]}]
+
+  - id: another-users-message-has-passed-to-it
+    description: The erased run keeps its delivery, which is the only one that has that message.
+    rules: [ERASE-2]
+    steps:
+      - {do: start, run_id: m1, key: group, tags: {user: bob}, input: one}
+      - {do: start, run_id: m2, key: group, tags: {user: ann}, input: secret, deliver: true}
+      - {do: start, run_id: m3, key: group, tags: {user: ann}, input: secret, deliver: true}
+      - {do: erase, tags: {user: ann}, expect: 2}
+      - {do: finish, run_id: m2, terminal: ok/completion, output: secret}
+      - {do: finish, run_id: m3, terminal: ok/completion, output: secret}
+      - {do: claim, expect: [{run_id: m3, inputs: [one], outcome: {reason: cancelled, output: null}}]}

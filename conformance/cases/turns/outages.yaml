@@ -102,3 +102,17 @@ cases:
         expect: {attachments: [{events: [], raised: null}]}
       - input: {ledger: *short, timeline: [*run, *read, *cut, *done, {at: 1500, do: restore}], until: 2000}
         expect: {attachments: [{events: [{outcome: {reason: completed, output: Done}}]}]}
+
+  - id: a-reader-when-a-drain-gives-up
+    description: Its events end with an error, so that a server that waits for its responses can close.
+    rules: [OUTAGE-7]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run}
+        - {at: 10, do: attach, run_id: a}
+        - {at: 20, do: outage, mode: refuse}
+        - {at: 30, do: drain}
+      until: 5000
+    expect:
+      attachments: [{events: [], raised: unrecorded}]

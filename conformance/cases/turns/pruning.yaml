@@ -3,7 +3,7 @@ op: ledger
 match: partial
 cases:
   - id: an-approval-works-once
-    description: Its paused run is parked, and the run that resumed it, or the message that overtook it, is pruned.
+    description: The message that overtook a paused run is pruned. A resumer stays for as long as its paused run is owed or parked.
     rules: [TURN-17]
     steps:
       - {do: start, run_id: a, key: ann, deliver: true}
@@ -14,7 +14,7 @@ cases:
       - {<<: *pause, run_id: c}
       - {do: start, run_id: d, key: dan, deliver: true}
       - {<<: *pause, run_id: d}
-      - {do: claim}
+      - {do: claim, limit: 4}
       - {do: postpone, run_id: a, attempt: 1, error: down, max_attempts: 1}
       - {at: 10, do: start, run_id: a2, key: ann, resumes: a}
       - {do: start, run_id: b2, key: bob}
@@ -22,11 +22,15 @@ cases:
       - &finish {do: finish, run_id: a2, terminal: ok/completion}
       - {<<: *finish, run_id: b2}
       - {<<: *finish, run_id: c2}
-      - &prune {at: 100, do: prune, before: "2026-01-01T00:00:00.050Z", expect: 3}
-      - {do: start, run_id: x, key: ann, resumes: a, refuse: &not {code: not_resumable}}
-      - {do: start, run_id: x, key: bob, resumes: b, refuse: *not}
-      - {do: start, run_id: x, resumes: c, refuse: *not}
+      - {at: 100, do: prune, before: &then "2026-01-01T00:00:00.050Z", expect: 1}
+      - {do: start, run_id: x, key: ann, resumes: a, refuse: &again {code: already_resumed}}
+      - {do: start, run_id: x, key: bob, resumes: b, refuse: &not {code: not_resumable}}
+      - {do: start, run_id: x, resumes: c, refuse: *again}
       - {do: start, run_id: x, key: dan, resumes: d, expect: {resumes: d}}
+      - {do: acknowledge, run_id: b, attempt: 1}
+      - {do: acknowledge, run_id: c, attempt: 1}
+      - &prune {at: 100, do: prune, before: *then, expect: 3}
+      - {do: start, run_id: y, resumes: c, refuse: *not}
 
   - id: closed-in-an-export
     description: A copy of the ledger refuses the approval too.
@@ -39,14 +43,14 @@ cases:
             terminal: ok/completion
             status: success
             sealed: true
-            created_at: &then "2026-01-01T00:00:00.000Z"
-            started_at: *then
-            updated_at: *then
-            sealed_at: *then
+            created_at: &first "2026-01-01T00:00:00.000Z"
+            started_at: *first
+            updated_at: *first
+            sealed_at: *first
             lease_ms: 30000
             code: input_required
             closed_by: a2
-            history: [{kind: ok, source: completion, at: *then, late: false}]
+            history: [{kind: ok, source: completion, at: *first, late: false}]
       - {do: start, run_id: x, key: ann, resumes: a, refuse: *not}
 
   - id: a-burst-that-is-owed-its-reply
@@ -77,3 +81,19 @@ cases:
       - {<<: *prune, expect: 0}
       - *finish
       - {<<: *prune, before: *later}
+
+  - id: a-child-that-is-owed-a-delivery
+    description: Its ancestors stay too, so that an erasure of their key still finds it.
+    rules: [TURN-17, ERASE-1]
+    steps:
+      - {do: start, run_id: a, key: ann}
+      - {do: start, run_id: child, parent: a}
+      - {do: start, run_id: grandchild, parent: child, input: secret, deliver: true}
+      - {do: start, run_id: sibling, parent: a}
+      - {<<: *finish, run_id: sibling}
+      - {<<: *finish, run_id: grandchild}
+      - {<<: *finish, run_id: child}
+      - {<<: *finish, run_id: a}
+      - {<<: *prune, expect: 1}
+      - {do: erase, key: ann, expect: 3}
+      - *prune

@@ -54,6 +54,8 @@ def wait(ledger: str, run_id: str, timeout: float | None, as_json: bool) -> None
         say_json([outcome.to_dict()])
     elif output := outcome.to_dict()["output"]:
         say_text(output)
+    elif outcome.output_missing:
+        complain("its output was not kept, or has been erased")
     _exit_by(outcome, None if as_json else complain)  # Standard output has only the answer.
 
 

@@ -28,9 +28,10 @@ class Admission:
         if plan.resumes:
             need_a_ledger(self._host.session, "resumes")
         if signal := self._refusal(parent):
-            # It must leave the key's runs alone. Only a delivery still has a use for the key.
+            # It must leave the key's runs alone. Only a delivery still has a use for the key,
+            # and an answer has none, since it would overtake the request that it could not act on.
+            plan.deliver, plan.resumes = plan.deliver and not plan.resumes, None
             plan.key, plan.if_busy = plan.key if plan.deliver else None, "supersede"
-            plan.resumes = None
         self._check_key(plan, parent)
         driver = Driver(plan, parent, self._host, loop)
         self._host.registry.add(plan, driver)

@@ -177,11 +177,13 @@ class Supervisor:
                 handle = await self.attach(getattr(refusal, "run_id", plan.run_id))
                 if handle and handle.key == key:
                     return handle
+                if handle and refusal.code == "already_started":
+                    raise _of_another_key(plan.run_id) from None
                 if not self._admission.twin_of(plan):  # Or else another thread was quicker.
                     raise
             else:
                 if earlier and earlier.plan.key != key:
-                    raise ContractError("already_started", "run_id", plan.run_id)
+                    raise _of_another_key(plan.run_id)
                 return self._handle_of(driver, is_new=not earlier)
 
     def submit_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
@@ -402,6 +404,10 @@ def _check_id_or_key(run_id: str | None, key: str | None) -> None:
     if (run_id is None) == (key is None):
         raise ContractError("invalid_id", "run_id", run_id, "either a run id or a key")
     check_id(*(("run_id", run_id) if key is None else ("key", key)))
+
+
+def _of_another_key(run_id: str) -> ContractError:
+    return ContractError("already_started", "run_id", run_id, "an id that no other key's run has")
 
 
 def _refuse_to_block(awaited: Iterable[Driver], call: str) -> None:

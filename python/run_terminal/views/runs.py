@@ -40,6 +40,7 @@ def facts(record: RunRecord) -> dict[str, str]:
         "started": record.started_at,
         "active": record.last_active_at,
         "sealed": record.sealed_at,
+        "erased": record.erased_at,
         "lease ends": record.lease_expires_at,
     }
     found = {name: at and format_time(at) for name, at in times.items()} | {

@@ -17,9 +17,15 @@ export function asJsonResult(result: unknown): Json {
   return readJson("result", text);
 }
 
-/** `JSON.stringify` would write a Map as `{}`, and NaN as null. */
-function refuseWhatWouldBeLost(_: string, value: unknown): unknown {
+/** `JSON.stringify` would write a Map or private fields as `{}`, and NaN or its date as null. */
+function refuseWhatWouldBeLost(
+  this: Record<string, unknown>,
+  key: string,
+  value: unknown,
+): unknown {
+  if (value === null && this[key] instanceof Date) return checkJson("result", this[key]);
   const isAnObject = Object.prototype.toString.call(value) === "[object Object]";
-  const isWalked = isAnObject || Array.isArray(value) || value === undefined;
+  const hasFields = isAnObject && Object.keys(value as object).length > 0;
+  const isWalked = hasFields || Array.isArray(value) || value === undefined;
   return isWalked ? value : checkJson("result", value);
 }

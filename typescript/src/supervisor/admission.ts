@@ -24,9 +24,12 @@ export class Admission {
     if (plan.deliver) needALedger(session, "deliver");
     if (plan.resumes) needALedger(session, "resumes");
     const turnedAway = this.#turnAway(parent);
-    // It must leave the key's runs alone. Only a delivery still has a use for the key.
-    if (turnedAway) [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
-    if (turnedAway) plan.resumes = undefined;
+    if (turnedAway) {
+      // It must leave the key's runs alone. Only a delivery still has a use for the key,
+      // and an answer has none, since it would overtake the request that it could not act on.
+      [plan.deliver, plan.resumes] = [plan.deliver && !plan.resumes, undefined];
+      [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
+    }
     this.#checkKey(plan, parent);
     const driver = new Driver(plan, parent, this.host);
     registry.add(driver);

@@ -174,8 +174,7 @@ export class Supervisor {
         if (earlier.state.phase === "done") continue; // Its fate was its own, and it has made way.
         throw error;
       }
-      if (earlier.plan.key !== key)
-        throw new ContractError("already_started", "run_id", plan.runId);
+      if (earlier.plan.key !== key) throw ofAnotherKey(plan.runId);
       return this.#handleOf(earlier);
     }
     const parent = plan.parent && driverOf("parent", options.parent);
@@ -189,7 +188,7 @@ export class Supervisor {
       const handle =
         MAY_HIDE_ITS_RUN.includes(code) && (await this.attach<ResultOf<Result>>(runId));
       if (handle && handle.key === key) return handle;
-      throw refusal;
+      throw handle && code === "already_started" ? ofAnotherKey(plan.runId) : refusal;
     }
   }
 
@@ -383,4 +382,8 @@ function checkIdOrKey(runId: unknown, key: unknown): Target {
     throw new ContractError("invalid_id", "run_id", runId, "either a run id or a key");
   }
   return key == null ? { runId: checkId("run_id", runId) } : { key: checkId("key", key) };
+}
+
+function ofAnotherKey(runId: string): ContractError {
+  return new ContractError("already_started", "run_id", runId, "an id that no other key's run has");
 }

@@ -12,11 +12,13 @@ _PAGE = 500
 def prune(store: Store, before: int, unstarted: bool) -> int:
     def delete(ask: Ask) -> int:
         locked = ids_of(rows_of(ask, "read", "lock_prunable", run_ids=page, **prunable))
-        needed = _still_needed(rows_of(ask, "read", "what_follows", run_ids=locked, **prunable))
-        listed = {"run_ids": [run_id for run_id in locked if run_id not in needed]}
+        unjudged = [run_id for run_id in locked if run_id not in is_needed]
+        is_needed.update(_judge(rows_of(ask, "read", "what_follows", run_ids=unjudged, **prunable)))
+        listed = {"run_ids": [run_id for run_id in locked if not is_needed.pop(run_id)]}
         ask("write", ("close_requests", listed), ("delete_listed", listed))
         return len(listed["run_ids"])
 
+    is_needed: dict[str, bool] = {}  # Kept for later pages, so that a burst is walked only once.
     pruned, after, prunable = 0, "", {"before": before, "unstarted": int(unstarted)}
     while page := ids_of(rows_of(store.ask, "read", "page_of_prunable", after=after, **prunable)):
         pruned, after = pruned + store.transaction(delete), page[-1]
@@ -29,8 +31,12 @@ def erase(store: Store, filters: dict[str, Any]) -> int:
     run_ids = ids_of(rows_of(store.ask, "read", f"to_erase({way})", **given))
     erased, first, found = 0, 0, set(run_ids)
     while page := run_ids[first : first + _PAGE]:
-        blocks = ("lock_listed", "signal(open_to_erase)", "bring_back_keys", "erase", "children")
-        answers = store.ask("write", *((block, {"run_ids": page}) for block in blocks))
+        passed = rows_of(store.ask, "read", "passed_to(undelivered_heirs)", run_ids=page)
+        shared = {row["heir"] for row in passed if row["run_id"] not in found}
+        listed, unshared = {"run_ids": page}, [each for each in page if each not in shared]
+        first_steps = ("lock_listed", "signal(open_to_erase)", "bring_back_keys", "children")
+        steps = [(block, listed) for block in first_steps]
+        answers = store.ask("write", *steps, ("erase", {**listed, "unshared": unshared}))
         children = [run_id for run_id in ids_of(answers["children"]) if run_id not in found]
         found.update(children)
         run_ids += children
@@ -39,12 +45,13 @@ def erase(store: Store, filters: dict[str, Any]) -> int:
     return erased
 
 
-def _still_needed(rows: list[Row]) -> set[str]:
-    """The runs that stay, and all that lead up to one of them."""
-    leading_to = defaultdict(list)
+def _judge(rows: list[Row]) -> dict[str, bool]:
+    """A run is needed if it stays, or if a run that is needed comes after it or is its child."""
+    needs = defaultdict[str, list[str]](list)
     for row in rows:
-        leading_to[row["next_run"]].append(row["run_id"])
+        needs[row["next_run"]].append(row["run_id"])
+        needs[row["run_id"]].append(row["parent"])
     needed = ids_of(row for row in rows if row["stays"])
     for run_id in needed:  # The list grows meanwhile.
-        needed += leading_to.pop(run_id, [])
-    return set(needed)
+        needed += filter(None, needs.pop(run_id, []))
+    return dict.fromkeys(ids_of(rows), False) | dict.fromkeys(needed, True)

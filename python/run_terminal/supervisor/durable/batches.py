@@ -67,6 +67,9 @@ class Batches:
     def has_resting(self) -> bool:
         return bool(self._resting)
 
+    def owed(self) -> list[Request]:
+        return [each for lane in self._lanes.values() for each in (*lane.taken, *lane.waiting)]
+
     def add(self, request: Request) -> None:
         name, urgency = request.lane, _URGENCY[request.kind]
         lane = self._lanes.get(name) or self._lanes.setdefault(name, Lane(name, urgency))

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from ...contract.errors import ContractError
 from ...contract.event import RunEvent, output_of
 from ...contract.outcome import RunOutcome
 from ..handle import RunHandle, StopIt
@@ -26,11 +27,15 @@ class StoredHandle(RunHandle):
 
     async def _pieces(self, after: int) -> AsyncGenerator[str, None]:
         said, last_number = list[tuple[str, int | None, str | None]](), 0
+        asked = after
         async with aclosing(self._events(0)) as events:
             async for event in events:
                 text = event.text if event.type == "text" else None
                 if event.outcome and event.number > last_number + 1:
                     text = _rest_of(event.outcome.output, output_of(said) or "")
+                    if text and after > 0:
+                        expected = "0, since the run's pieces are not kept and cannot be counted"
+                        raise ContractError("not_a_count", "after", asked, expected)
                 if text and (after := after - 1) < 0:
                     yield text
                 if event.type in ("text", "retract"):

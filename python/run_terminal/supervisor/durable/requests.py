@@ -59,7 +59,7 @@ class Kept(NamedTuple):
     is_missing: bool = False  # It has one, which is not to be kept.
 
 
-class _OfARun(Request):
+class OfARun(Request):
     def __init__(self, parts: Parts, run: OwnedRun) -> None:
         self.lane = run.plan.key or run.plan.run_id
         self._parts = parts
@@ -69,12 +69,15 @@ class _OfARun(Request):
     def _is_answered(self) -> bool:
         return self._run.state.phase == "done"
 
+    def tell_readers_not_to_wait(self) -> None:
+        self._run.give_up_its_seal(no_answer())
+
     def _share(self, written: Written) -> None:
         if terminal := (record := written.records[0]).terminal:
             self._run.send(on.Learned(terminal, record.sealed, record.code == "input_lapsed"))
 
 
-class StartRequest(_OfARun):
+class StartRequest(OfARun):
     """A start that has landed is never taken back, since others may have built on it."""
 
     kind = "start"
@@ -152,7 +155,7 @@ class StartRequest(_OfARun):
         return False
 
 
-class BeginRequest(_OfARun):
+class BeginRequest(OfARun):
     kind = "signal"
 
     def word(self, now: float) -> Write | None:
@@ -170,7 +173,7 @@ class BeginRequest(_OfARun):
         return self._run.state.phase == "beginning"  # At the latest, its lease runs out.
 
 
-class TagsRequest(_OfARun):
+class TagsRequest(OfARun):
     kind = "signal"
 
     def word(self, now: float) -> Write:
@@ -185,7 +188,7 @@ class TagsRequest(_OfARun):
         return is_outage(error)
 
 
-class SignalRequest(_OfARun):
+class SignalRequest(OfARun):
     kind = "signal"
 
     def __init__(self, parts: Parts, run: OwnedRun, terminal: RunTerminal) -> None:
@@ -211,7 +214,7 @@ class SignalRequest(_OfARun):
         return is_outage(error)
 
 
-class EventsRequest(_OfARun):
+class EventsRequest(OfARun):
     """Some of the last events of a run, which go ahead of its seal."""
 
     kind = "signal"
@@ -238,7 +241,7 @@ class EventsRequest(_OfARun):
         return self._tries_left > 0
 
 
-class SealRequest(_OfARun):
+class SealRequest(OfARun):
     kind = "signal"
 
     def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:

@@ -27,6 +27,7 @@ from .requests import (
     BeginRequest,
     EventsRequest,
     Kept,
+    OfARun,
     Parts,
     SealRequest,
     SignalRequest,
@@ -155,6 +156,9 @@ class Session:
         except TimeoutError:
             warn("a drain gave up waiting for writes that the ledger is still owed")
         with dispatch:
+            for request in self._writer.owed():
+                if isinstance(request, OfARun):
+                    request.tell_readers_not_to_wait()
             self._has_wound_down, consumers = True, list(self._consumers)
             for consumer in consumers:
                 consumer.wind_down(rounds=1)  # For the runs that a drain has just ended.

@@ -46,6 +46,9 @@ class Writer:
         """Until no write is owed."""
         await self._idle_waiters.until(lambda: self._batches.is_empty)
 
+    def owed(self) -> list[Request]:
+        return self._batches.owed()
+
     def _write_new(self) -> None:
         with dispatch:
             lanes = self._batches.take()

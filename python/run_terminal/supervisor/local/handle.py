@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from ...contract.event import RunEvent
 from ...contract.outcome import RunOutcome
+from ..errors import UnrecordedOutcomeError
 from ..handle import RunHandle, StopIt
 from ..runtime.loops import running_loop
 from .driver import Driver
@@ -17,6 +18,8 @@ class LocalHandle(RunHandle):
 
     async def outcome(self) -> RunOutcome:
         await self._driver.ended()
+        if isinstance(self._driver.answer, UnrecordedOutcomeError) and self._driver.state.is_sealed:
+            return await self._driver.confirmed_outcome()
         return self._driver.outcome()
 
     def outcome_sync(self) -> RunOutcome:

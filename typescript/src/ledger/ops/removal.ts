@@ -7,6 +7,8 @@ const PAGE = 500;
 
 export async function prune(store: Store, before: number, unstarted: boolean): Promise<number> {
   const prunable = { before, unstarted: Number(unstarted) };
+  // Kept for later pages, so that a burst is walked only once.
+  const isNeeded = new Map<string, boolean>();
   for (let pruned = 0, after = ""; ; ) {
     const page = idsOf(await rowsOf(store.ask, "read", "page_of_prunable", { ...prunable, after }));
     if (page.length === 0) return pruned;
@@ -15,8 +17,10 @@ export async function prune(store: Store, before: number, unstarted: boolean): P
       const read = (block: string, run_ids: string[]) =>
         rowsOf(ask, "read", block, { ...prunable, run_ids });
       const locked = idsOf(await read("lock_prunable", page));
-      const needed = stillNeeded(await read("what_follows", locked));
-      const run_ids = locked.filter((runId) => !needed.has(runId));
+      const unjudged = locked.filter((runId) => !isNeeded.has(runId));
+      for (const verdict of judge(await read("what_follows", unjudged))) isNeeded.set(...verdict);
+      const run_ids = locked.filter((runId) => !isNeeded.get(runId));
+      for (const runId of locked) isNeeded.delete(runId);
       await ask("write", [
         ["close_requests", { run_ids }],
         ["delete_listed", { run_ids }],
@@ -34,11 +38,13 @@ export async function erase(store: Store, filters: FilterParameters): Promise<nu
   let erased = 0;
   for (let first = 0; first < runIds.length; ) {
     const run_ids = runIds.slice(first, first + PAGE);
-    const blocks = ["lock_listed", "signal(open_to_erase)", "bring_back_keys", "erase", "children"];
-    const answers = await store.ask(
-      "write",
-      blocks.map((block): Step => [block, { run_ids }]),
-    );
+    const passed = await rowsOf(store.ask, "read", "passed_to(undelivered_heirs)", { run_ids });
+    const shared = passed.filter((row) => !found.has(row.run_id as string));
+    const heirs = new Set(shared.map((row) => row.heir));
+    const unshared = run_ids.filter((runId) => !heirs.has(runId));
+    const firstSteps = ["lock_listed", "signal(open_to_erase)", "bring_back_keys", "children"];
+    const steps = firstSteps.map((block): Step => [block, { run_ids }]);
+    const answers = await store.ask("write", [...steps, ["erase", { run_ids, unshared }]]);
     for (const child of idsOf(answers("children"))) {
       if (!found.has(child)) runIds.push(child);
       found.add(child);
@@ -50,14 +56,12 @@ export async function erase(store: Store, filters: FilterParameters): Promise<nu
   return erased;
 }
 
-/** The runs that stay, and all that lead up to one of them. */
-function stillNeeded(rows: Row[]): Set<string> {
-  const leadingTo = new Map<unknown, string[]>();
-  for (const { run_id, next_run } of rows as { run_id: string; next_run: string | null }[]) {
-    if (!leadingTo.get(next_run)?.push(run_id)) leadingTo.set(next_run, [run_id]);
-  }
-  const needed = new Set(idsOf(rows.filter((row) => row.stays)));
+/** A run is needed if it stays, or if a run that is needed comes after it or is its child. */
+function judge(rows: Row[]): [runId: string, isNeeded: boolean][] {
+  const needs = new Map<unknown, unknown[]>(rows.map((row) => [row.run_id, [row.parent]]));
+  for (const row of rows) needs.get(row.next_run)?.push(row.run_id);
+  const needed = new Set<unknown>(idsOf(rows.filter((row) => row.stays)));
   // The set grows meanwhile.
-  for (const runId of needed) for (const earlier of leadingTo.get(runId) ?? []) needed.add(earlier);
-  return needed;
+  for (const runId of needed) for (const other of needs.get(runId) ?? []) needed.add(other);
+  return idsOf(rows).map((runId) => [runId, needed.has(runId)]);
 }

@@ -57,6 +57,10 @@ export class Batches {
     return this.#resting.size > 0;
   }
 
+  owed(): Request[] {
+    return [...this.#lanes.values()].flatMap((lane) => lane.taken.concat(lane.waiting));
+  }
+
   add(request: Request): void {
     const [name, urgency] = [request.lane, URGENCY[request.kind]];
     const lane = this.#lanes.get(name) ?? { name, urgency, waiting: [], taken: [], leftBehind: 0 };

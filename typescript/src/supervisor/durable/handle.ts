@@ -1,5 +1,6 @@
 /** The handle of a run that is known only from the ledger: another process's, or one that ended. */
 
+import { ContractError } from "../../contract/errors.js";
 import { type EventType, outputOf, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import type { IdAndKey } from "../../ledger/ops/events.js";
@@ -32,6 +33,10 @@ export class StoredHandle<Result> extends RunHandle<Result> {
       let text = event.type === "text" ? event.text : "";
       if (event.type === "end" && event.number > lastNumber + 1) {
         text = restOf(event.outcome.output, outputOf(said) ?? "");
+        if (text && toSkip > 0) {
+          const expected = "0, since the run's pieces are not kept and cannot be counted";
+          throw new ContractError("not_a_count", "after", after, expected);
+        }
       }
       if (text && --toSkip < 0) yield text;
       if (event.type === "text" || event.type === "retract")

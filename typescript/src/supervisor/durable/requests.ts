@@ -40,7 +40,7 @@ export interface Parts {
 /** The texts of which one becomes a sealed run's output. */
 export type Kept = Pick<SignalWrite, "emitted" | "result" | "isJson" | "outputIsMissing">;
 
-abstract class OfARun {
+export abstract class OfARun {
   readonly lane: string;
   isInDoubt = false;
 
@@ -53,6 +53,10 @@ abstract class OfARun {
 
   protected get isAnswered(): boolean {
     return this.run.state.phase === "done";
+  }
+
+  tellReadersNotToWait(): void {
+    this.run.giveUpItsSeal(noAnswer());
   }
 
   protected share({ records: [record] }: Written): void {

@@ -23,6 +23,7 @@ import {
   BeginRequest,
   EventsRequest,
   type Kept,
+  OfARun,
   type Parts,
   SealRequest,
   SignalRequest,
@@ -188,6 +189,9 @@ export class Session {
     for (const chore of this.#chores) chore.stop();
     if (!(await within(clock, timing.timeout, this.#parts.writer.idle()))) {
       warn("a drain gave up waiting for writes that the ledger is still owed");
+    }
+    for (const request of this.#parts.writer.owed()) {
+      if (request instanceof OfARun) request.tellReadersNotToWait();
     }
     this.#hasWoundDown = true;
     // For the runs that a drain has just ended.

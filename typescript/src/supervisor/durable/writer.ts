@@ -36,6 +36,10 @@ export class Writer {
     if (!this.#batches.isEmpty) await new Promise<void>((end) => this.#idleWaiters.push(end));
   }
 
+  owed(): Request[] {
+    return this.#batches.owed();
+  }
+
   readonly #writeNew = () => this.#commit(this.#batches.take(), FIRST_LOCK_MS);
 
   /** If one gets through, a lock on the whole table may have gone, so the rest go together. */

@@ -2,6 +2,7 @@
 
 import { newEvent, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
+import { UnrecordedOutcomeError } from "../errors.js";
 import { type Reading, RunHandle, type StopIt } from "../handle.js";
 import type { Driver } from "./driver.js";
 
@@ -14,7 +15,11 @@ export class LocalHandle<Result> extends RunHandle<Result> {
   }
 
   outcome(): Promise<RunOutcome<Result>> {
-    return this.#driver.outcome as Promise<RunOutcome<Result>>;
+    const driver = this.#driver;
+    return driver.outcome.catch((error) => {
+      if (!(error instanceof UnrecordedOutcomeError && driver.state.isSealed)) throw error;
+      return driver.confirmedOutcome();
+    }) as Promise<RunOutcome<Result>>;
   }
 
   protected async *readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>> {

@@ -4,7 +4,6 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Self
 
 from ....contract.errors import ContractError
@@ -50,7 +49,7 @@ class StartWrite(Write):
 
     @property
     def run_ids(self) -> Sequence[str | None]:
-        return (self.run_id, self.resumes)
+        return (self.run_id, self.resumes, self.parent)
 
     @property
     def reach(self) -> Reach:
@@ -139,7 +138,7 @@ def _in_sets(starts: Sequence[StartWrite]) -> list[list[StartWrite]]:
 
 def _to_bindings(starts: list[StartWrite]) -> Bindings:
     members: list[dict[str, object]] = []
-    behind, counts, sizes = Counter[str | None](), Counter[str | None](), Counter[str | None]()
+    behind = Counter[str | None]()
     for each in starts:
         member: dict[str, object] = {
             "run_id": each.run_id,
@@ -154,19 +153,15 @@ def _to_bindings(starts: list[StartWrite]) -> Bindings:
             "keep_events_ms": each.keep_events_ms,
             "resumes": each.resumes,
             "owner": each.owner,
+            "own_count": int(each.input is not None),
+            "own_size": len(each.input or ""),
         }
         members.append(member)
         behind[each.key] += 1
-        count, size = int(each.input is not None), len(each.input or "")
-        if each.key and not each.resumes:  # An answer is never refused, and never passes on.
-            counts[each.key] += count
-            sizes[each.key] += size
-            if each.supersedes or each.collects:
-                member["takes"] = "all" if each.supersedes else "waiting"
-                count, size = counts[each.key], sizes[each.key]
-        member |= {"own_count": count, "own_size": size}
+        if each.key and not each.resumes and (each.supersedes or each.collects):
+            member["takes"] = "all" if each.supersedes else "waiting"
     return {
-        "starts": sorted(members, key=itemgetter("run_id")),
+        "starts": members,
         "keys_of_rivals": list({each["run_key"] for each in members if "takes" in each}),
         "max_count": MAX_COUNT,
         "max_size": MAX_SIZE,

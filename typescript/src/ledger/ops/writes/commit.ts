@@ -41,7 +41,8 @@ function* lock(groups: Group[]): Generator<Step> {
   const reached = { all: new Set(), rivals: new Set(), none: new Set() };
   for (const [kind, writes] of groups) {
     for (const write of writes) {
-      for (const runId of [write.runId, kind.alsoLocks?.(write)]) if (runId) run_ids.push(runId);
+      for (const runId of [write.runId, ...(kind.alsoLocks?.(write) ?? [])])
+        if (runId) run_ids.push(runId);
       if (write.key) keys.push(write.key);
       if (write.key) reached[kind.reach?.(write) ?? "all"].add(write.key);
     }

@@ -9,7 +9,7 @@ import type { Tags } from "../../model/tags.js";
 import { type Answers, idsOf, type Step } from "../../stores/store.js";
 import { type Found, inputsByHeir, tagRows, tagsColumn } from "../rows.js";
 import { heirs, PASSED } from "./begin.js";
-import { type Answer, byRunId, type Member, type WriteKind } from "./write.js";
+import type { Answer, Member, WriteKind } from "./write.js";
 
 export interface StartWrite {
   type: "start";
@@ -47,7 +47,7 @@ const COLLECT = "signal_and_list(rivals(is_waiting))";
 export const START: WriteKind<StartWrite> = {
   type: "start",
   isReadBack: true,
-  alsoLocks: (start) => start.resumes,
+  alsoLocks: (start) => [start.resumes, start.parent],
   reach: (start) => (start.supersedes || start.collects ? "rivals" : "none"),
   steps,
   answer,
@@ -106,21 +106,11 @@ function inSets(starts: StartWrite[]): StartWrite[][] {
 }
 
 function toBindings(starts: StartWrite[]) {
-  const ofKeys = new Map<string | undefined, { behind: number; count: number; size: number }>();
+  const counts = new Map<string | undefined, number>();
   const members = starts.map((each): Member => {
-    const ofKey = ofKeys.get(each.key) ?? { behind: 0, count: 0, size: 0 };
-    ofKeys.set(each.key, ofKey);
-    const own = {
-      count: Number(each.input !== undefined),
-      size: countCodePoints(each.input ?? ""),
-    };
-    let takes: string | undefined;
-    // An answer is never refused, and never passes on.
-    if (each.key && !each.resumes) {
-      ofKey.count += own.count;
-      ofKey.size += own.size;
-      if (each.supersedes || each.collects) takes = each.supersedes ? "all" : "waiting";
-    }
+    const behind = counts.get(each.key) ?? 0;
+    counts.set(each.key, behind + 1);
+    const takes = each.key && !each.resumes && (each.supersedes || each.collects);
     return {
       run_id: each.runId,
       run_key: each.key,
@@ -129,18 +119,18 @@ function toBindings(starts: StartWrite[]) {
       tags: tagsColumn(each.tags),
       delivers: Number(each.delivers),
       rejects: Number(each.rejects ?? 0),
-      behind: ofKey.behind++,
+      behind,
       token: each.token,
       keep_events_ms: each.keepEventsMs,
       resumes: each.resumes,
       owner: each.owner,
-      takes,
-      own_count: (takes ? ofKey : own).count,
-      own_size: (takes ? ofKey : own).size,
+      takes: takes ? (each.supersedes ? "all" : "waiting") : undefined,
+      own_count: Number(each.input !== undefined),
+      own_size: countCodePoints(each.input ?? ""),
     };
   });
   return {
-    starts: members.sort(byRunId),
+    starts: members,
     keys_of_rivals: [...new Set(members.filter((each) => each.takes).map((each) => each.run_key))],
     max_count: MAX_COUNT,
     max_size: MAX_SIZE,

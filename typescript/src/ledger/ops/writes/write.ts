@@ -34,7 +34,7 @@ export interface WriteKind<W extends { type: string }> {
   /** Then a transaction of only one such write needs no locks. */
   isSafeAlone?: boolean;
   /** Another run that must be locked. */
-  alsoLocks?(write: W): string | undefined;
+  alsoLocks?(write: W): (string | undefined)[];
   /** Which other open runs of its key it may signal, by default all. They are locked too. */
   reach?(write: W): "all" | "rivals" | "none";
   /** For all the writes of this kind in one transaction. */
