@@ -55,7 +55,7 @@ def build() -> None:
             CURRENT.npm("ci", "--ignore-scripts", cwd=ROOT / project)
             installed.write_text(stamp)
     built = ROOT / "node_modules/.build-stamp"
-    sources = ("typescript/src/**/*.ts", "typescript/*.*", "schema/ledger/*.sql")
+    sources = ("typescript/src/**/*.ts", "typescript/*.*", "schema/ledger/*")
     if not ADAPTER.exists():
         built.unlink(missing_ok=True)
     if stamp := _changed(built, *sources):

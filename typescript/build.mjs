@@ -12,10 +12,9 @@ function compile(...flags) {
   execFileSync(process.execPath, [tsc, "--project", here("."), ...flags], { stdio: "inherit" });
 }
 
-const sql = readdirSync(here("../schema/ledger")).map((file) => [
-  file.replace(".sql", ""),
-  readFileSync(here(`../schema/ledger/${file}`), "utf8"),
-]);
+const sql = readdirSync(here("../schema/ledger"))
+  .filter((file) => file !== "README.md")
+  .map((file) => [file, readFileSync(here(`../schema/ledger/${file}`), "utf8")]);
 writeFileSync(
   here("src/ledger/stores/sql.generated.ts"),
   `export const SQL_FILES = ${JSON.stringify(Object.fromEntries(sql), null, 2)};\n`,

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from .contract.termination import TerminationReason
     from .ledger.errors import KeyBusyError, LedgerError
     from .ledger.ledger import Ledger
-    from .ledger.model.record import DeliveryState, HistoryEntry, RunPhase, RunRecord
+    from .ledger.model.fields import DeliveryState, RunPhase
+    from .ledger.model.record import HistoryEntry, RunRecord
     from .ledger.opening import open_ledger
     from .ledger.ops.deliveries import Delivery
     from .ledger.ops.filters import RunFilters
@@ -136,12 +137,12 @@ _LAZY = {
     "Ledger": "ledger.ledger",
     "open_ledger": "ledger.opening",
     "HistoryEntry": "ledger.model.record",
-    "RunPhase": "ledger.model.record",
+    "RunPhase": "ledger.model.fields",
     "RunRecord": "ledger.model.record",
     "Clock": "supervisor.runtime.clock",
     "KeyBusyError": "ledger.errors",
     "Delivery": "ledger.ops.deliveries",
-    "DeliveryState": "ledger.model.record",
+    "DeliveryState": "ledger.model.fields",
     "RunFilters": "ledger.ops.filters",
     "DrainingError": "supervisor.errors",
     "RetryLaterError": "supervisor.errors",

@@ -1,127 +1,139 @@
--- Deliveries. common.sql explains the notation.
--- A start marks its run as `owed`, and the delivery falls due when the run is sealed. So no crash
--- can come between an ending and its delivery.
---
--- sent: held_before settle held signal(expired_with_deliveries) claim_deliveries unpark
--- sent: save_progress
+-- Deliveries. A start makes its run's delivery `owed`, and the seal makes it due in the same
+-- statement. So no crash can come between an ending and its delivery.
 
--- name: first_ahead
--- The order keeps a planner on the key's line, and off the index of all its past runs.
-(SELECT other.run_id FROM run_terminal_runs AS other WHERE {is_ahead} AND other.delivery = 'owed'
-  ORDER BY {place(other)} LIMIT 1)
+-- name: owe_deliveries
+INSERT INTO run_terminal_deliveries (run_id, run_key, turn, state, is_sealed, due_at, attempts)
+SELECT run.run_id, run.run_key, COALESCE(run.turn, 0), 'owed',
+  CASE WHEN run.sealed_at IS NULL THEN 0 ELSE 1 END, run.started_at, 0
+FROM json_to_recordset(:starts) AS given (run_id TEXT, token BIGINT)
+JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.start_token = given.token AND run.erased_at IS NULL
+ON CONFLICT DO NOTHING
 
--- name: claimable
-run_terminal_runs AS run
-WHERE deliver_at > {last_aside} AND deliver_at <= {now} AND sealed_at IS NOT NULL AND {is_readable}
-  AND {first_ahead} IS NULL
+-- name: pass_deliveries
+-- It comes just before the seal of runs whose work never began, so that they have nothing to say.
+UPDATE run_terminal_deliveries SET state = 'passed', due_at = NULL, is_sealed = 1 WHERE run_id = ANY (ARRAY(
+  SELECT own.run_id FROM run_terminal_passes AS pass
+  JOIN run_terminal_deliveries AS own ON own.run_id = pass.run_id
+  JOIN run_terminal_deliveries AS successor ON successor.run_id = pass.passed_to
+  WHERE pass.run_id = ANY (:run_ids) AND own.is_sealed = 0
+))
 
--- name: due
-SELECT run_id FROM {claimable} ORDER BY deliver_at, run_id LIMIT CAST(:limit AS BIGINT) {unless_locked}
+-- fragment: is_due
+delivery.due_at <= :now AND delivery.is_sealed = 1 AND delivery.aside IS NULL
 
--- A claim walks past the deliveries that wait behind their key. So that it does so only once, it
--- sets them aside, at two times before all real ones: the last of each key at `last_aside`, and the
--- others at `aside`. Each claim asks the last ones who is first in their line, and brings that back.
--- Whoever knows nothing of this finds them all due, as they are, and need not tidy up.
-
--- name: last_aside
--100000000000001
-
--- name: aside
--100000000000002
-
--- name: last_ones_aside
-run_terminal_runs AS run WHERE deliver_at = {last_aside} AND sealed_at IS NOT NULL
-
--- name: first_of_those_aside
-SELECT COALESCE({first_ahead}, run.run_id) FROM {last_ones_aside}
-
--- name: next_in_line
-SELECT run_id FROM run_terminal_runs
-WHERE run_id {among(first_of_those_aside)} AND deliver_at + 0 <= {last_aside} {unless_locked}
-
--- name: bring_back
-UPDATE run_terminal_runs SET deliver_at = started_at WHERE run_id {among(next_in_line)}
-
--- name: walked_past
--- One that has been claimed before has a time of its own, which it keeps.
-SELECT run_id FROM run_terminal_runs AS run
-WHERE deliver_at > {last_aside} AND sealed_at IS NOT NULL
-  AND deliver_at <= COALESCE((SELECT deliver_at FROM {claimable} ORDER BY 1 LIMIT 1), {now})
-  AND deliver_at + 0 = started_at AND {first_ahead} IS NOT NULL
-ORDER BY deliver_at LIMIT 5000 {unless_locked}
-
--- name: no_longer_last
-SELECT run_id FROM (
-  SELECT run_id, turn, max(turn) OVER (PARTITION BY run_key || '') AS last FROM {last_ones_aside}
-) AS ranked WHERE turn < last
-
--- name: free_to_move
-SELECT run_id FROM run_terminal_runs
-WHERE run_id {among(no_longer_last)} AND deliver_at + 0 = {last_aside} {unless_locked}
-
--- name: set_aside
-UPDATE run_terminal_runs SET deliver_at = {last_aside} WHERE run_id {among(walked_past)};
-UPDATE run_terminal_runs SET deliver_at = {aside} WHERE run_id {among(free_to_move)}
-
--- name: keys_of_listed
-SELECT run_key FROM run_terminal_runs WHERE {is_listed} AND deliver_at + 0 = {last_aside}
-
--- name: bring_back_keys
--- For an import or an erasure that takes the last one of a key, by which the others are found.
-UPDATE run_terminal_runs SET deliver_at = started_at
-WHERE run_key {among(keys_of_listed)} AND deliver_at + 0 <= {last_aside}
-
--- name: is_spent
-attempts >= CAST(:max_attempts AS BIGINT)
-
--- name: is_claimed
-deliver_at = {now} + CAST(:claim_ms AS BIGINT) AND sealed_at IS NOT NULL
-AND claim_token = CAST(:token AS TEXT)
+-- fragment: is_first_of_its_key
+(delivery.run_key IS NULL OR delivery.turn <= (
+  SELECT min(turn) FROM run_terminal_deliveries WHERE run_key = delivery.run_key AND state = 'owed'
+))
 
 -- name: claim_deliveries
 -- A claim counts as an attempt, so a delivery that kills its consumers is parked too.
-{bring_back};
-UPDATE run_terminal_runs SET
-  delivery       = CASE WHEN {is_spent} THEN 'parked' ELSE 'owed' END,
-  delivery_error = CASE WHEN {is_spent} AND claim_token IS NOT NULL
-                   THEN 'its last claim ran out' ELSE delivery_error END,
-  deliver_at     = CASE WHEN NOT {is_spent} THEN {now} + CAST(:claim_ms AS BIGINT) END,
-  claim_token    = CASE WHEN NOT {is_spent} THEN CAST(:token AS TEXT) END,
-  attempts       = CASE WHEN {is_spent} THEN attempts ELSE attempts + 1 END
-WHERE run_id {among(due)};
-SELECT {outcome_columns(always)}, run.progress,
-  CASE WHEN run.passed_to IS NULL THEN {input} END AS input,
-  CASE WHEN {has_lapsed} THEN 1 END AS has_lapsed
-FROM {runs} AS run WHERE {is_claimed} {by_id};
-{set_aside}
+UPDATE run_terminal_deliveries SET
+  state       = CASE WHEN attempts < :max_attempts THEN 'owed' ELSE 'parked' END,
+  due_at      = CASE WHEN attempts < :max_attempts THEN :now + :claim_ms END,
+  claim_token = CASE WHEN attempts < :max_attempts THEN :token END,
+  attempts    = CASE WHEN attempts < :max_attempts THEN attempts + 1 ELSE attempts END,
+  error       = CASE WHEN attempts < :max_attempts OR claim_token IS NULL THEN error
+                  ELSE 'its last claim ran out' END
+WHERE run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_deliveries AS delivery
+  WHERE {is_due} AND {is_first_of_its_key}
+    AND (SELECT 1 FROM run_terminal_runs AS run WHERE run.run_id = delivery.run_id AND {is_readable}) = 1
+  ORDER BY due_at, run_id LIMIT :limit FOR UPDATE SKIP LOCKED
+));
+SELECT run.*, saved.progress, own.input,
+  CASE WHEN run.kind = 'ok' AND run.code = 'input_required' THEN
+    CASE WHEN {resumer} IS NULL THEN COALESCE(run.closed_by, {later_run}) END
+  END AS overtaken_by
+FROM run_terminal_deliveries AS delivery
+JOIN run_terminal_outcomes AS run ON run.run_id = delivery.run_id
+LEFT JOIN run_terminal_progress AS saved ON saved.run_id = run.run_id
+LEFT JOIN run_terminal_passes AS pass ON pass.run_id = run.run_id
+LEFT JOIN run_terminal_inputs AS own ON own.run_id = run.run_id AND pass.run_id IS NULL
+WHERE delivery.due_at = :now + :claim_ms AND delivery.is_sealed = 1 AND delivery.aside IS NULL
+  AND delivery.claim_token = :token
+ORDER BY delivery.run_id
 
--- name: held
+-- A claim walks past the deliveries that wait behind their key. So that it does so only once, it sets
+-- them aside: the latest of each key as `last`, and the others as `behind`. Before each claim, the last
+-- ones are asked who is first in their line, and that one is brought back.
+
+-- name: bring_back
+UPDATE run_terminal_deliveries SET aside = NULL WHERE run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_deliveries WHERE aside IS NOT NULL AND run_id = ANY (ARRAY(
+    SELECT (
+      SELECT run_id FROM run_terminal_deliveries WHERE run_key = last.run_key AND state = 'owed'
+      ORDER BY turn LIMIT 1
+    ) FROM run_terminal_deliveries AS last WHERE aside = 'last'
+  )) FOR UPDATE SKIP LOCKED
+))
+
+-- name: set_aside
+-- One whose claim is out stays, since its consumer may still settle it.
+UPDATE run_terminal_deliveries SET aside = 'last' WHERE run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_deliveries AS delivery
+  WHERE {is_due} AND claim_token IS NULL AND NOT {is_first_of_its_key} AND due_at <= COALESCE((
+    SELECT due_at FROM run_terminal_deliveries AS delivery
+    WHERE {is_due} AND {is_first_of_its_key} ORDER BY due_at LIMIT 1
+  ), :now)
+  ORDER BY due_at LIMIT 5000 FOR UPDATE SKIP LOCKED
+));
+UPDATE run_terminal_deliveries SET aside = 'behind' WHERE run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_deliveries WHERE aside IS NOT NULL AND run_id = ANY (ARRAY(
+    SELECT run_id FROM (
+      SELECT run_id, turn, max(turn) OVER (PARTITION BY run_key) AS latest
+      FROM run_terminal_deliveries WHERE aside = 'last'
+    ) AS ranked WHERE turn < latest
+  )) FOR UPDATE SKIP LOCKED
+))
+
+-- name: bring_back_keys
+-- For an import or an erasure that takes the last one of a key, by which the others are found.
+UPDATE run_terminal_deliveries SET aside = NULL
+WHERE state = 'owed' AND aside IS NOT NULL AND run_key = ANY (ARRAY(
+  SELECT run_key FROM run_terminal_deliveries WHERE run_id = ANY (:run_ids) AND aside IS NOT NULL
+))
+
+-- fragment: held
 -- A claim is written as its token, a space and its run's id.
-SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND claim_token || ' ' || run_id {in(claims)}
+SELECT run_id FROM run_terminal_deliveries
+WHERE run_id = ANY (:run_ids) AND claim_token || ' ' || run_id = ANY (:claims)
 
 -- name: held_before
 {held}
 
--- name: held_and_free
-{held} {unless_locked}
+-- name: held_after
+{held}
 
--- name: settle
-UPDATE run_terminal_runs SET
-  delivery       = CAST(:state AS TEXT),
-  deliver_at     = {now} + CAST(:delay_ms? AS BIGINT),
-  delivery_error = CAST(:error? AS TEXT),
-  attempts       = attempts - COALESCE(CAST(:unspent? AS INTEGER), 0),
-  progress       = CASE WHEN CAST(:state AS TEXT) <> 'delivered' THEN progress END,
-  claim_token    = NULL
-WHERE run_id {among(held_and_free)}
+-- name: lock_deliveries
+SELECT 1 FROM run_terminal_deliveries WHERE run_id = ANY (:run_ids) FOR UPDATE
+
+-- name: acknowledge
+UPDATE run_terminal_deliveries SET state = 'delivered', due_at = NULL, claim_token = NULL, error = NULL
+WHERE run_id = ANY (ARRAY({held} FOR UPDATE SKIP LOCKED));
+DELETE FROM run_terminal_progress WHERE run_id = ANY (:run_ids)
+  AND (SELECT state FROM run_terminal_deliveries WHERE run_id = run_terminal_progress.run_id) = 'delivered'
+
+-- name: postpone
+UPDATE run_terminal_deliveries SET
+  state = :state, due_at = :now + :delay_ms, claim_token = NULL, error = :error, attempts = attempts - :unspent
+WHERE run_id = ANY (ARRAY({held} FOR UPDATE SKIP LOCKED))
 
 -- name: save_progress
-UPDATE run_terminal_runs SET progress = CAST(:progress AS TEXT) WHERE run_id {among(held)}
+DELETE FROM run_terminal_progress WHERE run_id = ANY (ARRAY({held} FOR UPDATE));
+INSERT INTO run_terminal_progress SELECT run_id, CAST(:progress AS TEXT) FROM ({held}) AS held
+WHERE CAST(:progress AS TEXT) IS NOT NULL
 
 -- name: unpark
-SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND delivery || '' = 'parked';
-UPDATE run_terminal_runs SET
-  delivery   = CAST(:state AS TEXT),
-  deliver_at = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN {now} END,
-  attempts   = CASE WHEN CAST(:state AS TEXT) = 'owed' THEN 0 ELSE attempts END
-WHERE {is_listed} AND delivery || '' = 'parked'
+SELECT run_id FROM run_terminal_deliveries WHERE run_id = :run_id AND state = 'parked' FOR UPDATE;
+UPDATE run_terminal_deliveries SET
+  state    = :state,
+  due_at   = CASE WHEN :state = 'owed' THEN :now END,
+  attempts = CASE WHEN :state = 'owed' THEN 0 ELSE attempts END
+WHERE run_id = :run_id AND state = 'parked'
+
+-- name: owed_since
+SELECT min(run.sealed_at) AS sealed_at FROM run_terminal_deliveries AS delivery
+JOIN run_terminal_runs AS run ON run.run_id = delivery.run_id
+WHERE delivery.state = 'owed' AND delivery.is_sealed = 1

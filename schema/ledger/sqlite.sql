@@ -1,78 +1,4 @@
--- What is particular to SQLite. common.sql explains the notation.
-
--- name: id_type
-TEXT
-
--- name: table_options
-WITHOUT ROWID
-
--- name: goes_with_its_run
--- Nothing: a foreign key holds only on connections that ask for it, so a trigger does this.
-
--- name: delete_with_runs
-CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
-  DELETE FROM run_terminal_outputs WHERE run_id = old.run_id; DELETE FROM run_terminal_tags
-  WHERE run_id = old.run_id; END
-
--- name: delete_logs_with_runs
-CREATE TRIGGER run_terminal_logs_deleted AFTER DELETE ON run_terminal_runs BEGIN
-  DELETE FROM run_terminal_events WHERE run_id = old.run_id; DELETE FROM run_terminal_readers
-  WHERE run_id = old.run_id; END
-
--- name: delete_inputs_with_runs
-CREATE TRIGGER run_terminal_inputs_deleted AFTER DELETE ON run_terminal_runs BEGIN
-  DELETE FROM run_terminal_inputs WHERE run_id = old.run_id; END
-
--- name: columns_of_format
-SELECT name FROM pragma_table_info('run_terminal_format')
-
--- name: now
-:now
-
--- name: greatest
-max
-
--- name: least
-min
-
--- name: as_json
-run.@
-
--- name: models_of
-json_each(run.@, '$.by_model') AS model
-
--- name: sum_of
--- Unlike `sum`, this cannot overflow.
-total(json_extract(tokens, '$.@'))
-
--- name: joined
-group_concat
-
--- name: in
-IN (SELECT value FROM json_each(:@))
-
--- name: among
-IN ({@})
-
--- name: each
-json_each(:@) AS member
-
--- name: text
-json_extract(member.value, '$.@') AS @
-
--- name: number
-{text(@)}
-
--- name: join_runs
--- This kind of join keeps its order.
-CROSS JOIN {runs} AS run ON {@}
-
--- name: join_events
-CROSS JOIN {events} AS stored ON {@}
-
--- name: listed_runs
--- Quicker than IN, which first builds an index of the list.
-json_each(:run_ids) AS given CROSS JOIN {runs} AS run ON run.run_id = given.value
+-- What is particular to SQLite. A write holds the whole database, so no statement locks anything.
 
 -- name: begin_write
 BEGIN IMMEDIATE
@@ -80,45 +6,65 @@ BEGIN IMMEDIATE
 -- name: end_write
 COMMIT
 
--- name: signal
-INSERT INTO run_terminal_history
-SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source,
-  {detail_to_keep(given)}, :now
-FROM ({@}) AS given LEFT JOIN run_terminal_runs AS run ON {same_id} WHERE {may_be_signalled};
-{merge(@)}
-
--- name: signal_and_list
-SELECT run_id FROM ({@});
-{signal(@)}
-
--- name: is_not_marked
-FALSE
-
 -- name: version
 PRAGMA data_version
 
--- The rest is nothing here: a write holds the whole database, and watchers see every commit.
+-- name: list_signals
+SELECT run_id FROM ({signals})
 
--- name: begin_read
+-- name: merge_signals
+INSERT INTO run_terminal_history
+SELECT given.run_id, COALESCE(run.observed, 0) + 1, given.kind, given.source,
+  CASE WHEN run.erased_at IS NULL OR given.detail IN {our_details} THEN given.detail END, :now
+FROM ({signals}) AS given
+LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE :even_if_unreadable = 1 OR {is_readable};
+WITH signals AS ({signals})
+{merge}
 
--- name: end_read
+-- fragment: is_not_marked
+-- Watchers see every commit, so nobody has to ask for word of a seal.
+FALSE
 
--- name: begin_scan
+-- name: has_tables
+SELECT name FROM sqlite_master WHERE name = 'run_terminal_format'
 
--- name: end_scan
+-- name: create_triggers
+CREATE TRIGGER run_terminal_runs_sealed AFTER UPDATE OF sealed_at ON run_terminal_runs
+WHEN old.sealed_at IS NULL AND new.sealed_at IS NOT NULL BEGIN
+  DELETE FROM run_terminal_leases WHERE run_id = new.run_id;
+  UPDATE run_terminal_deliveries SET is_sealed = 1 WHERE run_id = new.run_id;
+END;
 
--- name: for_update
+-- A foreign key would hold only on the connections that ask for it.
+CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
+  DELETE FROM run_terminal_outputs WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_tags WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_events WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_readers WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_deliveries WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_passes WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_inputs WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_requests WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_progress WHERE run_id = old.run_id;
+END
 
--- name: unless_locked
+-- name: before_migration
+-- The app's own views and foreign keys must go on naming `run_terminal_runs`, and lose no rows.
+PRAGMA foreign_keys = OFF;
+PRAGMA legacy_alter_table = ON
 
--- name: shared_unless_locked
-
--- name: tell_readers
-
--- name: lock_tables
-
--- name: lock_keys
-
--- name: lock_runs
-
--- name: mark_awaited
+-- name: reshape_runs
+-- SQLite cannot drop a column before 3.35.
+ALTER TABLE run_terminal_runs RENAME TO run_terminal_old_runs;
+{runs_table};
+INSERT INTO run_terminal_runs (
+  run_id, run_key, parent, resumes, tags, owner, turn, start_token, lease_ms, keep_events_ms,
+  kind, source, detail, code, retry_after_ms, usage, event_count,
+  created_at, started_at, updated_at, sealed_at, observed, sealed_by
+)
+SELECT run_id, run_key, parent, resumes, tags, owner, turn, start_token, lease_ms, keep_events_ms,
+  kind, source, detail, code, retry_after_ms, usage, event_count,
+  created_at, started_at, updated_at, sealed_at, observed, sealed_by
+FROM run_terminal_old_runs;
+DROP TABLE run_terminal_old_runs

@@ -1,193 +1,160 @@
--- Starts, and the line of runs that share a key. common.sql explains the notation.
--- The transaction holds the lock of each key. A start leaves its `token` in the run, so that it can
--- be sent again when its answer was lost, and still know the run for its own.
---
--- sent: renew_repeated signal(expired_of_keys) start index_tags holders blockers
--- sent: signal(rivals(any_run)) signal_and_list(rivals(is_waiting)) set_tags
--- sent: mark_waiting(any_run) mark_waiting(is_behind) mark_begun
-
--- name: started_by
-(SELECT {text(run_id)}, {number(token)} FROM {each(@)}) AS given {join_runs(same_id)}
-WHERE run.start_token = given.token
-
--- name: holds_the_key
--- A dead run that cannot be read cannot be recovered either, and must not hold its key for ever.
-run.sealed_at IS NULL AND ({is_readable} OR run.lease_expires_at > {now})
-
--- name: last_turn
--- A run that has left the line counts within its millisecond, so that no two runs tie.
-{greatest}(COALESCE((
-  SELECT {place(other)} FROM run_terminal_runs AS other
-  WHERE other.run_key = given.run_key AND {is_in_line(other)} ORDER BY 1 DESC LIMIT 1
-), 0), COALESCE((
-  SELECT max(other.turn + 0) FROM run_terminal_runs AS other
-  WHERE other.run_key = given.run_key AND other.sealed_at >= {now}
-), 0))
-
--- name: held_by_rivals
--- For each key, how many inputs would pass to a start that supersedes, and to one that collects.
-SELECT run.run_key AS held_key, sum(run.input_count) AS all_count, sum(run.input_size) AS all_size,
-  sum(CASE WHEN {is_waiting} THEN run.input_count END) AS waiting_count,
-  sum(CASE WHEN {is_waiting} THEN run.input_size END) AS waiting_size
-FROM run_terminal_runs AS run
-WHERE run.run_key {in(keys_of_rivals)} AND run.sealed_at IS NULL AND run.kind IS NULL
-  AND run.resumes IS NULL
-GROUP BY run.run_key
-
--- name: with_what_passes
--- An answer to a request is never refused, and never passes on.
-CASE WHEN takes IS NULL THEN own_@ ELSE COALESCE(CASE takes WHEN 'all' THEN all_@ ELSE waiting_@ END, 0)
-  + sum(CASE WHEN resumes IS NULL THEN own_@ ELSE 0 END) OVER (PARTITION BY run_key ORDER BY behind)
-END AS input_@
-
--- name: delivers
-delivers = 1 AND erased_at IS NULL
-
--- name: may_start
-(SELECT started_at FROM run_terminal_runs WHERE run_id = given.run_id) IS NULL
-AND (resumes IS NULL OR {is_resumable} = 1) AND (rejects = 0 OR (
-  SELECT 1 FROM run_terminal_runs AS run WHERE run.run_key = given.run_key AND {holds_the_key} LIMIT 1
-) IS NULL)
+-- Starts, and the line of open runs that share a key. The transaction holds the lock of each key.
+-- A start leaves its `token` in the run. Later statements thus know which starts were taken, and a
+-- start whose answer was lost can be sent again.
 
 -- name: start
-INSERT INTO run_terminal_runs AS run (
-  run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed,
-  parent, tags, start_token, delivery, deliver_at, attempts, keep_events_ms, input_count,
-  input_size, erased_at, resumes, owner, last_active_at, turn
+-- First, for each key, the inputs that would pass to a start: those of all its open runs that have
+-- no terminal if it supersedes, and only those of the queued ones if it collects.
+WITH held AS (
+  SELECT lease.run_key, sum(lease.input_count) AS all_count, sum(lease.input_size) AS all_size,
+    sum(CASE WHEN lease.phase = 'queued' THEN lease.input_count END) AS queued_count,
+    sum(CASE WHEN lease.phase = 'queued' THEN lease.input_size END) AS queued_size
+  FROM run_terminal_leases AS lease
+  JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
+  WHERE lease.run_key = ANY (:keys_with_inputs) AND lease.resumes IS NULL AND run.kind IS NULL
+  GROUP BY lease.run_key
 )
-SELECT run_id, run_key, {now}, {now}, {now}, lease_ms, {now} + lease_ms, 0,
-  parent, tags, token, CASE WHEN {delivers} THEN 'owed' END,
-  CASE WHEN {delivers} THEN {now} END, CASE WHEN {delivers} THEN 0 END,
-  CASE WHEN erased_at IS NULL THEN keep_events_ms END, input_count,
-  input_size, erased_at, resumes, owner, CASE WHEN owner IS NOT NULL THEN {now} END,
-  -- The clock keeps turns rising when the line has been empty.
-  CASE WHEN run_key IS NOT NULL THEN behind + {greatest}({now}, 1 + {last_turn}) END
-FROM (
-  SELECT given.*, {with_what_passes(count)}, {with_what_passes(size)},
-    -- The work of an erased run may start a child before it has heard of its stop.
-    (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent) AS erased_at
-  FROM (
-    -- `behind` counts the earlier starts of this set that have the same key.
-    SELECT {text(run_id)}, {text(run_key)}, {number(lease_ms)}, {text(parent)}, {text(tags)},
-      {number(delivers)}, {number(rejects)}, {number(behind)}, {number(token)},
-      {number(keep_events_ms)}, {text(resumes)}, {text(owner)},
-      {text(takes)}, {number(own_count)}, {number(own_size)}
-    FROM {each(starts)}
-  ) AS given LEFT JOIN ({held_by_rivals}) AS held ON held_key = given.run_key
-  WHERE {may_start}
-) AS given
-WHERE input_count <= CAST(:max_count AS BIGINT) AND input_size <= CAST(:max_size AS BIGINT)
-ORDER BY run_id -- So that no two writers wait for each other's new rows.
+INSERT INTO run_terminal_runs AS run (
+  run_id, run_key, parent, resumes, tags, owner, start_token, lease_ms, keep_events_ms,
+  erased_at, turn, created_at, started_at, updated_at, observed
+)
+SELECT given.run_id, given.run_key, given.parent, given.resumes, given.tags, given.owner,
+  given.token, given.lease_ms, given.keep_events_ms,
+  -- The work of an erased run may start a child before it has heard of its stop.
+  (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent),
+  -- Its turn is the time, but comes after that of each run of its key that is open, is owed a
+  -- delivery, or ended in this millisecond. `behind` counts the key's earlier starts in this set.
+  CASE WHEN given.run_key IS NOT NULL THEN COALESCE(given.behind, 0) + GREATEST(
+    :now,
+    1 + COALESCE((SELECT max(turn) FROM run_terminal_leases WHERE run_key = given.run_key), 0),
+    1 + COALESCE((SELECT max(turn) FROM run_terminal_deliveries WHERE run_key = given.run_key AND state = 'owed'), 0),
+    1 + COALESCE((SELECT max(turn) FROM run_terminal_runs WHERE run_key = given.run_key AND sealed_at >= :now), 0)
+  ) END,
+  :now, :now, :now, 0
+FROM json_to_recordset(:starts) AS given (
+  run_id TEXT, run_key TEXT, parent TEXT, resumes TEXT, tags TEXT, owner TEXT, token BIGINT,
+  lease_ms BIGINT, keep_events_ms BIGINT, behind BIGINT, rejects BIGINT,
+  takes TEXT, room_in_count BIGINT, room_in_size BIGINT
+)
+LEFT JOIN held ON held.run_key = given.run_key
+-- A start that `rejects` a busy key needs it free. A dead run that cannot be read does not count,
+-- since nobody can recover it.
+WHERE (given.rejects IS NULL OR (
+  SELECT 1 FROM run_terminal_leases AS lease
+  JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
+  WHERE lease.run_key = given.run_key AND (lease.expires_at > :now OR {is_readable}) LIMIT 1
+) IS NULL)
+-- A start that `resumes` a run needs that run paused, of its own key, and still open to an answer.
+-- That run's row is locked, so two starts cannot both find it so.
+AND (given.resumes IS NULL OR (
+  SELECT 1 FROM run_terminal_runs AS run
+  WHERE run.run_id = given.resumes AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
+    AND run.kind = 'ok' AND run.code = 'input_required' AND run.erased_at IS NULL
+    AND COALESCE(run.closed_by, {resumer}, {later_run}) IS NULL
+) = 1)
+-- A start that brings an input and `takes` those of others needs room for them.
+AND CASE given.takes
+  WHEN 'all' THEN COALESCE(all_count, 0) <= room_in_count AND COALESCE(all_size, 0) <= room_in_size
+  WHEN 'queued' THEN COALESCE(queued_count, 0) <= room_in_count AND COALESCE(queued_size, 0) <= room_in_size
+  ELSE TRUE END
+-- A signal that came before the start has made the row already, and stays in it.
 ON CONFLICT (run_id) DO UPDATE SET
-  run_key          = excluded.run_key,
-  started_at       = excluded.started_at,
-  updated_at       = excluded.updated_at,
-  lease_ms         = excluded.lease_ms,
-  lease_expires_at = CASE WHEN run.sealed_at IS NULL THEN excluded.lease_expires_at END,
-  parent           = excluded.parent,
-  tags             = excluded.tags,
-  start_token      = excluded.start_token,
-  delivery         = excluded.delivery,
-  deliver_at       = excluded.deliver_at,
-  attempts         = excluded.attempts,
-  keep_events_ms   = excluded.keep_events_ms,
-  input_count      = excluded.input_count,
-  input_size       = excluded.input_size,
-  erased_at        = excluded.erased_at,
-  resumes          = excluded.resumes,
-  owner            = excluded.owner,
-  last_active_at   = excluded.last_active_at,
-  turn             = excluded.turn
+  run_key        = excluded.run_key,
+  parent         = excluded.parent,
+  resumes        = excluded.resumes,
+  tags           = excluded.tags,
+  owner          = excluded.owner,
+  start_token    = excluded.start_token,
+  lease_ms       = excluded.lease_ms,
+  keep_events_ms = excluded.keep_events_ms,
+  erased_at      = excluded.erased_at,
+  turn           = excluded.turn,
+  started_at     = excluded.started_at,
+  updated_at     = excluded.updated_at
 WHERE run.started_at IS NULL AND {is_readable}
 
--- name: index_tags_where
-INSERT INTO run_terminal_tags
-SELECT given.run_id, given.name, given.value, run.created_at
-FROM (SELECT {text(run_id)}, {text(name)}, {text(value)}, {number(token)} FROM {each(tags)}) AS given
-{join_runs(same_id)}
-WHERE {@}
-ON CONFLICT DO NOTHING
+-- fragment: is_held_up
+-- By an open run ahead of it: by `any`, or only by one that is a `resumer`.
+CASE given.waits_for
+  WHEN 'any' THEN (SELECT min(turn) FROM run_terminal_leases WHERE run_key = run.run_key)
+  WHEN 'resumer' THEN (SELECT min(turn) FROM run_terminal_leases WHERE run_key = run.run_key AND resumes IS NOT NULL)
+END < run.turn
 
--- name: has_the_token
-given.token IS NULL OR run.start_token = given.token
+-- name: take_leases
+-- A start that is sent again renews the lease that it took.
+INSERT INTO run_terminal_leases (
+  run_id, run_key, turn, resumes, lease_ms, expires_at, last_active_at, phase, input_count, input_size
+)
+SELECT run.run_id, run.run_key, COALESCE(run.turn, 0), run.resumes, run.lease_ms, :now + run.lease_ms,
+  CASE WHEN run.owner IS NOT NULL THEN :now END,
+  CASE WHEN given.waits = 1 OR {is_held_up} THEN 'queued' END,
+  CASE WHEN given.input_size IS NOT NULL THEN 1 END, given.input_size
+FROM json_to_recordset(:starts) AS given (
+  run_id TEXT, token BIGINT, waits BIGINT, waits_for TEXT, input_size BIGINT
+)
+JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE run.start_token = given.token AND run.sealed_at IS NULL
+ON CONFLICT (run_id) DO UPDATE SET
+  expires_at  = excluded.expires_at,
+  phase       = excluded.phase,
+  input_count = excluded.input_count,
+  input_size  = excluded.input_size
 
--- name: is_open
-run.sealed_at IS NULL
+-- name: held_up
+-- What held a run up may have ended since it was marked as queued, but it must still `begin`. A run
+-- that `waits` anyway is marked in any case, so for that one the question is asked again.
+SELECT run.run_id FROM json_to_recordset(:starts) AS given (run_id TEXT, waits BIGINT, waits_for TEXT)
+JOIN run_terminal_leases AS run ON run.run_id = given.run_id
+WHERE run.phase = 'queued' AND (given.waits IS NULL OR {is_held_up})
 
--- name: index_tags
-{index_tags_where(has_the_token)}
+-- fragment: rivals
+-- The open runs ahead of each key's last start, but not one that acts on an approval.
+(
+  SELECT run.run_key, max(run.turn) AS turn
+  FROM json_to_recordset(:starts) AS given (run_id TEXT, token BIGINT)
+  JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE run.start_token = given.token GROUP BY run.run_key
+) AS latest
+JOIN run_terminal_leases AS rival ON rival.run_key = latest.run_key AND rival.turn < latest.turn
+JOIN run_terminal_runs AS run ON run.run_id = rival.run_id
+WHERE rival.resumes IS NULL AND COALESCE(run.source, '') <> 'superseded'
 
--- name: set_tags
-UPDATE run_terminal_runs SET tags = CAST(:column AS TEXT) WHERE run_id = :run_id AND sealed_at IS NULL;
-DELETE FROM run_terminal_tags WHERE run_id = :run_id AND (
-  SELECT 1 FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL
-) = 1;
-{index_tags_where(is_open)}
-
--- name: still_open
-SELECT run.run_id FROM {started_by(starts)} AND run.sealed_at IS NULL
-
--- name: renew_repeated
-UPDATE run_terminal_runs SET lease_expires_at = {now} + lease_ms, phase = NULL
-WHERE run_id {among(still_open)}
-
--- name: is_not_superseded
-COALESCE(run.source, '') <> 'superseded'
-
--- name: any_run
-TRUE
-
--- name: is_waiting
-run.phase = 'queued'
-
--- name: has_inputs
-({has_an_input}
-  OR (SELECT 1 FROM run_terminal_runs AS other WHERE other.passed_to = run.run_id LIMIT 1) = 1)
-
--- name: rivals
--- The last start of a key supersedes them all, and their inputs pass to it. A run that resumes
--- another is spared, since its approval has been acknowledged.
-SELECT run.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
-  {no_ending_to_keep}, CASE WHEN {has_inputs} THEN given.heir END AS passed_to,
+-- signal: supersede
+SELECT rival.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
   0 AS seals, 0 AS is_known
-FROM (
-  SELECT * FROM (
-    SELECT run.run_id AS heir, run.run_key, run.turn, max(run.turn) OVER (PARTITION BY run.run_key) AS last
-    FROM {started_by(starts)}
-  ) AS started WHERE turn = last
-) AS given {join_runs(is_open_of_key)}
-WHERE {place(run)} < given.turn AND {is_not_superseded} AND run.resumes IS NULL AND {@}
+FROM {rivals}
 
--- name: is_behind
-(SELECT 1 FROM run_terminal_runs AS other
-  WHERE other.run_key = run.run_key AND other.sealed_at IS NULL AND {place(other)} + 0 < run.turn
-  LIMIT 1) = 1
+-- listed signal: collect
+SELECT rival.run_id, 'aborted' AS kind, 'superseded' AS source, CAST(NULL AS TEXT) AS detail,
+  0 AS seals, 0 AS is_known
+FROM {rivals} AND rival.phase = 'queued'
 
--- name: waiting_runs
-SELECT run.run_id FROM {started_by(starts)} AND {@}
-
--- name: mark_waiting
-UPDATE run_terminal_runs SET phase = 'queued' WHERE run_id {among(waiting_runs(@))}
-
--- name: mark_begun
-UPDATE run_terminal_runs SET phase = NULL, last_active_at = CASE WHEN owner IS NOT NULL THEN {now} END
-WHERE {is_listed} AND kind IS NULL
+-- name: begin
+UPDATE run_terminal_leases SET phase = NULL, last_active_at = CASE WHEN last_active_at IS NOT NULL THEN :now END
+WHERE run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids) AND kind IS NULL))
 
 -- name: holders
-SELECT run_key, run_id FROM run_terminal_runs AS run
-WHERE run_key {in(keys)} AND {holds_the_key}
-  AND NOT (CAST(COALESCE(start_token, 0) AS TEXT) {in(tokens)})
-ORDER BY {place(run)}, started_at, run_id
+SELECT run.run_key, run.run_id FROM run_terminal_leases AS lease
+JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
+WHERE lease.run_key = ANY (:keys) AND (lease.expires_at > :now OR {is_readable})
+  AND NOT (CAST(COALESCE(run.start_token, 0) AS TEXT) = ANY (:tokens))
+ORDER BY lease.turn, run.started_at, run.run_id
 
--- name: blockers
--- For each listed run, one of the open runs that are ahead of it, if there is any.
--- The first look spares a run that has its key to itself a walk past the key's owed deliveries.
-SELECT given.run_id, CASE WHEN (
-  SELECT 1 FROM run_terminal_runs AS run WHERE {is_open_of_key} AND run.run_id <> given.run_id LIMIT 1
-) = 1 THEN (
-  SELECT run.run_id FROM run_terminal_runs AS run
-  WHERE run.run_key = given.run_key AND {is_in_line(run)} AND {place(run)} < given.turn + 0
-    AND {holds_the_key}
-  ORDER BY {place(run)} DESC LIMIT 1
-) END AS blocker
-FROM run_terminal_runs AS given WHERE given.{is_listed}
+-- name: index_tags
+-- Those of a start have its token. The others are for a run that is being imported.
+INSERT INTO run_terminal_tags
+SELECT run.run_id, given.name, given.value, run.created_at
+FROM json_to_recordset(:tags) AS given (run_id TEXT, name TEXT, value TEXT, token BIGINT)
+JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+WHERE given.token IS NULL OR run.start_token = given.token
+ON CONFLICT DO NOTHING
+
+-- name: set_tags
+UPDATE run_terminal_runs SET tags = :as_json WHERE run_id = :run_id AND sealed_at IS NULL;
+DELETE FROM run_terminal_tags
+WHERE run_id = (SELECT run_id FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL);
+INSERT INTO run_terminal_tags
+SELECT run.run_id, given.name, given.value, run.created_at
+FROM json_to_recordset(:tags) AS given (name TEXT, value TEXT)
+JOIN run_terminal_runs AS run ON run.run_id = :run_id
+WHERE run.sealed_at IS NULL

@@ -1,105 +1,85 @@
--- Whole runs: history, export, import and pruning. common.sql explains the notation.
---
--- sent: get_whole page_of_whole get_values get_log bring_back_keys delete_listed insert_whole
--- sent: page_of_prunable lock_prunable what_follows
+-- Whole runs: history, export and import.
 
--- name: select_whole
-SELECT {record_columns}, run.turn, run.observed, run.sealed_by,
-  run.output_is_json, run.keep_events_ms, run.event_count,
-  run.output_is_missing, run.passed_to, run.closed_by, run.requests, run.progress,
-  CASE WHEN {has_an_input} THEN 1
-    ELSE (SELECT 1 FROM {outputs} AS kept WHERE kept.run_id = run.run_id) END AS has_values
-FROM {runs} AS run
-
--- name: with_history
--- Reads `run` and its history in one statement, and so from one snapshot. Without the range,
--- PostgreSQL may walk the history from its first row for every page.
-SELECT run.*, history.kind AS entry_kind, history.source AS entry_source,
-  history.detail AS entry_detail, history.observed_at
-FROM run LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
-  AND history.run_id BETWEEN (SELECT min(run_id) FROM run) AND (SELECT max(run_id) FROM run)
+-- name: whole_runs
+-- A run and its history come in one statement, and so from one snapshot. Its large values come later.
+SELECT run.*, pass.passed_to, history.kind AS entry_kind, history.source AS entry_source,
+  history.detail AS entry_detail, history.observed_at,
+  COALESCE(
+    (SELECT 1 FROM run_terminal_inputs WHERE run_id = run.run_id),
+    (SELECT 1 FROM run_terminal_outputs WHERE run_id = run.run_id),
+    (SELECT 1 FROM run_terminal_requests WHERE run_id = run.run_id),
+    (SELECT 1 FROM run_terminal_progress WHERE run_id = run.run_id)
+  ) AS has_values
+FROM ({which}) AS chosen
+JOIN run_terminal_records AS run ON run.run_id = chosen.run_id
+LEFT JOIN run_terminal_passes AS pass ON pass.run_id = run.run_id
+LEFT JOIN run_terminal_history AS history ON history.run_id = run.run_id
 ORDER BY run.run_id, history.entry
 
--- name: get_whole
-WITH run AS ({select_whole} WHERE run_id = :run_id) {with_history}
+-- fragment: listed_ids
+SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids)
 
--- name: page_of_whole
-WITH run AS ({select_whole} WHERE run_id > :after ORDER BY run_id LIMIT 500) {with_history}
+-- fragment: page_of_ids
+SELECT run_id FROM run_terminal_runs WHERE run_id > :after ORDER BY run_id LIMIT 500
 
--- name: get_values
-SELECT run.run_id, {input} AS input, {kept_output} AS output, {kept_is_cut} AS is_cut
-FROM {listed_runs}
+-- name: large_values
+SELECT run.run_id, own.input, kept.output, kept.is_cut, kept.is_json, asked.requests, saved.progress
+FROM run_terminal_runs AS run
+LEFT JOIN run_terminal_inputs AS own ON own.run_id = run.run_id
+LEFT JOIN run_terminal_outputs AS kept ON kept.run_id = run.run_id
+LEFT JOIN run_terminal_requests AS asked ON asked.run_id = run.run_id
+LEFT JOIN run_terminal_progress AS saved ON saved.run_id = run.run_id
+WHERE run.run_id = ANY (:run_ids)
 
--- name: get_log
-SELECT last_number, events FROM {events} AS stored WHERE run_id = :run_id ORDER BY last_number
+-- name: whole_log
+SELECT last_number, events FROM run_terminal_events WHERE run_id = :run_id ORDER BY last_number
 
 -- name: lock_listed
-SELECT run_id FROM run_terminal_runs AS run WHERE {is_listed} {by_id} {for_update}
-
--- name: is_prunable
-(sealed_at < CAST(:before AS BIGINT) AND COALESCE(delivery, '') NOT IN ('owed', 'parked')
-  OR CAST(:unstarted AS INTEGER) = 1 AND started_at IS NULL AND updated_at < :before)
-
--- name: page_of_prunable
-SELECT run_id FROM run_terminal_runs WHERE run_id > :after AND {is_prunable}
-ORDER BY run_id LIMIT 500
-
--- name: lock_prunable
-SELECT run_id FROM run_terminal_runs WHERE {is_listed} AND {is_prunable} {unless_locked}
-
--- name: next_run
--- The run that needs this one: for the inputs that it has passed on, or to resume it.
-COALESCE(run.passed_to, {resumer})
-
--- name: answers_an_undelivered_run
--- Without its resumer, that run's delivery would say that its request has lapsed.
-(SELECT 1 FROM run_terminal_runs AS paused
-  WHERE paused.run_id = run.resumes AND paused.delivery || '' IN ('owed', 'parked'))
-
--- name: needs_it
--- A child needs its parent, through which an erasure finds it.
-run.run_id = given.next_run OR run.parent = given.run_id
-
--- name: link
-run.run_id, {next_run} AS next_run, run.parent,
-CASE WHEN {is_prunable} AND {answers_an_undelivered_run} IS NULL THEN 0 ELSE 1 END AS stays
-
--- name: what_follows
-WITH RECURSIVE later AS (
-  SELECT {link} FROM run_terminal_runs AS run WHERE {is_listed}
-  UNION
-  SELECT {link} FROM later AS given {join_runs(needs_it)}
-)
-SELECT * FROM later
-
--- name: delete_listed
-DELETE FROM run_terminal_history WHERE {is_listed};
-DELETE FROM run_terminal_runs WHERE {is_listed}
+SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids) ORDER BY run_id || '' FOR UPDATE
 
 -- name: insert_whole
 INSERT INTO run_terminal_runs (
-  run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at, lease_ms,
-  lease_expires_at, observed, sealed_by, code, parent, tags, turn, delivery, deliver_at, attempts,
-  delivery_error, output_is_json, keep_events_ms, event_count, usage, retry_after_ms,
-  resumes, closed_by, passed_to, requests, progress, owner, phase, last_active_at,
-  is_abandoned, output_is_missing, erased_at
+  run_id, run_key, parent, resumes, tags, owner, turn, lease_ms, keep_events_ms, kind, source, detail,
+  code, retry_after_ms, usage, event_count, is_abandoned, output_is_missing, closed_by,
+  created_at, started_at, updated_at, sealed_at, erased_at, observed, sealed_by
 )
-SELECT {text(run_id)}, {text(run_key)}, {text(kind)}, {text(source)}, {text(detail)},
-  {number(created_at)}, {number(started_at)}, {number(updated_at)}, {number(sealed_at)},
-  {number(lease_ms)}, {number(lease_expires_at)}, {number(observed)}, {number(sealed_by)},
-  {text(code)}, {text(parent)}, {text(tags)}, {number(turn)}, {text(delivery)},
-  {number(deliver_at)}, {number(attempts)}, {text(delivery_error)},
-  {number(output_is_json)}, {number(keep_events_ms)}, {number(event_count)}, {text(usage)},
-  {number(retry_after_ms)}, {text(resumes)}, {text(closed_by)}, {text(passed_to)}, {text(requests)},
-  {text(progress)}, {text(owner)}, {text(phase)}, {number(last_active_at)},
-  {number(is_abandoned)}, {number(output_is_missing)}, {number(erased_at)}
-FROM {each(runs)};
-INSERT INTO run_terminal_history
-SELECT {text(run_id)}, {number(entry)}, {text(kind)}, {text(source)}, {text(detail)}, {number(at)}
-FROM {each(entries)};
-INSERT INTO run_terminal_inputs SELECT {text(run_id)}, {text(input)} FROM {each(inputs)};
-INSERT INTO run_terminal_outputs
-SELECT {text(run_id)}, {text(output)}, {number(is_cut)} FROM {each(outputs)};
+SELECT * FROM json_to_recordset(:runs) AS given (
+  run_id TEXT, run_key TEXT, parent TEXT, resumes TEXT, tags TEXT, owner TEXT, turn BIGINT,
+  lease_ms BIGINT, keep_events_ms BIGINT, kind TEXT, source TEXT, detail TEXT,
+  code TEXT, retry_after_ms BIGINT, usage TEXT, event_count BIGINT, is_abandoned BIGINT,
+  output_is_missing BIGINT, closed_by TEXT, created_at BIGINT, started_at BIGINT, updated_at BIGINT,
+  sealed_at BIGINT, erased_at BIGINT, observed BIGINT, sealed_by BIGINT
+);
+
+INSERT INTO run_terminal_leases (run_id, run_key, turn, resumes, lease_ms, expires_at, phase, last_active_at)
+SELECT run_id, run_key, COALESCE(turn, 0), resumes, lease_ms, lease_expires_at,
+  CASE WHEN phase IN ('queued', 'paused') THEN phase END, last_active_at
+FROM json_to_recordset(:runs) AS given (
+  run_id TEXT, run_key TEXT, turn BIGINT, resumes TEXT, lease_ms BIGINT, lease_expires_at BIGINT,
+  phase TEXT, last_active_at BIGINT
+) WHERE lease_expires_at IS NOT NULL;
+
+INSERT INTO run_terminal_deliveries (run_id, run_key, turn, state, is_sealed, due_at, attempts, error)
+SELECT run_id, run_key, COALESCE(turn, 0), delivery, CASE WHEN sealed_at IS NULL THEN 0 ELSE 1 END,
+  CASE WHEN delivery = 'owed' THEN started_at END, COALESCE(attempts, 0), delivery_error
+FROM json_to_recordset(:runs) AS given (
+  run_id TEXT, run_key TEXT, turn BIGINT, delivery TEXT, sealed_at BIGINT, started_at BIGINT,
+  attempts BIGINT, delivery_error TEXT
+) WHERE delivery IS NOT NULL;
+
+INSERT INTO run_terminal_history SELECT * FROM json_to_recordset(:entries) AS given (
+  run_id TEXT, entry BIGINT, kind TEXT, source TEXT, detail TEXT, observed_at BIGINT
+);
 INSERT INTO run_terminal_events
-SELECT {text(run_id)}, {number(last_number)}, {text(events)} FROM {each(events)};
-{index_tags}
+SELECT * FROM json_to_recordset(:events) AS given (run_id TEXT, last_number BIGINT, events TEXT);
+INSERT INTO run_terminal_outputs
+SELECT * FROM json_to_recordset(:values) AS given (run_id TEXT, output TEXT, is_cut BIGINT, is_json BIGINT)
+WHERE output IS NOT NULL;
+INSERT INTO run_terminal_passes
+SELECT * FROM json_to_recordset(:values) AS given (run_id TEXT, passed_to TEXT) WHERE passed_to IS NOT NULL;
+INSERT INTO run_terminal_inputs
+SELECT * FROM json_to_recordset(:values) AS given (run_id TEXT, input TEXT) WHERE input IS NOT NULL;
+INSERT INTO run_terminal_requests
+SELECT * FROM json_to_recordset(:values) AS given (run_id TEXT, requests TEXT) WHERE requests IS NOT NULL;
+INSERT INTO run_terminal_progress
+SELECT * FROM json_to_recordset(:values) AS given (run_id TEXT, progress TEXT) WHERE progress IS NOT NULL

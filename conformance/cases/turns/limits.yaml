@@ -8,8 +8,8 @@ cases:
     turns:
       - port: [{do: start, run_id: a, key: many, input: 1, waits: true}, {do: start, run_id: x, key: large, input: 1}]
       - sql:
-          - UPDATE run_terminal_runs SET input_count = 99999 WHERE run_id = 'a'
-          - UPDATE run_terminal_runs SET input_size = 31999997 WHERE run_id = 'x'
+          - UPDATE run_terminal_leases SET input_count = 99999 WHERE run_id = 'a'
+          - UPDATE run_terminal_leases SET input_size = 31999997 WHERE run_id = 'x'
       - port:
           - {do: start, run_id: b, key: many, input: 2, collect: true, waits: true}
           - {do: start, run_id: c, key: many, input: 3, collect: true, refuse: &full {code: too_many_inputs, field: key}}

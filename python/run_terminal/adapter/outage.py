@@ -46,7 +46,6 @@ class FaultyLedger:
             self._loop.when_quiet(self._hung.pop(0))
 
     def damage(self, run_id: str) -> None:
-        self._store.files += ("damage",)
         self._store.ask("write", ("damage", {"run_id": run_id}))
 
     def _call(self, real: Any, *given: Any, **options: Any) -> Any:

@@ -6,7 +6,7 @@ import click
 
 from ..contract.outcome import REASONS
 from ..files.display import harmless
-from ..ledger.model.record import DELIVERY_STATES
+from ..ledger.model.fields import DELIVERY_STATES
 from ..ledger.opening import open_ledger
 from ..ledger.ops.filters import STATUS_FILTERS
 from ..ledger.ops.queries import GROUPS

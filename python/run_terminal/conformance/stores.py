@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ..ledger.stores.sqlite.store import translate
-from ..ledger.stores.statements import load_block
+from ..ledger.stores.statements import statements_of
 from ..ledger.stores.target import is_postgres
 from .model import Sql
 
@@ -59,7 +59,7 @@ def _for_store(store: str, statements: Sql) -> Iterator[str]:
                 yield statement
             case {"format": number}:
                 for block in _BLOCKS_OF_FORMAT[number]:
-                    yield from (each.sql for each in load_block(block, (store,)).statements)
+                    yield from (each.sql for each in statements_of(store, block))
             case _ if store in statement:
                 yield statement[store]
 

@@ -23,7 +23,8 @@ from ..contract.times import check_time, to_milliseconds
 from ..contract.usage import NO_USAGE, Usage, check_usage
 from .errors import LedgerError
 from .model.event_pages import Position, are_consecutive, check_event_row, encode, events_of
-from .model.record import DeliveryState, HistoryEntry, RunRecord, to_lease_ms
+from .model.fields import DeliveryState, to_lease_ms
+from .model.record import HistoryEntry, RunRecord
 from .model.signals import stop_signal
 from .model.tags import Tags, check_tags
 from .ops import deliveries, leases, queries, removal, transfer
@@ -32,13 +33,13 @@ from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .ops.filters import RunFilters, Words, filter_parameters
 from .ops.rows import Found, to_outcome, to_record, to_values, to_whole_run
 from .ops.writes.begin import BeginWrite
-from .ops.writes.commit import commit
+from .ops.writes.commit import commit, commit_and_get
 from .ops.writes.events import EventsWrite
 from .ops.writes.signal import SignalWrite, observe_all
 from .ops.writes.start import StartWrite
 from .ops.writes.stop import StopWrite
 from .ops.writes.tags import TagsWrite
-from .ops.writes.write import Write
+from .ops.writes.write import Write, Written
 from .stores.store import Store, rows_of
 from .stores.watch import Watch
 from .supervisor_connection import SupervisorConnection
@@ -102,11 +103,11 @@ class Ledger:
             collects=collect,
             waits=check_boolean("waits", waits),
         )
-        return self._commit(start)[0]
+        return self._commit_and_get(start)
 
     def begin(self, run_id: str) -> RunRecord | None:
         """End a run's wait. If the result has a terminal, do not run."""
-        return next(iter(self._commit(BeginWrite(check_id("run_id", run_id)))), None)
+        return commit_and_get(self._ask, BeginWrite(check_id("run_id", run_id)))
 
     def set_tags(self, run_id: str, tags: Tags) -> None:
         """Replace an open run's tags."""
@@ -114,14 +115,15 @@ class Ledger:
 
     def inputs(self, run_id: str) -> list[Any]:
         """Those of the runs that it superseded, and of theirs in turn, and then its own."""
-        passed = ("passed_to(listed)", {"run_ids": [check_id("run_id", run_id)]})
-        answers = self._ask("read", passed, ("own_input", {"run_id": run_id}))
-        rows = [*answers[passed[0]], *answers["own_input"]]
+        given = {"successors": "one_run", "run_id": check_id("run_id", run_id)}
+        answers = self._ask("read", ("passed_inputs", given), ("own_input", given))
+        rows = [*answers["passed_inputs"], *answers["own_input"]]
         return to_values(run_id, (row["input"] for row in rows))
 
     def observe(self, run_id: str, terminal: RunTerminal) -> RunRecord:
         """Append a signal to the run's history and merge it. An unknown run is created."""
-        return self._commit(SignalWrite(check_id("run_id", run_id), check_terminal(terminal)))[0]
+        signal = SignalWrite(check_id("run_id", run_id), check_terminal(terminal))
+        return self._commit_and_get(signal)
 
     def observe_many(self, pairs: Iterable[tuple[str, RunTerminal]]) -> None:
         """Observe `(run_id, terminal)` pairs in one transaction: all of them, or none."""
@@ -130,7 +132,8 @@ class Ledger:
 
     def stop(self, key: str, detail: str | None = None) -> list[RunRecord]:
         """Observe aborted/external on the key's open runs, and return them."""
-        return self._commit(StopWrite(None, check_id("key", key), stop_signal(detail)))
+        stop = StopWrite(None, check_id("key", key), stop_signal(detail))
+        return list(self._commit(stop).stopped)
 
     def heartbeat(
         self,
@@ -164,7 +167,7 @@ class Ledger:
             expected = "events with consecutive numbers, and no end"
             raise ContractError("inconsistent_events", "events", events, expected)
         write = EventsWrite(check_id("run_id", run_id), after, list(map(encode, rows)))
-        return _or_raise(commit(self._ask, [write])[0]).took_effect
+        return self._commit(write).took_effect
 
     def finish(
         self,
@@ -183,7 +186,7 @@ class Ledger:
         signal.emitted = check_optional_text("output", output)
         signal.usage, signal.retry_after = check_usage(usage), check_retry_after(retry_after)
         signal.requests = optional_json("requests", check_requests(requests) or None)
-        return self._commit(signal)[0]
+        return self._commit_and_get(signal)
 
     def recover(self, on_error: OnError = None) -> list[RunRecord]:
         """Seal the runs whose lease ran out. Each is returned once, to one caller.
@@ -206,12 +209,13 @@ class Ledger:
         return [each for each in found if isinstance(each, RunRecord)]
 
     def get(self, run_id: str) -> RunRecord | None:
-        rows = rows_of(self._ask, "read", "get", run_id=check_id("run_id", run_id))
+        rows = rows_of(self._ask, "read", "records", run_ids=[check_id("run_id", run_id)])
         return to_record(rows[0]) if rows else None
 
     def history(self, run_id: str) -> list[HistoryEntry]:
         """Every signal, in the order in which the ledger took them."""
-        rows = rows_of(self._ask, "read", "get_whole", run_id=check_id("run_id", run_id))
+        listed = [check_id("run_id", run_id)]
+        rows = rows_of(self._ask, "read", "whole_runs", which="listed_ids", run_ids=listed)
         return to_whole_run(rows).history if rows else []
 
     def outcome(self, run_id: str) -> RunOutcome | None:
@@ -350,13 +354,18 @@ class Ledger:
     def _connect_supervisor(self, longest_silence: float) -> SupervisorConnection:
         return SupervisorConnection(self._supervisors_store, self._watch, longest_silence)
 
-    def _commit(self, write: Write) -> list[RunRecord]:
-        return _or_raise(commit(self._ask, [write])[0]).records
+    def _commit(self, write: Write) -> Written:
+        return _or_raise(commit(self._ask, [write])[0])
+
+    def _commit_and_get(self, write: StartWrite | SignalWrite) -> RunRecord:
+        record = commit_and_get(self._ask, write)
+        assert record
+        return record
 
     def _report(self, report: Report, max_attempts: int) -> bool:
         if not isinstance(report.delivery, Delivery):
             raise ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery")
-        lock = ("lock_listed", {"run_ids": [report.delivery.run_id]})
+        lock = ("lock_deliveries", {"run_ids": [report.delivery.run_id]})
         terms = Terms(0, max_attempts)
         return not deliveries.exchange(self._ask, [report], 0, terms, self._save, lock).stale
 
@@ -366,9 +375,8 @@ class Ledger:
         return await asyncio.to_thread(deliveries.save_progress, self._ask, delivery, progress)
 
     def _unpark(self, run_id: str, state: DeliveryState) -> bool:
-        listed = {"run_ids": [check_id("run_id", run_id)]}
-        steps = ("lock_listed", listed), ("unpark", {**listed, "state": state})
-        return bool(self._ask("write", *steps)["unpark"])
+        check_id("run_id", run_id)
+        return bool(rows_of(self._ask, "write", "unpark", run_id=run_id, state=state))
 
 
 def _or_raise(answer: T | Exception) -> T:

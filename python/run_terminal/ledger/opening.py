@@ -14,7 +14,10 @@ from .stores.target import is_postgres
 
 FORMAT = 2
 
-_STEPS = ("create_tables", "revision_1", "revision_2", "format_2")
+_LAST_STEPS = ("create_indexes", "create_views", "create_triggers")
+_CREATION = ("create_first_tables", "create_other_tables", *_LAST_STEPS)
+_REVISIONS = ("revision_1", "revision_2")
+_TO_FORMAT_2 = ("create_other_tables", "move_to_other_tables", "reshape_runs", *_LAST_STEPS)
 # Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
 _SHORT_TRY = Patience(for_a_lock=0.05)
 _PAUSE_SECONDS = 0.5
@@ -69,11 +72,12 @@ def _connect(given: object, options: StoreOptions) -> Store:
 
 def _prepare(store: Store) -> None:
     steps = _steps_due(store.name, store.ask)
-    if steps == _STEPS and not store.options.create:
+    if steps == _CREATION and not store.options.create:
         raise store_failure(store.name, "not_a_ledger", "it has no run_terminal_ tables")
     if steps and store.options.read_only:
         raise _too_old(store.name, "run `run-terminal migrate` on it, or open it once for writing")
     if steps and not store.is_a_server:
+        store.ask("read", ("before_migration", {}))
         store.transaction(lambda ask: _migrate(store.name, ask))
     elif steps:
         _migrate_in_short_tries(store)
@@ -94,7 +98,7 @@ def _migrate(place: str, ask: Ask) -> None:
     """In one transaction, so that an interruption leaves the ledger as it was."""
     ask("write", ("lock_keys", {"keys": [""]}))  # No run has the empty key.
     steps = _steps_due(place, ask)
-    if steps and steps != _STEPS:
+    if steps and steps != _CREATION:
         ask("write", ("lock_tables", {}))
         for row in rows_of(ask, "read", "live_lease"):
             holder = f"an older process still holds the lease of run {quote(row['run_id'])}"
@@ -104,19 +108,16 @@ def _migrate(place: str, ask: Ask) -> None:
 
 
 def _steps_due(place: str, ask: Ask) -> tuple[str, ...]:
-    def read(block: str, column: str) -> list[object]:
-        return [row[column] for row in rows_of(ask, "scan", block)]
-
-    if not (columns := read("columns_of_format", "name")):
-        return _STEPS
-    match read("format", "format"), read("revision", "revision") if "revision" in columns else [0]:
-        case [int(version)], _ if version > FORMAT:
+    if not rows_of(ask, "scan", "has_tables"):
+        return _CREATION
+    match [(row["format"], row.get("revision", 0)) for row in rows_of(ask, "scan", "format")]:
+        case [(int(version), _)] if version > FORMAT:
             problem = f"it has format {version}, and this release reads format {FORMAT}"
             raise LedgerError("newer_format", f"{place}: {problem}; upgrade run-terminal")
-        case [version], _ if version == FORMAT:
+        case [(version, _)] if version == FORMAT:
             return ()
-        case [1], [int(revision)] if 0 <= revision <= 2:
-            return _STEPS[revision + 1 :]
+        case [(1, int(revision))] if 0 <= revision <= 2:
+            return (*_REVISIONS[revision:], *_TO_FORMAT_2)
     raise store_failure(place, "corrupt", "run_terminal_format names no format")
 
 

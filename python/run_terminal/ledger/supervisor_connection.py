@@ -9,7 +9,7 @@ from functools import partial
 from ..contract.outcome import RunOutcome
 from .errors import LedgerError
 from .model.event_pages import Position
-from .model.record import to_lease_ms
+from .model.fields import to_lease_ms
 from .ops import deliveries, events, leases, waits
 from .ops.rows import Found, read_each, to_outcome
 from .ops.writes.commit import commit

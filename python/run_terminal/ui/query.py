@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from ..contract.outcome import REASONS
 from ..contract.text import quote
 from ..files.iso_time import read_time_or_age
-from ..ledger.model.record import DELIVERY_STATES
+from ..ledger.model.fields import DELIVERY_STATES
 from ..ledger.ops.filters import STATUS_FILTERS
 from ..views.filters import read_seconds, read_tags
 

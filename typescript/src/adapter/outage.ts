@@ -37,7 +37,6 @@ export class FaultyLedger {
   }
 
   async damage(runId: string): Promise<void> {
-    this.#store.files = [...this.#store.files, "damage"];
     await this.#store.ask("write", [["damage", { run_id: runId }]]);
   }
 

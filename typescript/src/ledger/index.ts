@@ -2,11 +2,10 @@
 
 export { LedgerError, type LedgerErrorCode } from "./errors.js";
 export { Ledger } from "./ledger.js";
+export type { DeliveryState, RunPhase } from "./model/fields.js";
 export {
-  type DeliveryState,
   HistoryEntry,
   type LedgerRow,
-  type RunPhase,
   RunRecord,
 } from "./model/record.js";
 export { type LedgerOptions, openLedger, openLedger as open_ledger } from "./opening.js";

@@ -22,13 +22,8 @@ import { checkTime } from "../contract/times.js";
 import { checkUsage, NO_USAGE, type Usage } from "../contract/usage.js";
 import { LedgerError } from "./errors.js";
 import { areConsecutive, checkEventRow, encode, eventsOf } from "./model/event_pages.js";
-import {
-  type DeliveryState,
-  type HistoryEntry,
-  type LedgerRow,
-  type RunRecord,
-  toLeaseMs,
-} from "./model/record.js";
+import { type DeliveryState, toLeaseMs } from "./model/fields.js";
+import type { HistoryEntry, LedgerRow, RunRecord } from "./model/record.js";
 import { stopSignal } from "./model/signals.js";
 import { checkTags, type Tags } from "./model/tags.js";
 import {
@@ -55,10 +50,10 @@ import {
 import { erase, prune } from "./ops/removal.js";
 import { type Found, toOutcome, toRecord, toValues, toWholeRun } from "./ops/rows.js";
 import { exportRows, type ImportCounts, importRows } from "./ops/transfer.js";
-import { commit, type Write } from "./ops/writes/commit.js";
+import { commit, commitAndGet, type Write } from "./ops/writes/commit.js";
 import { observeAll } from "./ops/writes/signal.js";
 import { newToken } from "./ops/writes/start.js";
-import type { Answer } from "./ops/writes/write.js";
+import type { Answer, Written } from "./ops/writes/write.js";
 import { type Ask, rowsOf, type Step, type Store } from "./stores/store.js";
 import { Watch } from "./stores/watch.js";
 import { SupervisorConnection } from "./supervisor_connection.js";
@@ -136,7 +131,7 @@ export class Ledger {
 
   /** End a run's wait. If the result has a terminal, do not run. */
   async begin(runId: string): Promise<RunRecord | null> {
-    return (await this.#commit({ type: "begin", runId: checkId("run_id", runId) }))[0] ?? null;
+    return commitAndGet(this.#ask, { type: "begin", runId: checkId("run_id", runId) });
   }
 
   /** Replace an open run's tags. */
@@ -146,11 +141,12 @@ export class Ledger {
 
   /** Those of the runs that it superseded, and of theirs in turn, and then its own. */
   async inputs(runId: string): Promise<Json[]> {
+    const given = { successors: "one_run", run_id: checkId("run_id", runId) };
     const answers = await this.#ask("read", [
-      ["passed_to(listed)", { run_ids: [checkId("run_id", runId)] }],
-      ["own_input", { run_id: runId }],
+      ["passed_inputs", given],
+      ["own_input", given],
     ]);
-    const rows = [...answers("passed_to(listed)"), ...answers("own_input")];
+    const rows = [...answers("passed_inputs"), ...answers("own_input")];
     return toValues(
       runId,
       rows.map(({ input }) => input),
@@ -177,7 +173,8 @@ export class Ledger {
   /** Observe aborted/external on the key's open runs, and return them. */
   async stop(key: string, options: { detail?: string | undefined } = {}): Promise<RunRecord[]> {
     const { detail } = checkOptions(options, ["detail"]);
-    return this.#commit({ type: "stop", key: checkId("key", key), terminal: stopSignal(detail) });
+    const stop = { key: checkId("key", key), terminal: stopSignal(detail) };
+    return (await this.#commit({ type: "stop", ...stop })).stopped ?? [];
   }
 
   /** Renew these runs' leases, and return those that must stop. Without `renew`, only read. */
@@ -212,9 +209,7 @@ export class Ledger {
       throw new ContractError("inconsistent_events", "events", events, expected);
     }
     const write = { runId: checkId("run_id", runId), after, encoded: rows.map(encode) };
-    const [answer] = await commit(this.#ask, [{ type: "events", ...write }]);
-    if (answer instanceof Error) throw answer;
-    return Boolean(answer?.tookEffect);
+    return Boolean((await this.#commit({ type: "events", ...write })).tookEffect);
   }
 
   /** Merge a last signal and seal the run. The result has the ending to act on. */
@@ -264,13 +259,15 @@ export class Ledger {
   }
 
   async get(runId: string): Promise<RunRecord | null> {
-    const [row] = await rowsOf(this.#ask, "read", "get", { run_id: checkId("run_id", runId) });
+    const run_ids = [checkId("run_id", runId)];
+    const [row] = await rowsOf(this.#ask, "read", "records", { run_ids });
     return row ? toRecord(row) : null;
   }
 
   /** Every signal, in the order in which the ledger took them. */
   async history(runId: string): Promise<HistoryEntry[]> {
-    const rows = await rowsOf(this.#ask, "read", "get_whole", { run_id: checkId("run_id", runId) });
+    const given = { which: "listed_ids", run_ids: [checkId("run_id", runId)] };
+    const rows = await rowsOf(this.#ask, "read", "whole_runs", given);
     return rows.length > 0 ? toWholeRun(rows).history : [];
   }
 
@@ -315,11 +312,8 @@ export class Ledger {
   }
 
   /** Counts, durations and tokens of those runs, by words such as "ending" or "tag:plan". */
-  async summary<By extends Group>(
-    by: By | readonly By[],
-    filters: RunFilters = {},
-  ): Promise<SummaryRow<By>[]> {
-    return (await summarize(this.#ask, filterParameters(filters), by)) as SummaryRow<By>[];
+  async summary(by: Group | readonly Group[], filters: RunFilters = {}): Promise<SummaryRow[]> {
+    return summarize(this.#ask, filterParameters(filters), by);
   }
 
   /** When the run was sealed that has been owed its delivery the longest. */
@@ -472,31 +466,27 @@ export class Ledger {
 
   readonly #save: Save = (delivery, progress) => saveProgress(this.#ask, delivery, progress);
 
-  async #commit(write: Write): Promise<RunRecord[]> {
+  async #commit(write: Write): Promise<Written> {
     const [answer] = (await commit(this.#ask, [write])) as [Answer];
     if (answer instanceof Error) throw answer;
-    return answer.records;
+    return answer;
   }
 
   async #commitOne(write: Write): Promise<RunRecord> {
-    return (await this.#commit(write))[0] as RunRecord;
+    return (await commitAndGet(this.#ask, write)) as RunRecord;
   }
 
   async #report(report: Report, terms: Terms): Promise<boolean> {
     if (!(report.delivery instanceof Delivery)) {
       throw new ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery");
     }
-    const lock: Step = ["lock_listed", { run_ids: [report.delivery.runId] }];
+    const lock: Step = ["lock_deliveries", { run_ids: [report.delivery.runId] }];
     return (await exchange(this.#ask, [report], 0, terms, this.#save, lock)).stale.length === 0;
   }
 
   async #unpark(runId: string, state: DeliveryState): Promise<boolean> {
-    const given = { run_ids: [checkId("run_id", runId)] };
-    const answers = await this.#ask("write", [
-      ["lock_listed", given],
-      ["unpark", { ...given, state }],
-    ]);
-    return answers("unpark").length > 0;
+    const given = { run_id: checkId("run_id", runId), state };
+    return (await rowsOf(this.#ask, "write", "unpark", given)).length > 0;
   }
 }
 

@@ -12,7 +12,10 @@ import { type Ask, rowsOf, type Store, type StoreOptions, UNHURRIED } from "./st
 import { isPostgres } from "./stores/target.js";
 
 const FORMAT = 2;
-const STEPS = ["create_tables", "revision_1", "revision_2", "format_2"];
+const LAST_STEPS = ["create_indexes", "create_views", "create_triggers"];
+const CREATION = ["create_first_tables", "create_other_tables", ...LAST_STEPS];
+const REVISIONS = ["revision_1", "revision_2"];
+const TO_FORMAT_2 = ["create_other_tables", "move_to_other_tables", "reshape_runs", ...LAST_STEPS];
 // Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
 const SHORT_TRY = { ...UNHURRIED, forALockMs: 50 };
 const PAUSE_MS = 500;
@@ -63,15 +66,16 @@ async function storeAt(
 
 async function prepare(store: Store): Promise<void> {
   const steps = await stepsDue(store.name, store.ask);
-  if (steps === STEPS && !store.options.create) {
+  if (steps === CREATION && !store.options.create) {
     throw storeFailure(store.name, "not_a_ledger", "it has no run_terminal_ tables");
   }
   if (steps.length === 0) return;
   if (store.options.readOnly) {
     throw tooOld(store.name, "run `run-terminal migrate` on it, or open it once for writing");
   }
-  if (store.isAServer) await migrateInShortTries(store);
-  else await store.transaction((ask) => migrate(store.name, ask));
+  if (store.isAServer) return migrateInShortTries(store);
+  await store.ask("read", [["before_migration"]]);
+  await store.transaction((ask) => migrate(store.name, ask));
 }
 
 async function migrateInShortTries(store: Store): Promise<void> {
@@ -90,7 +94,7 @@ async function migrateInShortTries(store: Store): Promise<void> {
 async function migrate(place: string, ask: Ask): Promise<void> {
   await ask("write", [["lock_keys", { keys: [""] }]]); // No run has the empty key.
   const steps = await stepsDue(place, ask);
-  if (steps.length > 0 && steps !== STEPS) {
+  if (steps.length > 0 && steps !== CREATION) {
     await ask("write", [["lock_tables"]]);
     for (const row of await rowsOf(ask, "read", "live_lease")) {
       const holder = `an older process still holds the lease of run ${quote(row.run_id)}`;
@@ -101,20 +105,17 @@ async function migrate(place: string, ask: Ask): Promise<void> {
 }
 
 async function stepsDue(place: string, ask: Ask): Promise<string[]> {
-  const read = async (block: string, column = block) =>
-    (await rowsOf(ask, "scan", block)).map((row) => row[column]);
-  const columns = await read("columns_of_format", "name");
-  if (columns.length === 0) return STEPS;
-  const [version, ...more] = await read("format");
+  if ((await rowsOf(ask, "scan", "has_tables")).length === 0) return CREATION;
+  const [row, ...more] = await rowsOf(ask, "scan", "format");
+  const { format: version, revision = 0 } = row ?? {};
   if (typeof version === "number" && more.length === 0) {
     if (version > FORMAT) {
       const problem = `it has format ${version}, and this release reads format ${FORMAT}`;
       throw new LedgerError("newer_format", `${place}: ${problem}; upgrade run-terminal`);
     }
     if (version === FORMAT) return [];
-    const [revision] = columns.includes("revision") ? await read("revision") : [0];
     if (version === 1 && (revision === 0 || revision === 1 || revision === 2)) {
-      return STEPS.slice(revision + 1);
+      return [...REVISIONS.slice(revision), ...TO_FORMAT_2];
     }
   }
   throw storeFailure(place, "corrupt", "run_terminal_format names no format");

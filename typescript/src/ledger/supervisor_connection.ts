@@ -5,7 +5,7 @@ import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { LedgerError } from "./errors.js";
 import type { Position } from "./model/event_pages.js";
-import { toLeaseMs } from "./model/record.js";
+import { toLeaseMs } from "./model/fields.js";
 import {
   checkTerms,
   type Delivery,

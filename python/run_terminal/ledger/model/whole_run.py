@@ -12,7 +12,8 @@ from ...contract.request import Request, stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from .event_pages import EventRow, are_consecutive, check_event_row
-from .record import MAX_LEASE_MS, HistoryEntry, RunRecord
+from .fields import MAX_LEASE_MS
+from .record import HistoryEntry, RunRecord
 
 # An import never moves a delivery back, since it would then be sent again.
 _STAGES = (None, "owed", "parked", "passed", "discarded", "delivered")

@@ -11,10 +11,10 @@ from ...contract.text import quote, redact_error, storable
 from ..errors import LedgerError
 from ..model.tags import Tags
 from ..stores.store import Ask, Row, Step, ids_of
-from .rows import inputs_by_heir, read_each, to_outcome, to_record, to_values
+from .leases import seal_expired
+from .rows import inputs_by_successor, read_each, to_outcome, to_record, to_values
 
 MAX_ATTEMPTS = 12
-_PASSED = "passed_to(claimed_heirs)"
 _FIRST_DELAY_MS = 1000
 _LONGEST_DELAY_MS = 300_000
 
@@ -40,9 +40,6 @@ class Delivery(_CanSave):
     token: str
     inputs: Sequence[Any] = field(default=(), hash=False)
     progress: Any = field(default=None, hash=False)  # What an earlier attempt has saved.
-
-    def __setstate__(self, fields: list[Any]) -> None:
-        Delivery.__init__(self, *fields)  # An older pickle has fewer of them.
 
     async def save(self, progress: object) -> None:
         """Keep any JSON for the next attempt. Raises if the claim has passed to another."""
@@ -80,14 +77,15 @@ def exchange(
     steps = [*first, *_settle(reports, terms.max_attempts)]
     if limit:
         claim = {"limit": limit, "token": token, **terms._asdict()}
-        steps += [("signal(expired_with_deliveries)", {}), ("claim_deliveries", claim)]
-        steps.append((_PASSED, {"token": token, "claim_ms": terms.claim_ms}))
+        steps += [seal_expired("if_owed_a_delivery"), ("bring_back", {})]
+        steps += [("claim_deliveries", claim), ("set_aside", {})]
+        steps.append(("passed_inputs", claim | {"successors": "claimed_runs"}))
     answers = ask("write", *steps)
-    before, after = set(ids_of(answers["held_before"])), set(ids_of(answers["held"]))
-    passed = inputs_by_heir(answers[_PASSED])
+    before, after = set(ids_of(answers["held_before"])), set(ids_of(answers["held_after"]))
+    passed = inputs_by_successor(answers["passed_inputs"])
 
     def to_delivery(row: Row) -> Delivery:
-        if row["has_lapsed"]:  # A newer message has come since its seal.
+        if row["overtaken_by"]:  # A newer message has come since its seal.
             row = row | {"code": "input_lapsed", "requests": None}
         record = to_record(row)
         outcome = to_outcome(row, record)
@@ -109,8 +107,8 @@ def exchange(
 
 def save_progress(ask: Ask, delivery: Delivery, progress: str | None) -> bool:
     claim = _claims([Report(delivery)])
-    steps = ("save_progress", claim | {"progress": progress}), ("held", claim)
-    return bool(ask("write", *steps)["held"])
+    save = ("save_progress", claim | {"progress": progress})
+    return bool(ask("write", ("lock_listed", claim), save, ("held_after", claim))["held_after"])
 
 
 def _settle(reports: Sequence[Report], max_attempts: int) -> Iterator[Step]:
@@ -118,17 +116,18 @@ def _settle(reports: Sequence[Report], max_attempts: int) -> Iterator[Step]:
         return
     yield "held_before", _claims(reports)
     sent = [each for each in reports if each.error is None]
-    yield "settle", _claims(sent) | {"state": "delivered"}
+    yield "acknowledge", _claims(sent)
     for each in reports:
         if each.error is not None:
             attempt, error = each.delivery.attempt, storable(redact_error(each.error))
             delay = min(_FIRST_DELAY_MS * 2 ** min(attempt - 1, 20), _LONGEST_DELAY_MS)
-            again = {"state": "owed", "delay_ms": delay}
-            fate = again if attempt < max_attempts else {"state": "parked"}
+            fate: dict[str, object] = {"state": "owed", "delay_ms": delay, "unspent": 0}
             if each.after_ms is not None:
-                fate = {"state": "owed", "delay_ms": each.after_ms, "unspent": 1}
-            yield "settle", _claims([each]) | fate | {"error": error}
-    yield "held", _claims(reports)
+                fate |= {"delay_ms": each.after_ms, "unspent": 1}
+            elif attempt >= max_attempts:
+                fate |= {"state": "parked", "delay_ms": None}
+            yield "postpone", _claims([each]) | fate | {"error": error}
+    yield "held_after", _claims(reports)
 
 
 def _claims(reports: Sequence[Report]) -> dict[str, object]:

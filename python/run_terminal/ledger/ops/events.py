@@ -9,7 +9,7 @@ from ...contract.outcome import RunOutcome
 from ..errors import LedgerError, deleted
 from ..model.event_pages import EVENTS_IN_A_ROW, Page, Position
 from ..stores.store import Ask, ids_of, rows_of
-from .leases import SEAL_EXPIRED
+from .leases import seal_expired
 from .rows import read_each, to_outcome
 from .writes.events import EventsWrite
 
@@ -75,7 +75,12 @@ def read(ask: Ask, positions: Sequence[Position]) -> tuple[Pages, list[str]]:
 def attend(ask: Ask, run_ids: list[str]) -> None:
     """Seals those whose owners are dead, and asks the others' owners for word of all they do."""
     listed = {"run_ids": run_ids}
-    ask("write", ("mark_awaited", listed), (SEAL_EXPIRED, listed), ("mark_read", listed))
+    ask(
+        "write",
+        ("mark_awaited", listed),
+        seal_expired("if_listed", **listed),
+        ("mark_read", listed),
+    )
 
 
 def find_run(

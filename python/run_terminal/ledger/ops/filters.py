@@ -10,14 +10,14 @@ from ...contract.outcome import REASONS
 from ...contract.terminal import STATUS_OF_KIND
 from ...contract.text import storable
 from ...contract.times import check_time, to_milliseconds
-from ..model.record import DeliveryState, RunRecord, check_delivery, to_lease_ms
+from ..model.fields import DeliveryState, check_delivery, to_lease_ms
+from ..model.record import RunRecord
 from ..model.tags import Tags, check_tags
 
 STATUS_FILTERS = (*STATUS_OF_KIND.values(), "running")
 
 Words = str | Sequence[str] | None  # A list selects the runs that have any of its words.
 
-_FOR_EVER = 2**53 - 1
 _IDS = ("code", "parent", "owner", "model")
 
 
@@ -56,8 +56,8 @@ def filter_parameters(
         **{name: check_optional_id(name, others.get(name)) for name in _IDS},
         "detail": detail and storable(detail),
         "delivery": check_delivery(others.get("delivery")),
-        "since": _time("since", since, -_FOR_EVER),
-        **_upper_bound(_time("until", others.get("until"), _FOR_EVER), others.get("before")),
+        "since": _time("since", since),
+        **_upper_bound(_time("until", others.get("until")), others.get("before")),
         "sealed": None if sealed is None else int(sealed),
         "started": None if started is None else int(started),
         "silent_ms": None if silent_for is None else to_lease_ms("silent_for", silent_for),
@@ -65,24 +65,19 @@ def filter_parameters(
     }
 
 
-def way_in(parameters: dict[str, Any], otherwise: str = "by_time") -> tuple[str, dict[str, Any]]:
-    """The block that reaches these runs through the narrowest index, and the parameters for it."""
-    is_open = parameters["sealed"] == 0 or parameters["silent_ms"]
-    has_started = parameters["started"] or parameters["owner"] or parameters["silent_ms"]
-    ways = {
-        "by_open_key": parameters["key"] and is_open,
-        "by_key": parameters["key"],
-        "by_parent": parameters["parent"],
-        "by_parked": parameters["delivery"] == "parked",
-        "by_due": parameters["delivery"] == "owed" and parameters["sealed"],
-        "by_lease": is_open and has_started,
-        "by_tag": parameters["tags"],
-        "by_code": parameters["code"],
-        "by_time": parameters["since"] > -_FOR_EVER,
-    }
-    way = next((block for block, applies in ways.items() if applies), otherwise)
-    tag = parameters["tags"][0] if way == "by_tag" else {}
-    return way, parameters | {f"tag_{part}": text for part, text in tag.items()}
+def selection(parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameters, with the `filters` for those that were given."""
+    names = [name for name, value in parameters.items() if value is not None and name != "until_id"]
+    tags, silent_ms = parameters["tags"], parameters["silent_ms"]
+    is_open = parameters["sealed"] == 0 or silent_ms
+    if parameters["delivery"] in ("owed", "parked"):
+        names.append(parameters["delivery"])
+    elif is_open and (parameters["started"] or parameters["owner"] or silent_ms):
+        names.append("leased")
+    elif tags and not (parameters["key"] or parameters["parent"]):
+        names.append("tag")
+        parameters = parameters | {"tag_name": tags[0]["name"], "tag_value": tags[0]["value"]}
+    return parameters | {"filters": " ".join(f"if_{name}" for name in names)}
 
 
 def _words(given: Words, check: Callable[[object], str]) -> list[str] | None:
@@ -91,15 +86,13 @@ def _words(given: Words, check: Callable[[object], str]) -> list[str] | None:
     return list(map(check, given if isinstance(given, list | tuple | set) else [given]))
 
 
-def _upper_bound(until: int, before: RunRecord | None) -> dict[str, object]:
+def _upper_bound(until: int | None, before: RunRecord | None) -> dict[str, object]:
     if not isinstance(before, RunRecord | None):
         raise ContractError("not_a_record", "before", before, "a RunRecord")
-    bounds = [
-        (until, ""),
-        *([(to_milliseconds(before.created_at), before.run_id)] if before else []),
-    ]
-    return dict(zip(("until", "until_id"), min(bounds), strict=True))
+    if before and (until is None or to_milliseconds(before.created_at) < until):
+        return {"until": to_milliseconds(before.created_at), "until_id": before.run_id}
+    return {"until": until, "until_id": ""}
 
 
-def _time(field: str, given: datetime | None, otherwise: int) -> int:
-    return otherwise if given is None else to_milliseconds(check_time(field, given))
+def _time(field: str, given: datetime | None) -> int | None:
+    return None if given is None else to_milliseconds(check_time(field, given))

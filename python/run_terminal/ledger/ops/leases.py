@@ -1,6 +1,7 @@
 """Renews leases, and seals the runs whose leases ran out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...contract.usage import Usage
@@ -8,7 +9,6 @@ from ..errors import LedgerError
 from ..stores.store import Ask, Step, ids_of, rows_of
 from .rows import Found, read_each, to_record, usage_columns
 
-SEAL_EXPIRED = "signal_and_list(expired_of_listed)"
 _PAGE = 500
 
 
@@ -30,29 +30,47 @@ def beat(
 ) -> Beat:
     listed = {"run_ids": run_ids}
     if renew:
-        steps = [*first, ("renew", listed), ("must_stop", listed)]
-        if changed := [each for each in run_ids if each in vitals]:
-            members = [_to_member(each, vitals[each]) for each in changed]
-            steps.append(("keep_vitals", {"run_ids": changed, "vitals": members}))
-        answers = ask("write", *steps)
+        kept = _keep({each: vitals[each] for each in run_ids if each in vitals})
+        answers = ask("write", *first, ("renew", listed), *kept, ("must_stop", listed))
     else:
         answers = ask("read", ("must_stop", listed))
-    return Beat(read_each(to_record, answers["must_stop"]), ids_of(answers["renew"]))
+    rows = sorted(answers["must_stop"], key=itemgetter("run_id"))
+    return Beat(read_each(to_record, rows), ids_of(answers["renew"]))
 
 
 def expired_pages(ask: Ask) -> list[list[str]]:
-    run_ids = ids_of(rows_of(ask, "read", "all_expired"))
+    run_ids = sorted(ids_of(rows_of(ask, "read", "all_expired")))
     return [run_ids[first : first + _PAGE] for first in range(0, len(run_ids), _PAGE)]
 
 
 def recover(ask: Ask, run_ids: list[str]) -> list[Found]:
     """The runs that this call sealed, and an error for each that cannot be read."""
-    answers = ask("write", (SEAL_EXPIRED, {"run_ids": run_ids}), ("written", {"run_ids": run_ids}))
-    sealed = set(ids_of(answers[SEAL_EXPIRED]))
-    records = sorted(read_each(to_record, answers["written"]).items())
+    answers = ask(
+        "write", seal_expired("if_listed", run_ids=run_ids), ("records", {"run_ids": run_ids})
+    )
+    sealed = set(ids_of(answers["recover"]))
+    records = sorted(read_each(to_record, answers["records"]).items())
     return [each for run_id, each in records if run_id in sealed or isinstance(each, LedgerError)]
 
 
-def _to_member(run_id: str, vitals: Vitals) -> dict[str, object]:
-    activity = {"silent_ms": vitals.silent_ms, "phase": "paused" if vitals.is_paused else None}
-    return {"id": run_id, **activity, **usage_columns(vitals.usage)}
+def seal_expired(which: str, **given: object) -> Step:
+    return "recover", {"which": which, **given}
+
+
+def _keep(vitals: Mapping[str, Vitals]) -> Iterator[Step]:
+    activity = [
+        {
+            "run_id": run_id,
+            "silent_ms": each.silent_ms,
+            "phase": "paused" if each.is_paused else None,
+        }
+        for run_id, each in vitals.items()
+        if each.silent_ms is not None
+    ]
+    usage = [
+        {"run_id": id, **usage_columns(each.usage)} for id, each in vitals.items() if each.usage
+    ]
+    if activity:
+        yield "keep_activity", {"activity": activity}
+    if usage:
+        yield "keep_usage", {"usage": usage}

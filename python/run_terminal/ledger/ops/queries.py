@@ -14,45 +14,35 @@ from ...contract.usage import TOKEN_KINDS
 from ..errors import store_failure
 from ..model.record import RunRecord
 from ..stores.store import Ask, Row, rows_of
-from .filters import way_in
+from .filters import selection
 from .rows import to_outcome, to_record
 
 Counts = list[tuple[RunStatus | None, TerminalSource | None, int]]
 
-_PAGE = 2000
 _WHOLE = 2**53 - 1
 _MAX_LIMIT = 2**31 - 1  # A larger number, such as infinity, means no limit.
-_GROUP_COLUMNS = ("by1", "by2", "by3")
-_MAX_GROUPS = len(_GROUP_COLUMNS)
+_MAX_GROUPS = 3
 _PERIODS = ("minute", "hour", "day")
-_FIGURES = ("runs", "median_ms", "p95_ms")
-_SORTED_ANEW = ("by_key", "by_open_key", "by_lease", "by_due")  # One page serves these best.
-_WIDE = ("by_scan", "by_time")  # The others keep to their index, even under stale statistics.
+_FIGURES = ("runs", "median_ms", "p95_ms", *TOKEN_KINDS)
 
-_GROUPS_OF_OPERATORS = ("ending", "detail", "owner", "model", *_PERIODS)
-GROUPS = ("status", "source", "reason", "code", *_GROUPS_OF_OPERATORS)
+GROUPS = ("status", "source", "reason", "code", "ending", "detail", "owner", "model", *_PERIODS)
 
 
 def list_runs(
     ask: Ask, filters: dict[str, Any], limit: int | None, with_outcomes: bool
 ) -> list[RunRecord]:
-    most, (way, filters) = _check_limit(limit), way_in(filters)
-    block, page_size = f"page({way})", _WHOLE if way in _SORTED_ANEW else _PAGE
-    records: list[RunRecord] = []
-    while (size := min(page_size, most - len(records))) > 0:
-        page = rows_of(ask, "read", block, **filters, limit=size, with_outcomes=int(with_outcomes))
-        records += map(_with_outcome if with_outcomes else to_record, page)
-        if len(page) < size:
-            break
-        filters = filters | {"until": page[-1]["created_at"], "until_id": page[-1]["run_id"]}
-    return records[::-1]
+    given, block, most = selection(filters), "newest", _check_limit(limit)
+    if "tag_name" in given:
+        block, given["filters"] = "newest_with_a_tag", given["filters"].removesuffix(" if_tag")
+    view, read = ("as_outcomes", _with_outcome) if with_outcomes else ("as_records", to_record)
+    return [read(row) for row in rows_of(ask, "scan", block, view=view, limit=most, **given)]
 
 
 def count_runs(place: str, ask: Ask, filters: dict[str, Any]) -> Counts:
     try:
         return [
             (_status(row["kind"], row["source"]), row["source"], row["runs"])
-            for row in _scan(ask, "counts", filters)
+            for row in rows_of(ask, "scan", "counts", **selection(filters))
         ]
     except ContractError as error:
         raise store_failure(place, "corrupt", error) from None
@@ -62,22 +52,17 @@ def summarize(ask: Ask, filters: dict[str, Any], by: str | Sequence[str]) -> lis
     names: list[Any] = list(by) if isinstance(by, list | tuple) else [by]
     if len(names) > _MAX_GROUPS:
         raise ContractError("unknown_by", "by", len(names), f"at most {_MAX_GROUPS} groups")
-    groups = dict(zip(_GROUP_COLUMNS, names, strict=False))
-    for column, name in groups.items():
+    given = selection(filters) | {f"by{place + 1}": "by_nothing" for place in range(_MAX_GROUPS)}
+    for place, name in enumerate(names, 1):
         kind, _, tag = name.partition(":") if isinstance(name, str) else ("", "", "")
         if name not in GROUPS and not (kind == "tag" and tag):
             raise ContractError("unknown_by", "by", name, f"{', '.join(GROUPS)} or tag:NAME")
-        filters |= {column: kind, f"{column}_tag": storable(tag)}
-    found = _scan(ask, "summary", filters | {"splits": int("model" in names)})
-    # A program from before there were tokens still gets the keys that it knows, and no others.
-    has_tokens = any(name in _GROUPS_OF_OPERATORS for name in names) or any(
-        row[kind] for row in found for kind in TOKEN_KINDS
-    )
-    figures = (*_FIGURES, *TOKEN_KINDS) if has_tokens else _FIGURES
+        given[f"by{place}"] = f"by_tag_{place}" if tag else f"by_{name}"
+        given[f"tag_{place}"] = storable(tag)
     rows = [
-        {name: _group_value(name, row[column]) for column, name in groups.items()}
-        | {figure: row[figure] for figure in figures}
-        for row in found
+        {name: _group_value(name, row[f"by{place}"]) for place, name in enumerate(names, 1)}
+        | {figure: row[figure] for figure in _FIGURES}
+        for row in rows_of(ask, "scan", "summary", by_model=int("model" in names), **given)
     ]
     return sorted(
         rows, key=lambda row: (-row["runs"], [(row[by] is not None, row[by]) for by in names])
@@ -105,8 +90,3 @@ def _status(kind: Any, source: Any) -> RunStatus | None:
 def _check_limit(limit: object) -> int:
     is_unlimited = limit is None or (isinstance(limit, int | float) and limit > _MAX_LIMIT)
     return _WHOLE if is_unlimited else check_count("limit", limit, 0, _MAX_LIMIT)
-
-
-def _scan(ask: Ask, template: str, filters: dict[str, Any]) -> list[Row]:
-    way, given = way_in(filters, otherwise="by_scan")
-    return rows_of(ask, "scan" if way in _WIDE else "read", f"{template}({way})", **given)

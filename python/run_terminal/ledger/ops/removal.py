@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from ..stores.store import Ask, Row, Store, ids_of, rows_of
-from .filters import way_in
+from .filters import selection
 
 _PAGE = 500
 
@@ -27,14 +27,14 @@ def prune(store: Store, before: int, unstarted: bool) -> int:
 
 def erase(store: Store, filters: dict[str, Any]) -> int:
     """The open runs come first. Their descendants are erased too, since they did the same work."""
-    way, given = way_in(filters)
-    run_ids = ids_of(rows_of(store.ask, "read", f"to_erase({way})", **given))
+    run_ids = ids_of(rows_of(store.ask, "scan", "to_erase", **selection(filters)))
     erased, first, found = 0, 0, set(run_ids)
     while page := run_ids[first : first + _PAGE]:
-        passed = rows_of(store.ask, "read", "passed_to(undelivered_heirs)", run_ids=page)
-        shared = {row["heir"] for row in passed if row["run_id"] not in found}
+        undelivered = {"successors": "undelivered_runs", "run_ids": page}
+        passed = rows_of(store.ask, "read", "passed_inputs", **undelivered)
+        shared = {row["successor"] for row in passed if row["run_id"] not in found}
         listed, unshared = {"run_ids": page}, [each for each in page if each not in shared]
-        first_steps = ("lock_listed", "signal(open_to_erase)", "bring_back_keys", "children")
+        first_steps = ("lock_listed", "stop_to_erase", "bring_back_keys", "children")
         steps = [(block, listed) for block in first_steps]
         answers = store.ask("write", *steps, ("erase", {**listed, "unshared": unshared}))
         children = [run_id for run_id in ids_of(answers["children"]) if run_id not in found]

@@ -2,22 +2,22 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...contract.json_value import json_text, read_json
-from ...contract.outcome import RunOutcome, read_retry_after, reason_and_error, usage_and_wait
+from ...contract.outcome import RunOutcome, reason_and_error, usage_and_wait
 from ...contract.request import stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
-from ...contract.usage import NO_USAGE, Usage
+from ...contract.usage import Usage
 from ..errors import LedgerError
 from ..model.event_pages import emitted_in, numbered
-from ..model.record import HistoryEntry, RunRecord, check_delivery
-from ..model.tags import Tags, check_tags
+from ..model.fields import FIELDS
+from ..model.record import HistoryEntry, RunRecord
+from ..model.tags import Tags
 from ..model.whole_run import WholeRun
 from ..stores.store import Bindings, Row, to_json
 
@@ -26,39 +26,35 @@ Found = RunRecord | LedgerError
 
 _UNREADABLE = (ValueError, TypeError, OverflowError, RecursionError)
 
-# The rows of one commit share their times, and mostly their terminals. Both are immutable.
-_to_time = lru_cache(maxsize=256, typed=True)(from_milliseconds)
 _to_terminal = lru_cache(maxsize=64)(RunTerminal)
 
 
-def to_record(row: Row) -> RunRecord:
-    kind, source = row["kind"], row["source"]
+class Standing(NamedTuple):
+    """All that a supervisor needs to know of its run after a write."""
+
+    terminal: RunTerminal | None
+    sealed: bool
+    code: str | None
+
+
+def to_standing(row: Row) -> Standing:
     try:
-        return RunRecord(
-            row["run_id"],
-            row["run_key"],
-            None if kind is None and source is None else _to_terminal(kind, source, row["detail"]),
-            _to_time(row["created_at"]),
-            None if (at := row["started_at"]) is None else _to_time(at),
-            _to_time(row["updated_at"]),
-            None if (at := row["sealed_at"]) is None else _to_time(at),
-            row["lease_ms"],
-            None if (at := row["lease_expires_at"]) is None else _to_time(at),
-            row["code"],
-            row["parent"],
-            {} if row["tags"] is None else check_tags(json.loads(row["tags"])),
-            row["delivery"] and check_delivery(row["delivery"]),
-            row["attempts"] or 0,
-            row["delivery_error"],
-            NO_USAGE if row["usage"] is None else Usage.from_dict(json.loads(row["usage"])),
-            read_retry_after(row["retry_after_ms"]),
-            row["resumes"],
-            row["owner"],
-            row["phase"],
-            None if (at := row["last_active_at"]) is None else _to_time(at),
-            abandoned=bool(row["is_abandoned"]),
-            erased_at=None if (at := row["erased_at"]) is None else _to_time(at),
-        )
+        standing = Standing(_terminal_in(row), row["sealed_at"] is not None, row["code"])
+    except _UNREADABLE as error:
+        raise _corrupt(row["run_id"], error) from None
+    if not row["is_readable"]:
+        raise _corrupt(row["run_id"], "one of its times is out of range")
+    return standing
+
+
+def to_record(row: Row) -> RunRecord:
+    try:
+        values: dict[str, Any] = {
+            each.attribute: each.form.from_column(value)
+            for each in FIELDS
+            if (value := row[each.column]) is not None
+        }
+        return RunRecord(row["run_id"], row["run_key"], _terminal_in(row), **values)
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
 
@@ -75,14 +71,14 @@ def read_each(read: Callable[[Row], T], rows: Iterable[Row]) -> dict[str, T | Le
 
 
 def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
-    """From a row of `outcome_columns`, and its record if that has been read already."""
+    """From a row of the view of outcomes, and its record if that has been read already."""
     record = record or to_record(row)
     if not (record.sealed and record.terminal):
         return None
     reason, error = reason_and_error(record.terminal)
     try:
         named = (record.terminal, record.run_id, record.code)
-        text, is_cut, is_json = row["output"], bool(row["is_cut"]), bool(row["output_is_json"])
+        text, is_cut, is_json = row["output"], bool(row["is_cut"]), bool(row["is_json"])
         if text is None and row["log"] and (emitted := emitted_in(row["log"])):
             text, is_cut = storable(emitted, MAX_OUTPUT), len(emitted) > MAX_OUTPUT
         output = read_json("output", text) if is_json else text
@@ -103,8 +99,10 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
         raise _corrupt(record.run_id, cause) from None
 
 
-def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = ()) -> WholeRun:
-    """From one run's rows of the `with_history` join, of `get_values` and of the events."""
+def to_whole_run(
+    rows: list[Row], kept: Mapping[str, Any] = {}, log: Iterable[Row] = ()
+) -> WholeRun:
+    """From one run's rows of `whole_runs`, `large_values` and `whole_log`."""
     record, run = to_record(rows[0]), rows[0]
     entries = [row for row in rows if row["entry_kind"] is not None]
     if len(entries) != (observed := run["observed"]):
@@ -119,7 +117,7 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
             for number, row in enumerate(entries, 1)
         ]
         events = list(numbered((row["last_number"], json.loads(row["events"])) for row in log))
-        texts = (kept["input"] if kept else None, run["requests"], run["progress"])
+        texts = (kept.get(name) for name in ("input", "requests", "progress"))
         input, requests, progress = (json.loads(text or "null") for text in texts)
         requests = stored_requests(requests or ())
     except _UNREADABLE as error:
@@ -128,9 +126,9 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
         record,
         history,
         run["turn"] if record.delivery or input is not None else None,
-        kept["output"] if kept else None,
-        bool(kept and kept["is_cut"]),
-        bool(run["output_is_json"]),
+        kept.get("output"),
+        bool(kept.get("is_cut")),
+        bool(kept.get("is_json")),
         run["keep_events_ms"],
         run["event_count"] or 0,
         events,
@@ -143,11 +141,11 @@ def to_whole_run(rows: list[Row], kept: Row | None = None, log: Iterable[Row] = 
     )
 
 
-def inputs_by_heir(rows: Iterable[Row]) -> dict[str, list[str | None]]:
-    """From the SQL's `passed_to`: each input as its JSON text, and None for those of `known`."""
+def inputs_by_successor(rows: Iterable[Row]) -> dict[str, list[str | None]]:
+    """From `passed_inputs`: each input as its JSON text, and None for those of `known`."""
     inputs = defaultdict[str, list[str | None]](list)
     for row in rows:
-        inputs[row["heir"]].append(row["input"])
+        inputs[row["successor"]].append(row["input"])
     return inputs
 
 
@@ -174,53 +172,50 @@ def tag_rows(run_id: str, tags: Tags, token: int | None = None) -> list[Bindings
 
 def run_columns(run: WholeRun) -> Bindings:
     record = run.record
-    return (record.terminal.to_dict() if record.terminal else {}) | {
+    fields = {
+        each.column: each.form.to_column(value)
+        for each in FIELDS
+        if each.is_set(value := getattr(record, each.attribute))
+    }
+    return {
+        **(record.terminal.to_dict() if record.terminal else {}),
+        **fields,
         "run_id": record.run_id,
         "run_key": record.key,
-        "created_at": _time(record.created_at),
-        "started_at": _time(record.started_at),
-        "updated_at": _time(record.updated_at),
-        "sealed_at": _time(record.sealed_at),
-        "lease_ms": record.lease_ms,
-        "lease_expires_at": _time(record.lease_expires_at),
         "observed": len(run.history),
         "sealed_by": sum(not entry.late for entry in run.history) if record.sealed else None,
-        "code": record.code,
-        "parent": record.parent,
-        "tags": tags_column(record.tags),
         "turn": run.turn,
-        "delivery": record.delivery,
-        "deliver_at": _time(record.started_at) if record.delivery == "owed" else None,
-        "attempts": record.delivery and record.attempts,
-        "delivery_error": record.delivery_error,
-        "output_is_json": 1 if run.output_json else None,
         "keep_events_ms": run.keep_events_ms,
         "event_count": run.event_count or None,
-        "resumes": record.resumes,
-        "owner": record.owner,
-        "phase": record.phase if record.phase in ("queued", "paused") else None,
-        "last_active_at": _time(record.last_active_at),
-        "is_abandoned": 1 if record.abandoned else None,
         "output_is_missing": 1 if run.output_missing else None,
-        "erased_at": _time(record.erased_at),
         "closed_by": run.closed_by,
+    }
+
+
+def value_columns(run: WholeRun) -> Bindings:
+    return {
+        "run_id": run.record.run_id,
+        "output": run.output,
+        "is_cut": int(run.output_cut),
+        "is_json": 1 if run.output_json else None,
         "passed_to": run.passed_to,
+        "input": None if run.input is None else json_text(run.input),
         "requests": json_text(run.requests) if run.requests else None,
         "progress": None if run.progress is None else json_text(run.progress),
-        **usage_columns(record.usage, record.retry_after),
     }
 
 
 def entry_columns(run: WholeRun) -> list[Bindings]:
     return [
         entry.terminal.to_dict()
-        | {"run_id": run.record.run_id, "entry": number, "at": _time(entry.at)}
+        | {"run_id": run.record.run_id, "entry": number, "observed_at": to_milliseconds(entry.at)}
         for number, entry in enumerate(run.history, 1)
     ]
 
 
-def _time(at: datetime | None) -> int | None:
-    return None if at is None else to_milliseconds(at)
+def _terminal_in(row: Row) -> RunTerminal | None:
+    kind, source = row["kind"], row["source"]
+    return None if kind is None and source is None else _to_terminal(kind, source, row["detail"])
 
 
 def _corrupt(run_id: object, cause: object) -> LedgerError:

@@ -5,13 +5,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
 
-from ...contract.json_value import json_text
 from ...contract.text import MAX_OUTPUT, quote
 from ..errors import LedgerError
 from ..model.event_pages import encode, into_rows
 from ..model.whole_run import WholeRun
 from ..stores.store import Ask, Row, ids_of, rows_of
-from .rows import entry_columns, run_columns, tag_rows, to_whole_run
+from .rows import entry_columns, run_columns, tag_rows, to_whole_run, value_columns
 
 _PAGE = 500
 _VALUES_AT_ONCE = 20  # Each may be megabytes long.
@@ -27,7 +26,7 @@ def export_rows(
     ask: Ask, on_error: Callable[[LedgerError], object] | None
 ) -> Iterator[dict[str, Any]]:
     after = ""
-    while page := rows_of(ask, "read", "page_of_whole", after=after):
+    while page := rows_of(ask, "read", "whole_runs", which="page_of_ids", after=after):
         after = page[-1]["run_id"]
         for parts in _with_the_rest(ask, page):
             try:
@@ -55,23 +54,23 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     return counts
 
 
-def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row | None, list[Row]]]:
-    """Each run's rows, its input and output, and its stored log."""
+def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row, list[Row]]]:
+    """Each run's rows, its large values, and its stored log."""
     runs = [list(rows) for _, rows in groupby(page, itemgetter("run_id"))]
     for first in range(0, len(runs), _VALUES_AT_ONCE):
         some = runs[first : first + _VALUES_AT_ONCE]
         run_ids = ids_of(rows[0] for rows in some if rows[0]["has_values"])
-        kept = rows_of(ask, "read", "get_values", run_ids=run_ids) if run_ids else []
+        kept = rows_of(ask, "read", "large_values", run_ids=run_ids) if run_ids else []
         values = {row["run_id"]: row for row in kept}
         for rows in some:
             run_id, has_a_log = rows[0]["run_id"], rows[0]["keep_events_ms"] is not None
-            log = rows_of(ask, "read", "get_log", run_id=run_id) if has_a_log else []
-            yield rows, values.get(run_id), log
+            log = rows_of(ask, "read", "whole_log", run_id=run_id) if has_a_log else []
+            yield rows, values.get(run_id, {}), log
 
 
 def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
     known = ids_of(rows_of(ask, "read", "lock_listed", run_ids=[run.record.run_id for run in page]))
-    whole = ask("read", *(("get_whole", {"run_id": run_id}) for run_id in known))["get_whole"]
+    whole = rows_of(ask, "read", "whole_runs", which="listed_ids", run_ids=known)
     stored = {parts[0][0]["run_id"]: to_whole_run(*parts) for parts in _with_the_rest(ask, whole)}
     changed: dict[str, WholeRun] = {}
     for run in page:
@@ -91,17 +90,7 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
     sets = {
         "runs": [run_columns(run) for run in changed.values()],
         "entries": [entry for run in changed.values() for entry in entry_columns(run)],
-        "tags": [tag for each, run in changed.items() for tag in tag_rows(each, run.record.tags)],
-        "inputs": [
-            {"run_id": run_id, "input": json_text(run.input)}
-            for run_id, run in changed.items()
-            if run.input is not None
-        ],
-        "outputs": [
-            {"run_id": run_id, "output": run.output, "is_cut": int(run.output_cut)}
-            for run_id, run in changed.items()
-            if run.output is not None
-        ],
+        "values": [value_columns(run) for run in changed.values()],
         "events": [
             row
             for run_id, run in changed.items()
@@ -109,4 +98,6 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
         ],
     }
     replaced = {"run_ids": list(changed.keys() & stored.keys())}
-    ask("write", ("bring_back_keys", replaced), ("delete_listed", replaced), ("insert_whole", sets))
+    tags = [tag for run_id, run in changed.items() for tag in tag_rows(run_id, run.record.tags)]
+    deletion = ("bring_back_keys", replaced), ("delete_listed", replaced)
+    ask("write", *deletion, ("insert_whole", sets), ("index_tags", {"tags": tags}))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..stores.store import Ask, ids_of
-from .leases import SEAL_EXPIRED
+from .leases import seal_expired
 
 _WRITES_IN_A_LOOK = 2  # The next tick goes on, so that leases are renewed in between.
 
@@ -24,8 +24,12 @@ def look(ask: Ask, awaited: list[str], queued: list[str], *, may_write: bool) ->
         needy = {row["run_id"] for row in seen + ahead if row["needs_attention"]} - attended
         if not (writes_left and needy):
             break
-        listed, of_queued = {"run_ids": list(needy)}, ("signal(expired_ahead)", {"run_ids": queued})
-        ask("write", ("mark_awaited", listed), (SEAL_EXPIRED, listed), of_queued)
+        ask(
+            "write",
+            ("mark_awaited", {"run_ids": list(needy)}),
+            seal_expired("if_listed", run_ids=list(needy)),
+            seal_expired("if_ahead_of_listed", run_ids=queued),
+        )
         attended |= needy
     ended = ids_of(row for row in seen if row["has_ended"])
     return Sighting(ended, {row["waiter"]: row["run_id"] for row in ahead})

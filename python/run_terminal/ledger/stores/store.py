@@ -12,12 +12,13 @@ import msgspec
 
 from ..errors import LedgerError
 from .forks import ForkAware
-from .statements import Statement, load_block
+from .statements import Database, Statement, slots_of, statements_of
 
 T = TypeVar("T")
 Row = dict[str, Any]
 Bindings = Mapping[str, object]
-Step = tuple[str, Bindings]  # A block's name and its parameters, of which lists are sent as JSON.
+# A block's name, with the fragments for its slots and its parameters. Lists are sent as JSON.
+Step = tuple[str, Bindings]
 Answers = dict[str, list[Row]]  # The rows that each block gave.
 Script = list[tuple[Statement, Bindings]]
 Mode = Literal["read", "scan", "write"]  # A scan may read whole tables.
@@ -60,17 +61,18 @@ class StoreOptions:
 
 
 _UNHURRIED = Patience()
+_DEFAULTS: dict[str, object] = {"even_if_unreadable": 0}
 
 
 class Store(ForkAware, ABC):
     """It connects at its first call, and again when it has lost its connection."""
 
+    database: Database
     is_a_server: bool  # A server locks rows. A file is locked whole.
 
-    def __init__(self, name: str, options: StoreOptions, *files: str) -> None:
+    def __init__(self, name: str, options: StoreOptions) -> None:
         self.name = name
         self.options = options
-        self.files = files
         self._writers = 0  # How often the writer, or the connection, has changed.
         self._last_writer: object = None
         self._lock = threading.RLock()
@@ -105,7 +107,7 @@ class Store(ForkAware, ABC):
 
     def version(self, patience: Patience, by: object) -> object:
         """Two versions are equal only if nobody but `by` has written in between."""
-        if not load_block("version", self.files).statements:
+        if not statements_of(self.database, "version"):
             return object()
         with self._lock:
             self._note_write(by)
@@ -145,12 +147,10 @@ class Store(ForkAware, ABC):
     def _send(self, patience: Patience, *steps: Step) -> Answers:
         script: Script = []
         for name, given in steps:
-            statements, required, allowed = load_block(name, self.files)
-            if not required <= given.keys() <= allowed:
-                unknown, missing = sorted(given.keys() - allowed), sorted(required - given.keys())
-                raise TypeError(f"{name}: unknown parameters {unknown}, missing {missing}")
-            values = {n: to_json(v) if type(v := given.get(n)) is list else v for n in allowed}
-            script += [(statement, values) for statement in statements]
+            choices = (str(given[slot]) for slot in slots_of(self.database, name))
+            if statements := statements_of(self.database, name, *choices):
+                values = {n: to_json(v) if type(v) is list else v for n, v in given.items()}
+                script += [(statement, _DEFAULTS | values) for statement in statements]
         answers: Answers = defaultdict(list)
         for (statement, _), rows in zip(script, self._exchange(script, patience), strict=True):
             if rows:

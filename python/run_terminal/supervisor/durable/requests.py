@@ -73,8 +73,10 @@ class OfARun(Request):
         self._run.give_up_its_seal(no_answer())
 
     def _share(self, written: Written) -> None:
-        if terminal := (record := written.records[0]).terminal:
-            self._run.send(on.Learned(terminal, record.sealed, record.code == "input_lapsed"))
+        if (stored := written.run) and stored.terminal:
+            self._run.send(
+                on.Learned(stored.terminal, stored.sealed, stored.code == "input_lapsed")
+            )
 
 
 class StartRequest(OfARun):
@@ -96,18 +98,17 @@ class StartRequest(OfARun):
             return None
         run.send(on.StartSent())
         collects, asks = plan.if_busy == "collect", run.state.must_wait and run.is_first_of_key
+        takes_over_at_once = run.state.supersedes and not run.state.must_wait
         self._sent = StartWrite(
             plan.run_id,
             plan.key,
             self._parts.leases.lease_ms,
             supersedes=run.state.supersedes and not collects,
             rejects=plan.if_busy == "reject" and not self._is_answered,
-            asks_if_behind=asks,
             parent=plan.parent.run_id if plan.parent else None,
             tags=plan.tags,
             delivers=plan.deliver,
             token=self._token,
-            is_in_doubt=self.is_in_doubt,
             only_asks=is_given_up,
             keep_events_ms=events.keep_ms if (events := self._parts.event_writer) else None,
             input=plan.input,
@@ -115,14 +116,14 @@ class StartRequest(OfARun):
             collects=run.state.supersedes and collects,
             waits=bool(plan.delay) or (run.state.must_wait and not asks),
             owner=self._parts.leases.owner,
-            asks_if_held_up=run.state.supersedes and not run.state.must_wait,
+            waits_for="any" if asks else "resumer" if takes_over_at_once else None,
             known=run.inputs.known,
         )
         return self._sent
 
     def succeed(self, written: Written, asked_at: float) -> bool:
         run, parts, start = self._run, self._parts, self._sent
-        if not written.records:
+        if not written.run:
             if run.state.is_promised:  # It was stopped meanwhile, and that is to be stored.
                 return True
             run.send(on.WriteFailed(no_answer(), may_pass=False))
@@ -135,9 +136,9 @@ class StartRequest(OfARun):
             parts.writer.add(SealRequest(parts, run, seal, Kept()))
         else:
             self._share(written)
-            if written.must_wait:
+            if start.waits_for == "resumer" and written.is_held_up:
                 run.send(on.HeldUp())
-            if start.asks_if_behind and not written.is_behind:
+            if start.waits_for == "any" and not written.is_held_up:
                 run.send(on.KeyFreed())
             if parts.event_writer:
                 parts.event_writer.add(run)
@@ -163,8 +164,7 @@ class BeginRequest(OfARun):
         return begin if self._run.state.phase == "beginning" else None
 
     def succeed(self, written: Written, asked_at: float) -> bool:
-        if written.records:
-            self._share(written)
+        self._share(written)
         self._run.inherit(written.inputs)
         self._run.send(on.Cleared())
         return False
@@ -338,7 +338,7 @@ class StopRequest(Request):
         return self._stop
 
     def succeed(self, written: Written, asked_at: float) -> bool:
-        for record in written.records:
+        for record in written.stopped:
             self._parts.leases.share(record)
         self._settle(written.took_effect)
         return False

@@ -14,7 +14,8 @@ import { type InputRequest, storedRequests } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
-import { HistoryEntry, type LedgerRow, MAX_LEASE_MS, RunRecord } from "./record.js";
+import { MAX_LEASE_MS } from "./fields.js";
+import { HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
 
 // An import never moves a delivery back, since it would then be sent again.
 const STAGES = [null, "owed", "parked", "passed", "discarded", "delivered"];

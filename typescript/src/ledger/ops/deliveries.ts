@@ -7,17 +7,16 @@ import { type Json, optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { quote, redactError, storable } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
-import { toLeaseMs } from "../model/record.js";
+import { toLeaseMs } from "../model/fields.js";
 import type { Tags } from "../model/tags.js";
 import { type Ask, idsOf, type Row, type Step } from "../stores/store.js";
-import { inputsByHeir, readEach, toOutcome, toRecord, toValues } from "./rows.js";
+import { sealExpired } from "./leases.js";
+import { inputsBySuccessor, readEach, toOutcome, toRecord, toValues } from "./rows.js";
 
 const MAX_ATTEMPTS = 12;
 const CLAIM_MS = 30_000;
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 300_000;
-
-const PASSED = "passed_to(claimed_heirs)";
 
 export type Save = (delivery: Delivery, progress: string | undefined) => Promise<boolean>;
 
@@ -96,15 +95,17 @@ export async function exchange(
   const steps = [...first, ...settle(reports, terms.maxAttempts)];
   if (limit > 0) {
     const claim = { limit, token, claim_ms: terms.claimMs, max_attempts: terms.maxAttempts };
-    steps.push(["signal(expired_with_deliveries)"], ["claim_deliveries", claim]);
-    steps.push([PASSED, { token, claim_ms: terms.claimMs }]);
+    steps.push(sealExpired("if_owed_a_delivery"), ["bring_back"]);
+    steps.push(["claim_deliveries", claim], ["set_aside"]);
+    steps.push(["passed_inputs", { ...claim, successors: "claimed_runs" }]);
   }
   const answers = await ask("write", steps);
-  const [before, after] = [new Set(idsOf(answers("held_before"))), new Set(idsOf(answers("held")))];
-  const passed = inputsByHeir(answers(PASSED));
+  const before = new Set(idsOf(answers("held_before")));
+  const after = new Set(idsOf(answers("held_after")));
+  const passed = inputsBySuccessor(answers("passed_inputs"));
   const toDelivery = (stored: Row) => {
     // A newer message may have come since its seal.
-    const row = stored.has_lapsed ? { ...stored, code: "input_lapsed", requests: null } : stored;
+    const row = stored.overtaken_by ? { ...stored, code: "input_lapsed", requests: null } : stored;
     const record = toRecord(row);
     const { runId, key, tags, attempts } = record;
     const outcome = toOutcome(row, record) as RunOutcome;
@@ -122,26 +123,30 @@ export async function exchange(
 export async function saveProgress(ask: Ask, delivery: Delivery, progress: string | undefined) {
   const claim = claims([{ delivery }]);
   const answers = await ask("write", [
+    ["lock_listed", claim],
     ["save_progress", { ...claim, progress: progress ?? null }],
-    ["held", claim],
+    ["held_after", claim],
   ]);
-  return answers("held").length > 0;
+  return answers("held_after").length > 0;
 }
 
 function* settle(reports: Report[], maxAttempts: number): Generator<Step> {
   if (reports.length === 0) return;
   yield ["held_before", claims(reports)];
   const sent = reports.filter(({ error }) => error === undefined);
-  yield ["settle", { ...claims(sent), state: "delivered" }];
+  yield ["acknowledge", claims(sent)];
   for (const { delivery, error, afterMs } of reports) {
     if (error === undefined) continue;
     const delay_ms = Math.min(FIRST_DELAY_MS * 2 ** (delivery.attempt - 1), LONGEST_DELAY_MS);
     const failed =
       delivery.attempt < maxAttempts ? { state: "owed", delay_ms } : { state: "parked" };
-    const fate = afterMs === undefined ? failed : { state: "owed", delay_ms: afterMs, unspent: 1 };
-    yield ["settle", { ...claims([{ delivery }]), ...fate, error: storable(redactError(error)) }];
+    const fate =
+      afterMs === undefined
+        ? { ...failed, unspent: 0 }
+        : { state: "owed", delay_ms: afterMs, unspent: 1 };
+    yield ["postpone", { ...claims([{ delivery }]), ...fate, error: storable(redactError(error)) }];
   }
-  yield ["held", claims(reports)];
+  yield ["held_after", claims(reports)];
 }
 
 function claims(reports: Report[]) {

@@ -5,7 +5,7 @@ import { RunOutcome } from "../../contract/outcome.js";
 import { deleted, type LedgerError } from "../errors.js";
 import { EVENTS_IN_A_ROW, type Page, type Position } from "../model/event_pages.js";
 import { type Ask, idsOf, rowsOf } from "../stores/store.js";
-import { SEAL_EXPIRED } from "./leases.js";
+import { sealExpired } from "./leases.js";
 import { readEach, toOutcome } from "./rows.js";
 import { EVENTS, type EventsWrite } from "./writes/events.js";
 
@@ -84,7 +84,7 @@ export async function read(ask: Ask, positions: Position[]): Promise<[Pages, str
 export async function attend(ask: Ask, run_ids: string[]): Promise<void> {
   await ask("write", [
     ["mark_awaited", { run_ids }],
-    [SEAL_EXPIRED, { run_ids }],
+    sealExpired("if_listed", { run_ids }),
     ["mark_read", { run_ids }],
   ]);
 }

@@ -12,11 +12,11 @@ import { REASONS, type TerminalReason } from "../../contract/outcome.js";
 import { type RunStatus, STATUS_OF_KIND } from "../../contract/terminal.js";
 import { storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
-import { checkDelivery, type DeliveryState, RunRecord, toLeaseMs } from "../model/record.js";
+import { checkDelivery, type DeliveryState, toLeaseMs } from "../model/fields.js";
+import { RunRecord } from "../model/record.js";
 import { checkTags, type Tags } from "../model/tags.js";
 
 const STATUSES = [...Object.values(STATUS_OF_KIND), "running"];
-const FOR_EVER = Number.MAX_SAFE_INTEGER;
 const FILTERS = [
   ...["status", "key", "since", "sealed", "until", "reason", "code", "tags", "parent", "delivery"],
   ...["ending", "detail", "owner", "model", "started", "silentForMs", "before"],
@@ -64,8 +64,8 @@ export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
     model: checkOptionalId("model", given.model),
     detail: detail && storable(detail),
     delivery: checkDelivery(given.delivery),
-    since: since == null ? -FOR_EVER : checkTime("since", since).getTime(),
-    ...upperBound(until == null ? FOR_EVER : checkTime("until", until).getTime(), given.before),
+    since: since == null ? null : checkTime("since", since).getTime(),
+    ...upperBound(until == null ? null : checkTime("until", until).getTime(), given.before),
     sealed: sealed == null ? null : Number(sealed),
     started: started == null ? null : Number(started),
     silent_ms: silentForMs == null ? null : toLeaseMs("silent_for", silentForMs),
@@ -73,35 +73,27 @@ export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
   };
 }
 
-/** The block that reaches these runs through the narrowest index, and the parameters for it. */
-export function wayIn(parameters: FilterParameters, otherwise = "by_time"): [string, object] {
-  const isOpen = parameters.sealed === 0 || parameters.silent_ms;
-  const hasStarted = parameters.started || parameters.owner || parameters.silent_ms;
-  const ways = {
-    by_open_key: parameters.key && isOpen,
-    by_key: parameters.key,
-    by_parent: parameters.parent,
-    by_parked: parameters.delivery === "parked",
-    by_due: parameters.delivery === "owed" && parameters.sealed,
-    by_lease: isOpen && hasStarted,
-    by_tag: parameters.tags,
-    by_code: parameters.code,
-    by_time: parameters.since > -FOR_EVER,
-  };
-  const way = Object.entries(ways).find(([, applies]) => applies)?.[0] ?? otherwise;
-  const tag = way === "by_tag" && parameters.tags?.[0];
-  return [way, { ...parameters, ...(tag && { tag_name: tag.name, tag_value: tag.value }) }];
+/** The parameters, with the `filters` for those that were given. */
+export function selection(parameters: FilterParameters) {
+  const { key, parent, owner, delivery, sealed, started, silent_ms, tags } = parameters;
+  const given = Object.entries(parameters).filter(([, value]) => value != null);
+  const names = given.map(([name]) => name).filter((name) => name !== "until_id");
+  if (delivery === "owed" || delivery === "parked") names.push(delivery);
+  else if ((sealed === 0 || silent_ms) && (started || owner || silent_ms)) names.push("leased");
+  else if (tags && !(key || parent)) names.push("tag");
+  const filters = names.map((name) => `if_${name}`).join(" ");
+  return { ...parameters, filters, tag_name: tags?.[0]?.name, tag_value: tags?.[0]?.value };
 }
 
 function words(given: Words<string>, check: (word: unknown) => string): string[] | null {
   return given == null ? null : [given].flat().map(check);
 }
 
-function upperBound(until: number, before: RunRecord | undefined) {
+function upperBound(until: number | null, before: RunRecord | undefined) {
   if (before != null && !(before instanceof RunRecord)) {
     throw new ContractError("not_a_record", "before", before, "a RunRecord");
   }
-  return before && before.createdAt.getTime() < until
+  return before && before.createdAt.getTime() < (until ?? Infinity)
     ? { until: before.createdAt.getTime(), until_id: before.runId }
     : { until, until_id: "" };
 }

@@ -2,11 +2,10 @@
 
 import { compareCodePoints } from "../../contract/text.js";
 import type { Usage } from "../../contract/usage.js";
-import { type Ask, idsOf, rowsOf, type Step } from "../stores/store.js";
+import { type Ask, type Bindings, byRunId, idsOf, rowsOf, type Step } from "../stores/store.js";
 import { type Found, readEach, toRecord, usageColumns } from "./rows.js";
 
 const PAGE = 500;
-export const SEAL_EXPIRED = "signal_and_list(expired_of_listed)";
 
 export interface Beat {
   mustStop: Found[];
@@ -30,30 +29,34 @@ export async function beat(
 ): Promise<Beat> {
   const mustStop: Step = ["must_stop", { run_ids }];
   const answers = await (renew
-    ? ask("write", [...first, ["renew", { run_ids }], mustStop, ...keepVitals(run_ids, vitals)])
+    ? ask("write", [...first, ["renew", { run_ids }], ...keep(run_ids, vitals), mustStop])
     : ask("read", [mustStop]));
   return {
-    mustStop: [...readEach(toRecord, answers("must_stop")).values()],
+    mustStop: [...readEach(toRecord, answers("must_stop").sort(byRunId)).values()],
     unrenewed: idsOf(answers("renew")),
   };
 }
 
-function keepVitals(runIds: string[], vitals: Map<string, Vitals>): Step[] {
-  const run_ids = runIds.filter((id) => vitals.has(id));
-  const members = run_ids.map((id) => {
-    const { usage, silentMs, isPaused } = vitals.get(id) as Vitals;
-    return {
-      id,
-      silent_ms: silentMs,
-      phase: isPaused ? "paused" : null,
-      ...usageColumns({ usage }),
-    };
-  });
-  return run_ids.length > 0 ? [["keep_vitals", { run_ids, vitals: members }]] : [];
+export function sealExpired(which: string, given: Step[1] = {}): Step {
+  return ["recover", { which, ...given }];
+}
+
+function* keep(runIds: string[], vitals: Map<string, Vitals>): Generator<Step> {
+  const [activity, usage]: [Bindings[], Bindings[]] = [[], []];
+  for (const run_id of runIds) {
+    const each = vitals.get(run_id);
+    if (each?.silentMs !== undefined) {
+      activity.push({ run_id, silent_ms: each.silentMs, phase: each.isPaused ? "paused" : null });
+    }
+    const used = each && usageColumns(each).usage;
+    if (used) usage.push({ run_id, usage: used });
+  }
+  if (activity.length > 0) yield ["keep_activity", { activity }];
+  if (usage.length > 0) yield ["keep_usage", { usage }];
 }
 
 export async function expiredPages(ask: Ask): Promise<string[][]> {
-  const runIds = idsOf(await rowsOf(ask, "read", "all_expired"));
+  const runIds = idsOf(await rowsOf(ask, "read", "all_expired")).sort(compareCodePoints);
   return Array.from({ length: Math.ceil(runIds.length / PAGE) }, (_, page) =>
     runIds.slice(page * PAGE, (page + 1) * PAGE),
   );
@@ -62,12 +65,11 @@ export async function expiredPages(ask: Ask): Promise<string[][]> {
 /** The runs that this call sealed, and an error for each that cannot be read. */
 export async function recover(ask: Ask, run_ids: string[]): Promise<Found[]> {
   const answers = await ask("write", [
-    [SEAL_EXPIRED, { run_ids }],
-    ["written", { run_ids }],
+    sealExpired("if_listed", { run_ids }),
+    ["records", { run_ids }],
   ]);
-  const sealed = new Set(idsOf(answers(SEAL_EXPIRED)));
-  return [...readEach(toRecord, answers("written"))]
+  const sealed = new Set(idsOf(answers("recover")));
+  return [...readEach(toRecord, answers("records").sort(byRunId))]
     .filter(([runId, found]) => sealed.has(runId) || found instanceof Error)
-    .sort(([a], [b]) => compareCodePoints(a, b))
     .map(([, found]) => found);
 }

@@ -1,7 +1,7 @@
 /** Prunes old runs and erases a user's texts, a page at a time (LEDGER-17, ERASE rules). */
 
 import { idsOf, type Row, rowsOf, type Step, type Store } from "../stores/store.js";
-import { type FilterParameters, wayIn } from "./filters.js";
+import { type FilterParameters, selection } from "./filters.js";
 
 const PAGE = 500;
 
@@ -32,17 +32,17 @@ export async function prune(store: Store, before: number, unstarted: boolean): P
 
 /** The open runs come first. Their descendants are erased too, since they did the same work. */
 export async function erase(store: Store, filters: FilterParameters): Promise<number> {
-  const [way, given] = wayIn(filters);
-  const runIds = idsOf(await rowsOf(store.ask, "read", `to_erase(${way})`, { ...given }));
+  const runIds = idsOf(await rowsOf(store.ask, "scan", "to_erase", selection(filters)));
   const found = new Set(runIds);
   let erased = 0;
   for (let first = 0; first < runIds.length; ) {
     const run_ids = runIds.slice(first, first + PAGE);
-    const passed = await rowsOf(store.ask, "read", "passed_to(undelivered_heirs)", { run_ids });
+    const undelivered = { successors: "undelivered_runs", run_ids };
+    const passed = await rowsOf(store.ask, "read", "passed_inputs", undelivered);
     const shared = passed.filter((row) => !found.has(row.run_id as string));
-    const heirs = new Set(shared.map((row) => row.heir));
-    const unshared = run_ids.filter((runId) => !heirs.has(runId));
-    const firstSteps = ["lock_listed", "signal(open_to_erase)", "bring_back_keys", "children"];
+    const successors = new Set(shared.map((row) => row.successor));
+    const unshared = run_ids.filter((runId) => !successors.has(runId));
+    const firstSteps = ["lock_listed", "stop_to_erase", "bring_back_keys", "children"];
     const steps = firstSteps.map((block): Step => [block, { run_ids }]);
     const answers = await store.ask("write", [...steps, ["erase", { run_ids, unshared }]]);
     for (const child of idsOf(answers("children"))) {

@@ -1,62 +1,43 @@
 /** Converts between records and the columns of the tables. */
 
 import { type Json, parseJson, readJson } from "../../contract/json_value.js";
-import {
-  RunOutcome,
-  readRetryAfter,
-  reasonAndError,
-  usageAndWait,
-} from "../../contract/outcome.js";
+import { RunOutcome, reasonAndError, usageAndWait } from "../../contract/outcome.js";
 import { requestsText, storedRequests } from "../../contract/request.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
-import { NO_USAGE, Usage } from "../../contract/usage.js";
 import { LedgerError } from "../errors.js";
 import { emittedIn, numbered } from "../model/event_pages.js";
-import { checkDelivery, HistoryEntry, type RunPhase, RunRecord } from "../model/record.js";
-import { checkTags, type Tags } from "../model/tags.js";
+import { FIELDS, type Field, toJson } from "../model/fields.js";
+import { HistoryEntry, RunRecord } from "../model/record.js";
+import type { Tags } from "../model/tags.js";
 import { WholeRun } from "../model/whole_run.js";
 import type { Bindings, Row, Value } from "../stores/store.js";
 
 export type Found = RunRecord | LedgerError;
+
+/** All that a supervisor needs to know of its run after a write. */
+export type Standing = Pick<RunRecord, "terminal" | "sealed" | "code">;
+
+export function toStanding(row: Row): Standing {
+  return readingRun(row.run_id, () => {
+    const terminal = terminalIn(row);
+    if (!row.is_readable) throw new Error("one of its times is out of range");
+    return { terminal, sealed: row.sealed_at !== null, code: row.code as string | null };
+  });
+}
 
 export function toRecord(row: Row): RunRecord {
   return toRecordWith(null, row);
 }
 
 export function toRecordWith(outcome: RunOutcome | null, row: Row): RunRecord {
-  const { kind, source, detail } = row;
-  return readingRun(
-    row.run_id,
-    () =>
-      new RunRecord(
-        row.run_id as string,
-        row.run_key as string | null,
-        kind === null && source === null ? null : RunTerminal.fromDict({ kind, source, detail }),
-        toDate(row.created_at),
-        row.started_at === null ? null : toDate(row.started_at),
-        toDate(row.updated_at),
-        row.sealed_at === null ? null : toDate(row.sealed_at),
-        row.lease_ms as number | null,
-        row.lease_expires_at === null ? null : toDate(row.lease_expires_at),
-        row.code as string | null,
-        row.parent as string | null,
-        checkTags(row.tags === null ? null : JSON.parse(row.tags as string)),
-        checkDelivery(row.delivery),
-        (row.attempts as number | null) ?? 0,
-        row.delivery_error as string | null,
-        row.usage === null ? NO_USAGE : Usage.fromDict(JSON.parse(row.usage as string)),
-        readRetryAfter(row.retry_after_ms),
-        row.resumes as string | null,
-        row.owner as string | null,
-        row.phase as RunPhase | null,
-        row.last_active_at === null ? null : toDate(row.last_active_at),
-        outcome,
-        Boolean(row.is_abandoned),
-        row.erased_at === null ? null : toDate(row.erased_at),
-      ),
-  );
+  const read = ({ name, column = name, fromColumn }: Field) => {
+    const value = row[column];
+    return value != null && fromColumn ? fromColumn(value) : value;
+  };
+  const [runId, key] = [row.run_id as string, row.run_key as string | null];
+  return readingRun(runId, () => new RunRecord(runId, key, terminalIn(row), read, outcome));
 }
 
 /** The result, or the error of an unreadable row, which then costs the others nothing. */
@@ -73,7 +54,7 @@ export function readEach<T>(read: (row: Row) => T, rows: Row[]): Map<string, T |
   return new Map(rows.map((row) => [row.run_id as string, orError(() => read(row))]));
 }
 
-/** From a row of `outcome_columns`, and its record if that has been read already. */
+/** From a row of the view of outcomes, and its record if that has been read already. */
 export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
   const { runId, sealed, terminal, code, usage, retryAfterMs, key, tags, durationMs } = record;
   if (!(sealed && terminal)) return null;
@@ -82,7 +63,7 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const emitted = row.output === null && row.log ? emittedIn(row.log as string) : undefined;
     const text = emitted ? storable(emitted, MAX_OUTPUT) : (row.output as string | null);
     const outputCut = emitted ? !isWithin(emitted, MAX_OUTPUT) : Boolean(row.is_cut);
-    const outputJson = Boolean(row.output_is_json);
+    const outputJson = Boolean(row.is_json);
     const output = outputJson ? (readJson("output", text) as string) : text;
     const requests = storedRequests(parseJson("requests", (row.requests as string | null) ?? "[]"));
     const outputMissing = Boolean(row.output_is_missing || record.erasedAt);
@@ -92,7 +73,7 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
   });
 }
 
-/** From one run's rows of the `with_history` join, of `get_values` and of the events. */
+/** From one run's rows of `whole_runs`, `large_values` and `whole_log`. */
 export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
   const record = toRecord(rows[0] as Row);
   const run = rows[0] as Record<string, number | null>;
@@ -108,7 +89,7 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       return new HistoryEntry(RunTerminal.fromDict(terminal), toDate(row.observed_at), late);
     });
     const output = (kept?.output ?? null) as string | null;
-    const texts = { input: kept?.input, requests: run.requests, progress: run.progress };
+    const texts = { input: kept?.input, requests: kept?.requests, progress: kept?.progress };
     const [input, requests, progress] = Object.entries(texts).map(([name, text]) =>
       parseJson(name, String(text ?? null)),
     );
@@ -118,7 +99,7 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       record.delivery || input !== null ? turn : null,
       output,
       Boolean(kept?.is_cut),
-      Boolean(run.output_is_json),
+      Boolean(kept?.is_json),
       run.keep_events_ms ?? null,
       run.event_count ?? 0,
       numbered(
@@ -134,11 +115,13 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
   });
 }
 
-/** From the SQL's `passed_to`: each input as its JSON text, and null for those of `known`. */
-export function inputsByHeir(rows: Row[]): Map<string, (string | null)[]> {
+/** From `passed_inputs`: each input as its JSON text, and null for those of `known`. */
+export function inputsBySuccessor(rows: Row[]): Map<string, (string | null)[]> {
   const inputs = new Map<string, (string | null)[]>();
-  for (const { heir, input } of rows as { heir: string; input: string | null }[]) {
-    if (!inputs.get(heir)?.push(input)) inputs.set(heir, [input]);
+  for (const { successor, input } of rows as { successor: string; input: string | null }[]) {
+    const ofSuccessor = inputs.get(successor) ?? [];
+    inputs.set(successor, ofSuccessor);
+    ofSuccessor.push(input);
   }
   return inputs;
 }
@@ -163,42 +146,37 @@ export function tagRows(runId: string, tags: Tags, token?: number): Bindings[] {
 }
 
 export function runColumns(run: WholeRun): Bindings {
-  const { record, history, turn } = run;
-  return {
+  const { record, history } = run;
+  const columns: Bindings = {
     ...record.terminal?.toDict(),
     run_id: record.runId,
     run_key: record.key,
-    created_at: record.createdAt.getTime(),
-    started_at: record.startedAt?.getTime(),
-    updated_at: record.updatedAt.getTime(),
-    sealed_at: record.sealedAt?.getTime(),
-    lease_ms: record.leaseMs,
-    lease_expires_at: record.leaseExpiresAt?.getTime(),
     observed: history.length,
     sealed_by: record.sealed ? history.filter((entry) => !entry.late).length : null,
-    code: record.code,
-    parent: record.parent,
-    tags: tagsColumn(record.tags),
-    turn,
-    delivery: record.delivery,
-    deliver_at: record.delivery === "owed" ? record.startedAt?.getTime() : null,
-    attempts: record.delivery && record.attempts,
-    delivery_error: record.deliveryError,
-    output_is_json: run.outputJson ? 1 : null,
+    turn: run.turn,
     keep_events_ms: run.keepEventsMs,
     event_count: run.eventCount || null,
-    resumes: record.resumes,
-    owner: record.owner,
-    phase: record.phase === "queued" || record.phase === "paused" ? record.phase : null,
-    last_active_at: record.lastActiveAt?.getTime(),
-    is_abandoned: record.abandoned ? 1 : null,
     output_is_missing: run.outputMissing ? 1 : null,
-    erased_at: record.erasedAt?.getTime(),
     closed_by: run.closedBy,
+  };
+  for (const [property, field] of FIELDS) {
+    const value = Reflect.get(record, property);
+    if (toJson(field, value) === undefined) continue;
+    columns[field.column ?? field.name] = field.toColumn?.(value) ?? value;
+  }
+  return columns;
+}
+
+export function valueColumns(run: WholeRun): Bindings {
+  return {
+    run_id: run.record.runId,
+    output: run.output,
+    is_cut: Number(run.outputCut),
+    is_json: run.outputJson ? 1 : null,
     passed_to: run.passedTo,
+    input: run.input === null ? null : JSON.stringify(run.input),
     requests: requestsText(run.requests),
     progress: run.progress === null ? null : JSON.stringify(run.progress),
-    ...usageColumns(record),
   };
 }
 
@@ -207,8 +185,12 @@ export function entryColumns({ record, history }: WholeRun): Bindings[] {
     ...terminal.toDict(),
     run_id: record.runId,
     entry: index + 1,
-    at: at.getTime(),
+    observed_at: at.getTime(),
   }));
+}
+
+function terminalIn({ kind, source, detail }: Row): RunTerminal | null {
+  return kind === null && source === null ? null : RunTerminal.fromDict({ kind, source, detail });
 }
 
 function toDate(milliseconds: Value | undefined): Date {

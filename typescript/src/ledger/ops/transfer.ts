@@ -5,8 +5,8 @@ import { LedgerError } from "../errors.js";
 import { encode, intoRows } from "../model/event_pages.js";
 import type { LedgerRow } from "../model/record.js";
 import { WholeRun } from "../model/whole_run.js";
-import { type Ask, idsOf, type Row, rowsOf, type Step, type Store } from "../stores/store.js";
-import { entryColumns, orError, runColumns, tagRows, toWholeRun } from "./rows.js";
+import { type Ask, idsOf, type Row, rowsOf, type Store } from "../stores/store.js";
+import { entryColumns, orError, runColumns, tagRows, toWholeRun, valueColumns } from "./rows.js";
 
 const PAGE = 500;
 const VALUES_AT_ONCE = 20; // Each may be megabytes long.
@@ -22,7 +22,7 @@ export async function* exportRows(
   onError?: (error: LedgerError) => void,
 ): AsyncGenerator<LedgerRow> {
   for (let after = ""; ; ) {
-    const page = await rowsOf(ask, "read", "page_of_whole", { after });
+    const page = await rowsOf(ask, "read", "whole_runs", { which: "page_of_ids", after });
     if (page.length === 0) return;
     after = page.at(-1)?.run_id as string;
     for await (const parts of withTheRest(ask, page)) {
@@ -58,7 +58,7 @@ export function importRows(
   });
 }
 
-/** Each run's rows, its input and output, and its stored log. */
+/** Each run's rows, its large values, and its stored log. */
 async function* withTheRest(
   ask: Ask,
   page: Row[],
@@ -72,11 +72,11 @@ async function* withTheRest(
   for (let first = 0; first < runs.length; first += VALUES_AT_ONCE) {
     const some = runs.slice(first, first + VALUES_AT_ONCE);
     const run_ids = idsOf(some.map(([row]) => row).filter((row) => row.has_values));
-    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "get_values", { run_ids }) : [];
+    const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "large_values", { run_ids }) : [];
     const values = new Map(kept.map((row) => [row.run_id, row]));
     for (const rows of some) {
       const [{ run_id, keep_events_ms }] = rows;
-      const log = keep_events_ms === null ? [] : await rowsOf(ask, "read", "get_log", { run_id });
+      const log = keep_events_ms === null ? [] : await rowsOf(ask, "read", "whole_log", { run_id });
       yield [rows, values.get(run_id), log];
     }
   }
@@ -85,12 +85,9 @@ async function* withTheRest(
 async function importPage(place: string, ask: Ask, page: WholeRun[], counts: ImportCounts) {
   const run_ids = page.map((run) => run.record.runId);
   const known = idsOf(await rowsOf(ask, "read", "lock_listed", { run_ids }));
-  const whole = await ask(
-    "read",
-    known.map((run_id): Step => ["get_whole", { run_id }]),
-  );
+  const whole = await rowsOf(ask, "read", "whole_runs", { which: "listed_ids", run_ids: known });
   const stored = new Map<string, WholeRun>();
-  for await (const [rows, ...rest] of withTheRest(ask, whole("get_whole"))) {
+  for await (const [rows, ...rest] of withTheRest(ask, whole)) {
     stored.set(rows[0]?.run_id as string, toWholeRun(rows, ...rest));
   }
   const changed = new Map<string, WholeRun>();
@@ -114,17 +111,7 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
   const sets = {
     runs: runs.map(runColumns),
     entries: runs.flatMap(entryColumns),
-    tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)),
-    inputs: runs
-      .filter(({ input }) => input !== null)
-      .map((run) => ({ run_id: run.record.runId, input: JSON.stringify(run.input) })),
-    outputs: runs
-      .filter(({ output }) => output !== null)
-      .map((run) => ({
-        run_id: run.record.runId,
-        output: run.output,
-        is_cut: Number(run.outputCut),
-      })),
+    values: runs.map(valueColumns),
     events: runs.flatMap((run) => [...intoRows(run.record.runId, 0, run.events.map(encode))]),
   };
   const replaced = [...changed.keys()].filter((id) => stored.has(id));
@@ -132,5 +119,6 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
     ["bring_back_keys", { run_ids: replaced }],
     ["delete_listed", { run_ids: replaced }],
     ["insert_whole", sets],
+    ["index_tags", { tags: runs.flatMap(({ record }) => tagRows(record.runId, record.tags)) }],
   ]);
 }

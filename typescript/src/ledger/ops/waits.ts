@@ -1,7 +1,7 @@
 /** Looks at the runs that are waited for: by a caller, or by a run behind them in their line. */
 
 import { type Ask, idsOf, type Step } from "../stores/store.js";
-import { SEAL_EXPIRED } from "./leases.js";
+import { sealExpired } from "./leases.js";
 
 const WRITES_IN_A_LOOK = 2; // The next tick goes on, so that leases are renewed in between.
 
@@ -36,8 +36,8 @@ export async function look(
     }
     await ask("write", [
       ["mark_awaited", { run_ids }],
-      [SEAL_EXPIRED, { run_ids }],
-      ["signal(expired_ahead)", { run_ids: queued }],
+      sealExpired("if_listed", { run_ids }),
+      sealExpired("if_ahead_of_listed", { run_ids: queued }),
     ]);
   }
 }

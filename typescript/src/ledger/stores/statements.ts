@@ -9,66 +9,68 @@ export interface Statement {
   block: string;
 }
 
-interface Block {
-  statements: Statement[];
-  required: string[];
-  allowed: string[];
-}
+export type Database = "sqlite" | "postgres";
 
-export type SqlFile = keyof typeof SQL_FILES;
+const DATABASES: Database[] = ["sqlite", "postgres"];
+const DIALECTS: Record<Database, [string, string][]> = JSON.parse(SQL_FILES["dialects.json"]);
+const HEADING = /^-- (name|fragment|signal|listed signal): (\w+)$/m;
+const BRACES = /\{(\w+)\}/g;
+const END_OF_STATEMENT = /;\s*\n(?=\S)(?!END\b|BEGIN\n)/; // Not within a trigger.
 
-const DATABASES: SqlFile[] = ["sqlite", "postgres"];
-const SHARED = [
-  ...["common", "tables", "signals", "starts", "inputs", "approvals", "leases"],
-  ...["deliveries", "events", "queries", "transfer", "erasure"],
-];
-const FROM_THE_STORE = ["now", "spared_ms", "lock_timeout", "read_only", "durable"];
-const PARAMETER = /:(\w+)(\??)/g;
-
-/** `files` are the database's own, and then any that add some blocks. */
-export const loadBlock = cached((block: string, ...files: SqlFile[]): Block => {
-  const { blocks, sent } = readFiles(...files);
-  if (!sent.includes(block)) throw new TypeError(`the SQL does not list ${block} as sent`);
-  const parse = (text: string): Statement => {
-    const [names, isSqlite]: [string[], boolean] = [[], files[0] === "sqlite"];
-    const sql = text.replace(PARAMETER, (_, name) => {
-      if (isSqlite || !names.includes(name)) names.push(name);
-      return isSqlite ? "?" : `$${names.indexOf(name) + 1}`;
-    });
-    return { sql, names, block };
-  };
-  // Those of both databases, so that a mistake shows on either.
-  const both = DATABASES.map((own) =>
-    expand(`{${block}}`, readFiles(own, ...files.slice(1)).blocks),
-  );
-  const found = [...both.join(" ").matchAll(PARAMETER)];
-  const namesOf = (matches: string[][]) =>
-    [...new Set(matches.map(([, name = ""]) => name))].filter((n) => !FROM_THE_STORE.includes(n));
-  const texts = expand(`{${block}}`, blocks).split(/; *\n/);
-  return {
-    statements: texts.filter((text) => text.trim()).map(parse),
-    required: namesOf(found.filter(([, , isOptional]) => !isOptional)),
-    allowed: namesOf(found),
-  };
+/** The places for which its sender chooses the fragments. */
+export const slotsOf = cached((database: Database, block: string): string[] => {
+  const texts = readFiles(database);
+  const names = Array.from(texts.get(block)?.matchAll(BRACES) ?? [], ([, name = ""]) => name);
+  return [...new Set(names)].filter((name) => !texts.has(name)).sort();
 });
 
-/** Every block's text, and the blocks that may be sent. */
-const readFiles = cached((...files: SqlFile[]) => {
-  const [blocks, sent]: [Map<string, string>, string[]] = [new Map(), []];
-  for (const text of [...SHARED, ...files].map((file) => SQL_FILES[file as SqlFile])) {
-    for (const [, names = ""] of text.matchAll(/\n-- sent: (.*)/g)) sent.push(...names.split(" "));
-    for (const block of text.split("\n-- name: ").slice(1)) {
-      const [name = "", ...body] = block.replace(/--.*/g, "").split("\n");
-      blocks.set(name, body.join("\n").trim());
+/** Each choice is for one of its slots, and names some fragments, with spaces between them. */
+export const statementsOf = cached((database: Database, block: string, ...choices: string[]) => {
+  const texts = new Map(readFiles(database));
+  if (!DATABASES.some((each) => readFiles(each).has(block))) {
+    throw new TypeError(`the SQL has no block ${block}`);
+  }
+  for (const [at, slot] of slotsOf(database, block).entries()) {
+    const names = choices[at]?.match(/\w+/g) ?? [];
+    texts.set(slot, names.map((name) => texts.get(name)).join(" AND ") || "TRUE");
+  }
+  let sql = texts.get(block) ?? "";
+  while (sql.match(BRACES)) sql = sql.replace(BRACES, (_, name) => texts.get(name) as string);
+  for (const [pattern, replacement] of DIALECTS[database]) {
+    sql = sql.replace(new RegExp(pattern, "g"), replacement);
+  }
+  return sql ? sql.split(END_OF_STATEMENT).map((each) => toStatement(database, each, block)) : [];
+});
+
+/** The text of every block and fragment. */
+const readFiles = cached((database: Database) => {
+  const [kinds, texts] = [new Map<string, string>(), new Map<string, string>()];
+  const others = DATABASES.filter((each) => each !== database).map((each) => `${each}.sql`);
+  for (const [file, content] of Object.entries(SQL_FILES)) {
+    const [, ...parts] = others.includes(file) ? [] : content.split(HEADING);
+    while (parts.length > 0) {
+      const [kind, name, text] = parts.splice(0, 3) as [string, string, string];
+      kinds.set(name, kind);
+      texts.set(name, text.replace(/--.*/g, "").trim());
     }
   }
-  return { blocks, sent };
+  const merge = texts.get("merge_signals") as string;
+  const listing = texts.has("list_signals") ? `${texts.get("list_signals")};\n` : "";
+  for (const [name, kind] of kinds) {
+    if (kind !== "signal" && kind !== "listed signal") continue;
+    const around = kind === "listed signal" ? listing + merge : merge;
+    texts.set(name, around.split("{signals}").join(texts.get(name)));
+  }
+  return texts;
 });
 
-function expand(sql: string, blocks: Map<string, string>): string {
-  return sql.replace(/\{(\w+)(?:\(([\w()]+)\))?\}/g, (_, name, word = "") =>
-    expand((blocks.get(name) as string).replaceAll("@", word), blocks),
-  );
+function toStatement(database: Database, text: string, block: string): Statement {
+  const names: string[] = [];
+  const sql = text.replace(/:(\w+)/g, (_, name) => {
+    if (database === "sqlite" || !names.includes(name)) names.push(name);
+    return database === "sqlite" ? "?" : `$${names.indexOf(name) + 1}`;
+  });
+  return { sql, names, block };
 }
 
 function cached<Words extends string[], T>(make: (...words: Words) => T): (...words: Words) => T {

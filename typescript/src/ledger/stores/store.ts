@@ -1,12 +1,13 @@
 /** What the ledger needs from a database: one connection, which runs scripts of named blocks. */
 
+import { compareCodePoints } from "../../contract/text.js";
 import { LedgerError } from "../errors.js";
-import { loadBlock, type SqlFile, type Statement } from "./statements.js";
+import { type Database, type Statement, slotsOf, statementsOf } from "./statements.js";
 
 export type Value = string | number | null;
 export type Row = Record<string, Value>;
 export type Bindings = Record<string, Value | undefined>;
-/** A block's name and its parameters, of which lists are sent as JSON. */
+/** A block's name, with the fragments for its slots and its parameters. Lists are sent as JSON. */
 export type Step = [block: string, given?: Record<string, Value | undefined | unknown[]>];
 /** The rows that a block gave. */
 export type Answers = (block: string) => Row[];
@@ -41,12 +42,17 @@ export async function rowsOf(ask: Ask, mode: Mode, ...step: Step): Promise<Row[]
   return (await ask(mode, [step]))(step[0]);
 }
 
+export function byRunId(a: Bindings, b: Bindings): number {
+  return compareCodePoints(a.run_id as string, b.run_id as string);
+}
+
 export function idsOf(rows: Row[]): string[] {
   return rows.map((row) => row.run_id as string);
 }
 
 /** It connects at its first call, and again when it has lost its connection. */
 export abstract class Store {
+  abstract readonly database: Database;
   /** A server locks rows. A file is locked whole. */
   abstract readonly isAServer: boolean;
   protected isClosing = false;
@@ -59,7 +65,6 @@ export abstract class Store {
   constructor(
     readonly name: string,
     public options: StoreOptions,
-    public files: SqlFile[],
   ) {}
 
   /** Whether `awaitNews` tells which runs have changed. */
@@ -90,7 +95,7 @@ export abstract class Store {
 
   /** Two versions are equal only if nobody but `by` has written in between. */
   async version(patience: Patience, by: object): Promise<unknown> {
-    if (loadBlock("version", ...this.files).statements.length === 0) return Symbol();
+    if (statementsOf(this.database, "version").length === 0) return Symbol();
     this.#noteWrite(by);
     const writers = this.#writers;
     const [row] = (await this.ask("read", [["version"]], patience))("version");
@@ -140,13 +145,9 @@ export abstract class Store {
   async #send(steps: Step[], patience: Patience): Promise<Answers> {
     const script: Script = [];
     for (const [block, given = {}] of steps) {
-      const { statements, required, allowed } = loadBlock(block, ...this.files);
-      const unknown = Object.keys(given).filter((name) => !allowed.includes(name));
-      const missing = required.filter((name) => !(name in given));
-      if (unknown.length + missing.length > 0) {
-        throw new TypeError(`${block}: unknown parameters [${unknown}], missing [${missing}]`);
-      }
-      const values: Bindings = {};
+      const choices = slotsOf(this.database, block).map((slot) => given[slot] as string);
+      const statements = statementsOf(this.database, block, ...choices);
+      const values: Bindings = { even_if_unreadable: 0 };
       for (const [name, value] of statements.length > 0 ? Object.entries(given) : []) {
         values[name] = Array.isArray(value) ? JSON.stringify(value) : value;
       }

@@ -59,9 +59,9 @@ export abstract class OfARun {
     this.run.giveUpItsSeal(noAnswer());
   }
 
-  protected share({ records: [record] }: Written): void {
-    if (!record?.terminal) return;
-    const { terminal, sealed: isSealed, code } = record;
+  protected share({ run: stored }: Written): void {
+    if (!stored?.terminal) return;
+    const { terminal, sealed: isSealed, code } = stored;
     this.run.send({ type: "Learned", terminal, isSealed, hasLapsed: code === "input_lapsed" });
   }
 }
@@ -91,12 +91,10 @@ export class StartRequest extends OfARun implements Request {
       leaseMs: this.parts.leases.leaseMs,
       supersedes: supersedes && !collects,
       rejects: ifBusy === "reject" && !this.isAnswered,
-      asksIfBehind,
       parent: parent?.runId,
       tags,
       delivers: deliver,
       token,
-      isInDoubt: this.isInDoubt,
       onlyAsks: isGivenUp,
       keepEventsMs: this.parts.eventWriter?.keepMs,
       input,
@@ -104,7 +102,7 @@ export class StartRequest extends OfARun implements Request {
       collects: supersedes && collects,
       waits: delayMs > 0 || (mustWait && !asksIfBehind),
       owner: this.parts.leases.owner,
-      asksIfHeldUp: supersedes && !mustWait,
+      waitsFor: asksIfBehind ? "any" : supersedes && !mustWait ? "resumer" : undefined,
       known: run.inputs.known,
     };
     return this.#sent;
@@ -112,7 +110,7 @@ export class StartRequest extends OfARun implements Request {
 
   succeed(written: Written, askedAt: number): boolean {
     const { run, parts } = this;
-    if (written.records.length === 0) {
+    if (!written.run) {
       if (run.state.isPromised) return true; // It was stopped meanwhile, and that is to be stored.
       run.send({ type: "WriteFailed", error: noAnswer(), mayPass: false });
       return false;
@@ -124,8 +122,8 @@ export class StartRequest extends OfARun implements Request {
       parts.writer.add(new SealRequest(parts, run, { type: "StoreSeal", terminal }));
     } else {
       this.share(written);
-      if (written.mustWait) run.send({ type: "HeldUp" });
-      if (this.#sent?.asksIfBehind && !written.isBehind) run.send({ type: "KeyFreed" });
+      if (this.#sent?.waitsFor === "resumer" && written.isHeldUp) run.send({ type: "HeldUp" });
+      if (this.#sent?.waitsFor === "any" && !written.isHeldUp) run.send({ type: "KeyFreed" });
       parts.eventWriter?.add(run);
       parts.leases.add(run, askedAt);
       parts.waits.watchIfFirst(run);
@@ -348,7 +346,7 @@ export class StopRequest implements Request {
   }
 
   succeed(written: Written): boolean {
-    for (const record of written.records) this.parts.leases.share(record);
+    for (const record of written.stopped ?? []) this.parts.leases.share(record);
     this.#settle(Boolean(written.tookEffect));
     return false;
   }

@@ -1,15 +1,13 @@
 """Ends a run's wait, so that it is no longer collected, and gives what has passed to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from ...errors import LedgerError
 from ...stores.store import Answers, Step
-from ..rows import inputs_by_heir
-from .write import Answer, Records, Write, Written
-
-PASSED = "passed_to(about_to_work)"
+from ..rows import inputs_by_successor
+from .write import Answer, Standings, Write, Written
 
 
 @dataclass(slots=True)
@@ -22,14 +20,19 @@ class BeginWrite(Write):
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        yield "mark_begun", {"run_ids": [each.run_id for each in writes]}
-        yield PASSED, {"heirs": [{"run_id": each.run_id, "known": each.known} for each in writes]}
+        yield "begin", {"run_ids": [each.run_id for each in writes]}
+        yield passed_inputs((each.run_id, each.known) for each in writes)
 
     @classmethod
-    def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
-        inputs = inputs_by_heir(answers[PASSED])
+    def answer(cls, writes: Sequence[Self], answers: Answers, runs: Standings) -> Iterator[Answer]:
+        inputs = inputs_by_successor(answers["passed_inputs"])
         for each in writes:
-            if isinstance(record := records.get(each.run_id), LedgerError):
-                yield record
+            if isinstance(run := runs.get(each.run_id), LedgerError):
+                yield run
             else:
-                yield Written([record] if record else [], inputs=inputs.get(each.run_id, ()))
+                yield Written(run, inputs=inputs.get(each.run_id, ()))
+
+
+def passed_inputs(runs: Iterable[tuple[str, str]]) -> Step:
+    members = [{"run_id": run_id, "known": known} for run_id, known in runs]
+    return "passed_inputs", {"successors": "runs_about_to_work", "runs": members}

@@ -5,8 +5,9 @@ A write that is refused, or whose row is unreadable, changes nothing and costs t
 
 from collections.abc import Iterator, Sequence
 
-from ...stores.store import Ask, Step
-from ..rows import read_each, to_record
+from ...model.record import RunRecord
+from ...stores.store import Answers, Ask, Step
+from ..rows import read_each, to_record, to_standing
 from .begin import BeginWrite
 from .events import EventsWrite
 from .signal import SignalWrite
@@ -24,19 +25,32 @@ _KINDS: tuple[type[Write], ...] = (
 
 def commit(ask: Ask, writes: Sequence[Write]) -> list[Answer]:
     """One answer for each write. It raises only if the whole transaction failed."""
+    return _commit(ask, writes)[0]
+
+
+def commit_and_get(ask: Ask, write: Write) -> RunRecord | None:
+    """Its run's whole record, as the write leaves it."""
+    [answer], answers = _commit(ask, [write], ("records", {"run_ids": [write.run_id]}))
+    record = next(map(to_record, answers["records"]), None)
+    if isinstance(answer, Exception):
+        raise answer
+    return record
+
+
+def _commit(ask: Ask, writes: Sequence[Write], *last: Step) -> tuple[list[Answer], Answers]:
     of_kind: dict[type[Write], list[Write]] = {kind: [] for kind in _KINDS}
     for write in writes:
         of_kind[type(write)].append(write)
     groups = [(kind, group) for kind, group in of_kind.items() if group]
-    steps = [] if len(writes) == 1 and writes[0].is_safe_alone else list(_lock(writes))
+    steps = list(_lock(writes))
     for kind, group in groups:
         steps += kind.steps(group)
     if run_ids := {write.run_id for write in writes if write.is_read_back}:
         steps.append(("written", {"run_ids": list(run_ids)}))
-    answers = ask("write", *steps)
-    records = read_each(to_record, answers["written"])
-    answered = {kind: kind.answer(group, answers, records) for kind, group in groups}
-    return [next(answered[type(write)]) for write in writes]
+    answers = ask("write", *steps, *last)
+    runs = read_each(to_standing, answers["written"])
+    answered = {kind: kind.answer(group, answers, runs) for kind, group in groups}
+    return [next(answered[type(write)]) for write in writes], answers
 
 
 def _lock(writes: Sequence[Write]) -> Iterator[Step]:

@@ -6,7 +6,7 @@ from typing import Self
 
 from ...model.event_pages import into_rows
 from ...stores.store import Answers, Step
-from .write import Answer, Records, Write, Written
+from .write import Answer, Standings, Write, Written
 
 
 @dataclass(slots=True)
@@ -27,9 +27,7 @@ class EventsWrite(Write):
         yield "tell_readers", {"run_ids": list(follows)}
 
     @classmethod
-    def answer(cls, writes: Sequence[Self], answers: Answers, _: Records) -> Iterator[Answer]:
+    def answer(cls, writes: Sequence[Self], answers: Answers, _: Standings) -> Iterator[Answer]:
         stored = {row["run_id"]: row["stored"] for row in answers["append_events"]}
         for each in writes:
-            yield Written(
-                [], took_effect=stored.get(each.run_id, -1) >= each.after + len(each.encoded)
-            )
+            yield Written(took_effect=stored.get(each.run_id, -1) >= each.after + len(each.encoded))

@@ -11,7 +11,7 @@ from ....contract.usage import NO_USAGE, Usage
 from ...model.signals import as_stored
 from ...stores.store import Answers, Ask, Step
 from ..rows import usage_columns
-from .write import Answer, Records, Write, just
+from .write import Answer, Standings, Write, Written
 
 Member = dict[str, Any]  # Of a set that a statement takes as JSON.
 
@@ -37,59 +37,68 @@ class SignalWrite(Write):
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
 
     key = None
-    is_read_back = is_safe_alone = True
+    is_read_back = True
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        firsts, repeats, outputs = list[Member](), list[Member](), list[Member]()
+        firsts, repeats = list[Member](), list[Member]()
+        endings, outputs, requests = list[Member](), list[Member](), list[Member]()
         for each in writes:
             if each.note:
                 firsts.append(to_member(each.run_id, each.note, is_known=1))
-            member = to_member(each.run_id, each.terminal, is_known=int(each.is_known))
-            if each.seals:
-                outputs += each._outputs(member)
-                member |= {"seals": 1, "code": each.code, "event_count": each.event_count or None}
-                member |= usage_columns(each.usage, each.retry_after) | {"requests": each.requests}
-            (repeats if each.is_repeat else firsts).append(member)
-        yield from _for_runs("pass_deliveries", (each for each in writes if each.never_began))
-        yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
-        if outputs:
-            yield "keep_outputs", {"outputs": outputs}
-        if in_json := [each | {"output": None} for each in outputs if each["is_json"]]:
-            yield "mark_json", {"outputs": in_json}
-        for block, chosen in (
-            ("lapse_overtaken", (each for each in writes if each.code == "input_required")),
-            ("mark(is_abandoned)", (each for each in writes if each.is_abandoned)),
-            ("mark(output_is_missing)", (each for each in writes if each.output_is_missing)),
+            signal = to_member(each.run_id, each.terminal)
+            flags = {"is_known": int(each.is_known), "seals": int(each.seals)}
+            (repeats if each.is_repeat else firsts).append(signal | flags)
+            outputs += each._outputs(signal)
+            if ending := each._ending():
+                endings.append(signal | ending)
+            if each.requests:
+                requests.append(signal | {"requests": each.requests})
+        if run_ids := [each.run_id for each in writes if each.never_began]:
+            yield "pass_deliveries", {"run_ids": run_ids}
+        yield from in_rounds("repeat_signals", repeats) + in_rounds("send_signals", firsts)
+        paused = [each for each in endings if each.get("code") == "input_required"]
+        for block, name, members in (
+            ("keep_endings", "endings", endings),
+            ("lapse_overtaken", "endings", paused),
+            ("keep_outputs", "outputs", outputs),
+            ("keep_requests", "requests", requests),
         ):
-            yield from _for_runs(block, chosen)
+            if members:
+                yield block, {name: members}
 
     @classmethod
-    def answer(cls, writes: Sequence[Self], _: Answers, records: Records) -> Iterator[Answer]:
-        return (just(records[each.run_id]) for each in writes)
+    def answer(cls, writes: Sequence[Self], _: Answers, runs: Standings) -> Iterator[Answer]:
+        for each in writes:
+            yield run if isinstance(run := runs[each.run_id], Exception) else Written(run)
 
-    def _outputs(self, member: Member) -> list[Member]:
+    def _ending(self) -> Member:
+        columns = {
+            "code": self.code,
+            "event_count": self.event_count,
+            "is_abandoned": int(self.is_abandoned),
+            "output_is_missing": int(self.output_is_missing),
+        }
+        given = {name: value for name, value in columns.items() if value}
+        return given | usage_columns(self.usage, self.retry_after)
+
+    def _outputs(self, signal: Member) -> Iterator[Member]:
         is_either = self.result is None or (self.result == self.emitted and not self.is_json)
         texts = {None: self.emitted} if is_either else {1: self.result, 0: self.emitted}
-        return [
-            member
-            | {"output": storable(text, MAX_OUTPUT), "is_cut": int(len(text) > MAX_OUTPUT)}
-            | {"if_it_stands": if_it_stands}
-            | {"is_json": self.is_json and if_it_stands}
-            for if_it_stands, text in texts.items()
-            if text is not None
-        ]
-
-
-def _for_runs(block: str, writes: Iterable[SignalWrite]) -> Iterator[Step]:
-    if run_ids := [each.run_id for each in writes]:
-        yield block, {"run_ids": run_ids}
+        for is_result, text in texts.items():
+            if text is not None:
+                yield signal | {
+                    "output": storable(text, MAX_OUTPUT),
+                    "is_cut": int(len(text) > MAX_OUTPUT),
+                    "is_json": 1 if self.is_json and is_result else None,
+                    "is_result": is_result,
+                }
 
 
 def observe_all(ask: Ask, pairs: Iterable[tuple[str, RunTerminal]]) -> None:
     """Like a set of signals, but nothing is read back."""
     members = [to_member(run_id, terminal) for run_id, terminal in pairs]
-    ask("write", *in_rounds("listed_signals", members, reads_nothing=1))
+    ask("write", *in_rounds("send_signals", members, even_if_unreadable=1))
 
 
 def to_member(run_id: str, terminal: RunTerminal, **others: object) -> Member:
@@ -98,11 +107,11 @@ def to_member(run_id: str, terminal: RunTerminal, **others: object) -> Member:
     return {"run_id": run_id, "kind": kind, "source": source, "detail": detail, **others}
 
 
-def in_rounds(selection: str, members: list[Member], **others: object) -> list[Step]:
+def in_rounds(block: str, members: list[Member], **others: object) -> list[Step]:
     """A statement takes each run once, so a run's second signal goes into a second one."""
     rounds: dict[int, list[Member]] = {}
     taken: dict[str, int] = {}
     for member in sorted(members, key=itemgetter("run_id")):  # The order in which runs are locked.
         number = taken[member["run_id"]] = taken.get(member["run_id"], -1) + 1
         rounds.setdefault(number, []).append(member)
-    return [(f"signal({selection})", {"signals": each, **others}) for each in rounds.values()]
+    return [(block, {"signals": each, **others}) for each in rounds.values()]

@@ -4,18 +4,18 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from operator import itemgetter
+from typing import Literal, Self
 
 from ....contract.errors import ContractError
 from ...errors import AlreadyResumedError, KeyBusyError, LedgerError
 from ...model.inputs import MAX_COUNT, MAX_SIZE, too_many_inputs
 from ...model.tags import Tags
 from ...stores.store import Answers, Bindings, Row, Step, ids_of
-from ..rows import inputs_by_heir, tag_rows, tags_column
-from .begin import PASSED
-from .write import Answer, Reach, Records, Write, Written
-
-_COLLECT = "signal_and_list(rivals(is_waiting))"
+from ..leases import seal_expired
+from ..rows import inputs_by_successor, tag_rows, tags_column
+from .begin import passed_inputs
+from .write import Answer, Reach, Standings, Write, Written
 
 
 def new_token() -> int:
@@ -29,20 +29,18 @@ class StartWrite(Write):
     lease_ms: int
     supersedes: bool
     rejects: bool = False
-    asks_if_behind: bool = False
     parent: str | None = None
     tags: Tags = field(default_factory=dict)
     delivers: bool = False
     token: int = field(default_factory=new_token)
-    is_in_doubt: bool = False  # An earlier try with this token may have landed.
-    only_asks: bool = False  # It makes no run, and answers with no record unless that try landed.
+    only_asks: bool = False  # It makes no run, and answers with none unless an earlier try landed.
     keep_events_ms: int | None = None
     input: str | None = None  # As JSON.
     resumes: str | None = None
     collects: bool = False  # It supersedes only the runs that are waiting.
-    waits: bool = False  # Also with `asks_if_behind`, if it turns out to be behind.
+    waits: bool = False
+    waits_for: Literal["any", "resumer"] | None = None  # It also waits if such a run is ahead.
     owner: str | None = None
-    asks_if_held_up: bool = False  # By a run that resumes another. It then waits.
     known: str = ""  # An earlier run whose inputs the caller has, and need not be sent.
 
     is_read_back = True
@@ -57,59 +55,57 @@ class StartWrite(Write):
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        if repeated := [each for each in writes if each.is_in_doubt]:
-            yield "renew_repeated", _tokens(repeated)
         if rejecting := [each.key for each in writes if each.rejects]:
-            yield "signal(expired_of_keys)", {"keys": rejecting}
-        for starts in _in_sets([each for each in writes if not each.only_asks]):
-            yield "start", _to_bindings(starts)
+            yield seal_expired("if_of_keys", keys=rejecting)
+        for starts in _in_sets(writes):
+            yield "start", _to_bindings([each for each in starts if not each.only_asks])
+            yield "take_leases", {"starts": [each._lease() for each in starts]}
+        if delivering := [each for each in writes if each.delivers]:
+            yield "owe_deliveries", _tokens(delivering)
         if given := [each for each in writes if each.input is not None]:
             inputs = [{"run_id": s.run_id, "token": s.token, "input": s.input} for s in given]
             yield "keep_inputs", {"inputs": inputs}
         tagged = (each for each in writes if each.tags)
         if tags := [tag for each in tagged for tag in tag_rows(each.run_id, each.tags, each.token)]:
             yield "index_tags", {"tags": tags}
-        keyed = [each for each in writes if each.key is not None]
-        for block, chosen in (
-            ("signal(rivals(any_run))", [each for each in keyed if each.supersedes]),
-            ("mark_waiting(any_run)", [each for each in writes if each.waits]),
-            ("mark_waiting(is_behind)", [each for each in keyed if each.asks_if_behind]),
-            ("wait_for_resumers", [each for each in keyed if each.asks_if_held_up]),
-            (_COLLECT, [each for each in keyed if each.collects]),
-        ):
-            if chosen:
-                yield block, _tokens(chosen)
-        if heirs := [each for each in keyed if each.supersedes or each.collects]:
-            yield PASSED, {"heirs": [{"run_id": s.run_id, "known": s.known} for s in heirs]}
+        yield from _take_from_rivals([each for each in writes if each.key and each.reach != "none"])
         if rejecting:
             yield "holders", {"keys": rejecting, "tokens": [str(each.token) for each in writes]}
-        if asking := [each.run_id for each in writes if each.asks_if_behind and each.waits]:
-            yield "blockers", {"run_ids": asking}
+        if asking := [each._lease() for each in writes if each.waits_for]:
+            yield "held_up", {"starts": asking}
         if resumed := [each.resumes for each in writes if each.resumes]:
             yield "resumers", {"run_ids": resumed}
 
     @classmethod
-    def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
-        tokens = {row["run_id"]: row["start_token"] for row in answers["written"]}
-        behind = {row["run_id"] for row in answers["blockers"] if row["blocker"] is not None}
-        waiting = {row["run_id"] for row in answers["written"] if row["is_waiting"]}
-        inputs, collected = inputs_by_heir(answers[PASSED]), ids_of(answers[_COLLECT])
-        held_up = set(ids_of(answers["wait_for_resumers"]))
+    def answer(cls, writes: Sequence[Self], answers: Answers, runs: Standings) -> Iterator[Answer]:
+        rows = {row["run_id"]: row for row in answers["written"]}
+        inputs, collected = (
+            inputs_by_successor(answers["passed_inputs"]),
+            ids_of(answers["collect"]),
+        )
+        held_up = set(ids_of(answers["held_up"]))
         for each in writes:
-            if isinstance(record := records.get(each.run_id), LedgerError):
-                yield record
-            elif record and tokens[each.run_id] == each.token:
-                # What it was behind may have ended since it was marked. It must still `begin`.
-                is_behind = each.run_id in (behind if each.waits else waiting)
-                passed, must_wait = inputs.get(each.run_id, ()), each.run_id in held_up
-                yield Written([record], is_behind, False, passed, must_wait, collected)
+            if isinstance(run := runs.get(run_id := each.run_id), LedgerError):
+                yield run
+            elif run and rows[run_id]["start_token"] == each.token:
+                passed, is_held_up = inputs.get(run_id, ()), run_id in held_up
+                yield Written(run, inputs=passed, is_held_up=is_held_up, collected=collected)
                 collected = []  # Each is told once.
             elif each.only_asks:
-                yield Written([])
-            elif record and record.started_at:
-                yield ContractError("already_started", "run_id", each.run_id)
+                yield Written()
+            elif run and rows[run_id]["started_at"] is not None:
+                yield ContractError("already_started", "run_id", run_id)
             else:
                 yield each._refusal(answers)
+
+    def _lease(self) -> Bindings:
+        return {
+            "run_id": self.run_id,
+            "token": self.token,
+            "waits": 1 if self.waits else None,
+            "waits_for": self.waits_for,
+            "input_size": None if self.input is None else len(self.input),
+        }
 
     def _refusal(self, answers: Answers) -> Exception:
         def of_its_key(block: str) -> list[Row]:
@@ -126,11 +122,22 @@ class StartWrite(Write):
         return KeyBusyError(self.key, holders) if self.rejects else too_many_inputs(self.key)
 
 
+def _take_from_rivals(starts: Sequence[StartWrite]) -> Iterator[Step]:
+    for block, only_queued in (("supersede", False), ("collect", True)):
+        if chosen := [each for each in starts if each.collects == only_queued]:
+            tokens = _tokens(chosen)
+            yield "pass_inputs", {**tokens, "only_queued": int(only_queued)}
+            yield block, tokens
+    if starts:
+        yield "count_inputs", _tokens(starts)
+        yield passed_inputs((each.run_id, each.known) for each in starts)
+
+
 def _in_sets(starts: Sequence[StartWrite]) -> list[list[StartWrite]]:
-    """A statement cannot see its own rows, and a run that resumes must see those before it."""
+    """A statement cannot see its own rows, so a run that resumes another is alone in its set."""
     sets: list[list[StartWrite]] = []
     for each in starts:
-        if each.resumes or not sets:
+        if each.resumes or not sets or sets[-1][-1].resumes:
             sets.append([])
         sets[-1].append(each)
     return sets
@@ -138,34 +145,31 @@ def _in_sets(starts: Sequence[StartWrite]) -> list[list[StartWrite]]:
 
 def _to_bindings(starts: list[StartWrite]) -> Bindings:
     members: list[dict[str, object]] = []
-    behind = Counter[str | None]()
+    behind, counts, sizes = Counter[str | None](), Counter[str | None](), Counter[str | None]()
     for each in starts:
         member: dict[str, object] = {
             "run_id": each.run_id,
             "run_key": each.key,
-            "lease_ms": each.lease_ms,
             "parent": each.parent,
-            "tags": tags_column(each.tags),
-            "delivers": int(each.delivers),
-            "rejects": int(each.rejects),
-            "behind": behind[each.key],
-            "token": each.token,
-            "keep_events_ms": each.keep_events_ms,
             "resumes": each.resumes,
+            "tags": tags_column(each.tags),
             "owner": each.owner,
-            "own_count": int(each.input is not None),
-            "own_size": len(each.input or ""),
+            "token": each.token,
+            "lease_ms": each.lease_ms,
+            "keep_events_ms": each.keep_events_ms,
+            "behind": behind[each.key],
+            "rejects": 1 if each.rejects else None,
         }
         members.append(member)
         behind[each.key] += 1
-        if each.key and not each.resumes and (each.supersedes or each.collects):
-            member["takes"] = "all" if each.supersedes else "waiting"
-    return {
-        "starts": members,
-        "keys_of_rivals": list({each["run_key"] for each in members if "takes" in each}),
-        "max_count": MAX_COUNT,
-        "max_size": MAX_SIZE,
-    }
+        if each.key and each.input is not None and not each.resumes:  # An answer is never refused.
+            counts[each.key] += 1
+            sizes[each.key] += len(each.input)
+            if each.reach == "rivals":
+                member["takes"] = "queued" if each.collects else "all"
+                member["room_in_count"] = MAX_COUNT - counts[each.key]
+                member["room_in_size"] = MAX_SIZE - sizes[each.key]
+    return {"starts": sorted(members, key=itemgetter("run_id")), "keys_with_inputs": list(counts)}
 
 
 def _tokens(starts: Sequence[StartWrite]) -> Bindings:

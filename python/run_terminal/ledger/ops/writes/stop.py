@@ -7,10 +7,10 @@ from typing import Self
 from ....contract.terminal import RunTerminal
 from ...model.record import RunRecord
 from ...model.signals import as_stored
-from ...stores.store import Answers, Step
+from ...stores.store import Answers, Row, Step
 from ..rows import read_each, to_record
 from .signal import Member, in_rounds, to_member
-from .write import Answer, Records, Write, Written
+from .write import Answer, Standings, Write, Written
 
 
 @dataclass(slots=True)
@@ -31,16 +31,16 @@ class StopWrite(Write):
         run_ids = [member["run_id"] for member in firsts + repeats]
         targets = {"run_ids": run_ids, "keys": [member["run_key"] for member in by_key]}
         yield "before_stops", targets
-        yield from in_rounds("repeated_signals", repeats) + in_rounds("listed_signals", firsts)
+        yield from in_rounds("repeat_signals", repeats) + in_rounds("send_signals", firsts)
         if by_key:
-            yield "signal(stops_of_keys)", {"stops": by_key}
+            yield "stop_keys", {"stops": by_key}
         yield "stop_targets", targets
         if any(each.is_in_doubt for each in writes):
             yield "sealed_since_stops", {"stops": by_key}
 
     @classmethod
-    def answer(cls, writes: Sequence[Self], answers: Answers, _: Records) -> Iterator[Answer]:
-        before = read_each(to_record, answers["before_stops"])
+    def answer(cls, writes: Sequence[Self], answers: Answers, _: Standings) -> Iterator[Answer]:
+        before = {row["run_id"]: row for row in answers["before_stops"]}
         after = read_each(to_record, answers["stop_targets"])
         open_of_key: dict[str | None, list[RunRecord]] = {}
         for run_id in sorted(after):
@@ -55,15 +55,17 @@ class StopWrite(Write):
                 yield record
                 continue
             stored = as_stored(each.terminal)
+            has_it = [run for run in records if run.terminal == stored]
             if each.is_in_doubt:  # What the earlier try did counts too, even in an ended run.
                 rows = (row for row in answers["sealed_since_stops"] if row["run_key"] == each.key)
-                found = [*records, *read_each(to_record, rows).values()]
-                took_effect = stored in map(_terminal, found)
+                took_effect = bool(has_it) or any(_has(row, stored) for row in rows)
             else:
-                has_it = (run for run in records if run.terminal == stored and not run.sealed)
-                took_effect = any(_terminal(before.get(run.run_id)) != stored for run in has_it)
-            yield Written(records, took_effect=took_effect)
+                had_it = (
+                    _has(before.get(run.run_id, {}), stored) for run in has_it if not run.sealed
+                )
+                took_effect = not all(had_it)
+            yield Written(stopped=records, took_effect=took_effect)
 
 
-def _terminal(found: object) -> RunTerminal | None:
-    return found.terminal if isinstance(found, RunRecord) else None
+def _has(row: Row, terminal: RunTerminal) -> bool:
+    return terminal.to_dict().items() <= row.items()

@@ -21,8 +21,8 @@ class TagsWrite(Write):
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
         for each in writes:
             column, rows = tags_column(each.tags), tag_rows(each.run_id, each.tags)
-            yield "set_tags", {"run_id": each.run_id, "column": column, "tags": rows}
+            yield "set_tags", {"run_id": each.run_id, "as_json": column, "tags": rows}
 
     @classmethod
     def answer(cls, writes: Sequence[Self], *_: object) -> Iterator[Answer]:
-        return (Written([]) for _ in writes)
+        return (Written() for _ in writes)

@@ -8,22 +8,22 @@ from typing import ClassVar, Literal, Self
 from ...errors import LedgerError
 from ...model.record import RunRecord
 from ...stores.store import Answers, Step
-from ..rows import Found
+from ..rows import Standing
 
 
 @dataclass(slots=True)
 class Written:
-    records: list[RunRecord]
-    is_behind: bool = False  # A start that has open runs ahead of it.
+    run: Standing | None = None
+    stopped: Sequence[RunRecord] = ()  # The runs that a stop was for.
     took_effect: bool = False  # A stop that became some run's terminal, or events that are stored.
     # The JSON that has passed to a run whose work may now begin. None stands for that of `known`.
     inputs: Sequence[str | None] = ()
-    must_wait: bool = False  # A start that supersedes, but is behind a run that resumes another.
+    is_held_up: bool = False  # A start that is behind a run that it `waits_for`.
     collected: Sequence[str] = ()  # The waiting runs that the starts of its transaction superseded.
 
 
 Answer = Written | Exception
-Records = dict[str, Found]
+Standings = dict[str, Standing | LedgerError]
 Reach = Literal["all", "rivals", "none"]
 
 
@@ -34,7 +34,6 @@ class Write(ABC):
     run_id: str | None
     key: str | None
     is_read_back: ClassVar[bool] = False  # Then `answer` gets its run, as the commit leaves it.
-    is_safe_alone: ClassVar[bool] = False  # Then a transaction of only this write needs no locks.
 
     @property
     def run_ids(self) -> Sequence[str | None]:
@@ -53,9 +52,5 @@ class Write(ABC):
 
     @classmethod
     @abstractmethod
-    def answer(cls, writes: Sequence[Self], answers: Answers, records: Records) -> Iterator[Answer]:
+    def answer(cls, writes: Sequence[Self], answers: Answers, runs: Standings) -> Iterator[Answer]:
         """One for each write, in their order."""
-
-
-def just(record: Found) -> Answer:
-    return record if isinstance(record, LedgerError) else Written([record])

@@ -22,11 +22,12 @@ _IF_READ_ONLY: Request = (
 
 
 class PostgresStore(Store):
+    database = "postgres"
     is_a_server = True
 
     def __init__(self, url: str | PostgresUrl, options: StoreOptions) -> None:
         self._url = PostgresUrl(url) if isinstance(url, str) else url
-        super().__init__(self._url.name, options, "postgres")
+        super().__init__(self._url.name, options)
         self._usual_silence = self._url.query_timeout or options.lock_timeout + _ANSWER_SECONDS
         self._silence = self._usual_silence
         self._wire: Wire | None = None
@@ -34,9 +35,7 @@ class PostgresStore(Store):
         self._mind_forks()
 
     def another(self) -> Self:
-        other = type(self)(self._url, self.options)
-        other.files = self.files
-        return other
+        return type(self)(self._url, self.options)
 
     @property
     def names_its_news(self) -> bool:

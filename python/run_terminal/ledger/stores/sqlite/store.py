@@ -92,10 +92,11 @@ def _check_library() -> None:
 
 
 class SQLiteStore(Store):
+    database = "sqlite"
     is_a_server = False
 
     def __init__(self, path: str, options: StoreOptions) -> None:
-        super().__init__(path, options, "sqlite")
+        super().__init__(path, options)
         self._path = path if path == ":memory:" else str(Path(path).absolute())
         self._connection: sqlite3.Connection | None = None
         self._identity: Identities = {}  # The database's, for all of a ledger's connections.
@@ -109,7 +110,7 @@ class SQLiteStore(Store):
         if self._path == ":memory:":
             return self
         other = type(self)(self._path, replace(self.options, create=False))
-        other.files, other._identity = self.files, self._identity
+        other._identity = self._identity
         return other
 
     def await_news(self) -> News:

@@ -1,9 +1,8 @@
 /** Ends a run's wait, so that it is no longer collected, and gives what has passed to it. */
 
-import { inputsByHeir } from "../rows.js";
+import type { Step } from "../../stores/store.js";
+import { inputsBySuccessor } from "../rows.js";
 import type { WriteKind } from "./write.js";
-
-export const PASSED = "passed_to(about_to_work)";
 
 export interface BeginWrite {
   type: "begin";
@@ -13,23 +12,23 @@ export interface BeginWrite {
   known?: string | undefined;
 }
 
-export function heirs(writes: Pick<BeginWrite, "runId" | "known">[]) {
-  return { heirs: writes.map(({ runId, known = "" }) => ({ run_id: runId, known })) };
+export function passedInputs(writes: Pick<BeginWrite, "runId" | "known">[]): Step {
+  const runs = writes.map(({ runId, known }) => ({ run_id: runId, known }));
+  return ["passed_inputs", { successors: "runs_about_to_work", runs }];
 }
 
 export const BEGIN: WriteKind<BeginWrite> = {
   type: "begin",
   isReadBack: true,
   steps: (writes) => [
-    ["mark_begun", { run_ids: writes.map(({ runId }) => runId) }],
-    [PASSED, heirs(writes)],
+    ["begin", { run_ids: writes.map(({ runId }) => runId) }],
+    passedInputs(writes),
   ],
-  answer(writes, answers, records) {
-    const inputs = inputsByHeir(answers(PASSED));
+  answer(writes, answers, runs) {
+    const inputs = inputsBySuccessor(answers("passed_inputs"));
     return writes.map(({ runId }) => {
-      const record = records.get(runId);
-      if (record instanceof Error) return record;
-      return { records: record ? [record] : [], inputs: inputs.get(runId) };
+      const run = runs.get(runId);
+      return run instanceof Error ? run : { run, inputs: inputs.get(runId) };
     });
   },
 };

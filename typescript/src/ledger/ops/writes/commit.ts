@@ -3,8 +3,9 @@
  * A write that is refused, or whose row is unreadable, changes nothing and costs the others nothing.
  */
 
-import type { Ask, Step } from "../../stores/store.js";
-import { readEach, toRecord } from "../rows.js";
+import type { RunRecord } from "../../model/record.js";
+import type { Answers, Ask, Step } from "../../stores/store.js";
+import { readEach, toRecord, toStanding } from "../rows.js";
 import { BEGIN } from "./begin.js";
 import { EVENTS } from "./events.js";
 import { SIGNAL } from "./signal.js";
@@ -21,19 +22,35 @@ type Group = [kind: WriteKind<Write>, writes: Write[]];
 
 /** One answer for each write. It throws only if the whole transaction failed. */
 export async function commit(ask: Ask, writes: Write[]): Promise<Answer[]> {
+  return (await commitAnd(ask, writes))[0];
+}
+
+/** Its run's whole record, as the write leaves it. */
+export async function commitAndGet(ask: Ask, write: Write): Promise<RunRecord | null> {
+  const [[answer], answers] = await commitAnd(
+    ask,
+    [write],
+    ["records", { run_ids: [write.runId] }],
+  );
+  const [record = null] = answers("records").map(toRecord);
+  if (answer instanceof Error) throw answer;
+  return record;
+}
+
+async function commitAnd(ask: Ask, writes: Write[], ...last: Step[]): Promise<[Answer[], Answers]> {
   const all = KINDS.map((kind): Group => [kind, writes.filter(({ type }) => type === kind.type)]);
   const groups = all.filter(([, group]) => group.length > 0);
-  const steps = writes.length === 1 && groups[0]?.[0].isSafeAlone ? [] : [...lock(groups)];
+  const steps = [...lock(groups)];
   for (const [kind, group] of groups) steps.push(...kind.steps(group));
   const readBack = groups.flatMap(([kind, group]) => (kind.isReadBack ? group : []));
   const run_ids = [...new Set(readBack.map(({ runId }) => runId))];
   if (run_ids.length > 0) steps.push(["written", { run_ids }]);
-  const answers = await ask("write", steps);
-  const records = readEach(toRecord, answers("written"));
+  const answers = await ask("write", [...steps, ...last]);
+  const runs = readEach(toStanding, answers("written"));
   const answered = new Map(
-    groups.map(([kind, group]) => [kind.type, kind.answer(group, answers, records).values()]),
+    groups.map(([kind, group]) => [kind.type, kind.answer(group, answers, runs).values()]),
   );
-  return writes.map(({ type }) => answered.get(type)?.next().value as Answer);
+  return [writes.map(({ type }) => answered.get(type)?.next().value as Answer), answers];
 }
 
 function* lock(groups: Group[]): Generator<Step> {

@@ -31,7 +31,6 @@ export const EVENTS: WriteKind<EventsWrite> = {
   answer(writes, answers) {
     const stored = new Map(answers("append_events").map((row) => [row.run_id, Number(row.stored)]));
     return writes.map(({ runId, after, encoded }) => ({
-      records: [],
       tookEffect: (stored.get(runId) ?? -1) >= after + encoded.length,
     }));
   },

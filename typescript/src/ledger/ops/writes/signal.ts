@@ -4,9 +4,9 @@ import type { RunTerminal } from "../../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, storable } from "../../../contract/text.js";
 import type { Usage } from "../../../contract/usage.js";
 import { asStored } from "../../model/signals.js";
-import type { Ask, Bindings, Step } from "../../stores/store.js";
-import { type Found, usageColumns } from "../rows.js";
-import { byRunId, just, type Member, type WriteKind } from "./write.js";
+import { type Ask, type Bindings, byRunId, type Step } from "../../stores/store.js";
+import { usageColumns } from "../rows.js";
+import type { Member, WriteKind } from "./write.js";
 
 export interface SignalWrite {
   type: "signal";
@@ -43,15 +43,17 @@ export interface SignalWrite {
 export const SIGNAL: WriteKind<SignalWrite> = {
   type: "signal",
   isReadBack: true,
-  isSafeAlone: true,
   steps,
-  answer: (signals, _, records) => signals.map(({ runId }) => just(records.get(runId) as Found)),
+  answer: (signals, _, runs) =>
+    signals
+      .map(({ runId }) => runs.get(runId))
+      .map((run) => (run instanceof Error ? run : { run })),
 };
 
 /** Like a set of signals, but nothing is read back. */
 export async function observeAll(ask: Ask, pairs: [string, RunTerminal][]): Promise<void> {
   const members = pairs.map(([runId, terminal]) => toMember(runId, terminal));
-  await ask("write", inRounds("listed_signals", members, { reads_nothing: 1 }));
+  await ask("write", inRounds("send_signals", members, { even_if_unreadable: 1 }));
 }
 
 export function toMember(run_id: string, terminal: RunTerminal): Member {
@@ -60,7 +62,7 @@ export function toMember(run_id: string, terminal: RunTerminal): Member {
 }
 
 /** A statement takes each run once, so a run's second signal goes into a second one. */
-export function inRounds(selection: string, members: Member[], others: Bindings = {}): Step[] {
+export function inRounds(block: string, members: Member[], others: Bindings = {}): Step[] {
   const rounds: Member[][] = [];
   let [number, last] = [0, ""];
   // The order in which runs are locked. The sort is stable, so a run's signals keep theirs.
@@ -69,38 +71,41 @@ export function inRounds(selection: string, members: Member[], others: Bindings 
     if (number === rounds.length) rounds.push([]);
     rounds[number]?.push(each);
   }
-  return rounds.map((signals) => [`signal(${selection})`, { signals, ...others }]);
+  return rounds.map((signals) => [block, { signals, ...others }]);
 }
 
 function* steps(signals: SignalWrite[]): Generator<Step> {
-  const [members, repeats, outputs]: [Member[], Member[], Bindings[]] = [[], [], []];
+  const [firsts, repeats]: [Member[], Member[]] = [[], []];
+  const [endings, outputs, requests]: [Bindings[], Bindings[], Bindings[]] = [[], [], []];
   for (const each of signals) {
-    if (each.note) members.push({ ...toMember(each.runId, each.note), is_known: 1 });
+    if (each.note) firsts.push({ ...toMember(each.runId, each.note), is_known: 1 });
     const own = toMember(each.runId, each.terminal);
-    if (each.seals) outputs.push(...outputsOf(each, own));
-    (each.isRepeat ? repeats : members).push({
-      ...own,
-      is_known: Number(each.isKnown ?? 0),
-      seals: Number(each.seals ?? 0),
-      code: each.code,
-      requests: each.requests,
-      event_count: each.eventCount || undefined,
-      ...usageColumns(each),
-    });
+    const flags = { is_known: Number(each.isKnown ?? 0), seals: Number(each.seals ?? 0) };
+    (each.isRepeat ? repeats : firsts).push({ ...own, ...flags });
+    outputs.push(...outputsOf(each, own));
+    const ending = endingOf(each);
+    if (Object.values(ending).some((value) => value != null)) endings.push({ ...own, ...ending });
+    if (each.requests) requests.push({ ...own, requests: each.requests });
   }
-  function* forRuns(block: string, isChosen: (signal: SignalWrite) => unknown): Generator<Step> {
-    const run_ids = signals.filter(isChosen).map(({ runId }) => runId);
-    if (run_ids.length > 0) yield [block, { run_ids }];
-  }
-  yield* forRuns("pass_deliveries", (each) => each.neverBegan);
-  yield* inRounds("repeated_signals", repeats);
-  yield* inRounds("listed_signals", members);
+  const run_ids = signals.filter((each) => each.neverBegan).map(({ runId }) => runId);
+  if (run_ids.length > 0) yield ["pass_deliveries", { run_ids }];
+  yield* inRounds("repeat_signals", repeats);
+  yield* inRounds("send_signals", firsts);
+  const paused = endings.filter(({ code }) => code === "input_required");
+  if (endings.length > 0) yield ["keep_endings", { endings }];
+  if (paused.length > 0) yield ["lapse_overtaken", { endings: paused }];
   if (outputs.length > 0) yield ["keep_outputs", { outputs }];
-  const inJson = outputs.filter((each) => each.is_json).map((each) => ({ ...each, output: null }));
-  if (inJson.length > 0) yield ["mark_json", { outputs: inJson }];
-  yield* forRuns("lapse_overtaken", (each) => each.code === "input_required");
-  yield* forRuns("mark(is_abandoned)", (each) => each.isAbandoned);
-  yield* forRuns("mark(output_is_missing)", (each) => each.outputIsMissing);
+  if (requests.length > 0) yield ["keep_requests", { requests }];
+}
+
+function endingOf(signal: SignalWrite): Bindings {
+  return {
+    code: signal.code,
+    event_count: signal.eventCount || undefined,
+    is_abandoned: signal.isAbandoned ? 1 : undefined,
+    output_is_missing: signal.outputIsMissing ? 1 : undefined,
+    ...usageColumns(signal),
+  };
 }
 
 function* outputsOf({ result, emitted, isJson }: SignalWrite, own: Member): Generator<Bindings> {
@@ -108,8 +113,8 @@ function* outputsOf({ result, emitted, isJson }: SignalWrite, own: Member): Gene
   for (const [index, text] of (isEither ? [emitted] : [emitted, result]).entries()) {
     if (text === undefined) continue;
     const is_cut = Number(!isWithin(text, MAX_OUTPUT));
-    const if_it_stands = isEither ? undefined : index;
-    const is_json = isJson ? if_it_stands : undefined;
-    yield { ...own, output: storable(text, MAX_OUTPUT), is_cut, if_it_stands, is_json };
+    const is_result = isEither ? undefined : index;
+    const is_json = isJson && is_result ? 1 : undefined;
+    yield { ...own, output: storable(text, MAX_OUTPUT), is_cut, is_result, is_json };
   }
 }

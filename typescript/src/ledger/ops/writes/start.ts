@@ -6,10 +6,11 @@ import { countCodePoints } from "../../../contract/text.js";
 import { AlreadyResumedError, KeyBusyError } from "../../errors.js";
 import { MAX_COUNT, MAX_SIZE, tooManyInputs } from "../../model/inputs.js";
 import type { Tags } from "../../model/tags.js";
-import { type Answers, idsOf, type Step } from "../../stores/store.js";
-import { type Found, inputsByHeir, tagRows, tagsColumn } from "../rows.js";
-import { heirs, PASSED } from "./begin.js";
-import type { Answer, Member, WriteKind } from "./write.js";
+import { type Answers, byRunId, idsOf, type Step } from "../../stores/store.js";
+import { sealExpired } from "../leases.js";
+import { inputsBySuccessor, tagRows, tagsColumn } from "../rows.js";
+import { passedInputs } from "./begin.js";
+import type { Answer, Member, Standings, WriteKind } from "./write.js";
 
 export interface StartWrite {
   type: "start";
@@ -18,14 +19,11 @@ export interface StartWrite {
   leaseMs: number;
   supersedes: boolean;
   rejects?: boolean;
-  asksIfBehind?: boolean;
   parent: string | undefined;
   tags: Tags;
   delivers: boolean;
   token: number;
-  /** An earlier try with this token may have landed. */
-  isInDoubt?: boolean;
-  /** It makes no run, and answers with no record unless that try landed. */
+  /** It makes no run, and answers with none unless an earlier try landed. */
   onlyAsks?: boolean;
   keepEventsMs: number | undefined;
   /** As JSON. */
@@ -33,16 +31,13 @@ export interface StartWrite {
   resumes: string | undefined;
   /** It supersedes only the runs that are waiting. */
   collects: boolean;
-  /** Also with `asksIfBehind`, if it turns out to be behind. */
   waits: boolean;
+  /** It also waits if such a run is ahead. */
+  waitsFor?: "any" | "resumer" | undefined;
   owner?: string;
-  /** By a run that resumes another. It then waits. */
-  asksIfHeldUp?: boolean;
   /** An earlier run whose inputs the caller has, and need not be sent. */
   known?: string | undefined;
 }
-
-const COLLECT = "signal_and_list(rivals(is_waiting))";
 
 export const START: WriteKind<StartWrite> = {
   type: "start",
@@ -61,99 +56,107 @@ function tokens(starts: { runId: string; token: number }[]) {
   return { starts: starts.map(({ runId, token }) => ({ run_id: runId, token })) };
 }
 
+function leases(starts: StartWrite[]) {
+  const members = starts.map(({ runId, token, waits, waitsFor, input }) => ({
+    run_id: runId,
+    token,
+    waits: waits ? 1 : undefined,
+    waits_for: waitsFor,
+    input_size: input && countCodePoints(input),
+  }));
+  return { starts: members };
+}
+
 function* steps(starts: StartWrite[]): Generator<Step> {
-  const repeated = starts.filter((each) => each.isInDoubt);
   const rejecting = starts.filter((each) => each.rejects).map((each) => each.key);
-  const tags = starts.flatMap((each) => tagRows(each.runId, each.tags, each.token));
-  const keyed = starts.filter((each) => each.key);
-  const taking = keyed.filter((each) => each.supersedes || each.collects);
+  const delivering = starts.filter((each) => each.delivers);
   const inputs = starts
     .filter((each) => each.input !== undefined)
     .map(({ runId, token, input }) => ({ run_id: runId, token, input }));
-  const asking = keyed.filter((each) => each.asksIfBehind);
-  const unsure = asking.filter((each) => each.waits).map((each) => each.runId);
+  const tags = starts.flatMap((each) => tagRows(each.runId, each.tags, each.token));
+  const asking = starts.filter((each) => each.waitsFor);
   const resumed = starts.flatMap((each) => each.resumes ?? []);
-  if (repeated.length > 0) yield ["renew_repeated", tokens(repeated)];
-  if (rejecting.length > 0) yield ["signal(expired_of_keys)", { keys: rejecting }];
-  for (const set of inSets(starts.filter((each) => !each.onlyAsks)))
-    yield ["start", toBindings(set)];
+  if (rejecting.length > 0) yield sealExpired("if_of_keys", { keys: rejecting });
+  for (const set of inSets(starts)) {
+    yield ["start", toBindings(set.filter((each) => !each.onlyAsks))];
+    yield ["take_leases", leases(set)];
+  }
+  if (delivering.length > 0) yield ["owe_deliveries", tokens(delivering)];
   if (inputs.length > 0) yield ["keep_inputs", { inputs }];
   if (tags.length > 0) yield ["index_tags", { tags }];
-  for (const [block, chosen] of [
-    ["signal(rivals(any_run))", keyed.filter((each) => each.supersedes)],
-    ["mark_waiting(any_run)", starts.filter((each) => each.waits)],
-    ["mark_waiting(is_behind)", asking],
-    ["wait_for_resumers", keyed.filter((each) => each.asksIfHeldUp)],
-    [COLLECT, keyed.filter((each) => each.collects)],
-  ] as const) {
-    if (chosen.length > 0) yield [block, tokens(chosen)];
-  }
-  if (taking.length > 0) yield [PASSED, heirs(taking)];
-  if (rejecting.length > 0)
+  yield* takeFromRivals(starts.filter((each) => each.key && (each.supersedes || each.collects)));
+  if (rejecting.length > 0) {
     yield ["holders", { keys: rejecting, tokens: starts.map(({ token }) => String(token)) }];
-  if (unsure.length > 0) yield ["blockers", { run_ids: unsure }];
+  }
+  if (asking.length > 0) yield ["held_up", leases(asking)];
   if (resumed.length > 0) yield ["resumers", { run_ids: resumed }];
 }
 
-/** A statement cannot see its own rows, and a run that resumes must see those before it. */
+function* takeFromRivals(starts: StartWrite[]): Generator<Step> {
+  if (starts.length === 0) return;
+  for (const onlyQueued of [false, true]) {
+    const chosen = tokens(starts.filter((each) => each.collects === onlyQueued));
+    if (chosen.starts.length === 0) continue;
+    yield ["pass_inputs", { ...chosen, only_queued: Number(onlyQueued) }];
+    yield [onlyQueued ? "collect" : "supersede", chosen];
+  }
+  yield ["count_inputs", tokens(starts)];
+  yield passedInputs(starts);
+}
+
+/** A statement cannot see its own rows, so a run that resumes another is alone in its set. */
 function inSets(starts: StartWrite[]): StartWrite[][] {
   const sets: StartWrite[][] = [];
-  for (const each of starts) {
-    if (each.resumes || sets.length === 0) sets.push([]);
+  for (const [at, each] of starts.entries()) {
+    if (at === 0 || each.resumes || starts[at - 1]?.resumes) sets.push([]);
     sets.at(-1)?.push(each);
   }
   return sets;
 }
 
 function toBindings(starts: StartWrite[]) {
-  const counts = new Map<string | undefined, number>();
+  const ofKeys = new Map<string | undefined, { behind: number; count: number; size: number }>();
   const members = starts.map((each): Member => {
-    const behind = counts.get(each.key) ?? 0;
-    counts.set(each.key, behind + 1);
-    const takes = each.key && !each.resumes && (each.supersedes || each.collects);
-    return {
+    const ofKey = ofKeys.get(each.key) ?? { behind: 0, count: 0, size: 0 };
+    ofKeys.set(each.key, ofKey);
+    const member: Member = {
       run_id: each.runId,
       run_key: each.key,
-      lease_ms: each.leaseMs,
       parent: each.parent,
-      tags: tagsColumn(each.tags),
-      delivers: Number(each.delivers),
-      rejects: Number(each.rejects ?? 0),
-      behind,
-      token: each.token,
-      keep_events_ms: each.keepEventsMs,
       resumes: each.resumes,
+      tags: tagsColumn(each.tags),
       owner: each.owner,
-      takes: takes ? (each.supersedes ? "all" : "waiting") : undefined,
-      own_count: Number(each.input !== undefined),
-      own_size: countCodePoints(each.input ?? ""),
+      token: each.token,
+      lease_ms: each.leaseMs,
+      keep_events_ms: each.keepEventsMs,
+      behind: ofKey.behind++,
+      rejects: each.rejects ? 1 : undefined,
     };
+    if (!each.key || each.input === undefined || each.resumes) return member; // It is never refused.
+    ofKey.count++;
+    ofKey.size += countCodePoints(each.input);
+    if (!(each.supersedes || each.collects)) return member;
+    const room = { room_in_count: MAX_COUNT - ofKey.count, room_in_size: MAX_SIZE - ofKey.size };
+    return { ...member, ...room, takes: each.collects ? "queued" : "all" };
   });
-  return {
-    starts: members,
-    keys_of_rivals: [...new Set(members.filter((each) => each.takes).map((each) => each.run_key))],
-    max_count: MAX_COUNT,
-    max_size: MAX_SIZE,
-  };
+  const keys_with_inputs = [...ofKeys].filter(([, { count }]) => count > 0).map(([key]) => key);
+  return { starts: members.sort(byRunId), keys_with_inputs };
 }
 
-function answer(starts: StartWrite[], answers: Answers, records: Map<string, Found>): Answer[] {
-  const stored = new Map(answers("written").map((row) => [row.run_id, row.start_token]));
-  const behind = new Set(idsOf(answers("blockers").filter((row) => row.blocker !== null)));
-  const waiting = new Set(idsOf(answers("written").filter((row) => row.is_waiting)));
-  const [inputs, collected] = [inputsByHeir(answers(PASSED)), idsOf(answers(COLLECT))];
-  const heldUp = new Set(idsOf(answers("wait_for_resumers")));
+function answer(starts: StartWrite[], answers: Answers, runs: Standings): Answer[] {
+  const rows = new Map(answers("written").map((row) => [row.run_id, row]));
+  const inputs = inputsBySuccessor(answers("passed_inputs"));
+  const [heldUp, collected] = [new Set(idsOf(answers("held_up"))), idsOf(answers("collect"))];
   return starts.map((start) => {
-    const [{ runId, token }, record] = [start, records.get(start.runId)];
-    if (record instanceof Error) return record;
-    if (record && stored.get(runId) === token) {
+    const { runId, token } = start;
+    const [run, row] = [runs.get(runId), rows.get(runId)];
+    if (run instanceof Error) return run;
+    if (row?.start_token === token) {
       const passed = { inputs: inputs.get(runId), collected: collected.splice(0) }; // Each once.
-      // What it was behind may have ended since it was marked. It must still `begin`.
-      const isBehind = (start.waits ? behind : waiting).has(runId);
-      return { records: [record], isBehind, mustWait: heldUp.has(runId), ...passed };
+      return { run, isHeldUp: heldUp.has(runId), ...passed };
     }
-    if (start.onlyAsks) return { records: [] };
-    if (record?.startedAt) return new ContractError("already_started", "run_id", runId);
+    if (start.onlyAsks) return {};
+    if (row?.started_at != null) return new ContractError("already_started", "run_id", runId);
     return refusalOf(start, answers);
   });
 }

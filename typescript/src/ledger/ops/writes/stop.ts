@@ -4,8 +4,8 @@ import type { RunTerminal } from "../../../contract/terminal.js";
 import { compareCodePoints } from "../../../contract/text.js";
 import type { RunRecord } from "../../model/record.js";
 import { asStored } from "../../model/signals.js";
-import type { Answers, Step } from "../../stores/store.js";
-import { type Found, readEach, toRecord } from "../rows.js";
+import type { Answers, Row, Step } from "../../stores/store.js";
+import { readEach, toRecord } from "../rows.js";
 import { inRounds, toMember } from "./signal.js";
 import type { Answer, Member, WriteKind } from "./write.js";
 
@@ -33,15 +33,15 @@ function* steps(stops: StopWrite[]): Generator<Step> {
     keys: byKey.map((each) => each.run_key),
   };
   yield ["before_stops", targets];
-  yield* inRounds("repeated_signals", repeats);
-  yield* inRounds("listed_signals", firsts);
-  if (byKey.length > 0) yield ["signal(stops_of_keys)", { stops: byKey }];
+  yield* inRounds("repeat_signals", repeats);
+  yield* inRounds("send_signals", firsts);
+  if (byKey.length > 0) yield ["stop_keys", { stops: byKey }];
   yield ["stop_targets", targets];
   if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
 }
 
 function answer(stops: StopWrite[], answers: Answers): Answer[] {
-  const before = readEach(toRecord, answers("before_stops"));
+  const before = new Map(answers("before_stops").map((row) => [row.run_id, row]));
   const after = readEach(toRecord, answers("stop_targets"));
   const open = [...after.values()]
     .filter((found): found is RunRecord => !(found instanceof Error || found.sealed))
@@ -49,13 +49,17 @@ function answer(stops: StopWrite[], answers: Answers): Answer[] {
   return stops.map(({ runId, key, terminal, isInDoubt }) => {
     const own = runId ? after.get(runId) : undefined;
     if (own instanceof Error) return own;
-    const records = own ? [own] : open.filter((run) => run.key === key);
+    const stopped = own ? [own] : open.filter((run) => run.key === key);
     const stored = asStored(terminal);
-    const hasIt = (found: Found | undefined) => stored.equals(Object(found).terminal);
-    const isNew = (run: RunRecord) => hasIt(run) && !run.sealed && !hasIt(before.get(run.runId));
-    if (!isInDoubt) return { records, tookEffect: records.some(isNew) };
+    const haveIt = stopped.filter((run) => stored.equals(run.terminal));
+    const isNew = (run: RunRecord) => !(run.sealed || has(before.get(run.runId), stored));
+    if (!isInDoubt) return { stopped, tookEffect: haveIt.some(isNew) };
     // What the earlier try did counts too, even in an ended run.
     const rows = answers("sealed_since_stops").filter((row) => row.run_key === key);
-    return { records, tookEffect: [...records, ...readEach(toRecord, rows).values()].some(hasIt) };
+    return { stopped, tookEffect: haveIt.length > 0 || rows.some((row) => has(row, stored)) };
   });
+}
+
+function has(row: Row | undefined, { kind, source, detail }: RunTerminal): boolean {
+  return row?.kind === kind && row.source === source && row.detail === (detail ?? null);
 }

@@ -16,7 +16,7 @@ export const TAGS: WriteKind<TagsWrite> = {
   steps: (writes) =>
     writes.map(({ runId, tags }) => [
       "set_tags",
-      { run_id: runId, column: tagsColumn(tags) ?? null, tags: tagRows(runId, tags) },
+      { run_id: runId, as_json: tagsColumn(tags) ?? null, tags: tagRows(runId, tags) },
     ]),
-  answer: (writes) => writes.map(() => ({ records: [] })),
+  answer: (writes) => writes.map(() => ({})),
 };

@@ -1,25 +1,25 @@
 /** What every kind of write provides, and what it gets back. */
 
-import { compareCodePoints } from "../../../contract/text.js";
 import type { RunRecord } from "../../model/record.js";
 import type { Answers, Bindings, Step } from "../../stores/store.js";
-import type { Found } from "../rows.js";
+import type { Standing } from "../rows.js";
 
 export interface Written {
-  records: RunRecord[];
-  /** A start that has open runs ahead of it. */
-  isBehind?: boolean;
+  run?: Standing | undefined;
+  /** The runs that a stop was for. */
+  stopped?: RunRecord[];
   /** A stop that became some run's terminal, or events that are stored. */
   tookEffect?: boolean;
   /** The JSON that has passed to a run whose work may now begin. Null stands for that of `known`. */
   inputs?: (string | null)[] | undefined;
-  /** A start that supersedes, but is behind a run that resumes another. */
-  mustWait?: boolean;
+  /** A start that is behind a run that it `waitsFor`. */
+  isHeldUp?: boolean;
   /** The waiting runs that the starts of its transaction superseded. */
   collected?: string[];
 }
 
 export type Answer = Written | Error;
+export type Standings = Map<string, Standing | Error>;
 /** Of a set that a statement takes as JSON. */
 export type Member = Bindings & { run_id: string };
 
@@ -31,20 +31,12 @@ export interface WriteKind<W extends { type: string }> {
   type: W["type"];
   /** Then `answer` gets a write's run, as the commit leaves it. */
   isReadBack?: boolean;
-  /** Then a transaction of only one such write needs no locks. */
-  isSafeAlone?: boolean;
-  /** Another run that must be locked. */
+  /** Other runs that must be locked. */
   alsoLocks?(write: W): (string | undefined)[];
   /** Which other open runs of its key it may signal, by default all. They are locked too. */
   reach?(write: W): "all" | "rivals" | "none";
   /** For all the writes of this kind in one transaction. */
   steps(writes: W[]): Iterable<Step>;
   /** One for each write, in their order. */
-  answer(writes: W[], answers: Answers, records: Map<string, Found>): Answer[];
-}
-
-export const byRunId = (a: Member, b: Member) => compareCodePoints(a.run_id, b.run_id);
-
-export function just(record: Found): Answer {
-  return record instanceof Error ? record : { records: [record] };
+  answer(writes: W[], answers: Answers, runs: Standings): Answer[];
 }

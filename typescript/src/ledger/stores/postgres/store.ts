@@ -1,7 +1,6 @@
 /** The PostgreSQL store. */
 
 import { storeFailure } from "../../errors.js";
-import type { SqlFile } from "../statements.js";
 import {
   type Bindings,
   type News,
@@ -26,6 +25,7 @@ const IF_READ_ONLY: Request = [
 ];
 
 export class PostgresStore extends Store {
+  readonly database = "postgres";
   readonly isAServer = true;
   readonly #url: PostgresUrl;
   #silenceMs = Infinity;
@@ -34,14 +34,14 @@ export class PostgresStore extends Store {
   readonly #news: string[] = [];
   #onNews = () => {};
 
-  constructor(url: string | PostgresUrl, options: StoreOptions, files: SqlFile[] = ["postgres"]) {
+  constructor(url: string | PostgresUrl, options: StoreOptions) {
     const parsed = typeof url === "string" ? new PostgresUrl(url) : url;
-    super(parsed.name, options, files);
+    super(parsed.name, options);
     this.#url = parsed;
   }
 
   another(): Store {
-    return new PostgresStore(this.#url, this.options, this.files);
+    return new PostgresStore(this.#url, this.options);
   }
 
   override get namesItsNews(): boolean {

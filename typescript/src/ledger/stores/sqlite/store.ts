@@ -5,7 +5,6 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep, setImmediate as yieldToLoop } from "node:timers/promises";
 import { LedgerError, storeFailure } from "../../errors.js";
-import type { SqlFile } from "../statements.js";
 import {
   type Bindings,
   type News,
@@ -40,6 +39,7 @@ const KEY_OF_TABLE = "SELECT 1 FROM pragma_table_info(?) WHERE pk";
 const AT_ONCE: Patience = { ...UNHURRIED, forALockMs: 0 };
 
 export class SQLiteStore extends Store {
+  readonly database = "sqlite";
   readonly isAServer = false;
   readonly #path: string;
   readonly #prepared = new Map<string, (values: Value[]) => Row[]>();
@@ -54,16 +54,15 @@ export class SQLiteStore extends Store {
     path: string,
     options: StoreOptions,
     private readonly driver: Connect,
-    files: SqlFile[] = ["sqlite"],
   ) {
-    super(path, options, files);
+    super(path, options);
     this.#path = path === ":memory:" ? path : resolve(path); // Never read as a `file:` URI.
   }
 
   another(): Store {
     if (this.#path === ":memory:") return this;
     const options = { ...this.options, create: false };
-    const other = new SQLiteStore(this.#path, options, this.driver, this.files);
+    const other = new SQLiteStore(this.#path, options, this.driver);
     other.#identity = this.#identity;
     return other;
   }
