@@ -8,14 +8,14 @@ import pytest
 
 from run_terminal import RunEvent, RunTerminal, Supervisor, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
-from run_terminal.ledger.stores.statements import load_block
+from run_terminal.ledger.stores.statements import statements_of
 from tests.support.sql import run_sql
 from tests.support.waiting import until
 
 DONE = RunTerminal("ok", "completion")
 ROWS_READ = (
-    "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables"
-    " WHERE relid = CAST('run_terminal_runs' AS REGCLASS)"
+    "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables"
+    " WHERE schemaname = current_schema AND relname <> 'run_terminal_format'"
 )
 
 
@@ -36,7 +36,7 @@ def nodes(plan):
 
 
 def test_a_page_of_an_export_reads_only_its_own_history(postgres_url):
-    [statement] = load_block("page_of_whole", ("postgres",)).statements
+    [statement] = statements_of("postgres", "whole_runs", "page_of_ids")
     page = statement.sql.replace("$1", "'run-4000'")
     with throwaway_ledger(postgres_url) as target, open_ledger(target) as ledger:
         ledger.observe_many((f"run-{run:04}", RunTerminal("ok", "idle")) for run in range(5000))
@@ -44,7 +44,8 @@ def test_a_page_of_an_export_reads_only_its_own_history(postgres_url):
         explain = f"EXPLAIN (ANALYZE, FORMAT JSON) {page}"
         [([report],)] = run_sql(target, *only_merge_joins, "SET enable_seqscan = off", explain)
     (scan,) = (node for node in nodes(report["Plan"]) if node.get("Alias") == "history")
-    assert scan["Actual Rows"] + scan.get("Rows Removed by Filter", 0) == 500
+    rows = scan["Actual Rows"] + scan.get("Rows Removed by Filter", 0)
+    assert rows * scan["Actual Loops"] == 500
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_a_claim_reads_a_keys_backlog_only_once(postgres_target, code):
 
 
 def test_a_reader_at_the_end_of_a_long_log_reads_only_that(postgres_target):
-    events_read = ROWS_READ.replace("run_terminal_runs", "run_terminal_events")
+    events_read = ROWS_READ + " AND relname = 'run_terminal_events'"
     with counted_ledger(postgres_target) as reader:
         assert reader.events("a") == []  # The plan is made for empty tables.
         with counted_ledger(postgres_target) as owner:

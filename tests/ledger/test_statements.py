@@ -1,4 +1,4 @@
-"""An SDK sends only the statements of docs/generated, and only with their own parameters."""
+"""Both SDKs make the same statements of schema/ledger, whose fragments stay shallow."""
 
 import json
 import re
@@ -6,67 +6,32 @@ import subprocess
 
 import pytest
 
-from run_terminal.ledger.stores.statements import DATABASES, load_block, read_files
-from tools.generate import FOLDER, sql_page
+from run_terminal.ledger.stores.statements import DATABASES, read_files, slots_of, statements_of
 from tools.node import CURRENT, ROOT
 
-STEPS = [
-    ("lock_keys", {"keys": ["only PostgreSQL has it"]}, None),
-    ("signal(listed_signals)", {"signals": []}, None),
-    ("signal(listed_signals)", {"signals": [], "reads_nothing": 1}, None),
-    ("get", {"run_id": "a", "runid": "a"}, r"get: unknown parameters \[.?runid.?\], missing \[\]"),
-    ("get", {"run_id": "a", "now": 1}, r"get: unknown parameters \[.?now.?\], missing \[\]"),
-    ("get", {}, r"get: unknown parameters \[\], missing \[.?run_id.?\]"),
-    ("lock_keys", {"key": []}, r"unknown parameters \[.?key.?\], missing \[.?keys.?\]"),
-    ("select_runs", {}, "does not list select_runs as sent"),
-]
-
-
-def in_node(script, given):
-    header = f"""
-        import {{ loadBlock }} from "./typescript/dist/esm/ledger/stores/statements.js";
-        import {{ openLedger }} from "run-terminal/ledger";
-        const [given, print] = [{json.dumps(given)}, (it) => console.log(JSON.stringify(it))];"""
-    command = [CURRENT.program, "--input-type=module", "--eval", header + script]
-    return json.loads(subprocess.check_output(command, cwd=ROOT))
-
-
-def plain(sql):
-    return tuple(re.findall(r"'[^']*'|\w+|\S", re.sub(r":\w+|\$\d+", "?", sql)))
+CHOICES = {"filters": "if_key if_model if_tags", "successors": "one_run", "which": "if_listed"}
+CHOICES |= {"view": "as_records", "by1": "by_model", "by2": "by_tag_2", "by3": "by_nothing"}
+SCRIPT = """
+    import { statementsOf } from "./typescript/dist/esm/ledger/stores/statements.js";
+    const statements = JSON.parse(process.argv[1]).flatMap((each) => statementsOf(...each));
+    console.log(JSON.stringify(statements.map(({ sql }) => sql)));"""
 
 
 @pytest.mark.parametrize("database", DATABASES)
-def test_the_generated_sql_is_fresh(database):
-    is_fresh = (FOLDER / f"{database}.sql").read_text() == sql_page(database)
-    assert is_fresh, "run `make generate`"
+def test_both_sdks_send_the_same_text(database, typescript):
+    blocks = [
+        (database, name, *(CHOICES[slot] for slot in slots_of(database, name)))
+        for name in read_files(database)
+    ]
+    command = [CURRENT.program, "--input-type=module", "--eval", SCRIPT, json.dumps(blocks)]
+    in_python = [each.sql for block in blocks for each in statements_of(*block)]
+    if database == "sqlite":
+        in_python = [re.sub(r":\w+", "?", sql) for sql in in_python]
+    assert json.loads(subprocess.check_output(command, cwd=ROOT)) == in_python
 
 
-@pytest.mark.parametrize("database", DATABASES)
-def test_it_has_every_statement_that_either_sdk_can_send(database, typescript):
-    blocks = [(name, (database,)) for name in read_files(database)[1]]
-    script = "print(given.flatMap(([name, files]) => loadBlock(name, ...files).statements))"
-    sent = [each["sql"] for each in in_node(script, blocks)]
-    sent += [each.sql for name, files in blocks for each in load_block(name, files).statements]
-    page = re.sub(r"(?m)^(--|\\).*", "", (FOLDER / f"{database}.sql").read_text())
-    assert set(map(plain, sent)) == set(map(plain, page.split(";\n")[:-1]))
-
-
-def test_python_refuses_a_wrong_step(ledger):
-    for block, given, error in STEPS:
-        if error:
-            with pytest.raises(TypeError, match=error):
-                ledger._store.ask("write", (block, given))
-        else:
-            ledger._store.ask("write", (block, given))
-
-
-def test_typescript_refuses_a_wrong_step(target, typescript):
-    script = """
-        const ledger = await openLedger(given.target);
-        const { store } = ledger[Symbol.for("run-terminal.line")](60_000);
-        const tell = (step) => store.ask("write", [step]).then(() => "", String);
-        print(await Promise.all(given.steps.map(tell)));
-        await ledger.close();"""
-    said = in_node(script, {"target": target, "steps": [step[:2] for step in STEPS]})
-    for text, (_, _, error) in zip(said, STEPS, strict=True):
-        assert re.search(f"TypeError: .*{error}" if error else "^$", text)
+def test_only_the_merge_is_a_fragment_with_fragments():
+    text = "".join(file.read_text() for file in (ROOT / "schema/ledger").glob("*.sql"))
+    blocks = re.split(r"(?m)^-- (?=name|fragment|signal|listed signal)", text)
+    nested = [each.split()[1] for each in blocks if re.match(r"(?s)fragment.*\{\w+\}", each)]
+    assert nested == ["merge"]
