@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from run_terminal import open_ledger
-from tests.runner.spec_tables import COLUMNS, INDEXES, KEYS, PREFIX, TRIGGERS, TYPES
+from tests.runner.spec_tables import COLUMNS, GO_WITH_THEIR_RUN, INDEXES, KEYS, PREFIX, TYPES, VIEWS
 
 
 @pytest.fixture
@@ -61,7 +61,16 @@ def test_every_index(database):
 
 def test_every_trigger(database):
     made = {
-        name: re.findall(rf"DELETE FROM {PREFIX}(\w+)", sql)
+        name: set(re.findall(rf"(?:DELETE FROM|UPDATE) {PREFIX}(\w+)", sql))
         for name, sql in definitions(database, "trigger").items()
     }
-    assert made == TRIGGERS
+    assert made == {"runs_deleted": set(GO_WITH_THEIR_RUN), "runs_sealed": {"leases", "deliveries"}}
+
+
+def test_every_view(database):
+    query = "SELECT name FROM pragma_table_info(?) ORDER BY name"
+    made = {
+        view: [name for (name,) in database.execute(query, [PREFIX + view])]
+        for view in definitions(database, "view")
+    }
+    assert made == {view: sorted(names) for view, names in VIEWS.items()}

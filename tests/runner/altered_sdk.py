@@ -15,12 +15,12 @@ from run_terminal.adapter import contract, ledger, outage, stage, timeline, wall
 from run_terminal.adapter.outage import VirtualConnection
 from run_terminal.ledger.ops.leases import Beat
 
-IS_AHEAD = "COALESCE(run.turn, 0) < given.turn + 0"  # In the block `blockers` of starts.sql.
+IS_AHEAD = "ahead.turn < waiter.turn"  # In the block `look_ahead` of leases.sql.
 IS_WRONGLY_AHEAD = {
-    "no-turn-is-no-place": "run.turn < given.turn",
-    "only-the-run-just-ahead": """COALESCE(run.turn, 0) = (
-        SELECT max(COALESCE(turn, 0)) FROM run_terminal_runs
-        WHERE run_key = given.run_key AND COALESCE(turn, 0) < given.turn)""",
+    "no-turn-is-no-place": "ahead.turn BETWEEN 1 AND waiter.turn - 1",
+    "only-the-run-just-ahead": """ahead.turn = (
+        SELECT max(turn) FROM run_terminal_runs
+        WHERE run_key = waiter.run_key AND turn < waiter.turn)""",
 }
 
 

@@ -1,6 +1,7 @@
 """A ledger written from the specification, that can make one mistake: small_port.py MISTAKE.
 
-It shares only the pure contract with the SDK, and has just the calls that the storage cases make.
+It shares only the pure contract and the views' SQL with the SDK, and has just the calls that the
+storage cases make.
 """
 
 import json
@@ -13,10 +14,11 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from spec_tables import COLUMNS, INDEXES, KEYS, PREFIX, TRIGGERS, TYPES
+from spec_tables import COLUMNS, GO_WITH_THEIR_RUN, INDEXES, KEYS, PREFIX, TYPES
 
 from run_terminal import RunTerminal, collapse, merge_run_terminal
 from run_terminal.adapter.serve import answer, serve
+from run_terminal.ledger.stores.statements import statements_of
 
 MISTAKE = sys.argv[1]
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -27,7 +29,8 @@ OUR_DETAILS = ("shutdown", "owner lost", "lease lost")
 # The runs that STORE-8 spares, each under the mistake of pruning them.
 NEEDED_BY_OTHERS = {
     "owed-answers-pruned": "delivery IN ('owed', 'parked')",
-    "turns-pruned": """passed_to IS NOT NULL OR resumes IS NOT NULL OR code = 'input_required'
+    "turns-pruned": """run_id IN (SELECT run_id FROM run_terminal_passes)
+        OR resumes IS NOT NULL OR code = 'input_required'
         OR run_key IN (SELECT run_key FROM run_terminal_runs
             WHERE code = 'input_required' AND closed_by IS NULL)""",
 }
@@ -113,24 +116,40 @@ class Database:
             parts.sort()  # Any order must do for the reference.
         if table in KEYS:
             parts.append(f"PRIMARY KEY ({KEYS[table]})")
-        goes_with_its_run = any(table in tables for tables in TRIGGERS.values())
-        if self.is_a_server and goes_with_its_run and MISTAKE != "no-cascade":
+        if self.is_a_server and table in GO_WITH_THEIR_RUN and MISTAKE != "no-cascade":
             parts.append("FOREIGN KEY (run_id) REFERENCES run_terminal_runs ON DELETE CASCADE")
         self.sql(f"CREATE TABLE run_terminal_{table} ({', '.join(parts)})")
 
-    def create_triggers(self):
-        for name, tables in () if self.is_a_server else TRIGGERS.items():
+    def create_cascade(self):
+        if not self.is_a_server:
             body = "".join(
-                f"DELETE FROM {PREFIX}{each} WHERE run_id = old.run_id;" for each in tables
+                f"DELETE FROM {PREFIX}{table} WHERE run_id = old.run_id;"
+                for table in GO_WITH_THEIR_RUN
             )
-            trigger = f"TRIGGER IF NOT EXISTS {PREFIX}{name} AFTER DELETE ON run_terminal_runs"
+            trigger = "TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs"
             self.sql(f"CREATE {trigger} BEGIN {body} END")
+
+    def create_seal_trigger(self):
+        body = "DELETE FROM run_terminal_leases WHERE run_id = new.run_id;"
+        if MISTAKE != "trigger-ignores-deliveries":
+            body += "UPDATE run_terminal_deliveries SET is_sealed = 1 WHERE run_id = new.run_id;"
+        action = f"BEGIN {body} END"
+        if self.is_a_server:
+            function = "FUNCTION run_terminal_runs_sealed()"
+            code = f"$$ BEGIN {body} RETURN NULL; END $$"
+            self.sql(f"CREATE {function} RETURNS trigger LANGUAGE plpgsql AS {code}")
+            action = f"EXECUTE {function}"
+        self.sql(f"""CREATE TRIGGER run_terminal_runs_sealed AFTER UPDATE ON run_terminal_runs
+            FOR EACH ROW WHEN (old.sealed_at IS NULL AND new.sealed_at IS NOT NULL) {action}""")
 
     def create_the_rest(self):
         for name, on in INDEXES.items() if MISTAKE != "no-indexes" else ():
             self.sql(f"CREATE INDEX IF NOT EXISTS {PREFIX}{name} ON {PREFIX}{on}")
+        for view, *_ in statements_of("postgres" if self.is_a_server else "sqlite", "create_views"):
+            self.sql(view.replace("'ending'", "'working'") if MISTAKE == "wrong-view" else view)
+        self.create_seal_trigger()
         if MISTAKE != "no-cascade":
-            self.create_triggers()
+            self.create_cascade()
 
     def create(self):
         for table in COLUMNS:
@@ -180,7 +199,7 @@ class Ledger(Database):
             raise Refusal("newer_format" if stored > 2 else "older_format")
 
     def select(self, condition="TRUE", *values, limit=""):
-        query = f"SELECT * FROM run_terminal_runs WHERE {condition} ORDER BY run_id {limit}"
+        query = f"SELECT * FROM run_terminal_records WHERE {condition} ORDER BY run_id {limit}"
         return self.sql(query, *values)
 
     def insert(self, table, row, on_conflict=""):
@@ -192,6 +211,14 @@ class Ledger(Database):
         row = {"run_id": run_id, "created_at": self.now, "updated_at": self.now, "observed": 0}
         updates = ", ".join(f"{name} = excluded.{name}" for name in changes)
         self.insert("runs", row | changes, f"ON CONFLICT (run_id) DO UPDATE SET {updates}")
+
+    def put_lease(self, run_id, expires_at):
+        for run in self.select("run_id = ? AND sealed_at IS NULL", run_id):
+            row = {name: run[name] for name in ("run_id", "run_key", "lease_ms")}
+            if MISTAKE == "lease-without-its-key":
+                del row["run_key"]
+            renewal = "ON CONFLICT (run_id) DO UPDATE SET expires_at = excluded.expires_at"
+            self.insert("leases", row | {"turn": 0, "expires_at": expires_at}, renewal)
 
     def signal(self, run_id, observed, seals=False):
         read = partial(self.select, "run_id = ?", run_id)
@@ -207,7 +234,7 @@ class Ledger(Database):
                 changes |= columns_of(merge_run_terminal(current, observed))
                 changes["updated_at"] = self.now
                 if seals:
-                    changes |= {"sealed_at": self.now, "lease_expires_at": None}
+                    changes["sealed_at"] = self.now
                     changes["sealed_by"] = entry - (MISTAKE == "sealed-by-off-by-one")
             self.put(run_id, **changes)
             place = {"run_id": run_id, "entry": entry, "observed_at": self.now}
@@ -239,8 +266,9 @@ class Ledger(Database):
                 raise Refusal("already_started")
             for row in earlier:
                 self.signal(row["run_id"], RunTerminal("aborted", "superseded"))
-            lease = {"lease_ms": lease_ms, "lease_expires_at": self.now + lease_ms * UNIT}
-            self.put(run_id, run_key=key, started_at=self.now, updated_at=self.now, **lease)
+            times = {"started_at": self.now, "updated_at": self.now}
+            self.put(run_id, run_key=key, lease_ms=lease_ms, **times)
+            self.put_lease(run_id, self.now + lease_ms * UNIT)
             return self.get(run_id)
 
     def stop(self, key, detail=None):
@@ -255,7 +283,7 @@ class Ledger(Database):
             for row in rows:
                 if MISTAKE == "stalled-by-a-bad-row":
                     self.written(row)
-                self.put(row["run_id"], lease_expires_at=self.now + row["lease_ms"] * UNIT)
+                self.put_lease(row["run_id"], self.now + row["lease_ms"] * UNIT)
         return [self.written(row) for row in rows if row["kind"]]
 
     def recover(self):
@@ -313,10 +341,12 @@ class Ledger(Database):
             for row in rows:
                 for entry in row["history"]:
                     self.signal(row["run_id"], RunTerminal.from_dict(entry), row["sealed"])
-                times = {name: as_stored(row.get(name)) for name in (*TIMES, "lease_expires_at")}
+                times = {name: as_stored(row.get(name)) for name in TIMES}
                 self.put(
                     row["run_id"], run_key=row.get("key"), lease_ms=row.get("lease_ms"), **times
                 )
+                if expires_at := as_stored(row.get("lease_expires_at")):
+                    self.put_lease(row["run_id"], expires_at)
         return {"added": len(rows)}
 
     def prune(self, before):

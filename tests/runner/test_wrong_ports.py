@@ -35,6 +35,9 @@ ON_BOTH_STORES = [
     ("format-unchecked", "storage/migration/an-older-ledger"),
     ("no-indexes", "storage/opening/every-table"),
     ("no-cascade", "storage/opening/rows-go-with-their-run"),
+    ("trigger-ignores-deliveries", "storage/crossing/the-ports-trigger"),
+    ("wrong-view", "storage/crossing/the-ports-views"),
+    ("lease-without-its-key", "storage/crossing/the-reference-supersedes-the-ports-run"),
     ("stalled-by-a-bad-row", "storage/damage/a-heartbeat"),
     ("stalled-by-a-bad-row", "storage/damage/a-recovery"),
 ]
@@ -63,6 +66,10 @@ WHOLE_PORT_ON_BOTH_STORES = [
 WHOLE_PORT_ON_SQLITE = [
     ("no-migration", f"{MIGRATION}/an-older-ledger"),
     ("inputs-not-migrated", f"{MIGRATION}/an-older-ledger"),
+    *(
+        (f"{table}-not-migrated", f"{MIGRATION}/what-moves-to-other-tables")
+        for table in ("leases", "deliveries", "passes", "requests", "progress")
+    ),
     ("migration-under-a-lease", f"{MIGRATION}/a-live-lease"),
     ("no-indexes", f"{MIGRATION}/every-table"),
     ("no-cascade", f"{MEMORY}/the-reference-finds-what-the-port-started"),
@@ -70,6 +77,7 @@ WHOLE_PORT_ON_SQLITE = [
     ("imported-tags-not-listed", f"{MEMORY}/the-reference-finds-what-the-port-imported"),
     ("imported-turns-lost", f"{DELIVERIES}/the-reference-delivers-what-the-port-imported"),
     ("export-escapes-too-much", f"{MEMORY}/the-port-finds-what-the-reference-started"),
+    ("left-aside", f"{DELIVERIES}/deliveries-that-were-set-aside"),
     ("token-from-a-counter", f"{DELIVERIES}/a-token-never-repeats"),
     ("token-from-the-attempt", f"{DELIVERIES}/a-token-never-repeats"),
     ("token-outlives-parking", "deliveries/settling/too-late-once-parked"),

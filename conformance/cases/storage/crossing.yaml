@@ -17,17 +17,20 @@ cases:
         sql:
           - >-
             SELECT run_id, run_key, kind, source, detail, created_at, started_at, updated_at, sealed_at,
-            lease_ms, lease_expires_at, observed, sealed_by FROM run_terminal_runs ORDER BY run_id
+            lease_ms, observed, sealed_by FROM run_terminal_runs ORDER BY run_id
         expect:
           - {run_id: done, run_key: чат, kind: timeout, source: run_budget, detail: "",
              created_at: 1767225600000, started_at: 1767225600000, updated_at: 1767225600020,
-             sealed_at: 1767225600020, lease_ms: 1500, lease_expires_at: null, observed: 3, sealed_by: 2}
+             sealed_at: 1767225600020, lease_ms: 1500, observed: 3, sealed_by: 2}
           - {run_id: early, run_key: null, kind: aborted, source: external, detail: null,
              created_at: 1767225600040, started_at: null, updated_at: 1767225600040,
-             sealed_at: null, lease_ms: null, lease_expires_at: null, observed: 1, sealed_by: null}
+             sealed_at: null, lease_ms: null, observed: 1, sealed_by: null}
           - {run_id: open, run_key: null, kind: null, source: null, detail: null,
              created_at: 1767225600050, started_at: 1767225600050, updated_at: 1767225600050,
-             sealed_at: null, lease_ms: 30000, lease_expires_at: 1767225630060, observed: 0, sealed_by: null}
+             sealed_at: null, lease_ms: 30000, observed: 0, sealed_by: null}
+      - &leases-table
+        sql: ["SELECT run_id, run_key, turn, lease_ms, expires_at FROM run_terminal_leases"]
+        expect: [{run_id: open, run_key: null, turn: 0, lease_ms: 30000, expires_at: 1767225630060}]
       - &history-table
         sql:
           - SELECT run_id, entry, kind, source, detail, observed_at FROM run_terminal_history ORDER BY 1, 2
@@ -66,6 +69,7 @@ cases:
       - reference: *write
       - port: *read
       - *runs-table
+      - *leases-table
       - *history-table
 
   - id: taking-turns
@@ -82,7 +86,16 @@ cases:
           - {at: 40, do: observe, run_id: early, terminal: aborted/external}
           - {at: 60, do: heartbeat, run_ids: [open]}
       - *runs-table
+      - *leases-table
       - *history-table
+
+  - id: the-reference-supersedes-the-ports-run
+    description: The reference finds a key's open runs by their leases.
+    rules: [STORE-1]
+    turns:
+      - port: [{do: start, run_id: a, key: chat}]
+      - reference: [{at: 10, do: start, run_id: b, key: chat}]
+      - {sql: [SELECT source FROM run_terminal_runs WHERE run_id = 'a'], expect: [{source: superseded}]}
 
   - id: additions-of-the-host
     description: A column and a table that the port does not know of change nothing.
@@ -110,6 +123,58 @@ cases:
       - port: [{do: prune, before: "2027-01-01T00:00:00Z", expect: 1}]
       - sql: [SELECT run_id FROM run_terminal_runs ORDER BY run_id]
         expect: [{run_id: heir}, {run_id: owed}, {run_id: passed}]
+
+  - id: a-seal-makes-a-delivery-due
+    description: Whichever areas the port has, the reference can deliver a run that the port has sealed.
+    rules: [STORE-17]
+    turns:
+      - reference: [{do: start, run_id: a, deliver: true}]
+      - port: [{do: finish, run_id: a, terminal: ok/completion}]
+      - &sealed
+        sql: ["SELECT is_sealed, (SELECT count(*) FROM run_terminal_leases) AS leases FROM run_terminal_deliveries"]
+        expect: [{is_sealed: 1, leases: 0}]
+
+  - id: the-ports-trigger
+    description: The reference seals a run in the port's tables, and their trigger does the rest.
+    rules: [STORE-17]
+    turns:
+      - port: [{do: runs, expect: []}]
+      - reference: [{do: start, run_id: a, deliver: true}, {do: finish, run_id: a, terminal: ok/completion}]
+      - *sealed
+
+  - id: the-ports-views
+    description: The reference fills the port's tables, and their views show each run.
+    rules: [STORE-18]
+    turns:
+      - port: [{do: runs, expect: []}]
+      - reference:
+          - {do: start, run_id: asks, deliver: true}
+          - {do: finish, run_id: asks, terminal: ok/completion, code: input_required, requests: [{id: r}], output: so far}
+          - {do: start, run_id: dead, lease_ms: 1, keep_events_ms: 1000}
+          - {do: start, run_id: queued, owner: me, waits: true}
+          - {do: start, run_id: stopped, owner: me}
+          - {do: observe, run_id: stopped, terminal: aborted/external}
+          - {do: start, run_id: working, owner: me}
+          - {at: 1, do: recover}
+      - sql:
+          - INSERT INTO run_terminal_events VALUES ('dead', 1, '[{}]')
+          - >-
+            SELECT run_id, lease_expires_at - 1767225600000 AS lease, phase, delivery, attempts, output, is_cut, requests, log
+            FROM run_terminal_outcomes ORDER BY run_id
+        expect:
+          - {run_id: asks, lease: null, phase: null, delivery: owed, attempts: 0, output: so far, is_cut: 0,
+             requests: '[{"id":"r"}]', log: null}
+          - &bare {run_id: dead, lease: null, phase: null, delivery: null, attempts: null, output: null, is_cut: null,
+             requests: null, log: "[1,[{}]]"}
+          - {<<: *bare, run_id: queued, lease: 30000, phase: queued, log: null}
+          - {<<: *bare, run_id: stopped, lease: 30000, phase: ending, log: null}
+          - {<<: *bare, run_id: working, lease: 30000, phase: working, log: null}
+      - sql: ["SELECT run_id, status, reason, ending FROM run_terminal_endings WHERE run_id <> 'queued' ORDER BY run_id"]
+        expect:
+          - {run_id: asks, status: success, reason: completed, ending: input_required}
+          - {run_id: dead, status: timeout, reason: failed, ending: idle_timeout}
+          - {run_id: stopped, status: cancelled, reason: cancelled, ending: stopped}
+          - {run_id: working, status: running, reason: null, ending: null}
 
   - id: an-approved-run-is-spared
     description: Whichever areas the port has, its start does not supersede a run that resumes another.

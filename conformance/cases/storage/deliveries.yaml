@@ -27,18 +27,20 @@ cases:
       - &columns
         sql:
           - >-
-            SELECT run_id, turn - 1767225600000 AS turn, delivery, deliver_at - 1767225600000 AS due, attempts,
-            CASE WHEN claim_token IS NULL THEN 0 ELSE 1 END AS held, delivery_error AS why
-            FROM run_terminal_runs ORDER BY run_id
+            SELECT run_id, run.turn - 1767225600000 AS turn, state, is_sealed, due_at - 1767225600000 AS due, attempts,
+            CASE WHEN claim_token IS NULL THEN 0 ELSE 1 END AS held, error AS why,
+            delivery.run_key, delivery.turn AS place
+            FROM run_terminal_runs AS run LEFT JOIN run_terminal_deliveries AS delivery USING (run_id) ORDER BY run_id
         expect:
-          - {run_id: claimed, turn: 0, delivery: owed, due: 30500, attempts: 1, held: 1, why: null}
-          - {run_id: delivered, turn: null, delivery: delivered, due: null, attempts: 1, held: 0, why: null}
-          - {run_id: discarded, delivery: discarded, due: null, attempts: 1, held: 0, why: gone}
-          - {run_id: none, turn: 0, delivery: null, due: null, held: 0, why: null}
-          - {run_id: open, turn: 5, delivery: owed, due: 5, attempts: 0, held: 0, why: null}
-          - {run_id: parked, delivery: parked, due: null, attempts: 1, held: 0, why: gone}
-          - {run_id: postponed, delivery: owed, due: 31010, attempts: 1, held: 0, why: busy}
-          - {run_id: retried, delivery: owed, due: 30020, attempts: 0, held: 0, why: gone}
+          - {run_id: claimed, turn: 0, state: owed, is_sealed: 1, due: 30500, attempts: 1, held: 1, why: null}
+          - {run_id: delivered, turn: null, state: delivered, due: null, attempts: 1, held: 0, why: null, place: 0}
+          - {run_id: discarded, state: discarded, due: null, attempts: 1, held: 0, why: gone}
+          - {run_id: none, turn: 0, state: null}
+          - {run_id: open, turn: 5, state: owed, is_sealed: 0, due: 5, attempts: 0, held: 0, why: null,
+             run_key: three, place: 1767225600005}
+          - {run_id: parked, state: parked, due: null, attempts: 1, held: 0, why: gone}
+          - {run_id: postponed, state: owed, due: 31010, attempts: 1, held: 0, why: busy}
+          - {run_id: retried, state: owed, due: 30020, attempts: 0, held: 0, why: gone}
       - reference: &go-on
           - {at: 30499, do: claim, limit: 9, expect: [{run_id: retried, attempt: 1}]}
           - {at: 30500, do: claim, max_attempts: 1, expect: []}
@@ -47,8 +49,8 @@ cases:
           - {do: prune, before: "2027-01-01T00:00:00Z", expect: 2}
           - {do: acknowledge, run_id: postponed, attempt: 2, expect: true}
       - &error-is-gone
-        sql: [SELECT delivery_error FROM run_terminal_runs WHERE run_id = 'postponed']
-        expect: [{delivery_error: null}]
+        sql: [SELECT error FROM run_terminal_deliveries WHERE run_id = 'postponed']
+        expect: [{error: null}]
 
   - id: the-port-goes-on-with-each-state
     description: The same, the other way round.
@@ -106,7 +108,7 @@ cases:
         killed: true
       - port: &claim [{do: claim, expect: [{attempt: 1}]}]
         killed: true
-      - sql: [CREATE TABLE first_claim AS SELECT claim_token FROM run_terminal_runs]
+      - sql: [CREATE TABLE first_claim AS SELECT claim_token FROM run_terminal_deliveries]
       - reference:
           - {at: 30000, do: claim, max_attempts: 1, expect: []}
           - {at: 0, do: retry_delivery, run_id: a, expect: true}
@@ -114,8 +116,21 @@ cases:
       - sql:
           - >-
             SELECT count(DISTINCT claim_token) AS tokens FROM
-            (SELECT claim_token FROM first_claim UNION ALL SELECT claim_token FROM run_terminal_runs) AS claims
+            (SELECT claim_token FROM first_claim UNION ALL SELECT claim_token FROM run_terminal_deliveries) AS claims
         expect: [{tokens: 2}]
+
+  - id: deliveries-that-were-set-aside
+    description: The port finds the first of them due, and its claim takes the mark off.
+    rules: [STORE-11]
+    turns:
+      - reference:
+          - {do: start, run_id: a, key: chat, deliver: true}
+          - {do: finish, run_id: a, terminal: ok/completion}
+          - {do: start, run_id: b, key: chat, deliver: true}
+          - {do: finish, run_id: b, terminal: ok/completion}
+      - sql: [UPDATE run_terminal_deliveries SET aside = CASE run_id WHEN 'a' THEN 'behind' ELSE 'last' END]
+      - port: [{do: claim, limit: 2, expect: [{run_id: a}]}]
+      - {sql: [SELECT aside FROM run_terminal_deliveries WHERE run_id = 'a'], expect: [{aside: null}]}
 
   - id: a-claim-under-way
     description: One of two deliveries is being claimed. The port takes only the other.
@@ -126,7 +141,7 @@ cases:
           - {do: start, run_id: b, deliver: true, lease_ms: 1}
           - {at: 1, do: recover}
       - behind:
-          - UPDATE run_terminal_runs SET deliver_at = 1767225630001, attempts = 1, claim_token = 'x' WHERE run_id = 'a'
+          - UPDATE run_terminal_deliveries SET due_at = 1767225630001, attempts = 1, claim_token = 'x' WHERE run_id = 'a'
         port: [{at: 1, do: claim, limit: 2, expect: [{run_id: b, attempt: 1}]}]
 
   - id: a-turn-under-way
@@ -138,10 +153,13 @@ cases:
           - postgres: SELECT pg_advisory_xact_lock(hashtextextended('run_terminal chat', 0))
           - >-
             INSERT INTO run_terminal_runs
-            (run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed, turn)
-            VALUES ('a', 'chat', 1767225600500, 1767225600500, 1767225600500, 1000, 1767225601500, 0, 1767225600500)
+            (run_id, run_key, created_at, started_at, updated_at, lease_ms, observed, turn)
+            VALUES ('a', 'chat', 1767225600500, 1767225600500, 1767225600500, 1000, 0, 1767225600500)
+          - >-
+            INSERT INTO run_terminal_leases (run_id, run_key, turn, lease_ms, expires_at)
+            VALUES ('a', 'chat', 1767225600500, 1000, 1767225601500)
         port: [{do: start, run_id: b, key: chat}]
-      - sql: [SELECT turn FROM run_terminal_runs WHERE run_id = 'b']
+      - sql: ["SELECT turn FROM run_terminal_runs JOIN run_terminal_leases USING (run_id, run_key, turn) WHERE run_id = 'b'"]
         expect: [{turn: 1767225600501}]
 
   - id: turns-in-one-millisecond

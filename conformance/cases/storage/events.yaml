@@ -52,8 +52,7 @@ cases:
       - reference: [{do: start, run_id: a, keep_events_ms: 1000}]
       - behind:
           - >-
-            UPDATE run_terminal_runs SET kind = 'ok', source = 'completion', observed = 1,
-            sealed_at = 1767225600000, lease_expires_at = NULL
+            UPDATE run_terminal_runs SET kind = 'ok', source = 'completion', observed = 1, sealed_at = 1767225600000
           - INSERT INTO run_terminal_history VALUES ('a', 1, 'ok', 'completion', NULL, 1767225600000)
         port: [{do: append_events, run_id: a, events: [{number: 1, type: text, message: 1, text: a}], expect: false}]
       - reference: [{do: events, run_id: a, expect: [{number: 1, type: end}]}]

@@ -26,8 +26,9 @@ cases:
           - postgres: SELECT pg_advisory_xact_lock(hashtextextended('run_terminal chat', 0))
           - >-
             INSERT INTO run_terminal_runs
-            (run_id, run_key, created_at, started_at, updated_at, lease_ms, lease_expires_at, observed)
-            VALUES ('a', 'chat', 1767225600000, 1767225600000, 1767225600000, 1000, 1767225601000, 0)
+            (run_id, run_key, created_at, started_at, updated_at, lease_ms, observed)
+            VALUES ('a', 'chat', 1767225600000, 1767225600000, 1767225600000, 1000, 0)
+          - INSERT INTO run_terminal_leases (run_id, run_key, turn, lease_ms, expires_at) VALUES ('a', 'chat', 0, 1000, 1767225601000)
         port: [{at: 10, do: start, run_id: b, key: chat}]
       - reference:
           - {do: runs, expect: [{run_id: a, terminal: aborted/superseded}, {run_id: b, terminal: null}]}
@@ -37,6 +38,8 @@ cases:
     rules: [STORE-5, STORE-6]
     turns:
       - reference: [{do: start, run_id: alive, lease_ms: 1000}, {do: start, run_id: dead, lease_ms: 1000}]
-      - behind: [UPDATE run_terminal_runs SET lease_expires_at = 1767225603000 WHERE run_id = 'alive']
+      - behind:
+          - postgres: SELECT 1 FROM run_terminal_runs WHERE run_id = 'alive' FOR UPDATE
+          - UPDATE run_terminal_leases SET expires_at = 1767225603000 WHERE run_id = 'alive'
         port: [{at: 2000, do: recover, expect: [{run_id: dead}]}]
       - reference: [{do: get, run_id: alive, expect: {terminal: null, sealed: false}}]

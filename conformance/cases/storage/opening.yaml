@@ -31,8 +31,8 @@ cases:
         expect: [{format: 3, run_id: a, observed: 0}]
 
   - id: every-table
-    description: Whichever areas the port has, it creates every table, column, index and trigger, and its ids sort by code point.
-    rules: [STORE-1]
+    description: Whichever areas the port has, it creates every table, column, index, trigger and view, and its ids sort by code point.
+    rules: [STORE-1, STORE-17, STORE-18]
     turns:
       - port: [{do: runs, expect: []}]
       - sql:
@@ -42,7 +42,9 @@ cases:
             postgres: >-
               SELECT table_name AS name, column_name AS part, data_type, collation_name
               FROM information_schema.columns WHERE table_schema = current_schema UNION ALL
-              SELECT indexname, NULL, NULL, NULL FROM pg_indexes WHERE schemaname = current_schema ORDER BY 1, 2
+              SELECT indexname, NULL, NULL, NULL FROM pg_indexes WHERE schemaname = current_schema UNION
+              SELECT trigger_name, NULL, NULL, NULL FROM information_schema.triggers
+              WHERE trigger_schema = current_schema ORDER BY 1, 2
         expect: as_the_reference
 
   - id: rows-go-with-their-run
@@ -51,12 +53,19 @@ cases:
     turns:
       - port: [{do: runs, expect: []}]
       - reference:
-          - {do: start, run_id: a, input: hi, tags: {to: you}, keep_events_ms: 1000}
+          - {do: start, run_id: a, key: chat, input: hi, tags: {to: you}, keep_events_ms: 1000, deliver: true}
           - {do: append_events, run_id: a, events: [{number: 1, type: text, message: 1, text: a}]}
-          - {do: finish, run_id: a, terminal: ok/completion, output: a}
+          - {do: finish, run_id: a, terminal: ok/completion, output: a, code: input_required, requests: [{id: r}]}
       - sql:
+          - INSERT INTO run_terminal_readers VALUES ('a', 0)
+          - INSERT INTO run_terminal_passes VALUES ('a', 'b')
+          - INSERT INTO run_terminal_progress VALUES ('a', '1')
           - &rows >-
+            SELECT count(*) AS kept FROM (
             SELECT run_id FROM run_terminal_inputs UNION ALL SELECT run_id FROM run_terminal_tags UNION ALL
-            SELECT run_id FROM run_terminal_events UNION ALL SELECT run_id FROM run_terminal_outputs
-        expect: [{run_id: a}, {run_id: a}, {run_id: a}, {run_id: a}]
-      - {sql: [DELETE FROM run_terminal_runs, *rows], expect: []}
+            SELECT run_id FROM run_terminal_events UNION ALL SELECT run_id FROM run_terminal_outputs UNION ALL
+            SELECT run_id FROM run_terminal_deliveries UNION ALL SELECT run_id FROM run_terminal_requests UNION ALL
+            SELECT run_id FROM run_terminal_readers UNION ALL SELECT run_id FROM run_terminal_passes UNION ALL
+            SELECT run_id FROM run_terminal_progress) AS others
+        expect: [{kept: 9}]
+      - {sql: [DELETE FROM run_terminal_runs, *rows], expect: [{kept: 0}]}

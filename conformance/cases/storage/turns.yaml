@@ -38,9 +38,9 @@ cases:
     turns:
       - reference: [{do: start, run_id: a, key: chat, input: one}]
       - port: [{do: start, run_id: b, key: chat, input: 22}]
-      - sql: ["SELECT run_id, input, passed_to FROM run_terminal_runs JOIN run_terminal_inputs USING (run_id) ORDER BY run_id"]
+      - sql: ["SELECT run_id, input, passed_to FROM run_terminal_inputs LEFT JOIN run_terminal_passes USING (run_id) ORDER BY run_id"]
         expect: [{run_id: a, input: '"one"', passed_to: b}, {run_id: b, input: "22", passed_to: null}]
-      - sql: ["SELECT input_count, input_size FROM run_terminal_runs WHERE run_id = 'b'"]
+      - sql: ["SELECT input_count, input_size FROM run_terminal_leases WHERE run_id = 'b'"]
         expect: [{input_count: 2, input_size: 7}]
 
   - id: the-port-closes-a-request

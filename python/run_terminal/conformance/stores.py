@@ -1,5 +1,6 @@
 """Gives each ledger case an empty store of its own, and the runner a way into it."""
 
+import re
 import sqlite3
 import tempfile
 import uuid
@@ -9,13 +10,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ..ledger.opening import TO_FORMAT_2
 from ..ledger.stores.sqlite.store import translate
-from ..ledger.stores.statements import statements_of
+from ..ledger.stores.statements import Database, statements_of
 from ..ledger.stores.target import is_postgres
+from ..packaged import CONFORMANCE_DIRECTORY
 from .model import Sql
 
 _LOCK_TIMEOUT = 20
-_BLOCKS_OF_FORMAT = {1: ("create_tables", "revision_1", "revision_2"), 2: ("format_2",)}
+_FORMAT_1 = CONFORMANCE_DIRECTORY / "cases" / "storage" / "format-1.sql"
+_NOT_IN_FORMAT_1 = {
+    "sqlite": r' COLLATE "C"| REFERENCES run_terminal_runs ON DELETE CASCADE',
+    "postgres": r"(?s) WITHOUT ROWID|CREATE TRIGGER .*? END;\n",
+}
 
 
 @contextmanager
@@ -40,7 +47,7 @@ def throwaway_ledger(postgres_url: str | None = None) -> Iterator[str]:
 @contextmanager
 def own_transaction(target: str, statements: Sql) -> Iterator[list[dict[str, Any]]]:
     """Run the statements past any adapter, give the last one's rows, and commit on leaving."""
-    store = "postgres" if is_postgres(target) else "sqlite"
+    store: Database = "postgres" if is_postgres(target) else "sqlite"
     with _connection(target) as connection:
         if store == "sqlite" and {"format": 1} in statements:
             connection.execute("PRAGMA journal_mode = WAL")  # As the SDKs make a new file.
@@ -52,13 +59,16 @@ def own_transaction(target: str, statements: Sql) -> Iterator[list[dict[str, Any
         connection.execute("COMMIT")
 
 
-def _for_store(store: str, statements: Sql) -> Iterator[str]:
+def _for_store(store: Database, statements: Sql) -> Iterator[str]:
     for statement in statements:
         match statement:
             case str():
                 yield statement
-            case {"format": number}:
-                for block in _BLOCKS_OF_FORMAT[number]:
+            case {"format": 1}:
+                script = re.sub(_NOT_IN_FORMAT_1[store], "", _FORMAT_1.read_text(encoding="utf-8"))
+                yield from filter(None, script.split(";\n"))
+            case {"format": 2}:
+                for block in TO_FORMAT_2:
                     yield from (each.sql for each in statements_of(store, block))
             case _ if store in statement:
                 yield statement[store]
