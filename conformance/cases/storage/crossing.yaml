@@ -151,12 +151,13 @@ cases:
           - {do: start, run_id: asks, deliver: true}
           - {do: finish, run_id: asks, terminal: ok/completion, code: input_required, requests: [{id: r}], output: so far}
           - {do: start, run_id: dead, lease_ms: 1, keep_events_ms: 1000}
-          - {do: start, run_id: queued, owner: me, waits: true}
-          - {do: start, run_id: stopped, owner: me}
+          - {do: start, run_id: queued, waits: true}
+          - {do: start, run_id: stopped}
           - {do: observe, run_id: stopped, terminal: aborted/external}
-          - {do: start, run_id: working, owner: me}
+          - {do: start, run_id: working}
           - {at: 1, do: recover}
       - sql:
+          - UPDATE run_terminal_runs SET owner = 'me'
           - INSERT INTO run_terminal_events VALUES ('dead', 1, '[{}]')
           - >-
             SELECT run_id, lease_expires_at - 1767225600000 AS lease, phase, delivery, attempts, output, is_cut, requests, log
