@@ -161,11 +161,11 @@ run.created_at >= :since
 
 -- fragment: if_silent_ms
 -- OPERATOR-5. A live owner may have heard from the run since it last renewed the lease.
-run.run_id IN (
+run.run_id = ANY (ARRAY(
   SELECT run_id FROM run_terminal_leases
   WHERE CASE WHEN expires_at <= :now THEN :now WHEN COALESCE(phase, '') <> 'queued' THEN expires_at - lease_ms END
     - COALESCE(last_active_at, expires_at - lease_ms) >= :silent_ms
-)
+))
 
 -- fragment: if_tags
 (SELECT 1 FROM json_to_recordset(:tags) AS wanted (name TEXT, value TEXT)
@@ -173,13 +173,13 @@ run.run_id IN (
   WHERE (tag.value = wanted.value) IS NOT TRUE LIMIT 1) IS NULL
 
 -- fragment: if_owed
-run.run_id IN (SELECT run_id FROM run_terminal_deliveries WHERE state = 'owed')
+run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_deliveries WHERE state = 'owed'))
 
 -- fragment: if_parked
-run.run_id IN (SELECT run_id FROM run_terminal_deliveries WHERE state = 'parked')
+run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_deliveries WHERE state = 'parked'))
 
 -- fragment: if_leased
-run.run_id IN (SELECT run_id FROM run_terminal_leases)
+run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_leases))
 
 -- fragment: if_tag
-run.run_id IN (SELECT run_id FROM run_terminal_tags WHERE name = :tag_name AND value = :tag_value)
+run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_tags WHERE name = :tag_name AND value = :tag_value))

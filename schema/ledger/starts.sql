@@ -45,11 +45,12 @@ WHERE (given.rejects IS NULL OR (
   WHERE lease.run_key = given.run_key AND (lease.expires_at > :now OR {is_readable}) LIMIT 1
 ) IS NULL)
 -- A start that `resumes` a run needs that run paused, of its own key, and still open to an answer.
--- That run's row is locked, so two starts cannot both find it so.
+-- That run's row is locked, so two starts cannot both find it so. A bare `code` would tempt the
+-- planner to search all paused runs.
 AND (given.resumes IS NULL OR (
   SELECT 1 FROM run_terminal_runs AS run
   WHERE run.run_id = given.resumes AND COALESCE(run.run_key, '') = COALESCE(given.run_key, '')
-    AND run.kind = 'ok' AND run.code = 'input_required' AND run.erased_at IS NULL
+    AND run.kind = 'ok' AND COALESCE(run.code, '') = 'input_required' AND run.erased_at IS NULL
     AND COALESCE(run.closed_by, {resumer}, {later_run}) IS NULL
 ) = 1)
 -- A start that brings an input and `takes` those of others needs room for them.
