@@ -43,7 +43,8 @@ def view(ledger, target):
 
 @pytest.fixture
 def supervisor(ledger):
-    supervisor = Supervisor(ledger, name="web-1", lease=6, keep_events=600)
+    """It leaves the runs of dead owners open, so that the view can show them."""
+    supervisor = Supervisor(ledger, name="web-1", lease=6, keep_events=600, recover_every=3600)
     yield supervisor
     supervisor.drain_sync()
 

@@ -4,7 +4,7 @@ import { getEventListeners, once, setMaxListeners } from "node:events";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { Supervisor } from "run-terminal";
+import { RunFailedError, Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 const ledger = process.argv[2] ? await openLedger(process.argv[2]) : undefined;
@@ -13,7 +13,7 @@ const { signal } = new AbortController();
 setMaxListeners(0, signal);
 
 const runs = [];
-const fail = () => Promise.reject(new Error());
+const fail = () => Promise.reject(new RunFailedError("expected"));
 
 function forever(run) {
   runs.push(new WeakRef(run));

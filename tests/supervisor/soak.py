@@ -8,7 +8,7 @@ import threading
 import weakref
 from collections import Counter
 
-from run_terminal import RunOutcome, Supervisor, open_ledger
+from run_terminal import RunFailedError, RunOutcome, Supervisor, open_ledger
 
 runs = weakref.WeakSet()
 
@@ -20,7 +20,7 @@ async def forever(run):
 
 
 async def fail(run):
-    raise ValueError
+    raise RunFailedError("expected")
 
 
 async def end_one(supervisor, number):

@@ -26,7 +26,7 @@ def add_marked_runs(ledger):
         draft.emit(marked("retracted"))
         draft.retract()
         reply.reason(marked("reasoning"))
-        reply.emit(marked("text") + "\u202e\ud800")
+        reply.emit(marked("text") + "\u202e\ud800.")
         reply.tool_call(marked("call"), marked("tool"), {"q": marked("arguments")})
         run.tool_result(marked("call"), marked("result"))
         run.tool_result(marked("call"), error=marked("error"))
