@@ -59,6 +59,18 @@ def test_a_key_given_as_a_run_id_stores_nothing(cli, filled):
     assert field(cli("runs", filled, "--json"), "run_id") == ["done", "orphan", "live"]
 
 
+@pytest.mark.parametrize("duration", ["90s", "1.5h", "5 m", "30d", "2w"])
+def test_an_age_and_a_silence_are_written_alike(cli, filled, duration):
+    done = cli("runs", filled, "--since", duration, "--silent-for", duration)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("age", "cause"), [("30", "ambiguous"), ("999999999w", "before the year")])
+def test_an_age_that_names_no_time_is_refused(cli, filled, age, cause):
+    done = cli("prune", filled, "--before", age)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+
+
 def test_recover_and_prune(cli, filled):
     assert field(cli("recover", filled, "--json"), "run_id") == ["orphan"]
     assert cli("prune", filled, "--before", "30d").stdout == "pruned 1 run\n"

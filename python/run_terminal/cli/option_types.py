@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..files.iso_time import read_time_or_age
-from ..views.filters import read_seconds
+from ..views.filters import read_seconds, read_time_or_age
 
 T = TypeVar("T")
 

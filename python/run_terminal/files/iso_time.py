@@ -61,14 +61,3 @@ def _date(text: str) -> date:
     if day.year != int(text[:4]):  # `strptime` takes day 366 of a short year for 1 January.
         raise ValueError
     return day
-
-
-def read_time_or_age(value: str) -> datetime:
-    units = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-    if age := re.fullmatch(r"([0-9]{1,5})([smhd])|([0-9]{1,4})(w)", value.strip()):
-        count, unit = filter(None, age.groups())
-        return datetime.now(UTC) - timedelta(**{units[unit]: int(count)})
-    try:
-        return read_time(value)
-    except ValueError as error:
-        raise ValueError(f"{error}, or an age, such as 90m or 30d") from None

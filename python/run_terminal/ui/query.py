@@ -8,10 +8,9 @@ from starlette.exceptions import HTTPException
 
 from ..contract.outcome import REASONS
 from ..contract.text import quote
-from ..files.iso_time import read_time_or_age
 from ..ledger.model.record import DELIVERY_STATES
 from ..ledger.ops.filters import STATUS_FILTERS
-from ..views.filters import read_seconds, read_tags
+from ..views.filters import read_seconds, read_tags, read_time_or_age
 
 T = TypeVar("T")
 
