@@ -1,6 +1,7 @@
 """python -m benchmarks [SUITE...] prints a table a suite, and fails if a guard is missed."""
 
 import sys
+import time
 from importlib import import_module
 
 from tools import postgres
@@ -23,10 +24,11 @@ def main(names: list[str]) -> str | None:
         for name in names or SUITES:
             print(f"\n## {name}\n\n| what | measured | baseline | ratio | guard |")
             print("|---|--:|--:|--:|---|")
-            suite = import_module(f"benchmarks.{name}")
+            suite, began = import_module(f"benchmarks.{name}"), time.monotonic()
             for figure in suite.measure({"SQLite": None, "PostgreSQL": server.url}):
                 print(figure.row(), flush=True)
                 figures.append(figure)
+            print(f"\nThe suite took {time.monotonic() - began:.0f} s.")
     missed = [figure.what for figure in figures if figure.is_missed]
     return f"missed: {'; '.join(missed)}" if missed else None
 

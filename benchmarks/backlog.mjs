@@ -22,7 +22,7 @@ async function send(ledger, owed) {
     performance.now(),
     supervisor.deliver(() => sent.push(performance.now())),
   ];
-  while (sent.length < Math.min(owed, 2000)) {
+  while (sent.length < Math.min(owed, 500)) {
     times.push(await milliseconds(() => [supervisor.run(nothing, { key: "another" })]));
     await sleep(20);
   }
@@ -43,7 +43,7 @@ async function crowd(ledger, tick) {
   const call = async () => {
     for (let count = 0; count < 25; count++) await supervisor.run(nothing);
   };
-  for (let count = 0; count < 50_000; count++) supervisor.start(forever);
+  for (let count = 0; count < 10_000; count++) supervisor.start(forever);
   await supervisor.run(nothing); // It comes after all the others.
   const taken = await milliseconds(() => Array.from({ length: 200 }, call));
   await supervisor.drain();

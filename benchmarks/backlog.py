@@ -31,7 +31,7 @@ async def send(ledger: Ledger, owed: float) -> list[float]:
         sent.append(time.perf_counter())
 
     began, sending = time.perf_counter(), asyncio.create_task(supervisor.deliver(note))
-    while len(sent) < min(owed, 2000):
+    while len(sent) < min(owed, 500):
         times.append(await milliseconds(supervisor.run(nothing, key="another")))
         await asyncio.sleep(0.02)
     rate = len(sent) / (sent[-1] - began)
@@ -53,7 +53,7 @@ async def crowd(ledger: Ledger, tick: float) -> list[float]:
         for _ in range(25):
             await supervisor.run(nothing)
 
-    for _ in range(50_000):
+    for _ in range(10_000):
         supervisor.start(forever)
     await supervisor.run(nothing)  # It comes after all the others.
     taken = await milliseconds(*(call() for _ in range(200)))

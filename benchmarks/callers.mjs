@@ -25,7 +25,7 @@ async function call(key) {
 }
 
 const ledger = await openLedger(process.argv[2]);
-const supervisor = new Supervisor({ ledger, ledgerTimeoutMs: 60_000 });
+const supervisor = new Supervisor({ ledger, ledgerTimeoutMs: 60_000, keepOutput: false });
 await supervisor.run(work, { key: "the first run prepares the statements" });
 const sending = delivers && supervisor.deliver(() => done++);
 const began = performance.now();

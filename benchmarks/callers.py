@@ -37,7 +37,8 @@ async def main(target: str, callers: int, seconds: float, mode: str = "") -> Non
                 await count()
 
     with open_ledger(target) as ledger:
-        supervisor = Supervisor(ledger, ledger_timeout=60)
+        # The default of `keep_output` differs between the releases that are compared.
+        supervisor = Supervisor(ledger, ledger_timeout=60, keep_output=False)
         await supervisor.run(work, key="the first run prepares the statements")
         sending = [asyncio.create_task(supervisor.deliver(count))] if delivers else []
         began = time.perf_counter()

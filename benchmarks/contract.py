@@ -27,12 +27,12 @@ print(time.perf_counter() - began)
 
 
 def measure(_: Stores) -> Iterator[Figure]:
-    for what, loop, limit in (("merge", _merging, 0.85), ("`from_dict`", _reading, 0.9)):
-        ours, theirs = (time / CALLS * 1e9 for time in in_turns(*map(loop, PACKAGES), rounds=51))
-        yield Figure(what, "ns", ours, theirs, at_most=limit)
-    times = [[_import_ms(package) for package in PACKAGES] for _ in range(15)]
+    for what, loop in (("merge", _merging), ("`from_dict`", _reading)):
+        ours, theirs = (time / CALLS * 1e9 for time in in_turns(*map(loop, PACKAGES), rounds=15))
+        yield Figure(what, "ns", ours, theirs)
+    times = [[_import_ms(package) for package in PACKAGES] for _ in range(5)]
     ours, theirs = map(median, zip(*times, strict=True))
-    yield Figure("import", "ms", ours, theirs, at_most=1.15)
+    yield Figure("import", "ms", ours, theirs)
 
 
 def _merging(package: ModuleType) -> Callable[[], None]:

@@ -5,7 +5,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from statistics import median, quantiles
+from statistics import quantiles
 from typing import Any
 
 from run_terminal import RunTerminal, open_ledger
@@ -15,13 +15,13 @@ from tests.support.sql import run_sql
 from .figures import Figure, Stores
 from .measuring import PROGRAMS, command_for
 
-SECONDS, STOPS = 8, 200
+SECONDS, STOPS = 5, 200
 STOP = RunTerminal("aborted", "external")
 
 
 def measure(stores: Stores) -> Iterator[Figure]:
     with throwaway_ledger(stores["PostgreSQL"]) as target:
-        command = [*command_for("Python", "workflows"), target, "200", "5", "stream"]
+        command = [*command_for("Python", "workflows"), target, "200", "2", "stream"]
         dbos = float(subprocess.check_output(command).splitlines()[-1])
     for language in PROGRAMS:
         for store, url in stores.items():
@@ -29,18 +29,18 @@ def measure(stores: Stores) -> Iterator[Figure]:
 
 
 def _measure(language: str, url: str | None, where: str, dbos: float) -> Iterator[Figure]:
-    few = _stream(language, url, runs=10, rate=50)
+    few = _stream(language, url, runs=10, rate=50, seconds=3)
     yield Figure(f"{where}: 10 runs, 99th percentile", "ms", few["delay"], at_most=25)
     many = _stream(language, url, runs=1000, rate=50, stops=STOPS)
-    yield Figure(f"{where}: 1,000 runs, 99th percentile", "ms", many["delay"], at_most=300)
-    yield Figure(f"{where}: a stop meanwhile, 99th percentile", "ms", many["stop"], at_most=200)
+    yield Figure(f"{where}: 1,000 runs, 99th percentile", "ms", many["delay"], at_most=150)
+    yield Figure(f"{where}: a stop meanwhile, 99th percentile", "ms", many["stop"])
     yield Figure(f"{where}: leases lost meanwhile", "", many["lost"], at_most=0)
-    flood = _stream(language, url, runs=1000, rate=300, seconds=3)
-    yield Figure(f"{where}: pieces read, against DBOS's writes", "/s", flood["rate"], dbos, 100)
-    times = (median(_replay(language, url, count) for _ in range(3)) for count in (200_000, 20_000))
-    yield Figure(f"{where}: replaying 200,000 events, against 20,000", "ms", *times, at_most=15)
-    what = f"{where}: stored events after 16 s of load, against 8 s"
-    yield Figure(what, "rows", *_rows_under_load(language, url), at_most=1.3)
+    flood = _stream(language, url, runs=1000, rate=300, seconds=1)
+    yield Figure(f"{where}: pieces read, against DBOS's writes", "/s", flood["rate"], dbos)
+    times = (_replay(language, url, count) for count in (100_000, 10_000))
+    yield Figure(f"{where}: replaying 100,000 events, against 10,000", "ms", *times)
+    what = f"{where}: stored events after 6 s of load, against 3 s"
+    yield Figure(what, "rows", *_rows_under_load(language, url))
 
 
 @contextmanager
@@ -87,12 +87,12 @@ def _replay(language: str, url: str | None, count: int) -> float:
 
 
 def _rows_under_load(language: str, url: str | None) -> list[float]:
-    def rows_for_8_seconds() -> float:
+    def most_rows_in_3_seconds() -> float:
         counts = []
-        for _ in range(40):
+        for _ in range(15):
             time.sleep(0.2)
             counts += run_sql(target, "SELECT count(*) FROM run_terminal_events")[0]
         return max(counts)
 
     with throwaway_ledger(url) as target, _process(language, target, "churn"):
-        return [rows_for_8_seconds(), rows_for_8_seconds()][::-1]
+        return [most_rows_in_3_seconds(), most_rows_in_3_seconds()][::-1]

@@ -8,7 +8,7 @@ Stores = dict[str, str | None]
 
 @dataclass(frozen=True)
 class Figure:
-    """With a baseline, the guard bounds the ratio. Without one, it bounds the value."""
+    """Only a promise to users has a guard. It bounds the ratio to a baseline, or else the value."""
 
     what: str
     unit: str

@@ -29,4 +29,4 @@ async function bare() {
 }
 
 const checked = (read) => async () => assert((await read()).length > Number(chunks));
-console.log(JSON.stringify(await inTurns([followed, bare].map(checked), 15)));
+console.log(JSON.stringify(await inTurns([followed, bare].map(checked), 9)));

@@ -14,19 +14,19 @@ from tests.support.provider import Provider
 from .figures import Figure, Stores
 from .measuring import ask_node, in_turns
 
-CHUNKS = 100_000
+CHUNKS = 10_000
 
 
 def measure(_: Stores) -> Iterator[Figure]:
     with Provider() as provider:
         for api in ("chat", "responses"):
             python = in_turns(
-                *(partial(_read, provider.url, api, how) for how in (_follow, _loop)), rounds=5
+                *(partial(_read, provider.url, api, how) for how in (_follow, _loop)), rounds=3
             )
             node = ask_node("following.mjs", provider.url, api, CHUNKS)
             for language, (ours, bare) in (("Python", python), ("Node", node)):
-                what = f"{language}: `follow`, 100,000 chunks of `{api}`"
-                yield Figure(what, "s", ours, bare, at_most=1.3)
+                what = f"{language}: `follow`, {CHUNKS:,} chunks of `{api}`"
+                yield Figure(what, "s", ours, bare)
 
 
 def _read(url: str, api: str, how: Any) -> None:

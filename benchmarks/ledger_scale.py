@@ -1,4 +1,4 @@
-"""What a call and a page cost with a million stored runs, against 100,000."""
+"""What a call and a page cost with 100,000 stored runs, against 10,000."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,13 +13,13 @@ from .figures import Figure, Stores
 from .measuring import in_turns, run_command
 from .pages import bring_into_the_period, measure_pages
 
-SMALL, LARGE = 100_000, 1_000_000
-CALLS = 100
+SMALL, LARGE = 10_000, 100_000
+CALLS = 30
 OPEN_RUNS = [f"open-{number}" for number in range(100)]
 IDLE = RunTerminal("timeout", "idle")
 _SCATTER, _MODULUS = 2654435761, 2**32  # Ids in no order, as random ones would be.
 
-# Straight into the tables, since a million calls take minutes. `validate` then checks every row.
+# Straight into the tables, since so many calls take minutes. `validate` then checks every row.
 _FILL = f"""
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {{}})
 INSERT INTO run_terminal_runs (

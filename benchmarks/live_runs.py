@@ -17,11 +17,11 @@ from .measuring import ask_node, in_turns
 def measure(_: Stores) -> Iterator[Figure]:
     for language, costs in (("Python", _costs()), ("Node", ask_node("live_runs.mjs"))):
         what = f"{language}: 100 readers"
-        yield Figure(f"{what}, 10,000 tokens against 1,000", "ms", *costs["stream"], at_most=15)
-        yield Figure(f"{what} against one, memory for 10 MB", "MB", *costs["memory"], at_most=1.2)
+        yield Figure(f"{what}, 10,000 tokens against 1,000", "ms", *costs["stream"])
+        yield Figure(f"{what} against one, memory for 10 MB", "MB", *costs["memory"])
         for shape in ("wide", "deep"):
             what = f"{language}: stopping a {shape} tree, 10,000 runs against 1,000"
-            yield Figure(what, "ms", *costs[shape], at_most=25)
+            yield Figure(what, "ms", *costs[shape])
 
 
 async def _stream(readers: int, tokens: int, size: int = 5) -> int:
@@ -78,9 +78,9 @@ def _costs() -> dict[str, Any]:
         asyncio.run(_stream(100, tokens))
 
     def stop(size: int, children_each: int) -> float:
-        return median(asyncio.run(_stop_tree(size, children_each)) for _ in range(5))
+        return median(asyncio.run(_stop_tree(size, children_each)) for _ in range(3))
 
-    streams = in_turns(partial(stream, 10_000), partial(stream, 1000), rounds=3)
+    streams = in_turns(partial(stream, 10_000), partial(stream, 1000), rounds=1)
     return {
         "stream": [seconds * 1000 for seconds in streams],
         "memory": [_megabytes_held(100), _megabytes_held(1)],

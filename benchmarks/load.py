@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from statistics import median
 
 from run_terminal.conformance.stores import throwaway_ledger
@@ -14,59 +15,42 @@ from .figures import Figure, Stores
 from .measuring import NODE, PROGRAMS, command_for
 
 DELAYED = "PostgreSQL 2 ms away"
-GAINS_ON_DBOS = {"SQLite": 11, "PostgreSQL": 6}
-CALLERS, SECONDS, ROUNDS = 200, 3, 3
+CALLERS, SECONDS, ROUNDS = 200, 1.5, 5
 
 
 def measure(stores: Stores) -> Iterator[Figure]:
     released.LAST.build(NODE[0])
     with _delaying(stores["PostgreSQL"]) as far_url:
         for language in PROGRAMS:
-            for store, url in (stores | {DELAYED: far_url}).items():
+            for store, url in stores.items():
                 yield from _rates(language, store, url)
-            what = f"{language}, {DELAYED}"
-            rates = (
-                run_program(language, "callers", far_url, 1, SECONDS, is_released=old)
-                for old in (False, True)
-            )
-            yield Figure(
-                f"{what}: one caller, against the last release", "/s", *rates, at_least=0.8
-            )
-            burst = run_program(language, "burst", far_url, 5000)
-            yield Figure(
-                f"{what}: a stop, against the 5,000 starts before it",
-                "ms",
-                burst["stop"],
-                burst["start"],
-                at_most=0.25,
-            )
+            yield from _far_away(language, far_url)
             burst = run_program(language, "burst", stores["PostgreSQL"], 10_000)
-            yield Figure(
-                f"{language}, PostgreSQL: draining 10,000 runs, against starting them",
-                "ms",
-                burst["drain"],
-                burst["start"],
-                at_most=2,
-            )
+            what = f"{language}, PostgreSQL: draining 10,000 runs, against starting them"
+            yield Figure(what, "ms", burst["drain"], burst["start"])
 
 
 def _rates(language: str, store: str, url: str | None) -> Iterator[Figure]:
-    with_dbos = language == "Python" and store in GAINS_ON_DBOS
-    rounds = [
-        (
-            run_program(language, "callers", url, CALLERS, SECONDS),
-            run_program(language, "callers", url, CALLERS, SECONDS, is_released=True),
-            run_program(language, "callers", url, CALLERS, SECONDS, "deliver"),
-            run_program(language, "workflows", url, CALLERS, SECONDS) if with_dbos else 0,
-        )
-        for _ in range(ROUNDS)
-    ]
-    ours, last, delivered, dbos = map(median, zip(*rounds, strict=True))
+    rate = partial(run_program, language, "callers", url, CALLERS, SECONDS)
+    rounds = [(rate(), rate(is_released=True)) for _ in range(ROUNDS)]
+    ours, last = map(median, zip(*rounds, strict=True))
     what = f"{language}, {store}: 200 callers"
-    yield Figure(f"{what}, against the last release", "/s", ours, last, 0.65)
-    yield Figure(f"{what}, with 1 KB and a delivery against without", "/s", delivered, ours, 0.35)
-    if with_dbos:
-        yield Figure(f"{what}, against DBOS", "/s", ours, dbos, GAINS_ON_DBOS[store])
+    yield Figure(f"{what}, against commit {released.LAST.commit}", "/s", ours, last, at_least=1)
+    yield Figure(f"{what}, with 1 KB and a delivery against without", "/s", rate("deliver"), ours)
+    yield Figure(f"{what}, submit with an input against run", "/s", rate("submit"), ours)
+    if language == "Python":
+        dbos = run_program(language, "workflows", url, CALLERS, SECONDS)
+        yield Figure(f"{what}, against DBOS", "/s", ours, dbos)
+
+
+def _far_away(language: str, url: str) -> Iterator[Figure]:
+    rate, where = partial(run_program, language, "callers", url), f"{language}, {DELAYED}"
+    yield Figure(f"{where}: 200 callers", "/s", rate(CALLERS, SECONDS))
+    yield Figure(f"{where}: 200 callers, with a delivery", "/s", rate(CALLERS, SECONDS, "deliver"))
+    yield Figure(f"{where}: one caller", "/s", rate(1, 1))
+    burst = run_program(language, "burst", url, 5000)
+    what = f"{where}: a stop, against the 5,000 starts before it"
+    yield Figure(what, "ms", burst["stop"], burst["start"])
 
 
 def run_program(

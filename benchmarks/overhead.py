@@ -42,7 +42,7 @@ def measure() -> dict[str, Any]:
     supervisor = Supervisor()
     with asyncio.Runner() as runner:
         no_op = in_turns(
-            lambda: runner.run(_supervised(supervisor)), lambda: runner.run(_by_hand()), rounds=21
+            lambda: runner.run(_supervised(supervisor)), lambda: runner.run(_by_hand()), rounds=9
         )
     with asyncio.Runner(loop_factory=CountingLoop) as runner:
 
@@ -51,7 +51,7 @@ def measure() -> dict[str, Any]:
 
         stream(1_000_000)
         timers = runner.get_loop().timers
-        emit = in_turns(partial(stream, 1_000_000), partial(stream, 100_000))
+        emit = in_turns(partial(stream, 1_000_000), partial(stream, 100_000), rounds=3)
     return {
         "no_op": [time / RUNS * 1e6 for time in no_op],
         "emit": [time * 1000 for time in emit],

@@ -44,7 +44,7 @@ def bring_into_the_period(target: str, size: int) -> None:
 def measure_pages(store: str, large: str, small: str) -> Iterator[Figure]:
     with serving(large) as one, serving(small) as other:
         for name, path in PAGES.items():
-            times = in_turns(partial(_fetch, one + path), partial(_fetch, other + path))
+            times = in_turns(partial(_fetch, one + path), partial(_fetch, other + path), rounds=5)
             yield Figure(
                 f"{store}: the page {name}", "ms", *(each * 1000 for each in times), at_most=2
             )

@@ -60,7 +60,7 @@ async function read(ledger, runs) {
 }
 
 async function churn(ledger) {
-  const supervisor = new Supervisor({ ledger, keepEventsMs: 2000 });
+  const supervisor = new Supervisor({ ledger, keepEventsMs: 1000 });
   let isTold = false;
   const work = async (run) => {
     for (let count = 0; count < 5; count++) await sleep(50, run.emit("word "));

@@ -62,7 +62,7 @@ async def read(ledger: Ledger, runs: int) -> None:
 
 
 async def churn(ledger: Ledger) -> None:
-    supervisor, told = Supervisor(ledger, keep_events=2), asyncio.create_task(told_to_go())
+    supervisor, told = Supervisor(ledger, keep_events=1), asyncio.create_task(told_to_go())
 
     async def work(run: Run) -> None:
         for _ in range(5):

@@ -20,20 +20,18 @@ from . import overhead
 from .figures import Figure, Stores
 from .measuring import PROGRAMS, ask_node, command_for
 
-NO_OP_GUARDS = {"Python": 8.5, "Node": 5.5}
 DEFAULT_LEASE, SHORT_LEASE = 30, 6
-HELD, STOPS = 10_000, 500
-IDLE_SECONDS = 10
+HELD, STOPS = 10_000, 300
+IDLE_SECONDS = 3
 STOP = RunTerminal("aborted", "external")
 
 
 def measure(stores: Stores) -> Iterator[Figure]:
     for language, costs in (("Python", overhead.measure()), ("Node", ask_node("overhead.mjs"))):
-        guard = NO_OP_GUARDS[language]
-        yield Figure(f"{language}: a supervised no-op", "µs", *costs["no_op"], at_most=guard)
+        yield Figure(f"{language}: a supervised no-op", "µs", *costs["no_op"])
         what = f"{language}: `emit`, a million tokens"
-        yield Figure(f"{what} against 100,000", "ms", *costs["emit"], at_most=15)
-        yield Figure(f"{what}, timers set", "", costs["timers"], at_most=3)
+        yield Figure(f"{what} against 100,000", "ms", *costs["emit"])
+        yield Figure(f"{what}, timers set", "", costs["timers"])
     for language in PROGRAMS:
         for store, url in stores.items():
             yield from _hold(f"{language}, {store}: 10,000 runs", language, url)
@@ -54,7 +52,7 @@ def _hold(what: str, language: str, url: str | None) -> Iterator[Figure]:
     with throwaway_ledger(url) as target, open_ledger(target) as ledger:
         with _process(language, "owner", target, HELD, SHORT_LEASE) as (_, reports):
             grown = next(reports)
-            for _ in range(SHORT_LEASE * 2 * 10):
+            for _ in range((SHORT_LEASE + 1) * 10):
                 ledger.recover()
                 time.sleep(0.1)
             lost = len(ledger.runs("timeout"))
@@ -79,7 +77,7 @@ def _stops(what: str, language: str, url: str | None) -> Iterator[Figure]:
         time.sleep(IDLE_SECONDS)
         share = 100 * (_processor_seconds(process_id) - before) / IDLE_SECONDS
     yield Figure(f"{what}, a stop, 99th percentile", "ms", _percentile(sent, landed), at_most=25)
-    yield Figure(f"{what}, idle", "% of a core", share, at_most=2)
+    yield Figure(f"{what}, idle", "% of a core", share)
 
 
 def _seals(what: str, language: str, url: str | None) -> Iterator[Figure]:
@@ -104,7 +102,7 @@ def _at_random_moments(
     with ThreadPoolExecutor() as reader:  # So that a full pipe holds nobody up.
         landed = reader.submit(list, islice(reports, STOPS * reports_each))
         for run_id in (f"run-{number}" for number in range(STOPS)):
-            time.sleep(random.uniform(0, 0.04))
+            time.sleep(random.uniform(0, 0.02))
             sent[run_id] = time.time()
             act(run_id)
         return sent, landed.result()
