@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
+import msgspec
+
 from .limits import MAX_DEPTH, MAX_ROW_BYTES, TOO_DEEP, InputError, Unreadable, too_long
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -15,6 +17,7 @@ def _refuse_constant(word: str) -> NoReturn:
     raise ValueError(f"{word} is not a JSON value")
 
 
+_decode_fast = msgspec.json.Decoder().decode
 _decoder = json.JSONDecoder(parse_constant=_refuse_constant)
 
 
@@ -22,20 +25,28 @@ def parse_row(text: str, limit: int = MAX_ROW_BYTES) -> object:
     """The value of one JSON text, or an `Unreadable`."""
     if len(text) > limit // 4 and _size(text) > limit:
         return too_long(limit)
-    if not text.isascii() and _UNDECODED_BYTE.search(text):
+    try:
+        value = _decode_fast(text)
+    except (msgspec.DecodeError, ValueError, RecursionError):  # In 0.19, the first stands apart.
+        value = _parse_slowly(text)
+    if len(text) > 2 * MAX_DEPTH and _is_too_deep(text, value):
+        return Unreadable(TOO_DEEP)
+    return value
+
+
+def _parse_slowly(text: str) -> object:
+    """msgspec refuses an escaped lone surrogate, which is legal; `json` also explains better."""
+    if _UNDECODED_BYTE.search(text):
         return Unreadable("not valid UTF-8: the row was cut short, or saved in another encoding")
     try:
         # Joining files with `cat` leaves their byte-order marks in the middle.
-        value = _decoder.decode(text.lstrip("\ufeff").rstrip("\n"))
+        return _decoder.decode(text.lstrip("\ufeff").rstrip("\n"))
     except json.JSONDecodeError as error:
         return Unreadable(f"not valid JSON at column {error.colno}: {_cause(error)}")
     except ValueError as error:
         return Unreadable(f"not valid JSON: {error}")
     except RecursionError:
         return Unreadable(TOO_DEEP)
-    if len(text) > 2 * MAX_DEPTH and _is_too_deep(text, value):
-        return Unreadable(TOO_DEEP)
-    return value
 
 
 def parse_items(name: str, text: str, limit: int) -> Iterator[tuple[int, object]]:
