@@ -26,4 +26,3 @@ def test_case(name, case, store, adapter, request, record_property):
         pytest.skip("Node 18 has no node:sqlite: `make sqlite-driver` compiles better-sqlite3")
     if verdict.status != "passed":
         pytest.fail(verdict.explain(), pytrace=False)
-    assert not verdict.fell_back

@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 import yaml
 
-from run_terminal.conformance.cases import Case, load_cases
+from run_terminal.conformance.cases import load_cases
 from run_terminal.conformance.client import Adapter
 from run_terminal.conformance.judge import judge
+from run_terminal.conformance.model import Case
 
 from .node import CURRENT, ROOT
 

@@ -98,8 +98,7 @@ def redact_by_backtracking(text):
 
 
 def play_without_a_target(play, given):
-    if given.pop("target", None) and mistake == "crashes-at-a-target":
-        sys.exit("unknown key: target")
+    given.pop("target", None)
     return play(given)
 
 
@@ -128,7 +127,7 @@ match mistake:
         outage.VirtualConnection = NoRenewalOnAServer
     case "no-turn-is-no-place" | "only-the-run-just-ahead":
         sqlite3.connect = partial(sqlite3.connect, factory=WrongAboutWhoIsAhead)
-    case "ignores-a-target" | "crashes-at-a-target":
+    case "ignores-a-target":
         timeline.OPERATIONS["live"] = partial(play_without_a_target, timeline.OPERATIONS["live"])
     case "wall-clock":
         wall_clock.Supervisor = partial(Supervisor, clock=lambda: time.time())

@@ -239,12 +239,11 @@ def test_a_failure_shows_its_whole_rule():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("habit", ["ignores-a-target", "crashes-at-a-target"])
-def test_timelines_stay_on_sqlite_for_an_older_adapter(cli, postgres_url, habit):
-    port = [sys.executable, Path(__file__).with_name("altered_sdk.py"), habit]
+def test_a_timeline_that_is_played_on_sqlite_is_no_pass_on_a_server(cli, postgres_url):
+    port = [sys.executable, Path(__file__).with_name("altered_sdk.py"), "ignores-a-target"]
     cases = ["--cases", BUILT_IN / "shared_runs/others-in-line.yaml"]
     done = cli("conform", "--timeout", 120, "--postgres", postgres_url, *cases, "--", *port)
-    assert (done.returncode, "takes no `target` there: 3" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "made no ledger at" in done.stdout) == (1, True), done.stdout
 
 
 @pytest.mark.slow

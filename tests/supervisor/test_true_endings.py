@@ -7,7 +7,7 @@ import pickle
 import psycopg
 import pytest
 
-from run_terminal import RunFailedError, RunOutcome, Supervisor
+from run_terminal import RunFailedError, Supervisor
 
 
 def outcome_of(work, **options):
@@ -78,15 +78,6 @@ def test_the_exception_is_kept_but_never_shown_or_serialized():
     assert "hunter22" not in str(forms)
     assert pickle.loads(pickle.dumps(outcome)).to_dict() == outcome.to_dict()
     assert pickle.loads(pickle.dumps(error)).code == "quota"
-
-
-def test_an_outcome_pickled_with_four_fields_still_loads():
-    stored = (
-        b"ccopy_reg\n_reconstructor\n(crun_terminal.contract.outcome\nRunOutcome\n"
-        b"c__builtin__\nobject\nNtR(lVfailed\naVHel\naVgone\naNab."
-    )
-    outcome = pickle.loads(stored)
-    assert outcome.to_dict() == RunOutcome("failed", "Hel", "gone").to_dict()
 
 
 def test_a_warning_is_one_line_without_the_secret(caplog):

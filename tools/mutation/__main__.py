@@ -6,7 +6,8 @@ import sys
 import time
 from collections.abc import Iterator
 
-from run_terminal.conformance.cases import Case, load_cases
+from run_terminal.conformance.cases import load_cases
+from run_terminal.conformance.model import Case
 
 from . import report, with_mutmut, with_stryker
 from .judge import Judge

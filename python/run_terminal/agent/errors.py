@@ -5,7 +5,6 @@ stop stays a stop, and an inner run's budget is not the outer one's.
 """
 
 from ..contract.outcome import RunOutcome
-from ..reply.errors import ProviderError as ProviderError
 
 
 class AgentRunError(Exception):

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import click
 
-from ..conformance.cases import Case, built_in_files, load_cases
+from ..conformance.cases import built_in_files, load_cases
 from ..conformance.client import Adapter
 from ..conformance.differential import as_case_file, compare_adapters
 from ..conformance.judge import judge_all
 from ..conformance.known_failures import apply_known, load_known_failures, stale_entries
+from ..conformance.model import Case
 from ..conformance.reports import FORMATS, Report
 from ..conformance.verdict import Verdict
 from ..contract.redact import redact

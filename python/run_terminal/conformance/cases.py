@@ -15,8 +15,6 @@ from ..packaged import CONFORMANCE_DIRECTORY
 from .model import FIRST_INSTANT, TIMELINE_OPS, Case, Check, SqlMove, StepsMove
 from .shorthand import expand
 
-__all__ = ["BUILT_IN", "FIRST_INSTANT", "Case", "Check", "built_in_files", "load_cases"]
-
 BUILT_IN = CONFORMANCE_DIRECTORY / "cases"
 
 _MAX_PERMUTED = 7

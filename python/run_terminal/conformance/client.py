@@ -20,7 +20,7 @@ _REFERENCE_TIMEOUT = 120
 
 
 class AdapterError(Exception):
-    """The adapter broke the protocol, and has been ended."""
+    """The adapter broke the protocol."""
 
 
 class LateAnswerError(AdapterError):
@@ -28,7 +28,7 @@ class LateAnswerError(AdapterError):
 
 
 class Adapter:
-    """A context manager. After an `AdapterError`, the next request starts a new process."""
+    """A context manager. After one of its own errors, the next request starts a new process."""
 
     def __init__(self, command: Sequence[str], timeout: float = 10.0) -> None:
         self._command = command
@@ -41,7 +41,6 @@ class Adapter:
         self.name = ""
         self.areas: list[str] = []
         self.stores: list[str] = []
-        self.takes_a_target: dict[str, bool] = {}  # For each operation that has been tried.
 
     def __enter__(self) -> Self:
         try:
@@ -69,7 +68,7 @@ class Adapter:
             process.close()
 
     def supports(self, area: str) -> bool:
-        # So that adapters which are older than the area get its checks too.
+        """Nobody may have the area `ledger` without sharing its `storage`."""
         return ("ledger" if area == "storage" else area) in self.areas
 
     def unknown_areas(self) -> list[str]:

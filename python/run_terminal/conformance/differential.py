@@ -19,7 +19,7 @@ from .generate_replies import REPLIES
 from .generate_sse import SSE
 from .generate_stateful import STATEFUL
 from .shrink import shrink
-from .targets import ask, server_for, store_for
+from .targets import ask, store_for
 from .verdict import shown
 
 GENERATORS = [*PURE, *STATEFUL, *IMPORTS, *LIVE, *REPLIES, *SSE]
@@ -62,12 +62,9 @@ def compare_adapters(
 ) -> Iterator[tuple[str, Disagreement | None]]:
     """For each input that both adapters support, its operation and any new disagreement."""
 
-    def server(op: str) -> str | None:
-        return server_for(trusted, op, server_for(other, op, postgres_url))
-
     def disagreement(source: Source, given: Any) -> Disagreement | None:
         op = source.op
-        left, right = (_unworded(ask(side, op, given, server(op))) for side in (trusted, other))
+        left, right = (_unworded(ask(side, op, given, postgres_url)) for side in (trusted, other))
         differs = first_difference(left, right, False)
         return Disagreement(source, given, left, right) if differs else None
 
@@ -86,7 +83,7 @@ def compare_adapters(
             continue
         random, shrunk = Random(f"{seed} {op}"), 0
         for given in (generate(random) for _ in range(rounds)):
-            if store_for(op, given, server(op)) not in stores:
+            if store_for(op, given, postgres_url) not in stores:
                 continue
             found = disagreement(source, given)
             if found is None or found.kind in seen:

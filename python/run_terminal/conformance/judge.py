@@ -10,10 +10,8 @@ from .locks import LEAST_PATIENCE, TooSlowToTell
 from .model import Case
 from .moves import judge_moves
 from .races import judge_race
-from .targets import ask, server_for, store_for, stores_of
-from .verdict import Status, Verdict, shown
-
-__all__ = ["Status", "Verdict", "ask", "judge", "judge_all", "shown", "store_for"]
+from .targets import ask, stores_of
+from .verdict import Verdict
 
 _MAX_ADAPTER_ERRORS = 3
 _MAX_TRIES = 3
@@ -36,13 +34,10 @@ def judge_all(
 def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verdict:
     if area := adapter.lacks(case):
         return Verdict(case, "unsupported", f"the adapter does not support the area {area}")
-    server = server_for(adapter, case.op, postgres_url)
-    stores = stores_of(case, server)
-    for store in stores.difference(adapter.stores):
+    for store in stores_of(case, postgres_url).difference(adapter.stores):
         return Verdict(case, "unsupported", f"the adapter has no {store} driver")
     if case.checks:
-        verdict = _judge_checks(adapter, case, server)
-        return replace(verdict, fell_back=bool(postgres_url) and "sqlite" in stores)
+        return _judge_checks(adapter, case, postgres_url)
     for _ in range(_MAX_TRIES):
         try:
             return (judge_race if case.race else judge_moves)(adapter, case, postgres_url)

@@ -46,12 +46,10 @@ class Report:
 
     def remarks(self) -> list[str]:
         """The problems, and what keeps a reader from taking a pass for more than it is."""
-        fell_back = sum(verdict.fell_back for verdict in self.verdicts)
-        facts = {
-            "timelines that ran on SQLite, since the adapter takes no `target` there": fell_back,
-            "areas that this runner does not know, and passed over": listed(self.unknown_areas),
-        }
-        return self.problems + [f"{what}: {value}" for what, value in facts.items() if value]
+        if not self.unknown_areas:
+            return self.problems
+        areas = listed(self.unknown_areas)
+        return [*self.problems, f"areas that this runner does not know, and passed over: {areas}"]
 
     def headline(self) -> str:
         return f"{self.name}: {'PASSED' if self.ok else 'FAILED'}"
@@ -81,7 +79,6 @@ def as_json(report: Report) -> str:
             "group": verdict.group or None,
             "place": verdict.place or None,
             "repeat": verdict.repeat or None,
-            "fell_back": verdict.fell_back,
             "input": verdict.input,
             "difference": verdict.difference and asdict(verdict.difference),
         }

@@ -34,7 +34,6 @@ class Verdict:
     place: str = ""  # Which of the case's examples, moves or rounds it was.
     answer: Any = None
     repeat: str = ""  # The command that runs this case alone.
-    fell_back: bool = False  # It ran on SQLite, though a server was given.
 
     def explain(self) -> str:
         """What a reader needs to mend a failure. Safe for a terminal and for XML."""

@@ -102,11 +102,11 @@ class RunOutcome(_ForTheHost):
         put(self, "tags", dict(tags or {}))
         put(self, "duration_ms", duration_ms)
 
-    def __getstate__(self) -> list[Any]:
-        return [getattr(self, name) for name in _PICKLED]
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _PICKLED}
 
-    def __setstate__(self, values: list[Any]) -> None:
-        RunOutcome.__init__(self, **dict(zip(_PICKLED, values, strict=False)))  # Older has fewer.
+    def __setstate__(self, arguments: dict[str, Any]) -> None:
+        RunOutcome.__init__(self, **arguments)
 
     @property
     def succeeded(self) -> bool:
