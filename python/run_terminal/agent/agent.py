@@ -5,7 +5,7 @@ from typing import Literal, Unpack, overload
 
 from ..contract.errors import ContractError
 from ..contract.outcome import RunOutcome
-from ..supervisor.core.classify import WorkByNames
+from ..supervisor.core.classify import AgentWork
 from ..supervisor.local.work import WorkResult
 from ..supervisor.options import RunOptions
 from ..supervisor.run import Run, WorkFunction
@@ -71,7 +71,7 @@ class Agent:
     def _work(self, prompt: str) -> WorkFunction:
         if not isinstance(prompt, str):
             raise ContractError("not_text", "prompt", prompt)
-        return WorkByNames(self._handler, prompt)
+        return AgentWork(self._handler, prompt)
 
 
 def _text_of(outcome: RunOutcome) -> str:

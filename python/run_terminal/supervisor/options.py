@@ -1,101 +1,89 @@
-"""Checks a run's options, and makes its plan."""
+"""A run's options, each with its type and its check. A `Plan` holds what the checks give."""
 
+from collections.abc import Mapping
 from math import inf
-from typing import Any, TypedDict, get_args
+from typing import Annotated, Any, TypedDict, get_args
 
 from ..contract.checks import (
     check_boolean,
     check_count,
     check_duration,
-    check_id,
     check_optional_id,
     check_word,
 )
 from ..contract.errors import ContractError
 from ..contract.json_value import optional_json
 from ..ledger.model.tags import Tags, check_tags
-from .core.classify import Classify, WorkByNames
+from .core.classify import Classify
 from .core.plan import IfBusy, Plan
 from .run import Run, WorkFunction
 from .runtime.run_id import new_run_id
 
-DEFAULT_OUTPUT_LIMIT = 100_000_000
+
+def _time_limit(name: str, seconds: object) -> float:
+    return inf if seconds is None else check_duration(name, seconds)
+
+
+def _token_limit(name: str, tokens: object) -> float:
+    return inf if tokens is None else check_count(name, tokens)
+
+
+def _delay(name: str, seconds: object) -> float:
+    is_absent = seconds is None or (seconds == 0 and seconds is not False)
+    return 0 if is_absent else check_duration(name, seconds)
+
+
+def _classifier(name: str, classify: Classify | None) -> Classify | None:
+    if classify and not callable(classify):
+        raise ContractError("not_a_function", name, classify, "a function that takes an error")
+    return classify
+
+
+def _parent(name: str, run: object) -> Plan | None:
+    if run is not None and not isinstance(run, Run):
+        raise ContractError("not_a_run", name, run)
+    return None if run is None else run._driver.plan
+
+
+class PositionalOptions(TypedDict, total=False):
+    """`Supervisor.run` also takes these by position."""
+
+    run_id: Annotated[str | None, check_optional_id]
+    key: Annotated[str | None, check_optional_id]
+    timeout: Annotated[float | None, _time_limit]
+    idle_timeout: Annotated[float | None, _time_limit]
+    grace: Annotated[float | None, _time_limit]
+
+
+class KeywordOptions(TypedDict, total=False):
+    classify: Annotated[Classify | None, _classifier]
+    parent: Annotated[Run | None, _parent]
+    if_busy: Annotated[IfBusy, lambda name, policy: check_word(name, policy, _POLICIES)]
+    tags: Annotated[Tags | None, lambda _, tags: check_tags(tags)]
+    deliver: Annotated[bool, check_boolean]
+    output_limit: Annotated[int, check_count]
+    token_budget: Annotated[int | None, _token_limit]
+    input: Annotated[Any, optional_json]
+    delay: Annotated[float | None, _delay]
+    resumes: Annotated[str | None, check_optional_id]
+
+
+class RunOptions(PositionalOptions, KeywordOptions):
+    """What `run`, `start` and `submit` take beside the work."""
+
+
 _POLICIES: tuple[IfBusy, ...] = get_args(IfBusy)
+_CHECKS = {name: get_args(hint)[1] for name, hint in RunOptions.__annotations__.items()}
 
 
-class RunOptions(TypedDict, total=False):
-    run_id: str | None
-    key: str | None
-    timeout: float | None
-    idle_timeout: float | None
-    grace: float | None
-    classify: Classify | None
-    parent: Run | None
-    if_busy: IfBusy
-    tags: Tags | None
-    deliver: bool
-    output_limit: int
-    token_budget: int | None
-    input: Any
-    delay: float | None
-    resumes: str | None
-
-
-def make_plan(
-    work: WorkFunction,
-    run_id: str | None = None,
-    key: str | None = None,
-    timeout: float | None = None,
-    idle_timeout: float | None = None,
-    grace: float | None = 1.0,
-    classify: Classify | None = None,
-    parent: Run | None = None,
-    if_busy: IfBusy = "supersede",
-    tags: Tags | None = None,
-    deliver: bool = False,
-    output_limit: int = DEFAULT_OUTPUT_LIMIT,
-    token_budget: int | None = None,
-    input: object = None,
-    delay: float | None = None,
-    resumes: str | None = None,
-    **unknown: object,
-) -> Plan:
-    for name in unknown:
-        known = ", ".join(RunOptions.__annotations__)
-        raise TypeError(f"a run has no option {name!r}: its options are {known}")
+def make_plan(work: WorkFunction, options: Mapping[str, object]) -> Plan:
+    for name in options:
+        if name not in _CHECKS:
+            raise TypeError(f"a run has no option {name!r}: its options are {', '.join(_CHECKS)}")
     if not callable(work):
         raise ContractError("not_a_function", "work", work, "a function that takes the run")
-    if classify and not callable(classify):
-        raise ContractError(
-            "not_a_function", "classify", classify, "a function that takes an error"
-        )
-    if parent is not None and not isinstance(parent, Run):
-        raise ContractError("not_a_run", "parent", parent)
-    plan = Plan(
-        work,
-        new_run_id() if run_id is None else check_id("run_id", run_id),
-        check_optional_id("key", key),
-        _limit("timeout", timeout),
-        _limit("idle_timeout", idle_timeout),
-        _limit("grace", grace),
-        classify,
-        None if parent is None else parent._driver.plan,
-        check_word("if_busy", if_busy, _POLICIES),
-        check_tags(tags),
-        check_boolean("deliver", deliver),
-        check_count("output_limit", output_limit),
-        inf if token_budget is None else check_count("token_budget", token_budget),
-        optional_json("input", input),
-        0
-        if delay is None or (delay == 0 and delay is not False)
-        else check_duration("delay", delay),
-        check_optional_id("resumes", resumes),
-        goes_by_names=isinstance(work, WorkByNames),
-    )
-    if key is None and if_busy != "supersede":
-        raise ContractError("invalid_id", "key", key, "a key for `if_busy` to act on")
+    checked = {name: _CHECKS[name](name, options[name]) for name in _CHECKS if name in options}
+    plan = Plan(work, run_id=checked.pop("run_id", None) or new_run_id(), **checked)
+    if plan.key is None and plan.if_busy != "supersede":
+        raise ContractError("invalid_id", "key", None, "a key for `if_busy` to act on")
     return plan
-
-
-def _limit(name: str, duration: float | None) -> float:
-    return inf if duration is None else check_duration(name, duration)

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Never, Unpack
+from typing import Any, Unpack
 from weakref import WeakSet
 
 from ..contract.checks import (
@@ -22,12 +22,10 @@ from ..contract.text import quote
 from ..ledger.errors import KeyBusyError, LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.model.signals import stop_signal
-from ..ledger.model.tags import Tags
 from ..ledger.ops.deliveries import MAX_ATTEMPTS
 from ..ledger.ops.writes.stop import StopWrite
 from .admission import Admission, need_a_ledger
-from .core.classify import Classify
-from .core.plan import IfBusy, Plan
+from .core.plan import DEFAULT_GRACE, QUEUEING_POLICIES, Plan
 from .core.state import LedgerTiming
 from .core.triggers import Signal, Stop
 from .durable.deliveries import Send
@@ -38,7 +36,7 @@ from .local.caller import await_outcome, signal_for, stand_in
 from .local.driver import Driver, EndTrace, Host
 from .local.handle import LocalHandle
 from .local.registry import Registry
-from .options import DEFAULT_OUTPUT_LIMIT, RunOptions, make_plan
+from .options import KeywordOptions, PositionalOptions, RunOptions, make_plan
 from .run import Run, WorkFunction
 from .runtime.blocking import block_on
 from .runtime.clock import Clock, ThreadClock, call_later_of
@@ -106,26 +104,15 @@ class Supervisor:
         key: str | None = None,
         timeout: float | None = None,
         idle_timeout: float | None = None,
-        grace: float | None = 1.0,
-        *,
-        classify: Classify | None = None,
-        parent: Run | None = None,
-        if_busy: IfBusy = "supersede",
-        tags: Tags | None = None,
-        deliver: bool = False,
-        output_limit: int = DEFAULT_OUTPUT_LIMIT,
-        token_budget: int | None = None,
-        input: Any = None,
-        delay: float | None = None,
-        resumes: str | None = None,
-        **unknown: Never,
+        grace: float | None = DEFAULT_GRACE,
+        **options: Unpack[KeywordOptions],
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
-        given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
-        plan = make_plan(
-            *given, deliver, output_limit, token_budget, input, delay, resumes, **unknown
+        positional = PositionalOptions(
+            run_id=run_id, key=key, timeout=timeout, idle_timeout=idle_timeout, grace=grace
         )
-        return await await_outcome(self._launch(plan, parent, has_caller=True))
+        plan = make_plan(work, {**positional, **options})
+        return await await_outcome(self._launch(plan, options.get("parent"), has_caller=True))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
         """The blocking form of `run`. Blocking callers share one event loop, in another thread."""
@@ -142,7 +129,7 @@ class Supervisor:
                 if ancestor.loop is running_loop():
                     ancestor.check_deadlines()
 
-        if options.get("if_busy") in ("take_over", "queue", "collect"):
+        if options.get("if_busy") in QUEUEING_POLICIES:
             with dispatch:
                 _refuse_to_block(self._registry.of_key(options.get("key")), "run")
         parent = options.get("parent")
@@ -157,12 +144,12 @@ class Supervisor:
 
         if not running_loop():
             return block_on(start_there)
-        driver = self._launch(make_plan(work, **options), options.get("parent"), has_caller=False)
+        driver = self._launch(make_plan(work, options), options.get("parent"), has_caller=False)
         return self._handle_of(driver, is_new=True)
 
     async def submit(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
         """Like `start`, but returns when the ledger has the run, which may be an earlier one."""
-        plan, parent = make_plan(work, **options), options.get("parent")
+        plan, parent = make_plan(work, options), options.get("parent")
         key, plan.is_submitted = plan.key, True
         while True:
             earlier = self._admission.twin_of(plan)

@@ -4,7 +4,7 @@ import { brand } from "../contract/brand.js";
 import { checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import { BY_NAMES } from "../supervisor/core/classify.js";
+import { AGENT_WORK } from "../supervisor/core/classify.js";
 import type { WorkResult } from "../supervisor/local/work.js";
 import type { RunOptions } from "../supervisor/options.js";
 import type { Run } from "../supervisor/run.js";
@@ -51,7 +51,7 @@ export class Agent {
   async run(prompt: string, given: AsText | AsOutcome = {}): Promise<string | RunOutcome> {
     if (typeof prompt !== "string") throw new ContractError("not_text", "prompt", prompt);
     const { returnOutcome, ...options } = given;
-    const work = Object.assign((run: Run) => this.#handler(prompt, run), { [BY_NAMES]: true });
+    const work = Object.assign((run: Run) => this.#handler(prompt, run), { [AGENT_WORK]: true });
     const outcome = await this.supervisor.run(work, options);
     if (returnOutcome) return outcome;
     if (outcome.succeeded) return outcome.output ?? "";

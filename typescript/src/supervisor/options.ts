@@ -1,4 +1,4 @@
-/** Checks a run's options, and makes its plan. */
+/** A run's options, each with its type, its default and its check. A `Plan` holds them checked. */
 
 import {
   checkBoolean,
@@ -11,103 +11,71 @@ import {
 import { ContractError } from "../contract/errors.js";
 import { optionalJson } from "../contract/json_value.js";
 import { checkTags, type Tags } from "../ledger/model/tags.js";
-import { BY_NAMES, type Classify } from "./core/classify.js";
+import type { Classify } from "./core/classify.js";
 import { type IfBusy, type Plan, POLICIES } from "./core/plan.js";
 import { driverOf, type Run, type WorkFunction } from "./run.js";
 import { checkHook } from "./runtime/hooks.js";
 import { newRunId } from "./runtime/run_id.js";
 
-const DEFAULT_OUTPUT_LIMIT = 100_000_000;
+type Limit = number | null;
+
+/** Each option's check takes what a caller may give, and gives what the plan holds. */
+const CHECKS = {
+  runId: (runId?: string) => checkOptionalId("run_id", runId) ?? newRunId(),
+  key: (key?: string) => checkOptionalId("key", key),
+  timeoutMs: (ms?: Limit) => timeLimit("timeout", ms),
+  idleTimeoutMs: (ms?: Limit) => timeLimit("idle_timeout", ms),
+  graceMs: (ms: Limit = 1000) => timeLimit("grace", ms),
+  classify: (classify?: Classify) =>
+    classify && checkHook("classify", classify, "a function that takes an error"),
+  /** The caller's own signal, which counts as a stop. A text `reason` becomes its detail. */
+  signal: checkSignal,
+  /** The `run` of the work that starts this one. */
+  parent: (run?: Run) => (run == null ? undefined : driverOf("parent", run).plan),
+  /** What to do about the open runs that have this `key`. */
+  ifBusy: (policy?: IfBusy) => checkWord("if_busy", policy ?? "supersede", POLICIES),
+  /** Stored with the run, and given to its delivery. */
+  tags: (tags?: Tags) => checkTags(tags),
+  /** Keep its output, and owe it one delivery however it ends. */
+  deliver: (deliver?: boolean) => checkBoolean("deliver", deliver ?? false),
+  /** How many code points the work may emit before the run fails. */
+  outputLimit: (most?: number) => checkCount("output_limit", most ?? 100_000_000),
+  /** How many input and output tokens the run and its children may take. */
+  tokenBudget: (most?: Limit) => (most == null ? Infinity : checkCount("token_budget", most)),
+  /** Any JSON, which the work finds in `run.inputs`. It passes to a run that supersedes this one. */
+  input: (input?: unknown) => optionalJson("input", input),
+  /** How long to hold the work back, so that a later message can join it. */
+  delayMs: (ms?: number | null) => (ms == null || ms === 0 ? 0 : checkDuration("delay", ms)),
+  /** The id of the paused run that this one answers. */
+  resumes: (runId?: string) => checkOptionalId("resumes", runId),
+};
+
+type Checks = typeof CHECKS;
+type Given = { [Name in keyof Checks]?: Parameters<Checks[Name]>[0] };
+type Checked = { [Name in keyof Checks]: ReturnType<Checks[Name]> };
 
 /** A duration of `null` is no limit. */
-export interface RunOptions {
-  runId?: string | undefined;
-  key?: string | undefined;
-  timeoutMs?: number | null | undefined;
-  idleTimeoutMs?: number | null | undefined;
-  graceMs?: number | null | undefined;
-  classify?: Classify | undefined;
-  /** The caller's own signal, which counts as a stop. A text `reason` becomes its detail. */
-  signal?: AbortSignal | undefined;
-  /** The `run` of the work that starts this one. */
-  parent?: Run | undefined;
-  /** What to do about the open runs that have this `key`. */
-  ifBusy?: IfBusy | undefined;
-  /** Stored with the run, and given to its delivery. */
-  tags?: Tags | undefined;
-  /** Keep its output, and owe it one delivery however it ends. */
-  deliver?: boolean | undefined;
-  /** How many code points the work may emit before the run fails. */
-  outputLimit?: number | undefined;
-  /** How many input and output tokens the run and its children may take. */
-  tokenBudget?: number | null | undefined;
-  /** Any JSON, which the work finds in `run.inputs`. It passes to a run that supersedes this one. */
-  input?: unknown;
-  /** How long to hold the work back, so that a later message can join it. */
-  delayMs?: number | null | undefined;
-  /** The id of the paused run that this one answers. */
-  resumes?: string | undefined;
-}
+export interface RunOptions extends Given {}
 
-const OPTIONS: (keyof RunOptions)[] = [
-  "runId",
-  "key",
-  "timeoutMs",
-  "idleTimeoutMs",
-  "graceMs",
-  "classify",
-  "signal",
-  "parent",
-  "ifBusy",
-  "tags",
-  "deliver",
-  "outputLimit",
-  "tokenBudget",
-  "input",
-  "delayMs",
-  "resumes",
-];
+const NAMES = Object.keys(CHECKS) as (keyof Checks)[];
 
 export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan {
   checkHook("work", work, "a function that takes the run");
-  const {
-    graceMs = 1000,
-    classify,
-    signal,
-    parent,
-    tokenBudget,
-    delayMs,
-  } = checkOptions(options, OPTIONS);
-  if (classify) checkHook("classify", classify, "a function that takes an error");
-  if (signal != null && typeof signal.addEventListener !== "function") {
-    throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
-  }
-  const plan = {
-    work,
-    runId: checkOptionalId("run_id", options.runId) ?? newRunId(),
-    key: checkOptionalId("key", options.key),
-    timeoutMs: limit("timeout", options.timeoutMs),
-    idleTimeoutMs: limit("idle_timeout", options.idleTimeoutMs),
-    graceMs: limit("grace", graceMs),
-    classify,
-    signal,
-    parent: parent == null ? undefined : driverOf("parent", parent).plan,
-    ifBusy: checkWord("if_busy", options.ifBusy ?? "supersede", POLICIES),
-    tags: checkTags(options.tags),
-    deliver: checkBoolean("deliver", options.deliver ?? false),
-    outputLimit: checkCount("output_limit", options.outputLimit ?? DEFAULT_OUTPUT_LIMIT),
-    tokenBudget: tokenBudget == null ? Infinity : checkCount("token_budget", tokenBudget),
-    input: optionalJson("input", options.input),
-    delayMs: delayMs == null || delayMs === 0 ? 0 : checkDuration("delay", delayMs),
-    resumes: checkOptionalId("resumes", options.resumes),
-    goesByNames: BY_NAMES in work,
-  };
+  checkOptions(options, NAMES);
+  const checked: Record<string, unknown> = {};
+  for (const name of NAMES) checked[name] = CHECKS[name](options[name] as never);
+  const plan: Plan = Object.assign(checked as Checked, { work });
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");
   }
   return plan;
 }
 
-export function limit(field: string, duration: number | null | undefined): number {
-  return duration == null ? Infinity : checkDuration(field, duration);
+export function timeLimit(field: string, ms: Limit | undefined): number {
+  return ms == null ? Infinity : checkDuration(field, ms);
+}
+
+function checkSignal(signal?: AbortSignal): AbortSignal | undefined {
+  if (signal == null || typeof signal.addEventListener === "function") return signal;
+  throw new ContractError("not_a_signal", "signal", signal, "an AbortSignal");
 }

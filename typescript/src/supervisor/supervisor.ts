@@ -24,7 +24,7 @@ import type { Driver, Host } from "./local/driver.js";
 import { LocalHandle } from "./local/handle.js";
 import { Registry } from "./local/registry.js";
 import type { ResultOf, WorkResult } from "./local/work.js";
-import { limit, makePlan, type RunOptions } from "./options.js";
+import { makePlan, type RunOptions, timeLimit } from "./options.js";
 import { driverOf, Run, type WorkFunction } from "./run.js";
 import { type Cancel, type Clock, systemClock, within } from "./runtime/clock.js";
 import { dispatch } from "./runtime/dispatch.js";
@@ -239,7 +239,7 @@ export class Supervisor {
   ): Promise<RunOutcome<Result>> {
     const driver = this.#registry.runs.get(checkId("run_id", runId));
     const { timeoutMs, signal } = checkOptions(options, ["timeoutMs", "signal"]);
-    const [delayMs, { clock }] = [limit("timeout", timeoutMs), this.#host];
+    const [delayMs, { clock }] = [timeLimit("timeout", timeoutMs), this.#host];
     if (!driver) needALedger(this.#session, "wait");
     signal?.throwIfAborted();
     let cleanUps: Cancel[] | undefined = [];

@@ -33,7 +33,7 @@ _TERMINAL_OF_REASON = {
 }
 
 
-class WorkByNames(partial[Any]):
+class AgentWork(partial[Any]):
     """An `Agent`'s work, for which the contract lets an error's name decide the reason."""
 
 

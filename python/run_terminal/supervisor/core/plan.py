@@ -11,26 +11,30 @@ from .classify import Classify
 
 IfBusy = Literal["supersede", "take_over", "queue", "collect", "reject"]
 
+DEFAULT_GRACE = 1.0
+QUEUEING_POLICIES = ("take_over", "queue", "collect")
+
 
 @dataclass(slots=True, eq=False)
 class Plan:
+    """Each option that was left out has its default here."""
+
     work: Callable[[Any], Any]
     run_id: str
-    key: str | None
-    timeout: float
-    idle_timeout: float
-    grace: float
-    classify: Classify | None
-    parent: "Plan | None"
-    if_busy: IfBusy
-    tags: Tags
-    deliver: bool
-    output_limit: int
-    token_budget: float
-    input: str | None  # As JSON.
-    delay: float  # 0 for none.
-    resumes: str | None
-    goes_by_names: bool  # Unless the supervisor says whether it is strict.
+    key: str | None = None
+    timeout: float = inf
+    idle_timeout: float = inf
+    grace: float = DEFAULT_GRACE
+    classify: Classify | None = None
+    parent: "Plan | None" = None
+    if_busy: IfBusy = "supersede"
+    tags: Tags = field(default_factory=dict)
+    deliver: bool = False
+    output_limit: int = 100_000_000
+    token_budget: float = inf
+    input: str | None = None  # As JSON.
+    delay: float = 0
+    resumes: str | None = None
     is_submitted: bool = False
     context: Context = field(default_factory=copy_context)
 
@@ -40,4 +44,4 @@ class Plan:
 
     @property
     def queues(self) -> bool:
-        return self.if_busy in ("take_over", "queue", "collect")
+        return self.if_busy in QUEUEING_POLICIES

@@ -20,7 +20,7 @@ from ...ledger.model.signals import SUPERSEDED
 from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
-from ..core.classify import judge_error, judge_refused_result, judge_result
+from ..core.classify import AgentWork, judge_error, judge_refused_result, judge_result
 from ..core.machine import first_state, is_signalled, no_answer, step, takes_children
 from ..core.outcome import outcome_of
 from ..core.plan import Plan
@@ -55,7 +55,7 @@ class Host:
     now: Callable[[], float]
     call_later: CallLater
     keeps_output: bool
-    strict: bool | None  # None leaves it to each run's plan.
+    strict: bool | None  # None is strict with all work but an `Agent`'s.
     make_run: "Callable[[Driver], object]"  # What the work is given.
     on_end: Callable[[RunOutcome], None] | None
 
@@ -306,7 +306,8 @@ class Driver:
     def _judge_work(self) -> None:
         if (error := self.work.error) is not None:
             classify = None if is_signalled(self.state, self._host.now()) else self.plan.classify
-            strict = not self.plan.goes_by_names if self._host.strict is None else self._host.strict
+            is_an_agent = isinstance(self.plan.work, AgentWork)
+            strict = not is_an_agent if self._host.strict is None else self._host.strict
             ending = judge_error(error, classify, strict)
         else:
             ending = judge_result(self.work.result)

@@ -19,7 +19,7 @@ import type { OwnEnding } from "./triggers.js";
 export type Classify = (thrown: unknown) => RunTerminal | RunOutcome | null | undefined;
 
 /** It marks an `Agent`'s work, for which the contract lets an error's name decide the reason. */
-export const BY_NAMES = Symbol.for("run-terminal.by-names");
+export const AGENT_WORK = Symbol.for("run-terminal.agent-work");
 
 const COMPLETED = new RunTerminal({ kind: "ok", source: "completion" });
 const TERMINAL_OF_REASON = {

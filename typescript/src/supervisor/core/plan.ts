@@ -27,8 +27,6 @@ export interface Plan {
   /** 0 for none. */
   delayMs: number;
   resumes: string | undefined;
-  /** Unless the supervisor says whether it is strict. */
-  goesByNames: boolean;
   isSubmitted?: boolean;
 }
 

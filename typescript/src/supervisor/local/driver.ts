@@ -10,7 +10,7 @@ import { asJsonResult } from "../../contract/result.js";
 import type { Usage } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
-import { judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
+import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
 import { firstState, isSignalled, noAnswer, step, takesChildren } from "../core/machine.js";
 import { outcomeOf } from "../core/outcome.js";
@@ -37,7 +37,7 @@ export interface Host {
   session: Session | undefined;
   clock: Clock;
   keepsOutput: boolean;
-  /** Nothing leaves it to each run's plan. */
+  /** Nothing is strict with all work but an `Agent`'s. */
   strict: boolean | undefined;
   warn: Warn;
   onEnd: ((outcome: RunOutcome) => void) | undefined;
@@ -267,7 +267,7 @@ export class Driver {
     let ending: OwnEnding;
     if (error) {
       const classify = isSignalled(state, host.clock.now()) ? undefined : plan.classify;
-      ending = judgeError(error.thrown, classify, host.strict ?? !plan.goesByNames);
+      ending = judgeError(error.thrown, classify, host.strict ?? !(AGENT_WORK in plan.work));
     } else {
       ending = judgeResult(result);
       // Only joining it shows whether a string can hold it.
