@@ -1,4 +1,4 @@
-// The twin of backlog.py.
+// The Node version of backlog.py.
 
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";

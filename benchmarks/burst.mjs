@@ -1,4 +1,4 @@
-// The twin of burst.py.
+// The Node version of burst.py.
 
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";

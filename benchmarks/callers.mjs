@@ -1,4 +1,4 @@
-// The twin of callers.py.
+// The Node version of callers.py.
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";

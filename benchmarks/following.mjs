@@ -1,4 +1,4 @@
-// The twin of following.py: following.mjs URL API CHUNKS
+// The Node version of following.py: following.mjs URL API CHUNKS
 
 import assert from "node:assert/strict";
 import OpenAI from "openai";

@@ -1,4 +1,4 @@
-// The twin of large_inputs.py. Node's own limit on its heap is the cap on memory.
+// The Node version of large_inputs.py. Node's own limit on its heap is the cap on memory.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

@@ -1,4 +1,4 @@
-// The twin of live_runs.py.
+// The Node version of live_runs.py.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

@@ -1,4 +1,4 @@
-// The twin of messages.py.
+// The Node version of messages.py.
 
 import assert from "node:assert/strict";
 import { Supervisor } from "run-terminal";

@@ -1,4 +1,4 @@
-// The twin of streamer.py.
+// The Node version of streamer.py.
 
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";

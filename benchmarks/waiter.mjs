@@ -1,4 +1,4 @@
-// The twin of waiter.py.
+// The Node version of waiter.py.
 
 import { once } from "node:events";
 import { Supervisor } from "run-terminal";

@@ -1,4 +1,4 @@
-// The twin of ask.py.
+// The Node version of ask.py.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Supervisor } from "run-terminal";

@@ -43,9 +43,9 @@ def test_a_terminal_is_an_ordinary_dataclass():
 
 
 def test_merge_returns_one_of_its_arguments():
-    twin = RunTerminal.from_dict(STOP.to_dict())
-    assert merge_run_terminal(None, twin) is twin
-    assert merge_run_terminal(STOP, twin) is STOP
+    equal = RunTerminal.from_dict(STOP.to_dict())
+    assert merge_run_terminal(None, equal) is equal
+    assert merge_run_terminal(STOP, equal) is STOP
 
 
 def test_a_naive_time_is_refused():

@@ -1,4 +1,4 @@
-// The twin of player.py.
+// The Node version of player.py.
 
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";

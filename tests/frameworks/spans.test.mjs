@@ -1,4 +1,4 @@
-// The twin of test_spans.py.
+// The Node version of test_spans.py.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

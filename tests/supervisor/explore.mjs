@@ -1,4 +1,4 @@
-// The twin of explore.py.
+// The Node version of explore.py.
 
 import assert from "node:assert/strict";
 import { mergeRunTerminal, RunTerminal } from "run-terminal";

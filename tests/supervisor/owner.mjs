@@ -1,4 +1,4 @@
-// The twin of owner.py.
+// The Node version of owner.py.
 
 import { text } from "node:stream/consumers";
 import { Supervisor } from "run-terminal";

@@ -115,7 +115,10 @@ def test_work_that_blocks_its_loop_is_sealed_without_it(ledger, limit, has_a_chi
         unblock.wait()
 
     async def work(run):
-        await (supervisor.run(block, parent=run, grace=0.05) if has_a_child else block(run))
+        if has_a_child:
+            await supervisor.run(block, parent=run, grace=0.05)
+        else:
+            await block(run)
 
     async def main():
         await supervisor.run(work, "a", "chat", grace=0.05, **limit)

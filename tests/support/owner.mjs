@@ -1,4 +1,4 @@
-// The twin of owner.py.
+// The Node version of owner.py.
 
 import { createInterface } from "node:readline";
 import { RunTerminal, Supervisor } from "run-terminal";

@@ -72,7 +72,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         """For a player, which lets a waiting reply go on, or waits for one to stall."""
-        self.server.go_on.release() if self.path == "/go_on" else self.server.stalled.wait()
+        if self.path == "/go_on":
+            self.server.go_on.release()
+        else:
+            self.server.stalled.wait()
         self.answer(200, {})
 
     def do_POST(self):
@@ -99,7 +102,10 @@ class Handler(BaseHTTPRequestHandler):
         for step in steps:
             for events in self.play(say, step):
                 self.chunk(events)
-        self.reset() if "reset" in steps else self.chunk("")
+        if "reset" in steps:
+            self.reset()
+        else:
+            self.chunk("")
 
     def answer_whole(self, say, steps):
         for step in steps:

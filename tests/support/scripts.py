@@ -1,4 +1,4 @@
-"""Runs the twin of a test script in either language: `name.py` or `name.mjs`."""
+"""Runs a test script in either language: `name.py` or `name.mjs`."""
 
 import sys
 

@@ -34,10 +34,12 @@ test("a caller cannot add to a list of words", () => {
 });
 
 test("merge returns one of its arguments, also across ESM and CommonJS", () => {
-  const twin = createRequire(import.meta.url)("run-terminal").RunTerminal.from_dict(stop.to_dict());
-  assert.equal(mergeRunTerminal(undefined, twin), twin);
-  assert.equal(mergeRunTerminal(stop, twin), stop);
-  assert.ok(stop.equals(twin));
+  const equal = createRequire(import.meta.url)("run-terminal").RunTerminal.from_dict(
+    stop.to_dict(),
+  );
+  assert.equal(mergeRunTerminal(undefined, equal), equal);
+  assert.equal(mergeRunTerminal(stop, equal), stop);
+  assert.ok(stop.equals(equal));
 });
 
 test("a row that nobody has read is refused, not guessed at", () => {

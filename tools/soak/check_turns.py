@@ -11,7 +11,7 @@ def count(seen: Evidence) -> dict[str, int]:
     """How often the soak came to each of the situations that it is there to try."""
     rows, repeats = seen.rows, [each for each in seen.noted("submitted") if not each["is_new"]]
     second_answers = sum(each["got"] != each["run_id"] for each in repeats)
-    heirs = {row["passed_to"] for row in rows.values() if "passed_to" in row}
+    successors = {row["passed_to"] for row in rows.values() if "passed_to" in row}
     resumed = {row["resumes"] for row in rows.values() if "resumes" in row}
     held = {(each["run_id"], each["row"].get("delivery")) for each in seen.noted("aged")}
     errors = seen.noted("raised")
@@ -26,7 +26,7 @@ def count(seen: Evidence) -> dict[str, int]:
         "lapsed requests": sum(row.get("code") == "input_lapsed" for row in rows.values()),
         "stored though submit raised": len(failed & stored),
         "strangers refused": sum(each["call"] == "trespass" for each in errors),
-        "bursts owed at a prune": sum((each, "owed") in held for each in heirs),
+        "bursts owed at a prune": sum((each, "owed") in held for each in successors),
         "approved runs parked at a prune": sum((each, "parked") in held for each in resumed),
     }
 
@@ -126,15 +126,16 @@ def _inputs_are_handed_over(seen: Evidence) -> Iterator[str]:
     for row in _messages(seen):
         run_id = row["run_id"]
         own = inputs[run_id] = sorted([*inputs[run_id], run_id], key=lambda e: seen.rows[e]["turn"])
-        if heir := row.get("passed_to"):
-            inputs[heir] += own
+        if successor := row.get("passed_to"):
+            inputs[successor] += own
         if any(each["inputs"] != own for each in seen.notes["began"].get(run_id, ())):
             yield f"the work of {run_id} was given other inputs than {own}"
         if any(
-            each["inputs"] != ([] if heir else own) for each in seen.notes["sent"].get(run_id, ())
+            each["inputs"] != ([] if successor else own)
+            for each in seen.notes["sent"].get(run_id, ())
         ):
-            yield f"{run_id} was delivered with other inputs than {[] if heir else own}"
-        for first, second in () if heir else pairwise(own):
+            yield f"{run_id} was delivered with other inputs than {[] if successor else own}"
+        for first, second in () if successor else pairwise(own):
             if second in stored_at and stored_at[second] < seen.notes["offered"][first][0]["at"]:
                 yield f"{run_id} has the inputs {first} and {second} out of order"
 

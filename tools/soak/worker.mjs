@@ -1,4 +1,4 @@
-// The twin of worker.py.
+// The Node version of worker.py.
 
 import { openSync, writeSync } from "node:fs";
 import { basename } from "node:path";

@@ -8,7 +8,7 @@ import { checkOptions } from "./contract/checks.js";
 import { RunOutcome } from "./contract/outcome.js";
 import { wrongArgument } from "./frameworks/guard.js";
 import { Meters } from "./opentelemetry/meters.js";
-import { beginSpan, endSpan, wordsFor } from "./opentelemetry/spans.js";
+import { beginSpan, describeEnding, endSpan } from "./opentelemetry/spans.js";
 import { UnrecordedOutcomeError } from "./supervisor/errors.js";
 import { LEDGER, Supervisor, TRACE } from "./supervisor/supervisor.js";
 
@@ -38,9 +38,9 @@ export function instrument(supervisor: Supervisor, options: Options = {}): void 
     return (answer, firstOutputAfterMs) => {
       const found = answer instanceof UnrecordedOutcomeError ? answer.outcome : answer;
       const outcome = found instanceof RunOutcome ? found : undefined;
-      const words = wordsFor(answer, outcome);
-      endSpan(span, words);
-      meters.end(plan, outcome, words, firstOutputAfterMs);
+      const ending = describeEnding(answer, outcome);
+      endSpan(span, ending);
+      meters.end(plan, outcome, ending, firstOutputAfterMs);
     };
   };
 }

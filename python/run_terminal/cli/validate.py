@@ -68,7 +68,10 @@ def validate(
         summary = (
             f"{name}: {counted(total, 'row')}, {f'{bad:,} bad' if bad else 'all valid'}{empty}"
         )
-        (complain if as_json else say)(summary)
+        if as_json:
+            complain(summary)
+        else:
+            say(summary)
         if hint.path and hint.path != field:
             complain(f"{name}: to check the nested value, use --field {shlex.quote(hint.path)}")
         status = max(status, FAULTS_FOUND if bad else 0)

@@ -37,7 +37,7 @@ class Adapter:
         self._requests = 0
         self._title = "the adapter"
         self._reference: Adapter | None = None
-        self._twins: list[Adapter] = []
+        self._more_processes: list[Adapter] = []
         self.name = ""
         self.areas: list[str] = []
         self.stores: list[str] = []
@@ -57,7 +57,7 @@ class Adapter:
         """End the process, and those that were started beside it."""
         process, self._process = self._process, None
         with ExitStack() as stack:
-            for each in filter(None, (process, self._reference, *self._twins)):
+            for each in filter(None, (process, self._reference, *self._more_processes)):
                 stack.callback(each.close)
 
     def kill(self) -> None:
@@ -86,11 +86,11 @@ class Adapter:
             self._reference._title = "the reference"
         return self._reference._running()
 
-    def twins(self, count: int) -> "list[Adapter]":
+    def more_processes(self, count: int) -> "list[Adapter]":
         """More processes of the same command."""
-        while len(self._twins) < count:
-            self._twins.append(Adapter(self._command, self._timeout))
-        return [twin._running() for twin in self._twins[:count]]
+        while len(self._more_processes) < count:
+            self._more_processes.append(Adapter(self._command, self._timeout))
+        return [each._running() for each in self._more_processes[:count]]
 
     def ask(self, op: str, given: object, extra_time: float = 0) -> dict[str, Any]:
         """Send one request. The answer is `{"result": …}` or `{"error": …}`."""

@@ -64,7 +64,9 @@ def compare_adapters(
 
     def disagreement(source: Source, given: Any) -> Disagreement | None:
         op = source.op
-        left, right = (_unworded(ask(side, op, given, postgres_url)) for side in (trusted, other))
+        left, right = (
+            _without_messages(ask(side, op, given, postgres_url)) for side in (trusted, other)
+        )
         differs = first_difference(left, right, False)
         return Disagreement(source, given, left, right) if differs else None
 
@@ -115,12 +117,12 @@ def as_case_file(found: Disagreement, seed: int, number: int = 1) -> str:
     return "".join(f"{harmless(line)}\n" for line in lines)
 
 
-def _unworded(answer: Any) -> Any:
+def _without_messages(answer: Any) -> Any:
     """Without the parts of a refusal that implementations may word as they like."""
     if isinstance(answer, list):
-        return [_unworded(item) for item in answer]
+        return [_without_messages(item) for item in answer]
     if isinstance(answer, dict) and answer.keys() == {"result"}:
-        return {"result": _unworded(answer["result"])}
+        return {"result": _without_messages(answer["result"])}
     if (
         isinstance(answer, dict)
         and answer.keys() == {"error"}

@@ -17,7 +17,7 @@ _CHANCE = "A race depends on timing, so it may take a few runs to see this again
 
 
 def judge_race(port: Adapter, case: Case, postgres_url: str | None) -> Verdict:
-    racers = [port, *port.twins(len(RACERS) - 2), port.reference()]
+    racers = [port, *port.more_processes(len(RACERS) - 2), port.reference()]
     with ExitStack() as ledgers:
         for number in range(1, _ROUNDS + 1):
             if number == 1 or case.race in _OF_OPENINGS:

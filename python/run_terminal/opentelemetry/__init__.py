@@ -14,7 +14,7 @@ with needing(__name__, "opentelemetry-api"):
     from opentelemetry import metrics, trace
 
 from .meters import Meters
-from .spans import begin_span, end_span, words_for
+from .spans import begin_span, describe_ending, end_span
 
 
 def instrument(
@@ -36,9 +36,9 @@ def instrument(
         def end(answer: RunOutcome | Exception, first_output_after: float | None) -> None:
             found = answer.outcome if isinstance(answer, UnrecordedOutcomeError) else answer
             outcome = found if isinstance(found, RunOutcome) else None
-            words = words_for(answer, outcome)
-            end_span(span, words)
-            meters.end(plan, outcome, words, first_output_after)
+            ending = describe_ending(answer, outcome)
+            end_span(span, ending)
+            meters.end(plan, outcome, ending, first_output_after)
 
         span = begin_span(tracer, agent, plan)
         meters.begin()

@@ -60,14 +60,14 @@ class Meters:
         self,
         plan: Plan,
         outcome: RunOutcome | None,
-        words: dict[str, str],
+        ending: dict[str, str],
         first_output_after: float | None,
     ) -> None:
         self._open.add(-1, self._agent)
         if not outcome:
             return
-        self._ended.add(1, self._agent | words)
-        self._duration.record((outcome.duration_ms or 0) / 1000, self._agent | words)
+        self._ended.add(1, self._agent | ending)
+        self._duration.record((outcome.duration_ms or 0) / 1000, self._agent | ending)
         if first_output_after is not None:
             self._first_output.record(first_output_after, self._agent)
         # A child's tokens are its parent's too.

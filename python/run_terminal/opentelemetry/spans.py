@@ -24,20 +24,21 @@ def begin_span(tracer: trace.Tracer, agent: dict[str, str], plan: Plan) -> trace
     return span
 
 
-def words_for(answer: RunOutcome | Exception, outcome: RunOutcome | None) -> dict[str, str]:
+def describe_ending(answer: RunOutcome | Exception, outcome: RunOutcome | None) -> dict[str, str]:
     """The attributes that tell how a run ended. One that was refused has no outcome."""
-    words = {}
+    ending: dict[str, str] = {}
     if outcome:
-        words = {"run_terminal.reason": outcome.reason, "run_terminal.ending": name_ending(outcome)}
+        ending["run_terminal.reason"] = outcome.reason
+        ending["run_terminal.ending"] = name_ending(outcome)
     if isinstance(answer, Exception):
-        words["error.type"] = code_of(answer)
+        ending["error.type"] = code_of(answer)
     elif answer.reason in ("failed", "hard_timeout"):
-        words["error.type"] = name_ending(answer)
-    return words
+        ending["error.type"] = name_ending(answer)
+    return ending
 
 
-def end_span(span: trace.Span, words: dict[str, str]) -> None:
-    span.set_attributes(words)
-    if "error.type" in words:
+def end_span(span: trace.Span, ending: dict[str, str]) -> None:
+    span.set_attributes(ending)
+    if "error.type" in ending:
         span.set_status(trace.StatusCode.ERROR)
     span.end()

@@ -96,7 +96,10 @@ class Call:
         self._pieces.append(text)
         if not self._has_spoken:
             self._begin_to_speak()
-        self._message.emit(text) if self._message else self._listener.touch()
+        if self._message:
+            self._message.emit(text)
+        else:
+            self._listener.touch()
 
     def reasoning(self, text: str | None) -> None:
         self.progress()

@@ -46,8 +46,10 @@ def _read_chat_delta(call: Call, fields: dict[str, Any]) -> None:
             call.text(value)
         elif name == "content":
             for part in _items(value):
-                is_text = _field(part, "type") == "text"
-                call.text(_text(part, "text")) if is_text else call.progress()
+                if _field(part, "type") == "text":
+                    call.text(_text(part, "text"))
+                else:
+                    call.progress()
         elif name == "refusal":
             call.refusal(_text(fields, "refusal"))
         elif name in ("tool_calls", "function_call"):
@@ -114,7 +116,10 @@ def _read_response(call: Call, status: str, response: object) -> None:
 def _read_item(call: Call, item: object, *, is_done: bool) -> None:
     kind, id = _text(item, "type"), _text(item, "call_id") or _text(item, "id")
     name = _text(item, "name") or kind.removesuffix("_call")
-    call.progress() if kind in ("message", "reasoning") else call.content()
+    if kind in ("message", "reasoning"):
+        call.progress()
+    else:
+        call.content()
     if kind in _HOSTED_CALLS:
         call.tool_call(id, name, _text(item, "arguments") or _field(item, "action") or {})
         if is_done:

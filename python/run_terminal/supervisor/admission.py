@@ -38,7 +38,7 @@ class Admission:
         driver.send(Start(signal))
         return driver
 
-    def twin_of(self, plan: Plan) -> Driver | None:
+    def duplicate_of(self, plan: Plan) -> Driver | None:
         """The open run with its id, or one of its key that resumes the same run."""
         with dispatch:
             registry = self._host.registry

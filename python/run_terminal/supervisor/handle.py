@@ -8,13 +8,15 @@ from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from .runtime.blocking import block_on
 
-StopIt = Callable[[str | None], Awaitable[bool]]
+StopFunction = Callable[[str | None], Awaitable[bool]]
 
 
 class RunHandle(ABC):
     """It works from any event loop. Cancelling a reader or a waiter does not stop the run."""
 
-    def __init__(self, run_id: str, key: str | None, stop: StopIt, is_new: bool = False) -> None:
+    def __init__(
+        self, run_id: str, key: str | None, stop: StopFunction, is_new: bool = False
+    ) -> None:
         self._stop = stop
         self.run_id = run_id
         self.key = key

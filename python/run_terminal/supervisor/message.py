@@ -47,6 +47,6 @@ def add_event(driver: Driver, kind: EventType, message: Draft | None, body: str)
         if driver.first_output_after is None and message and body:
             driver.first_output_after = driver.age
         return
-    driver.mind_the_limit()
+    driver.check_output_limit()
     if driver.work.stopped_by and running_loop() is not driver.loop:
         raise RunInterruptedError("the run was stopped")

@@ -32,7 +32,7 @@ from .durable.deliveries import Send
 from .durable.session import Session
 from .errors import DrainingError
 from .handle import RunHandle
-from .local.caller import await_outcome, signal_for, stand_in
+from .local.caller import await_in_background, await_outcome, signal_for
 from .local.driver import Driver, EndTrace, Host
 from .local.handle import LocalHandle
 from .local.registry import Registry
@@ -48,7 +48,7 @@ from .runtime.run_id import new_run_id
 
 _LAST_CALLBACKS_SECONDS = 1.0
 # A redelivered request must find its run, whatever else would be in the way.
-_MAY_HIDE_ITS_RUN = ("already_started", "already_resumed", "key_busy", "too_many_inputs")
+_MAY_BE_A_REPEAT = ("already_started", "already_resumed", "key_busy", "too_many_inputs")
 
 
 class Supervisor:
@@ -123,7 +123,7 @@ class Supervisor:
             if driver := self._registry.runs.get(options["run_id"] or ""):
                 driver.send(signal_for(interruption))
 
-        def mind_blocked_ancestors() -> None:
+        def check_blocked_ancestors() -> None:
             """Async work that calls this blocks its own loop, and so its own timer."""
             for ancestor in parent._driver.lineage() if isinstance(parent, Run) else ():
                 if ancestor.loop is running_loop():
@@ -133,7 +133,7 @@ class Supervisor:
             with dispatch:
                 _refuse_to_block(self._registry.of_key(options.get("key")), "run")
         parent = options.get("parent")
-        meanwhile = mind_blocked_ancestors if parent and running_loop() else None
+        meanwhile = check_blocked_ancestors if parent and running_loop() else None
         return block_on(lambda: self.run(work, **options), on_interrupt, meanwhile)
 
     def start(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
@@ -152,21 +152,21 @@ class Supervisor:
         plan, parent = make_plan(work, options), options.get("parent")
         key, plan.is_submitted = plan.key, True
         while True:
-            earlier = self._admission.twin_of(plan)
+            earlier = self._admission.duplicate_of(plan)
             try:
                 driver = earlier or self._launch(plan, parent, has_caller=False)
                 await driver.started()
             except (ContractError, KeyBusyError, LedgerError) as refusal:
                 if earlier and earlier.state.phase == "done":
                     continue  # That one's fate was its own, and it has made way.
-                if refusal.code not in _MAY_HIDE_ITS_RUN:
+                if refusal.code not in _MAY_BE_A_REPEAT:
                     raise
                 handle = await self.attach(getattr(refusal, "run_id", plan.run_id))
                 if handle and handle.key == key:
                     return handle
                 if handle and refusal.code == "already_started":
                     raise _of_another_key(plan.run_id) from None
-                if not self._admission.twin_of(plan):  # Or else another thread was quicker.
+                if not self._admission.duplicate_of(plan):  # Or else another thread was quicker.
                     raise
             else:
                 if earlier and earlier.plan.key != key:
@@ -193,7 +193,7 @@ class Supervisor:
         if ended_within is not None:
             need_a_ledger(self._session, "ended_within")
         with dispatch:
-            of_key = [each for each in self._registry.of_key(key) if not each.is_in_question]
+            of_key = [each for each in self._registry.of_key(key) if not each.is_unconfirmed]
             alive = next((each for each in of_key if not each.state.terminal), None)
             own = self._own_run(run_id or "") or alive or (of_key[-1] if of_key else None)
             is_certain = own and (run_id or (own is alive and not own.state.must_wait))
@@ -324,7 +324,7 @@ class Supervisor:
 
     def _own_run(self, run_id: str) -> Driver | None:
         driver = self._registry.runs.get(run_id)
-        return None if driver and driver.is_in_question else driver
+        return None if driver and driver.is_unconfirmed else driver
 
     def _handle_of(self, driver: Driver, *, is_new: bool = False) -> RunHandle:
         async def stop(detail: str | None) -> bool:
@@ -343,8 +343,8 @@ class Supervisor:
             stopped = [each for each in drivers if each.send(Stop(stop.terminal))]
             if not self._session:
                 return bool(stopped)
-            lane = (driver and driver.plan.key) or stop.key or stop.run_id or ""
-            request = self._session.stop(stop, lane, stopped, only)
+            queue_name = (driver and driver.plan.key) or stop.key or stop.run_id or ""
+            request = self._session.stop(stop, queue_name, stopped, only)
         return await request.took_effect()
 
     def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
@@ -361,7 +361,7 @@ class Supervisor:
                 end_trace(refusal, None)
             raise
         if not has_caller:
-            spawn(stand_in(driver))
+            spawn(await_in_background(driver))
         return driver
 
     async def _let_runs_finish(self) -> None:

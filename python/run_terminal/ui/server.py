@@ -31,7 +31,8 @@ def serve(app: ASGIApp, listener: socket, announce: Callable[[str], None]) -> No
     async def with_the_token(scope: Scope, receive: Receive, send: Send) -> None:
         given = scope["path"].removeprefix("/").partition("/")[0]
         has_it = secrets.compare_digest(given.encode(), token.encode())
-        await (mounted if has_it else PlainTextResponse(_REFUSAL, 403))(scope, receive, send)
+        respond = mounted if has_it else PlainTextResponse(_REFUSAL, 403)
+        await respond(scope, receive, send)
 
     # Any site can point its own name at loopback.
     guarded = TrustedHostMiddleware(with_the_token, ["127.0.0.1", "localhost"], www_redirect=False)

@@ -1,4 +1,4 @@
-// The twin of official.py.
+// The Node version of official.py.
 
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";

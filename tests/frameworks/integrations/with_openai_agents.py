@@ -37,7 +37,8 @@ async def answered(agent, setting):
     state = await agents.RunState.from_string(agent, setting.memory["state"])
     items = {item.call_id: item for item in state.get_interruptions()}
     for request in setting.requests:
-        (state.approve if setting.grants else state.reject)(items[request["id"]])
+        decide = state.approve if setting.grants else state.reject
+        decide(items[request["id"]])
     return state
 
 

@@ -23,7 +23,7 @@ export type AgentRunOutcomeDict = {
   context: Record<string, unknown> | null;
 };
 
-/** Mutable, and checked only for its status, like its Python twin. */
+/** Mutable, and checked only for its status, as in Python. */
 export class AgentRunOutcome {
   static {
     brand(AgentRunOutcome, "AgentRunOutcome");

@@ -73,14 +73,14 @@ export class Meters {
   end(
     plan: Plan,
     outcome: RunOutcome | undefined,
-    words: Attributes,
+    ending: Attributes,
     firstOutputAfterMs?: number,
   ): void {
     const { agent } = this;
     this.#open.add(-1, agent);
     if (!outcome) return;
-    this.#ended.add(1, { ...agent, ...words });
-    this.#duration.record((outcome.durationMs ?? 0) / 1000, { ...agent, ...words });
+    this.#ended.add(1, { ...agent, ...ending });
+    this.#duration.record((outcome.durationMs ?? 0) / 1000, { ...agent, ...ending });
     if (firstOutputAfterMs !== undefined)
       this.#firstOutput.record(firstOutputAfterMs / 1000, agent);
     // A child's tokens are its parent's too.

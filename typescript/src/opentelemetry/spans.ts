@@ -38,18 +38,18 @@ export function beginSpan(tracer: Tracer, agent: Attributes, plan: Plan): Span {
 }
 
 /** The attributes that tell how a run ended. One that was refused has no outcome. */
-export function wordsFor(answer: unknown, outcome: RunOutcome | undefined): Attributes {
-  const words: Attributes = outcome
+export function describeEnding(answer: unknown, outcome: RunOutcome | undefined): Attributes {
+  const ending: Attributes = outcome
     ? { "run_terminal.reason": outcome.reason, "run_terminal.ending": nameEnding(outcome) }
     : {};
-  if (!(answer instanceof RunOutcome)) words["error.type"] = codeOf(answer);
+  if (!(answer instanceof RunOutcome)) ending["error.type"] = codeOf(answer);
   else if (["failed", "hard_timeout"].includes(answer.reason))
-    words["error.type"] = nameEnding(answer);
-  return words;
+    ending["error.type"] = nameEnding(answer);
+  return ending;
 }
 
-export function endSpan(span: Span, words: Attributes): void {
-  span.setAttributes(words);
-  if ("error.type" in words) span.setStatus({ code: SpanStatusCode.ERROR });
+export function endSpan(span: Span, ending: Attributes): void {
+  span.setAttributes(ending);
+  if ("error.type" in ending) span.setStatus({ code: SpanStatusCode.ERROR });
   span.end();
 }

@@ -36,7 +36,9 @@ export class Verdict {
 
   end(attempt: Attempt, { counts }: { counts: boolean }): void {
     attempt.endedAt = ++this.#time;
-    if (counts) (attempt.fault ? this.#faulty : this.#answers).push(attempt);
+    if (!counts) return;
+    if (attempt.fault) this.#faulty.push(attempt);
+    else this.#answers.push(attempt);
   }
 
   doom(attempt: Attempt): void {

@@ -40,7 +40,7 @@ export class Admission {
   }
 
   /** The open run with its id, or one of its key that resumes the same run. */
-  twinOf({ runId, key, resumes }: Plan): Driver | undefined {
+  duplicateOf({ runId, key, resumes }: Plan): Driver | undefined {
     const { registry } = this.host;
     const rivals = resumes ? [...registry.ofKey(key)] : [];
     return registry.runs.get(runId) ?? rivals.find(({ plan }) => plan.resumes === resumes);

@@ -7,7 +7,7 @@ import type { RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
 
 export type StopOptions = { detail?: string | undefined };
-export type StopIt = (options: StopOptions) => Promise<boolean>;
+export type StopFunction = (options: StopOptions) => Promise<boolean>;
 export type Reading<Item> = AsyncGenerator<Item, void, undefined>;
 type Options = { after?: number | undefined; signal?: AbortSignal | undefined };
 
@@ -17,12 +17,12 @@ export abstract class RunHandle<Result = string> {
     brand(RunHandle, "RunHandle");
   }
 
-  readonly #stop: StopIt;
+  readonly #stop: StopFunction;
 
   constructor(
     readonly runId: string,
     readonly key: string | undefined,
-    stop: StopIt,
+    stop: StopFunction,
     /** The call that gave this handle has started the run. */
     readonly isNew = false,
   ) {

@@ -58,5 +58,5 @@ export function addEvent(
   if (driver.transcript.add(type, message, body)) {
     driver.activity.touch();
     if (message && body) driver.firstOutputAfterMs ??= driver.ageMs;
-  } else driver.mindTheLimit();
+  } else driver.checkOutputLimit();
 }

@@ -77,7 +77,7 @@ export const TRACE = Symbol.for("run-terminal.trace");
 export const LEDGER = Symbol.for("run-terminal.ledger");
 const LAST_CALLBACKS_MS = 1000;
 // A redelivered request must find its run, whatever else would be in the way.
-const MAY_HIDE_ITS_RUN = ["already_started", "already_resumed", "key_busy", "too_many_inputs"];
+const MAY_BE_A_REPEAT = ["already_started", "already_resumed", "key_busy", "too_many_inputs"];
 
 export class Supervisor {
   static {
@@ -153,7 +153,7 @@ export class Supervisor {
     work: WorkFunction<Result>,
     options: RunOptions = {},
   ): RunHandle<ResultOf<Result>> {
-    return this.#handleOf(this.#letGo(makePlan(work, options), options), { isNew: true });
+    return this.#handleOf(this.#launchUnawaited(makePlan(work, options), options), { isNew: true });
   }
 
   /** Like `start`, but returns when the ledger has the run, which may be an earlier one. */
@@ -164,9 +164,9 @@ export class Supervisor {
     const plan: Plan = { ...makePlan(work, options), isSubmitted: true };
     const { key } = plan;
     for (
-      let earlier = this.#admission.twinOf(plan);
+      let earlier = this.#admission.duplicateOf(plan);
       earlier;
-      earlier = this.#admission.twinOf(plan)
+      earlier = this.#admission.duplicateOf(plan)
     ) {
       try {
         await earlier.started();
@@ -180,13 +180,12 @@ export class Supervisor {
     const parent = plan.parent && driverOf("parent", options.parent);
     if (this.#admission.isClosedTo(parent)) throw new DrainingError();
     try {
-      const driver = this.#letGo(plan, options);
+      const driver = this.#launchUnawaited(plan, options);
       await driver.started();
       return this.#handleOf(driver, { isNew: true });
     } catch (refusal) {
       const { code, runId = plan.runId } = Object(refusal);
-      const handle =
-        MAY_HIDE_ITS_RUN.includes(code) && (await this.attach<ResultOf<Result>>(runId));
+      const handle = MAY_BE_A_REPEAT.includes(code) && (await this.attach<ResultOf<Result>>(runId));
       if (handle && handle.key === key) return handle;
       throw handle && code === "already_started" ? ofAnotherKey(plan.runId) : refusal;
     }
@@ -208,7 +207,7 @@ export class Supervisor {
         : { runId: target, key: undefined, endedWithinMs: undefined };
     const [{ runId, key }, { endedWithinMs }] = [checkIdOrKey(given.runId, given.key), given];
     if (endedWithinMs != null) needALedger(this.#session, "endedWithinMs");
-    const ofKey = [...this.#registry.ofKey(key)].filter((each) => !each.isInQuestion);
+    const ofKey = [...this.#registry.ofKey(key)].filter((each) => !each.isUnconfirmed);
     const alive = ofKey.find(({ state }) => !state.terminal);
     const own = this.#ownRun(runId as string) ?? alive ?? ofKey.at(-1);
     const isCertain = own && (runId || (own === alive && !own.state.mustWait));
@@ -302,7 +301,7 @@ export class Supervisor {
   }
 
   /** No caller awaits the run, so an error at its end would go unheard. */
-  #letGo(plan: Plan, options: RunOptions): Driver {
+  #launchUnawaited(plan: Plan, options: RunOptions): Driver {
     const driver = this.#launch(plan, options, { atOnce: false });
     driver.hasCaller = false;
     driver.outcome.catch((error) => {
@@ -328,14 +327,14 @@ export class Supervisor {
       const stopped = drivers.filter((each) =>
         each.send({ type: "Stop", terminal: stop.terminal }),
       );
-      const lane = (own?.plan.key ?? stop.key ?? stop.runId) as string;
-      return this.#session?.stop(stop, lane, stopped, only) ?? stopped.length > 0;
+      const queueName = (own?.plan.key ?? stop.key ?? stop.runId) as string;
+      return this.#session?.stop(stop, queueName, stopped, only) ?? stopped.length > 0;
     });
   }
 
   #ownRun(runId: string): Driver | undefined {
     const driver = this.#registry.runs.get(runId);
-    return driver?.isInQuestion ? undefined : driver;
+    return driver?.isUnconfirmed ? undefined : driver;
   }
 
   #launch(plan: Plan, options: RunOptions, { atOnce }: { atOnce: boolean }): Driver {

@@ -83,6 +83,6 @@ async def follow(
         input = await with_missing_results(graph, input, config or {})
         with handler.innermost():
             result = await graph.ainvoke(input, handler.added_to(config or {}), **options)
-        if _AT_A_LIMIT.fullmatch(handler.last_words) and "step_limit" not in accept:
-            raise RunFailedError(handler.last_words, "step_limit")
+        if _AT_A_LIMIT.fullmatch(handler.final_text) and "step_limit" not in accept:
+            raise RunFailedError(handler.final_text, "step_limit")
     return result

@@ -32,7 +32,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
     raise_error = True  # So a broken call raises where it was made, and a stop reaches a thread.
 
     def __init__(self, run: Run, reply: Reply) -> None:
-        self.last_words = ""  # The text of the AI's message with which the graph's state ends.
+        self.final_text = ""  # The text of the AI's message with which the graph's state ends.
         self._run, self._reply = run, reply
         self._spans, self._results = Spans(), ToolResults(reply)
         self._interrupts = Interrupts()
@@ -74,10 +74,10 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         elif not span.is_in_tool:
             self._results.release(span, outputs if span.is_node else None)
         if not span.parent and (answer := answer_in(outputs)):
-            self.last_words = str(answer.text)
+            self.final_text = str(answer.text)
             # `PIIMiddleware` hides the model, and the state has what is fit to be seen.
             if answer.id in self._tagged_messages and not self._has_shown_text:
-                self._run.message().emit(self.last_words)
+                self._run.message().emit(self.final_text)
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if span := self._spans.end(run_id):

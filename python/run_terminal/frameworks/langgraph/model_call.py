@@ -187,7 +187,10 @@ class ModelCall:
         """Silence is no stall where the model may be at work and LangChain cannot say so."""
         if is_held != self._is_held:
             self._is_held = is_held
-            self.call.begin_tool("silence") if is_held else self.call.end_tool("silence")
+            if is_held:
+                self.call.begin_tool("silence")
+            else:
+                self.call.end_tool("silence")
 
 
 def _part(details: Mapping[str, Any] | None, kind: str) -> int:

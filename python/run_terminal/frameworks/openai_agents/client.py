@@ -24,15 +24,15 @@ class Tap:
         if not isinstance(model, agents.OpenAIChatCompletionsModel):
             yield model
             return
-        twin = copy(model)
+        copied = copy(model)
         for name, value in vars(model).items():
             if isinstance(value, openai.AsyncOpenAI):
-                setattr(twin, name, _Client(value, self))
-        before = dict(vars(twin))
+                setattr(copied, name, _Client(value, self))
+        before = dict(vars(copied))
         try:
-            yield twin
+            yield copied
         finally:  # What the model notes for itself, such as a warning given, is not to be lost.
-            vars(model).update({k: v for k, v in vars(twin).items() if v is not before.get(k)})
+            vars(model).update({k: v for k, v in vars(copied).items() if v is not before.get(k)})
 
 
 class _Tapped:

@@ -9,7 +9,7 @@ from ...contract.thrown import type_names
 from ...reply.call import Call
 
 # `TestModel` and `FunctionModel` have no provider that could give a finish reason.
-_STAND_INS = (None, "test", "function")
+_TEST_PROVIDERS = (None, "test", "function")
 # OpenAI gives the arguments of these only with their results, too late to tell of a long wait.
 _TOLD_LATE = ("web_search", "file_search", "image_generation")
 
@@ -51,7 +51,7 @@ class ResponseReader:
             call.finish("pause_turn")
         elif details.get("finish_reason"):
             call.finish(details["finish_reason"], response.finish_reason)
-        elif not self._stream_types or response.provider_name in _STAND_INS:
+        elif not self._stream_types or response.provider_name in _TEST_PROVIDERS:
             call.finish(response.finish_reason or "stop")
         elif details.get("refusal") or "OpenAIStreamedResponse" not in self._stream_types:
             call.finish(response.finish_reason)  # That class makes one up if none came.

@@ -321,7 +321,7 @@ def _want_input(run: State, trigger: on.InputRequested, moment: _Moment) -> None
 
 
 def _end_work(run: State, trigger: on.WorkEnded, moment: _Moment) -> None:
-    _check_budget(run, moment)  # Work that hogs its trigger loop keeps the timer waiting.
+    _check_budget(run, moment)  # Work that hogs its event loop keeps the timer waiting.
     if run.phase == "recording":
         _interrupt(run, None, moment)  # For whatever the work has left running.
     elif run.phase == "working":

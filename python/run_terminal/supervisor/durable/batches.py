@@ -1,7 +1,7 @@
 """The writes that wait for the ledger, and the order in which they go into transactions.
 
-Each key, and each run without one, has a lane whose writes keep their order. Lanes with a stop go
-first, then those with a signal or a seal, and last those that have only starts.
+Each key, and each run without one, has a queue whose writes keep their order. Queues with a stop
+go first, then those with a signal or a seal, and last those that have only starts.
 """
 
 from abc import ABC, abstractmethod
@@ -24,12 +24,12 @@ class Request(ABC):
     """A write that is wanted. `succeed` and `fail` tell whether it must be sent again."""
 
     kind: Kind
-    lane: str
+    queue_name: str
     text_length = 0
     is_in_doubt = False  # A try of it got no answer, and may have landed.
 
     @abstractmethod
-    def word(self, now: float) -> Write | None:
+    def next_write(self) -> Write | None:
         """What to send now, if it is still wanted."""
 
     @abstractmethod
@@ -40,7 +40,7 @@ class Request(ABC):
 
 
 @dataclass(slots=True, eq=False)
-class Lane:
+class WriteQueue:
     name: str
     urgency: int
     waiting: deque[Request] = field(default_factory=deque)
@@ -51,13 +51,13 @@ class Lane:
 
 class Batches:
     def __init__(self) -> None:
-        self._lanes: dict[str, Lane] = {}
-        self._ready: list[OrderedDict[Lane, None]] = [OrderedDict() for _ in _URGENCY]
-        self._resting: OrderedDict[Lane, None] = OrderedDict()
+        self._queues: dict[str, WriteQueue] = {}
+        self._ready: list[OrderedDict[WriteQueue, None]] = [OrderedDict() for _ in _URGENCY]
+        self._resting: OrderedDict[WriteQueue, None] = OrderedDict()
 
     @property
     def is_empty(self) -> bool:
-        return not self._lanes
+        return not self._queues
 
     @property
     def has_ready(self) -> bool:
@@ -68,56 +68,58 @@ class Batches:
         return bool(self._resting)
 
     def owed(self) -> list[Request]:
-        return [each for lane in self._lanes.values() for each in (*lane.taken, *lane.waiting)]
+        return [each for queue in self._queues.values() for each in (*queue.taken, *queue.waiting)]
 
     def add(self, request: Request) -> None:
-        name, urgency = request.lane, _URGENCY[request.kind]
-        lane = self._lanes.get(name) or self._lanes.setdefault(name, Lane(name, urgency))
-        lane.waiting.append(request)
-        if urgency < lane.urgency:
-            self._ready[lane.urgency].pop(lane, None)
-            lane.urgency = urgency
-        if not lane.taken:
-            self._resting.pop(lane, None)
-            self._ready[lane.urgency][lane] = None
+        name, urgency = request.queue_name, _URGENCY[request.kind]
+        queue = self._queues.get(name) or self._queues.setdefault(name, WriteQueue(name, urgency))
+        queue.waiting.append(request)
+        if urgency < queue.urgency:
+            self._ready[queue.urgency].pop(queue, None)
+            queue.urgency = urgency
+        if not queue.taken:
+            self._resting.pop(queue, None)
+            self._ready[queue.urgency][queue] = None
 
-    def take(self) -> list[Lane]:
-        """The lanes of one transaction, each with the requests that it has `taken`."""
-        lanes, writes, text, keys = [], 0, 0, 0
+    def take(self) -> list[WriteQueue]:
+        """The queues of one transaction, each with the requests that it has `taken`."""
+        queues, writes, text, keys = [], 0, 0, 0
         for ready in self._ready:
             while ready and writes < _MAX_WRITES and text < _MAX_TEXT and keys < MAX_KEYS:
-                lane, _ = ready.popitem(last=False)
-                lanes.append(lane)
+                queue, _ = ready.popitem(last=False)
+                queues.append(queue)
                 kinds: list[Kind] = []
-                while lane.waiting and writes < _MAX_WRITES and text < _MAX_TEXT:
-                    request = lane.waiting[0]
+                while queue.waiting and writes < _MAX_WRITES and text < _MAX_TEXT:
+                    request = queue.waiting[0]
                     # A transaction must apply them in their order, and a stop's answer is its own.
                     kind = request.kind
                     if kinds and (kind == "stop" or _URGENCY[kind] < _URGENCY[kinds[-1]]):
                         break
-                    lane.taken.append(lane.waiting.popleft())
+                    queue.taken.append(queue.waiting.popleft())
                     kinds.append(kind)
                     writes, text = writes + 1, text + request.text_length
-                lane.left_behind = len(lane.waiting)
+                queue.left_behind = len(queue.waiting)
                 keys += "start" in kinds or "stop" in kinds
-        return lanes
+        return queues
 
-    def take_those_behind(self, lane: Lane) -> list[Request]:
-        count, lane.left_behind = lane.left_behind, 0
-        return [lane.waiting.popleft() for _ in range(count)]
+    def take_those_behind(self, queue: WriteQueue) -> list[Request]:
+        count, queue.left_behind = queue.left_behind, 0
+        return [queue.waiting.popleft() for _ in range(count)]
 
-    def done(self, lane: Lane, kept: list[Request]) -> None:
-        """What is `kept` stays first in its lane, which rests unless it has had a new request."""
-        rests = kept and len(lane.waiting) == lane.left_behind
-        lane.taken, lane.locked_since = [], None
-        lane.waiting.extendleft(reversed(kept))
-        if lane.waiting:
-            (self._resting if rests else self._ready[lane.urgency])[lane] = None
+    def done(self, queue: WriteQueue, kept: list[Request]) -> None:
+        """What is `kept` stays first in its queue, which rests unless it has had a new request."""
+        rests = kept and len(queue.waiting) == queue.left_behind
+        queue.taken, queue.locked_since = [], None
+        queue.waiting.extendleft(reversed(kept))
+        if rests:
+            self._resting[queue] = None
+        elif queue.waiting:
+            self._ready[queue.urgency][queue] = None
         else:
-            del self._lanes[lane.name]
+            del self._queues[queue.name]
 
-    def wake(self, *, every_lane: bool) -> None:
+    def wake(self, *, every_queue: bool) -> None:
         """Else as many as fit one transaction, which is enough to see if the ledger is back."""
-        for _ in range(len(self._resting) if every_lane else min(len(self._resting), MAX_KEYS)):
-            lane, _ = self._resting.popitem(last=False)
-            self._ready[lane.urgency][lane] = None
+        for _ in range(len(self._resting) if every_queue else min(len(self._resting), MAX_KEYS)):
+            queue, _ = self._resting.popitem(last=False)
+            self._ready[queue.urgency][queue] = None

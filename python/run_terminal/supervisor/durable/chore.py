@@ -29,7 +29,10 @@ class Chore:
         self._cancel_timer: Cancel | None = None
 
     def begin(self, *, at_once: bool) -> None:
-        (self._scheduler.soon if at_once else self._scheduler.with_the_next)(self._perform)
+        if at_once:
+            self._scheduler.soon(self._perform)
+        else:
+            self._scheduler.with_the_next(self._perform)
 
     def stop(self) -> None:
         with dispatch:

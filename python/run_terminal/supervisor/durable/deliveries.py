@@ -15,7 +15,7 @@ from ...ledger.ops.deliveries import Delivery, Report, Terms
 from ..errors import RetryLaterError
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
-from ..runtime.loops import Waiters, call_soon_on, spawn, tenants_of
+from ..runtime.loops import Waiters, call_soon_on, spawn, users_of
 from .poll import Poll
 from .scheduler import Scheduler
 
@@ -48,7 +48,7 @@ class Consumer:
         self._waiters = Waiters()
 
     async def work(self) -> None:
-        tenants_of(self._loop).add(self)
+        users_of(self._loop).add(self)
         self._poll.set_active(True)
         self.hurry()
         try:
@@ -61,12 +61,12 @@ class Consumer:
             await self.ended()  # What was sent must be acknowledged, or it would be sent again.
             raise
         finally:
-            tenants_of(self._loop).discard(self)
+            users_of(self._loop).discard(self)
             self._poll.set_active(False)
         if self._error:
             raise self._error
 
-    def outlive_loop(self) -> None:
+    def on_loop_closed(self) -> None:
         """What it has in hand is left to its claim's expiry."""
         self._poll.set_active(False)
         self._is_done = True

@@ -87,17 +87,17 @@ class EventReaders:
         with dispatch:
             asked = [Position(run, after) for run in run_ids for after in self._wanted.get(run, ())]
         try:
-            pages, needy = self._connection.read_events(asked) if asked else ({}, [])
+            pages, to_attend = self._connection.read_events(asked) if asked else ({}, [])
         except LedgerError as error:
             if error.code != "closed":
                 raise
-            pages, needy = dict.fromkeys(asked, error), []
+            pages, to_attend = dict.fromkeys(asked, error), []
         with dispatch:
             for position, page in pages.items():
                 if wanted := self._take(position):
                     wanted.page, wanted.round = page, self._round
                     wanted.waiters.wake()
-        self._connection.attend(needy)
+        self._connection.attend(to_attend)
 
     def _take(self, position: Position) -> _Wanted | None:
         of_run = self._wanted.get(position.run_id, {})

@@ -101,7 +101,10 @@ class EventWriter:
                 is_stored = log.stored >= cursor.stored + count
                 cursor.stored = min(log.stored, cursor.run.transcript.length)
                 cursor.is_urgent = log.is_read or cursor.is_behind
-                self._await_more(cursor) if is_stored else locked.append(cursor)
+                if is_stored:
+                    self._await_more(cursor)
+                else:
+                    locked.append(cursor)
         if locked:
             self._after(_LOCKED_MS, partial(self._hurry, locked))
 

@@ -6,14 +6,16 @@ from contextlib import aclosing
 from ...contract.errors import ContractError
 from ...contract.event import RunEvent, output_of
 from ...contract.outcome import RunOutcome
-from ..handle import RunHandle, StopIt
+from ..handle import RunHandle, StopFunction
 from .event_readers import EventReaders
 
 _PAST_ALL_EVENTS = 2**31 - 1
 
 
 class StoredHandle(RunHandle):
-    def __init__(self, run_id: str, key: str | None, readers: EventReaders, stop: StopIt) -> None:
+    def __init__(
+        self, run_id: str, key: str | None, readers: EventReaders, stop: StopFunction
+    ) -> None:
         super().__init__(run_id, key, stop)
         self._readers = readers
 

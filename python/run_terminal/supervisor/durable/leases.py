@@ -60,7 +60,7 @@ class Leases:
     def _beat(self, named: set[str] | None) -> bool:
         """Most beats only read: a lease is renewed after a third of it."""
         asked_at, unreadable = self._scheduler.clock.now(), list[LedgerError]()
-        self._mind_blocked_loops()
+        self._check_blocked_loops()
         if named is not None:
             self._ask(list(named), None, unreadable)
         elif 3 * (asked_at - self._renewed_at) >= self._scheduler.timing.lease:
@@ -76,11 +76,11 @@ class Leases:
             raise unreadable[0]
         return self._sweep.is_under_way
 
-    def _mind_blocked_loops(self) -> None:
+    def _check_blocked_loops(self) -> None:
         """This thread would otherwise renew for ever the leases of runs that should have ended."""
         with self._sweep_of_timers.page() as page:
             for run in filter(None, map(self._leased.get, page)):
-                run.mind_a_blocked_loop()
+                run.check_blocked_loop()
 
     def _has_changed(self) -> bool:
         before, self._version_read = self._version_read, self._scheduler.connection.version()
@@ -99,7 +99,10 @@ class Leases:
             unrenewed += beat.unrenewed
             with dispatch:
                 for found in beat.must_stop.values():
-                    self.share(found) if isinstance(found, RunRecord) else unreadable.append(found)
+                    if isinstance(found, RunRecord):
+                        self.share(found)
+                    else:
+                        unreadable.append(found)
                 if renew_at is not None:
                     until = renew_at + self._scheduler.timing.lease
                     self._extend(page, set(beat.unrenewed), until, readings)

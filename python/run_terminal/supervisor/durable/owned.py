@@ -22,7 +22,7 @@ class EventLog(Protocol):
         """Each event as a JSON object, without its number."""
 
 
-class Pulse(Protocol):
+class LastActivity(Protocol):
     @property
     def touched_at(self) -> float | None:
         """None until the work has begun."""
@@ -39,7 +39,7 @@ class HeldInputs(Protocol):
 
 class OwnedRun(Protocol):
     @property
-    def activity(self) -> Pulse: ...
+    def activity(self) -> LastActivity: ...
 
     @property
     def transcript(self) -> EventLog: ...
@@ -66,6 +66,6 @@ class OwnedRun(Protocol):
     def give_up_its_seal(self, cause: Exception) -> None:
         """The ledger will not hear of the run's ending from this process."""
 
-    def mind_a_blocked_loop(self) -> None: ...
+    def check_blocked_loop(self) -> None: ...
 
     def send(self, trigger: Trigger) -> bool: ...

@@ -70,8 +70,10 @@ class Poll:
             if is_active == self._is_active:
                 return
             self._is_active, self._wants_all, self._rested_at = is_active, False, -inf
-            connection = self._scheduler.connection
-            (connection.subscribe if is_active else connection.unsubscribe)(self._hear)
+            if is_active:
+                self._scheduler.connection.subscribe(self._hear)
+            else:
+                self._scheduler.connection.unsubscribe(self._hear)
             self._set_timer(self._scheduler.timing.tick)
 
     def hurry(self, names: Iterable[str] | None = None) -> None:

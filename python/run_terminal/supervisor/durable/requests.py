@@ -1,4 +1,4 @@
-"""The writes that a supervisor asks for. Each words itself, and knows what its answers mean.
+"""The writes that a supervisor asks for. Each makes its write, and knows what its answers mean.
 
 A request outlives its caller's patience if somebody was told that it stands, or if it may have
 landed. It is then repeated until the ledger and that caller agree (OUTAGE rules).
@@ -59,9 +59,9 @@ class Kept(NamedTuple):
     is_missing: bool = False  # It has one, which is not to be kept.
 
 
-class OfARun(Request):
+class RunRequest(Request):
     def __init__(self, parts: Parts, run: OwnedRun) -> None:
-        self.lane = run.plan.key or run.plan.run_id
+        self.queue_name = run.plan.key or run.plan.run_id
         self._parts = parts
         self._run = run
 
@@ -77,7 +77,7 @@ class OfARun(Request):
             self._run.send(on.Learned(terminal, record.sealed, record.code == "input_lapsed"))
 
 
-class StartRequest(OfARun):
+class StartRequest(RunRequest):
     """A start that has landed is never taken back, since others may have built on it."""
 
     kind = "start"
@@ -88,7 +88,7 @@ class StartRequest(OfARun):
         self._token = new_token()
         self.text_length = len(run.plan.input or "")
 
-    def word(self, now: float) -> Write | None:
+    def next_write(self) -> Write | None:
         run, plan = self._run, self._run.plan
         is_given_up = (self._is_answered or run.state.is_overdue) and not run.state.is_promised
         if is_given_up and not self.is_in_doubt:
@@ -155,10 +155,10 @@ class StartRequest(OfARun):
         return False
 
 
-class BeginRequest(OfARun):
+class BeginRequest(RunRequest):
     kind = "signal"
 
-    def word(self, now: float) -> Write | None:
+    def next_write(self) -> Write | None:
         begin = BeginWrite(self._run.plan.run_id, self._run.inputs.known)
         return begin if self._run.state.phase == "beginning" else None
 
@@ -173,10 +173,10 @@ class BeginRequest(OfARun):
         return self._run.state.phase == "beginning"  # At the latest, its lease runs out.
 
 
-class TagsRequest(OfARun):
+class TagsRequest(RunRequest):
     kind = "signal"
 
-    def word(self, now: float) -> Write:
+    def next_write(self) -> Write:
         return TagsWrite(self._run.plan.run_id, self._run.plan.tags)
 
     def succeed(self, written: Written, asked_at: float) -> bool:
@@ -188,14 +188,14 @@ class TagsRequest(OfARun):
         return is_outage(error)
 
 
-class SignalRequest(OfARun):
+class SignalRequest(RunRequest):
     kind = "signal"
 
     def __init__(self, parts: Parts, run: OwnedRun, terminal: RunTerminal) -> None:
         super().__init__(parts, run)
         self._signal = SignalWrite(run.plan.run_id, terminal, is_known=True)
 
-    def word(self, now: float) -> Write | None:
+    def next_write(self) -> Write | None:
         """Once the run is answered, its seal has the terminal, or its id was another's."""
         return None if self._is_answered else self._signal
 
@@ -214,7 +214,7 @@ class SignalRequest(OfARun):
         return is_outage(error)
 
 
-class EventsRequest(OfARun):
+class EventsRequest(RunRequest):
     """Some of the last events of a run, which go ahead of its seal."""
 
     kind = "signal"
@@ -225,7 +225,7 @@ class EventsRequest(OfARun):
         self.count, self.text_length = run.transcript.span(after, MOST_TEXT)
         self._after = after
 
-    def word(self, now: float) -> Write:
+    def next_write(self) -> Write:
         encoded = self._run.transcript.encoded(self._after, self.count)
         return EventsWrite(self._run.plan.run_id, self._after, encoded)
 
@@ -241,7 +241,7 @@ class EventsRequest(OfARun):
         return self._tries_left > 0
 
 
-class SealRequest(OfARun):
+class SealRequest(RunRequest):
     kind = "signal"
 
     def __init__(self, parts: Parts, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
@@ -266,7 +266,7 @@ class SealRequest(OfARun):
         )
         self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
-    def word(self, now: float) -> Write:
+    def next_write(self) -> Write:
         return self._seal  # A repeat is safe: it is only marked late.
 
     def succeed(self, written: Written, asked_at: float) -> bool:
@@ -292,13 +292,13 @@ class StopRequest(Request):
         self,
         parts: Parts,
         stop: StopWrite,
-        lane: str,
+        queue_name: str,
         stopped: Sequence[OwnedRun],
         only: OwnedRun | None,
     ) -> None:
         """A handle's stop is `only` for its own run, and not for another that has that id."""
         self._only = only
-        self.lane = lane
+        self.queue_name = queue_name
         self._parts = parts
         self._stop = stop
         self._stopped_here = stopped
@@ -326,7 +326,7 @@ class StopRequest(Request):
         warn("a stop took effect here, but the ledger did not confirm it", error)
         return True
 
-    def word(self, now: float) -> Write | None:
+    def next_write(self) -> Write | None:
         if self._only and not self._only.is_stored:  # Its start, which came first, was refused.
             self._settle(False)
             return None

@@ -27,8 +27,8 @@ from .requests import (
     BeginRequest,
     EventsRequest,
     Kept,
-    OfARun,
     Parts,
+    RunRequest,
     SealRequest,
     SignalRequest,
     StartRequest,
@@ -95,9 +95,13 @@ class Session:
         self._writer.add(SealRequest(self._parts, run, seal, kept))
 
     def stop(
-        self, stop: StopWrite, lane: str, stopped_here: Sequence[OwnedRun], only: OwnedRun | None
+        self,
+        stop: StopWrite,
+        queue_name: str,
+        stopped_here: Sequence[OwnedRun],
+        only: OwnedRun | None,
     ) -> StopRequest:
-        self._writer.add(request := StopRequest(self._parts, stop, lane, stopped_here, only))
+        self._writer.add(request := StopRequest(self._parts, stop, queue_name, stopped_here, only))
         return request
 
     def release(self, run: OwnedRun) -> None:
@@ -157,7 +161,7 @@ class Session:
             warn("a drain gave up waiting for writes that the ledger is still owed")
         with dispatch:
             for request in self._writer.owed():
-                if isinstance(request, OfARun):
+                if isinstance(request, RunRequest):
                     request.tell_readers_not_to_wait()
             self._has_wound_down, consumers = True, list(self._consumers)
             for consumer in consumers:

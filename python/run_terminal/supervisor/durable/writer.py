@@ -1,8 +1,8 @@
 """Group commit: whatever writes are waiting go into one transaction, and each gets its answer.
 
-A transaction waits only briefly for a lock. If it then fails, its lanes are tried again in halves,
-between new writes, until the lane that is at fault waits alone. A lane whose requests must outlast
-a failure rests for a tick.
+A transaction waits only briefly for a lock. If it then fails, its queues are tried again in
+halves, between new writes, until the queue that is at fault waits alone. A queue whose requests
+must outlast a failure rests for a tick.
 """
 
 from collections import deque
@@ -13,7 +13,7 @@ from math import inf
 from ...ledger.ops.writes.write import Written
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
-from .batches import MAX_KEYS, Batches, Lane, Request
+from .batches import MAX_KEYS, Batches, Request, WriteQueue
 from .scheduler import Scheduler
 
 _FIRST_LOCK_SECONDS = 0.1
@@ -22,7 +22,7 @@ _AGAIN_LOCK_SECONDS = 0.01
 
 @dataclass(slots=True)
 class _Batch:
-    lanes: list[Lane]
+    queues: list[WriteQueue]
     asked_at: float
     answers: dict[Request, Written | Exception]
 
@@ -33,8 +33,8 @@ class Writer:
         self._now = scheduler.clock.now
         self._scheduler = scheduler
         self._batches = Batches()
-        self._suspects: deque[list[Lane]] = deque()
-        self._untold: _Batch | None = None
+        self._suspects: deque[list[WriteQueue]] = deque()
+        self._unreported: _Batch | None = None
         self._is_failing = self._will_wake = False
         self._idle_waiters = Waiters()
 
@@ -51,8 +51,8 @@ class Writer:
 
     def _write_new(self) -> None:
         with dispatch:
-            lanes = self._batches.take()
-        self._commit(lanes, _FIRST_LOCK_SECONDS)
+            queues = self._batches.take()
+        self._commit(queues, _FIRST_LOCK_SECONDS)
 
     def _write_suspects(self) -> None:
         """If one gets through, a lock on the whole table may have gone, so the rest go together."""
@@ -63,35 +63,35 @@ class Writer:
                 break
             suspects.appendleft(suspects.popleft() + suspects.popleft())
 
-    def _commit(self, lanes: list[Lane], for_a_lock: float) -> None:
-        batch, connection = _Batch(lanes, self._now(), {}), self._scheduler.connection
+    def _commit(self, queues: list[WriteQueue], for_a_lock: float) -> None:
+        batch, connection = _Batch(queues, self._now(), {}), self._scheduler.connection
         with dispatch:
-            worded = ((each, each.word(batch.asked_at)) for lane in lanes for each in lane.taken)
-            writes = {request: write for request, write in worded if write}
+            wanted = ((each, each.next_write()) for queue in queues for each in queue.taken)
+            writes = {request: write for request, write in wanted if write}
         try:
             if writes:
-                answers = connection.commit(list(writes.values()), for_a_lock, self._tell_untold)
+                answers = connection.commit(list(writes.values()), for_a_lock, self._report_answers)
                 batch.answers = dict(zip(writes, answers, strict=True))
                 self.answered_at, self._is_failing = self._now(), False
         except Exception as error:
-            batch.lanes, self._is_failing = self._try_again(lanes, error, batch.asked_at), True
+            batch.queues, self._is_failing = self._try_again(queues, error, batch.asked_at), True
             batch.answers = dict.fromkeys(writes, error)
-        self._tell_untold()
-        self._untold = batch
+        self._report_answers()
+        self._unreported = batch
         # Answers set the event loop going, and this thread would then wait for the interpreter
         # while the server stood idle. So under load, the next transaction is sent first.
         if connection.is_a_server and self._batches.has_ready:
             self._scheduler.soon(self._write_new)
         else:
-            self._tell_untold()
+            self._report_answers()
 
-    def _tell_untold(self) -> None:
-        batch, self._untold = self._untold, None
+    def _report_answers(self) -> None:
+        batch, self._unreported = self._unreported, None
         if not batch:
             return
         with dispatch:
-            for lane in batch.lanes:
-                self._batches.done(lane, self._tell(lane, batch))
+            for queue in batch.queues:
+                self._batches.done(queue, self._tell(queue, batch))
             if self._batches.has_ready:
                 self._scheduler.soon(self._write_new)
             if self._suspects:
@@ -99,10 +99,10 @@ class Writer:
             self._wake_later()
         self._idle_waiters.wake()
 
-    def _tell(self, lane: Lane, batch: _Batch) -> list[Request]:
+    def _tell(self, queue: WriteQueue, batch: _Batch) -> list[Request]:
         """Gives the requests that must be sent again."""
         kept, fault = [], None
-        for request in lane.taken:
+        for request in queue.taken:
             if isinstance(answer := batch.answers.get(request), Written):
                 if request.succeed(answer, batch.asked_at):
                     kept.append(request)
@@ -113,7 +113,7 @@ class Writer:
                     kept.append(request)
                     fault = None if is_in_doubt else answer
         if fault:  # Those behind cannot overtake what is kept, so they share its fate.
-            kept += [each for each in self._batches.take_those_behind(lane) if each.fail(fault)]
+            kept += [each for each in self._batches.take_those_behind(queue) if each.fail(fault)]
         return kept
 
     def _wake_later(self) -> None:
@@ -124,30 +124,32 @@ class Writer:
     def _wake(self) -> None:
         with dispatch:
             self._will_wake = False
-            self._batches.wake(every_lane=not self._is_failing)
+            self._batches.wake(every_queue=not self._is_failing)
             self._scheduler.soon(self._write_new)
 
-    def _try_again(self, lanes: list[Lane], error: Exception, asked_at: float) -> list[Lane]:
-        """Gives the lanes that have failed."""
+    def _try_again(
+        self, queues: list[WriteQueue], error: Exception, asked_at: float
+    ) -> list[WriteQueue]:
+        """Gives the queues that have failed."""
         code, connection = getattr(error, "code", None), self._scheduler.connection
-        may_be_one_lane = code in ("store_error", "corrupt", None) or (
+        may_be_one_queue = code in ("store_error", "corrupt", None) or (
             code == "locked" and connection.is_a_server
         )
         if code == "locked":
-            for lane in lanes:
-                lane.locked_since = asked_at if lane.locked_since is None else lane.locked_since
-        if may_be_one_lane and len(lanes) > 1:
-            self._suspects += (lanes[: len(lanes) // 2], lanes[len(lanes) // 2 :])
+            for queue in queues:
+                queue.locked_since = asked_at if queue.locked_since is None else queue.locked_since
+        if may_be_one_queue and len(queues) > 1:
+            self._suspects += (queues[: len(queues) // 2], queues[len(queues) // 2 :])
             return []
         if code != "locked":
-            return lanes
+            return queues
         too_long_ago = self._now() - connection.lock_timeout
-        failed = [lane for lane in lanes if (lane.locked_since or 0) <= too_long_ago]
-        if waiting := [lane for lane in lanes if lane not in failed]:
+        failed = [queue for queue in queues if (queue.locked_since or 0) <= too_long_ago]
+        if waiting := [queue for queue in queues if queue not in failed]:
             rest = _FIRST_LOCK_SECONDS if connection.is_a_server else 0
             self._scheduler.clock.after(rest, partial(self._suspect, waiting))
         return failed
 
-    def _suspect(self, lanes: list[Lane]) -> None:
-        self._suspects.append(lanes)
+    def _suspect(self, queues: list[WriteQueue]) -> None:
+        self._suspects.append(queues)
         self._scheduler.soon(self._write_suspects)

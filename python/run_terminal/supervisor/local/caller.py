@@ -20,7 +20,7 @@ async def await_outcome(driver: Driver) -> RunOutcome:
         await _attend(driver, CALLER_CANCELLED)
     finally:
         if driver.answer is None and not driver.loop.is_closed():
-            spawn(holding_the_loop_open(lambda: stand_in(driver)))
+            spawn(holding_the_loop_open(lambda: await_in_background(driver)))
     outcome = driver.outcome()
     if outcome.succeeded and outcome.exception and is_control_flow(outcome.exception):
         raise outcome.exception
@@ -37,7 +37,7 @@ def signal_for(interruption: BaseException) -> Signal:
     return Signal(RunTerminal("failed", "external", detail))
 
 
-async def stand_in(driver: Driver) -> None:
+async def await_in_background(driver: Driver) -> None:
     """For a run that no caller awaits. Only a closing loop cancels this, which is a shutdown."""
     await _attend(driver, SHUTDOWN)
 

@@ -32,7 +32,7 @@ from ..runtime.blocking import background_loop
 from ..runtime.clock import CallLater, Cancel
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
-from ..runtime.loops import Waiters, call_on, call_soon_on, tenants_of
+from ..runtime.loops import Waiters, call_on, call_soon_on, users_of
 from .activity import Activity
 from .inputs import Inputs
 from .registry import Registry
@@ -87,8 +87,8 @@ class Driver:
         self._result_json: str | None = None
         self._never_sealed: Exception | None = None
         self._waiters = Waiters()
-        self._tenants = tenants_of(loop)
-        self._tenants.add(self)
+        self._loop_users = users_of(loop)
+        self._loop_users.add(self)
         if parent and takes_children(parent.state):
             parent._children[self] = None
             self.activity.join(parent.activity)
@@ -122,7 +122,7 @@ class Driver:
         return self._host.registry.first_of_key(self.plan.key) is self
 
     @property
-    def is_in_question(self) -> bool:
+    def is_unconfirmed(self) -> bool:
         """It is submitted and not stored, so its id may well be that of another process's run."""
         is_refused = isinstance(self._reply, do.Refuse)
         return self.plan.is_submitted and (self.state.phase == "starting" or is_refused)
@@ -132,7 +132,7 @@ class Driver:
             for each in self.lineage():
                 each.send(on.TokensUsed(usage))
 
-    def mind_the_limit(self) -> None:
+    def check_output_limit(self) -> None:
         if self.transcript.room < 0:
             self.send(on.Signal(OUTPUT_LIMIT))
 
@@ -140,7 +140,7 @@ class Driver:
         session = self._host.session
         self.send(on.TimerFired(self.activity.last_at, session.answered_at if session else -inf))
 
-    def mind_a_blocked_loop(self) -> None:
+    def check_blocked_loop(self) -> None:
         """Called from another thread, which does what the run's loop is too late to do."""
         assert self.state.ledger
         late = self._host.now() - self.state.ledger.tick
@@ -149,7 +149,9 @@ class Driver:
                 for child in [each for each in self._children if each._answered_at < late]:
                     child._leave_its_parent()
         # A loop that is still handing out interruptions is only busy.
-        is_busy = self.state.phase == "grace" and self._tenants.served_at + self.state.grace >= late
+        is_busy = (
+            self.state.phase == "grace" and self._loop_users.served_at + self.state.grace >= late
+        )
         if self.state.timer_at < late and not is_busy:
             self.check_deadlines()
 
@@ -204,7 +206,7 @@ class Driver:
         state, age = replace(self.state, is_promised=False), (outcome.duration_ms or 0) / 1000
         return outcome_of(state, self.plan, self.transcript.output, outcome.exception, age)
 
-    def outlive_loop(self) -> None:
+    def on_loop_closed(self) -> None:
         async def end_elsewhere() -> None:
             with dispatch:
                 self.loop, self.has_caller = asyncio.get_running_loop(), False
@@ -258,7 +260,7 @@ class Driver:
                 call_soon_on(self.loop, partial(self._warn, effect.text))
 
     def _note_interruption(self) -> None:
-        self._tenants.served_at = self._host.now()
+        self._loop_users.served_at = self._host.now()
         self.send(on.Interrupted())
 
     def _supersede(self) -> None:
@@ -277,7 +279,7 @@ class Driver:
 
     def _tell_parent(self) -> None:
         if (parent := self.parent) and not parent.transcript.add_child(self.plan.run_id):
-            parent.mind_the_limit()
+            parent.check_output_limit()
 
     @property
     def _keeps_output(self) -> bool:
@@ -295,11 +297,11 @@ class Driver:
         if self._cancel_timer:
             self._cancel_timer()
         delay, call_later = self.state.timer_at - self._host.now(), self._host.call_later
-        self._cancel_timer = call_later(self.loop, delay, self._ring) if delay < inf else None
+        self._cancel_timer = call_later(self.loop, delay, self._on_timer) if delay < inf else None
 
-    def _ring(self, rounds_left: int = _LAST_ROUNDS) -> None:
+    def _on_timer(self, rounds_left: int = _LAST_ROUNDS) -> None:
         if self.state.phase == "grace" and rounds_left:
-            self.loop.call_soon(self._ring, rounds_left - 1)
+            self.loop.call_soon(self._on_timer, rounds_left - 1)
         else:
             self.check_deadlines()
 
@@ -329,7 +331,7 @@ class Driver:
         reply, self._reply = self._reply, None
         if not reply:
             return None
-        self._tenants.discard(self)
+        self._loop_users.discard(self)
         with dispatch:
             self._host.registry.remove(self.plan)
             self.inputs.release()
@@ -362,16 +364,18 @@ class Driver:
         self.answer = answer
         self.transcript.end()
         self._waiters.wake()
-        self._make_way()
+        self._release_key_and_parent()
         if self.end_trace:
             self.end_trace(answer, self.first_output_after)
 
-    def _make_way(self) -> None:
+    def _release_key_and_parent(self) -> None:
         with dispatch:
             self._leave_its_parent()
             first, session = self._host.registry.first_of_key(self.plan.key), self._host.session
-            if first:
-                session.waits.watch_if_first(first) if session else first.send(on.KeyFreed())
+            if first and session:
+                session.waits.watch_if_first(first)
+            elif first:
+                first.send(on.KeyFreed())
 
     def _leave_its_parent(self) -> None:
         self.activity.leave()

@@ -6,13 +6,13 @@ from contextlib import aclosing
 from ...contract.event import RunEvent
 from ...contract.outcome import RunOutcome
 from ..errors import UnrecordedOutcomeError
-from ..handle import RunHandle, StopIt
+from ..handle import RunHandle, StopFunction
 from ..runtime.loops import running_loop
 from .driver import Driver
 
 
 class LocalHandle(RunHandle):
-    def __init__(self, driver: Driver, stop: StopIt, is_new: bool = False) -> None:
+    def __init__(self, driver: Driver, stop: StopFunction, is_new: bool = False) -> None:
         super().__init__(driver.plan.run_id, driver.plan.key, stop, is_new)
         self._driver = driver
 

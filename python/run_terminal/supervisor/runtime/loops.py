@@ -13,9 +13,11 @@ from weakref import WeakKeyDictionary, ref
 
 from .dispatch import dispatch
 
+_Call = tuple[Callable[..., object], Any, Context | None]  # With its arguments and its context.
+
 # An event loop holds its tasks weakly, and these have no other owner.
 _tasks: set[Task[None]] = set()
-_mail: dict[AbstractEventLoop, list[tuple[Callable[..., object], Any, Context | None]]] = {}
+_pending_calls: dict[AbstractEventLoop, list[_Call]] = {}
 
 
 def running_loop() -> AbstractEventLoop | None:
@@ -41,19 +43,19 @@ def call_soon_on(
         return
     # Waking a loop is a system call, so the calls of one dispatch, such as a commit's, share it.
     with dispatch:
-        if loop not in _mail:
-            dispatch.put_off(_post, loop)
-        _mail.setdefault(loop, []).append((action, arguments, context))
+        if loop not in _pending_calls:
+            dispatch.put_off(_hand_over, loop)
+        _pending_calls.setdefault(loop, []).append((action, arguments, context))
 
 
-def _post(loop: AbstractEventLoop) -> None:
-    def open_mail() -> None:
+def _hand_over(loop: AbstractEventLoop) -> None:
+    def schedule_calls() -> None:
         for action, arguments, context in calls:
             loop.call_soon(action, *arguments, context=context)
 
-    calls = _mail.pop(loop)
+    calls = _pending_calls.pop(loop)
     with contextlib.suppress(RuntimeError):  # The loop may have closed on abandoned work.
-        loop.call_soon_threadsafe(open_mail)
+        loop.call_soon_threadsafe(schedule_calls)
 
 
 def spawn(coroutine: Coroutine[Any, Any, None], context: Context | None = None) -> Task[None]:
@@ -85,57 +87,57 @@ async def holding_the_loop_open(wait: Callable[[], Coroutine[Any, Any, None]]) -
             await generator.aclose()
 
 
-class Tenant(Protocol):
-    def outlive_loop(self) -> None:
+class LoopUser(Protocol):
+    def on_loop_closed(self) -> None:
         """Its loop was closed under it, so nothing that it had scheduled there will happen."""
 
 
-class Tenants:
+class LoopUsers:
     """Those that get told if their loop is closed. Add and discard them on that loop."""
 
     def __init__(self) -> None:
-        self.members: set[Tenant] = set()
+        self.members: set[LoopUser] = set()
         self.served_at = -inf  # When the loop last brought one of them an interruption.
         self._timer: Callable[[], asyncio.TimerHandle | None] = lambda: None
 
-    def add(self, tenant: Tenant) -> None:
+    def add(self, user: LoopUser) -> None:
         if not self.members:
             tripwire, loop = _Tripwire(self.members), asyncio.get_running_loop()
             self._timer = ref(loop.call_later(inf, tripwire, context=Context()))
-        self.members.add(tenant)
+        self.members.add(user)
 
-    def discard(self, tenant: Tenant) -> None:
-        self.members.discard(tenant)
+    def discard(self, user: LoopUser) -> None:
+        self.members.discard(user)
         if not self.members and (timer := self._timer()):
             timer.cancel()
 
 
-def tenants_of(loop: AbstractEventLoop) -> Tenants:
-    return _tenants.get(loop) or _tenants.setdefault(loop, Tenants())
+def users_of(loop: AbstractEventLoop) -> LoopUsers:
+    return _users.get(loop) or _users.setdefault(loop, LoopUsers())
 
 
 class _Tripwire:
     """A loop announces no closing, but it drops its timers, and only a timer holds this."""
 
-    def __init__(self, tenants: set[Tenant]) -> None:
-        self._tenants = tenants
+    def __init__(self, users: set[LoopUser]) -> None:
+        self._users = users
 
     def __call__(self) -> None:
-        self._tenants = set()  # A loop for tests has skipped to the end of time.
+        self._users = set()  # A loop for tests has skipped to the end of time.
 
     def __del__(self) -> None:
-        while self._tenants and not sys.is_finalizing():
-            self._tenants.pop().outlive_loop()
+        while self._users and not sys.is_finalizing():
+            self._users.pop().on_loop_closed()
 
 
-def _leave_tenants_to_the_parent() -> None:
-    for tenants in _tenants.values():
-        tenants.members.clear()
+def _leave_users_to_the_parent() -> None:
+    for users in _users.values():
+        users.members.clear()
 
 
-_tenants: WeakKeyDictionary[AbstractEventLoop, Tenants] = WeakKeyDictionary()
+_users: WeakKeyDictionary[AbstractEventLoop, LoopUsers] = WeakKeyDictionary()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_leave_tenants_to_the_parent)
+    os.register_at_fork(after_in_child=_leave_users_to_the_parent)
 
 
 class Waiters:

@@ -82,7 +82,8 @@ class ModelResponse {
       if (!last) return;
       const failure = last.find((part) => part.type === "error");
       // A connection that is read to its end can be used again.
-      (failure ? source.cancel() : source.read()).catch(() => {});
+      const closing = failure ? source.cancel() : source.read();
+      closing.catch(() => {});
       if (failure && (throwing || this.signal?.aborted)) throw failure.error;
       for (const part of last) sink.enqueue(part);
       sink.close();

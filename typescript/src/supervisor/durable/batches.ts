@@ -1,8 +1,8 @@
 /**
  * The writes that wait for the ledger, and the order in which they go into transactions.
  *
- * Each key, and each run without one, has a lane whose writes keep their order. Lanes with a stop go
- * first, then those with a signal or a seal, and last those that have only starts.
+ * Each key, and each run without one, has a queue whose writes keep their order. Queues with a stop
+ * go first, then those with a signal or a seal, and last those that have only starts.
  */
 
 import type { Write } from "../../ledger/ops/writes/commit.js";
@@ -19,17 +19,17 @@ export const MAX_KEYS = 128;
 /** A write that is wanted. `succeed` and `fail` tell whether it must be sent again. */
 export interface Request {
   readonly kind: Kind;
-  readonly lane: string;
+  readonly queueName: string;
   readonly textLength?: number;
   /** A try of it got no answer, and may have landed. */
   isInDoubt: boolean;
   /** What to send now, if it is still wanted. */
-  word(now: number): Write | undefined;
+  nextWrite(now: number): Write | undefined;
   succeed(written: Written, askedAt: number): boolean;
   fail(error: Error): boolean;
 }
 
-export interface Lane {
+export interface WriteQueue {
   readonly name: string;
   urgency: 0 | 1 | 2;
   waiting: Request[];
@@ -41,16 +41,16 @@ export interface Lane {
 }
 
 export class Batches {
-  readonly #lanes = new Map<string, Lane>();
-  readonly #ready = [new Set<Lane>(), new Set<Lane>(), new Set<Lane>()] as const;
-  readonly #resting = new Set<Lane>();
+  readonly #queues = new Map<string, WriteQueue>();
+  readonly #ready = [new Set<WriteQueue>(), new Set<WriteQueue>(), new Set<WriteQueue>()] as const;
+  readonly #resting = new Set<WriteQueue>();
 
   get isEmpty(): boolean {
-    return this.#lanes.size === 0;
+    return this.#queues.size === 0;
   }
 
   get hasReady(): boolean {
-    return this.#ready.some((lanes) => lanes.size > 0);
+    return this.#ready.some((queues) => queues.size > 0);
   }
 
   get hasResting(): boolean {
@@ -58,73 +58,80 @@ export class Batches {
   }
 
   owed(): Request[] {
-    return [...this.#lanes.values()].flatMap((lane) => lane.taken.concat(lane.waiting));
+    return [...this.#queues.values()].flatMap((queue) => queue.taken.concat(queue.waiting));
   }
 
   add(request: Request): void {
-    const [name, urgency] = [request.lane, URGENCY[request.kind]];
-    const lane = this.#lanes.get(name) ?? { name, urgency, waiting: [], taken: [], leftBehind: 0 };
-    this.#lanes.set(name, lane);
-    lane.waiting.push(request);
-    if (urgency < lane.urgency) {
-      this.#ready[lane.urgency].delete(lane);
-      lane.urgency = urgency;
+    const [name, urgency] = [request.queueName, URGENCY[request.kind]];
+    const queue = this.#queues.get(name) ?? {
+      name,
+      urgency,
+      waiting: [],
+      taken: [],
+      leftBehind: 0,
+    };
+    this.#queues.set(name, queue);
+    queue.waiting.push(request);
+    if (urgency < queue.urgency) {
+      this.#ready[queue.urgency].delete(queue);
+      queue.urgency = urgency;
     }
-    if (lane.taken.length === 0) this.#makeReady(lane);
+    if (queue.taken.length === 0) this.#makeReady(queue);
   }
 
-  /** The lanes of one transaction, each with the requests that it has `taken`. */
-  take(): Lane[] {
-    const lanes = [];
+  /** The queues of one transaction, each with the requests that it has `taken`. */
+  take(): WriteQueue[] {
+    const queues = [];
     let [writes, text, keys] = [0, 0, 0];
     const isFull = () => writes >= MAX_WRITES || text >= MAX_TEXT;
     for (const ready of this.#ready) {
-      for (const lane of ready) {
-        if (isFull() || keys >= MAX_KEYS) return lanes;
-        ready.delete(lane);
-        lanes.push(lane);
+      for (const queue of ready) {
+        if (isFull() || keys >= MAX_KEYS) return queues;
+        ready.delete(queue);
+        queues.push(queue);
         const kinds: Kind[] = [];
-        for (const { kind, textLength = 0 } of lane.waiting) {
+        for (const { kind, textLength = 0 } of queue.waiting) {
           // A transaction must apply them in their order, and a stop's answer is its own.
           const last = kinds.at(-1);
           if (isFull() || (last && (kind === "stop" || URGENCY[kind] < URGENCY[last]))) break;
           kinds.push(kind);
           [writes, text] = [writes + 1, text + textLength];
         }
-        lane.taken = lane.waiting.splice(0, kinds.length);
-        lane.leftBehind = lane.waiting.length;
+        queue.taken = queue.waiting.splice(0, kinds.length);
+        queue.leftBehind = queue.waiting.length;
         if (kinds.some((kind) => kind !== "signal")) keys++;
       }
     }
-    return lanes;
+    return queues;
   }
 
-  takeThoseBehind(lane: Lane): Request[] {
-    const behind = lane.waiting.splice(0, lane.leftBehind);
-    lane.leftBehind = 0;
+  takeThoseBehind(queue: WriteQueue): Request[] {
+    const behind = queue.waiting.splice(0, queue.leftBehind);
+    queue.leftBehind = 0;
     return behind;
   }
 
-  /** What is `kept` stays first in its lane, which rests unless it has had a new request. */
-  done(lane: Lane, kept: Request[]): void {
-    const rests = kept.length > 0 && lane.waiting.length === lane.leftBehind;
-    [lane.taken, lane.lockedSince] = [[], undefined];
-    if (kept.length > 0) lane.waiting = kept.concat(lane.waiting);
-    if (lane.waiting.length === 0) this.#lanes.delete(lane.name);
-    else (rests ? this.#resting : this.#ready[lane.urgency]).add(lane);
+  /** What is `kept` stays first in its queue, which rests unless it has had a new request. */
+  done(queue: WriteQueue, kept: Request[]): void {
+    const rests = kept.length > 0 && queue.waiting.length === queue.leftBehind;
+    [queue.taken, queue.lockedSince] = [[], undefined];
+    if (kept.length > 0) queue.waiting = kept.concat(queue.waiting);
+    if (queue.waiting.length === 0) this.#queues.delete(queue.name);
+    else if (rests) this.#resting.add(queue);
+    else this.#ready[queue.urgency].add(queue);
   }
 
   /** Else as many as fit one transaction, which is enough to see if the ledger is back. */
-  wake({ everyLane }: { everyLane: boolean }): void {
-    let room = everyLane ? Infinity : MAX_KEYS;
-    for (const lane of this.#resting) {
+  wake({ everyQueue }: { everyQueue: boolean }): void {
+    let room = everyQueue ? Infinity : MAX_KEYS;
+    for (const queue of this.#resting) {
       if (room-- === 0) return;
-      this.#makeReady(lane);
+      this.#makeReady(queue);
     }
   }
 
-  #makeReady(lane: Lane): void {
-    this.#resting.delete(lane);
-    this.#ready[lane.urgency].add(lane);
+  #makeReady(queue: WriteQueue): void {
+    this.#resting.delete(queue);
+    this.#ready[queue.urgency].add(queue);
   }
 }

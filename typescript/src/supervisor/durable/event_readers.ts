@@ -77,14 +77,16 @@ export class EventReaders {
     );
     if (asked.length === 0) return;
     const { connection } = this.scheduler;
-    const [pages, needy] = await connection.readEvents(asked).catch((error): [Pages, string[]] => {
-      if (error.code !== "closed") throw error;
-      return [new Map(asked.map((position) => [position, error])), []];
-    });
+    const [pages, toAttend] = await connection
+      .readEvents(asked)
+      .catch((error): [Pages, string[]] => {
+        if (error.code !== "closed") throw error;
+        return [new Map(asked.map((position) => [position, error])), []];
+      });
     for (const [position, page] of pages) {
       for (const reader of this.#take(position)) reader([page, this.#round]);
     }
-    await connection.attend(needy);
+    await connection.attend(toAttend);
   }
 
   #take({ runId, after }: Position): Iterable<Reader> {

@@ -4,7 +4,7 @@ import { ContractError } from "../../contract/errors.js";
 import { type EventType, outputOf, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import type { IdAndKey } from "../../ledger/ops/events.js";
-import { type Reading, RunHandle, type StopIt } from "../handle.js";
+import { type Reading, RunHandle, type StopFunction } from "../handle.js";
 import type { EventReaders } from "./event_readers.js";
 
 const PAST_ALL_EVENTS = 2 ** 31 - 1;
@@ -12,7 +12,7 @@ const PAST_ALL_EVENTS = 2 ** 31 - 1;
 export class StoredHandle<Result> extends RunHandle<Result> {
   readonly #readers: EventReaders;
 
-  constructor({ runId, key }: IdAndKey, readers: EventReaders, stop: StopIt) {
+  constructor({ runId, key }: IdAndKey, readers: EventReaders, stop: StopFunction) {
     super(runId, key, stop);
     this.#readers = readers;
   }

@@ -14,14 +14,14 @@ export interface EventLog {
   encoded(after: number, count: number): string[];
 }
 
-export interface Pulse {
+export interface LastActivity {
   /** Nothing until the work has begun. */
   readonly touchedAt: number | undefined;
   readonly isPaused: boolean;
 }
 
 export interface OwnedRun {
-  readonly activity: Pulse;
+  readonly activity: LastActivity;
   readonly transcript: EventLog;
   readonly plan: Plan;
   readonly state: Readonly<State>;

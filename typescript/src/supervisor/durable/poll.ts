@@ -54,7 +54,8 @@ export class Poll {
   setActive(isActive: boolean): void {
     if (isActive === this.#isActive) return;
     [this.#isActive, this.#wantsAll, this.#restedAt] = [isActive, false, -Infinity];
-    this.scheduler.connection[isActive ? "subscribe" : "unsubscribe"](this.#hear);
+    if (isActive) this.scheduler.connection.subscribe(this.#hear);
+    else this.scheduler.connection.unsubscribe(this.#hear);
     this.#setTimer(this.scheduler.timing.tick);
   }
 

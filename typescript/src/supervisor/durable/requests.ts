@@ -1,5 +1,5 @@
 /**
- * The writes that a supervisor asks for. Each words itself, and knows what its answers mean.
+ * The writes that a supervisor asks for. Each makes its write, and knows what its answers mean.
  *
  * A request outlives its caller's patience if somebody was told that it stands, or if it may have
  * landed. It is then repeated until the ledger and that caller agree (OUTAGE rules).
@@ -40,15 +40,15 @@ export interface Parts {
 /** The texts of which one becomes a sealed run's output. */
 export type Kept = Pick<SignalWrite, "emitted" | "result" | "isJson" | "outputIsMissing">;
 
-export abstract class OfARun {
-  readonly lane: string;
+export abstract class RunRequest {
+  readonly queueName: string;
   isInDoubt = false;
 
   constructor(
     protected readonly parts: Parts,
     protected readonly run: OwnedRun,
   ) {
-    this.lane = run.plan.key ?? run.plan.runId;
+    this.queueName = run.plan.key ?? run.plan.runId;
   }
 
   protected get isAnswered(): boolean {
@@ -67,13 +67,13 @@ export abstract class OfARun {
 }
 
 /** A start that has landed is never taken back, since others may have built on it. */
-export class StartRequest extends OfARun implements Request {
+export class StartRequest extends RunRequest implements Request {
   readonly kind = "start";
   readonly textLength = this.run.plan.input?.length ?? 0;
   readonly #token = this.parts.scheduler.connection.newToken();
   #sent: StartWrite | undefined;
 
-  word(): Write | undefined {
+  nextWrite(): Write | undefined {
     const [{ run }, token] = [this, this.#token];
     const { runId, key, ifBusy, parent, tags, deliver, input, resumes, delayMs } = run.plan;
     const isGivenUp = (this.isAnswered || run.state.isOverdue) && !run.state.isPromised;
@@ -142,10 +142,10 @@ export class StartRequest extends OfARun implements Request {
   }
 }
 
-export class BeginRequest extends OfARun implements Request {
+export class BeginRequest extends RunRequest implements Request {
   readonly kind = "signal";
 
-  word(): Write | undefined {
+  nextWrite(): Write | undefined {
     const { state, plan, inputs } = this.run;
     if (state.phase !== "beginning") return undefined;
     return { type: "begin", runId: plan.runId, known: inputs.known };
@@ -163,10 +163,10 @@ export class BeginRequest extends OfARun implements Request {
   }
 }
 
-export class TagsRequest extends OfARun implements Request {
+export class TagsRequest extends RunRequest implements Request {
   readonly kind = "signal";
 
-  word(): Write {
+  nextWrite(): Write {
     return { type: "tags", runId: this.run.plan.runId, tags: this.run.plan.tags };
   }
 
@@ -182,7 +182,7 @@ export class TagsRequest extends OfARun implements Request {
   }
 }
 
-export class SignalRequest extends OfARun implements Request {
+export class SignalRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly #signal: SignalWrite;
 
@@ -192,7 +192,7 @@ export class SignalRequest extends OfARun implements Request {
   }
 
   /** Once the run is answered, its seal has the terminal, or its id was another's. */
-  word(): Write | undefined {
+  nextWrite(): Write | undefined {
     return this.isAnswered ? undefined : this.#signal;
   }
 
@@ -214,7 +214,7 @@ export class SignalRequest extends OfARun implements Request {
 }
 
 /** Some of the last events of a run, which go ahead of its seal. */
-export class EventsRequest extends OfARun implements Request {
+export class EventsRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly count: number;
   readonly textLength: number;
@@ -229,7 +229,7 @@ export class EventsRequest extends OfARun implements Request {
     [this.count, this.textLength] = run.transcript.span(after, MOST_TEXT);
   }
 
-  word(): Write {
+  nextWrite(): Write {
     const { run, after, count } = this;
     return {
       type: "events",
@@ -251,7 +251,7 @@ export class EventsRequest extends OfARun implements Request {
   }
 }
 
-export class SealRequest extends OfARun implements Request {
+export class SealRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly textLength: number;
   readonly #seal: SignalWrite;
@@ -277,7 +277,7 @@ export class SealRequest extends OfARun implements Request {
     this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }
 
-  word(): Write {
+  nextWrite(): Write {
     return this.#seal; // A repeat is safe: it is only marked late.
   }
 
@@ -307,7 +307,7 @@ export class StopRequest implements Request {
   constructor(
     private readonly parts: Parts,
     private readonly stop: StopWrite,
-    readonly lane: string,
+    readonly queueName: string,
     private readonly stoppedHere: OwnedRun[],
     /** A handle's stop is only for its own run, and not for another that has that id. */
     private readonly only: OwnedRun | undefined,
@@ -336,7 +336,7 @@ export class StopRequest implements Request {
     return true;
   }
 
-  word(now: number): Write | undefined {
+  nextWrite(now: number): Write | undefined {
     const { stop, isInDoubt } = this;
     if (this.only && !this.only.isStored) {
       this.#settle(false); // Its start, which came first, was refused.

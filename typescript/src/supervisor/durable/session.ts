@@ -23,8 +23,8 @@ import {
   BeginRequest,
   EventsRequest,
   type Kept,
-  OfARun,
   type Parts,
+  RunRequest,
   SealRequest,
   SignalRequest,
   StartRequest,
@@ -126,8 +126,13 @@ export class Session {
   }
 
   /** Tells whether it became some run's terminal. */
-  stop(stop: StopWrite, lane: string, stoppedHere: OwnedRun[], only?: OwnedRun): Promise<boolean> {
-    const request = new StopRequest(this.#parts, stop, lane, stoppedHere, only);
+  stop(
+    stop: StopWrite,
+    queueName: string,
+    stoppedHere: OwnedRun[],
+    only?: OwnedRun,
+  ): Promise<boolean> {
+    const request = new StopRequest(this.#parts, stop, queueName, stoppedHere, only);
     this.#parts.writer.add(request);
     return request.tookEffect();
   }
@@ -191,7 +196,7 @@ export class Session {
       warn("a drain gave up waiting for writes that the ledger is still owed");
     }
     for (const request of this.#parts.writer.owed()) {
-      if (request instanceof OfARun) request.tellReadersNotToWait();
+      if (request instanceof RunRequest) request.tellReadersNotToWait();
     }
     this.#hasWoundDown = true;
     // For the runs that a drain has just ended.

@@ -1,15 +1,15 @@
 /**
  * Group commit: whatever writes are waiting go into one transaction, and each gets its answer.
  *
- * A transaction waits only briefly for a lock. If it then fails, its lanes are tried again in halves,
- * between new writes, until the lane that is at fault waits alone. A lane whose requests must outlast
- * a failure rests for a tick.
+ * A transaction waits only briefly for a lock. If it then fails, its queues are tried again in
+ * halves, between new writes, until the queue that is at fault waits alone. A queue whose requests
+ * must outlast a failure rests for a tick.
  */
 
 import type { Write } from "../../ledger/ops/writes/commit.js";
 import type { Answer } from "../../ledger/ops/writes/write.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { Batches, type Lane, MAX_KEYS, type Request } from "./batches.js";
+import { Batches, MAX_KEYS, type Request, type WriteQueue } from "./batches.js";
 import type { Scheduler } from "./scheduler.js";
 
 const FIRST_LOCK_MS = 100;
@@ -19,7 +19,7 @@ export class Writer {
   /** When the ledger last answered a write. */
   answeredAt = -Infinity;
   readonly #batches = new Batches();
-  readonly #suspects: Lane[][] = [];
+  readonly #suspects: WriteQueue[][] = [];
   readonly #idleWaiters: (() => void)[] = [];
   #isFailing = false;
   #willWake = false;
@@ -53,26 +53,26 @@ export class Writer {
     }
   };
 
-  async #commit(taken: Lane[], forALockMs: number): Promise<void> {
+  async #commit(taken: WriteQueue[], forALockMs: number): Promise<void> {
     const { clock, connection } = this.scheduler;
     const [askedAt, writes] = [clock.now(), new Map<Request, Write>()];
-    for (const request of taken.flatMap((lane) => lane.taken)) {
-      const write = request.word(askedAt);
+    for (const request of taken.flatMap((queue) => queue.taken)) {
+      const write = request.nextWrite(askedAt);
       if (write) writes.set(request, write);
     }
-    let [lanes, given]: [Lane[], Answer[]] = [taken, []];
+    let [queues, given]: [WriteQueue[], Answer[]] = [taken, []];
     try {
       if (writes.size > 0) {
         given = await connection.commit([...writes.values()], forALockMs);
         [this.answeredAt, this.#isFailing] = [clock.now(), false];
       }
     } catch (error) {
-      [lanes, this.#isFailing] = [this.#tryAgain(taken, Object(error).code, askedAt), true];
+      [queues, this.#isFailing] = [this.#tryAgain(taken, Object(error).code, askedAt), true];
       given = Array(writes.size).fill(error);
     }
     const answers = new Map(Array.from(writes.keys(), (request, at) => [request, given[at]]));
     dispatch(() => {
-      for (const lane of lanes) this.#batches.done(lane, this.#tell(lane, answers, askedAt));
+      for (const queue of queues) this.#batches.done(queue, this.#tell(queue, answers, askedAt));
       if (this.#batches.hasReady) this.scheduler.soon(this.#writeNew);
       if (this.#suspects.length > 0) this.scheduler.soon(this.#writeSuspects);
       this.#wakeLater();
@@ -81,9 +81,9 @@ export class Writer {
   }
 
   /** Gives the requests that must be sent again. */
-  #tell(lane: Lane, answers: Map<Request, Answer | undefined>, askedAt: number): Request[] {
+  #tell(queue: WriteQueue, answers: Map<Request, Answer | undefined>, askedAt: number): Request[] {
     let fault: Error | undefined;
-    const kept = lane.taken.filter((request) => {
+    const kept = queue.taken.filter((request) => {
       const answer = answers.get(request);
       if (!(answer instanceof Error)) return answer && request.succeed(answer, askedAt);
       const isInDoubt = Boolean(Object(answer).isInDoubt);
@@ -93,7 +93,7 @@ export class Writer {
       return true;
     });
     // Those behind cannot overtake what is kept, so they share its fate.
-    const behind = fault ? this.#batches.takeThoseBehind(lane) : [];
+    const behind = fault ? this.#batches.takeThoseBehind(queue) : [];
     return kept.concat(behind.filter((request) => request.fail(fault as Error)));
   }
 
@@ -102,33 +102,33 @@ export class Writer {
     this.#willWake = true;
     const wake = () => {
       this.#willWake = false;
-      this.#batches.wake({ everyLane: !this.#isFailing });
+      this.#batches.wake({ everyQueue: !this.#isFailing });
       this.scheduler.soon(this.#writeNew);
     };
     this.scheduler.clock.after(this.scheduler.timing.tick, wake, { ref: false });
   }
 
-  /** Gives the lanes that have failed. */
-  #tryAgain(lanes: Lane[], code: string, askedAt: number): Lane[] {
+  /** Gives the queues that have failed. */
+  #tryAgain(queues: WriteQueue[], code: string, askedAt: number): WriteQueue[] {
     const { clock, connection } = this.scheduler;
-    const mayBeOneLane =
+    const mayBeOneQueue =
       code === "locked"
         ? connection.isAServer
         : ["store_error", "corrupt", undefined].includes(code);
-    if (code === "locked") for (const lane of lanes) lane.lockedSince ??= askedAt;
-    if (mayBeOneLane && lanes.length > 1) {
-      this.#suspects.push(lanes.slice(0, lanes.length >> 1), lanes.slice(lanes.length >> 1));
+    if (code === "locked") for (const queue of queues) queue.lockedSince ??= askedAt;
+    if (mayBeOneQueue && queues.length > 1) {
+      this.#suspects.push(queues.slice(0, queues.length >> 1), queues.slice(queues.length >> 1));
       return [];
     }
-    if (code !== "locked") return lanes;
+    if (code !== "locked") return queues;
     const tooLongAgo = clock.now() - connection.lockTimeoutMs;
-    const waiting = lanes.filter(({ lockedSince = 0 }) => lockedSince > tooLongAgo);
+    const waiting = queues.filter(({ lockedSince = 0 }) => lockedSince > tooLongAgo);
     if (waiting.length > 0) {
       clock.after(connection.isAServer ? FIRST_LOCK_MS : 0, () => {
         this.#suspects.push(waiting);
         this.scheduler.soon(this.#writeSuspects);
       });
     }
-    return lanes.filter((lane) => !waiting.includes(lane));
+    return queues.filter((queue) => !waiting.includes(queue));
   }
 }

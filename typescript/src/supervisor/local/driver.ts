@@ -84,8 +84,8 @@ export class Driver {
     this.outcome = new Promise<Reply>((resolve) => {
       this.#reply = resolve;
     }).then((reply) => this.#conclude(reply));
-    const makeWay = () => this.#makeWay();
-    this.ended = this.outcome.then(makeWay, makeWay);
+    const release = () => this.#releaseKeyAndParent();
+    this.ended = this.outcome.then(release, release);
     if (parent && takesChildren(parent.state)) {
       parent.children = (parent.children ?? new Set()).add(this);
       this.activity.join(parent.activity);
@@ -121,7 +121,7 @@ export class Driver {
   }
 
   /** It is submitted and not stored, so its id may well be that of another process's run. */
-  get isInQuestion(): boolean {
+  get isUnconfirmed(): boolean {
     return this.state.isSubmitted && (this.state.phase === "starting" || this.#isRefused);
   }
 
@@ -167,7 +167,7 @@ export class Driver {
     });
   }
 
-  mindTheLimit(): void {
+  checkOutputLimit(): void {
     if (this.transcript.room < 0) this.send({ type: "Signal", terminal: OUTPUT_LIMIT });
   }
 
@@ -179,7 +179,8 @@ export class Driver {
         break;
       case "Begin":
         this.activity.touch();
-        if (this.parent?.transcript.addChild(this.plan.runId) === false) this.parent.mindTheLimit();
+        if (this.parent?.transcript.addChild(this.plan.runId) === false)
+          this.parent.checkOutputLimit();
         this.inputs.giveToTheWork();
         this.work.begin();
         break;
@@ -328,7 +329,7 @@ export class Driver {
     this.#waiters = undefined;
   }
 
-  #makeWay(): void {
+  #releaseKeyAndParent(): void {
     const { registry, session } = this.host;
     this.transcript.end();
     this.activity.leave();

@@ -3,13 +3,13 @@
 import { newEvent, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { UnrecordedOutcomeError } from "../errors.js";
-import { type Reading, RunHandle, type StopIt } from "../handle.js";
+import { type Reading, RunHandle, type StopFunction } from "../handle.js";
 import type { Driver } from "./driver.js";
 
 export class LocalHandle<Result> extends RunHandle<Result> {
   readonly #driver: Driver;
 
-  constructor(driver: Driver, stop: StopIt, isNew = false) {
+  constructor(driver: Driver, stop: StopFunction, isNew = false) {
     super(driver.plan.runId, driver.plan.key, stop, isNew);
     this.#driver = driver;
   }

@@ -17,7 +17,6 @@ export async function callHook(name: string, runId: string, call: () => unknown,
   }
 }
 
-/** Gives the function that stops listening. */
 /** `wait` is given a callback, and returns the function that takes it back. */
 export function unlessAborted<T>(
   signal: AbortSignal | undefined,
@@ -37,6 +36,7 @@ export function unlessAborted<T>(
   });
 }
 
+/** Gives the function that stops listening. */
 export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
   const tell = () => listener(signal.reason);
   signal.addEventListener("abort", tell);
