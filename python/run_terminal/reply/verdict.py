@@ -46,8 +46,10 @@ class Verdict:
     def end(self, attempt: Attempt, *, counts: bool) -> None:
         with self._listener.lock:
             attempt.ended_at = self._time = self._time + 1
-            if counts:
-                (self._faulty if attempt.fault else self._answers).append(attempt)
+            if counts and attempt.fault:
+                self._faulty.append(attempt)
+            elif counts:
+                self._answers.append(attempt)
 
     def doom(self, attempt: Attempt) -> None:
         with self._listener.lock:

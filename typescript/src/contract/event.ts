@@ -100,7 +100,9 @@ export function outputOf(events: Iterable<[EventType, number | undefined, string
   const [pieces, retracted] = [new Map<unknown, unknown[]>(), new Set()];
   for (const [type, message, text] of events) {
     if (type === "retract") retracted.add(message);
-    else if (type === "text") pieces.get(message)?.push(text) ?? pieces.set(message, [text]);
+    if (type !== "text") continue;
+    if (!pieces.has(message)) pieces.set(message, []);
+    pieces.get(message)?.push(text);
   }
   const messages = [...pieces.keys()].filter((message) => !retracted.has(message)) as number[];
   const texts = messages.sort((a, b) => a - b).map((message) => pieces.get(message)?.join(""));

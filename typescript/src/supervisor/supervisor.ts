@@ -163,11 +163,9 @@ export class Supervisor {
   ): Promise<RunHandle<ResultOf<Result>>> {
     const plan: Plan = { ...makePlan(work, options), isSubmitted: true };
     const { key } = plan;
-    for (
-      let earlier = this.#admission.duplicateOf(plan);
-      earlier;
-      earlier = this.#admission.duplicateOf(plan)
-    ) {
+    for (;;) {
+      const earlier = this.#admission.duplicateOf(plan);
+      if (!earlier) break;
       try {
         await earlier.started();
       } catch (error) {
