@@ -20,7 +20,7 @@ _REFERENCE_TIMEOUT = 120
 
 
 class AdapterError(Exception):
-    """The adapter broke the protocol, and has been ended."""
+    """The adapter broke the protocol."""
 
 
 class LateAnswerError(AdapterError):
@@ -28,7 +28,7 @@ class LateAnswerError(AdapterError):
 
 
 class Adapter:
-    """A context manager. After an `AdapterError`, the next request starts a new process."""
+    """A context manager. After one of its own errors, the next request starts a new process."""
 
     def __init__(self, command: Sequence[str], timeout: float = 10.0) -> None:
         self._command = command
@@ -37,11 +37,10 @@ class Adapter:
         self._requests = 0
         self._title = "the adapter"
         self._reference: Adapter | None = None
-        self._twins: list[Adapter] = []
+        self._more_processes: list[Adapter] = []
         self.name = ""
         self.areas: list[str] = []
         self.stores: list[str] = []
-        self.takes_a_target: dict[str, bool] = {}  # For each operation that has been tried.
 
     def __enter__(self) -> Self:
         try:
@@ -58,7 +57,7 @@ class Adapter:
         """End the process, and those that were started beside it."""
         process, self._process = self._process, None
         with ExitStack() as stack:
-            for each in filter(None, (process, self._reference, *self._twins)):
+            for each in filter(None, (process, self._reference, *self._more_processes)):
                 stack.callback(each.close)
 
     def kill(self) -> None:
@@ -69,7 +68,7 @@ class Adapter:
             process.close()
 
     def supports(self, area: str) -> bool:
-        # So that adapters which are older than the area get its checks too.
+        """Nobody may have the area `ledger` without sharing its `storage`."""
         return ("ledger" if area == "storage" else area) in self.areas
 
     def unknown_areas(self) -> list[str]:
@@ -87,11 +86,11 @@ class Adapter:
             self._reference._title = "the reference"
         return self._reference._running()
 
-    def twins(self, count: int) -> "list[Adapter]":
+    def more_processes(self, count: int) -> "list[Adapter]":
         """More processes of the same command."""
-        while len(self._twins) < count:
-            self._twins.append(Adapter(self._command, self._timeout))
-        return [twin._running() for twin in self._twins[:count]]
+        while len(self._more_processes) < count:
+            self._more_processes.append(Adapter(self._command, self._timeout))
+        return [each._running() for each in self._more_processes[:count]]
 
     def ask(self, op: str, given: object, extra_time: float = 0) -> dict[str, Any]:
         """Send one request. The answer is `{"result": …}` or `{"error": …}`."""

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Never, Unpack
+from typing import Any, Unpack
 from weakref import WeakSet
 
 from ..contract.checks import (
@@ -22,23 +22,21 @@ from ..contract.text import quote
 from ..ledger.errors import KeyBusyError, LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.model.signals import stop_signal
-from ..ledger.model.tags import Tags
 from ..ledger.ops.deliveries import MAX_ATTEMPTS
 from ..ledger.ops.writes.stop import StopWrite
 from .admission import Admission, need_a_ledger
-from .core.classify import Classify
-from .core.plan import IfBusy, Plan
+from .core.plan import DEFAULT_GRACE, QUEUEING_POLICIES, Plan
 from .core.state import LedgerTiming
 from .core.triggers import Signal, Stop
 from .durable.deliveries import Send
 from .durable.session import Session
 from .errors import DrainingError
 from .handle import RunHandle
-from .local.caller import await_outcome, signal_for, stand_in
+from .local.caller import await_in_background, await_outcome, signal_for
 from .local.driver import Driver, EndTrace, Host
 from .local.handle import LocalHandle
 from .local.registry import Registry
-from .options import DEFAULT_OUTPUT_LIMIT, RunOptions, make_plan
+from .options import KeywordOptions, PositionalOptions, RunOptions, make_plan
 from .run import Run, WorkFunction
 from .runtime.blocking import block_on
 from .runtime.clock import Clock, ThreadClock, call_later_of
@@ -50,7 +48,7 @@ from .runtime.run_id import new_run_id
 
 _LAST_CALLBACKS_SECONDS = 1.0
 # A redelivered request must find its run, whatever else would be in the way.
-_MAY_HIDE_ITS_RUN = ("already_started", "already_resumed", "key_busy", "too_many_inputs")
+_MAY_BE_A_REPEAT = ("already_started", "already_resumed", "key_busy", "too_many_inputs")
 
 
 class Supervisor:
@@ -106,26 +104,15 @@ class Supervisor:
         key: str | None = None,
         timeout: float | None = None,
         idle_timeout: float | None = None,
-        grace: float | None = 1.0,
-        *,
-        classify: Classify | None = None,
-        parent: Run | None = None,
-        if_busy: IfBusy = "supersede",
-        tags: Tags | None = None,
-        deliver: bool = False,
-        output_limit: int = DEFAULT_OUTPUT_LIMIT,
-        token_budget: int | None = None,
-        input: Any = None,
-        delay: float | None = None,
-        resumes: str | None = None,
-        **unknown: Never,
+        grace: float | None = DEFAULT_GRACE,
+        **options: Unpack[KeywordOptions],
     ) -> RunOutcome:
         """Run `work(run)`: an async function in a task, a plain function in a thread."""
-        given = (work, run_id, key, timeout, idle_timeout, grace, classify, parent, if_busy, tags)
-        plan = make_plan(
-            *given, deliver, output_limit, token_budget, input, delay, resumes, **unknown
+        positional = PositionalOptions(
+            run_id=run_id, key=key, timeout=timeout, idle_timeout=idle_timeout, grace=grace
         )
-        return await await_outcome(self._launch(plan, parent, has_caller=True))
+        plan = make_plan(work, {**positional, **options})
+        return await await_outcome(self._launch(plan, options.get("parent"), has_caller=True))
 
     def run_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunOutcome:
         """The blocking form of `run`. Blocking callers share one event loop, in another thread."""
@@ -136,17 +123,17 @@ class Supervisor:
             if driver := self._registry.runs.get(options["run_id"] or ""):
                 driver.send(signal_for(interruption))
 
-        def mind_blocked_ancestors() -> None:
+        def check_blocked_ancestors() -> None:
             """Async work that calls this blocks its own loop, and so its own timer."""
             for ancestor in parent._driver.lineage() if isinstance(parent, Run) else ():
                 if ancestor.loop is running_loop():
                     ancestor.check_deadlines()
 
-        if options.get("if_busy") in ("take_over", "queue", "collect"):
+        if options.get("if_busy") in QUEUEING_POLICIES:
             with dispatch:
                 _refuse_to_block(self._registry.of_key(options.get("key")), "run")
         parent = options.get("parent")
-        meanwhile = mind_blocked_ancestors if parent and running_loop() else None
+        meanwhile = check_blocked_ancestors if parent and running_loop() else None
         return block_on(lambda: self.run(work, **options), on_interrupt, meanwhile)
 
     def start(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
@@ -157,29 +144,29 @@ class Supervisor:
 
         if not running_loop():
             return block_on(start_there)
-        driver = self._launch(make_plan(work, **options), options.get("parent"), has_caller=False)
+        driver = self._launch(make_plan(work, options), options.get("parent"), has_caller=False)
         return self._handle_of(driver, is_new=True)
 
     async def submit(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
         """Like `start`, but returns when the ledger has the run, which may be an earlier one."""
-        plan, parent = make_plan(work, **options), options.get("parent")
+        plan, parent = make_plan(work, options), options.get("parent")
         key, plan.is_submitted = plan.key, True
         while True:
-            earlier = self._admission.twin_of(plan)
+            earlier = self._admission.duplicate_of(plan)
             try:
                 driver = earlier or self._launch(plan, parent, has_caller=False)
                 await driver.started()
             except (ContractError, KeyBusyError, LedgerError) as refusal:
                 if earlier and earlier.state.phase == "done":
                     continue  # That one's fate was its own, and it has made way.
-                if refusal.code not in _MAY_HIDE_ITS_RUN:
+                if refusal.code not in _MAY_BE_A_REPEAT:
                     raise
                 handle = await self.attach(getattr(refusal, "run_id", plan.run_id))
                 if handle and handle.key == key:
                     return handle
                 if handle and refusal.code == "already_started":
                     raise _of_another_key(plan.run_id) from None
-                if not self._admission.twin_of(plan):  # Or else another thread was quicker.
+                if not self._admission.duplicate_of(plan):  # Or else another thread was quicker.
                     raise
             else:
                 if earlier and earlier.plan.key != key:
@@ -206,7 +193,7 @@ class Supervisor:
         if ended_within is not None:
             need_a_ledger(self._session, "ended_within")
         with dispatch:
-            of_key = [each for each in self._registry.of_key(key) if not each.is_in_question]
+            of_key = [each for each in self._registry.of_key(key) if not each.is_unconfirmed]
             alive = next((each for each in of_key if not each.state.terminal), None)
             own = self._own_run(run_id or "") or alive or (of_key[-1] if of_key else None)
             is_certain = own and (run_id or (own is alive and not own.state.must_wait))
@@ -337,7 +324,7 @@ class Supervisor:
 
     def _own_run(self, run_id: str) -> Driver | None:
         driver = self._registry.runs.get(run_id)
-        return None if driver and driver.is_in_question else driver
+        return None if driver and driver.is_unconfirmed else driver
 
     def _handle_of(self, driver: Driver, *, is_new: bool = False) -> RunHandle:
         async def stop(detail: str | None) -> bool:
@@ -356,8 +343,8 @@ class Supervisor:
             stopped = [each for each in drivers if each.send(Stop(stop.terminal))]
             if not self._session:
                 return bool(stopped)
-            lane = (driver and driver.plan.key) or stop.key or stop.run_id or ""
-            request = self._session.stop(stop, lane, stopped, only)
+            queue_name = (driver and driver.plan.key) or stop.key or stop.run_id or ""
+            request = self._session.stop(stop, queue_name, stopped, only)
         return await request.took_effect()
 
     def _launch(self, plan: Plan, parent: Run | None, *, has_caller: bool) -> Driver:
@@ -374,7 +361,7 @@ class Supervisor:
                 end_trace(refusal, None)
             raise
         if not has_caller:
-            spawn(stand_in(driver))
+            spawn(await_in_background(driver))
         return driver
 
     async def _let_runs_finish(self) -> None:
