@@ -24,18 +24,22 @@ _FILL = f"""
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {{}})
 INSERT INTO run_terminal_runs (
   run_id, run_key, kind, source, created_at, started_at, updated_at, sealed_at, lease_ms, observed,
-  sealed_by, code, parent, tags, turn, delivery, attempts
+  sealed_by, code, parent, tags, turn
 )
 SELECT 'run-' || (CAST(n AS BIGINT) * {_SCATTER} % {_MODULUS}), 'chat-' || (n / 10),
   CASE WHEN n % 20 = 0 THEN 'failed' ELSE 'ok' END, 'completion', n, n, n, n, 30000, 1, 1,
   CASE WHEN n % 20 = 0 THEN 'code-' || (n / 1000) END,
   CASE WHEN n % 5 = 0 THEN 'p-' || (n / 100) END,
-  '{{{{"user":"' || (n / 100) || '"}}}}', n, 'delivered', 1
+  '{{{{"user":"' || (n / 100) || '"}}}}', n
 FROM numbers
 """
 _FILL_TAGS = """
 INSERT INTO run_terminal_tags
 SELECT run_id, 'user', CAST(created_at / 100 AS TEXT), created_at FROM run_terminal_runs
+"""
+_FILL_DELIVERIES = """
+INSERT INTO run_terminal_deliveries (run_id, run_key, turn, state, is_sealed, attempts)
+SELECT run_id, run_key, turn, 'delivered', 1, 1 FROM run_terminal_runs
 """
 _FILL_HISTORY = """
 INSERT INTO run_terminal_history SELECT run_id, 1, kind, source, detail, sealed_at
@@ -60,7 +64,7 @@ def measure(stores: Stores) -> Iterator[Figure]:
 def _filled(url: str | None, size: int) -> Iterator[tuple[str, dict[str, Callable[[], object]]]]:
     # Not durable, so that the disk's flush does not hide what the size costs.
     with throwaway_ledger(url) as target, open_ledger(target, durable=False) as ledger:
-        run_sql(target, _FILL.format(size), _FILL_HISTORY, _FILL_TAGS)
+        run_sql(target, _FILL.format(size), _FILL_HISTORY, _FILL_TAGS, _FILL_DELIVERIES)
         bring_into_the_period(target, size)
         for run_id in OPEN_RUNS:
             ledger.start(run_id, lease=3600)

@@ -9,22 +9,22 @@
 
 LOG-1:
   a log takes events after a gap:
-    - [events.sql, "follows <= COALESCE({last_stored(given)}, 0) AND", ""]
+    - [events.sql, "follows <= COALESCE((SELECT max(last_number) FROM run_terminal_events WHERE run_id = given.run_id), 0)\n  AND", ""]
   a sealed run takes events:
     - [events.sql, "run.sealed_at IS NULL AND run.keep_events_ms IS NOT NULL", "run.keep_events_ms IS NOT NULL"]
 LOG-4:
   an expired log is read:
-    - [events.sql, "<= {now} THEN 1 ELSE 0 END AS has_expired", "< 0 THEN 1 ELSE 0 END AS has_expired"]
+    - [events.sql, "<= :now THEN 1 ELSE 0 END AS has_expired", "< 0 THEN 1 ELSE 0 END AS has_expired"]
   expiry forgets the number of the end:
-    - [events.sql, "COALESCE(event_count, {last_stored(run_terminal_runs)})", "event_count"]
+    - [events.sql, "WHERE run_id = run_terminal_runs.run_id)", "WHERE FALSE)"]
 LOG-9:
   attach takes a run that is queued:
-    - [events.sql, "THEN {place(run)} ELSE", "THEN -{place(run)} ELSE"]
+    - [events.sql, "THEN COALESCE(turn, 0) ELSE", "THEN -COALESCE(turn, 0) ELSE"]
 LEDGER-1:
   last writer wins:
     - [signals.sql, "  run.kind IS NULL\n", "  TRUE\n"]
   stop does not win a tie:
-    - [common.sql, "WHEN 'external' THEN 1", "WHEN 'external' THEN 0"]
+    - [signals.sql, "IN ('run_budget', 'external', 'superseded') THEN 1", "IN ('run_budget', 'superseded') THEN 1"]
 LEDGER-2:
   stop before start is lost:
     - [starts.sql, "= excluded.run_key,", "= excluded.run_key, kind = NULL, source = NULL, detail = NULL,"]
@@ -38,43 +38,42 @@ LEDGER-4:
     - [starts.sql, "run.started_at IS NULL AND", ""]
 LEDGER-5:
   supersede forgets the key:
-    - [signals.sql, "run.run_key = given.run_key AND run.sealed_at IS NULL", "run.sealed_at IS NULL"]
+    - [starts.sql, "rival.run_key = latest.run_key AND ", ""]
 LEDGER-6:
   stop by key reaches sealed runs:
-    - [signals.sql, "given.run_key AND run.sealed_at IS NULL", "given.run_key"]
+    - [signals.sql, "JOIN run_terminal_leases AS lease ON lease.run_key = given.run_key", "JOIN run_terminal_runs AS lease ON lease.run_key = given.run_key"]
 LEDGER-7:
   heartbeat does not renew:
-    - [leases.sql, "= {now} + lease_ms WHERE", "= lease_expires_at WHERE"]
+    - [leases.sql, "SET expires_at = :now + lease_ms WHERE", "SET expires_at = expires_at WHERE"]
 LEDGER-8:
   recovery ignores leases:
-    - [leases.sql, "WHERE lease_expires_at <= {now}", "WHERE lease_expires_at IS NOT NULL"]
-    - [leases.sql, "{is_listed} AND lease_expires_at + 0 <= {long_enough_ago}", "{is_listed}"]
+    - [leases.sql, "run_terminal_leases WHERE expires_at <= :now", "run_terminal_leases"]
+    - [leases.sql, "WHERE lease.expires_at <= :now - :spared_ms AND", "WHERE"]
 LEDGER-11:
   since leaves out its own instant:
-    - [queries.sql, "created_at + 0 >=", "created_at + 0 >"]
+    - [queries.sql, "created_at >= :since", "created_at > :since"]
 LEDGER-13:
   start does not count as an update:
-    - [starts.sql, "= excluded.updated_at,", "= run.updated_at,"]
+    - [starts.sql, "= excluded.updated_at", "= run.updated_at"]
 LEDGER-14:
   export leaves out runs with no history:
-    - [transfer.sql, "LEFT JOIN", "JOIN"]
+    - [transfer.sql, "LEFT JOIN run_terminal_history", "JOIN run_terminal_history"]
 LEDGER-17:
   prune takes open runs:
-    - [transfer.sql, "(sealed_at <", "(updated_at <"]
+    - [removal.sql, "(run.sealed_at <", "(run.updated_at <"]
 LOAD-2:
   a refused start supersedes:
-    - [starts.sql, "{place(run)} < given.turn AND {is_not_superseded}", "run.run_id <> given.heir AND {is_not_superseded}"]
-    - [starts.sql, "FROM {started_by(starts)}\n  )", "FROM (SELECT {text(run_id)} FROM {each(starts)}) AS given {join_runs(same_id)}\n  )"]
+    - [starts.sql, "WHERE run.start_token = given.token GROUP BY run.run_key", "GROUP BY run.run_key"]
+    - [starts.sql, "max(run.turn) AS turn", "max(run.turn + CASE WHEN run.start_token = given.token THEN 0 ELSE 1000000 END) AS turn"]
 LOAD-1:
   starts of one key share a turn:
-    - [starts.sql, "THEN behind + ", "THEN "]
-    - [starts.sql, "WHERE turn = last", "WHERE turn = last GROUP BY run_key"]
+    - [starts.sql, "COALESCE(given.behind, 0) + ", ""]
 MEMORY-4:
   a late finish stores its output:
-    - [signals.sql, "run.sealed_by = run.observed AND", ""]
+    - [signals.sql, "WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND (", "WHERE run.erased_at IS NULL AND ("]
 MEMORY-3:
   a code is stored with another ending:
-    - [signals.sql, "AND ({observed_wins} OR {has_terminal_of(excluded)})", ""]
+    - [signals.sql, "CASE WHEN {has_that_terminal} THEN given.code END", "given.code"]
 MEMORY-1:
   a refused start stores its tags:
     - [starts.sql, "given.token IS NULL OR", "TRUE OR"]
@@ -86,44 +85,46 @@ QUERY-3:
     - [queries.sql, "count(duration)", "count(*)"]
 DELIVERY-1:
   an open run is delivered:
-    - [deliveries.sql, "{now} AND sealed_at IS NOT NULL AND", "{now} AND"]
+    - [deliveries.sql, ":now AND delivery.is_sealed = 1 AND", ":now AND"]
 DELIVERY-3:
   deliveries overtake each other:
-    - [deliveries.sql, "other.delivery = 'owed'", "FALSE"]
+    - [deliveries.sql, "(delivery.run_key IS NULL OR", "(TRUE OR"]
 DELIVERY-4:
   any token acknowledges:
-    - [deliveries.sql, "claim_token || ' ' || run_id {in(claims)}", "(claim_token IS NOT NULL OR run_id {in(claims)})"]
+    - [deliveries.sql, "claim_token || ' ' || run_id = ANY (:claims)", "claim_token IS NOT NULL"]
 DELIVERY-7:
   prune takes what is owed:
-    - [transfer.sql, "NOT IN ('owed', 'parked')", "NOT IN ('parked')"]
+    - [removal.sql, "'') NOT IN ('owed', 'parked')\n", "'') NOT IN ('parked')\n"]
 SHARE-1:
   the result is kept after a stop:
-    - [signals.sql, "WHEN run.kind = 'ok' OR", "WHEN TRUE OR"]
+    - [signals.sql, "(run.kind = 'ok' OR {has", "(TRUE OR {has"]
 SHARE-2:
   a queued turn ignores other processes:
-    - [starts.sql, "{place(run)} < given.turn + 0\n", "FALSE\n"]
+    - [starts.sql, "END < run.turn", "END < 0"]
 SHARE-4:
   a dead owner holds its key:
-    - [leases.sql, "CASE WHEN run.lease_expires_at <= {now} OR", "CASE WHEN"]
+    - [leases.sql, "lease.run_id,\n  CASE WHEN lease.expires_at <= :now OR", "lease.run_id,\n  CASE WHEN"]
 LEDGER-18:
   recovery takes one page:
-    - [leases.sql, "WHERE lease_expires_at <= {now} {by_id}", "WHERE lease_expires_at <= {now} {by_id} LIMIT 500"]
+    - [leases.sql, "run_terminal_leases WHERE expires_at <= :now", "run_terminal_leases WHERE expires_at <= :now LIMIT 500"]
 STORE-7:
   an unreadable run is recovered:
-    - [leases.sql, "AS run WHERE {is_readable}", "AS run WHERE TRUE"]
-    - [signals.sql, "({is_readable} OR CAST", "(TRUE OR CAST"]
+    - [leases.sql, "AND {is_readable} AND {which}", "AND {which}"]
+    - [signals.sql, "WHERE :even_if_unreadable = 1 OR", "WHERE TRUE OR"]
+    - [sqlite.sql, "WHERE :even_if_unreadable = 1 OR", "WHERE TRUE OR"]
 TURN-3:
   inputs pass only one step:
-    - [inputs.sql, "FROM line AS given {join_runs(is_passed_on)}", "FROM line AS given {join_runs(is_passed_on)} WHERE FALSE"]
+    - [inputs.sql, "WHERE line.run_id <> line.known AND COALESCE", "WHERE line.run_id = line.successor AND COALESCE"]
 TURN-5:
   a run that has begun is collected:
     - [starts.sql, "SET phase = NULL, last_active_at", "SET last_active_at"]
 TURN-9:
   a run is resumed twice:
-    - [approvals.sql, "COALESCE(run.closed_by, {resumer}, {started_since(other_is_recent)}, {started_since(other_is_open)})", "run.closed_by"]
+    - [starts.sql, "COALESCE(run.closed_by, {resumer}, {later_run})", "run.closed_by"]
 TURN-12:
   a lost claim saves its progress:
-    - [deliveries.sql, "AS TEXT) WHERE run_id {among(held)}", "AS TEXT) WHERE {is_listed} AND CAST(:claims AS TEXT) IS NOT NULL"]
+    - [deliveries.sql, "ANY (ARRAY({held} FOR UPDATE));", "ANY (:run_ids);"]
+    - [deliveries.sql, "FROM ({held}) AS held", "FROM (SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids)) AS held"]
 
 # Concurrency, once in each SDK
 
@@ -145,8 +146,8 @@ SUPERVISOR-12:
     - [supervisor/local/driver.ts, "timerAt - clock.now()", "timerAt - clock.now() + 0.001"]
 SUPERVISOR-14:
   work begins despite a stored stop:
-    - [supervisor/durable/requests.py, "self._share(written)\n            if written.must_wait", "if written.must_wait"]
-    - [supervisor/durable/requests.ts, "this.share(written);\n      if (written.mustWait", "if (written.mustWait"]
+    - [supervisor/durable/requests.py, "self._share(written)\n            if start.waits_for", "if start.waits_for"]
+    - [supervisor/durable/requests.ts, "this.share(written);\n      if (this.#sent", "if (this.#sent"]
 SUPERVISOR-16:
   owner never hears of a stop:
     - [supervisor/durable/leases.py, "beat.must_stop.values()", "()"]
@@ -157,9 +158,9 @@ ENDING-14:
     - [supervisor/durable/requests.ts, "if (answer === false)", "if (false)"]
 OPERATOR-5:
   a busy run looks stuck between renewals:
-    - [queries.sql, "<> 'queued' THEN {renewed_at} END", "<> 'queued' THEN {now} END"]
+    - [queries.sql, "<> 'queued' THEN expires_at - lease_ms END", "<> 'queued' THEN :now END"]
   a queued run looks stuck:
-    - [queries.sql, "WHEN COALESCE(run.phase, '') <> 'queued' THEN", "ELSE"]
+    - [queries.sql, "WHEN COALESCE(phase, '') <> 'queued' THEN", "ELSE"]
 OPERATOR-9:
   a child's tokens are counted twice:
-    - [queries.sql, "run.parent IS NOT NULL AND {is_counted_above}", "FALSE"]
+    - [queries.sql, "WHEN run.parent IS NOT NULL AND (", "WHEN FALSE AND ("]

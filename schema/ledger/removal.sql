@@ -13,6 +13,9 @@ ORDER BY run_id LIMIT 500
 SELECT run_id FROM run_terminal_runs AS run WHERE run_id = ANY (:run_ids) AND {is_prunable}
 FOR UPDATE SKIP LOCKED
 
+-- fragment: next_run_and_children
+SELECT later.next_run UNION ALL SELECT run_id FROM run_terminal_runs WHERE parent = later.run_id
+
 -- name: what_follows
 -- The listed runs, and in turn those that need them: a `next_run` that has a run's inputs or resumes it,
 -- and a child, which an erasure finds through its parent.
@@ -22,7 +25,7 @@ WITH RECURSIVE later AS (
   WHERE run.run_id = ANY (:run_ids)
   UNION
   SELECT run.run_id, COALESCE(pass.passed_to, {resumer}) FROM later
-  JOIN run_terminal_runs AS run ON run.run_id = later.next_run OR run.parent = later.run_id
+  JOIN run_terminal_runs AS run ON run.run_id = ANY (ARRAY({next_run_and_children}))
   LEFT JOIN run_terminal_passes AS pass ON pass.run_id = run.run_id
 )
 -- A resumer stays for a paused run's delivery, which would otherwise say that its request has lapsed.

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from run_terminal import RunTerminal, Supervisor, open_ledger
+from run_terminal.contract.usage import TOKEN_KINDS
 from tests.support.sql import run_sql
 from tests.support.waiting import until
 
@@ -59,6 +60,7 @@ def test_durations_and_groups(cli, filled):
     )
     assert rows(cli("runs", filled, *by, "--json")) == [
         {"tag:model": "small", "runs": 2, "median_ms": 250, "p95_ms": 1500}
+        | dict.fromkeys(TOKEN_KINDS, 0)
     ]
     assert cli("runs", filled, "--by", "tag:model,code", "--limit", 1).stdout.split("\n")[:-1] == [
         "MODEL  CODE  RUNS  MEDIAN  P95",

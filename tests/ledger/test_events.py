@@ -56,7 +56,7 @@ def test_a_reader_outlives_a_killed_owner(pair, target):
         assert reader.read("a", 1) == "Hel"
         owner.process.kill()
         owner.process.wait()
-        run_sql(target, "UPDATE run_terminal_runs SET lease_expires_at = 0")
+        run_sql(target, "UPDATE run_terminal_leases SET expires_at = 0")
         assert reader.read("a", 2) == ["Hel", "owner lost"]
 
 

@@ -160,7 +160,6 @@ def test_a_live_lease_refuses_the_migration_until_its_run_has_ended(release, wri
     assert writer.call("get", run_id="busy")["status"] == "success"
 
 
-@of_the_last_release
 @without_a_pooler
 def test_an_old_process_that_is_still_connected_can_start_nothing(release, owner_of, target):
     with owner_of(target, release=release) as old:

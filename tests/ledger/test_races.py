@@ -94,7 +94,7 @@ def test_a_lease_that_is_being_renewed_is_left_alone(start_writers, postgres_url
         long_ago.start("a")
         reapers = start_writers(target, 2)
         with raw_connection(target) as owner, owner.transaction():
-            owner.execute("UPDATE run_terminal_runs SET lease_expires_at = 32503680000000")
+            owner.execute("UPDATE run_terminal_leases SET expires_at = 32503680000000")
             assert [reaper.call("recover") for reaper in reapers] == [[], []]
         assert [reaper.call("recover") for reaper in reapers] == [[], []]
 

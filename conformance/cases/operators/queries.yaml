@@ -91,6 +91,7 @@ cases:
       - {do: start, run_id: parent}
       - {do: start, run_id: child, parent: parent}
       - {do: start, run_id: silent}
+      - {do: summary, by: status, expect: [{runs: 3, input_tokens: 0, reasoning_tokens: 0}]}
       - {do: summary, by: ending, expect: [{runs: 3, input_tokens: 0}]}
       - {do: finish, run_id: child, terminal: failed/provider, usage: {by_model: {'s"é': &small {input_tokens: 3, output_tokens: 2, reasoning_tokens: 1}}}}
       - {do: finish, run_id: parent, terminal: ok/completion, usage: {by_model: {'s"é': *small, large: {input_tokens: 3000000000, cache_read_tokens: 5, cache_write_tokens: 7}}}}
