@@ -96,9 +96,11 @@ def _outcomes_are_as_stored(seen: Evidence) -> Iterator[Finding]:
         run_id, row = each["run_id"], seen.rows.get(each["run_id"])
         if not _agrees(each, row):
             fault = f"the caller of {run_id} was told {each['ending']}, not {row and ending(row)}"
-            has_stopped_it = any(
-                stop["by"] == each["by"] for stop in seen.notes["stopped"].get(run_id, ())
-            )
+            # A stop by key that raises has still ended its own supervisor's runs.
+            stops = [*seen.notes["stopped"].get(run_id, ())]
+            for entry in row["history"] if row else ():
+                stops += seen.notes["stop raised"].get(entry["detail"], ())
+            has_stopped_it = any(stop["by"] == each["by"] for stop in stops)
             is_its_own_word = not each["is_confirmed"] or (
                 has_stopped_it and each["ending"][0] == "cancelled"
             )

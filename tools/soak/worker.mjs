@@ -101,6 +101,7 @@ async function stop(runId, key = null) {
     if (await supervisor.stop(key ? { key } : runId, { detail }))
       note("stopped", runId, { key, detail });
   } catch (error) {
+    note("stop raised", detail);
     noteError("", "stop", error);
   }
 }

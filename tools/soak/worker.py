@@ -105,6 +105,7 @@ async def stop(run_id: str, key: str | None = None) -> None:
         if await supervisor.stop(None if key else run_id, detail, key=key):
             note("stopped", run_id, key=key, detail=detail)
     except Exception as error:
+        note("stop raised", detail)
         note("raised", "", call="stop", code=error.code)
 
 
