@@ -1,4 +1,4 @@
-// The twin of callers.py.
+// The Node version of callers.py.
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
@@ -25,7 +25,7 @@ async function call(key) {
 }
 
 const ledger = await openLedger(process.argv[2]);
-const supervisor = new Supervisor({ ledger, ledgerTimeoutMs: 60_000 });
+const supervisor = new Supervisor({ ledger, ledgerTimeoutMs: 60_000, keepOutput: false });
 await supervisor.run(work, { key: "the first run prepares the statements" });
 const sending = delivers && supervisor.deliver(() => done++);
 const began = performance.now();

@@ -1,4 +1,4 @@
-// The twin of following.py: following.mjs URL API CHUNKS
+// The Node version of following.py: following.mjs URL API CHUNKS
 
 import assert from "node:assert/strict";
 import OpenAI from "openai";
@@ -29,4 +29,4 @@ async function bare() {
 }
 
 const checked = (read) => async () => assert((await read()).length > Number(chunks));
-console.log(JSON.stringify(await inTurns([followed, bare].map(checked), 15)));
+console.log(JSON.stringify(await inTurns([followed, bare].map(checked), 9)));

@@ -1,4 +1,4 @@
-// The twin of worker.py.
+// The Node version of worker.py.
 
 import { openSync, writeSync } from "node:fs";
 import { basename } from "node:path";
@@ -101,6 +101,7 @@ async function stop(runId, key = null) {
     if (await supervisor.stop(key ? { key } : runId, { detail }))
       note("stopped", runId, { key, detail });
   } catch (error) {
+    note("stop raised", detail);
     noteError("", "stop", error);
   }
 }
