@@ -1,4 +1,4 @@
-"""The tables of STORE-1 and the views of STORE-18, read from the specification, from which the test ports make theirs."""
+"""The tables and views as the specification gives them. The test ports make theirs from these."""
 
 import re
 from collections import defaultdict
