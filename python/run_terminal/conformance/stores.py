@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..ledger.opening import TO_FORMAT_2
 from ..ledger.stores.sqlite.store import translate
 from ..ledger.stores.statements import Database, statements_of
 from ..ledger.stores.target import is_postgres
@@ -23,6 +22,14 @@ _NOT_IN_FORMAT_1 = {
     "sqlite": r' COLLATE "C"| REFERENCES run_terminal_runs ON DELETE CASCADE',
     "postgres": r"(?s) WITHOUT ROWID|CREATE TRIGGER .*? END;\n",
 }
+_TO_FORMAT_2 = (
+    "create_other_tables",
+    "move_to_other_tables",
+    "reshape_runs",
+    "create_indexes",
+    "create_views",
+    "create_triggers",
+)
 
 
 @contextmanager
@@ -68,7 +75,7 @@ def _for_store(store: Database, statements: Sql) -> Iterator[str]:
                 script = re.sub(_NOT_IN_FORMAT_1[store], "", _FORMAT_1.read_text(encoding="utf-8"))
                 yield from filter(None, script.split(";\n"))
             case {"format": 2}:
-                for block in TO_FORMAT_2:
+                for block in _TO_FORMAT_2:
                     yield from (each.sql for each in statements_of(store, block))
             case _ if store in statement:
                 yield statement[store]

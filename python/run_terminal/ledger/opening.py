@@ -17,7 +17,7 @@ FORMAT = 2
 _LAST_STEPS = ("create_indexes", "create_views", "create_triggers")
 _CREATION = ("create_first_tables", "create_other_tables", *_LAST_STEPS)
 _REVISIONS = ("revision_1", "revision_2")
-TO_FORMAT_2 = ("create_other_tables", "move_to_other_tables", "reshape_runs", *_LAST_STEPS)
+_TO_FORMAT_2 = ("create_other_tables", "move_to_other_tables", "reshape_runs", *_LAST_STEPS)
 # Whoever wants a table waits behind a migration that waits for it, as for a `pg_dump`.
 _SHORT_TRY = Patience(for_a_lock=0.05)
 _PAUSE_SECONDS = 0.5
@@ -117,7 +117,7 @@ def _steps_due(place: str, ask: Ask) -> tuple[str, ...]:
         case [(version, _)] if version == FORMAT:
             return ()
         case [(1, int(revision))] if 0 <= revision <= 2:
-            return (*_REVISIONS[revision:], *TO_FORMAT_2)
+            return (*_REVISIONS[revision:], *_TO_FORMAT_2)
     raise store_failure(place, "corrupt", "run_terminal_format names no format")
 
 
