@@ -58,5 +58,5 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [
-                heading.lower().replace("`", "").replace(" ", "-") for heading in headings
+                re.sub("[`']", "", heading.lower()).replace(" ", "-") for heading in headings
             ]

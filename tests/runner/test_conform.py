@@ -84,6 +84,22 @@ def test_unsupported_is_never_passed(cli):
     assert {case["status"] for case in json.loads(done.stdout)["cases"]} == {"unsupported"}
 
 
+def test_a_pass_says_why_cases_were_unsupported(cli):
+    greeting = json.dumps(
+        {"protocol": 1, "name": "bare", "areas": ["merge", "ledger"], "stores": []}
+    )
+    ours = f"{shlex.join(OURS)} | {{ read -r _; echo {shlex.quote(greeting)}; cat; }}"
+    areas = [word for area in ("merge", "ledger", "urls", "resolve") for word in ("--area", area)]
+    done = cli("conform", *areas, "--", "sh", "-c", ours)
+    in_the_ledger = sum(case.area == "ledger" for case in CASES)
+    unlisted = sum(case.area in ("urls", "resolve") for case in CASES)
+    assert done.stdout.splitlines()[-3:] == [
+        f"{in_the_ledger} cases unsupported: the adapter has no sqlite driver",
+        f"{unlisted} cases unsupported: the adapter's greeting does not list resolve, urls",
+        "bare: PASSED",
+    ]
+
+
 def test_reports_keep_text_as_text(cli):
     def report(form):
         return cli(

@@ -19,7 +19,7 @@ cases:
 
   - id: a-dead-owner
     description: A claim seals a run whose owner died, so its user is told. It leaves other dead runs alone.
-    rules: [DELIVERY-2]
+    rules: [DELIVERY-9]
     steps:
       - {do: start, run_id: a, lease_ms: 100, deliver: true}
       - {do: start, run_id: b, lease_ms: 100}

@@ -27,7 +27,7 @@ cases:
 
   - id: responses-approval
     description: An approval that the provider asks for is one request, as its item last stood, and no tool call.
-    rules: [CHUNK-6]
+    rules: [CHUNK-9]
     examples:
       - input:
           steps:
@@ -86,7 +86,7 @@ cases:
 
   - id: anthropic
     description: Its input leaves the cache out, and its totals leave out a compaction.
-    rules: [CHUNK-7]
+    rules: [CHUNK-7, CHUNK-10]
     examples:
       - input:
           steps:

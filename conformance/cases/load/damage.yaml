@@ -4,7 +4,7 @@ match: partial
 cases:
   - id: an-unreadable-row-among-healthy-ones
     description: The other runs outlive several leases, and a stop still reaches one of them.
-    rules: [SUPERVISOR-16]
+    rules: [SUPERVISOR-20]
     input:
       ledger: {lease_ms: 300, tick_ms: 100, timeout_ms: 1000}
       timeline:

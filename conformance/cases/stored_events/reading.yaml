@@ -35,7 +35,7 @@ cases:
 
   - id: a-dead-owner
     description: The reader seals the run. A client that has seen more than was stored still gets the end.
-    rules: [LOG-8, LOG-3]
+    rules: [LOG-10, LOG-3]
     input:
       ledger: *ledger
       timeline:
@@ -48,7 +48,7 @@ cases:
 
   - id: a-reader-outlasts-an-outage
     description: It misses nothing, and gets nothing twice.
-    rules: [LOG-8]
+    rules: [LOG-10]
     input:
       ledger: *ledger
       timeline:
@@ -65,7 +65,7 @@ cases:
 
   - id: a-run-that-goes-away
     description: A reader does not wait for ever for a run that was pruned, or that cannot be read.
-    rules: [LOG-8]
+    rules: [LOG-11]
     input:
       ledger: *ledger
       timeline:
@@ -82,7 +82,7 @@ cases:
 
   - id: a-signal-for-a-run-that-has-gone
     description: A row that a late stop has left under a pruned run's id is not that run.
-    rules: [LOG-8]
+    rules: [LOG-11]
     input:
       ledger: *ledger
       timeline:

@@ -101,7 +101,7 @@ cases:
 
   - id: events-that-are-not-kept
     description: A later reader goes straight to the end, which has the number that the owner's readers saw. Its stream has the output as one piece, which cannot be skipped.
-    rules: [LOG-2, LOG-8]
+    rules: [LOG-2, LOG-12]
     input:
       ledger: *ledger
       timeline:

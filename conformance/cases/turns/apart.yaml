@@ -65,7 +65,7 @@ cases:
 
   - id: a-reader-of-a-pruned-run
     description: It is not given the events of another key's run that has taken the id.
-    rules: [LOG-8, TURN-18]
+    rules: [LOG-11, TURN-18]
     input:
       ledger: *ledger
       timeline:

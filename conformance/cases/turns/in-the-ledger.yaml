@@ -4,7 +4,7 @@ match: partial
 cases:
   - id: resuming
     description: Only a key's latest run can be resumed, only if it is paused, and only once. A refusal supersedes nothing.
-    rules: [TURN-9]
+    rules: [TURN-9, TURN-19]
     steps:
       - {do: start, run_id: a, key: chat}
       - {do: start, run_id: x, key: chat, resumes: a, refuse: &not {code: not_resumable, field: resumes}}

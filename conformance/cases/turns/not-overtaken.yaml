@@ -4,7 +4,7 @@ match: partial
 cases:
   - id: turns-decide-and-not-times
     description: A start that waited for its key's lock has read the clock before the start that it follows.
-    rules: [TURN-9, TURN-15]
+    rules: [TURN-19, TURN-15]
     steps:
       - {at: 50, do: start, run_id: m1, key: ann}
       - {at: 20, do: start, run_id: m2, key: ann}
@@ -16,7 +16,7 @@ cases:
 
   - id: an-answer-that-a-drain-turns-away
     description: It leaves the request open for another process.
-    rules: [TURN-9]
+    rules: [TURN-19]
     op: turns
     input:
       ledger: {lease_ms: 3000, tick_ms: 100, timeout_ms: 1000}

@@ -29,7 +29,7 @@ cases:
 
   - id: two-approvals-in-one-millisecond
     description: A run is not overtaken by one that ended just before it started.
-    rules: [TURN-9, DELIVERY-3]
+    rules: [TURN-19, DELIVERY-3]
     steps:
       - {do: start, run_id: a, key: chat}
       - *paused

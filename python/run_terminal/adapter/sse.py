@@ -1,10 +1,22 @@
-"""The operation `sse`, which plays events through an encoder."""
+"""The operation `sse`, which plays events through an encoder, and a timeline's use of `to_sse`."""
 
+import json
+from collections.abc import AsyncIterator
 from typing import Any
 
-from .. import RunEvent
+from .. import Ledger, RunEvent, RunHandle, to_sse
 from ..sse.encoder import Options, PausedRun
 from ..sse.wire import encoder_for, end_mark, frames
+
+_NEVER = 10**9
+
+
+async def read_chunks(handle: RunHandle, ledger: Ledger | None, action: Any) -> AsyncIterator[Any]:
+    options = action.get("options", {}) | {"after": action.get("after", 0), "keep_alive": _NEVER}
+    async for text in to_sse(handle, action["protocol"], ledger=ledger, **options):
+        for line in text.split("\n"):
+            if (data := line.removeprefix("data: ")) != line:
+                yield {"type": data} if data == "[DONE]" else json.loads(data)
 
 
 def encode(given: Any) -> object:

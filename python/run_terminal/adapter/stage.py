@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any, cast
@@ -23,6 +23,7 @@ from .ledger import describe_delivery, describe_for_the_host, run_step
 from .outage import FaultyLedger
 from .puppet import Puppet, read_verdict
 from .serve import answer
+from .sse import read_chunks
 from .virtual_time import VirtualClock, VirtualLoop
 
 _LIMITS = ("timeout", "idle_timeout", "grace", "delay")
@@ -234,14 +235,19 @@ class Stage:
             if not (handle := await self._supervisor.attach(action.get("run_id"), **by_key)):
                 return
             attachment["run_id"] = handle.run_id
-            read = handle.stream if action.get("pieces") else handle.events
-            async for each in read(action.get("after", 0)):
-                row = {"text": each} if isinstance(each, str) else each.to_dict()
+            async for row in self._rows_of(handle, action):
                 attachment["events"].append({"at": self._loop.now} | row)
                 if len(attachment["events"]) == action.get("take"):
                     break
         except Exception as error:
             attachment["raised"] = getattr(error, "code", repr(error))
+
+    def _rows_of(self, handle: RunHandle, action: Any) -> AsyncIterator[dict[str, Any]]:
+        if "protocol" in action:
+            return read_chunks(handle, self._ledger, action)
+        if action.get("pieces"):
+            return ({"text": piece} async for piece in handle.stream(action.get("after", 0)))
+        return (event.to_dict() async for event in handle.events(action.get("after", 0)))
 
     async def _wait(self, action: Any) -> None:
         wait: dict[str, object] = dict.fromkeys(("outcome", "raised", "ended_at"))

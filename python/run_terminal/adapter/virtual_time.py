@@ -36,6 +36,12 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 
     call_soon_threadsafe = call_soon  # type: ignore[assignment]
 
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
+        """Time stands still meanwhile, which it would not for a real thread."""
+        future = self.create_future()
+        future.set_result(func(*args))
+        return future
+
     def when_quiet(self, callback: Callable[[], None]) -> None:
         self._on_quiet.append(callback)
 

@@ -1,14 +1,17 @@
 """Checks one stored row. The SDK's reader passes good rows fast; the schema explains bad ones."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..contract.agent_outcome import AgentRunOutcome
 from ..contract.errors import ContractError
 from ..contract.outcome import RunOutcome
 from ..contract.resolve import Observation
 from ..contract.terminal import KINDS, SOURCES, RunTerminal
+from ..contract.text import quote
+from ..contract.usage import TOKEN_KINDS, Usage
 from ..files.json_values import parse_row
 from ..files.limits import Unreadable
 from ..files.schemas import Fault, did_you_mean, explain, listed, required_keys
@@ -55,7 +58,29 @@ def check_row(row: object, schema: str | None) -> list[Fault] | None:
         if isinstance(row, Unreadable):
             return [Fault("", row.cause)]
         return explain(schema, row) or [Fault.from_error(error)]
-    return None
+    return list(_signs_of_loss(row)) if schema == "ledger-row" else None
+
+
+def is_exported_run(row: object) -> TypeGuard[dict[str, Any]]:
+    return type(row) is dict and "history" in row and "run_id" in row and "kind" not in row
+
+
+def _signs_of_loss(row: Any) -> Iterator[Fault]:
+    """What no ledger writes, and an import would pass over in silence."""
+    if usage := row.get("usage"):
+        sums = Usage.from_dict(usage).to_dict()
+        for kind in TOKEN_KINDS:
+            if usage.get(kind) not in (None, sums[kind]):
+                cause = f"is {quote(usage[kind])}, but by_model adds up to {sums[kind]}"
+                yield Fault(f"usage.{kind}", cause, usage[kind])
+    if not is_exported_run(row):
+        return
+    stored, count = len(row.get("events") or ()), row.get("event_count") or 0
+    if row.get("keep_events_ms") and stored < count:
+        yield Fault("events", f"has {stored:,} of the {count:,} that event_count gives", stored)
+    ids = Counter(request["id"] for request in row.get("requests") or ())
+    for request_id in (each for each, times in ids.items() if times > 1):
+        yield Fault("requests", f"the id {quote(request_id)} is there more than once", request_id)
 
 
 class FieldHint:

@@ -2,7 +2,10 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import click
@@ -17,13 +20,13 @@ from ..ledger.errors import LedgerError
 from ..ledger.opening import open_ledger
 from ..ledger.stores import target as ledger_target
 from ..views.runs import counted
+from .links import Links
 from .output import FAULTS_FOUND, UNUSABLE, complain, json_option, say, say_json
 from .progress import track
-from .row_checks import READERS, FieldCheck, FieldHint, check_row
+from .row_checks import READERS, FieldCheck, FieldHint, check_row, is_exported_run
 from .user_table import read_column
 
 PlacedRows = Iterable[tuple[object, object]]
-Check = Callable[[object, str | None], list[Fault] | None]
 
 
 @click.command()
@@ -54,7 +57,9 @@ def validate(
             name, rows = _open(target, table, column, field, schema)
             nested = FieldCheck(field or "") if field or table else None
             hint = FieldHint(schema)
-            total, bad = _check_rows(name, rows, nested or check_row, schema, hint, as_json)
+            with closing(Links()) as links:
+                total, bad = _check_rows(name, rows, nested, schema, hint, links, as_json)
+                loose = links.count_loose()
             if nested and field and not nested.found:
                 raise InputError(f"{name}: {nested.why_not_found()}")
         except (InputError, LedgerError) as error:
@@ -64,10 +69,11 @@ def validate(
         if not total:
             complain(f"{name}: warning: no rows, so nothing was checked")
             continue
-        empty = f", {nested.empty:,} with no value to check" if nested and nested.empty else ""
-        summary = (
-            f"{name}: {counted(total, 'row')}, {f'{bad:,} bad' if bad else 'all valid'}{empty}"
-        )
+        summary = f"{name}: {counted(total, 'row')}, {f'{bad:,} bad' if bad else 'all valid'}"
+        if nested and nested.empty:
+            summary += f", {nested.empty:,} with no value to check"
+        if loose:
+            summary += f", with {counted(loose, 'link')} to runs that are pruned or elsewhere"
         (complain if as_json else say)(summary)
         if hint.path and hint.path != field:
             complain(f"{name}: to check the nested value, use --field {shlex.quote(hint.path)}")
@@ -114,9 +120,17 @@ def _ledger_rows(target: str) -> Iterator[tuple[object, object]]:
 
 
 def _check_rows(
-    name: str, rows: PlacedRows, check: Check, schema: str | None, hint: FieldHint, as_json: bool
+    name: str,
+    rows: PlacedRows,
+    nested: FieldCheck | None,
+    schema: str | None,
+    hint: FieldHint,
+    links: Links,
+    as_json: bool,
 ) -> tuple[int, int]:
     total = bad = 0
+    check = nested or check_row
+    may_be_an_export = not nested and schema in (None, "ledger-row")
     for place, row in track(rows, name):
         total += 1
         if faults := check(row, schema):
@@ -124,6 +138,12 @@ def _check_rows(
             hint.consider(row, faults)
             for fault in faults:
                 _report(name, place, fault, as_json)
+        if may_be_an_export and is_exported_run(row):
+            links.add(place, row, is_valid=not faults)
+    for place, of_one_row in groupby(links.faults(), itemgetter(0)):
+        bad += 1
+        for _, fault in of_one_row:
+            _report(name, place, fault, as_json)
     return total, bad
 
 

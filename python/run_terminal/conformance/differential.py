@@ -81,8 +81,9 @@ def compare_adapters(
     stores = {None, *set(trusted.stores).intersection(other.stores)}
     seen: set[str] = set()
     for source in GENERATORS:
-        op, area, _, generate = source
-        if not (area in areas and trusted.supports(area) and other.supports(area)):
+        op, area, _, generate, needs = source
+        is_shared = all(side.supports(each) for side in (trusted, other) for each in (area, *needs))
+        if not (area in areas and is_shared):
             continue
         random, shrunk = Random(f"{seed} {op}"), 0
         for given in (generate(random) for _ in range(rounds)):
@@ -100,7 +101,7 @@ def compare_adapters(
 
 def as_case_file(found: Disagreement, seed: int, number: int = 1) -> str:
     """One YAML document. Those of one run can stand in one file, if they are numbered."""
-    op, area, rules, _ = found.source
+    op, area, rules, _, needs = found.source
     key, answer = ("refuse", "error") if "error" in found.trusted else ("expect", "result")
     lines = [
         *(["---"] if number > 1 else []),
@@ -108,6 +109,7 @@ def as_case_file(found: Disagreement, seed: int, number: int = 1) -> str:
         f"# The other adapter answered {shown(found.other)}",
         f"area: {area}",
         f"op: {op}",
+        *([f"needs: [{', '.join(needs)}]"] if needs else []),
         "cases:",
         f"  - id: from-seed-{abs(seed)}" + (f"-{number}" if number > 1 else ""),
         f"    description: {json.dumps(f'Two implementations disagree in {found.kind}')}",

@@ -1,6 +1,7 @@
 """Seeded inputs for the pure areas. Small pools make ties and near misses common."""
 
 from collections.abc import Callable
+from functools import reduce
 from random import Random
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ class Source(NamedTuple):
     area: str
     rules: str
     generate: Generator
+    needs: tuple[str, ...] = ()  # Areas besides its own.
 
 
 _TEXTS = ["", "a", "B", "ab", "shutdown", "token=abc", "\0", "e\u0301", "\uff5e", "😀", " no\n"]
@@ -33,6 +35,30 @@ _FINISH_REASONS = ["stop", "tool-calls", "length", "MAX_TOKENS", "SAFETY", "refu
 _CODES = ["quota", "rate_limited", "provider_error", "empty_reply", "bad_request"]
 _DECISIONS = ["valid", "RETRY", "timed out", "Canceled", "no"]
 _SPACES = ["", " ", "\n", "\x1f", "\x85", "\ufeff", "\u200b", "\u3000"]
+_EMPTY: list[object] = [None, 0, False, "", [], {}]
+_SCALARS: list[object] = [True, 9, 10, 1.5, 2**53 - 1, "0", "é\u2029", "😀" * 300]
+# Their order by code point is neither that of UTF-16 nor that of their numbers.
+NAMES = ["n10", "n9", "Z", "a", "\uff21", "😀"]
+COUNTS = [1, 2, 9, 10, 11, 100]
+
+
+def json_value(random: Random, depth: int = 3) -> Any:
+    """It is often empty, and may be long, deep, or have its keys out of order."""
+    match random.randrange(7 if depth else 4):
+        case 0 | 1 | 2:
+            return random.choice(_EMPTY)
+        case 3:
+            return random.choice(_SCALARS)
+        case 4:
+            return [json_value(random, depth - 1) for _ in range(random.choice([1, 2, 11]))]
+        case 5:
+            return {name: json_value(random, depth - 1) for name in random.sample(NAMES, 3)}
+    return reduce(lambda inner, _: [inner], range(20), json_value(random, 0))
+
+
+def how_many(random: Random, least: int, most: int) -> int:
+    """One time in five there are more, so that some things are there ten times."""
+    return random.randint(least, most) if random.random() < 0.8 else 3 * most
 
 
 def terminal(random: Random) -> dict[str, Any]:

@@ -5,10 +5,11 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .generate import Source, any_thrown, outcome, terminal
+from .generate import NAMES, Source, any_thrown, how_many, json_value, outcome, terminal
 from .generate_stateful import any_action, run_action
 
 _RUNS = "abcde"
+_LEDGER = {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}
 _POLICIES = ["supersede", "take_over", "queue", "queue", "reject"]
 
 Action = dict[str, Any]
@@ -70,8 +71,8 @@ def _outage(random: Random) -> Action:
 
 
 def _saying(random: Random) -> Action:
-    value = random.choice([None, 7, "é", [1.5, {"a": True}], "$nan"])
-    message = {"message": random.choice("mn")}
+    value = json_value(random) if random.random() < 0.8 else "$nan"
+    message = {"message": f"m{random.randrange(random.choice([2, 30]))}"}
     actions: list[Action] = [
         {"do": random.choice(["emit", "emit", "reason"]), "text": random.choice("xy")} | message,
         {"do": "emit", "text": "z"},
@@ -85,12 +86,21 @@ def _saying(random: Random) -> Action:
     return random.choice(actions) | {"run_id": random.choice("aab")}
 
 
+def _with_many_messages(random: Random) -> dict[str, Any]:
+    given = _timeline([_saying, _saying, _child], random)
+    said = {"at": 0, "do": "emit", "run_id": "a"}
+    count = random.choice([0, 0, 11])
+    given["timeline"][1:1] = [said | {"message": f"m{n}", "text": str(n)} for n in range(count)]
+    return given
+
+
 def _stored(random: Random) -> Action:
-    piece = {"number": random.randint(1, 2), "type": "text", "message": 1, "text": "w"}
+    numbers = range(random.randint(1, 2), random.choice([3, 12]))
+    pieces = [{"number": n, "type": "text", "message": n, "text": str(n)} for n in numbers]
     start = {"do": "start", "key": "chat", "lease_ms": 95, "keep_events_ms": 65, "supersede": False}
     steps: list[Action] = [
         start,
-        {"do": "append_events", "events": [piece]},
+        {"do": "append_events", "events": pieces},
         {"do": "finish", "terminal": terminal(random)},
     ]
     actions: list[Action] = [
@@ -110,7 +120,7 @@ def _spending(random: Random) -> Action:
     counts = {"input_tokens": random.randrange(9), "output_tokens": random.randrange(3)}
     parent, child = sorted(random.sample("abc", 2))
     actions: list[Action] = [
-        *[{"do": "add_usage", "model": random.choice("mn"), "counts": counts}] * 3,
+        *[{"do": "add_usage", "model": random.choice(NAMES), "counts": counts}] * 3,
         run_action(random, child) | {"parent": parent, "token_budget": random.randint(1, 12)},
     ]
     return {"run_id": random.choice("abc")} | random.choice(actions)
@@ -121,7 +131,7 @@ def _turn(random: Random) -> Action:
     message = {
         "do": "submit",
         "key": "chat",
-        "input": run_id,
+        "input": random.choice([run_id, json_value(random)]),
         "delay_ms": random.choice([0, 0, 15]),
     }
     other = {
@@ -135,12 +145,40 @@ def _turn(random: Random) -> Action:
     actions: list[Action] = [
         *(message | {"if_busy": each} for each in ("collect", "collect", "supersede", "queue")),
         message | {"resumes": random.choice("ab")},
-        {"do": "request_input", "requests": [{"id": "r"}]},
-        {"do": "set_tags", "tags": {"to": run_id}},
+        {
+            "do": "request_input",
+            "requests": [{"id": random.choice(NAMES), "value": json_value(random)}],
+        },
+        {"do": "set_tags", "tags": {random.choice(NAMES): random.choice([run_id, ""])}},
+        {"do": random.choice(["pause", "resume"])},
         {"do": "return"},
         {"do": "elsewhere", "step": other | {"waits": True}},
     ]
     return random.choice(actions) | {"run_id": run_id}
+
+
+def _approvals(random: Random) -> dict[str, Any]:
+    """Each run asks about a call, and the next one answers. Then the last is streamed."""
+    actions: list[Action] = []
+    for number in range(random.choice([1, 2, 3, 11])):
+        call = {"id": f"c{number}", "value": json_value(random)}
+        kind = random.choice(["client_tool", "approval"])
+        answer = {"r": random.choice([True, False, json_value(random)])}
+        resumes = {"resumes": f"r{number - 1}", "input": answer} if number else {}
+        steps: list[Action] = [
+            {"do": "submit", "key": "chat"} | resumes,
+            {"do": "tool_call", "message": "m", "name": "pay"} | call,
+            {
+                "do": "request_input",
+                "requests": [{"id": "r", "tool_call_id": call["id"], "kind": kind}],
+            },
+            {"do": "return"},
+        ]
+        actions += [{"at": number, "run_id": f"r{number}"} | step for step in steps]
+    stream: Action = {"do": "attach", "protocol": random.choice(["ai-sdk", "ag-ui", "events"])}
+    stream |= {"options": {name: random.random() < 0.5 for name in ("continues", "tools")}}
+    timeline = [*actions, actions[-1] | stream]
+    return {"ledger": _LEDGER, "keep_events_ms": 500, "timeline": timeline, "until": 20}
 
 
 def _looking(random: Random) -> Action:
@@ -170,9 +208,9 @@ def _timeline(special: list[Callable[[Random], Action]], random: Random) -> dict
     )
     makers = special * 2
     makers.append(partial(any_action, with_ledger=with_ledger))
-    times = sorted(10 * random.randrange(20) for _ in range(random.randint(1, 16)))
+    times = sorted(10 * random.randrange(20) for _ in range(how_many(random, 1, 16)))
     actions = [{"at": at} | random.choice(makers)(random) for at in times]
-    ledger = {"ledger": {"lease_ms": 90, "tick_ms": 20, "timeout_ms": 70}} if with_ledger else {}
+    ledger = {"ledger": _LEDGER} if with_ledger else {}
     timeline = [{"at": 0} | run_action(random, "a"), *actions]
     return ledger | {"strict": random.random() < 0.7, "timeline": timeline, "until": 500}
 
@@ -187,9 +225,10 @@ LIVE = [
     Source("live", "load", "LOAD-1", partial(_timeline, [_busy_key, _busy_key, _stall])),
     Source("live", "shared_runs", "SHARE-1", partial(_timeline, [_shared, _shared, _busy_key])),
     Source("live", "outages", "OUTAGE-1", partial(_timeline, [_outage, _shared, _busy_key])),
-    Source("events", "events", "EVENT-2", partial(_timeline, [_saying, _saying, _child])),
+    Source("events", "events", "EVENT-2", _with_many_messages),
     Source("events", "stored_events", "LOG-6 LOG-8", _with_stored_events),
     Source("events", "usage", "USAGE-2 USAGE-3", partial(_timeline, [_spending, _spending])),
     Source("turns", "turns", "TURN-1 TURN-3 TURN-5", partial(_timeline, [_turn, _turn, _turn])),
+    Source("turns", "sse", "SSE-8 SSE-15", _approvals, ("turns", "stored_events")),
     Source("operators", "operators", "OPERATOR-2 OPERATOR-3 OPERATOR-5", _with_a_name),
 ]

@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from ..contract.usage import TOKEN_KINDS
-from .generate import Source, outcome, spoiled
+from .generate import Source, json_value, outcome, spoiled
 
 _TEXTS = ["", " \n", "Hel", "lo"]
 _REASONS = ["stop", "stop", "end_turn", "tool_use", "length", "pause_turn", "refusal", "odd", None]
@@ -67,9 +67,11 @@ def _step_of_a_call(random: Random) -> dict[str, Any]:
     tool = {"id": random.choice("ab")}
     steps: list[dict[str, Any]] = [
         *[{"do": "text", "text": random.choice(_TEXTS)}] * 3,
-        {"do": "tool_call", "name": "pay", "text": random.choice(["", "{}", '{"n": 1'])} | tool,
-        {"do": random.choice(["begin_own_tool", "end_own_tool", "begin_tool", "tool_result"])}
+        {"do": "tool_call", "name": "pay", "text": random.choice(["", "{}", "0", '""', '{"n": 1'])}
         | tool,
+        {"do": random.choice(["begin_own_tool", "end_own_tool", "begin_tool", "tool_result"])}
+        | tool
+        | {"output": json_value(random)},
         {"do": "usage", "counts": {random.choice(TOKEN_KINDS[:3]): random.randrange(3)}},
         {"do": "chunk", "format": make.__name__.removeprefix("_"), "chunk": make(random)},
     ]
@@ -77,7 +79,7 @@ def _step_of_a_call(random: Random) -> dict[str, Any]:
 
 
 def _call(random: Random, number: int) -> list[dict[str, Any]]:
-    place = [random.choice([1, 2, "a", "b"]) for _ in range(random.randrange(3))]
+    place = [random.choice([0, 9, 10, "9", "10"]) for _ in range(random.randrange(3))]
     steps = [
         {"do": "begin", "place": place, "shown": random.random() < 0.8},
         *(_step_of_a_call(random) for _ in range(random.randrange(4))),

@@ -3,25 +3,24 @@
 from random import Random
 from typing import Any
 
-from .generate import Source
+from .generate import COUNTS, Source, how_many, json_value
 
 _TEXTS = ["", "Hel", "lo", "\n\ndata: x", "\u2028"]
-_VALUES: list[Any] = [None, "text", 7, False, {"a": ["\u2029"]}]
 _CODES = ["rate_limited", "length_truncated", "input_required", "token_budget", "constructor", None]
 _CODES += ["input_lapsed", "TypeError", "gaierror"]
 _OUTPUTS: list[dict[str, Any]] = [
     {},
     {"output": "Hello"},
     {"output": "Hel", "output_cut": True},
-    {"output": "[1]", "output_json": True},
+    *({"output": text, "output_json": True} for text in ("[1]", "0", "false")),
     {"output_missing": True},
 ]
 _FLAGS = ("reasoning", "tools", "errors", "internals", "continues")
 
 
 def _event(random: Random) -> dict[str, Any]:
-    message, call = random.randint(1, 3), random.choice("abc")
-    value = random.choice(_VALUES)
+    message, call = random.choice(COUNTS[:4]), random.choice("abc")
+    value = json_value(random)
     said = {"message": message, "text": random.choice(_TEXTS)}
     result = random.choice([{"output": value}, {"error": "private"}, {"error": ""}])
     choices = [
@@ -38,13 +37,13 @@ def _event(random: Random) -> dict[str, Any]:
 
 def _request(random: Random, id: str) -> dict[str, Any]:
     extras = {"tool_call_id": random.choice("abc"), "tool": "pay", "message": "Pay?"}
-    extras |= {"kind": random.choice(["client_tool", "other"]), "value": random.choice(_VALUES)}
+    extras |= {"kind": random.choice(["client_tool", "other"]), "value": json_value(random)}
     extras |= {"metadata": "private"}
     return {"id": id} | {name: each for name, each in extras.items() if random.random() < 0.7}
 
 
 def _run(random: Random, *, pauses: bool) -> list[dict[str, Any]]:
-    events = [_event(random) for _ in range(random.randint(0, 12))]
+    events = [_event(random) for _ in range(how_many(random, 0, 12))]
     reason = random.choice(["completed", "cancelled", "failed", "aborted", "hard_timeout"])
     outcome: dict[str, Any] = {"reason": reason, "code": random.choice(_CODES)}
     if pauses:
@@ -65,7 +64,7 @@ def _stream(random: Random) -> dict[str, Any]:
         {
             "run_id": run_id,
             "events": _run(random, pauses=True),
-            "answers": {id: random.choice([True, False, None, "text"]) for id in "xy"},
+            "answers": {id: random.choice([True, False, json_value(random)]) for id in "xy"},
         }
         for run_id in "pq"[: random.choice([0, 0, 1, 2])]
     ]

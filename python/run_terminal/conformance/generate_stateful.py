@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from .generate import Generator, Source, terminal, thrown
+from .generate import NAMES, Generator, Source, how_many, terminal, thrown
 from .model import FIRST_INSTANT
 
 _RUNS = ["a", "b", "c"]
@@ -38,9 +38,14 @@ def _step(random: Random, at: int) -> dict[str, Any]:
 
 def _remembering_step(random: Random, at: int) -> dict[str, Any]:
     run = {"run_id": random.choice(_RUNS)}
-    tags = {"tags": {random.choice("mn"): random.choice(["x", "\0", "😀"])}}
+    names = random.sample(["m", "m", *NAMES], random.choice([1, 1, 8]))
+    tags = {"tags": {name: random.choice(["x", "", "\0", "😀"]) for name in names}}
     start = run | tags | {"key": "chat", "lease_ms": 1000, "deliver": True, "supersede": False}
-    finish = run | {"terminal": terminal(random), "code": "quota", "output": random.choice("é\0")}
+    finish = run | {
+        "terminal": terminal(random),
+        "code": "quota",
+        "output": random.choice(["é", "\0", ""]),
+    }
     claim = run | {"attempt": random.randint(1, 2)}
     fields: Any
     do, fields = random.choice(
@@ -59,7 +64,9 @@ def _remembering_step(random: Random, at: int) -> dict[str, Any]:
 
 
 def _steps(step: Callable[[Random, int], dict[str, Any]], random: Random) -> dict[str, Any]:
-    times = sorted(FIRST_INSTANT + 500 * random.randrange(10) for _ in range(random.randint(1, 14)))
+    times = sorted(
+        FIRST_INSTANT + 500 * random.randrange(10) for _ in range(how_many(random, 1, 14))
+    )
     return {"steps": [*(step(random, at) for at in times), {"at": times[-1], "do": "export"}]}
 
 

@@ -11,7 +11,7 @@ from .model import Case
 from .moves import judge_moves
 from .races import judge_race
 from .targets import ask, server_for, store_for, stores_of
-from .verdict import Status, Verdict, shown
+from .verdict import LACKS_AREA, Status, Verdict, shown
 
 __all__ = ["Status", "Verdict", "ask", "judge", "judge_all", "shown", "store_for"]
 
@@ -35,7 +35,7 @@ def judge_all(
 
 def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verdict:
     if area := adapter.lacks(case):
-        return Verdict(case, "unsupported", f"the adapter does not support the area {area}")
+        return Verdict(case, "unsupported", LACKS_AREA + area)
     server = server_for(adapter, case.op, postgres_url)
     stores = stores_of(case, server)
     for store in stores.difference(adapter.stores):

@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 
 from ..files.display import harmless
 from ..files.schemas import listed
+from ..views.runs import counted
 from .spec import rules
-from .verdict import Status, Verdict
+from .verdict import LACKS_AREA, Status, Verdict
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 _MAX_EXPLAINED = 20
@@ -51,7 +52,15 @@ class Report:
             "timelines that ran on SQLite, since the adapter takes no `target` there": fell_back,
             "areas that this runner does not know, and passed over": listed(self.unknown_areas),
         }
-        return self.problems + [f"{what}: {value}" for what, value in facts.items() if value]
+        others = [f"{what}: {value}" for what, value in facts.items() if value]
+        return self.problems + self._why_unsupported() + others
+
+    def _why_unsupported(self) -> list[str]:
+        notes = Counter(each.note for each in self.verdicts if each.status == "unsupported")
+        areas = [note.removeprefix(LACKS_AREA) for note in notes if note.startswith(LACKS_AREA)]
+        unlisted = f"the adapter's greeting does not list {', '.join(areas)}"
+        reasons = Counter(unlisted if n.startswith(LACKS_AREA) else n for n in notes.elements())
+        return [f"{counted(count, 'case')} unsupported: {why}" for why, count in reasons.items()]
 
     def headline(self) -> str:
         return f"{self.name}: {'PASSED' if self.ok else 'FAILED'}"

@@ -11,6 +11,8 @@ from .spec import rules
 
 Status = Literal["passed", "failed", "known", "unsupported", "error"]
 
+LACKS_AREA = "the adapter does not support the area "
+
 _MAX_SHOWN = 400
 # The kind of action that each item of a timeline's report answers.
 _ACTIONS = {

@@ -1,8 +1,19 @@
-/** The operation `sse`, which plays events through an encoder. */
+/** The operation `sse`, which plays events through an encoder, and a timeline's use of `toSse`. */
 
-import { RunEvent } from "../index.js";
+import { RunEvent, type RunHandle, type SseOptions, toSse } from "../index.js";
 import { encoderFor, endMark, frames } from "../sse/wire.js";
-import type { Given } from "./serve.js";
+import { camelKeys, type Given } from "./serve.js";
+
+export async function* readChunks(handle: RunHandle<unknown>, action: Given, stage: SseOptions) {
+  const options = { ...camelKeys(action.options ?? {}), after: action.after, ...stage };
+  for await (const text of toSse(handle, action.protocol, options)) {
+    for (const line of text.split("\n")) {
+      if (stage.signal?.aborted || !line.startsWith("data: ")) continue;
+      const data = line.slice("data: ".length);
+      yield data === "[DONE]" ? { type: data } : JSON.parse(data);
+    }
+  }
+}
 
 export function encode(given: Given): unknown {
   const { thread_id: threadId, run_id: runId, ...flags } = given.options ?? {};

@@ -14,6 +14,7 @@ import { describeDelivery, describeForTheHost, runStep } from "./ledger.js";
 import { FaultyLedger } from "./outage.js";
 import { Puppet, readVerdict } from "./puppet.js";
 import { answer, type Given } from "./serve.js";
+import { readChunks } from "./sse.js";
 import type { VirtualClock } from "./virtual_time.js";
 
 export class Stage {
@@ -31,6 +32,9 @@ export class Stage {
   readonly #answers: unknown[] = [];
   readonly #announced: RunOutcome[] = [];
   readonly #warnings: string[] = [];
+  readonly #logger = { warn: (message: string) => this.#warnings.push(message) };
+  /** It ends the streams that are still open, whose keep-alive has a real timer. */
+  readonly #over = new AbortController();
 
   constructor(
     private readonly clock: VirtualClock,
@@ -49,7 +53,7 @@ export class Stage {
       strict: given.strict,
       onEnd: (outcome) => this.#announced.push(outcome),
       name: given.name,
-      logger: { warn: (message) => this.#warnings.push(message) },
+      logger: this.#logger,
       clock,
     });
   }
@@ -74,6 +78,7 @@ export class Stage {
   }
 
   async report() {
+    this.#over.abort();
     const runs = [];
     for (const { runId, puppet, ending } of this.#runs) {
       runs.push({ ...ending, ...puppet.report(), ...(await this.#stored(runId)) });
@@ -179,20 +184,33 @@ export class Stage {
     reader.ended_at = this.clock.time;
   }
 
-  async #attach({ run_id: runId, key, ended_within_ms, after, take, pieces }: Given) {
+  async #attach(action: Given) {
+    const { run_id: runId, key, ended_within_ms, take } = action;
     const attachment: Given = { run_id: null, events: [], raised: null };
     this.#attachments.push(attachment);
     try {
       const handle = await this.#supervisor.attach({ runId, key, endedWithinMs: ended_within_ms });
       if (!handle) return;
       attachment.run_id = handle.runId;
-      for await (const each of pieces ? handle.stream({ after }) : handle.events({ after })) {
-        const row = typeof each === "string" ? { text: each } : each.toDict();
+      for await (const row of this.#rowsOf(handle, action)) {
         if (attachment.events.push({ at: this.clock.time, ...row }) === take) break;
       }
     } catch (error) {
       attachment.raised = codeOf(error);
     }
+  }
+
+  async *#rowsOf(handle: RunHandle<unknown>, action: Given) {
+    const { after, protocol, pieces } = action;
+    if (protocol) {
+      const ledger = this.ledger && this.clock.waitingFor(this.ledger);
+      yield* readChunks(handle, action, {
+        ledger,
+        logger: this.#logger,
+        signal: this.#over.signal,
+      });
+    } else if (pieces) for await (const text of handle.stream({ after })) yield { text };
+    else for await (const event of handle.events({ after })) yield event.toDict();
   }
 
   async #wait({ run_id: runId, timeout_ms: timeoutMs }: Given): Promise<void> {

@@ -29,6 +29,13 @@ export class VirtualClock implements Clock {
     return call.finally(() => this.#pending.delete(call));
   }
 
+  /** Time stands still during each call of this object's methods. */
+  waitingFor<Real extends object>(real: Real): Real {
+    const method = (name: string | symbol, ...given: unknown[]) =>
+      this.waitFor(Object(real)[name](...given));
+    return new Proxy(real, { get: (_, name) => method.bind(null, name) });
+  }
+
   /** Wait until nothing more can happen at this instant. */
   async settle(): Promise<void> {
     do {
