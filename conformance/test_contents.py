@@ -21,7 +21,7 @@ WORDS = {
     "finish_reason": "finish_reason reply",
     "agent_outcome": "agent_outcome.read",
     "ledger": "ledger",
-    "supervisor": "timeline",
+    "supervisor": "timeline wall_clock",
     "endings": "live events turns operators ending.read ending.from_exception",
     "live_runs": "live events turns operators",
     "children": "run.parent",
@@ -66,7 +66,7 @@ def areas_used_by(case):
 
 def stated_needs():
     needs = defaultdict(set)
-    for _, _, areas, needed in ROWS:
+    for areas, needed in MAP:
         for area in areas_in(areas):
             needs[area].update(areas_in(needed))
     return needs
@@ -83,9 +83,9 @@ def test_each_section_has_its_row():
     due = []
     for section in SECTIONS:
         title, introduction, *_ = section.split("\n\n")
-        areas = re.findall(r"[Aa]rea `(\w+)`", introduction.split(". ")[0])
+        areas = areas_in(introduction)[:1]
         due.append((title, ", ".join(prefixes_in(section)), areas))
-    assert [(title, rules.strip(), areas_in(areas)) for title, rules, areas, _ in ROWS] == due
+    assert [(title, rules, areas_in(areas)) for title, rules, areas in ROWS] == due
 
 
 def test_a_case_uses_only_what_its_area_needs_or_it_asks_for():
@@ -100,6 +100,8 @@ def test_a_case_uses_only_what_its_area_needs_or_it_asks_for():
 
 def test_each_stated_need_is_a_real_one():
     used = {(case.area, area) for case in CASES for area in areas_used_by(case) - set(case.needs)}
-    for _, _, areas, needed in ROWS:
-        for area in areas_in(needed):
-            assert any((each, area) in used for each in areas_in(areas)), (areas, area)
+    assert {(area, each) for area, needs in stated_needs().items() for each in needs} <= used
+
+
+def test_each_area_is_on_the_map():
+    assert stated_needs().keys() == {case.area for case in CASES}

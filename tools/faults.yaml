@@ -163,3 +163,28 @@ OPERATOR-5:
 OPERATOR-9:
   a child's tokens are counted twice:
     - [queries.sql, "run.parent IS NOT NULL AND {is_counted_above}", "FALSE"]
+
+# Mistakes that only show with ten or more things, with empty values, or in `to_sse` itself
+
+EVENT-3:
+  messages are sorted as text:
+    - [contract/event.py, "sorted(pieces.keys() - retracted)", "sorted(pieces.keys() - retracted, key=str)"]
+    - [contract/event.ts, "sort((a, b) => a - b)", "sort()"]
+MEMORY-2:
+  tags are sorted by UTF-16:
+    - [ledger/model/tags.py, "sorted((storable(name), storable(value)) for name, value in tags.items())", "sorted(((storable(n), storable(v)) for n, v in tags.items()), key=lambda tag: tag[0].encode('utf-16-be'))"]
+    - [ledger/model/tags.ts, "compareCodePoints(a[0], b[0])", "(a[0] < b[0] ? -1 : Number(a[0] > b[0]))"]
+SSE-8:
+  earlier runs are sent newest first:
+    - [sse/stream.py, "[::-1]", ""]
+    - [sse/stream.ts, "].reverse()", "]"]
+  a passed input is taken for the answer:
+    - [sse/stream.py, "reversed(", "iter("]
+    - [sse/stream.ts, ".at(-1)", ".at(0)"]
+  another key's run is sent as an earlier one:
+    - [sse/stream.py, " and paused.key == record.key", ""]
+    - [sse/stream.ts, " || record.key !== key", ""]
+SSE-15:
+  a stream that fails begins again:
+    - [sse/stream.py, "[] if opening else ", ""]
+    - [sse/stream.ts, "opening ? [] : ", ""]

@@ -49,3 +49,9 @@ cases:
           outcome: {reason: completed, output: '{"é":[1,null]}', error: null, terminal: null, output_json: true}
       - input: {number: 1, type: end, outcome: {reason: completed, output: "{", output_json: true}}
         refuse: {code: not_json, field: output}
+
+  - id: only-true-is-cut
+    description: Any other value of that key is passed over.
+    rules: [EVENT-1]
+    input: {number: 1, type: tool_result, id: c, output: 0, cut: 1}
+    expect: {number: 1, type: tool_result, id: c, output: 0}

@@ -95,3 +95,11 @@ cases:
         - {at: 30, do: emit, run_id: c, text: Hello}
       until: 50
     expect: {attachments: [{events: [{type: child, id: b}]}, {events: [{type: child, id: c}]}]}
+
+  - id: the-limit-is-in-code-points
+    description: Three emoji fit a limit of 3, as text and as reasoning.
+    rules: [EVENT-5]
+    input:
+      timeline: [{at: 0, do: run, output_limit: 3}, {at: 10, do: emit, text: 😀😀}, {at: 10, do: reason, message: m, text: 😀}, {at: 20, do: return}]
+      until: 50
+    expect: {runs: [{reason: completed}]}

@@ -92,3 +92,29 @@ cases:
         - {do: finish, text: stop}
         - {do: end}
     expect: {code: null, usage: {input_tokens: 10, output_tokens: 0, unmeasured: 0}}
+
+  - id: all-input-is-cached
+    description: An uncached input of zero was told, so the input is the cached tokens.
+    rules: [GUARD-7]
+    input:
+      steps: [{do: begin}, {do: usage, counts: {uncached_input_tokens: 0, cache_read_tokens: 9, output_tokens: 1}}, {do: abandon}]
+    expect: {usage: {input_tokens: 9}}
+
+  - id: an-empty-error-is-an-error
+    description: The tool has failed, though it gave no words.
+    rules: [GUARD-2]
+    input: {steps: [{do: tool_result, id: c, error: ""}]}
+    expect: {events: [{error: ""}]}
+
+  - id: places-that-look-alike
+    description: The step 9 is not the branch of that name, and a place comes before its extensions, whichever began first.
+    rules: [GUARD-4, GUARD-5]
+    examples:
+      - input:
+          steps: [{do: begin, call: 0, place: [9]}, {do: text, call: 0, text: A}, {do: finish, call: 0, text: length}, {do: end, call: 0},
+                  {do: begin, call: 1, place: ["9"]}, {do: text, call: 1, text: A}, {do: finish, call: 1, text: stop}, {do: end, call: 1}]
+        expect: {code: length_truncated}
+      - input:
+          steps: [{do: begin, call: 0, place: [a, b]}, {do: begin, call: 1, place: [a]}, {do: finish, call: 0, text: length}, {do: end, call: 0},
+                  {do: finish, call: 1, text: content_filter}, {do: end, call: 1}]
+        expect: {code: content_filtered}

@@ -119,3 +119,40 @@ cases:
         - {number: 10, type: end, outcome: {reason: completed, output: "Nine\n\nTen!"}}
     expect: [{}, {}, {delta: Nine}, {}, {}, {delta: Ten}, {}, {}, {}, {type: TOOL_CALL_END}, {}, {}, {delta: Hm}, {}, {}, {name: retract},
              {content: paid}, {messageId: r-0}, {delta: "!"}, {}, {type: RUN_FINISHED}]
+
+  - id: a-denied-id-comes-again
+    description: Only the next result for a denied call is left out. A later call with its id is sent like any other.
+    rules: [SSE-8]
+    input:
+      protocol: ag-ui
+      earlier:
+        - {run_id: p, answers: {r: false}, events: [*call, &paused {type: end, outcome: {reason: completed, code: input_required, requests: [{id: r, tool_call_id: c}]}}]}
+      events: [*call, {type: tool_result, id: c, output: refused}, {<<: *call, message: 2, input: {a: {b: [0]}}}, &paid {type: tool_result, id: c, output: paid}]
+    expect: [{}, {type: TOOL_CALL_RESULT}, {parentMessageId: r-2}, {delta: '{"a":{"b":[0]}}'}, {}, {content: paid}, {type: RUN_ERROR}]
+
+  - id: an-earlier-run-s-text
+    description: It is no part of what this run has emitted, so this run's output is sent whole.
+    rules: [SSE-6, SSE-8]
+    input:
+      protocol: ag-ui
+      earlier: [{run_id: p, events: [{type: text, message: 1, text: Pay}, *paused]}]
+      events: [{type: end, outcome: {reason: completed, output: Payment made}}]
+    expect: [{}, {messageId: r-0}, {delta: Payment made}, {}, {type: RUN_FINISHED}]
+
+  - id: a-call-after-its-retraction
+    description: The client never had it, so it gets no result, even if it continues a reply.
+    rules: [SSE-5]
+    input: {protocol: ag-ui, events: [{type: retract, message: 1}, *call, *paid]}
+    expect: [{type: RUN_STARTED}, {type: RUN_ERROR}]
+
+  - id: a-run-id-alone
+    description: It names the thread too.
+    rules: [SSE-11]
+    input: {protocol: ag-ui, options: {run_id: mine}, events: [{type: end, outcome: {reason: completed}}]}
+    expect: [&ids {threadId: mine, runId: mine}, *ids]
+
+  - id: null-in-a-request
+    description: Our own protocol keeps it.
+    rules: [SSE-13]
+    input: {protocol: events, events: [{type: end, outcome: {reason: completed, code: input_required, requests: [{id: r, value: null}]}}]}
+    expect: [{outcome: {requests: [{value: null}]}}]

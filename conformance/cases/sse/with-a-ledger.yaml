@@ -130,3 +130,30 @@ cases:
           events: [{type: start}, {type: start-step}, {type: text-start}, {delta: Hel}, {type: text-end}, {type: finish-step}, *failed, {type: error}, {type: "[DONE]"}]
         - events: [{type: RUN_STARTED}, {type: TEXT_MESSAGE_START}, {delta: Hel}, {type: TEXT_MESSAGE_END}, {type: RUN_ERROR, code: stream_failed}]
         - events: [{text: Hel}, {type: error, code: stream_failed}]
+
+  - id: eleven-earlier-runs
+    description: The reply has the id of the very first.
+    rules: [SSE-8, SSE-9]
+    input:
+      ledger: *ledger
+      timeline:
+        - at: 0
+          do: elsewhere
+          step:
+            do: import
+            rows:
+              - {<<: *sealed, run_id: r0}
+              - {<<: *sealed, run_id: r1, resumes: r0}
+              - {<<: *sealed, run_id: r2, resumes: r1}
+              - {<<: *sealed, run_id: r3, resumes: r2}
+              - {<<: *sealed, run_id: r4, resumes: r3}
+              - {<<: *sealed, run_id: r5, resumes: r4}
+              - {<<: *sealed, run_id: r6, resumes: r5}
+              - {<<: *sealed, run_id: r7, resumes: r6}
+              - {<<: *sealed, run_id: r8, resumes: r7}
+              - {<<: *sealed, run_id: r9, resumes: r8}
+              - {<<: *sealed, run_id: r10, resumes: r9}
+              - {<<: *sealed, run_id: r11, resumes: r10}
+        - {at: 10, do: attach, run_id: r11, protocol: ai-sdk, take: 1}
+      until: 60
+    expect: {attachments: [{events: [{messageId: r0}]}]}

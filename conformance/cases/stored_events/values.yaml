@@ -62,3 +62,39 @@ cases:
             - {at: 30, do: attach, after: 1}
           until: 50
         expect: {attachments: [{events: [{output: ""}, {outcome: {output: ""}}]}]}
+
+  - id: a-message-of-empty-text
+    description: It adds no blank line to a dead owner's output.
+    rules: [LOG-3, EVENT-3]
+    steps:
+      - {do: start, run_id: a, lease_ms: 100, keep_events_ms: 1000}
+      - {do: append_events, run_id: a, events: [{number: 1, type: text, message: 1, text: ""}, {number: 2, type: text, message: 2, text: "0"}]}
+      - {at: 100, do: recover}
+      - {do: outcome, run_id: a, expect: {output: "0"}}
+
+  - id: hundreds-of-events-at-once
+    description: They all come back, in order, however the ledger divides them into rows.
+    rules: [LOG-1, LOG-2]
+    sizes: [11, 450]
+    steps:
+      - {do: start, run_id: a, keep_events_ms: 1000}
+      - {do: append_events, run_id: a, expect: true, events: {$each: {number: $i, type: data, name: n, value: $i}}}
+      - {do: events, run_id: a, expect: {$each: {number: $i, value: $i}}}
+
+  - id: a-large-rest-goes-with-the-finish
+    description: More than a million code points are still to be stored when the run ends, and none is lost.
+    rules: [LOG-6]
+    op: events
+    input:
+      ledger: *ledger
+      keep_events_ms: 1000
+      timeline:
+        - {at: 0, do: run}
+        - {at: 5, do: emit, text: Hm}
+        - &large {at: 10, do: reason, message: m, text: {$repeat: [x, 550000]}}
+        - *large
+        - {at: 10, do: publish, name: last}
+        - {at: 20, do: return}
+        - {at: 30, do: attach, after: 3}
+      until: 50
+    expect: {attachments: [{events: [{number: 4, name: last}, {number: 5, type: end}]}]}

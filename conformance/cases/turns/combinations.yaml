@@ -181,3 +181,26 @@ cases:
         expect:
           - '{"run_id":"a","key":"one","terminal":null,"status":null,"sealed":false,"created_at":"2026-01-01T00:00:00.000Z","started_at":"2026-01-01T00:00:00.000Z","updated_at":"2026-01-01T00:00:00.000Z","sealed_at":null,"lease_ms":1000,"lease_expires_at":"2026-01-01T00:00:01.000Z","turn":1767225600000,"input":0,"history":[]}'
           - '{"run_id":"b","key":"two","terminal":null,"status":null,"sealed":false,"created_at":"2026-01-01T00:00:00.000Z","started_at":"2026-01-01T00:00:00.000Z","updated_at":"2026-01-01T00:00:00.000Z","sealed_at":null,"lease_ms":1000,"lease_expires_at":"2026-01-01T00:00:01.000Z","history":[]}'
+
+  - id: an-answer-to-another-request
+    description: An open run that resumes some other run is not its twin.
+    rules: [TURN-9, TURN-10]
+    input:
+      ledger: *ledger
+      timeline:
+        - *first
+        - {at: 5, do: request_input, requests: [{id: r}]}
+        - {at: 5, do: return}
+        - {at: 20, do: submit, run_id: b, key: chat, resumes: a}
+        - {at: 30, do: submit, run_id: c, key: chat, resumes: unknown}
+      until: 100
+    expect: {runs: [{}, {terminal: null}, {raised: not_resumable}]}
+
+  - id: retry-later-with-no-wait
+    description: A wait of zero still takes the attempt back, and is no failure.
+    rules: [TURN-11, TURN-12]
+    input:
+      ledger: *ledger
+      timeline: [{at: 0, do: deliver, parts: 2, after_ms: 0, max_attempts: 1}, {at: 0, do: run, deliver: true}, {at: 10, do: return}]
+      until: 500
+    expect: {warned: false, deliveries: [{attempt: 1}, {attempt: 1, progress: 1}, {attempt: 1, progress: 2}]}

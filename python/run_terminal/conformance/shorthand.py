@@ -45,7 +45,8 @@ def _each(item: Any, size: int | None) -> Any:
     if len(text) * size > _MAX_EACH:
         raise ValueError(f"$each makes more than the limit of {_MAX_EACH // MEBIBYTE} MiB")
     # The numbers have one width, so that they also sort as text.
-    return [json.loads(text.replace("$n", f"{number:06}")) for number in range(size)]
+    items = (text.replace("$n", f"{n:06}").replace('"$i"', str(n + 1)) for n in range(size))
+    return list(map(json.loads, items))
 
 
 def _repeat(parts: Any) -> str:

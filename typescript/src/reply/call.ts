@@ -38,7 +38,10 @@ export class Shared {
 
   giveResult(id: string, { output, error }: ToolResult): void {
     if (this.hiddenTools.has(asId(id))) return;
-    const result = error == null ? { output: asJson(output) } : { error: messageOf(error) };
+    const result =
+      error == null
+        ? { output: asJson(output) }
+        : { error: error === "" ? error : messageOf(error) };
     this.listener.toolResult(asId(id), result);
   }
 
