@@ -103,3 +103,23 @@ cases:
       timeline: [{at: 0, do: run, output_limit: 3}, {at: 10, do: emit, text: 😀😀}, {at: 10, do: reason, message: m, text: 😀}, {at: 20, do: return}]
       until: 50
     expect: {runs: [{reason: completed}]}
+
+  - id: empty-text-takes-no-number
+    description: A message is numbered when it has its first event, and empty text is none.
+    rules: [EVENT-2, EVENT-3]
+    input:
+      timeline: [*run, {at: 10, do: emit, message: m, text: ""}, {at: 10, do: emit, message: n, text: A}, {at: 10, do: emit, message: m, text: B}, {at: 20, do: return}]
+      until: 50
+    expect: {runs: [{output: "A\n\nB"}]}
+
+  - id: a-child-passes-the-limit
+    description: The event that tells of it counts like any other.
+    rules: [EVENT-5]
+    input: {timeline: [{at: 0, do: run, output_limit: 9}, {at: 10, do: run, run_id: b, parent: a}], until: 50}
+    expect: {runs: [{interrupted_at: 10}, {}]}
+
+  - id: the-size-of-a-value-is-in-code-points
+    description: In UTF-16 or in UTF-8, this one would be too large.
+    rules: [EVENT-5]
+    input: {timeline: [*run, {at: 10, do: publish, name: n, value: {$repeat: [😀, 500000]}}], until: 50}
+    expect: {runs: [{refused: []}]}

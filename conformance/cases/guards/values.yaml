@@ -118,3 +118,75 @@ cases:
           steps: [{do: begin, call: 0, place: [a, b]}, {do: begin, call: 1, place: [a]}, {do: finish, call: 0, text: length}, {do: end, call: 0},
                   {do: finish, call: 1, text: content_filter}, {do: end, call: 1}]
         expect: {code: content_filtered}
+
+  - id: which-counts-count
+    description: A chunk's own usage and model come first. Each compaction is added, and a count of zero was told.
+    rules: [CHUNK-5, CHUNK-10]
+    examples:
+      - input:
+          steps:
+            - {do: begin, model: alias}
+            - {do: chunk, format: chat_completions, chunk: {model: m, usage: {prompt_tokens: 1, completion_tokens: 2}, x_groq: {usage: {prompt_tokens: 7, completion_tokens: 7}}}}
+        expect: {usage: {by_model: {m: {input_tokens: 1, output_tokens: 2}}}}
+      - input:
+          steps:
+            - {do: begin}
+            - do: chunk
+              format: anthropic_messages
+              chunk:
+                type: message_delta
+                delta: {stop_reason: end_turn}
+                usage: {input_tokens: 0, cache_read_input_tokens: 9, output_tokens: 1, iterations: [{type: compaction, output_tokens: 2}, {type: compaction, output_tokens: 4}]}
+        expect: {usage: {input_tokens: 9, output_tokens: 7}}
+
+  - id: empty-text-in-a-chunk
+    description: It is the output of a provider's tool, and it is a field that is present.
+    rules: [CHUNK-6, CHUNK-7, CHUNK-8]
+    examples:
+      - input:
+          steps: [{do: begin}, {do: chunk, format: responses, chunk: {type: response.output_item.done, item: {type: mcp_call, id: c, output: ""}}}]
+        expect: &empty-output {events: [{type: tool_call}, {output: ""}]}
+      - input:
+          steps:
+            - {do: begin}
+            - {do: chunk, format: anthropic_messages, chunk: {type: content_block_start, content_block: {type: mcp_tool_use, id: c}}}
+            - {do: chunk, format: anthropic_messages, chunk: {type: content_block_start, index: 1, content_block: {type: mcp_tool_result, tool_use_id: c, content: ""}}}
+        expect: *empty-output
+      - input:
+          steps:
+            - {do: begin}
+            - {do: chunk, format: converse_stream, chunk: {contentBlockDelta: {delta: {text: "", image: {}}}, messageStop: {stopReason: end_turn}}}
+            - {do: end}
+        expect: {code: empty_reply}
+
+  - id: two-calls-are-left-open
+    description: The end of the reply abandons both, so both are counted.
+    rules: [GUARD-5, GUARD-7]
+    input:
+      steps: [{do: begin}, {do: begin, call: 1}, {do: usage, counts: {output_tokens: 1}}, {do: usage, call: 1, counts: {output_tokens: 2}}]
+    expect: {usage: {output_tokens: 3, unmeasured: 0}}
+
+  - id: two-branches-are-broken
+    description: A later step, a later reply or the framework's own answer makes good both of them, and both are retracted.
+    rules: [GUARD-5, GUARD-6]
+    examples:
+      - input:
+          steps: [&a {do: begin, place: [1, a]}, &a-says {do: text, text: A}, &a-breaks {do: end},
+                  &b {do: begin, call: 1, place: [1, b]}, &b-says {do: text, call: 1, text: B}, &b-breaks {do: end, call: 1}, {do: forgive}]
+        expect: {code: null, events: [{}, {}, &retract {type: retract}, *retract]}
+      - input: {steps: [*a, *a-says, *a-breaks, *b, *b-says, *b-breaks, {do: begin, call: 2, place: [2]}, &c-says {do: text, call: 2, text: C}]}
+        expect: &both {events: [{}, {}, *retract, *retract, {text: C}]}
+      - input: {steps: [*a, *a-says, *a-breaks, *b, *b-says, *b-breaks, {do: follow_again}, {do: begin, call: 2}, *c-says]}
+        expect: *both
+
+  - id: the-deepest-arguments
+    description: At 100 levels they are JSON, so their call is whole. At 101 they are not.
+    rules: [GUARD-2, GUARD-3, EVENT-4]
+    examples:
+      - input:
+          accept: [no_finish_reason]
+          steps: [{do: begin}, {do: tool_call, id: c, name: pay, text: {$repeat: ["[", 100, "]", 100]}}, {do: end}]
+        expect: {code: null}
+      - input:
+          steps: [{do: begin}, {do: tool_call, id: c, name: pay, text: &too-deep {$repeat: ["[", 101, "]", 101]}}, {do: finish, text: tool_calls}, {do: end}]
+        expect: {events: [{input: *too-deep}]}

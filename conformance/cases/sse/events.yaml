@@ -71,3 +71,5 @@ cases:
         expect: [{number: 1, type: end, outcome: {<<: *asks, code: input_lapsed, output: null}}]
       - input: {protocol: events, events: [{type: end, outcome: {reason: cancelled, code: CancelledError, output: '["private"]', output_json: true}}]}
         expect: [{number: 1, type: end, outcome: {reason: cancelled, output: null, error: null, terminal: null}}]
+      - input: {protocol: events, events: [{type: end, outcome: {<<: *asks, output: private, output_cut: true}}]}
+        expect: [{number: 1, type: end, outcome: {<<: *asks, output: null}}]

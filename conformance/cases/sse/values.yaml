@@ -156,3 +156,40 @@ cases:
     rules: [SSE-13]
     input: {protocol: events, events: [{type: end, outcome: {reason: completed, code: input_required, requests: [{id: r, value: null}]}}]}
     expect: [{outcome: {requests: [{value: null}]}}]
+
+  - id: two-retractions-in-a-step
+    description: What the first took back is not sent again with the second.
+    rules: [SSE-9]
+    input:
+      protocol: ai-sdk
+      events: [&one {type: text, message: 1, text: Oh}, {type: text, message: 2, text: Ah}, *one, &retract {type: retract, message: 1}, {type: retract, message: 2}]
+    expect: [{}, {}, {}, {}, {}, {type: finish-step}, {}, {id: r-2}, {}, {id: r-1}, {}, {type: text-end},
+             {type: reset-step}, {id: r-2}, {delta: Ah}, {type: data-retract}, {type: text-end},
+             {type: reset-step}, {type: data-retract}, {type: finish-step}, {}, {type: error}]
+
+  - id: two-calls-at-once
+    description: A retraction gives each of its calls an error, and each call that was refused is denied.
+    rules: [SSE-5, SSE-8]
+    examples:
+      - input: {protocol: ag-ui, events: [*call, &other {<<: *call, id: d}, *retract]}
+        expect: [{}, {}, {}, {}, {}, {}, {}, &c {messageId: c-result}, &d {messageId: d-result}, {name: retract}, {}]
+      - input:
+          protocol: ag-ui
+          earlier:
+            - run_id: p
+              answers: {r: false, q: false}
+              events: [*call, *other, {type: end, outcome: {reason: completed, code: input_required, requests: [{id: r, tool_call_id: c}, {id: q, tool_call_id: d}]}}]
+          events: []
+        expect: [{}, *c, *d, {}]
+
+  - id: all-was-retracted
+    description: Then nothing was emitted, and the output is sent.
+    rules: [SSE-6]
+    input: {protocol: ag-ui, events: [*one, *retract, {type: end, outcome: {reason: completed, output: Done}}]}
+    expect: [{}, {}, {}, {}, {name: retract}, {messageId: r-0}, {delta: Done}, {}, {}]
+
+  - id: a-null-output
+    description: Its content is its JSON.
+    rules: [SSE-11]
+    input: {protocol: ag-ui, events: [{type: tool_result, id: c}]}
+    expect: [{}, {content: "null"}, {}]

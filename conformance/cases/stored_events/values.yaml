@@ -98,3 +98,38 @@ cases:
         - {at: 30, do: attach, after: 3}
       until: 50
     expect: {attachments: [{events: [{number: 4, name: last}, {number: 5, type: end}]}]}
+
+  - id: another-process-s-pieces
+    description: Only texts are pieces, and only they are skipped. When the log expires under the reader, a retracted message is no part of the text so far.
+    rules: [LOG-8, LOG-12]
+    op: events
+    examples:
+      - input:
+          ledger: *ledger
+          timeline:
+            - &start {at: 0, do: elsewhere, step: {do: start, run_id: a, keep_events_ms: 1}}
+            - &append
+              at: 0
+              do: elsewhere
+              step:
+                do: append_events
+                run_id: a
+                events: [{number: 1, type: reasoning, message: 1, text: Hm}, {number: 2, type: text, message: 1, text: Oh},
+                         {number: 3, type: retract, message: 1}, {number: 4, type: text, message: 2, text: Hel}]
+            - &read {at: 10, do: attach, pieces: true, after: 1}
+            - &more {at: 20, do: elsewhere, step: {do: append_events, run_id: a, events: [{number: 5, type: text, message: 2, text: lo}]}}
+            - {at: 20, do: elsewhere, step: {do: finish, run_id: a, terminal: ok/completion, output: Hello}}
+          until: 500
+        expect: {attachments: [{events: [{text: Hel}, {text: lo}]}]}
+      - input:
+          ledger: *ledger
+          timeline: [*start, *append, *read, *more, {at: 20, do: elsewhere, step: {do: finish, run_id: a, terminal: ok/completion, output: Goodbye}}]
+          until: 500
+        expect: {attachments: [{events: [{text: Hel}]}]}
+
+  - id: a-result-of-zero-that-is-not-kept
+    description: The ledger says that there was one.
+    rules: [MEMORY-8, EVENT-8]
+    op: events
+    input: {ledger: *ledger, keep_output: false, timeline: [{at: 0, do: run}, {at: 10, do: return, value: 0}], until: 50}
+    expect: {runs: [{kept: {output_missing: true}}]}

@@ -204,3 +204,64 @@ cases:
       timeline: [{at: 0, do: deliver, parts: 2, after_ms: 0, max_attempts: 1}, {at: 0, do: run, deliver: true}, {at: 10, do: return}]
       until: 500
     expect: {warned: false, deliveries: [{attempt: 1}, {attempt: 1, progress: 1}, {attempt: 1, progress: 2}]}
+
+  - id: collect-behind-a-queue
+    description: It takes the inputs of all the runs that are waiting, and not only of the last.
+    rules: [TURN-5]
+    examples:
+      - input:
+          timeline: &queue
+            - *first
+            - {at: 10, do: submit, run_id: b, key: chat, if_busy: queue, input: Two}
+            - {at: 20, do: submit, run_id: c, key: chat, if_busy: queue, input: Three}
+            - {at: 30, do: submit, run_id: d, key: chat, if_busy: collect, input: Four}
+            - {at: 40, do: return}
+          until: 500
+        expect: &collected {runs: [{}, {began_at: null}, {began_at: null}, {inputs: [Two, Three, Four]}]}
+      - input: {ledger: *ledger, timeline: *queue, until: 500}
+        expect: *collected
+
+  - id: answers-in-a-batch
+    description: An answer sees the start that is ahead of it in its transaction, and is not told of another run's answer.
+    rules: [TURN-9, TURN-10, TURN-19]
+    examples:
+      - input:
+          ledger: *ledger
+          timeline:
+            - *first
+            - &asks {at: 5, do: request_input, requests: [{id: r}]}
+            - &waits {at: 5, do: return}
+            - *stall
+            - *blocker
+            - {at: 20, do: submit, run_id: b, key: chat, input: Never mind}
+            - &late {at: 20, do: submit, run_id: c, key: chat, resumes: a}
+            - *restore
+          until: 100
+        expect: {runs: [{}, {terminal: null}, {raised: not_resumable}]}
+      - input:
+          ledger: *ledger
+          timeline:
+            - *first
+            - *asks
+            - *waits
+            - {at: 8, do: elsewhere, step: {do: start, run_id: x, key: chat, resumes: a}}
+            - *stall
+            - *blocker
+            - *late
+            - {at: 20, do: submit, run_id: d, key: chat, resumes: unknown}
+            - *restore
+          until: 100
+        expect: {runs: [{}, {submitted: {run_id: x}}, {raised: not_resumable}]}
+
+  - id: inputs-that-differ-a-little
+    description: To an import, an empty list is no empty object, and one key more or less is another value.
+    rules: [TURN-7, LEDGER-19]
+    op: ledger
+    steps:
+      - do: import
+        rows:
+          - &row {run_id: a, sealed: false, created_at: &t "2026-01-01T00:00:00Z", started_at: *t, updated_at: *t, lease_ms: 1, lease_expires_at: *t, history: [], input: {m: [], n: 0}}
+      - {do: import, rows: [{<<: *row, input: {n: 0, m: []}}], expect: {unchanged: 1}}
+      - {do: import, rows: [{<<: *row, input: {m: {}, n: 0}}], refuse: &conflict {code: import_conflict}}
+      - {do: import, rows: [{<<: *row, input: {m: []}}], refuse: *conflict}
+      - {do: import, rows: [{<<: *row, input: {m: [], n: 0, o: null}}], refuse: *conflict}
