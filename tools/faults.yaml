@@ -164,7 +164,7 @@ OPERATOR-9:
   a child's tokens are counted twice:
     - [queries.sql, "run.parent IS NOT NULL AND {is_counted_above}", "FALSE"]
 
-# Mistakes that only show with ten or more things, with empty values, or in `to_sse` itself
+# Mistakes that only show with ten or more things, with rare text, or in `to_sse` itself
 
 EVENT-3:
   messages are sorted as text:

@@ -94,8 +94,8 @@ def test_a_pass_says_why_cases_were_unsupported(cli):
     in_the_ledger = sum(case.area == "ledger" for case in CASES)
     unlisted = sum(case.area in ("urls", "resolve") for case in CASES)
     assert done.stdout.splitlines()[-3:] == [
-        f"{in_the_ledger} cases unsupported: the adapter has no sqlite driver",
-        f"{unlisted} cases unsupported: the adapter's greeting does not list resolve, urls",
+        f"{in_the_ledger} unsupported: the adapter has no sqlite driver",
+        f"{unlisted} unsupported: the adapter's greeting does not list resolve, urls",
         "bare: PASSED",
     ]
 

@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 
 from ..files.display import harmless
 from ..files.schemas import listed
-from ..views.runs import counted
 from .spec import rules
 from .verdict import LACKS_AREA, Status, Verdict
 
@@ -60,7 +59,7 @@ class Report:
         areas = [note.removeprefix(LACKS_AREA) for note in notes if note.startswith(LACKS_AREA)]
         unlisted = f"the adapter's greeting does not list {', '.join(areas)}"
         reasons = Counter(unlisted if n.startswith(LACKS_AREA) else n for n in notes.elements())
-        return [f"{counted(count, 'case')} unsupported: {why}" for why, count in reasons.items()]
+        return [f"{count} unsupported: {why}" for why, count in reasons.items()]
 
     def headline(self) -> str:
         return f"{self.name}: {'PASSED' if self.ok else 'FAILED'}"
