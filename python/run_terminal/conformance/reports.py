@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from ..files.display import harmless
 from ..files.schemas import listed
 from .spec import rules
-from .verdict import Status, Verdict
+from .verdict import LACKS_AREA, Status, Verdict
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 _MAX_EXPLAINED = 20
@@ -46,10 +46,17 @@ class Report:
 
     def remarks(self) -> list[str]:
         """The problems, and what keeps a reader from taking a pass for more than it is."""
-        if not self.unknown_areas:
-            return self.problems
-        areas = listed(self.unknown_areas)
-        return [*self.problems, f"areas that this runner does not know, and passed over: {areas}"]
+        notes = self.problems + self._why_unsupported()
+        if areas := listed(self.unknown_areas):
+            notes.append(f"areas that this runner does not know, and passed over: {areas}")
+        return notes
+
+    def _why_unsupported(self) -> list[str]:
+        notes = Counter(each.note for each in self.verdicts if each.status == "unsupported")
+        areas = [note.removeprefix(LACKS_AREA) for note in notes if note.startswith(LACKS_AREA)]
+        unlisted = f"the adapter's greeting does not list {', '.join(areas)}"
+        reasons = Counter(unlisted if n.startswith(LACKS_AREA) else n for n in notes.elements())
+        return [f"{count} unsupported: {why}" for why, count in reasons.items()]
 
     def headline(self) -> str:
         return f"{self.name}: {'PASSED' if self.ok else 'FAILED'}"
