@@ -11,7 +11,7 @@ from .model import Case
 from .moves import judge_moves
 from .races import judge_race
 from .targets import ask, stores_of
-from .verdict import Verdict
+from .verdict import LACKS_AREA, Verdict
 
 _MAX_ADAPTER_ERRORS = 3
 _MAX_TRIES = 3
@@ -33,7 +33,7 @@ def judge_all(
 
 def judge(adapter: Adapter, case: Case, postgres_url: str | None = None) -> Verdict:
     if area := adapter.lacks(case):
-        return Verdict(case, "unsupported", f"the adapter does not support the area {area}")
+        return Verdict(case, "unsupported", LACKS_AREA + area)
     for store in stores_of(case, postgres_url).difference(adapter.stores):
         return Verdict(case, "unsupported", f"the adapter has no {store} driver")
     if case.checks:
