@@ -117,12 +117,12 @@ cases:
           - {do: start, run_id: owed, deliver: true}
           - {do: finish, run_id: owed, terminal: ok/completion}
           - {do: start, run_id: passed, key: burst, input: 1}
-          - {do: start, run_id: heir, key: burst, input: 2}
+          - {do: start, run_id: next, key: burst, input: 2}
           - {do: finish, run_id: passed, terminal: ok/completion}
           - {do: finish, run_id: plain, terminal: ok/completion}
       - port: [{do: prune, before: "2027-01-01T00:00:00Z", expect: 1}]
       - sql: [SELECT run_id FROM run_terminal_runs ORDER BY run_id]
-        expect: [{run_id: heir}, {run_id: owed}, {run_id: passed}]
+        expect: [{run_id: next}, {run_id: owed}, {run_id: passed}]
 
   - id: a-seal-makes-a-delivery-due
     description: Whichever areas the port has, the reference can deliver a run that the port has sealed.

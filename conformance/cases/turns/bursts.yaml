@@ -112,7 +112,7 @@ cases:
         expect: {runs: [{began_at: null, terminal: timeout/idle (lease lost)}]}
 
   - id: one-delivery-for-a-burst
-    description: Runs that never began are answered by the last one's delivery. One that began, or whose heir has none, keeps its own.
+    description: Runs that never began are answered by the last one's delivery. One that began, or whose successor has none, keeps its own.
     rules: [TURN-16]
     input:
       ledger: *ledger

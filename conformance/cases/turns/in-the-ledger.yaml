@@ -39,7 +39,7 @@ cases:
       - {do: begin, run_id: none, expect: null}
 
   - id: deliveries
-    description: A superseded run's inputs are in its heir's delivery. Progress is saved only under the current claim.
+    description: A superseded run's inputs are in its successor's delivery. Progress is saved only under the current claim.
     rules: [TURN-11, TURN-12]
     steps:
       - {do: start, run_id: a, key: chat, input: 1, deliver: true}
