@@ -106,9 +106,6 @@ WHERE run_id = ANY (:run_ids) AND claim_token || ' ' || run_id = ANY (:claims)
 -- name: held_after
 {held}
 
--- name: lock_deliveries
-SELECT 1 FROM run_terminal_deliveries WHERE run_id = ANY (:run_ids) FOR UPDATE
-
 -- name: acknowledge
 UPDATE run_terminal_deliveries SET state = 'delivered', due_at = NULL, claim_token = NULL, error = NULL
 WHERE run_id = ANY (ARRAY({held} FOR UPDATE SKIP LOCKED));

@@ -24,6 +24,7 @@ SELECT * FROM (
 ON CONFLICT DO NOTHING
 
 -- name: count_inputs
+-- A run whose count is not just that of its own input has had them added by an earlier try.
 UPDATE run_terminal_leases SET (input_count, input_size) = (
   SELECT COALESCE(run_terminal_leases.input_count, 0) + COALESCE(sum(earlier.input_count), 0),
     COALESCE(run_terminal_leases.input_size, 0) + COALESCE(sum(earlier.input_size), 0)
@@ -31,7 +32,8 @@ UPDATE run_terminal_leases SET (input_count, input_size) = (
   JOIN run_terminal_leases AS earlier ON earlier.run_id = pass.run_id
   WHERE pass.passed_to = run_terminal_leases.run_id
 )
-WHERE run_id = ANY (ARRAY(
+WHERE COALESCE(input_count, 0) = (SELECT count(*) FROM run_terminal_inputs WHERE run_id = run_terminal_leases.run_id)
+AND run_id = ANY (ARRAY(
   SELECT run.run_id FROM json_to_recordset(:starts) AS given (run_id TEXT, token BIGINT)
   JOIN run_terminal_passes AS pass ON pass.passed_to = given.run_id
   JOIN run_terminal_runs AS run ON run.run_id = given.run_id

@@ -61,6 +61,12 @@ SELECT count(*) FROM (
   )) ORDER BY run_id || '' FOR UPDATE
 ) AS locked
 
+-- name: lock_listed
+-- A claim locks only a run's delivery, and a waiter only its lease.
+SELECT 1 FROM run_terminal_runs WHERE run_id = ANY (:run_ids) ORDER BY run_id || '' FOR UPDATE;
+SELECT 1 FROM run_terminal_leases WHERE run_id = ANY (:run_ids) FOR UPDATE;
+SELECT 1 FROM run_terminal_deliveries WHERE run_id = ANY (:run_ids) FOR UPDATE
+
 -- name: merge_signals
 -- A notification takes a lock of the whole server at commit, so it is sent only where someone may
 -- be waiting for it. Here that is the owner of a run that stays open.

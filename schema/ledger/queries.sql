@@ -182,4 +182,7 @@ run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_deliveries WHERE state =
 run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_leases))
 
 -- fragment: if_tag
-run.run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_tags WHERE name = :tag_name AND value = :tag_value))
+run.run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_tags WHERE name = :tag_name AND value = :tag_value
+    AND created_at BETWEEN COALESCE(:since, -9007199254740991) AND COALESCE(:until, 9007199254740991)
+))

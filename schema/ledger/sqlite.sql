@@ -54,6 +54,16 @@ END
 PRAGMA foreign_keys = OFF;
 PRAGMA legacy_alter_table = ON
 
+-- name: added_columns
+-- The app's own, which `reshape_runs` would lose.
+SELECT name FROM pragma_table_info('run_terminal_runs') WHERE name NOT IN (
+  'run_id', 'run_key', 'kind', 'source', 'detail', 'created_at', 'started_at', 'updated_at', 'sealed_at',
+  'lease_ms', 'lease_expires_at', 'observed', 'sealed_by', 'code', 'parent', 'tags', 'turn', 'start_token',
+  'is_awaited', 'delivery', 'deliver_at', 'attempts', 'claim_token', 'delivery_error', 'keep_events_ms',
+  'event_count', 'output_is_json', 'owner', 'phase', 'usage', 'input', 'requests', 'progress',
+  'last_active_at', 'retry_after_ms', 'resumes', 'passed_to'
+)
+
 -- name: reshape_runs
 -- SQLite cannot drop a column before 3.35.
 ALTER TABLE run_terminal_runs RENAME TO run_terminal_old_runs;

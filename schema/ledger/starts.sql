@@ -3,6 +3,8 @@
 -- start whose answer was lost can be sent again.
 
 -- name: start
+-- The starts come in the order of their ids, so that no two writers wait for each other's new rows. One
+-- that fails a condition is left out, and its sender then finds that the run lacks its token.
 -- First, for each key, the inputs that would pass to a start: those of all its open runs that have
 -- no terminal if it supersedes, and only those of the queued ones if it collects.
 WITH held AS (
@@ -19,9 +21,9 @@ INSERT INTO run_terminal_runs AS run (
   erased_at, turn, created_at, started_at, updated_at, observed
 )
 SELECT given.run_id, given.run_key, given.parent, given.resumes, given.tags, given.owner,
-  given.token, given.lease_ms, given.keep_events_ms,
+  given.token, given.lease_ms,
   -- The work of an erased run may start a child before it has heard of its stop.
-  (SELECT erased_at FROM run_terminal_runs WHERE run_id = given.parent),
+  CASE WHEN parent.erased_at IS NULL THEN given.keep_events_ms END, parent.erased_at,
   -- Its turn is the time, but comes after that of each run of its key that is open, is owed a
   -- delivery, or ended in this millisecond. `behind` counts the key's earlier starts in this set.
   CASE WHEN given.run_key IS NOT NULL THEN COALESCE(given.behind, 0) + GREATEST(
@@ -36,6 +38,7 @@ FROM json_to_recordset(:starts) AS given (
   lease_ms BIGINT, keep_events_ms BIGINT, behind BIGINT, rejects BIGINT,
   takes TEXT, room_in_count BIGINT, room_in_size BIGINT
 )
+LEFT JOIN run_terminal_runs AS parent ON parent.run_id = given.parent
 LEFT JOIN held ON held.run_key = given.run_key
 -- A start that `rejects` a busy key needs it free. A dead run that cannot be read does not count,
 -- since nobody can recover it.
@@ -53,7 +56,8 @@ AND (given.resumes IS NULL OR (
     AND run.kind = 'ok' AND COALESCE(run.code, '') = 'input_required' AND run.erased_at IS NULL
     AND COALESCE(run.closed_by, {resumer}, {later_run}) IS NULL
 ) = 1)
--- A start that brings an input and `takes` those of others needs room for them.
+-- A start that brings an input and `takes` those of others needs room for them. Its `room` is what the
+-- limit leaves after its own input and those of the key's earlier starts in this set.
 AND CASE given.takes
   WHEN 'all' THEN COALESCE(all_count, 0) <= room_in_count AND COALESCE(all_size, 0) <= room_in_size
   WHEN 'queued' THEN COALESCE(queued_count, 0) <= room_in_count AND COALESCE(queued_size, 0) <= room_in_size
@@ -95,11 +99,7 @@ FROM json_to_recordset(:starts) AS given (
 )
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE run.start_token = given.token AND run.sealed_at IS NULL
-ON CONFLICT (run_id) DO UPDATE SET
-  expires_at  = excluded.expires_at,
-  phase       = excluded.phase,
-  input_count = excluded.input_count,
-  input_size  = excluded.input_size
+ON CONFLICT (run_id) DO UPDATE SET expires_at = excluded.expires_at, phase = excluded.phase
 
 -- name: held_up
 -- What held a run up may have ended since it was marked as queued, but it must still `begin`. A run

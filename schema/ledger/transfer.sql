@@ -34,9 +34,6 @@ WHERE run.run_id = ANY (:run_ids)
 -- name: whole_log
 SELECT last_number, events FROM run_terminal_events WHERE run_id = :run_id ORDER BY last_number
 
--- name: lock_listed
-SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids) ORDER BY run_id || '' FOR UPDATE
-
 -- name: insert_whole
 INSERT INTO run_terminal_runs (
   run_id, run_key, parent, resumes, tags, owner, turn, lease_ms, keep_events_ms, kind, source, detail,

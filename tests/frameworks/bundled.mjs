@@ -9,7 +9,7 @@ import commonjs from "./bundled.cjs";
 
 async function main() {
   const ledger = await openLedger(":memory:");
-  const supervisor = new esm.Supervisor({ ledger });
+  const supervisor = new esm.Supervisor({ ledger, strict: false }); // Names must survive bundling.
   const ask = (input, options) =>
     new OpenAI({ maxRetries: 0 }).responses.create({ model: "m", input, stream: true }, options);
   const fail = () => Promise.reject(new commonjs.RunFailedError("no credit", { code: "quota" }));

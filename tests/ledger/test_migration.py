@@ -219,6 +219,15 @@ def test_a_migration_that_breaks_off_changes_nothing(writer, old_target):
     assert writer.call("export") == export_of(OLDEST)
 
 
+def test_a_column_that_the_app_has_added_is_never_lost(writer, old_target):
+    run_sql(old_target, "ALTER TABLE run_terminal_runs ADD COLUMN mine TEXT DEFAULT 'kept'")
+    if "://" in old_target:
+        writer.call("open", target=old_target)
+    else:
+        assert 'your column "mine"' in writer.error_of("open", target=old_target)["message"]
+    assert set(run_sql(old_target, "SELECT mine FROM run_terminal_runs")) == {("kept",)}
+
+
 @contextmanager
 def stalling_a_files_migration(target):
     """Its last statement writes more than the cache holds, and then never ends."""

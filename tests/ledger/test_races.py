@@ -1,7 +1,8 @@
 """Python and Node processes, released at the same moment on one ledger."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from contextlib import contextmanager
+from functools import partial, reduce
 from itertools import product
 
 import pytest
@@ -9,7 +10,8 @@ import pytest
 from run_terminal import RunTerminal, merge_run_terminal, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from run_terminal.contract.terminal import KINDS, SOURCES
-from tests.support.sql import raw_connection
+from tests.support.sql import raw_connection, run_sql
+from tests.support.waiting import until
 from tests.support.writers import all_at_once
 
 SIGNALS = [
@@ -97,6 +99,42 @@ def test_a_lease_that_is_being_renewed_is_left_alone(start_writers, postgres_url
             owner.execute("UPDATE run_terminal_leases SET expires_at = 32503680000000")
             assert [reaper.call("recover") for reaper in reapers] == [[], []]
         assert [reaper.call("recover") for reaper in reapers] == [[], []]
+
+
+@contextmanager
+def committed_once_it_is_waited_for(target, sql, call):
+    """Another connection's write is under way as `call` begins."""
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+    with ThreadPoolExecutor() as pool, raw_connection(target) as other:
+        with other.transaction():
+            other.execute(sql)
+            result = pool.submit(call)
+            until(lambda: result.done() or run_sql(target, waiting % other.info.backend_pid))
+        yield result.result()
+
+
+def test_a_heartbeat_waits_for_a_lease_that_a_waiter_is_marking(postgres_target):
+    with open_ledger(postgres_target, clock=lambda: 0) as long_ago:
+        before = long_ago.start("a").lease_expires_at
+    with open_ledger(postgres_target) as ledger:
+        mark, beat = (
+            "UPDATE run_terminal_leases SET is_awaited = 1",
+            partial(ledger.heartbeat, ["a"]),
+        )
+        with committed_once_it_is_waited_for(postgres_target, mark, beat):
+            assert ledger.get("a").lease_expires_at > before
+
+
+def test_an_erasure_strands_no_delivery_that_a_claim_is_setting_aside(postgres_target):
+    aside = """UPDATE run_terminal_deliveries
+        SET aside = CASE run_id WHEN 'b' THEN 'last' ELSE 'behind' END"""
+    with open_ledger(postgres_target) as ledger:
+        for run_id in "ab":
+            ledger.start(run_id, "chat", supersede=False, deliver=True, tags={"user": run_id})
+            ledger.finish(run_id, RunTerminal("ok", "completion"))
+        erase = partial(ledger.erase, tags={"user": "b"})
+        with committed_once_it_is_waited_for(postgres_target, aside, erase):
+            assert [delivery.run_id for delivery in ledger.claim_deliveries()] == ["a"]
 
 
 def test_opposed_batches_do_not_deadlock(start_writers, target, ledger):

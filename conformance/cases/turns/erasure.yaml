@@ -63,6 +63,7 @@ cases:
       - {do: outcome, run_id: child, expect: {terminal: failed/provider, output: null, output_missing: true}}
       - {do: inputs, run_id: child, expect: []}
       - {do: claim, expect: []}
+      - {at: 99000, do: expire_events, expect: 0}
       - do: import
         rows:
           - run_id: a

@@ -116,3 +116,20 @@ cases:
       until: 5000
     expect:
       attachments: [{events: [], raised: unrecorded}]
+
+  - id: a-stop-that-meets-only-a-redelivery
+    description: The run is another process's, and ends before the stop reaches it. So the stop must not say true.
+    rules: [OUTAGE-2]
+    input:
+      ledger: *ledger
+      timeline:
+        - *first
+        - {at: 6, do: outage, mode: stall}
+        - {at: 10, do: submit, run_id: m1, key: chat, input: one}
+        - {at: 20, do: stop, run_id: m1}
+        - {at: 2000, do: elsewhere, step: {do: finish, run_id: m1, terminal: ok/completion}}
+        - *back
+      until: 3000
+    expect:
+      stops: [unreachable]
+      runs: [{stored: ok/completion}]

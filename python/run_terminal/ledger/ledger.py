@@ -365,7 +365,7 @@ class Ledger:
     def _report(self, report: Report, max_attempts: int) -> bool:
         if not isinstance(report.delivery, Delivery):
             raise ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery")
-        lock = ("lock_deliveries", {"run_ids": [report.delivery.run_id]})
+        lock = ("lock_listed", {"run_ids": [report.delivery.run_id]})
         terms = Terms(0, max_attempts)
         return not deliveries.exchange(self._ask, [report], 0, terms, self._save, lock).stale
 

@@ -480,7 +480,7 @@ export class Ledger {
     if (!(report.delivery instanceof Delivery)) {
       throw new ContractError("not_a_delivery", "delivery", report.delivery, "a Delivery");
     }
-    const lock: Step = ["lock_deliveries", { run_ids: [report.delivery.runId] }];
+    const lock: Step = ["lock_listed", { run_ids: [report.delivery.runId] }];
     return (await exchange(this.#ask, [report], 0, terms, this.#save, lock)).stale.length === 0;
   }
 

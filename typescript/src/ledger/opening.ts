@@ -100,6 +100,10 @@ async function migrate(place: string, ask: Ask): Promise<void> {
       const holder = `an older process still holds the lease of run ${quote(row.run_id)}`;
       throw tooOld(place, `${holder}: drain the old processes, or let their leases run out`);
     }
+    for (const row of await rowsOf(ask, "read", "added_columns")) {
+      const column = `your column ${quote(row.name)} of run_terminal_runs`;
+      throw tooOld(place, `that would lose ${column}, so move it to a table of your own`);
+    }
   }
   for (const step of steps) await ask("write", [[step]]);
 }

@@ -70,11 +70,12 @@ def selection(parameters: dict[str, Any]) -> dict[str, Any]:
     names = [name for name, value in parameters.items() if value is not None and name != "until_id"]
     tags, silent_ms = parameters["tags"], parameters["silent_ms"]
     is_open = parameters["sealed"] == 0 or silent_ms
-    if parameters["delivery"] in ("owed", "parked"):
+    is_narrow = parameters["key"] or parameters["parent"]
+    if parameters["delivery"] in ("owed", "parked") and not is_narrow:
         names.append(parameters["delivery"])
     elif is_open and (parameters["started"] or parameters["owner"] or silent_ms):
         names.append("leased")
-    elif tags and not (parameters["key"] or parameters["parent"]):
+    elif tags and not is_narrow:
         names.append("tag")
         parameters = parameters | {"tag_name": tags[0]["name"], "tag_value": tags[0]["value"]}
     return parameters | {"filters": " ".join(f"if_{name}" for name in names)}

@@ -69,8 +69,8 @@ def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row, 
 
 
 def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
-    known = ids_of(rows_of(ask, "read", "lock_listed", run_ids=[run.record.run_id for run in page]))
-    whole = rows_of(ask, "read", "whole_runs", which="listed_ids", run_ids=known)
+    listed = {"which": "listed_ids", "run_ids": [run.record.run_id for run in page]}
+    whole = ask("read", ("lock_listed", listed), ("whole_runs", listed))["whole_runs"]
     stored = {parts[0][0]["run_id"]: to_whole_run(*parts) for parts in _with_the_rest(ask, whole)}
     changed: dict[str, WholeRun] = {}
     for run in page:

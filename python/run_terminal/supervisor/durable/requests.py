@@ -321,7 +321,9 @@ class StopRequest(Request):
             return bool(error)
         if not self._stopped_here:
             raise error
-        if self._stop.key:
+        # A submitted run that is not stored may be a redelivery, whose work is in another process.
+        run = self._stopped_here[0]
+        if self._stop.key or (run.plan.is_submitted and not run.is_stored):
             raise _only_here(error)
         warn("a stop took effect here, but the ledger did not confirm it", error)
         return True
@@ -361,5 +363,5 @@ class StopRequest(Request):
 
 def _only_here(error: Exception) -> LedgerError:
     reach = "will reach others when the ledger is back" if is_outage(error) else "no others"
-    message = f"the stop ended this supervisor's runs of the key, and {reach}: {error}"
+    message = f"the stop took effect in this supervisor, and {reach}: {error}"
     return LedgerError(getattr(error, "code", "store_error"), message)

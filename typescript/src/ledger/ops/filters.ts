@@ -78,9 +78,10 @@ export function selection(parameters: FilterParameters) {
   const { key, parent, owner, delivery, sealed, started, silent_ms, tags } = parameters;
   const given = Object.entries(parameters).filter(([, value]) => value != null);
   const names = given.map(([name]) => name).filter((name) => name !== "until_id");
-  if (delivery === "owed" || delivery === "parked") names.push(delivery);
+  const isNarrow = key || parent;
+  if ((delivery === "owed" || delivery === "parked") && !isNarrow) names.push(delivery);
   else if ((sealed === 0 || silent_ms) && (started || owner || silent_ms)) names.push("leased");
-  else if (tags && !(key || parent)) names.push("tag");
+  else if (tags && !isNarrow) names.push("tag");
   const filters = names.map((name) => `if_${name}`).join(" ");
   return { ...parameters, filters, tag_name: tags?.[0]?.name, tag_value: tags?.[0]?.value };
 }

@@ -83,9 +83,9 @@ async function* withTheRest(
 }
 
 async function importPage(place: string, ask: Ask, page: WholeRun[], counts: ImportCounts) {
-  const run_ids = page.map((run) => run.record.runId);
-  const known = idsOf(await rowsOf(ask, "read", "lock_listed", { run_ids }));
-  const whole = await rowsOf(ask, "read", "whole_runs", { which: "listed_ids", run_ids: known });
+  const listed = { which: "listed_ids", run_ids: page.map((run) => run.record.runId) };
+  await ask("read", [["lock_listed", listed]]);
+  const whole = await rowsOf(ask, "read", "whole_runs", listed);
   const stored = new Map<string, WholeRun>();
   for await (const [rows, ...rest] of withTheRest(ask, whole)) {
     stored.set(rows[0]?.run_id as string, toWholeRun(rows, ...rest));

@@ -328,8 +328,10 @@ export class StopRequest implements Request {
     });
     cancelTimer?.();
     if (typeof answer === "boolean") return answer;
-    if (this.stoppedHere.length === 0) throw answer;
-    if (this.stop.key) throw onlyHere(answer);
+    const [run] = this.stoppedHere;
+    if (!run) throw answer;
+    // A submitted run that is not stored may be a redelivery, whose work is in another process.
+    if (this.stop.key || (run.plan.isSubmitted && !run.isStored)) throw onlyHere(answer);
     warn("a stop took effect here, but the ledger did not confirm it", { error: answer });
     return true;
   }
@@ -369,6 +371,6 @@ export class StopRequest implements Request {
 
 function onlyHere(error: Error): LedgerError {
   const reach = isOutage(error) ? "will reach others when the ledger is back" : "no others";
-  const message = `the stop ended this supervisor's runs of the key, and ${reach}: ${error.message}`;
+  const message = `the stop took effect in this supervisor, and ${reach}: ${error.message}`;
   return new LedgerError(Object(error).code ?? "store_error", message);
 }
