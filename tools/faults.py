@@ -65,14 +65,15 @@ def try_sources(sources: dict[Path, str], cases: list[Case]) -> dict[str, str]:
 
 def _bundle(copy: Path) -> list[str]:
     """As typescript/build.mjs does, but with esbuild: tsc would take seconds for each fault."""
-    sql = {file.stem: file.read_text(encoding="utf-8") for file in copy.glob("schema/ledger/*.sql")}
+    files = [each for each in copy.glob("schema/ledger/*") if each.name != "README.md"]
+    sql = {file.name: file.read_text(encoding="utf-8") for file in files}
     source, bundle = copy / "typescript/src", copy / "adapter.mjs"
     for generated in source.rglob("sql.generated.ts"):
         generated.write_text(f"export const SQL_FILES = {json.dumps(sql)};")
     esbuild = [CURRENT.program, ROOT / "node_modules/esbuild/bin/esbuild", "--log-level=error"]
     flags = ["--bundle", "--packages=external", "--platform=node", "--format=esm", "--keep-names"]
-    files = [f"--tsconfig={ROOT / 'typescript/tsconfig.json'}", f"--outfile={bundle}"]
-    subprocess.run([*esbuild, source / "adapter/main.ts", *flags, *files], check=True)
+    paths = [f"--tsconfig={ROOT / 'typescript/tsconfig.json'}", f"--outfile={bundle}"]
+    subprocess.run([*esbuild, source / "adapter/main.ts", *flags, *paths], check=True)
     return [CURRENT.program, str(bundle)]
 
 
