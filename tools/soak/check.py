@@ -97,9 +97,8 @@ def _outcomes_are_as_stored(seen: Evidence) -> Iterator[Finding]:
         if not _agrees(each, row):
             fault = f"the caller of {run_id} was told {each['ending']}, not {row and ending(row)}"
             # A stop by key that raises has still ended its own supervisor's runs.
-            stops = [*seen.notes["stopped"].get(run_id, ())]
-            for entry in row["history"] if row else ():
-                stops += seen.notes["stop raised"].get(entry["detail"], ())
+            raised = seen.notes["stop raised"].get(each.get("detail"), [])
+            stops = seen.notes["stopped"].get(run_id, []) + raised
             has_stopped_it = any(stop["by"] == each["by"] for stop in stops)
             is_its_own_word = not each["is_confirmed"] or (
                 has_stopped_it and each["ending"][0] == "cancelled"

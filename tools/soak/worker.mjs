@@ -60,7 +60,8 @@ const follow = async (handle) => (await Promise.all([awaitOutcome(handle), strea
 async function awaitOutcome(handle) {
   try {
     const outcome = await handle.outcome();
-    note("told", handle.runId, { ending: ending(outcome), is_confirmed: true });
+    const detail = outcome.terminal?.detail;
+    note("told", handle.runId, { ending: ending(outcome), is_confirmed: true, detail });
     return outcome;
   } catch (error) {
     if (error.code !== "unrecorded") return noteError(handle.runId, "follow", error);

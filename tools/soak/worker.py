@@ -71,7 +71,8 @@ async def await_outcome(handle: RunHandle) -> RunOutcome | None:
         return note("told", handle.run_id, ending=ending(error.outcome), is_confirmed=False)
     except Exception as error:
         return note("raised", handle.run_id, call="follow", code=error.code)
-    note("told", handle.run_id, ending=ending(outcome), is_confirmed=True)
+    detail = outcome.terminal and outcome.terminal.detail
+    note("told", handle.run_id, ending=ending(outcome), is_confirmed=True, detail=detail)
     return outcome
 
 

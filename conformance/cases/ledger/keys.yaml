@@ -57,6 +57,7 @@ cases:
         key: chat
         detail: user /stop
         expect: [{run_id: a, terminal: aborted/external (user /stop)}, {run_id: b, terminal: aborted/superseded}]
+      - {do: history, run_id: done, expect: [{kind: ok}]}
       - {do: get, run_id: x, expect: {terminal: null}}
       - {do: stop, key: new, expect: []}
       - {do: start, run_id: y, key: new, expect: {terminal: null}}
