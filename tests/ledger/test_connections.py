@@ -37,7 +37,8 @@ def test_a_poolers_other_clients_find_their_session_untouched(
     database = pooled_target.rpartition("/")[2]
     with Pooler(pgbouncer_program, postgres_url, size=1) as pooler:
         target = f"{pooler.url.rpartition('/')[0]}/{database}"
-        before = run_sql(target, SESSION)
+        # The seal's trigger loads PL/pgSQL, whose settings are listed only from then on.
+        before = run_sql(target, "DO $$ BEGIN END $$", SESSION)
         writer.call("open", target=target)
         with owner_of(target) as owner, open_ledger(target, durable=False) as ledger:
             owner.begin("a", key="chat")

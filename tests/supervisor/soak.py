@@ -85,6 +85,8 @@ async def main(ledger):
     reasons = Counter()
     for first in range(0, 10_000, 500):
         reasons.update(await asyncio.gather(*(end_one(supervisor, first + n) for n in range(500))))
+    entries, unsealed = supervisor.open_runs, ledger.runs(sealed=False) if ledger else []
+    await supervisor.drain()  # Until then, one thread waits for the next recovery.
     for thread in set(threading.enumerate()) - {threading.current_thread()}:
         thread.join(60)  # A thread ends a moment after the last thing that it does.
     gc.collect()
@@ -94,11 +96,11 @@ async def main(ledger):
         "tasks": len(asyncio.all_tasks()) - 1,
         "threads": threading.active_count() - 1,
         "timers": timers(),
-        "entries": len(supervisor.open_runs),
+        "entries": len(entries),
         "runs": len(runs),
         "outcomes": sum(isinstance(each, RunOutcome) for each in objects()),
         "keys": sum(type(each) is dict and "9996" in each for each in objects()),
-        "unsealed": len(ledger.runs(sealed=False)) if ledger else 0,
+        "unsealed": len(unsealed),
     }
     print(json.dumps([reasons, left]))
 
