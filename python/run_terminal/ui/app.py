@@ -78,5 +78,7 @@ def make_app(
     routes.append(Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")))
     handlers = dict.fromkeys((HTTPException, ContractError, LedgerError), problem)
     return Starlette(
-        routes=routes, middleware=[Middleware(guarded, authorize)], exception_handlers=handlers
+        routes=routes,
+        middleware=[Middleware(guarded, authorize=authorize)],
+        exception_handlers=handlers,
     )
