@@ -10,10 +10,9 @@ from ..ledger.model.fields import DELIVERY_STATES
 from ..ledger.opening import open_ledger
 from ..ledger.ops.filters import STATUS_FILTERS
 from ..ledger.ops.queries import GROUPS
-from ..views.filters import read_tags
 from ..views.open_runs import STUCK_AFTER, open_runs
 from ..views.runs import counted, duration, lapse
-from .option_types import SECONDS, TIME_OR_AGE, checked
+from .option_types import SECONDS, TIME_OR_AGE, tags_option
 from .output import json_option, say, say_json, say_table
 from .run_tables import say_runs
 from .show import find_run
@@ -32,14 +31,7 @@ def _choice(words: tuple[str, ...]) -> "click.Choice[str]":
 @click.option("--ending", multiple=True, help="Such as stopped or idle_timeout. May be repeated.")
 @click.option("--detail", help="Only the runs whose ending has exactly this detail.")
 @click.option("--code", help="Only the runs with this code, such as rate_limited.")
-@click.option(
-    "--tag",
-    "tags",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=lambda _, __, pairs: checked(read_tags)(pairs),
-    help="May be repeated.",
-)
+@tags_option(help="May be repeated.")
 @click.option("--key", help="Only the runs with this key.")
 @click.option("--parent", metavar="RUN_ID", help="Only this run's children.")
 @click.option("--owner", help="Only the runs of the supervisor with this name.")

@@ -9,9 +9,8 @@ from ..contract.text import quote
 from ..ledger.errors import LedgerError
 from ..ledger.model.signals import stop_signal
 from ..ledger.opening import FORMAT, open_ledger
-from ..views.filters import read_tags
 from ..views.runs import counted
-from .option_types import TIME_OR_AGE, checked
+from .option_types import TIME_OR_AGE, tags_option
 from .output import FAULTS_FOUND, complain, json_option, say, say_json
 from .run_tables import say_runs
 
@@ -90,12 +89,7 @@ def prune(ledger: str, before: datetime, unstarted: bool, as_json: bool) -> None
 @click.command()
 @click.argument("ledger")
 @click.option("--key", help="The runs with this key.")
-@click.option(
-    "--tag",
-    "tags",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=lambda _, __, pairs: checked(read_tags)(pairs),
+@tags_option(
     help="The runs with this tag. May be repeated, and a run must then have them all.",
 )
 @json_option

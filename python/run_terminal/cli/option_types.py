@@ -1,11 +1,12 @@
 """Options that more than one command reads."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
-from ..views.filters import read_seconds, read_time_or_age
+from ..views.filters import read_seconds, read_tags, read_time_or_age
 
 T = TypeVar("T")
 
@@ -22,3 +23,12 @@ def checked(read: Callable[[Any], T]) -> Callable[[Any], T]:
 
 TIME_OR_AGE = click.types.FuncParamType(checked(read_time_or_age))
 SECONDS = click.types.FuncParamType(checked(read_seconds))
+
+tags_option = partial(
+    click.option,
+    "--tag",
+    "tags",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda _, __, pairs: checked(read_tags)(pairs),
+)
