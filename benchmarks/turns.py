@@ -26,8 +26,8 @@ def _measure(language: str, url: str | None, where: str) -> Iterator[Figure]:
     for if_busy in ("supersede", "collect"):
         large, small = (run_program(language, "large_inputs", url, if_busy, n) for n in (30, 3))
         what = f"{where}: 30 inputs of 1 MB with {if_busy}"
-        yield Figure(f"{what}, against 3", "ms", large[0], small[0])
-        yield Figure(f"{what}, memory against 3", "MB", large[1], small[1])
+        yield Figure(f"{what}, against 3", "ms", large[0], small[0], at_most=15)
+        yield Figure(f"{what}, memory against 3", "MB", large[1], small[1], at_most=15)
         *_, slowest = run_program(language, "large_inputs", url, if_busy, PAST_THE_LIMIT)
         what = f"{where}: {PAST_THE_LIMIT} such inputs, another chat's slowest submit"
         yield Figure(what, "ms", slowest, at_most=1000)
