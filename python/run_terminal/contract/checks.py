@@ -41,7 +41,8 @@ def check_duration(field: str, value: Any) -> float:
 
 
 def check_count(field: str, value: Any, least: int = 1, most: int = 2**31 - 1) -> int:
-    if not (_is_finite(value) and least <= value <= most and value % 1 == 0):
+    is_whole = type(value) is int or (_is_finite(value) and value % 1 == 0)
+    if not (is_whole and least <= value <= most):
         raise ContractError("invalid_count", field, value, f"a whole number from {least} to {most}")
     return int(value)
 

@@ -25,7 +25,7 @@ class Leases:
         self._scheduler = scheduler
         self._leased: dict[str, OwnedRun] = {}
         self._sweep, self._sweep_of_timers = Sweep(self._leased), Sweep(self._leased)
-        self._renewed_at = -inf
+        self._renewed_at = self._loops_checked_at = -inf
         self._overdue: list[str] = []  # The last renewal had to pass these over.
         self._stored: dict[str, _Reading] = {}
         self._version_read: object = None
@@ -60,7 +60,9 @@ class Leases:
     def _beat(self, named: set[str] | None) -> bool:
         """Most beats only read: a lease is renewed after a third of it."""
         asked_at, unreadable = self._scheduler.clock.now(), list[LedgerError]()
-        self._check_blocked_loops()
+        if asked_at >= self._loops_checked_at + self._scheduler.timing.tick / 2:
+            self._loops_checked_at = asked_at
+            self._check_blocked_loops()
         if named is not None:
             self._ask(list(named), None, unreadable)
         elif 3 * (asked_at - self._renewed_at) >= self._scheduler.timing.lease:

@@ -15,12 +15,19 @@ import type { Scheduler } from "./scheduler.js";
 const FIRST_LOCK_MS = 100;
 const AGAIN_LOCK_MS = 10;
 
+interface Batch {
+  queues: WriteQueue[];
+  askedAt: number;
+  answers: Map<Request, Answer | undefined>;
+}
+
 export class Writer {
   /** When the ledger last answered a write. */
   answeredAt = -Infinity;
   readonly #batches = new Batches();
   readonly #suspects: WriteQueue[][] = [];
   readonly #idleWaiters: (() => void)[] = [];
+  #unreported: Batch | undefined;
   #isFailing = false;
   #willWake = false;
 
@@ -63,7 +70,9 @@ export class Writer {
     let [queues, given]: [WriteQueue[], Answer[]] = [taken, []];
     try {
       if (writes.size > 0) {
-        given = await connection.commit([...writes.values()], forALockMs);
+        const sent = connection.commit([...writes.values()], forALockMs);
+        const meanwhile = this.#unreported && connection.gather().then(this.#reportAnswers);
+        [given] = await Promise.all([sent, meanwhile]);
         [this.answeredAt, this.#isFailing] = [clock.now(), false];
       }
     } catch (error) {
@@ -71,17 +80,29 @@ export class Writer {
       given = Array(writes.size).fill(error);
     }
     const answers = new Map(Array.from(writes.keys(), (request, at) => [request, given[at]]));
+    this.#reportAnswers();
+    this.#unreported = { queues, askedAt, answers };
+    // Answers set much work going, while the server would stand idle. So under load, the next
+    // transaction is sent first.
+    if (connection.isAServer && this.#batches.hasReady) this.scheduler.soon(this.#writeNew);
+    else this.#reportAnswers();
+  }
+
+  readonly #reportAnswers = (): void => {
+    const batch = this.#unreported;
+    if (!batch) return;
+    this.#unreported = undefined;
     dispatch(() => {
-      for (const queue of queues) this.#batches.done(queue, this.#tell(queue, answers, askedAt));
+      for (const queue of batch.queues) this.#batches.done(queue, this.#tell(queue, batch));
       if (this.#batches.hasReady) this.scheduler.soon(this.#writeNew);
       if (this.#suspects.length > 0) this.scheduler.soon(this.#writeSuspects);
       this.#wakeLater();
     });
     if (this.#batches.isEmpty) for (const end of this.#idleWaiters.splice(0)) end();
-  }
+  };
 
   /** Gives the requests that must be sent again. */
-  #tell(queue: WriteQueue, answers: Map<Request, Answer | undefined>, askedAt: number): Request[] {
+  #tell(queue: WriteQueue, { answers, askedAt }: Batch): Request[] {
     let fault: Error | undefined;
     const kept = queue.taken.filter((request) => {
       const answer = answers.get(request);

@@ -102,6 +102,7 @@ class SQLiteStore(Store):
         self._identity: Identities = {}  # The database's, for all of a ledger's connections.
         self._open_files: Identities = {}
         self._wal_file = ""
+        self._has_only_short_calls = False
         self._seen: object = None
         self._is_held_for_a_fork = False
         self._mind_forks()
@@ -110,7 +111,7 @@ class SQLiteStore(Store):
         if self._path == ":memory:":
             return self
         other = type(self)(self._path, replace(self.options, create=False))
-        other._identity = self._identity
+        other._identity, other._has_only_short_calls = self._identity, True
         return other
 
     def await_news(self) -> News:
@@ -221,6 +222,8 @@ class SQLiteStore(Store):
         run(f"PRAGMA fullfsync = {options.durable}")
         run("PRAGMA wal_autocheckpoint = 0")  # See `_checkpoint`.
         run(f"PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")  # So a larger file is a full one.
+        if self._has_only_short_calls:  # Or a statement on a set of runs journals itself in a file.
+            run("PRAGMA temp_store = MEMORY")
 
     def _identify_side_files(self, patience: Patience) -> Identities:
         self._run("PRAGMA schema_version", {}, patience)  # A read opens them, and holds them.

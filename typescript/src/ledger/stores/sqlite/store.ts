@@ -48,6 +48,7 @@ export class SQLiteStore extends Store {
   #identity: Identities = [];
   #openFiles: Identities = [];
   #walFile = "";
+  #hasOnlyShortCalls = false;
   #seen: unknown;
 
   constructor(
@@ -64,6 +65,7 @@ export class SQLiteStore extends Store {
     const options = { ...this.options, create: false };
     const other = new SQLiteStore(this.#path, options, this.driver);
     other.#identity = this.#identity;
+    other.#hasOnlyShortCalls = true;
     return other;
   }
 
@@ -182,6 +184,8 @@ export class SQLiteStore extends Store {
     await run(`PRAGMA fullfsync = ${durable}`);
     await run("PRAGMA wal_autocheckpoint = 0"); // See `#checkpoint`.
     await run(`PRAGMA journal_size_limit = ${WAL_LIMIT_BYTES}`); // So a larger file is a full one.
+    // Or a statement on a set of runs journals itself in a file.
+    if (this.#hasOnlyShortCalls) await run("PRAGMA temp_store = MEMORY");
   }
 
   /** It would renumber the rows of a table with no key or index, so each is lent an index. */
