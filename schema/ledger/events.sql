@@ -46,7 +46,7 @@ JOIN run_terminal_events AS log ON log.run_id = given.run_id AND last_number BET
 INSERT INTO run_terminal_readers
 SELECT run_id, :now + 10000 FROM (
   SELECT run_id FROM run_terminal_runs AS run WHERE run_id = ANY (:run_ids) AND {takes_events}
-  ORDER BY run_id || '' FOR SHARE SKIP LOCKED
+  ORDER BY run_id FOR SHARE SKIP LOCKED
 ) AS listed WHERE TRUE
 ON CONFLICT (run_id) DO UPDATE SET read_until = excluded.read_until
 

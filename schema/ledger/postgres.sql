@@ -2,14 +2,15 @@
 -- never meet them.
 
 -- fragment: settings
+-- A plan may have been made while the tables were nearly empty, when reading them whole was best.
+-- A step that is turned off but unavoidable gets a huge cost, which would set the compiler going.
 SELECT set_config('lock_timeout', :lock_timeout, true), set_config('jit', 'off', true),
   set_config('enable_seqscan', 'off', true)
 
 -- fragment: by_index
--- A plan is kept for long, and may have been made while the tables were nearly empty. A sort would
--- read every row that matches, where an index gives the first few and stops.
-set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_sort', 'off', true),
-set_config('enable_bitmapscan', 'off', true)
+-- Planning a statement takes longer than running it. A bitmap scan never marks the entries of ended
+-- leases as dead, so it would read them all again until the next vacuum.
+set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true)
 
 -- name: begin_scan
 -- For lists, whose best plan depends on their filters' values.
@@ -22,7 +23,8 @@ BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
 
 -- name: begin_write
 -- The statements rely on READ COMMITTED, whatever the database's default. The idle limit frees the
--- locks of a client that was cut off in mid-transaction.
+-- locks of a client that was cut off in mid-transaction. A nested loop would join a set of runs to
+-- itself in quadratic time.
 BEGIN ISOLATION LEVEL READ COMMITTED;
 {settings}, {by_index}, set_config('enable_nestloop', 'off', true),
   set_config('idle_in_transaction_session_timeout', '30s', true),
@@ -47,8 +49,7 @@ SELECT count(pg_advisory_xact_lock(lock)) FROM (
 ) AS locks
 
 -- name: lock_runs
--- Writers lock keys and then runs, each in order, so that no two of them wait for each other. The
--- concatenation keeps the planner from walking the whole primary key to save itself a sort.
+-- Writers lock keys and then runs, each in order, so that no two of them wait for each other.
 SELECT count(*) FROM (
   SELECT 1 FROM run_terminal_runs WHERE run_id = ANY (ARRAY(
     SELECT json_array_elements_text(:run_ids)
@@ -58,12 +59,12 @@ SELECT count(*) FROM (
     SELECT lease.run_id FROM run_terminal_leases AS lease
     JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
     WHERE lease.run_key = ANY (:keys_of_rivals) AND run.source IS DISTINCT FROM 'superseded'
-  )) ORDER BY run_id || '' FOR UPDATE
+  )) ORDER BY run_id FOR UPDATE
 ) AS locked
 
 -- name: lock_listed
 -- A claim locks only a run's delivery, and a waiter only its lease.
-SELECT 1 FROM run_terminal_runs WHERE run_id = ANY (:run_ids) ORDER BY run_id || '' FOR UPDATE;
+SELECT 1 FROM run_terminal_runs WHERE run_id = ANY (:run_ids) ORDER BY run_id FOR UPDATE;
 SELECT 1 FROM run_terminal_leases WHERE run_id = ANY (:run_ids) FOR UPDATE;
 SELECT 1 FROM run_terminal_deliveries WHERE run_id = ANY (:run_ids) FOR UPDATE
 

@@ -1,10 +1,14 @@
 """The work that a statement does must not depend on the plan that PostgreSQL happens to choose."""
 
+import json
+import re
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import psycopg
 import pytest
+from psycopg.sql import quote
 
 from run_terminal import RunEvent, RunTerminal, Supervisor, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
@@ -33,6 +37,86 @@ def nodes(plan):
     yield plan
     for child in plan.get("Plans", ()):
         yield from nodes(child)
+
+
+@contextmanager
+def prepared(target, block):
+    """Gives a connection within the ledger's settings, and a function that executes the block."""
+    [statement] = statements_of("postgres", block)
+    settings = {"lock_timeout": "5000", "read_only": 0, "durable": 1}
+
+    def execute(prefix="", **values):
+        given = ", ".join(quote(values.get(name)) for name in statement.names)
+        return connection.execute(f"{prefix} EXECUTE it({given})").fetchall()
+
+    with psycopg.connect(target, autocommit=True, cursor_factory=psycopg.RawCursor) as connection:
+        for sql, names, _ in statements_of("postgres", "begin_write"):
+            connection.execute(sql, [str(settings[name]) for name in names])
+        connection.execute(f"PREPARE it AS {statement.sql}")
+        yield connection, execute
+
+
+def signals(first, count):
+    return json.dumps([{"run_id": str(first + run), **DONE.to_dict()} for run in range(count)])
+
+
+def test_a_set_of_signals_is_neither_joined_pair_by_pair_nor_compiled(postgres_target):
+    open_ledger(postgres_target).close()
+    with prepared(postgres_target, "repeat_signals") as (_, execute):
+        [([report],)] = execute("EXPLAIN (ANALYZE, FORMAT JSON)", signals=signals(0, 200))
+    assert "JIT" not in report
+    assert sum(node.get("Rows Removed by Join Filter", 0) for node in nodes(report["Plan"])) == 0
+
+
+def test_a_write_is_not_planned_anew_each_time(postgres_target):
+    open_ledger(postgres_target).close()
+    with prepared(postgres_target, "repeat_signals") as (connection, execute):
+        for run in range(10):
+            execute(signals=signals(run, 1))
+        planned = "SELECT custom_plans FROM pg_prepared_statements WHERE name = 'it'"
+        assert connection.execute(planned).fetchall() == [(0,)]
+
+
+def test_recoveries_do_not_read_the_ended_leases_again_and_again(postgres_target):
+    with counted_ledger(postgres_target) as ledger:
+        for run in range(100):
+            ledger.start(str(run), lease=0.001)
+            ledger.finish(str(run), DONE)
+        for _ in range(20):
+            assert ledger.recover() == []
+    [(entries_read,)] = run_sql(
+        postgres_target,
+        """SELECT idx_tup_read FROM pg_stat_user_indexes
+        WHERE schemaname = current_schema AND indexrelname = 'run_terminal_leases_by_expiry'""",
+    )
+    assert 0 < entries_read < 1000
+
+
+def test_a_list_of_a_rare_key_is_planned_for_that_key(postgres_target):
+    with counted_ledger(postgres_target) as ledger:
+        ledger.observe_many((f"run-{run}", DONE) for run in range(2000))
+        run_sql(postgres_target, "UPDATE run_terminal_runs SET run_key = 'common'")
+        run_sql(postgres_target, "VACUUM ANALYZE run_terminal_runs")
+    [(before,)] = run_sql(postgres_target, ROWS_READ)
+    with counted_ledger(postgres_target) as ledger:
+        for _ in range(6):  # The server would keep a plan from now on.
+            assert len(ledger.runs(key="common")) == 2000
+    [(common,)] = run_sql(postgres_target, ROWS_READ)
+    with counted_ledger(postgres_target) as ledger:
+        for key in ["common"] * 6 + ["rare"]:
+            ledger.runs(key=key)
+    [(after,)] = run_sql(postgres_target, ROWS_READ)
+    assert (after - common) - (common - before) < 100
+
+
+@pytest.mark.parametrize("block", ["take_leases", "supersede", "stop_keys", "holders"])
+def test_sqlite_does_not_scan_the_runs_though_it_analysed_only_one(tmp_path, block):
+    with open_ledger(target := tmp_path / "runs.db") as ledger:
+        ledger.start("a", key="chat")
+    run_sql(target, "ANALYZE")
+    for statement in statements_of("sqlite", block):
+        plan = run_sql(target, "EXPLAIN QUERY PLAN " + re.sub(r":\w+", "'[]'", statement.sql))
+        assert [step for *_, step in plan if re.match(r"SCAN run\b", step)] == []
 
 
 def test_a_page_of_an_export_reads_only_its_own_history(postgres_url):
