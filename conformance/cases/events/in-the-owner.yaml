@@ -173,3 +173,28 @@ cases:
       until: 100
     expect:
       attachments: [{run_id: null}, {run_id: b}, {run_id: null, raised: null}, {raised: needs_a_ledger}, {raised: invalid_id}]
+
+  - id: attach-as-a-key-empties
+    description: It takes the first without a terminal, then the last that is still open, and then none. Their ids play no part.
+    rules: [EVENT-7]
+    input:
+      timeline:
+        - {at: 0, do: run, run_id: m, key: chat, on_interrupt: ignore}
+        - {at: 1, do: run, run_id: z, key: chat, on_interrupt: ignore}
+        - {at: 2, do: run, run_id: a, key: chat, on_interrupt: ignore}
+        - {at: 3, do: run, run_id: n, key: chat, on_interrupt: ignore}
+        - {at: 4, do: run, run_id: y, key: chat, if_busy: queue}
+        - {at: 4, do: run, run_id: b, key: chat, if_busy: queue}
+        - {at: 5, do: run, run_id: x, key: other}
+        - {at: 10, do: stop, run_id: n}
+        - {at: 15, do: attach, key: chat}
+        - {at: 20, do: stop, key: chat}
+        - {at: 25, do: attach, key: chat}
+        - {at: 25, do: attach, run_id: z}
+        - {at: 30, do: return, run_id: n}
+        - {at: 35, do: attach, key: chat}
+        - {at: 35, do: attach, run_id: n}
+        - {at: 1500, do: attach, key: chat}
+      until: 2000
+    expect:
+      attachments: [{run_id: y}, {run_id: n}, {run_id: z}, {run_id: a}, {run_id: null}, {run_id: null, raised: null}]

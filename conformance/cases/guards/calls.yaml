@@ -99,6 +99,27 @@ cases:
       - input: {steps: [*begin, *own, {do: begin, call: 1}, {do: abandon, call: 1}, *end]}
         expect: {idle_clock: [runs, held, runs, held, runs]}
 
+  - id: each-call-has-its-own-tools
+    description: A call is watched again when its last tool ends, whatever runs around it or in another call.
+    rules: [GUARD-8, REPLY-2]
+    examples:
+      - input:
+          steps:
+            - {do: begin_tool, id: outer}
+            - *begin
+            - &begin-x {do: begin_own_tool, id: x}
+            - *begin-x
+            - &begin-y {do: begin_own_tool, id: y}
+            - {do: end_own_tool, id: never-begun}
+            - &end-x {do: end_own_tool, id: x}
+            - &end-y {do: end_own_tool, id: y}
+            - *begin-x
+            - *end-x
+            - {do: abandon}
+        expect: {idle_clock: [held, runs, held, held, held, held, held, runs, held, runs, held]}
+      - input: {steps: [*begin, {do: begin, call: 1}, *begin-x, {do: begin_own_tool, call: 1, id: z}, *end-x, *begin-y, {do: abandon, call: 1}, *end-y]}
+        expect: {idle_clock: [runs, runs, runs, held, runs, held, held, runs]}
+
   - id: usage
     description: A call is measured once its output tokens have come, however it then ends. Nothing is guessed.
     rules: [GUARD-7]
