@@ -1,7 +1,8 @@
 -- From format 1, whose revisions 1 and 2 each added to it. opening has the order of the steps.
 
 -- name: live_lease
-SELECT run_id FROM run_terminal_runs WHERE lease_expires_at > :now LIMIT 1
+SELECT run_id, (lease_expires_at - :now + 999) / 1000 AS seconds_left FROM run_terminal_runs
+WHERE lease_expires_at > :now ORDER BY lease_expires_at DESC LIMIT 1
 
 -- name: revision_1
 ALTER TABLE run_terminal_format ADD COLUMN revision INTEGER;

@@ -1,6 +1,7 @@
 """Ledgers and real processes of earlier releases, and the migration that ends their format."""
 
 import json
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -155,6 +156,7 @@ def test_a_live_lease_refuses_the_migration_until_its_run_has_ended(release, wri
         error = writer.error_of("open", target=target)
         assert (error["code"], dump(target)) == ("older_format", before)
         assert 'the lease of run "busy": drain the old processes' in error["message"]
+        assert re.search(r"wait [1-9]\d* s for their leases", error["message"])
         assert old.complete("busy") == "completed"
         writer.call("open", target=target)
     assert writer.call("get", run_id="busy")["status"] == "success"

@@ -102,7 +102,8 @@ def _migrate(place: str, ask: Ask) -> None:
         ask("write", ("lock_tables", {}))
         for row in rows_of(ask, "read", "live_lease"):
             holder = f"an older process still holds the lease of run {quote(row['run_id'])}"
-            raise _too_old(place, f"{holder}: drain the old processes, or let their leases run out")
+            wait = f"if they are dead, wait {row['seconds_left']} s for their leases to run out"
+            raise _too_old(place, f"{holder}: drain the old processes, or {wait}")
         for row in rows_of(ask, "read", "added_columns"):
             column = f"your column {quote(row['name'])} of run_terminal_runs"
             raise _too_old(place, f"that would lose {column}, so move it to a table of your own")

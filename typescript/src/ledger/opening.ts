@@ -98,7 +98,8 @@ async function migrate(place: string, ask: Ask): Promise<void> {
     await ask("write", [["lock_tables"]]);
     for (const row of await rowsOf(ask, "read", "live_lease")) {
       const holder = `an older process still holds the lease of run ${quote(row.run_id)}`;
-      throw tooOld(place, `${holder}: drain the old processes, or let their leases run out`);
+      const wait = `if they are dead, wait ${row.seconds_left} s for their leases to run out`;
+      throw tooOld(place, `${holder}: drain the old processes, or ${wait}`);
     }
     for (const row of await rowsOf(ask, "read", "added_columns")) {
       const column = `your column ${quote(row.name)} of run_terminal_runs`;

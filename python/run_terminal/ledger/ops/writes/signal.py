@@ -48,7 +48,8 @@ class SignalWrite(Write):
                 firsts.append(to_member(each.run_id, each.note, is_known=1))
             signal = to_member(each.run_id, each.terminal)
             flags = {"is_known": int(each.is_known), "seals": int(each.seals)}
-            (repeats if each.is_repeat else firsts).append(signal | flags)
+            of_its_try = repeats if each.is_repeat else firsts
+            of_its_try.append(signal | flags)
             outputs += each._outputs(signal)
             if ending := each._ending():
                 endings.append(signal | ending)

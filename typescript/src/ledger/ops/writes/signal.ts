@@ -81,7 +81,8 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
     if (each.note) firsts.push({ ...toMember(each.runId, each.note), is_known: 1 });
     const own = toMember(each.runId, each.terminal);
     const flags = { is_known: Number(each.isKnown ?? 0), seals: Number(each.seals ?? 0) };
-    (each.isRepeat ? repeats : firsts).push({ ...own, ...flags });
+    const ofItsTry = each.isRepeat ? repeats : firsts;
+    ofItsTry.push({ ...own, ...flags });
     outputs.push(...outputsOf(each, own));
     const ending = endingOf(each);
     if (Object.values(ending).some((value) => value != null)) endings.push({ ...own, ...ending });
