@@ -27,7 +27,10 @@ def read_chat_completions(call: Call, given: object) -> None:
     chunk = _fields(given)
     if "error" in chunk or "x_groq" in chunk:
         _read_error(call, chunk.get("error"), _field(chunk.get("x_groq"), "error"))
-    if usage := chunk.get("usage") or ("x_groq" in chunk and _field(chunk["x_groq"], "usage")):
+    usage = chunk.get("usage")
+    if "x_groq" in chunk and not _says_something(usage):
+        usage = _field(chunk["x_groq"], "usage")
+    if _says_something(usage):
         _read_openai_usage(call, chunk, usage, "prompt", "completion")
     for choice in map(_fields, _items(chunk.get("choices"))):
         if (index := choice.get("index")) in (0, None) and index is not False:
@@ -121,7 +124,8 @@ def _read_item(call: Call, item: object, *, is_done: bool) -> None:
     else:
         call.content()
     if kind in _HOSTED_CALLS:
-        call.tool_call(id, name, _text(item, "arguments") or _field(item, "action") or {})
+        stated = (_text(item, "arguments"), _field(item, "action"))
+        call.tool_call(id, name, next(filter(_says_something, stated), {}))
         if is_done:
             call.end_tool(id, _field(item, "output"), _text(item, "error") or None)
         else:
@@ -130,7 +134,7 @@ def _read_item(call: Call, item: object, *, is_done: bool) -> None:
         read_approval_request(call, item)
     elif _text(item, "call_id") and kind.endswith("_call"):
         given = (_field(item, each) for each in ("arguments", "input", "action", "operation"))
-        call.tool_call(id, name, next(filter(None, given), ""))
+        call.tool_call(id, name, next(filter(_says_something, given), ""))
 
 
 def read_approval_request(call: Call, item: object) -> None:

@@ -43,7 +43,7 @@ def as_id(given: object) -> str:
 
 
 def as_json(value: object) -> object:
-    """A value with a number that Node would round is given as its JSON text."""
+    """A value that is too deep, or has a number that Node would round, is given as its JSON text."""
     plain = _plain(value)
     try:
         check_json("value", plain)
@@ -58,7 +58,7 @@ def as_json_text(value: object) -> str:
 
 def _plain(value: object) -> object:
     try:
-        return read_json("value", json.dumps(value, default=_plainer, skipkeys=True))
+        return json.loads(json.dumps(value, default=_plainer, skipkeys=True, allow_nan=False))
     except (ValueError, TypeError, RecursionError):
         return str(value)
 

@@ -24,8 +24,8 @@ const latestTools = new WeakMap<Call, string>();
 
 export function readChatCompletions(call: Call, chunk: Json): void {
   readError(call, chunk?.error, chunk?.x_groq?.error);
-  const usage = chunk?.usage ?? chunk?.x_groq?.usage;
-  if (usage) readOpenAiUsage(call, chunk, usage, "prompt", "completion");
+  const usage = saysSomething(chunk?.usage) ? chunk.usage : chunk?.x_groq?.usage;
+  if (saysSomething(usage)) readOpenAiUsage(call, chunk, usage, "prompt", "completion");
   for (const choice of items(chunk?.choices)) {
     if ((choice?.index ?? 0) !== 0) continue;
     readChatDelta(call, choice?.delta);
@@ -122,14 +122,15 @@ function readItem(call: Call, item: Json, { isDone }: { isDone: boolean }): void
   if (kind === "message" || kind === "reasoning") call.progress();
   else call.content();
   if (HOSTED_CALLS.includes(kind)) {
-    call.toolCall(id, name, text(item.arguments) || item.action || {});
+    call.toolCall(id, name, [text(item.arguments), item.action].find(saysSomething) ?? {});
     if (isDone) call.endTool(id, { output: item.output, error: text(item.error) || undefined });
     else call.beginTool(id);
   } else if (kind === "mcp_approval_request") {
     // The provider makes the tool call only once it is approved, so there is none to name.
     call.requestInput([{ id: text(item.id), tool: text(item.name), input: text(item.arguments) }]);
   } else if (text(item?.call_id) && kind.endsWith("_call")) {
-    call.toolCall(id, name, item.arguments || item.input || item.action || item.operation || "");
+    const given = [item.arguments, item.input, item.action, item.operation];
+    call.toolCall(id, name, given.find(saysSomething) ?? "");
   }
 }
 

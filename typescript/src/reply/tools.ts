@@ -61,9 +61,12 @@ export function asId(given: unknown): string {
   return storable(String(given || "unknown"), MAX_ID);
 }
 
+/** A value that is too deep is given as its JSON text. */
 export function asJson(value: unknown): Json {
-  const plain = attempt(() => readJson("value", JSON.stringify(value, plainer) ?? "null"));
-  return plain === undefined ? (attempt(() => String(value)) ?? null) : plain;
+  const text = attempt(() => JSON.stringify(value, plainer) ?? "null");
+  if (text === undefined) return attempt(() => String(value)) ?? null;
+  const plain = attempt(() => readJson("value", text));
+  return plain === undefined ? text : plain;
 }
 
 function plainer(_: string, value: unknown): unknown {
