@@ -45,8 +45,9 @@ def _try_module(module: Module, cases: list[Case]) -> Iterator[Mutant]:
     # The original takes the same way in as the mutants, so that the way itself kills nothing.
     if (control := judge.verdict(original.become)) != ("survived", None):
         raise RuntimeError(f"{module.name} fails with no mutation: {control}")
-    for source, become in mutated:
-        yield Mutant(module.name, original.source, source, judge.verdict(become)[0])
+    judge.survey(original.become)
+    for source, become, spots in mutated:
+        yield Mutant(module.name, original.source, source, judge.verdict(become, spots)[0])
 
 
 sys.exit(main())

@@ -23,7 +23,7 @@ _AREAS = {
     "contract": (
         *("terminal", "merge", "resolve", "outcome", "redaction", "secrets", "finish_reason"),
         *("agent_outcome", "messages", "surrogates", "sdk", "protocols", "replies", "endings"),
-        *("guards", "turns", "operators"),
+        *("guards", "turns", "operators", "sse"),
         *("ledger", "memory", "deliveries", "children", "events", "stored_events", "usage"),
     ),
     "reply": ("replies", "guards"),
@@ -36,7 +36,7 @@ _STATEFUL_OPS = ("ledger", *TIMELINE_OPS)
 # These hold code that only the ledger or the supervisor needs.
 _SERVE_STATE = (
     *("brand", "checks", "errors", "event", "json_value"),
-    *("outcome", "request", "text", "thrown", "times", "usage"),
+    *("outcome", "request", "result", "text", "thrown", "times", "usage"),
 )
 
 

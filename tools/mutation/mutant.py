@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 Fate = Literal["killed", "timed out", "survived", "did not load"]
+# Parts of a module's code: its lines in Python, and the numbers of its mutants in TypeScript.
+Spots = frozenset[int]
 
 
 class Variant(NamedTuple):
@@ -11,6 +13,7 @@ class Variant(NamedTuple):
 
     source: str
     become: Callable[[], object]
+    spots: Spots = frozenset()  # A request that reaches none of these cannot meet the mutation.
 
 
 class Mutant(NamedTuple):

@@ -13,7 +13,13 @@ const MAIN = `
   import { runSteps } from "./adapter/ledger.js";
   import { serve } from "./adapter/serve.js";
   import * as timeline from "./adapter/timeline.js";
-  serve({}, { ...contract.OPERATIONS, ledger: runSteps, ...timeline.OPERATIONS });
+  function reached() {
+    const coverage = globalThis.__stryker__?.mutantCoverage ?? { static: {} };
+    const numbers = Object.keys(coverage.static).map(Number);
+    coverage.static = {};
+    return numbers;
+  }
+  serve({}, { ...contract.OPERATIONS, ledger: runSteps, ...timeline.OPERATIONS, reached });
 `;
 
 function* casts(node) {
@@ -52,6 +58,7 @@ await build({
   plugins: [{ name: "substitute", setup: ({ onLoad }) => onLoad({ filter: /\.ts$/ }, substitute) }],
   outfile,
   bundle: true,
+  keepNames: true, // Messages name classes.
   packages: "external",
   platform: "node",
   target: "es2022",

@@ -1,13 +1,15 @@
 """The Python SDK's mutants."""
 
+import ast
 import gc
 import json
 import subprocess
 import sys
 from functools import partial
+from itertools import zip_longest
 
 from .modules import Module
-from .mutant import Variant
+from .mutant import Spots, Variant
 from .scratch import HERE, SCRATCH, is_stale
 from .serve import serve
 
@@ -22,7 +24,20 @@ def variants(module: Module) -> list[Variant]:
     (_HOME / "setup.cfg").write_text(f"[mutmut]\nsource_paths={module.file}\n")
     sources = subprocess.check_output([_PYTHON, HERE / "mutate.py", module.file], cwd=_HOME)
     gc.freeze()  # Or the collector of each fork would copy all that it has inherited.
-    return [Variant(source, partial(serve, module.name, source)) for source in json.loads(sources)]
+    original, *mutants = json.loads(sources)
+    statements = [node for node in ast.walk(ast.parse(original)) if isinstance(node, ast.stmt)]
+
+    def lines_around(mutant: str) -> Spots:
+        """Those of the innermost statement that differs."""
+        pairs = enumerate(zip_longest(original.split("\n"), mutant.split("\n")), 1)
+        line = next((number for number, (old, new) in pairs if old != new), 0)
+        spans = (range(each.lineno, (each.end_lineno or 0) + 1) for each in statements)
+        return frozenset(min((span for span in spans if line in span), key=len, default=()))
+
+    return [
+        Variant(original, partial(serve, module.name, original, traced=True)),
+        *(Variant(each, partial(serve, module.name, each), lines_around(each)) for each in mutants),
+    ]
 
 
 def _install() -> None:

@@ -21,7 +21,11 @@ def variants(module: Module) -> list[Variant]:
     script = shutil.copy(HERE / "mutate.mjs", _HOME)  # There it finds Stryker.
     sources = ROOT / "typescript/src"
     found = subprocess.check_output([CURRENT.program, script, sources, module.file, _BUNDLE])
-    return [Variant(source, partial(_serve, number)) for number, source in json.loads(found)]
+    (_, original), *mutants = json.loads(found)
+    return [
+        Variant(original, partial(_serve, "none")),
+        *(Variant(text, partial(_serve, id), frozenset([int(id)])) for id, text in mutants),
+    ]
 
 
 def _serve(number: str) -> None:
