@@ -43,7 +43,7 @@ def as_id(given: object) -> str:
 
 
 def as_json(value: object) -> object:
-    """A value that is too deep, or has a number that Node would round, is given as its JSON text."""
+    """A value that is too deep, or has a number that Node would round, is given as JSON text."""
     plain = _plain(value)
     try:
         check_json("value", plain)

@@ -11,7 +11,7 @@ import {
   isId,
 } from "./checks.js";
 import { attempt, LONGEST_WAIT_MS } from "./complaint.js";
-import { readJson } from "./json_value.js";
+import { readJson, sameJson } from "./json_value.js";
 import { checkRequests, type InputRequest, storedRequests } from "./request.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
 import { redactError } from "./text.js";
@@ -248,9 +248,7 @@ class Outcome<Output = string | undefined> {
   /** Compares the reason, the output and the error. */
   equals(other: RunOutcome<unknown>): boolean {
     const areJson = this.outputJson && other.outputJson;
-    const isSame = areJson
-      ? JSON.stringify(this.output) === JSON.stringify(other.output)
-      : this.output === other.output;
+    const isSame = areJson ? sameJson(this.output, other.output) : this.output === other.output;
     return this.reason === other.reason && isSame && this.error === other.error;
   }
 

@@ -1,0 +1,26 @@
+area: endings
+op: outcome.equals
+cases:
+  - id: what-is-left-out
+    description: Only the reason, the output and the error count.
+    rules: [OUTCOME-3, ENDING-1]
+    input:
+      outcomes:
+        - {reason: completed, output: a}
+        - {reason: completed, output: '"a"', output_json: true, output_missing: true, retry_after_ms: 7, requests: [{id: r}],
+           usage: {by_model: {}, unmeasured: 1}}
+    expect: true
+
+  - id: json-results
+    description: They are compared as values, whose keys have no order.
+    rules: [OUTCOME-3, EVENT-8]
+    examples:
+      - input: {outcomes: [&json {reason: completed, output_json: true, output: '{"a":1,"b":[2]}'}, {<<: *json, output: '{"b":[2],"a":1}'}]}
+        expect: true
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":[3]}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":{"0":2}}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":[2],"c":null}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":null}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":2}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output: '{"a":"1","b":[2]}'}]}, expect: false}
+      - {input: {outcomes: [*json, {<<: *json, output_json: false}]}, expect: false}
