@@ -39,6 +39,7 @@ cases:
       - {input: {steps: [*begin, {<<: *chat, chunk: {error: {headers: {retry-after-ms: "12.75"}}}}, *end]}, expect: {retry_after_ms: 13}}
       - {input: {steps: [*begin, {<<: *chat, chunk: {error: {headers: {retry-after: "12.75"}}}}, *end]}, expect: {retry_after_ms: 12750}}
       - {input: {steps: [*begin, {<<: *chat, chunk: {error: {retryDelay: 12.75s}}}, *end]}, expect: {retry_after_ms: 12750}}
+      - {input: {steps: [*begin, {<<: *chat, chunk: {error: {headers: {retry-after-ms: "12"}}}}, *end]}, expect: {retry_after_ms: 12}}
       - {input: {steps: [*begin, {<<: *chat, chunk: {error: {retryDelay: 12s}}}, *end]}, expect: {retry_after_ms: 12000}}
       - input: {steps: [*begin, {<<: *chat, chunk: {error: {headers: {retry-after-ms: "-1", retry-after: "-1"}, retryDelay: "-1s"}}}, *end]}
         expect: {retry_after_ms: null}

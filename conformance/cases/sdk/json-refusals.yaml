@@ -16,7 +16,11 @@ cases:
             expected a number that every language reads exactly (write a long id as text), got 9007199254740992
       - input: {new: RunOutcome, reason: completed, requests: [{id: r, who: {new: RunTerminal, kind: ok, source: idle}}]}
         refuse: {code: not_json, message: "requests[0].who: expected JSON, which a value of type RunTerminal is not, got an object"}
-      - input: {new: RunOutcome, reason: completed, requests: [{id: r, message: {$repeat: [x, 1000000]}}]}
+      - input: {new: RunOutcome, reason: completed, requests: [{new: RunOutcome, reason: failed}]}
+        refuse: {code: not_json, message: "requests[0]: expected JSON, which a value of type RunOutcome is not, got an object"}
+      - input: {new: RunOutcome, reason: completed, requests: [{id: r, message: {$repeat: [x, 999975]}}]}
+        expect: {requests: [{id: r}]}
+      - input: {new: RunOutcome, reason: completed, requests: [{id: r, message: {$repeat: [x, 999976]}}]}
         refuse: {code: too_large, message: "requests: expected at most 1000000 code points of JSON, got a list"}
 
   - id: an-output-that-is-no-json
