@@ -53,9 +53,10 @@ cases:
         - *begin
         - {<<: *responses, chunk: {type: response.output_item.done, item: {type: shell_call, call_id: a, arguments: 7, input: {}, action: {run: ls}}}}
         - {<<: *responses, chunk: {type: response.output_item.done, item: {type: web_search_call, id: b, action: []}}}
+        - {<<: *responses, chunk: {type: response.output_item.done, item: {type: web_search_call, id: c, action: 7}}}
         - *tools
         - *end
-    expect: {events: [{id: b, input: {}}, {type: tool_result}, {id: a, input: {run: ls}}]}
+    expect: {events: [{id: b, input: {}}, {type: tool_result}, {id: c, input: {}}, {type: tool_result}, {id: a, input: {run: ls}}]}
 
   - id: anthropic-messages
     description: Events with nothing in them change nothing, and the model stays the one that was asked for.

@@ -54,8 +54,8 @@ cases:
     description: A message that one reply has retracted is not retracted again by the next.
     rules: [GUARD-6]
     input:
-      steps: [*begin, &hel {do: text, text: Hel}, *end, {do: follow_again}, *begin, *hel, &stop {do: finish, text: stop}, *end,
-              {do: follow_again}, *begin, *hel, *stop, *end]
+      steps: [*begin, &hel {do: text, text: Hel}, *end, {do: follow_again}, *begin, *hel, {do: finish, text: length}, *end,
+              {do: follow_again}, *begin, *hel]
     expect: {events: [{message: 1}, {type: retract, message: 1}, {message: 2}, {message: 3}]}
 
   - id: rejected-while-open
@@ -67,7 +67,7 @@ cases:
   - id: rejected-after-its-reply
     description: A framework that rejects a call of a reply that has ended does no harm.
     rules: [GUARD-6]
-    input: {steps: [*begin, *hel, *stop, *end, {do: follow_again}, {do: reject}]}
+    input: {steps: [*begin, *hel, &stop {do: finish, text: stop}, *end, {do: follow_again}, {do: reject}]}
     expect: {code: null, events: [{message: 1}]}
 
   - id: what-replaces-an-abandoned-call

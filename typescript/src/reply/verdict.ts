@@ -97,7 +97,7 @@ function compare(one: Attempt, other: Attempt): number {
   if (ours === undefined || theirs === undefined) {
     return one.place.length - other.place.length || one.beganAt - other.beganAt;
   }
-  if (typeof ours === "number") return typeof theirs === "number" ? ours - theirs : -1;
+  if (typeof ours === "number") return -1; // Never both: the earlier step's fault would not stand.
   return typeof theirs === "number" ? 1 : compareCodePoints(ours, theirs);
 }
 
