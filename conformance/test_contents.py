@@ -35,7 +35,7 @@ WORDS = {
     "events": "events turns operators",
     "stored_events": "keep_events_ms",
     "usage": "add_usage usage",
-    "turns": "turns operators",
+    "turns": "turns operators chats",
 }
 
 

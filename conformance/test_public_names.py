@@ -29,7 +29,7 @@ console.log(JSON.stringify(entries.filter(([, value]) => typeof value !== "funct
 """
 # What only one language has a use for.
 ONLY_PYTHON = {"run_sync", "stop_sync", "drain_sync", "outcome_sync", "wait_sync", "deliver_sync"}
-ONLY_PYTHON |= {"attach_sync", "submit_sync", "save_sync"}
+ONLY_PYTHON |= {"attach_sync", "submit_sync", "save_sync", "remember_sync", "history_sync"}
 ONLY_TYPESCRIPT = {"constructor", "toJSON", "equals"}
 
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .ledger.ledger import Ledger
     from .ledger.model.fields import DeliveryState, RunPhase
     from .ledger.model.record import HistoryEntry, RunRecord
+    from .ledger.model.turn import Turn
     from .ledger.opening import open_ledger
     from .ledger.ops.deliveries import Delivery
     from .ledger.ops.filters import RunFilters
@@ -102,6 +103,7 @@ __all__ = [
     "TerminalSource",
     "TerminationReason",
     "Tokens",
+    "Turn",
     "UnrecordedOutcomeError",
     "Usage",
     "classify_finish_reason",
@@ -137,6 +139,7 @@ _LAZY = {
     "Ledger": "ledger.ledger",
     "open_ledger": "ledger.opening",
     "HistoryEntry": "ledger.model.record",
+    "Turn": "ledger.model.turn",
     "RunPhase": "ledger.model.fields",
     "RunRecord": "ledger.model.record",
     "Clock": "supervisor.runtime.clock",

@@ -26,10 +26,10 @@ SELECT resumes, run_id, run_key FROM run_terminal_runs WHERE resumes = ANY (:run
 -- name: lapse_overtaken
 -- It follows `keep_endings`.
 UPDATE run_terminal_runs SET code = 'input_lapsed' WHERE run_id = ANY (ARRAY(
-  SELECT run.run_id FROM json_to_recordset(:endings) AS given (run_id TEXT)
+  SELECT run.run_id FROM json_to_recordset(:endings) AS given (run_id TEXT, token BIGINT)
   JOIN run_terminal_runs AS run ON run.run_id = given.run_id
   WHERE run.sealed_by = run.observed AND run.kind = 'ok' AND run.code = 'input_required'
-    AND {resumer} IS NULL AND {later_run} IS NOT NULL
+    AND {resumer} IS NULL AND {later_run} IS NOT NULL AND {is_from_its_owner}
 ))
 
 -- name: close_requests

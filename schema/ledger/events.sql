@@ -8,18 +8,19 @@ run.sealed_at IS NULL AND run.keep_events_ms IS NOT NULL AND run.erased_at IS NU
 -- which the answer shows. `follows` is the number of events that the writer takes to be stored.
 INSERT INTO run_terminal_events
 SELECT run_id, last_number, events
-FROM json_to_recordset(:rows) AS given (run_id TEXT, follows BIGINT, last_number BIGINT, events TEXT)
+FROM json_to_recordset(:rows) AS given (run_id TEXT, token BIGINT, follows BIGINT, last_number BIGINT, events TEXT)
 WHERE follows <= COALESCE((SELECT max(last_number) FROM run_terminal_events WHERE run_id = given.run_id), 0)
   AND (
-    SELECT 1 FROM run_terminal_runs AS run WHERE run.run_id = given.run_id AND {takes_events}
+    SELECT 1 FROM run_terminal_runs AS run WHERE run.run_id = given.run_id AND {takes_events} AND {is_from_its_owner}
     FOR SHARE SKIP LOCKED
   ) = 1
 ON CONFLICT DO NOTHING;
 SELECT run.run_id, COALESCE((SELECT max(last_number) FROM run_terminal_events WHERE run_id = run.run_id), 0) AS stored,
   CASE WHEN reader.read_until > :now THEN 1 ELSE 0 END AS is_read
-FROM run_terminal_runs AS run
+FROM json_to_recordset(:runs) AS given (run_id TEXT, token BIGINT)
+JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 LEFT JOIN run_terminal_readers AS reader ON reader.run_id = run.run_id
-WHERE run.run_id = ANY (:run_ids) AND {takes_events}
+WHERE {takes_events} AND {is_from_its_owner}
 
 -- name: look_at_read
 -- It comes before `read_events`, so whoever sees the seal here finds every event there. A signal for
@@ -30,7 +31,7 @@ SELECT run.run_id, run.run_key,
   ) END AS end_number,
   CASE WHEN run.sealed_at + run.keep_events_ms <= :now THEN 1 ELSE 0 END AS has_expired,
   CASE WHEN {takes_events} AND COALESCE(reader.read_until, 0) < :now + 5000
-    OR lease.expires_at <= :now OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention
+    OR lease.expires_at <= :now AND NOT {can_go_on} OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention
 FROM run_terminal_runs AS run
 LEFT JOIN run_terminal_leases AS lease ON lease.run_id = run.run_id
 LEFT JOIN run_terminal_readers AS reader ON reader.run_id = run.run_id

@@ -2,11 +2,13 @@
 -- tried again later.
 
 -- name: renew
--- It gives the runs that it had to pass over.
+-- It gives the runs that it had to pass over. A named run needs its token among the `tokens`.
 UPDATE run_terminal_leases SET expires_at = :now + lease_ms WHERE run_id = ANY (ARRAY(
   SELECT lease.run_id FROM run_terminal_leases AS lease
   JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
-  WHERE lease.run_id = ANY (:run_ids) AND {is_readable} FOR UPDATE SKIP LOCKED
+  WHERE lease.run_id = ANY (:run_ids) AND {is_readable}
+    AND (run.work IS NULL OR CAST(run.start_token AS TEXT) = ANY (:tokens))
+  FOR UPDATE SKIP LOCKED
 ));
 SELECT run_id FROM run_terminal_leases WHERE run_id = ANY (:run_ids) AND expires_at <> :now + lease_ms
 
@@ -39,7 +41,7 @@ SELECT run_id FROM run_terminal_leases WHERE expires_at <= :now
 SELECT run.run_id, 'timeout' AS kind, 'idle' AS source, 'owner lost' AS detail, 1 AS seals, 0 AS is_known
 FROM run_terminal_leases AS lease
 JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
-WHERE lease.expires_at <= :now - :spared_ms AND {is_readable} AND {which}
+WHERE lease.expires_at <= :now - :spared_ms AND {is_readable} AND {which} AND NOT {can_go_on}
 FOR UPDATE SKIP LOCKED
 
 -- fragment: if_listed
@@ -47,6 +49,9 @@ lease.run_id = ANY (:run_ids)
 
 -- fragment: if_of_keys
 lease.run_key = ANY (:keys)
+
+-- fragment: if_named
+run.work IS NOT NULL
 
 -- fragment: if_owed_a_delivery
 lease.run_id = ANY (ARRAY(
@@ -65,7 +70,7 @@ lease.run_id = ANY (ARRAY(
 -- name: look_at_awaited
 -- A run needs attention if its owner is dead, or if it has yet to learn that its seal is awaited.
 SELECT run.run_id,
-  CASE WHEN lease.expires_at <= :now OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention,
+  CASE WHEN lease.expires_at <= :now AND NOT {can_go_on} OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention,
   CASE WHEN run.sealed_at IS NULL AND {is_readable} THEN 0 ELSE 1 END AS has_ended
 FROM run_terminal_runs AS run
 LEFT JOIN run_terminal_leases AS lease ON lease.run_id = run.run_id
@@ -74,7 +79,7 @@ WHERE run.run_id = ANY (:run_ids)
 -- name: look_ahead
 -- For each listed run, the last open run that is ahead of it, if there is any.
 SELECT given.waiter, lease.run_id,
-  CASE WHEN lease.expires_at <= :now OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention
+  CASE WHEN lease.expires_at <= :now AND NOT {can_go_on} OR {is_not_marked} THEN 1 ELSE 0 END AS needs_attention
 FROM (
   SELECT waiter.run_id AS waiter, (
     SELECT ahead.run_id FROM run_terminal_leases AS ahead
@@ -86,3 +91,4 @@ FROM (
   FROM run_terminal_leases AS waiter WHERE waiter.run_id = ANY (:run_ids)
 ) AS given
 JOIN run_terminal_leases AS lease ON lease.run_id = given.blocker
+JOIN run_terminal_runs AS run ON run.run_id = lease.run_id

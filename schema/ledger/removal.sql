@@ -69,6 +69,7 @@ DELETE FROM run_terminal_inputs WHERE run_id = ANY (:run_ids);
 DELETE FROM run_terminal_outputs WHERE run_id = ANY (:run_ids);
 DELETE FROM run_terminal_events WHERE run_id = ANY (:run_ids);
 DELETE FROM run_terminal_requests WHERE run_id = ANY (:run_ids);
+DELETE FROM run_terminal_journal WHERE run_id = ANY (:run_ids);
 DELETE FROM run_terminal_progress WHERE run_id = ANY (:run_ids)
 
 -- name: children

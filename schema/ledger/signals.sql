@@ -49,16 +49,17 @@ run.sealed_at IS NULL AND (
 
 -- signal: send_signals
 SELECT * FROM json_to_recordset(:signals) AS given (
-  run_id TEXT, kind TEXT, source TEXT, detail TEXT, seals BIGINT, is_known BIGINT
+  run_id TEXT, token BIGINT, kind TEXT, source TEXT, detail TEXT, seals BIGINT, is_known BIGINT
 )
+WHERE given.token IS NULL OR given.token = (SELECT start_token FROM run_terminal_runs WHERE run_id = given.run_id)
 
 -- signal: repeat_signals
 -- A signal whose first try failed or got no answer is needed only while it could change its run.
 SELECT given.* FROM json_to_recordset(:signals) AS given (
-  run_id TEXT, kind TEXT, source TEXT, detail TEXT, seals BIGINT, is_known BIGINT
+  run_id TEXT, token BIGINT, kind TEXT, source TEXT, detail TEXT, seals BIGINT, is_known BIGINT
 )
 LEFT JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE run.sealed_at IS NULL AND {has_that_terminal} IS NOT TRUE
+WHERE run.sealed_at IS NULL AND {has_that_terminal} IS NOT TRUE AND {is_from_its_owner}
 
 -- signal: stop_keys
 -- A repeated stop has an age. It is not meant for the runs that have started since it was asked for.
@@ -103,10 +104,10 @@ SELECT run.run_id,
   COALESCE(given.usage, run.usage), given.event_count, given.is_abandoned, given.output_is_missing, 0, 0, 0
 FROM json_to_recordset(:endings) AS given (
   run_id TEXT, kind TEXT, source TEXT, detail TEXT, code TEXT, retry_after_ms BIGINT, usage TEXT,
-  event_count BIGINT, is_abandoned BIGINT, output_is_missing BIGINT
+  event_count BIGINT, is_abandoned BIGINT, output_is_missing BIGINT, token BIGINT
 )
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE run.sealed_by = run.observed AND {is_readable}
+WHERE run.sealed_by = run.observed AND {is_readable} AND {is_from_its_owner}
 ON CONFLICT (run_id) DO UPDATE SET
   code              = excluded.code,
   retry_after_ms    = excluded.retry_after_ms,
@@ -122,10 +123,10 @@ INSERT INTO run_terminal_outputs (run_id, output, is_cut, is_json)
 SELECT run.run_id, given.output, given.is_cut, given.is_json
 FROM json_to_recordset(:outputs) AS given (
   run_id TEXT, kind TEXT, source TEXT, detail TEXT, output TEXT, is_cut BIGINT, is_json BIGINT,
-  is_result BIGINT
+  is_result BIGINT, token BIGINT
 )
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
-WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND (
+WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND {is_from_its_owner} AND (
   given.is_result IS NULL OR (given.is_result = 1) = (run.kind = 'ok' OR {has_that_terminal})
 )
 ON CONFLICT DO NOTHING
@@ -133,10 +134,12 @@ ON CONFLICT DO NOTHING
 -- name: keep_requests
 INSERT INTO run_terminal_requests
 SELECT run.run_id, given.requests
-FROM json_to_recordset(:requests) AS given (run_id TEXT, kind TEXT, source TEXT, detail TEXT, requests TEXT)
+FROM json_to_recordset(:requests) AS given (
+  run_id TEXT, token BIGINT, kind TEXT, source TEXT, detail TEXT, requests TEXT
+)
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND {has_that_terminal}
-  AND COALESCE(run.code, '') <> 'input_lapsed'
+  AND COALESCE(run.code, '') <> 'input_lapsed' AND {is_from_its_owner}
 ON CONFLICT DO NOTHING
 
 -- name: written

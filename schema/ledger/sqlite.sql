@@ -47,6 +47,7 @@ CREATE TRIGGER run_terminal_runs_deleted AFTER DELETE ON run_terminal_runs BEGIN
   DELETE FROM run_terminal_inputs WHERE run_id = old.run_id;
   DELETE FROM run_terminal_requests WHERE run_id = old.run_id;
   DELETE FROM run_terminal_progress WHERE run_id = old.run_id;
+  DELETE FROM run_terminal_journal WHERE run_id = old.run_id;
 END
 
 -- name: before_migration

@@ -18,24 +18,22 @@ WITH held AS (
 )
 INSERT INTO run_terminal_runs AS run (
   run_id, run_key, parent, resumes, tags, owner, start_token, lease_ms, keep_events_ms,
-  erased_at, turn, created_at, started_at, updated_at, observed
+  work, unfinished_tools, erased_at, turn, created_at, started_at, updated_at, observed
 )
 SELECT given.run_id, given.run_key, given.parent, given.resumes, given.tags, given.owner,
   given.token, given.lease_ms,
   -- The work of an erased run may start a child before it has heard of its stop.
-  CASE WHEN parent.erased_at IS NULL THEN given.keep_events_ms END, parent.erased_at,
-  -- Its turn is the time, but comes after that of each run of its key that is open, is owed a
-  -- delivery, or ended in this millisecond. `behind` counts the key's earlier starts in this set.
+  CASE WHEN parent.erased_at IS NULL THEN given.keep_events_ms END,
+  given.work, CASE WHEN given.work IS NOT NULL THEN '[]' END, parent.erased_at,
+  -- Its turn is the time, but comes after that of each run of its key. `behind` counts the key's
+  -- earlier starts in this set.
   CASE WHEN given.run_key IS NOT NULL THEN COALESCE(given.behind, 0) + GREATEST(
-    :now,
-    1 + COALESCE((SELECT max(turn) FROM run_terminal_leases WHERE run_key = given.run_key), 0),
-    1 + COALESCE((SELECT max(turn) FROM run_terminal_deliveries WHERE run_key = given.run_key AND state = 'owed'), 0),
-    1 + COALESCE((SELECT max(turn) FROM run_terminal_runs WHERE run_key = given.run_key AND sealed_at >= :now), 0)
+    :now, 1 + COALESCE((SELECT max(turn) FROM run_terminal_runs WHERE run_key = given.run_key), 0)
   ) END,
   :now, :now, :now, 0
 FROM json_to_recordset(:starts) AS given (
   run_id TEXT, run_key TEXT, parent TEXT, resumes TEXT, tags TEXT, owner TEXT, token BIGINT,
-  lease_ms BIGINT, keep_events_ms BIGINT, behind BIGINT, rejects BIGINT,
+  lease_ms BIGINT, keep_events_ms BIGINT, work TEXT, replaces TEXT, behind BIGINT, rejects BIGINT,
   takes TEXT, room_in_count BIGINT, room_in_size BIGINT
 )
 LEFT JOIN run_terminal_runs AS parent ON parent.run_id = given.parent
@@ -56,6 +54,10 @@ AND (given.resumes IS NULL OR (
     AND run.kind = 'ok' AND COALESCE(run.code, '') = 'input_required' AND run.erased_at IS NULL
     AND COALESCE(run.closed_by, {resumer}, {later_run}) IS NULL
 ) = 1)
+-- A start that `replaces` a run needs that run in its own key's line.
+AND (given.replaces IS NULL OR (
+  SELECT 1 FROM run_terminal_runs WHERE run_id = given.replaces AND COALESCE(run_key, '') = given.run_key
+) = 1)
 -- A start that brings an input and `takes` those of others needs room for them. Its `room` is what the
 -- limit leaves after its own input and those of the key's earlier starts in this set.
 AND CASE given.takes
@@ -72,6 +74,7 @@ ON CONFLICT (run_id) DO UPDATE SET
   start_token    = excluded.start_token,
   lease_ms       = excluded.lease_ms,
   keep_events_ms = excluded.keep_events_ms,
+  work           = excluded.work,
   erased_at      = excluded.erased_at,
   turn           = excluded.turn,
   started_at     = excluded.started_at,
@@ -132,7 +135,11 @@ FROM {rivals} AND rival.phase = 'queued'
 
 -- name: begin
 UPDATE run_terminal_leases SET phase = NULL, last_active_at = CASE WHEN last_active_at IS NOT NULL THEN :now END
-WHERE run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids) AND kind IS NULL))
+WHERE run_id = ANY (ARRAY(
+  SELECT run.run_id FROM json_to_recordset(:runs) AS given (run_id TEXT, token BIGINT)
+  JOIN run_terminal_runs AS run ON run.run_id = given.run_id
+  WHERE run.kind IS NULL AND {is_from_its_owner}
+))
 
 -- name: holders
 SELECT run.run_key, run.run_id FROM run_terminal_leases AS lease
@@ -150,12 +157,15 @@ JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE given.token IS NULL OR run.start_token = given.token
 ON CONFLICT DO NOTHING
 
+-- fragment: takes_tags
+run.sealed_at IS NULL AND (CAST(:token AS BIGINT) IS NULL OR run.start_token = :token)
+
 -- name: set_tags
-UPDATE run_terminal_runs SET tags = :as_json WHERE run_id = :run_id AND sealed_at IS NULL;
+UPDATE run_terminal_runs AS run SET tags = :as_json WHERE run_id = :run_id AND {takes_tags};
 DELETE FROM run_terminal_tags
-WHERE run_id = (SELECT run_id FROM run_terminal_runs WHERE run_id = :run_id AND sealed_at IS NULL);
+WHERE run_id = (SELECT run_id FROM run_terminal_runs AS run WHERE run_id = :run_id AND {takes_tags});
 INSERT INTO run_terminal_tags
 SELECT run.run_id, given.name, given.value, run.created_at
 FROM json_to_recordset(:tags) AS given (name TEXT, value TEXT)
 JOIN run_terminal_runs AS run ON run.run_id = :run_id
-WHERE run.sealed_at IS NULL
+WHERE {takes_tags}

@@ -9,7 +9,7 @@ CREATE TABLE run_terminal_runs (
   tags              TEXT,             -- a JSON object
   owner             TEXT,
   turn              BIGINT,           -- orders the starts of one key
-  start_token       BIGINT,           -- tells a starter that the run is its own
+  start_token       BIGINT,           -- tells its owner that the run is its own
   lease_ms          BIGINT,
   keep_events_ms    BIGINT,           -- while it has a stored log
   kind              TEXT,
@@ -22,6 +22,11 @@ CREATE TABLE run_terminal_runs (
   is_abandoned      INTEGER,
   output_is_missing INTEGER,
   closed_by         TEXT,             -- a run that resumed or overtook it, and may be pruned
+  replaced_by       TEXT,             -- a run that took it out of its key's history
+  work              TEXT,             -- the name under which its work is registered
+  attempt           INTEGER,          -- once it has changed owners
+  tools_begun       INTEGER,
+  unfinished_tools  TEXT,             -- a JSON array of the calls that began and have no result
   created_at        BIGINT NOT NULL,
   started_at        BIGINT,
   updated_at        BIGINT NOT NULL,
@@ -111,6 +116,17 @@ CREATE TABLE run_terminal_passes (
   passed_to TEXT COLLATE "C" NOT NULL
 ) WITHOUT ROWID;
 
+-- What the run's later owners and its key's later runs must know of it. journal.sql has the types.
+CREATE TABLE run_terminal_journal (
+  run_id     TEXT COLLATE "C" NOT NULL REFERENCES run_terminal_runs ON DELETE CASCADE,
+  number     INTEGER NOT NULL,        -- orders a run's entries
+  type       TEXT NOT NULL,
+  events     INTEGER NOT NULL,        -- how many events the run had by then
+  written_at BIGINT NOT NULL,
+  value      TEXT NOT NULL,           -- JSON
+  PRIMARY KEY (run_id, number)
+);
+
 -- Each of these three has one JSON value of a run, which may be large.
 CREATE TABLE run_terminal_inputs (
   run_id TEXT COLLATE "C" PRIMARY KEY REFERENCES run_terminal_runs ON DELETE CASCADE,
@@ -139,6 +155,8 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_resumes ON run_terminal_runs (re
   WHERE resumes IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
   WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_turn ON run_terminal_runs (run_key, turn)
+  WHERE run_key IS NOT NULL;
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key, code)
   WHERE code = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)

@@ -41,6 +41,7 @@ export { TerminationReason } from "./contract/termination.js";
 export { RunFailedError } from "./contract/thrown.js";
 export { type TokenCounts, Tokens, Usage, type UsageDict } from "./contract/usage.js";
 export { KeyBusyError } from "./ledger/errors.js";
+export { Turn } from "./ledger/model/turn.js";
 export type { Delivery } from "./ledger/ops/deliveries.js";
 export { ProviderError } from "./reply/errors.js";
 export { type SseOptions, toResponse, toSse, toSse as to_sse } from "./sse/stream.js";

@@ -8,12 +8,26 @@ from functools import partial
 from math import nan
 from typing import Any
 
-from .. import ContractError, Message, Run, RunOutcome, RunTerminal
+from .. import ContractError, Message, Run, RunInterruptedError, RunOutcome, RunTerminal, Turn
 from .thrown import build_exception
 
 
 def read_verdict(row: Any) -> RunOutcome | RunTerminal:
     return RunOutcome.from_dict(row) if "reason" in row else RunTerminal.from_dict(row)
+
+
+def describe_turns(turns: list[Turn]) -> list[object]:
+    return [
+        {name: getattr(turn, name) for name in ("run_id", "input", "resumes", "remembered")}
+        | {
+            "outcome": turn.outcome and turn.outcome.to_dict(),
+            "begun": [each._asdict() for each in turn.begun],
+            "cut_off_text": turn.cut_off_text,
+            "replaced": describe_turns(turn.replaced),
+            "events": [each.to_dict() for each in turn.events],
+        }
+        for turn in turns
+    ]
 
 
 def _with_oddities(value: Any) -> object:
@@ -35,6 +49,9 @@ class Puppet:
         self._interrupted_at: float | None = None
         self._called_back_at: list[float] = []
         self._refused: list[str] = []
+        self._calls: list[dict[str, object]] = []
+        self._tools: dict[str, asyncio.Future[Any]] = {}
+        self._tasks: list[asyncio.Task[None]] = []
         self._messages: dict[str, Message] = {}
         self._on_interrupt = on_interrupt
         self._loop = asyncio.get_running_loop()
@@ -72,6 +89,10 @@ class Puppet:
                 self._pauses[-1].__enter__()
             case "resume" if self._pauses:
                 self._pauses.pop(0).__exit__(None, None, None)
+            case "begin_tool" | "remember" | "history":
+                self._tasks.append(self._loop.create_task(self._call(self.run, action)))
+            case "end_tool" if action["id"] in self._tools:
+                self._tools.pop(action["id"]).set_result(action)
             case "return" | "throw":
                 self._last_action.set_result(action)
 
@@ -82,7 +103,34 @@ class Puppet:
             "called_back_at": list(self._called_back_at),
             "refused": list(self._refused),
             "inputs": self.run and self.run.inputs,
+            "attempt": self.run and self.run.attempt,
+            "calls": [dict(each) for each in self._calls],
         }
+
+    async def _call(self, run: Run, action: Any) -> None:
+        call: dict[str, object] = {"at": None, "result": None, "raised": None}
+        self._calls.append(call)
+        try:
+            if action["do"] == "begin_tool":
+                async with run.tool(action["id"]):
+                    call["at"] = self._loop.time()
+                    await self._use_tool(run, action["id"])
+                return
+            if action["do"] == "remember":
+                await run.remember(*map(_with_oddities, action["items"]))
+            else:
+                call["result"] = describe_turns(await run.history())
+        except RunInterruptedError:
+            call["raised"] = "interrupted"
+        except Exception as error:
+            call["raised"] = getattr(error, "code", repr(error))
+        call["at"] = self._loop.time()
+
+    async def _use_tool(self, run: Run, id: str) -> None:
+        self._tools[id] = self._loop.create_future()
+        action = await self._tools[id]
+        if "value" in action:
+            run.tool_result(id, action["value"])
 
     def _unless_refused(self, call: Callable[[], None]) -> None:
         try:

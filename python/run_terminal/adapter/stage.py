@@ -13,6 +13,7 @@ from .. import (
     Ledger,
     LedgerError,
     RetryLaterError,
+    Run,
     RunHandle,
     RunOutcome,
     Supervisor,
@@ -21,7 +22,7 @@ from .. import (
 from .contract import NO_ENDING, describe_ending
 from .ledger import describe_delivery, describe_for_the_host, run_step
 from .outage import FaultyLedger
-from .puppet import Puppet, read_verdict
+from .puppet import Puppet, describe_turns, read_verdict
 from .serve import answer
 from .sse import read_chunks
 from .virtual_time import VirtualClock, VirtualLoop
@@ -37,6 +38,8 @@ class Stage:
         self._ledger = ledger
         self._is_awaited = given.get("awaited", False)
         self._runs: list[tuple[str, Puppet, dict[str, object]]] = []
+        self._attempts: list[tuple[str, Puppet]] = []
+        self._histories: list[object] = []
         self._handles: dict[str, RunHandle] = {}
         self._stops: list[object] = []
         self._drains: list[float | None] = []
@@ -78,6 +81,10 @@ class Stage:
                 self._spawn(self._wait(action))
             case "deliver":
                 self._spawn(self._deliver(action))
+            case "register":
+                self._supervisor.register(action["name"], self._attempt)
+            case "history" if "key" in action:
+                self._spawn(self._history(action))
             case "elsewhere" if self._ledger:
                 answered = answer(partial(run_step, self._ledger), action["step"])
                 self._answers.append(answered.get("result"))
@@ -90,7 +97,7 @@ class Stage:
             case "damage" if self._faulty:
                 self._faulty.damage(action["run_id"])
             case _:
-                for run_id, puppet, _ in self._runs:
+                for run_id, puppet in self._puppets():
                     if run_id == action.get("run_id") and puppet.is_working:
                         puppet.obey(action)
 
@@ -100,6 +107,8 @@ class Stage:
                 ending | puppet.report() | self._stored(run_id)
                 for run_id, puppet, ending in self._runs
             ],
+            "attempts": [{"run_id": run_id} | each.report() for run_id, each in self._attempts],
+            "histories": list(self._histories),
             "stops": list(self._stops),
             "drains": list(self._drains),
             "readers": [reader | {"pieces": list(reader["pieces"])} for reader in self._readers],
@@ -118,17 +127,25 @@ class Stage:
             "warned": self._has_warned,
         }
 
-    async def strike(self) -> None:
-        """End whatever the timeline has left going, so that no task or thread outlives it."""
-        if self._faulty:
-            self._faulty.restore()
-        await self._loop.settle()
-        while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
-            for task in tasks:
-                task.cancel()
-            await self._loop.settle()
+    def close(self) -> None:
         self._clock.close()
         _LOGGER.removeFilter(self._note_warning)
+
+    def _puppets(self) -> list[tuple[str, Puppet]]:
+        return [(run_id, puppet) for run_id, puppet, _ in self._runs] + self._attempts
+
+    async def _attempt(self, run: Run) -> Any:
+        self._attempts.append((run.run_id, puppet := Puppet("end")))
+        return await puppet.work(run)
+
+    async def _history(self, action: Any) -> None:
+        index = len(self._histories)
+        self._histories.append(None)
+        try:
+            turns = await self._supervisor.history(action["key"], last=action.get("last"))
+            self._histories[index] = describe_turns(turns)
+        except Exception as error:
+            self._histories[index] = getattr(error, "code", repr(error))
 
     def _note_warning(self, _: logging.LogRecord) -> bool:
         self._has_warned = True
@@ -169,7 +186,7 @@ class Stage:
         self, puppet: Puppet, action: Any, ending: dict[str, object]
     ) -> RunOutcome:
         verdict = read_verdict(action["classify"]) if "classify" in action else None
-        options: Any = {"grace": 1000, "classify": lambda _: verdict}
+        options: Any = {"grace": 1000, "classify": verdict and (lambda _: verdict)}
         options |= {
             name: action[name]
             for name in (
@@ -184,12 +201,14 @@ class Stage:
             if name in action
         }
         options |= {name: action[f"{name}_ms"] for name in _LIMITS if f"{name}_ms" in action}
-        for run_id, parent, _ in self._runs:
+        for run_id, parent in self._puppets():
             if run_id == action.get("parent") and parent.run:
                 options["parent"] = parent.run
-        options |= {name: action[name] for name in ("input", "resumes") if name in action}
+        options |= {
+            name: action[name] for name in ("input", "resumes", "replaces") if name in action
+        }
         if action["do"] == "submit":
-            handle = await self._supervisor.submit(puppet.work, **options)
+            handle = await self._supervisor.submit(action.get("name", puppet.work), **options)
             ending["submitted"] = {
                 "at": self._loop.now,
                 "run_id": handle.run_id,

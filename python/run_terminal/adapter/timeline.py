@@ -11,9 +11,10 @@ from .virtual_time import VirtualLoop
 AREAS = [
     *("supervisor", "endings", "live_runs", "children", "busy_keys"),
     *("load", "shared_runs", "outages", "bounds", "events", "stored_events", "usage", "turns"),
-    "operators",
+    *("operators", "chats"),
 ]
 
+_FIRST_WORKER = "one"
 _VITALS = ("owner", "phase", "last_active_at")
 _SUPERVISOR_KEYS = (
     *("reason", "output", "error", "terminal", "raised"),
@@ -57,6 +58,22 @@ def _without_vitals(value: object) -> object:
 
 
 def _operators(given: Any) -> Any:
+    report = _play_on_a_ledger(given)[_FIRST_WORKER]
+    del report["attempts"], report["histories"]
+    for run in report["runs"]:
+        del run["attempt"], run["calls"]
+    return report
+
+
+def _chats(given: Any) -> Any:
+    reports = _play_on_a_ledger(given)
+    for report in reports.values():
+        del report["ended"], report["warned"]
+        report["answers"] = _without_vitals(report["answers"])
+    return reports
+
+
+def _play_on_a_ledger(given: Any) -> Any:
     loop = VirtualLoop()
     with (
         open_ledger(given.get("target", ":memory:"), durable=False, clock=lambda: int(loop.now))
@@ -68,19 +85,34 @@ def _operators(given: Any) -> Any:
 
 
 async def _play(given: Any, loop: VirtualLoop, ledger: Ledger | None) -> object:
-    stage = Stage(loop, ledger, given)
+    stages = {_FIRST_WORKER: Stage(loop, ledger, given)}
     try:
         for action in given["timeline"]:
             if action.get("busy"):
                 loop.now = max(loop.now, action["at"])
             else:
                 await loop.advance(action["at"])
-            stage.apply(action)
+            if (worker := action.get("worker", _FIRST_WORKER)) not in stages:
+                stages[worker] = Stage(loop, ledger, given | {"name": worker})
+            stages[worker].apply(action)
             await loop.settle()
         await loop.advance(given["until"])
-        return stage.report()
+        return {worker: stage.report() for worker, stage in stages.items()}
     finally:
-        await stage.strike()
+        await _strike(loop, list(stages.values()))
+
+
+async def _strike(loop: VirtualLoop, stages: list[Stage]) -> None:
+    """End whatever the timeline has left going, so that no task or thread outlives it."""
+    for stage in stages:
+        stage.apply({"do": "restore"})
+    await loop.settle()
+    while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        for task in tasks:
+            task.cancel()
+        await loop.settle()
+    for stage in stages:
+        stage.close()
 
 
 OPERATIONS = {
@@ -89,4 +121,5 @@ OPERATIONS = {
     "events": _events,
     "turns": _turns,
     "operators": _operators,
+    "chats": _chats,
 }

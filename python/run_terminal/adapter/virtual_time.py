@@ -74,6 +74,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 class VirtualClock:
     """A supervisor's `Clock`. It calls back on real threads, which alternate with the loop."""
 
+    second = 1000
+
     def __init__(self, loop: VirtualLoop) -> None:
         self.now = loop.time
         self._loop = loop

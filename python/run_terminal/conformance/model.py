@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 FIRST_INSTANT = 1_767_225_600_000  # 2026-01-01T00:00:00Z, from which a ledger case counts time
-TIMELINE_OPS = ("supervisor", "live", "events", "turns", "operators")
+TIMELINE_OPS = ("supervisor", "live", "events", "turns", "operators", "chats")
 AS_THE_REFERENCE = "as_the_reference"  # The rows that are due are those of a ledger that it made.
 
 # Statements. A mapping has a different one for each store, or names a `format` of the tables.

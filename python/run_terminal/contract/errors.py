@@ -16,6 +16,8 @@ _EXPECTED = {
     "already_started": "a run that has not started yet (a retry takes a new id)",
     "not_resumable": "this key's latest run, which ended as input_required",
     "already_resumed": "a run that no other has resumed",
+    "not_replaceable": "a run of this key",
+    "already_begun": "a call that no earlier attempt of this run has begun",
     "key_of_ancestor": "a key that no ancestor of this run holds",
 }
 

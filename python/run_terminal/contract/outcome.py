@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from .checks import (
@@ -62,6 +63,9 @@ class RunOutcome(_ForTheHost):
     retry_after: float | None = field(default=None, compare=False)
     requests: tuple[Request, ...] = field(default=(), compare=False, repr=False)
     output_missing: bool = field(default=False, compare=False)  # It was not kept, or was erased.
+    tools_begun: int = field(default=0, compare=False, repr=False)
+    # The calls that began and have no result. It is None if the run did not write its tools down.
+    unfinished_tools: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
 
     def __init__(
         self,
@@ -82,6 +86,8 @@ class RunOutcome(_ForTheHost):
         tags: Mapping[str, str] | None = None,
         duration_ms: int | None = None,
         output_missing: bool = False,
+        tools_begun: int = 0,
+        unfinished_tools: Sequence[str] | None = None,
     ) -> None:
         put = object.__setattr__
         put(self, "reason", check_word("reason", reason, REASONS))
@@ -94,6 +100,8 @@ class RunOutcome(_ForTheHost):
         put(self, "output_cut", check_boolean("output_cut", output_cut))
         put(self, "output_json", check_boolean("output_json", output_json))
         put(self, "output_missing", check_boolean("output_missing", output_missing))
+        put(self, "tools_begun", check_count("tools_begun", tools_begun, 0))
+        put(self, "unfinished_tools", check_unfinished_tools(unfinished_tools))
         put(self, "usage", usage)
         put(self, "retry_after", check_retry_after(retry_after))
         put(self, "requests", check_requests(requests))
@@ -114,11 +122,10 @@ class RunOutcome(_ForTheHost):
 
     @property
     def retryable(self) -> bool:
-        """Whether the same request may well succeed if it is made again."""
+        """Whether the same request may well succeed if it is made again, and repeats no tool."""
         ending = self.terminal and (self.terminal.kind, self.terminal.source)
-        return self.reason == "failed" and (
-            self.code in _RETRYABLE_CODES or ending == ("timeout", "idle")
-        )
+        may_pass = self.code in _RETRYABLE_CODES or ending == ("timeout", "idle")
+        return self.reason == "failed" and may_pass and not self.tools_begun
 
     @classmethod
     def completed(cls, output: str | None = None) -> Self:
@@ -146,7 +153,9 @@ class RunOutcome(_ForTheHost):
             "output_json": self.output_json,
             "output_missing": self.output_missing,
             "requests": list(self.requests),
+            "tools_begun": self.tools_begun,
         }
+        unfinished = self.unfinished_tools
         output = json_text(self.output) if self.output_json else self.output
         return (
             {
@@ -157,6 +166,7 @@ class RunOutcome(_ForTheHost):
                 "terminal": self.terminal and self.terminal.to_dict(),
             }
             | {name: value for name, value in extras.items() if value}
+            | ({} if unfinished is None else {"unfinished_tools": list(unfinished)})
             | usage_and_wait(self.usage, self.retry_after)
         )
 
@@ -181,6 +191,8 @@ class RunOutcome(_ForTheHost):
             usage=_if_valid(Usage.from_dict, row.get("usage")) or NO_USAGE,
             retry_after=_if_valid(read_retry_after, row.get("retry_after_ms")),
             requests=_if_valid(stored_requests, row.get("requests")) or (),
+            tools_begun=_if_valid(partial(check_count, "tools_begun"), row.get("tools_begun")) or 0,
+            unfinished_tools=_if_valid(check_unfinished_tools, row.get("unfinished_tools")),
         )
 
 
@@ -197,6 +209,14 @@ def read_retry_after(milliseconds: object) -> float | None:
     if milliseconds is None:
         return None
     return check_count("retry_after_ms", milliseconds, 0, LONGEST_WAIT * 1000) / 1000
+
+
+def check_unfinished_tools(calls: object) -> tuple[str, ...] | None:
+    if calls is None:
+        return None
+    if not (isinstance(calls, list | tuple) and all(isinstance(each, str) for each in calls)):
+        raise ContractError("not_a_list", "unfinished_tools", calls, "a list of texts")
+    return tuple(calls)
 
 
 def _if_valid(read: Callable[[Any], Value], given: object) -> Value | None:

@@ -11,6 +11,8 @@ from .terminal import RunTerminal
 ClientProtocol = Literal["a2a", "ag-ui", "ai-sdk", "http"]
 
 LAPSED = "A newer message came first, so the request has lapsed and its tool did not run."
+DID_NOT_RUN = "The tool did not run."
+MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect."
 _SENTENCES = {
     "aborted": "The server shut down before the reply was complete.",
     "content_filtered": "The reply was blocked by a content filter.",
@@ -133,7 +135,10 @@ def told_ending(outcome: RunOutcome, *, errors: bool) -> str:
 def explain(outcome: RunOutcome, *, errors: bool) -> str:
     if errors and outcome.error:
         return outcome.error
-    return _SENTENCES.get(told_ending(outcome, errors=errors), "The reply could not be completed.")
+    ending = told_ending(outcome, errors=errors)
+    if ending == "rate_limited" and outcome.tools_begun:  # Asking again could repeat a tool.
+        return "The model is busy."
+    return _SENTENCES.get(ending, "The reply could not be completed.")
 
 
 def _ai_sdk_chunk(ending: str, message: str) -> dict[str, Any]:

@@ -150,9 +150,10 @@ class Ledger:
             raise ContractError("not_a_list", "run_ids", run_ids)
         given = check_object("usage", usage or {})
         used = {run_id: leases.Vitals(check_usage(each)) for run_id, each in given.items()}
-        beat = leases.beat(self._ask, [check_id("run_id", each) for each in run_ids], renew, used)
+        listed = [check_id("run_id", each) for each in run_ids]
+        beat = leases.beat(self._ask, listed, renew, used, {})
         if locked := beat.unrenewed:  # The others are safe by now, so these can be waited for.
-            leases.beat(self._ask, locked, True, used, ("lock_listed", {"run_ids": locked}))
+            leases.beat(self._ask, locked, True, used, {}, ("lock_listed", {"run_ids": locked}))
         return [_or_raise(each) for each in beat.must_stop.values()]
 
     def append_events(self, run_id: str, events: Sequence[RunEvent]) -> bool:

@@ -10,7 +10,7 @@ from ..contract.outcome import RunOutcome
 from .errors import LedgerError
 from .model.event_pages import Position
 from .model.fields import to_lease_ms
-from .ops import deliveries, events, leases, waits
+from .ops import deliveries, events, leases, turns, waits
 from .ops.rows import Found, read_each, to_outcome
 from .ops.writes.commit import commit
 from .ops.writes.events import EventsWrite
@@ -61,9 +61,13 @@ class SupervisorConnection:
         return self._store.version(self._patience, by=self)
 
     def beat(
-        self, run_ids: list[str], renew: bool, vitals: Mapping[str, leases.Vitals]
+        self,
+        run_ids: list[str],
+        renew: bool,
+        vitals: Mapping[str, leases.Vitals],
+        tokens: Mapping[str, int],
     ) -> leases.Beat:
-        return leases.beat(self._ask, run_ids, renew, vitals)
+        return leases.beat(self._ask, run_ids, renew, vitals, tokens)
 
     def look(self, awaited: list[str], queued: list[str]) -> waits.Sighting:
         return waits.look(self._ask, awaited, queued, may_write=not self.is_read_only)
@@ -103,6 +107,20 @@ class SupervisorConnection:
         self, run_id: str | None, key: str | None, within_ms: int | None
     ) -> events.IdAndKey | None:
         return events.find_run(self._ask, run_id, key, within_ms)
+
+    def line_of(self, key: str, last: int | None, up_to: str | None) -> list[turns.Place]:
+        return turns.line_of(self._ask, key, last, up_to)
+
+    def read_runs(self, run_ids: list[str], with_events: bool) -> dict[str, turns.StoredRun]:
+        return turns.read_runs(self._ask, run_ids, with_events=with_events)
+
+    def ownerless(self, names: list[str]) -> list[str]:
+        return turns.ownerless(self._ask, names)
+
+    def take_over(
+        self, run_ids: list[str], owner: str, token: int, lease_ms: int
+    ) -> list[turns.StoredRun | LedgerError]:
+        return turns.take_over(self._ask, run_ids, owner, token, lease_ms)
 
     def expire_events(self) -> int:
         return events.expire(self._ask)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..contract.event import RunEvent, output_of
 from ..contract.outcome import RunOutcome
-from ..contract.project import LAPSED, PAUSES, name_ending
+from ..contract.project import DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, PAUSES, name_ending
 from ..contract.request import Request
 from ..contract.terminal import RunTerminal
 from .encoder import (
@@ -173,7 +173,12 @@ class ChatEncoder(Encoder):
             )
         for request in outcome.requests if ending == "input_required" else ():
             self._asked.append((request, self._show_call_of(request)))
-        if has_gap or not self._last_number or outcome.terminal == _OWNER_LOST:
+        if outcome.unfinished_tools is not None and not has_gap:
+            for call in outcome.unfinished_tools:
+                if all(call != asked for _, asked in self._asked):
+                    self._give_up(call, MAY_HAVE_RUN)
+            self._close_all(LAPSED if ending == "input_lapsed" else DID_NOT_RUN)
+        elif has_gap or not self._last_number or outcome.terminal == _OWNER_LOST:
             self._close_all(None)  # A result may be among the events that are missing.
         else:
             self._close_all(LAPSED if ending == "input_lapsed" else _UNFINISHED)

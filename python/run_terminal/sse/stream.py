@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..contract.checks import check_boolean, check_duration, check_optional_text
 from ..contract.errors import ContractError
+from ..supervisor.errors import DrainingError
 from ..supervisor.handle import RunHandle
 from ..supervisor.runtime.log import warn
 from .encoder import Options, PausedRun
@@ -47,7 +48,8 @@ def to_sse(
         check_optional_text("thread_id", thread_id),
         check_optional_text("run_id", run_id),
     )
-    encoder, events = encoder_for(protocol, handle.run_id, options), handle.events(after)
+    encoder = encoder_for(protocol, handle.run_id, options)
+    events = handle.events(after, until_drained=True)
     if after and protocol != "events":
         raise ContractError("not_a_count", "after", after, f"0, since {protocol} has no cursor")
 
@@ -63,6 +65,9 @@ def to_sse(
                 async for event in events:
                     if text := frames(encoder.add(event)):
                         yield text
+        except DrainingError:  # The run goes on elsewhere, so the client is to come again.
+            yield frames(encoder.fail())
+            return
         except Exception as error:
             warn("its events could not be sent", error, handle.run_id)
             yield frames([*([] if opening else encoder.start([])), *encoder.fail()])

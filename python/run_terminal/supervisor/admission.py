@@ -9,7 +9,7 @@ from ..ledger.errors import KeyBusyError
 from .core.machine import signal_for_children
 from .core.plan import Plan
 from .core.triggers import Signal, Start
-from .durable.session import Session
+from .durable.session import need_a_ledger
 from .local.driver import Driver, Host
 from .runtime.dispatch import dispatch
 
@@ -27,11 +27,14 @@ class Admission:
             need_a_ledger(self._host.session, "deliver")
         if plan.resumes:
             need_a_ledger(self._host.session, "resumes")
+        if plan.replaces:
+            need_a_ledger(self._host.session, "replaces")
         if signal := self._refusal(parent):
             # It must leave the key's runs alone. Only a delivery still has a use for the key,
             # and an answer has none, since it would overtake the request that it could not act on.
             plan.deliver, plan.resumes = plan.deliver and not plan.resumes, None
             plan.key, plan.if_busy = plan.key if plan.deliver else None, "supersede"
+            plan.replaces = None
         self._check_key(plan, parent)
         driver = Driver(plan, parent, self._host, loop)
         self._host.registry.add(plan, driver)
@@ -66,9 +69,3 @@ class Admission:
                 raise ContractError("key_of_ancestor", "key", plan.key)
         if plan.if_busy == "reject":
             raise KeyBusyError(plan.key, [driver.plan.run_id for driver in ahead])
-
-
-def need_a_ledger(session: Session | None, name: str) -> Session:
-    if not session:
-        raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
-    return session

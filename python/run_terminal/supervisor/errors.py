@@ -7,7 +7,13 @@ from ..contract.thrown import check_retry_after
 
 
 class RunInterruptedError(Exception):
-    """Raised by `emit` in a thread whose run is over. Let it propagate."""
+    """The run is over here, so `run.tool`, or `emit` in a thread, refuses. Let it propagate."""
+
+
+class RunMovedError(Exception):
+    """The run has another owner now. Its handles follow it, so only a trace ever sees this."""
+
+    code = "moved"
 
 
 class DrainingError(Exception):

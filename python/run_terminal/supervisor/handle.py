@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
+from ..contract.checks import check_boolean
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
@@ -22,9 +23,15 @@ class RunHandle(ABC):
         self.key = key
         self.is_new = is_new  # The call that gave this handle has started the run.
 
-    def events(self, after: int = 0) -> AsyncGenerator[RunEvent, None]:
-        """The events after that number, as they come. The last one is always the `end`."""
-        return self._events(_check_after(after, "the number of the last event that you have"))
+    def events(
+        self, after: int = 0, *, until_drained: bool = False
+    ) -> AsyncGenerator[RunEvent, None]:
+        """The events after that number, as they come. The last one is always the `end`.
+
+        With `until_drained`, it raises `DrainingError` if the run outlasts this supervisor's drain.
+        """
+        seen = _check_after(after, "the number of the last event that you have")
+        return self._events(seen, check_boolean("until_drained", until_drained))
 
     def stream(self, after: int = 0) -> AsyncGenerator[str, None]:
         """The pieces that were emitted, without the first `after`, and then each new one."""
@@ -44,7 +51,7 @@ class RunHandle(ABC):
         return block_on(lambda: self.stop(detail))
 
     @abstractmethod
-    def _events(self, after: int) -> AsyncGenerator[RunEvent, None]: ...
+    def _events(self, after: int, until_drained: bool) -> AsyncGenerator[RunEvent, None]: ...
 
     @abstractmethod
     def _pieces(self, after: int) -> AsyncGenerator[str, None]: ...

@@ -30,6 +30,7 @@ class Message:
         fields = {"id": check_id("id", id), "name": check_id("name", name)}
         body = json_text(fields | {"input": check_size("input", input)})
         add_event(self._driver, "tool_call", self._draft, body)
+        self._driver.journal.note_call(id)
 
     def retract(self) -> None:
         """Take it out of the output, since a later attempt replaces it."""
@@ -40,9 +41,11 @@ class Message:
             add_event(self._driver, "retract", self._draft, "{}")
 
 
-def add_event(driver: Driver, kind: EventType, message: Draft | None, body: str) -> None:
+def add_event(
+    driver: Driver, kind: EventType, message: Draft | None, body: str, *, is_late: bool = False
+) -> None:
     """After a signal it is dropped, and a thread is told to stop."""
-    if driver.transcript.add(kind, message, body):
+    if driver.transcript.add(kind, message, body, is_late):
         driver.activity.touch()
         if driver.first_output_after is None and message and body:
             driver.first_output_after = driver.age

@@ -66,6 +66,7 @@ class KeywordOptions(TypedDict, total=False):
     input: Annotated[Any, optional_json]
     delay: Annotated[float | None, _delay]
     resumes: Annotated[str | None, check_optional_id]
+    replaces: Annotated[str | None, check_optional_id]
 
 
 class RunOptions(PositionalOptions, KeywordOptions):
@@ -86,4 +87,9 @@ def make_plan(work: WorkFunction, options: Mapping[str, object]) -> Plan:
     plan = Plan(work, run_id=checked.pop("run_id", None) or new_run_id(), **checked)
     if plan.key is None and plan.if_busy != "supersede":
         raise ContractError("invalid_id", "key", None, "a key for `if_busy` to act on")
+    if plan.replaces and (plan.resumes or plan.key is None):
+        expected = "a run of this run's key, and no `resumes` beside it"
+        raise ContractError("not_replaceable", "replaces", plan.replaces, expected)
+    if plan.replaces and plan.if_busy == "reject":  # The runs in its way are those it supersedes.
+        plan.if_busy = "queue"
     return plan

@@ -13,12 +13,18 @@ from ..contract.request import Request, check_requests
 from ..contract.text import redact_error
 from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
 from ..ledger.model.tags import Tags
+from ..ledger.model.turn import MAX_ITEM, Turn
+from ..ledger.ops.turns import Place
 from .core.triggers import BudgetHeld, BudgetReleased, InputRequested
+from .durable.journal import Commit
+from .errors import RunInterruptedError
 from .local.driver import Driver
 from .local.work import WorkResult
 from .message import Message, add_event
+from .runtime.blocking import block_on
 from .runtime.dispatch import dispatch
 from .runtime.hooks import check_hook
+from .tool_use import ToolUse, settle
 
 
 class Run:
@@ -28,6 +34,7 @@ class Run:
         self.run_id = driver.plan.run_id
         self.key = driver.plan.key
         self.resumes = driver.plan.resumes
+        self.attempt = driver.plan.attempt
         self._driver = driver
         self._own_message = Message(driver)
 
@@ -61,7 +68,45 @@ class Run:
             fields["error"] = redact_error(check_text("error", error))
         else:
             raise ContractError("output_and_error", "error", error, "nothing beside an output")
-        add_event(self._driver, "tool_result", None, json_text(fields))
+        with dispatch:
+            is_running = id in self._driver.journal.running  # Then it counts even after a signal.
+            length = self._driver.transcript.length
+            add_event(self._driver, "tool_result", None, json_text(fields), is_late=is_running)
+            if self._driver.transcript.length > length:
+                settle(self._driver, id)
+
+    def tool(self, id: str) -> ToolUse:
+        """Run a tool within `async with run.tool(id):`, which first stores that the call has begun.
+
+        It raises `RunInterruptedError` if the run has ended or has another owner.
+        """
+        return ToolUse(self._driver, check_id("id", id))
+
+    async def remember(self, *items: object) -> None:
+        """Add JSON values to this run's part of its key's history. They are stored on return."""
+        commit = self._note(*items)
+        if not await self._driver.is_stored_by(commit):
+            raise RunInterruptedError("the run has ended here, so it remembers nothing more")
+
+    def remember_sync(self, *items: object) -> None:
+        block_on(lambda: self.remember(*items))
+
+    async def history(self) -> list[Turn]:
+        """The runs of its key, with this one last. It waits until the earlier ones have ended."""
+        session, plan = self._driver.need_a_session("history"), self._driver.plan
+        with self.paused():
+            line = await session.history.line_of(plan.key, None, plan.run_id) if plan.key else []
+            if still_open := [each.run_id for each in line if each.is_open]:
+                with self.paused(budget=True):
+                    for run_id in still_open:
+                        await self._driver.until_other_has_ended(run_id)
+                line = await session.history.line_of(plan.key or "", None, plan.run_id)
+            turns = await session.history.turns([*line, Place(plan.run_id, True, False)])
+        self._driver.journal.is_remembering |= bool(plan.resumes and turns[-2:][0].remembered)
+        return turns
+
+    def history_sync(self) -> list[Turn]:
+        return block_on(self.history)
 
     def publish(self, name: str, value: object = None) -> None:
         """Tell readers of any JSON value, such as a status. It is no part of the output."""
@@ -111,11 +156,28 @@ class Run:
             earlier = json.loads(self._driver.state.requests or "[]")
             self._driver.send(InputRequested(json_text(check_requests([*earlier, *new]))))
 
+    def _note(self, *items: object) -> Commit:
+        """Like `remember`, for a caller that cannot wait. Later commits come after this one."""
+        self._driver.need_a_session("remember")
+        texts = [_item_text(f"items[{at}]", item) for at, item in enumerate(items)]
+        with dispatch:
+            for text in texts:
+                self._driver.journal.remember(text)
+            return self._driver.commit()
+
     def _count_pause(self, change: int, holds_budget: bool) -> None:
         with dispatch:
             self._driver.activity.count_pause(change)
             if holds_budget:
                 self._driver.send(BudgetHeld() if change > 0 else BudgetReleased())
+                self._driver.store_deadline()
+
+
+def _item_text(field: str, item: object) -> str:
+    check_json(field, item)
+    if len(text := json_text(item)) > MAX_ITEM:
+        raise ContractError("too_large", field, item, f"at most {MAX_ITEM} code points of JSON")
+    return text
 
 
 WorkFunction = Callable[[Run], Awaitable[WorkResult] | WorkResult]

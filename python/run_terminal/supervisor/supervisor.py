@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Unpack
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
 from ..contract.checks import (
     check_boolean,
@@ -17,19 +17,21 @@ from ..contract.checks import (
     check_optional_id,
 )
 from ..contract.errors import ContractError
-from ..contract.outcome import SHUTDOWN, RunOutcome
+from ..contract.outcome import RunOutcome
 from ..contract.text import quote
 from ..ledger.errors import KeyBusyError, LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.model.signals import stop_signal
+from ..ledger.model.turn import Turn
 from ..ledger.ops.deliveries import MAX_ATTEMPTS
 from ..ledger.ops.writes.stop import StopWrite
-from .admission import Admission, need_a_ledger
-from .core.plan import DEFAULT_GRACE, QUEUEING_POLICIES, Plan
+from .admission import Admission
+from .adoption import Adoption, Registered
+from .core.plan import DEFAULT_GRACE, QUEUEING_POLICIES, TOOL_GRACE, Plan
 from .core.state import LedgerTiming
-from .core.triggers import Signal, Stop
+from .core.triggers import Drain, Stop
 from .durable.deliveries import Send
-from .durable.session import Session
+from .durable.session import Session, need_a_ledger
 from .errors import DrainingError
 from .handle import RunHandle
 from .local.caller import await_in_background, await_outcome, signal_for
@@ -39,7 +41,7 @@ from .local.registry import Registry
 from .options import KeywordOptions, PositionalOptions, RunOptions, make_plan
 from .run import Run, WorkFunction
 from .runtime.blocking import block_on
-from .runtime.clock import Clock, ThreadClock, call_later_of
+from .runtime.clock import Clock, ThreadClock, call_later_of, second_of
 from .runtime.dispatch import dispatch
 from .runtime.hooks import PendingHooks, check_hook
 from .runtime.log import warn
@@ -93,6 +95,7 @@ class Supervisor:
         self._on_end = on_end if on_end is None else check_hook("on_end", on_end, "outcome")
         self._strict = None if strict is None else check_boolean("strict", strict)
         self._keep_events, self._recover_every = keep_events, recover_every
+        self._registered: Registered = {}
         self._set_up(is_forked=False)
         _supervisors.add(self)
         self._trace: Callable[[Plan], EndTrace] | None = None
@@ -147,9 +150,21 @@ class Supervisor:
         driver = self._launch(make_plan(work, options), options.get("parent"), has_caller=False)
         return self._handle_of(driver, is_new=True)
 
-    async def submit(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
-        """Like `start`, but returns when the ledger has the run, which may be an earlier one."""
-        plan, parent = make_plan(work, options), options.get("parent")
+    def register(self, name: str, work: WorkFunction) -> None:
+        """Let this process carry on any run of that name, which means calling `work` again."""
+        self._adoption.register(name, work)
+
+    async def submit(self, work: WorkFunction | str, **options: Unpack[RunOptions]) -> RunHandle:
+        """Like `start`, but returns when the ledger has the run, which may be an earlier one.
+
+        Given the name of registered work, the run outlives this process.
+        """
+        parent = options.get("parent")
+        plan = (
+            self._adoption.plan_for(work, options)
+            if isinstance(work, str)
+            else make_plan(work, options)
+        )
         key, plan.is_submitted = plan.key, True
         while True:
             earlier = self._admission.duplicate_of(plan)
@@ -173,7 +188,7 @@ class Supervisor:
                     raise _of_another_key(plan.run_id)
                 return self._handle_of(driver, is_new=not earlier)
 
-    def submit_sync(self, work: WorkFunction, **options: Unpack[RunOptions]) -> RunHandle:
+    def submit_sync(self, work: WorkFunction | str, **options: Unpack[RunOptions]) -> RunHandle:
         return block_on(lambda: self.submit(work, **options))
 
     def handle(self, run_id: str) -> RunHandle | None:
@@ -205,6 +220,15 @@ class Supervisor:
     def attach_sync(self, run_id: str | None = None, **options: Any) -> RunHandle | None:
         return block_on(lambda: self.attach(run_id, **options))
 
+    async def history(self, key: str, *, last: int | None = None) -> list[Turn]:
+        """A key's runs, oldest first. The `last` ones come with any run that they resume."""
+        history = need_a_ledger(self._session, "history").history_for_screens
+        count = None if last is None else check_count("last", last)
+        return await history.turns(await history.line_of(check_id("key", key), count, None))
+
+    def history_sync(self, key: str, *, last: int | None = None) -> list[Turn]:
+        return block_on(lambda: self.history(key, last=last))
+
     async def stop(
         self, run_id: str | None = None, detail: str | None = None, *, key: str | None = None
     ) -> bool:
@@ -234,7 +258,8 @@ class Supervisor:
             ):
                 if driver:
                     await driver.ended()
-                    if not isinstance(driver.answer, ContractError):  # Its id was another's.
+                    # Its id was another's, or it is another's now.
+                    if not (isinstance(driver.answer, ContractError) or driver.is_elsewhere):
                         return driver.outcome()
                 return await need_a_ledger(self._session, "wait").waits.outcome(run_id)
         except TimeoutError:
@@ -268,21 +293,26 @@ class Supervisor:
         block_on(lambda: self.deliver(send, **options))
 
     async def drain(self, wait: float | None = None) -> None:
-        """For shutdown: turn new runs away, give open ones `wait` seconds, and abort the rest."""
+        """For shutdown: turn new runs away, give open ones `wait` seconds, and abort the rest.
+
+        A run that was submitted by name is handed over to another process instead.
+        """
         seconds = 0 if wait is None or wait == 0 else check_duration("wait", wait)
+        self._adoption.stop()
         try:
             if seconds and self._admission.admits != "none":
-                self._admission.admits = "children"
+                with dispatch:
+                    self._admission.admits = "children"
+                    self._tell_of_the_drain(is_final=False)
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(seconds):
                         await self._let_runs_finish()
         finally:
             with dispatch:
                 self._admission.admits = "none"
-                drivers = list(self._registry.runs.values())
-                for driver in drivers:
-                    driver.send(Signal(SHUTDOWN))
-        for driver in drivers:
+                self._tell_of_the_drain(is_final=True)
+        await self._adoption.idle()
+        for driver in list(self._registry.runs.values()):
             await driver.ended()
         if self._session:
             await self._session.wind_down()
@@ -310,9 +340,15 @@ class Supervisor:
         self._reports = PendingHooks()
         report = self._on_end and partial(self._report, self._on_end)
         keeps = bool(ledger) and (self._keep_output is not False or keep_events is not None)
-        timing = (timers.now, call_later_of(timers))
+        timing = (timers.now, call_later_of(timers), TOOL_GRACE * second_of(timers))
         host = Host(self._registry, self._session, *timing, keeps, self._strict, Run, report)
         self._admission = Admission(host)
+        in_use = ref(self)  # Its chores end when nothing else refers to it.
+
+        def trace(plan: Plan) -> EndTrace | None:
+            return each._trace(plan) if (each := in_use()) and each._trace else None
+
+        self._adoption = Adoption(host, self._admission, self._registered, trace)
         if self._keep_output or keep_events is not None:
             need_a_ledger(self._session, "keep_output" if self._keep_output else "keep_events")
         if (every := self._recover_every) is not None:
@@ -336,7 +372,9 @@ class Supervisor:
 
     async def _stop(self, stop: StopWrite, only: Driver | None = None) -> bool:
         with dispatch:
-            if only and only.state.phase == "done":  # A later run may have taken its id.
+            if only and only.is_elsewhere:
+                only = None
+            elif only and only.state.phase == "done":  # A later run may have taken its id.
                 return False
             driver = self._registry.runs.get(stop.run_id or "")
             drivers = [driver] if driver else self._registry.of_key(stop.key)
@@ -367,11 +405,19 @@ class Supervisor:
     async def _let_runs_finish(self) -> None:
         def unaborted() -> list[Driver]:
             with dispatch:
-                return [run for run in self._registry.runs.values() if run.state.terminal is None]
+                return [
+                    run
+                    for run in self._registry.runs.values()
+                    if run.state.terminal is None or run.state.phase == "finishing"
+                ]
 
         while drivers := unaborted():  # Again, for children whose parents are elsewhere.
             for driver in drivers:
                 await driver.ended()
+
+    def _tell_of_the_drain(self, *, is_final: bool) -> None:
+        for driver in list(self._registry.runs.values()):
+            driver.send(Drain(is_final))
 
     def _report(self, on_end: Callable[[RunOutcome], object], outcome: RunOutcome) -> None:
         self._reports.call("on_end", outcome.run_id or "", partial(on_end, outcome))

@@ -5,8 +5,10 @@ import {
   ContractError,
   type Message,
   type Run,
+  RunInterruptedError,
   RunOutcome,
   RunTerminal,
+  type Turn,
 } from "../index.js";
 import { camelKeys, type Given } from "./serve.js";
 import { buildException } from "./thrown.js";
@@ -48,6 +50,16 @@ function withOddities(value: Given): unknown {
   );
 }
 
+export function describeTurns(turns: Turn[]): object[] {
+  return turns.map(({ runId, cutOffText, replaced, events, ...others }) => ({
+    ...others,
+    run_id: runId,
+    cut_off_text: cutOffText,
+    replaced: describeTurns(replaced),
+    events: events.map((each) => each.toDict()),
+  }));
+}
+
 export function readVerdict(row: Given): RunOutcome | RunTerminal {
   return "reason" in row ? RunOutcome.fromDict(row) : RunTerminal.fromDict(row);
 }
@@ -60,6 +72,8 @@ export class Puppet {
   readonly #calledBackAt: number[] = [];
   #end: (action: Given) => void = () => {};
   readonly #refused: string[] = [];
+  readonly #calls: object[] = [];
+  readonly #tools = new Map<string, (action: Given) => void>();
   readonly #messages: Record<string, Message> = {};
   readonly #resumes: (() => void)[] = [];
 
@@ -93,6 +107,9 @@ export class Puppet {
     else if (action.do === "on_stop") run.onStop(() => this.#callBack(action.thrown));
     else if (action.do === "pause") void run.paused(resumed, { budget: action.budget });
     else if (action.do === "resume") this.#resumes.shift()?.();
+    else if (["begin_tool", "remember", "history"].includes(action.do))
+      void this.#call(run, action);
+    else if (action.do === "end_tool") this.#tools.get(action.id)?.(action);
     else if (action.do === "return" || action.do === "throw") this.#end(action);
   }
 
@@ -103,7 +120,35 @@ export class Puppet {
       called_back_at: this.#calledBackAt,
       refused: this.#refused,
       inputs: this.run?.inputs ?? null,
+      attempt: this.run?.attempt ?? null,
+      calls: this.#calls,
     };
+  }
+
+  async #call(run: Run, action: Given): Promise<void> {
+    const call: Given = { at: null, result: null, raised: null };
+    this.#calls.push(call);
+    try {
+      if (action.do === "begin_tool") {
+        return await run.tool(action.id, () => {
+          call.at = this.clock.now();
+          return this.#useTool(run, action.id);
+        });
+      }
+      if (action.do === "remember") await run.remember(...action.items.map(withOddities));
+      else call.result = describeTurns(await run.history());
+    } catch (error) {
+      call.raised =
+        error instanceof RunInterruptedError
+          ? "interrupted"
+          : (Object(error).code ?? String(error));
+    }
+    call.at = this.clock.now();
+  }
+
+  async #useTool(run: Run, id: string): Promise<void> {
+    const action = await new Promise<Given>((end) => this.#tools.set(id, end));
+    if ("value" in action) run.toolResult(id, { output: action.value });
   }
 
   #say(run: Run, action: Given): void {

@@ -3,6 +3,7 @@
 import { compareCodePoints } from "../contract/text.js";
 import {
   RetryLaterError,
+  type Run,
   type RunHandle,
   type RunOutcome,
   Supervisor,
@@ -12,7 +13,7 @@ import type { Delivery, Ledger } from "../ledger/index.js";
 import { describeEnding, NO_ENDING } from "./contract.js";
 import { describeDelivery, describeForTheHost, runStep } from "./ledger.js";
 import { FaultyLedger } from "./outage.js";
-import { Puppet, readVerdict } from "./puppet.js";
+import { describeTurns, Puppet, readVerdict } from "./puppet.js";
 import { answer, type Given } from "./serve.js";
 import { readChunks } from "./sse.js";
 import type { VirtualClock } from "./virtual_time.js";
@@ -21,6 +22,8 @@ export class Stage {
   readonly #faulty: FaultyLedger | undefined;
   readonly #supervisor: Supervisor;
   readonly #runs: { runId: string; puppet: Puppet; ending: object }[] = [];
+  readonly #attempts: { runId: string; puppet: Puppet }[] = [];
+  readonly #histories: unknown[] = [];
   readonly #handles = new Map<string, RunHandle>();
   readonly #stops: unknown[] = [];
   readonly #drains: (number | null)[] = [];
@@ -66,6 +69,8 @@ export class Stage {
     else if (action.do === "read") void this.#read(action);
     else if (action.do === "wait") void this.#wait(action);
     else if (action.do === "deliver") void this.#deliver(action);
+    else if (action.do === "register") this.#supervisor.register(action.name, this.#attempt);
+    else if (action.do === "history" && "key" in action) void this.#history(action);
     else if (action.do === "elsewhere" && ledger)
       this.#answers.push(
         Object(await answer((step) => runStep(ledger, step), action.step)).result ?? null,
@@ -74,7 +79,7 @@ export class Stage {
     else if (action.do === "outage" && faulty) faulty.mode ??= action.mode;
     else if (action.do === "restore") faulty?.restore();
     else if (action.do === "damage") await faulty?.damage(action.run_id);
-    else for (const run of this.#runs) if (run.runId === action.run_id) run.puppet.obey(action);
+    else for (const run of this.#puppets) if (run.runId === action.run_id) run.puppet.obey(action);
   }
 
   async report() {
@@ -87,6 +92,8 @@ export class Stage {
     ended.sort((a, b) => compareCodePoints(String(a.run_id), String(b.run_id)));
     return {
       runs,
+      attempts: this.#attempts.map(({ runId, puppet }) => ({ run_id: runId, ...puppet.report() })),
+      histories: this.#histories,
       stops: this.#stops,
       drains: this.#drains,
       readers: this.#readers,
@@ -100,6 +107,23 @@ export class Stage {
       open: this.#supervisor.openRuns,
       warned: this.#warnings.length > 0,
     };
+  }
+
+  get #puppets() {
+    return [...this.#runs, ...this.#attempts];
+  }
+
+  readonly #attempt = (run: Run) => {
+    const puppet = new Puppet(this.clock, "end");
+    this.#attempts.push({ runId: run.runId, puppet });
+    return puppet.work(run);
+  };
+
+  async #history({ key, last }: Given): Promise<void> {
+    const index = this.#histories.push(null) - 1;
+    this.#histories[index] = await this.#supervisor
+      .history(key, { last })
+      .then(describeTurns, codeOf);
   }
 
   async #stored(runId: string) {
@@ -130,7 +154,7 @@ export class Stage {
   }
 
   #supervise(puppet: Puppet, action: Given, ending: Given): Promise<RunOutcome> {
-    const parents = this.#runs.filter((each) => each.runId === action.parent && each.puppet.run);
+    const parents = this.#puppets.filter((each) => each.runId === action.parent && each.puppet.run);
     const options = {
       runId: action.run_id,
       key: action.key,
@@ -142,15 +166,16 @@ export class Stage {
       input: action.input,
       delayMs: action.delay_ms,
       resumes: action.resumes,
+      replaces: action.replaces,
       parent: parents.at(-1)?.puppet.run,
       timeoutMs: action.timeout_ms,
       idleTimeoutMs: action.idle_timeout_ms,
       graceMs: action.grace_ms,
-      classify: () => action.classify && readVerdict(action.classify),
+      classify: action.classify && (() => readVerdict(action.classify)),
     };
     if (action.do === "submit") {
       return this.#supervisor
-        .submit((run) => puppet.work(run), options)
+        .submit(action.name ?? ((run: Run) => puppet.work(run)), options)
         .then((handle) => {
           ending.submitted = { at: this.clock.time, run_id: handle.runId, is_new: handle.isNew };
           return handle.outcome();

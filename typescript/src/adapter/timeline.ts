@@ -20,8 +20,10 @@ export const AREAS = [
   "usage",
   "turns",
   "operators",
+  "chats",
 ];
 
+const FIRST_WORKER = "one";
 const SUPERVISOR_KEYS = [
   ...["reason", "output", "error", "terminal", "raised"],
   ...["began_at", "interrupted_at", "ended_at", "stored", "sealed"],
@@ -29,12 +31,12 @@ const SUPERVISOR_KEYS = [
 
 async function supervisor(given: Given): Promise<unknown> {
   const { runs, stops } = await live({ ...given, awaited: true });
-  return { runs: runs.map((run) => pick(run, SUPERVISOR_KEYS)), stops };
+  return { runs: runs.map((run: Given) => pick(run, SUPERVISOR_KEYS)), stops };
 }
 
 async function live(given: Given) {
   const { attachments: _, answers: __, ...report } = await events(given);
-  return { ...report, runs: report.runs.map(({ refused: _, ...run }) => run) };
+  return { ...report, runs: report.runs.map(({ refused: _, ...run }: Given) => run) };
 }
 
 async function events(given: Given) {
@@ -55,20 +57,37 @@ function withoutVitals(value: Given): unknown {
 }
 
 async function operators(given: Given) {
+  const { attempts: _, histories: __, ...report } = (await play(given))[FIRST_WORKER];
+  return { ...report, runs: report.runs.map(({ attempt: _, calls: __, ...run }: Given) => run) };
+}
+
+async function chats(given: Given) {
+  const reports = Object.entries<Given>(await play(given));
+  return Object.fromEntries(
+    reports.map(([worker, { ended: _, warned: __, ...report }]) => [
+      worker,
+      { ...report, answers: withoutVitals(report.answers) },
+    ]),
+  );
+}
+
+async function play(given: Given): Promise<Given> {
   const clock = new VirtualClock();
   const options = { durable: false, clock: () => clock.time };
   const ledger = given.ledger && (await openLedger(given.target ?? ":memory:", options));
-  const stage = new Stage(clock, ledger, given);
-  for (const action of given.timeline) {
+  const stages: Record<string, Stage> = { [FIRST_WORKER]: new Stage(clock, ledger, given) };
+  for (const { worker = FIRST_WORKER, ...action } of given.timeline) {
     if (action.busy) clock.time = Math.max(clock.time, action.at);
     else await clock.advance(action.at);
-    await stage.apply(action);
+    stages[worker] ??= new Stage(clock, ledger, { ...given, name: worker });
+    await stages[worker].apply(action);
     await clock.settle();
   }
   await clock.advance(given.until);
-  const report = await stage.report();
+  const reports: Given = {};
+  for (const [worker, stage] of Object.entries(stages)) reports[worker] = await stage.report();
   await ledger?.close();
-  return report;
+  return reports;
 }
 
-export const OPERATIONS = { supervisor, live, events, turns, operators };
+export const OPERATIONS = { supervisor, live, events, turns, operators, chats };

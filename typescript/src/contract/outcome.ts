@@ -11,6 +11,7 @@ import {
   isId,
 } from "./checks.js";
 import { attempt, LONGEST_WAIT_MS } from "./complaint.js";
+import { ContractError } from "./errors.js";
 import { readJson, sameJson } from "./json_value.js";
 import { checkRequests, type InputRequest, storedRequests } from "./request.js";
 import { checkTerminal, RunTerminal, type TerminalDict } from "./terminal.js";
@@ -42,6 +43,8 @@ export type OutcomeDict = {
   usage?: UsageDict;
   retry_after_ms?: number;
   requests?: InputRequest[];
+  tools_begun?: number;
+  unfinished_tools?: string[];
 };
 
 /** The codes that this package gives. Any other text is the user's own, or an error's name. */
@@ -87,6 +90,8 @@ interface Fields<Output> {
   usage?: Usage | null | undefined;
   retryAfterMs?: number | null | undefined;
   requests?: readonly InputRequest[] | null | undefined;
+  toolsBegun?: number | null | undefined;
+  unfinishedTools?: readonly string[] | null | undefined;
   exception?: unknown;
   key?: string | null | undefined;
   tags?: Readonly<Record<string, string>> | undefined;
@@ -121,6 +126,10 @@ class Outcome<Output = string | undefined> {
   readonly retryAfterMs: number | undefined;
   /** What it waits for, if its code is `input_required`. */
   readonly requests: readonly InputRequest[];
+  /** How many calls of tools the run and its children have begun. */
+  readonly toolsBegun: number;
+  /** The calls that began and have no result, if the run wrote its tools down. */
+  readonly unfinishedTools: readonly string[] | undefined;
   // Private, so that logging the outcome does not print an error that may hold a secret.
   readonly #exception: unknown;
   // These are for the host, so a copy that goes to a client does not have them either.
@@ -144,6 +153,8 @@ class Outcome<Output = string | undefined> {
     this.usage = fields.usage ?? NO_USAGE;
     this.retryAfterMs = checkRetryAfter(fields.retryAfterMs);
     this.requests = fields.requests == null ? [] : checkRequests(fields.requests);
+    this.toolsBegun = checkCount("tools_begun", fields.toolsBegun ?? 0, 0);
+    this.unfinishedTools = checkUnfinishedTools(fields.unfinishedTools);
     this.#exception = fields.exception;
     this.#key = fields.key ?? undefined;
     this.#tags = fields.tags ?? {};
@@ -155,10 +166,11 @@ class Outcome<Output = string | undefined> {
     return this.reason === "completed";
   }
 
-  /** Whether the same request may well succeed if it is made again. */
+  /** Whether the same request may well succeed if it is made again, and repeats no tool. */
   get retryable(): boolean {
     const wasIdle = this.terminal?.kind === "timeout" && this.terminal.source === "idle";
-    return this.reason === "failed" && (wasIdle || RETRYABLE_CODES.includes(this.code ?? ""));
+    const mayPass = wasIdle || RETRYABLE_CODES.includes(this.code ?? "");
+    return this.reason === "failed" && mayPass && this.toolsBegun === 0;
   }
 
   /** What the work threw, even after a signal. It is not redacted. */
@@ -218,6 +230,9 @@ class Outcome<Output = string | undefined> {
       outputMissing: row.output_missing === true,
       requests: row.requests == null ? null : attempt(() => storedRequests(row.requests)),
       usage: row.usage == null ? null : attempt(() => Usage.fromDict(row.usage)),
+      toolsBegun:
+        row.tools_begun == null ? null : attempt(() => checkCount("tools_begun", row.tools_begun)),
+      unfinishedTools: attempt(() => checkUnfinishedTools(row.unfinished_tools)),
       retryAfterMs: attempt(() => readRetryAfter(row.retry_after_ms)),
     });
   }
@@ -237,6 +252,8 @@ class Outcome<Output = string | undefined> {
       ...(this.outputJson && { output_json: true }),
       ...(this.outputMissing && { output_missing: true }),
       ...(this.requests.length > 0 && { requests: [...this.requests] }),
+      ...(this.toolsBegun > 0 && { tools_begun: this.toolsBegun }),
+      ...(this.unfinishedTools && { unfinished_tools: [...this.unfinishedTools] }),
       ...usageAndWait(this),
     };
   }
@@ -277,6 +294,12 @@ export function readRetryAfter(milliseconds: unknown): number | null {
   return milliseconds == null
     ? null
     : checkCount("retry_after_ms", milliseconds, 0, LONGEST_WAIT_MS);
+}
+
+export function checkUnfinishedTools(calls: unknown): string[] | undefined {
+  if (calls == null) return undefined;
+  if (Array.isArray(calls) && calls.every((each) => typeof each === "string")) return [...calls];
+  throw new ContractError("not_a_list", "unfinished_tools", calls, "a list of texts");
 }
 
 /** Redact a detail that may quote an error. Any other detail is the user's own words. */

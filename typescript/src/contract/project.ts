@@ -29,6 +29,8 @@ interface Projections {
 
 export const LAPSED =
   "A newer message came first, so the request has lapsed and its tool did not run.";
+export const DID_NOT_RUN = "The tool did not run.";
+export const MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect.";
 const SENTENCES = new Map([
   ["aborted", "The server shut down before the reply was complete."],
   ["content_filtered", "The reply was blocked by a content filter."],
@@ -135,7 +137,10 @@ export function toldEnding(outcome: RunOutcome, errors: boolean): string {
 
 export function explain(outcome: RunOutcome, errors: boolean): string {
   if (errors && outcome.error) return outcome.error;
-  return SENTENCES.get(toldEnding(outcome, errors)) ?? "The reply could not be completed.";
+  const ending = toldEnding(outcome, errors);
+  // Asking again could repeat a tool.
+  if (ending === "rate_limited" && outcome.toolsBegun > 0) return "The model is busy.";
+  return SENTENCES.get(ending) ?? "The reply could not be completed.";
 }
 
 function aiSdkChunk(ending: string, message: string): Projections["ai-sdk"] {

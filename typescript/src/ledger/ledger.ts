@@ -187,10 +187,13 @@ export class Ledger {
     const used = new Map(given.map(([runId, each]) => [runId, { usage: checkUsage(each) }]));
     if (typeof runIds === "string") throw new ContractError("not_a_list", "run_ids", runIds);
     const checked = Array.from(runIds, (runId) => checkId("run_id", runId));
-    const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew, used);
+    const { mustStop, unrenewed } = await leases.beat(this.#ask, checked, renew, used, new Map());
     if (unrenewed.length > 0) {
       // The others are safe by now, so these can be waited for.
-      await leases.beat(this.#ask, unrenewed, true, used, ["lock_listed", { run_ids: unrenewed }]);
+      await leases.beat(this.#ask, unrenewed, true, used, new Map(), [
+        "lock_listed",
+        { run_ids: unrenewed },
+      ]);
     }
     return readable(mustStop, (error) => {
       throw error;

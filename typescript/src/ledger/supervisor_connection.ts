@@ -5,7 +5,7 @@ import { setImmediate as yieldToLoop } from "node:timers/promises";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { LedgerError } from "./errors.js";
 import type { Position } from "./model/event_pages.js";
-import { toLeaseMs } from "./model/fields.js";
+import { toLeaseMs, UNTIL_PRUNED_MS } from "./model/fields.js";
 import {
   checkTerms,
   type Delivery,
@@ -19,6 +19,7 @@ import {
 import * as events from "./ops/events.js";
 import * as leases from "./ops/leases.js";
 import { type Found, readEach, toOutcome } from "./ops/rows.js";
+import * as turns from "./ops/turns.js";
 import { look, type Sighting } from "./ops/waits.js";
 import { commit, type Write } from "./ops/writes/commit.js";
 import type { EventsWrite } from "./ops/writes/events.js";
@@ -36,6 +37,8 @@ export class SupervisorConnection {
   readonly processName = `${hostname()}:${process.pid}`;
   readonly checkTerms = checkTerms;
   readonly toLeaseMs = toLeaseMs;
+  readonly untilPrunedMs = UNTIL_PRUNED_MS;
+  readonly toTurns = turns.toTurns;
   readonly #patience: Patience;
   #now = () => performance.now();
   #outages = new Outages(0);
@@ -81,8 +84,13 @@ export class SupervisorConnection {
     return this.store.version(this.#patience, this);
   }
 
-  beat(runIds: string[], renew: boolean, vitals: Map<string, leases.Vitals>): Promise<leases.Beat> {
-    return leases.beat(this.#ask, runIds, renew, vitals);
+  beat(
+    runIds: string[],
+    renew: boolean,
+    vitals: Map<string, leases.Vitals>,
+    tokens: Map<string, number>,
+  ): Promise<leases.Beat> {
+    return leases.beat(this.#ask, runIds, renew, vitals, tokens);
   }
 
   look(awaited: string[], queued: string[]): Promise<Sighting> {
@@ -124,6 +132,27 @@ export class SupervisorConnection {
 
   findRun(runId?: string, key?: string, withinMs?: number): Promise<events.IdAndKey | undefined> {
     return events.findRun(this.#ask, runId, key, withinMs);
+  }
+
+  lineOf(key: string, last?: number, upTo?: string): Promise<turns.Place[]> {
+    return turns.lineOf(this.#ask, key, last, upTo);
+  }
+
+  readRuns(runIds: string[], withEvents: boolean): Promise<turns.StoredRun[]> {
+    return turns.readRuns(this.#ask, runIds, withEvents);
+  }
+
+  ownerless(names: string[]): Promise<string[]> {
+    return turns.ownerless(this.#ask, names);
+  }
+
+  takeOver(
+    runIds: string[],
+    owner: string,
+    token: number,
+    leaseMs: number,
+  ): Promise<(turns.StoredRun | LedgerError)[]> {
+    return turns.takeOver(this.#ask, runIds, owner, token, leaseMs);
   }
 
   expireEvents(): Promise<number> {

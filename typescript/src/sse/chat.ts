@@ -2,7 +2,7 @@
 
 import { outputOf, type RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
-import { LAPSED, nameEnding, PAUSES } from "../contract/project.js";
+import { DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, nameEnding, PAUSES } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
 import { RunTerminal } from "../contract/terminal.js";
 import {
@@ -175,9 +175,14 @@ export abstract class ChatEncoder extends Encoder {
     for (const request of ending === "input_required" ? outcome.requests : []) {
       this.asked.push([request, this.#showCallOf(request)]);
     }
-    // A result may be among the events that are missing.
-    if (hasGap || !this.#lastNumber || OWNER_LOST.equals(outcome.terminal)) this.#closeAll();
-    else this.#closeAll(ending === "input_lapsed" ? LAPSED : UNFINISHED);
+    if (outcome.unfinishedTools && !hasGap) {
+      for (const call of outcome.unfinishedTools) {
+        if (this.asked.every(([, asked]) => call !== asked)) this.#giveUp(call, MAY_HAVE_RUN);
+      }
+      this.#closeAll(ending === "input_lapsed" ? LAPSED : DID_NOT_RUN);
+    } else if (hasGap || !this.#lastNumber || OWNER_LOST.equals(outcome.terminal)) {
+      this.#closeAll(); // A result may be among the events that are missing.
+    } else this.#closeAll(ending === "input_lapsed" ? LAPSED : UNFINISHED);
   }
 
   #sayTheRest(outcome: RunOutcome, said: string): void {

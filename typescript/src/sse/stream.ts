@@ -9,6 +9,7 @@ import {
 import { ContractError } from "../contract/errors.js";
 import type { RunEvent } from "../contract/event.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { DrainingError } from "../supervisor/errors.js";
 import { type Reading, RunHandle } from "../supervisor/handle.js";
 import { systemClock, within } from "../supervisor/runtime/clock.js";
 import { consoleLogger, type Logger, warningsTo } from "../supervisor/runtime/log.js";
@@ -59,7 +60,11 @@ export function toSse<Result>(
     runId: checkOptionalText("run_id", options.runId),
   });
   const left = new AbortController();
-  const events = handle.events({ after, signal: left.signal }) as Reading<RunEvent>;
+  const events = handle.events({
+    after,
+    signal: left.signal,
+    untilDrained: true,
+  }) as Reading<RunEvent>;
   if (after && protocol !== "events") {
     throw new ContractError("not_a_count", "after", after, `0, since ${protocol} has no cursor`);
   }
@@ -77,6 +82,8 @@ export function toSse<Result>(
         if (text) yield text;
       }
     } catch (error) {
+      // The run goes on elsewhere, so the client is to come again.
+      if (error instanceof DrainingError) return yield frames(encoder.fail());
       const about = { runId: handle.runId, error };
       if (!left.signal.aborted) warningsTo(logger)("its events could not be sent", about);
       yield frames([...(opening ? [] : encoder.start([])), ...encoder.fail()]);

@@ -6,7 +6,7 @@ import { KeyBusyError } from "../ledger/errors.js";
 import { signalForChildren } from "./core/machine.js";
 import { type Plan, queues } from "./core/plan.js";
 import type { Signal } from "./core/triggers.js";
-import type { Session } from "./durable/session.js";
+import { needALedger } from "./durable/session.js";
 import { listenToCaller, signalFrom } from "./local/caller.js";
 import { Driver, type Host } from "./local/driver.js";
 
@@ -23,12 +23,14 @@ export class Admission {
     }
     if (plan.deliver) needALedger(session, "deliver");
     if (plan.resumes) needALedger(session, "resumes");
+    if (plan.replaces) needALedger(session, "replaces");
     const turnedAway = this.#turnAway(parent);
     if (turnedAway) {
       // It must leave the key's runs alone. Only a delivery still has a use for the key,
       // and an answer has none, since it would overtake the request that it could not act on.
       [plan.deliver, plan.resumes] = [plan.deliver && !plan.resumes, undefined];
       [plan.key, plan.ifBusy] = [plan.deliver ? plan.key : undefined, "supersede"];
+      plan.replaces = undefined;
     }
     this.#checkKey(plan, parent);
     const driver = new Driver(plan, parent, this.host);
@@ -72,10 +74,4 @@ export class Admission {
       throw new KeyBusyError(key, runIds);
     }
   }
-}
-
-export function needALedger(session: Session | undefined, name: string): Session {
-  if (session) return session;
-  const expected = `a ledger, which \`${name}\` needs`;
-  throw new ContractError("needs_a_ledger", "ledger", undefined, expected);
 }

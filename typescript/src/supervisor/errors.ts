@@ -23,6 +23,12 @@ export class RunInterruptedError extends Error {
   }
 }
 
+/** The run has another owner now. Its handles follow it, so only a trace ever sees this. */
+export class RunMovedError extends Error {
+  override readonly name = "RunMovedError";
+  readonly code = "moved";
+}
+
 /** `submit` found the supervisor shutting down, and stored nothing. */
 export class DrainingError extends Error {
   static {

@@ -1,7 +1,7 @@
 /** `RunHandle`: a run that goes on by itself, and that anyone may read, await or stop. */
 
 import { brand } from "../contract/brand.js";
-import { checkOptions } from "../contract/checks.js";
+import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import type { RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
@@ -29,10 +29,20 @@ export abstract class RunHandle<Result = string> {
     this.#stop = stop;
   }
 
-  /** The events after that number, as they come. The last one is always the `end`. */
-  events(options: Options = {}): Reading<RunEvent<Result>> {
-    const after = checkAfter(options, "the number of the last event that you have");
-    return this.readEvents(after, options.signal);
+  /**
+   * The events after that number, as they come. The last one is always the `end`.
+   * With `untilDrained`, it throws a `DrainingError` if the run outlasts this supervisor's drain.
+   */
+  events(
+    options: Options & { untilDrained?: boolean | undefined } = {},
+  ): Reading<RunEvent<Result>> {
+    const { untilDrained = false, ...others } = checkOptions(options, [
+      "after",
+      "signal",
+      "untilDrained",
+    ]);
+    const after = checkAfter(others, "the number of the last event that you have");
+    return this.readEvents(after, options.signal, checkBoolean("until_drained", untilDrained));
   }
 
   /** The pieces that were emitted, without the first `after`, and then each new one. */
@@ -47,7 +57,11 @@ export abstract class RunHandle<Result = string> {
     return this.#stop(options);
   }
 
-  protected abstract readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>>;
+  protected abstract readEvents(
+    after: number,
+    signal?: AbortSignal,
+    untilDrained?: boolean,
+  ): Reading<RunEvent<Result>>;
   protected abstract readPieces(after: number, signal?: AbortSignal): Reading<string>;
 }
 

@@ -34,6 +34,7 @@ export class Message {
     const fields = { id: checkId("id", id), name: checkId("name", name) };
     const body = JSON.stringify({ ...fields, input: checkSize("input", input) });
     addEvent(this.#driver, "tool_call", this.#draft, body);
+    this.#driver.journal.noteCall(id);
   }
 
   /** Take it out of the output, since a later attempt replaces it. */
@@ -54,8 +55,9 @@ export function addEvent(
   type: EventType,
   message: Draft | undefined,
   body: string,
+  isLate = false,
 ) {
-  if (driver.transcript.add(type, message, body)) {
+  if (driver.transcript.add(type, message, body, isLate)) {
     driver.activity.touch();
     if (message && body) driver.firstOutputAfterMs ??= driver.ageMs;
   } else driver.checkOutputLimit();

@@ -48,6 +48,8 @@ const CHECKS = {
   delayMs: (ms?: number | null) => (ms == null || ms === 0 ? 0 : checkDuration("delay", ms)),
   /** The id of the paused run that this one answers. */
   resumes: (runId?: string) => checkOptionalId("resumes", runId),
+  /** The id of a run to take out of the key's history, with those after it: an edit or a regenerate. */
+  replaces: (runId?: string) => checkOptionalId("replaces", runId),
 };
 
 type Checks = typeof CHECKS;
@@ -68,6 +70,12 @@ export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan
   if (plan.key === undefined && plan.ifBusy !== "supersede") {
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");
   }
+  if (plan.replaces && (plan.resumes || plan.key === undefined)) {
+    const expected = "a run of this run's key, and no `resumes` beside it";
+    throw new ContractError("not_replaceable", "replaces", plan.replaces, expected);
+  }
+  // The runs in its way are those that it supersedes.
+  if (plan.replaces && plan.ifBusy === "reject") plan.ifBusy = "queue";
   return plan;
 }
 

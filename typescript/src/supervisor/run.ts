@@ -6,13 +6,17 @@ import { ContractError } from "../contract/errors.js";
 import { checkText } from "../contract/event.js";
 import { checkJson, checkSize, type Json, MAX_VALUE } from "../contract/json_value.js";
 import { checkRequests, type InputRequest } from "../contract/request.js";
-import { cut, redactError } from "../contract/text.js";
+import { cut, isWithin, redactError } from "../contract/text.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
 import type { Tags } from "../ledger/model/tags.js";
+import { MAX_ITEM, type Turn } from "../ledger/model/turn.js";
+import type { Commit } from "./durable/journal.js";
+import { RunInterruptedError } from "./errors.js";
 import type { Driver } from "./local/driver.js";
 import type { WorkResult } from "./local/work.js";
 import { addEvent, Message } from "./message.js";
 import { checkHook } from "./runtime/hooks.js";
+import { settle, ToolUse } from "./tool_use.js";
 
 export type WorkFunction<Result = WorkResult> = (run: Run) => Result | PromiseLike<Result>;
 type ToolResult = { output?: unknown; error?: string | undefined };
@@ -28,6 +32,8 @@ export class Run {
   readonly runId: string;
   readonly key: string | undefined;
   readonly resumes: string | undefined;
+  /** 1, and one more each time that another owner calls the work again. */
+  readonly attempt: number;
   readonly #driver: Driver;
   #ownMessage: Message | undefined;
 
@@ -35,6 +41,7 @@ export class Run {
     this.runId = driver.plan.runId;
     this.key = driver.plan.key;
     this.resumes = driver.plan.resumes;
+    this.attempt = driver.plan.attempt ?? 1;
     this.#driver = driver;
   }
 
@@ -75,7 +82,47 @@ export class Run {
     } else if (output === null) {
       fields = { ...fields, error: redactError(checkText("error", error)) };
     } else throw new ContractError("output_and_error", "error", error, "nothing beside an output");
-    addEvent(this.#driver, "tool_result", undefined, JSON.stringify(fields));
+    const { journal, transcript } = this.#driver;
+    const [isRunning, { length }] = [journal.running.includes(id), transcript]; // Then it counts even after a signal.
+    addEvent(this.#driver, "tool_result", undefined, JSON.stringify(fields), isRunning);
+    if (transcript.length > length) settle(this.#driver, id);
+  }
+
+  /**
+   * Store that the call has begun, and then run it.
+   * It rejects with a `RunInterruptedError` if the run has ended or has another owner.
+   */
+  async tool<T>(id: string, perform: () => T | PromiseLike<T>): Promise<T> {
+    const use = new ToolUse(this.#driver, checkId("id", id));
+    checkHook("perform", perform, "a function that runs the tool");
+    return this.paused(() => use.around(perform));
+  }
+
+  /** Add JSON values to this run's part of its key's history. They are stored when it resolves. */
+  async remember(...items: unknown[]): Promise<void> {
+    if (await this.#driver.isStoredBy(note(this.#driver, items))) return;
+    throw new RunInterruptedError("the run has ended here, so it remembers nothing more");
+  }
+
+  /** The runs of its key, with this one last. It waits until the earlier ones have ended. */
+  async history(): Promise<Turn[]> {
+    const [driver, { runId, key, resumes, signal }] = [this.#driver, this];
+    const { history } = driver.needASession("history");
+    const readLine = async () => (key ? history.lineOf(key, undefined, runId, signal) : []);
+    const turns = await this.paused(async () => {
+      let line = await readLine();
+      const stillOpen = line.filter((each) => each.isOpen);
+      if (stillOpen.length > 0) {
+        const wait = async () => {
+          for (const each of stillOpen) await driver.untilOtherHasEnded(each.runId, signal);
+        };
+        await this.paused(wait, { budget: true });
+        line = await readLine();
+      }
+      return history.turns([...line, { runId, isOpen: true, isReplaced: false }], signal);
+    });
+    driver.journal.isRemembering ||= Boolean(resumes && turns.at(-2)?.remembered.length);
+    return turns;
   }
 
   /** Tell readers of any JSON value, such as a status. It is no part of the output. */
@@ -151,8 +198,27 @@ export class Run {
 
   #countPause(change: number, holdsBudget: boolean): void {
     this.#driver.activity.countPause(change);
-    if (holdsBudget) this.#driver.send({ type: change > 0 ? "BudgetHeld" : "BudgetReleased" });
+    if (!holdsBudget) return;
+    this.#driver.send({ type: change > 0 ? "BudgetHeld" : "BudgetReleased" });
+    this.#driver.storeDeadline();
   }
+}
+
+/** Like `remember`, for a caller that cannot wait. Later commits come after this one. */
+export function note(driver: Driver, items: unknown[]): Commit {
+  driver.needASession("remember");
+  const texts = items.map((item, at) => {
+    const text = JSON.stringify(checkJson(`items[${at}]`, item));
+    if (isWithin(text, MAX_ITEM)) return text;
+    throw new ContractError(
+      "too_large",
+      `items[${at}]`,
+      item,
+      `at most ${MAX_ITEM} code points of JSON`,
+    );
+  });
+  for (const text of texts) driver.journal.remember(text);
+  return driver.commit();
 }
 
 export function driverOf(field: string, run: unknown): Driver {

@@ -3,22 +3,25 @@
 import { brand, CONNECT_SUPERVISOR } from "../contract/brand.js";
 import {
   checkBoolean,
+  checkCount,
   checkDuration,
   checkId,
   checkOptionalId,
   checkOptions,
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import { type RunOutcome, SHUTDOWN } from "../contract/outcome.js";
+import type { RunOutcome } from "../contract/outcome.js";
 import { quote } from "../contract/text.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { stopSignal } from "../ledger/model/signals.js";
+import type { Turn } from "../ledger/model/turn.js";
 import type { StopWrite } from "../ledger/ops/writes/stop.js";
-import { Admission, needALedger } from "./admission.js";
+import { Admission } from "./admission.js";
+import { Adoption } from "./adoption.js";
 import type { Plan } from "./core/plan.js";
 import type { Send } from "./durable/deliveries.js";
-import { type DeliverOptions, Session } from "./durable/session.js";
-import { DrainingError, timeoutError } from "./errors.js";
+import { type DeliverOptions, needALedger, Session } from "./durable/session.js";
+import { DrainingError, RunMovedError, timeoutError } from "./errors.js";
 import type { RunHandle, StopOptions } from "./handle.js";
 import type { Driver, Host } from "./local/driver.js";
 import { LocalHandle } from "./local/handle.js";
@@ -29,7 +32,7 @@ import { driverOf, Run, type WorkFunction } from "./run.js";
 import { type Cancel, type Clock, systemClock, within } from "./runtime/clock.js";
 import { dispatch } from "./runtime/dispatch.js";
 import { callHook, checkHook, onAbort } from "./runtime/hooks.js";
-import { consoleLogger, type Logger, warningsTo } from "./runtime/log.js";
+import { consoleLogger, type Logger, type Warn, warningsTo } from "./runtime/log.js";
 
 type Target = { runId: string; key?: undefined } | { key: string; runId?: undefined };
 
@@ -93,6 +96,7 @@ export class Supervisor {
   readonly #unfinishedReports = new Set<Promise<void>>();
   readonly #session: Session | undefined;
   readonly #admission: Admission;
+  readonly #adoption: Adoption;
 
   constructor(given: SupervisorOptions | Ledger = {}) {
     const options = "heartbeat" in given || "then" in given ? { ledger: given as Ledger } : given;
@@ -127,12 +131,14 @@ export class Supervisor {
       onEnd: onEnd && ((outcome) => this.#report(onEnd, outcome)),
     };
     this.#admission = new Admission(this.#host);
+    const inUse = new WeakRef(this); // Its chores end when nothing else refers to it.
+    this.#adoption = new Adoption(this.#host, this.#admission, launcherOf(inUse, warn));
     const everyMs = options.recoverEveryMs ?? undefined;
     if (everyMs !== undefined) {
       checkDuration("recover_every", everyMs);
       needALedger(this.#session, "recoverEveryMs");
     }
-    this.#session?.recover(everyMs, new WeakRef(this));
+    this.#session?.recover(everyMs, inUse);
   }
 
   /** The ids of this supervisor's runs that have no outcome yet. */
@@ -156,12 +162,22 @@ export class Supervisor {
     return this.#handleOf(this.#launchUnawaited(makePlan(work, options), options), { isNew: true });
   }
 
-  /** Like `start`, but returns when the ledger has the run, which may be an earlier one. */
+  /** Let this process carry on any run of that name, which means calling `work` again. */
+  register(name: string, work: WorkFunction<unknown>): void {
+    this.#adoption.register(name, work);
+  }
+
+  /**
+   * Like `start`, but returns when the ledger has the run, which may be an earlier one.
+   * Given the name of registered work, the run outlives this process.
+   */
   async submit<Result = WorkResult>(
-    work: WorkFunction<Result>,
+    work: WorkFunction<Result> | string,
     options: RunOptions = {},
   ): Promise<RunHandle<ResultOf<Result>>> {
-    const plan: Plan = { ...makePlan(work, options), isSubmitted: true };
+    const plan =
+      typeof work === "string" ? this.#adoption.planFor(work, options) : makePlan(work, options);
+    plan.isSubmitted = true;
     const { key } = plan;
     for (;;) {
       const earlier = this.#admission.duplicateOf(plan);
@@ -215,6 +231,16 @@ export class Supervisor {
     return own && this.#handleOf(own);
   }
 
+  /** A key's runs, oldest first. The `last` ones come with any run that they resume. */
+  async history(key: string, options: { last?: number | undefined } = {}): Promise<Turn[]> {
+    const [{ history }, { last }] = [
+      needALedger(this.#session, "history"),
+      checkOptions(options, ["last"]),
+    ];
+    const count = last == null ? undefined : checkCount("last", last);
+    return history.turns(await history.lineOf(checkId("key", key), count));
+  }
+
   /** Stop one run, or a key's runs. Tells whether this stop became some run's terminal. */
   async stop(target: string | (Target & StopOptions), options: StopOptions = {}): Promise<boolean> {
     const { runId, key, detail } = {
@@ -255,7 +281,7 @@ export class Supervisor {
         if (!driver) askTheLedger();
         // A ContractError means that its id was another's.
         driver?.outcome.then(resolve, (error) =>
-          error instanceof ContractError ? askTheLedger() : reject(error),
+          error instanceof ContractError || driver.isElsewhere ? askTheLedger() : reject(error),
         );
       });
     } finally {
@@ -273,39 +299,33 @@ export class Supervisor {
     await needALedger(this.#session, "deliver").deliver(send, options);
   }
 
-  /** For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest. */
+  /**
+   * For shutdown: turn new runs away, give open ones `waitMs` to finish, and abort the rest.
+   * A run that was submitted by name is handed over to another process instead.
+   */
   async drain(options: { waitMs?: number | null | undefined } = {}): Promise<void> {
     // As a listener, this is given a signal's name, an exit code of 0 or an event.
     const isListening = !options || ![Object, Number].includes(options.constructor as never);
     const { waitMs } = isListening ? {} : checkOptions(options, ["waitMs"]);
     const { clock } = this.#host;
-    if (
-      waitMs != null &&
-      waitMs !== 0 &&
-      checkDuration("wait", waitMs) &&
-      this.#admission.admits !== "none"
-    ) {
+    if (waitMs != null && waitMs !== 0) checkDuration("wait", waitMs);
+    this.#adoption.stop();
+    if (waitMs && this.#admission.admits !== "none") {
       this.#admission.admits = "children";
+      this.#tellOfTheDrain({ isFinal: false });
       await within(clock, waitMs, this.#letRunsFinish());
     }
     this.#admission.admits = "none";
-    const drivers = [...this.#registry.runs.values()];
-    dispatch(() => {
-      for (const driver of drivers) driver.send({ type: "Signal", terminal: SHUTDOWN });
-    });
-    for (const driver of drivers) await driver.ended;
+    this.#tellOfTheDrain({ isFinal: true });
+    await this.#adoption.idle();
+    for (const driver of [...this.#registry.runs.values()]) await driver.ended;
     if (this.#session) await this.#session.windDown();
     await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
   }
 
-  /** No caller awaits the run, so an error at its end would go unheard. */
   #launchUnawaited(plan: Plan, options: RunOptions): Driver {
     const driver = this.#launch(plan, options, { atOnce: false });
-    driver.hasCaller = false;
-    driver.outcome.catch((error) => {
-      if (plan.isSubmitted && !driver.isStored) return; // `submit` has thrown it.
-      this.#host.warn("it ended with an error", { runId: plan.runId, error });
-    });
+    leaveUnawaited(driver, this.#host.warn);
     return driver;
   }
 
@@ -317,7 +337,8 @@ export class Supervisor {
     return new LocalHandle(driver, stop, isNew);
   }
 
-  #stop(stop: StopWrite, only?: Driver): Promise<boolean> | boolean {
+  #stop(stop: StopWrite, ofAHandle?: Driver): Promise<boolean> | boolean {
+    const only = ofAHandle?.isElsewhere ? undefined : ofAHandle;
     if (only?.state.phase === "done") return false; // A later run may have taken its id.
     const own = this.#registry.runs.get(stop.runId as string);
     return dispatch(() => {
@@ -336,35 +357,26 @@ export class Supervisor {
   }
 
   #launch(plan: Plan, options: RunOptions, { atOnce }: { atOnce: boolean }): Driver {
-    const endTrace = this[TRACE]?.(plan);
-    try {
-      const parent = plan.parent && driverOf("parent", options.parent);
-      const driver = this.#admission.admit(plan, parent);
-      // A child begins from an empty stack, so that a tree can be of any depth.
-      const perform = plan.work as WorkFunction;
-      void driver.work.perform(() => perform(new Run(driver)), { atOnce: atOnce && !parent });
-      const end = (answer: unknown) =>
-        callHook(
-          "tracing",
-          plan.runId,
-          () => endTrace?.(answer, driver.firstOutputAfterMs),
-          this.#host.warn,
-        );
-      if (endTrace) driver.outcome.then(end, end);
-      return driver;
-    } catch (refusal) {
-      endTrace?.(refusal);
-      throw refusal;
-    }
+    const admit = () =>
+      this.#admission.admit(plan, plan.parent && driverOf("parent", options.parent));
+    return launch(plan, admit, { atOnce, trace: this[TRACE], warn: this.#host.warn });
   }
 
   async #letRunsFinish(): Promise<void> {
     // Again and again, for children whose parents are elsewhere.
     for (;;) {
-      const drivers = [...this.#registry.runs.values()].filter(({ state }) => !state.terminal);
+      const drivers = [...this.#registry.runs.values()].filter(
+        ({ state }) => !state.terminal || state.phase === "finishing",
+      );
       if (drivers.length === 0) return;
       for (const driver of drivers) await driver.ended;
     }
+  }
+
+  #tellOfTheDrain({ isFinal }: { isFinal: boolean }): void {
+    dispatch(() => {
+      for (const driver of this.#registry.runs.values()) driver.send({ type: "Drain", isFinal });
+    });
   }
 
   #report(onEnd: (outcome: RunOutcome) => unknown, outcome: RunOutcome): void {
@@ -372,6 +384,42 @@ export class Supervisor {
     this.#unfinishedReports.add(report);
     void report.then(() => this.#unfinishedReports.delete(report));
   }
+}
+
+type Launching = { atOnce: boolean; trace: Supervisor[typeof TRACE]; warn: Warn };
+
+/** Has the run's work wait for its turn, and traces it. */
+function launch(plan: Plan, admit: () => Driver, { atOnce, trace, warn }: Launching): Driver {
+  const endTrace = trace?.(plan);
+  try {
+    const [driver, perform] = [admit(), plan.work as WorkFunction];
+    // A child begins from an empty stack, so that a tree can be of any depth.
+    void driver.work.perform(() => perform(new Run(driver)), { atOnce: atOnce && !plan.parent });
+    const end = (answer: unknown) =>
+      callHook("tracing", plan.runId, () => endTrace?.(answer, driver.firstOutputAfterMs), warn);
+    if (endTrace) driver.outcome.then(end, end);
+    return driver;
+  } catch (refusal) {
+    endTrace?.(refusal);
+    throw refusal;
+  }
+}
+
+function launcherOf(supervisor: WeakRef<Supervisor>, warn: Warn) {
+  return (plan: Plan, admit: () => Driver) =>
+    leaveUnawaited(
+      launch(plan, admit, { atOnce: false, trace: supervisor.deref()?.[TRACE], warn }),
+      warn,
+    );
+}
+
+/** No caller awaits the run, so an error at its end would go unheard. */
+function leaveUnawaited(driver: Driver, warn: Warn): void {
+  driver.hasCaller = false;
+  driver.outcome.catch((error) => {
+    const isHeard = error instanceof RunMovedError || (driver.plan.isSubmitted && !driver.isStored);
+    if (!isHeard) warn("it ended with an error", { runId: driver.plan.runId, error });
+  });
 }
 
 function checkIdOrKey(runId: unknown, key: unknown): Target {

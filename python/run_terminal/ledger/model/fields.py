@@ -15,12 +15,13 @@ from ...contract.checks import (
 )
 from ...contract.errors import ContractError
 from ...contract.json_value import json_text
-from ...contract.outcome import read_retry_after
+from ...contract.outcome import check_unfinished_tools, read_retry_after
 from ...contract.times import format_time, from_milliseconds, parse_time, to_milliseconds
 from ...contract.usage import Usage
 from .tags import check_tags
 
 MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000
+UNTIL_PRUNED_MS = 10**15  # For `keep_events_ms`.
 
 DeliveryState = Literal["owed", "parked", "delivered", "discarded", "passed"]
 DELIVERY_STATES: tuple[DeliveryState, ...] = get_args(DeliveryState)
@@ -62,7 +63,7 @@ class Field(NamedTuple):
     column: str
 
     def is_set(self, value: object) -> bool:
-        return value is not None if self.form is _WAIT else bool(value)
+        return value is not None if self.form in (_WAIT, _CALLS) else bool(value)
 
 
 def _field(name: str, form: Form, presence: Any = "optional", **other_names: str) -> Field:
@@ -84,6 +85,7 @@ _ID = Form(check_id)
 # The rows of one commit share their times.
 _TIME = Form(parse_time, format_time, lru_cache(256, True)(from_milliseconds), to_milliseconds)
 _WAIT = Form(lambda _, ms: read_retry_after(ms), _milliseconds, read_retry_after, _milliseconds)
+_CALLS = _in_json(check_unfinished_tools, lambda calls: [*calls])
 
 FIELDS = (
     _field("created_at", _TIME, "required"),
@@ -108,4 +110,9 @@ FIELDS = (
     _field("erased_at", _TIME),
     _field("usage", _in_json(Usage.from_dict, Usage.to_dict)),
     _field("retry_after_ms", _WAIT, attribute="retry_after"),
+    _field("work", _ID),
+    _field("attempt", Form(check_count)),
+    _field("replaced_by", _ID),
+    _field("tools_begun", Form(check_count)),
+    _field("unfinished_tools", _CALLS),
 )

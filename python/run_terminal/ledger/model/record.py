@@ -51,6 +51,11 @@ class RunRecord:
     outcome: RunOutcome | None = field(default=None, compare=False, repr=False)  # If asked for.
     abandoned: bool = False
     erased_at: datetime | None = None
+    work: str | None = None  # The name under which it was submitted.
+    attempt: int | None = None  # Once it has changed owners.
+    replaced_by: str | None = None
+    tools_begun: int = 0
+    unfinished_tools: tuple[str, ...] | None = None
 
     @property
     def status(self) -> RunStatus | None:

@@ -12,7 +12,8 @@ from ...contract.request import Request, stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from .event_pages import EventRow, are_consecutive, check_event_row
-from .fields import MAX_LEASE_MS
+from .fields import MAX_LEASE_MS, UNTIL_PRUNED_MS
+from .journal import Entry, read_journal
 from .record import HistoryEntry, RunRecord
 
 # An import never moves a delivery back, since it would then be sent again.
@@ -23,7 +24,7 @@ _STAGES = (None, "owed", "parked", "passed", "discarded", "delivered")
 class WholeRun:
     record: RunRecord
     history: list[HistoryEntry]
-    turn: int | None = None  # Only with a delivery or an input, whose order it keeps.
+    turn: int | None = None  # Only with a delivery, an input or a journal, whose order it keeps.
     output: str | None = None
     output_cut: bool = False
     output_json: bool = False
@@ -36,6 +37,7 @@ class WholeRun:
     progress: object = None
     output_missing: bool = False
     closed_by: str | None = None  # A run that has resumed or overtaken it, and may be pruned.
+    journal: list[Entry] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         extras: dict[str, object] = {"turn": self.turn, "output": self.output}
@@ -44,6 +46,7 @@ class WholeRun:
         extras |= {"input": self.input, "passed_to": self.passed_to}
         extras |= {"requests": list(self.requests) or None, "progress": self.progress}
         extras |= {"output_missing": self.output_missing or None, "closed_by": self.closed_by}
+        extras |= {"journal": [each.to_dict() for each in self.journal] or None}
         return (
             self.record.to_dict()
             | {name: value for name, value in extras.items() if value is not None}
@@ -66,7 +69,9 @@ class WholeRun:
             check_optional_text("output", row.get("output")),
             check_boolean("output_cut", given.get("output_cut", False)),
             check_boolean("output_json", given.get("output_json", False)),
-            None if keep is None else check_count("keep_events_ms", keep, 1, MAX_LEASE_MS),
+            keep
+            if keep in (None, UNTIL_PRUNED_MS)
+            else check_count("keep_events_ms", keep, 1, MAX_LEASE_MS),
             check_count("event_count", given.get("event_count", 0), 0),
             [
                 check_event_row(f"events[{at}]", each)
@@ -78,6 +83,7 @@ class WholeRun:
             check_stored("progress", row.get("progress")),
             check_boolean("output_missing", given.get("output_missing", False)),
             check_optional_id("closed_by", row.get("closed_by")),
+            read_journal(given.get("journal", [])),
         )
         run._check_history()
         run._check_output()
@@ -109,6 +115,8 @@ class WholeRun:
             and earlier.passed_to in (None, self.passed_to)
             and (earlier.closed_by is None or self.closed_by is not None)
             and (not earlier.requests or same_json(earlier.requests, self.requests))
+            and then.replaced_by in (None, now.replaced_by)
+            and same_json(self.journal[: len(earlier.journal)], earlier.journal)
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
 

@@ -15,6 +15,7 @@ _PAGE = 500
 class Beat(NamedTuple):
     must_stop: dict[str, Found]
     unrenewed: list[str]  # Their rows were locked or unreadable.
+    displaced: list[str]  # They are another's now.
 
 
 class Vitals(NamedTuple):
@@ -26,16 +27,26 @@ class Vitals(NamedTuple):
 
 
 def beat(
-    ask: Ask, run_ids: list[str], renew: bool, vitals: Mapping[str, Vitals], *first: Step
+    ask: Ask,
+    run_ids: list[str],
+    renew: bool,
+    vitals: Mapping[str, Vitals],
+    tokens: Mapping[str, int],
+    *first: Step,
 ) -> Beat:
-    listed = {"run_ids": run_ids}
+    """`tokens` are those of the named runs among them."""
+    listed = {"run_ids": run_ids, "tokens": list({str(token) for token in tokens.values()})}
+    owned = [{"run_id": run_id, "token": token} for run_id, token in tokens.items()]
+    looks: list[Step] = [("must_stop", listed)]
+    if owned:
+        looks.append(("displaced", {"owned": owned}))
     if renew:
         kept = _keep({each: vitals[each] for each in run_ids if each in vitals})
-        answers = ask("write", *first, ("renew", listed), *kept, ("must_stop", listed))
+        answers = ask("write", *first, ("renew", listed), *kept, *looks)
     else:
-        answers = ask("read", ("must_stop", listed))
+        answers = ask("read", *looks)
     rows = sorted(answers["must_stop"], key=itemgetter("run_id"))
-    return Beat(read_each(to_record, rows), ids_of(answers["renew"]))
+    return Beat(read_each(to_record, rows), ids_of(answers["renew"]), ids_of(answers["displaced"]))
 
 
 def expired_pages(ask: Ask) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,6 +16,7 @@ from ...contract.usage import Usage
 from ..errors import LedgerError
 from ..model.event_pages import emitted_in, numbered
 from ..model.fields import FIELDS
+from ..model.journal import Entry
 from ..model.record import HistoryEntry, RunRecord
 from ..model.tags import Tags
 from ..model.whole_run import WholeRun
@@ -35,11 +36,13 @@ class Standing(NamedTuple):
     terminal: RunTerminal | None
     sealed: bool
     code: str | None
+    token: int | None  # That of its owner.
 
 
 def to_standing(row: Row) -> Standing:
     try:
-        standing = Standing(_terminal_in(row), row["sealed_at"] is not None, row["code"])
+        is_sealed = row["sealed_at"] is not None
+        standing = Standing(_terminal_in(row), is_sealed, row["code"], row["start_token"])
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
     if not row["is_readable"]:
@@ -94,15 +97,20 @@ def to_outcome(row: Row, record: RunRecord | None = None) -> RunOutcome | None:
             key=record.key,
             tags=record.tags,
             duration_ms=record.duration_ms,
+            tools_begun=record.tools_begun,
+            unfinished_tools=record.unfinished_tools,
         )
     except _UNREADABLE as cause:
         raise _corrupt(record.run_id, cause) from None
 
 
 def to_whole_run(
-    rows: list[Row], kept: Mapping[str, Any] = {}, log: Iterable[Row] = ()
+    rows: list[Row],
+    kept: Mapping[str, Any] = {},
+    log: Iterable[Row] = (),
+    journal: Sequence[Row] = (),
 ) -> WholeRun:
-    """From one run's rows of `whole_runs`, `large_values` and `whole_log`."""
+    """From one run's rows of `whole_runs`, `large_values`, `whole_log` and `journals`."""
     record, run = to_record(rows[0]), rows[0]
     entries = [row for row in rows if row["entry_kind"] is not None]
     if len(entries) != (observed := run["observed"]):
@@ -125,7 +133,7 @@ def to_whole_run(
     return WholeRun(
         record,
         history,
-        run["turn"] if record.delivery or input is not None else None,
+        run["turn"] if record.delivery or input is not None or journal else None,
         kept.get("output"),
         bool(kept.get("is_cut")),
         bool(kept.get("is_json")),
@@ -138,7 +146,24 @@ def to_whole_run(
         progress,
         bool(run["output_is_missing"]),
         run["closed_by"],
+        to_entries(journal),
     )
+
+
+def to_entries(rows: Sequence[Row]) -> list[Entry]:
+    try:
+        return [
+            Entry(
+                row["number"],
+                row["type"],
+                row["events"],
+                row["written_at"],
+                json.loads(row["value"]),
+            )
+            for row in rows
+        ]
+    except _UNREADABLE as error:
+        raise _corrupt(rows[0]["run_id"], error) from None
 
 
 def inputs_by_successor(rows: Iterable[Row]) -> dict[str, list[str | None]]:

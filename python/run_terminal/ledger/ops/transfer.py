@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
 
+from ...contract.json_value import json_text
 from ...contract.text import MAX_OUTPUT, quote
 from ..errors import LedgerError
 from ..model.event_pages import encode, into_rows
@@ -45,7 +46,9 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     counts, page, size = ImportCounts(added=0, updated=0, unchanged=0), list[WholeRun](), 0
     for run in map(WholeRun.from_dict, rows):
         page.append(run)
-        size += len(run.output or "") + len(str((run.input, run.requests, run.progress)))
+        size += len(run.output or "") + len(
+            str((run.input, run.requests, run.progress, run.journal))
+        )
         size += sum(len(encode(each)) for each in run.events)
         if len(page) == _PAGE or size > MAX_OUTPUT:
             _import_page(place, ask, page, counts)
@@ -54,8 +57,10 @@ def import_rows(place: str, ask: Ask, rows: Iterable[object]) -> ImportCounts:
     return counts
 
 
-def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row, list[Row]]]:
-    """Each run's rows, its large values, and its stored log."""
+def _with_the_rest(
+    ask: Ask, page: list[Row]
+) -> Iterator[tuple[list[Row], Row, list[Row], list[Row]]]:
+    """Each run's rows, its large values, its stored log and its journal."""
     runs = [list(rows) for _, rows in groupby(page, itemgetter("run_id"))]
     for first in range(0, len(runs), _VALUES_AT_ONCE):
         some = runs[first : first + _VALUES_AT_ONCE]
@@ -65,7 +70,9 @@ def _with_the_rest(ask: Ask, page: list[Row]) -> Iterator[tuple[list[Row], Row, 
         for rows in some:
             run_id, has_a_log = rows[0]["run_id"], rows[0]["keep_events_ms"] is not None
             log = rows_of(ask, "read", "whole_log", run_id=run_id) if has_a_log else []
-            yield rows, values.get(run_id, {}), log
+            has_a_journal = rows[0]["has_a_journal"]
+            journal = rows_of(ask, "read", "journals", run_ids=[run_id]) if has_a_journal else []
+            yield rows, values.get(run_id, {}), log, journal
 
 
 def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCounts) -> None:
@@ -91,6 +98,11 @@ def _import_page(place: str, ask: Ask, page: list[WholeRun], counts: ImportCount
         "runs": [run_columns(run) for run in changed.values()],
         "entries": [entry for run in changed.values() for entry in entry_columns(run)],
         "values": [value_columns(run) for run in changed.values()],
+        "journal": [
+            each._asdict() | {"run_id": run_id, "value": json_text(each.value)}
+            for run_id, run in changed.items()
+            for each in run.journal
+        ],
         "events": [
             row
             for run_id, run in changed.items()

@@ -29,6 +29,10 @@ class StoreSeal(Effect):
     result: str | None = None
 
 
+class StoreHandover(Effect):
+    pass
+
+
 class StoreBegin(Effect):
     pass
 
@@ -73,6 +77,10 @@ class Answer(Effect):
     """Give the caller the outcome. `unrecorded` says why the ledger did not confirm it."""
 
     unrecorded: Exception | None = None
+
+
+class Leave(Effect):
+    """In place of an answer: the run goes on, or has ended, with another owner."""
 
 
 @dataclass(slots=True)

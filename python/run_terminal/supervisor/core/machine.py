@@ -1,7 +1,7 @@
 """A run's life, as one pure function: `step(state, trigger, now)` gives the next state and effects.
 
     new -> starting -> queued -> beginning -> working
-        -> recording -> grace -> joining -> sealing -> done
+        -> recording -> finishing -> grace -> joining -> sealing -> done
 
 A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each trigger
 does in which phases; in any other it is ignored. docs/generated/phases.md shows where each leads.
@@ -19,6 +19,9 @@ These hold for every order of triggers:
 9. An outcome has the work's result and code only if it is made from the work's own ending.
 10. The budget does not run before the work has begun.
 11. A submitted run that has had no signal is never refused for want of an answer.
+12. No tool begins after a signal, and a newer run interrupts none before its grace is over.
+13. Once a run leaves for another owner, it stores no signal and no seal, and has no outcome here.
+14. A run that can move is never ended by a drain or by the loss of its lease.
 """
 
 from collections.abc import Callable
@@ -27,6 +30,7 @@ from math import inf
 from typing import Any
 
 from ...contract.merge import merge_run_terminal
+from ...contract.outcome import SHUTDOWN
 from ...contract.terminal import RunTerminal
 from ...ledger.errors import LedgerError
 from . import effects as do
@@ -36,7 +40,7 @@ from .plan import Plan
 from .signals import BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED, TOKEN_BUDGET
 from .state import LedgerTiming, Phase, State
 
-_WORK_IS_GOING: tuple[Phase, ...] = ("working", "recording", "grace")
+_WORK_IS_GOING: tuple[Phase, ...] = ("working", "recording", "finishing", "grace")
 _WAITING: tuple[Phase, ...] = ("queued", "beginning")
 _TAKES_SIGNALS: tuple[Phase, ...] = ("starting", *_WAITING, *_WORK_IS_GOING)
 _OPEN: tuple[Phase, ...] = (*_TAKES_SIGNALS, "joining", "sealing")
@@ -51,13 +55,17 @@ class _Moment:
     effects: list[do.Effect]
 
 
-def first_state(plan: Plan, ledger: LedgerTiming | None, now: float, *, is_behind: bool) -> State:
+def first_state(
+    plan: Plan, ledger: LedgerTiming | None, now: float, tool_grace: float, *, is_behind: bool
+) -> State:
     """With a ledger, other processes' runs may be ahead of it even if none of ours is."""
     may_be_behind = plan.key is not None and (is_behind or ledger is not None)
     supersedes = may_be_behind and plan.if_busy in ("supersede", "take_over", "collect")
     must_wait = may_be_behind and plan.queues
     return State(
         *(plan.idle_timeout, plan.grace, ledger, supersedes, must_wait, plan.is_submitted),
+        can_move=plan.name is not None,
+        tool_grace=tool_grace,
         begin_at=now + plan.delay if plan.delay else -inf,
         budget_left=plan.timeout,
         token_budget=plan.token_budget,
@@ -92,6 +100,11 @@ def takes_children(run: State) -> bool:
     return run.phase in _WORK_IS_GOING
 
 
+def holds_its_lease(run: State, now: float) -> bool:
+    """Otherwise the ledger's last answer may be out of date."""
+    return now < run.lease_at and not run.was_late
+
+
 def no_answer() -> LedgerError:
     return LedgerError("unreachable", "the ledger did not answer in time")
 
@@ -109,8 +122,13 @@ def _start(run: State, trigger: on.Start, moment: _Moment) -> None:
         _admit(run, moment)
 
 
+def _adopt(run: State, trigger: on.Adopted, moment: _Moment) -> None:
+    run.lease_at, run.supersedes = trigger.until, False
+    _leave_the_queue(run, moment)
+
+
 def _spare_rivals(run: State, _: on.StartSent, moment: _Moment) -> None:
-    run.supersedes = run.supersedes and not run.terminal
+    run.supersedes = run.supersedes and (not run.terminal or run.leaves is not None)
 
 
 def _lease(run: State, trigger: on.Leased, moment: _Moment) -> None:
@@ -169,14 +187,16 @@ def _begin(run: State, _: on.Cleared | None, moment: _Moment) -> None:
 
 def _signal(run: State, trigger: on.Signal, moment: _Moment) -> None:
     if _merge(run, trigger.terminal, trigger.is_promised, moment):
-        if run.ledger:
+        if run.ledger and not run.leaves:
             moment.effects.append(do.StoreSignal(trigger.terminal))
         _wind_down(run, moment, is_recorded=False)
+    _cut_tools_short(run, trigger.terminal, moment)
 
 
 def _stop(run: State, trigger: on.Stop, moment: _Moment) -> None:
     if _merge(run, trigger.terminal, True, moment):
         _wind_down(run, moment, is_recorded=False)
+    _cut_tools_short(run, trigger.terminal, moment)
 
 
 def _withdraw_promise(run: State, _: on.StopRefused, moment: _Moment) -> None:
@@ -209,10 +229,17 @@ def _wind_down(run: State, moment: _Moment, *, is_recorded: bool) -> None:
         # An outage must not keep the work alive.
         _enter(run, "recording", moment.now + run.ledger.tick)
     elif run.phase == "working":
-        _interrupt(run, None, moment)
+        _stop_work(run, None, moment)
 
 
-def _interrupt(run: State, _: on.Recorded | None, moment: _Moment) -> None:
+def _stop_work(run: State, _: on.Recorded | None, moment: _Moment) -> None:
+    if run.tools and run.tool_grace and run.terminal and run.terminal.source == "superseded":
+        _enter(run, "finishing", moment.now + run.tool_grace)
+    else:
+        _interrupt(run, moment)
+
+
+def _interrupt(run: State, moment: _Moment) -> None:
     assert run.terminal
     _enter(run, "grace", moment.now + run.grace)
     moment.effects.append(do.Interrupt(run.terminal))
@@ -222,11 +249,81 @@ def _begin_grace(run: State, _: on.Interrupted, moment: _Moment) -> None:
     run.phase_ends_at = max(run.phase_ends_at, moment.now + run.grace)
 
 
+# Tools.
+
+
+def _want_tool(run: State, trigger: on.ToolWanted, moment: _Moment) -> None:
+    _check_lease_of_a_named_run(run, moment)
+    _check_budget(run, moment)
+    if run.terminal:
+        return
+    if run.is_draining and run.can_move and not (trigger.is_nested and run.tools):
+        run.awaits_its_tools = True
+        _go_on_without_tools(run, moment)
+    else:
+        run.tools += 1
+        run.can_move = run.can_move and trigger.is_told
+
+
+def _end_tool(run: State, _: on.ToolEnded, moment: _Moment) -> None:
+    run.tools -= 1
+    _go_on_without_tools(run, moment)
+
+
+def _go_on_without_tools(run: State, moment: _Moment) -> None:
+    if not run.tools and run.phase == "finishing":
+        _interrupt(run, moment)
+    elif not run.tools and run.awaits_its_tools and not run.terminal:
+        _drain(run, on.Drain(is_final=True), moment)
+
+
+def _cut_tools_short(run: State, terminal: RunTerminal, moment: _Moment) -> None:
+    """The signal need not become the terminal, since that of a newer run stands."""
+    if terminal.source == "superseded":
+        return
+    run.tool_grace = 0
+    if run.phase == "finishing":
+        if moment.has_children:
+            moment.effects.append(do.SignalChildren(on.Signal(terminal)))
+        _interrupt(run, moment)
+
+
+# Leaving for another owner. The work is wound down as for a signal, which is never stored.
+
+
+def _drain(run: State, trigger: on.Drain, moment: _Moment) -> None:
+    run.is_draining = True
+    if run.can_move and not run.terminal and (trigger.is_final or run.phase != "working"):
+        run.leaves = "handed over"
+        _merge(run, SHUTDOWN, False, moment)
+        _wind_down(run, moment, is_recorded=True)
+    elif trigger.is_final:
+        _signal(run, on.Signal(SHUTDOWN), moment)
+
+
+def _displace(run: State, _: on.Displaced | None, moment: _Moment) -> None:
+    run.leaves, run.lease_at = "displaced", inf
+    if run.phase == "sealing":
+        _answer(run, do.Leave(), moment)
+    elif run.phase in _TAKES_SIGNALS:
+        if _merge(run, LEASE_LOST, False, moment):
+            _wind_down(run, moment, is_recorded=True)
+        _cut_tools_short(run, LEASE_LOST, moment)
+
+
+def _check_lease_of_a_named_run(run: State, moment: _Moment) -> None:
+    """It comes first, since what a freeze has done to the other clocks is no fault of the run."""
+    if run.can_move and not run.terminal and moment.now >= run.lease_at:
+        moment.effects.append(do.Warn("its lease ran out, so it is left to its next owner"))
+        _displace(run, None, moment)
+
+
 # Deadlines.
 
 
 def _check_deadlines(run: State, trigger: on.TimerFired, moment: _Moment) -> None:
     run.timer_at = inf
+    _check_lease_of_a_named_run(run, moment)
     _check_budget(run, moment)
     run.idle_at = max(run.idle_at, trigger.work_active_at + run.idle_timeout)
     if moment.now >= run.idle_at:
@@ -244,7 +341,9 @@ def _end_phase(run: State, moment: _Moment) -> None:
     if run.phase == "queued":
         _leave_the_queue(run, moment)
     elif run.phase == "recording":
-        _interrupt(run, None, moment)
+        _stop_work(run, None, moment)
+    elif run.phase == "finishing":
+        _interrupt(run, moment)
     elif run.phase == "grace" and moment.has_children:
         run.phase_ends_at = inf  # The work may be waiting for them.
     elif run.phase == "grace":
@@ -321,9 +420,10 @@ def _want_input(run: State, trigger: on.InputRequested, moment: _Moment) -> None
 
 
 def _end_work(run: State, trigger: on.WorkEnded, moment: _Moment) -> None:
+    _check_lease_of_a_named_run(run, moment)
     _check_budget(run, moment)  # Work that hogs its event loop keeps the timer waiting.
-    if run.phase == "recording":
-        _interrupt(run, None, moment)  # For whatever the work has left running.
+    if run.phase in ("recording", "finishing"):
+        _interrupt(run, moment)  # For whatever the work has left running.
     elif run.phase == "working":
         run.terminal, run.own_ending = trigger.terminal, trigger
         moment.effects.append(do.Mute())
@@ -335,12 +435,15 @@ def _close(run: State, moment: _Moment) -> None:
     run.budget_at = run.idle_at = run.lease_at = inf
     if moment.has_children:
         _enter(run, "joining")
+    elif run.leaves == "displaced":
+        _answer(run, do.Leave(), moment)
     elif run.ledger:
         assert run.terminal
         run.retry_until, run.was_late = moment.now + run.ledger.timeout, False
         _enter(run, "sealing", run.retry_until)
         note = run.own_ending.note if run.own_ending else None
-        moment.effects.append(do.StoreSeal(run.terminal, note, *code_and_result(run)))
+        seal = do.StoreSeal(run.terminal, note, *code_and_result(run))
+        moment.effects.append(do.StoreHandover() if run.leaves else seal)
     else:
         _answer(run, do.Answer(), moment)
 
@@ -360,7 +463,7 @@ def _signal_children(run: State, moment: _Moment) -> None:
 
 
 def _confirm(run: State, _: on.Sealed, moment: _Moment) -> None:
-    _answer(run, do.Answer(), moment)
+    _answer(run, do.Leave() if run.leaves else do.Answer(), moment)
 
 
 def _fail(run: State, trigger: on.WriteFailed, moment: _Moment) -> None:
@@ -369,10 +472,10 @@ def _fail(run: State, trigger: on.WriteFailed, moment: _Moment) -> None:
         is_stopped = run.is_promised and isinstance(trigger.error, LedgerError)
         _answer(run, do.Answer() if is_stopped else do.Refuse(trigger.error), moment)
     elif not (trigger.may_pass and moment.now + run.ledger.tick < run.retry_until):
-        _answer(run, do.Answer(unrecorded=trigger.error), moment)
+        _answer(run, do.Leave() if run.leaves else do.Answer(unrecorded=trigger.error), moment)
 
 
-def _answer(run: State, answer: do.Answer | do.Refuse, moment: _Moment) -> None:
+def _answer(run: State, answer: do.Answer | do.Refuse | do.Leave, moment: _Moment) -> None:
     _enter(run, "done")
     moment.effects.append(answer)
 
@@ -385,6 +488,7 @@ Transition = Callable[[State, Any, _Moment], None]
 
 TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.Start: (("new",), _start),
+    on.Adopted: (("new",), _adopt),
     on.StartSent: (("starting", "done"), _spare_rivals),
     on.Leased: (_TAKES_SIGNALS, _lease),
     on.HeldUp: (("starting",), _hold_up),
@@ -394,8 +498,12 @@ TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.Stop: (_TAKES_SIGNALS, _stop),
     on.StopRefused: (_OPEN, _withdraw_promise),
     on.Learned: ((*_OPEN, "done"), _learn),
-    on.Recorded: (("recording",), _interrupt),
+    on.Recorded: (("recording",), _stop_work),
     on.Interrupted: (("grace",), _begin_grace),
+    on.ToolWanted: (("working",), _want_tool),
+    on.ToolEnded: (_WORK_IS_GOING, _end_tool),
+    on.Drain: (_TAKES_SIGNALS, _drain),
+    on.Displaced: (_OPEN[1:], _displace),
     on.TimerFired: (_OPEN, _check_deadlines),
     on.BudgetHeld: (_WORK_IS_GOING, _hold_budget),
     on.BudgetReleased: (_WORK_IS_GOING, _release_budget),

@@ -12,6 +12,8 @@ from .plan import Plan
 from .signals import OUTPUT_LIMIT, TOKEN_BUDGET
 from .state import State
 
+Tally = tuple[int, list[str] | None]  # How many tools have begun, and which have no result.
+
 
 def outcome_of(
     run: State,
@@ -19,6 +21,7 @@ def outcome_of(
     emitted: Callable[[], str | None],
     raised: BaseException | None,
     age: float,
+    tools: Tally = (0, None),
 ) -> RunOutcome:
     assert run.terminal
     terminal, (code, output) = _ending(run, run.terminal), code_and_result(run)
@@ -37,6 +40,8 @@ def outcome_of(
         key=plan.key,
         tags=plan.tags,
         duration_ms=round(age * 1000),
+        tools_begun=tools[0],
+        unfinished_tools=tools[1],
     )
 
 

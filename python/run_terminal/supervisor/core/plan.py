@@ -12,6 +12,7 @@ from .classify import Classify
 IfBusy = Literal["supersede", "take_over", "queue", "collect", "reject"]
 
 DEFAULT_GRACE = 1.0
+TOOL_GRACE = 30.0
 QUEUEING_POLICIES = ("take_over", "queue", "collect")
 
 
@@ -35,7 +36,11 @@ class Plan:
     input: str | None = None  # As JSON.
     delay: float = 0
     resumes: str | None = None
+    replaces: str | None = None
+    name: str | None = None  # That under which its work is registered, if it was submitted by it.
+    attempt: int = 1
     is_submitted: bool = False
+    is_adopted: bool = False  # Another owner has started it.
     context: Context = field(default_factory=copy_context)
 
     @property

@@ -16,9 +16,10 @@ Phase = Literal[
     "beginning",  # The ledger has been told that its wait is over.
     "working",
     "recording",  # A signal has won, and the ledger has a tick to store it.
+    "finishing",  # A newer run has superseded it, and its tools that have begun may finish.
     "grace",  # The work has been interrupted, and has not ended yet.
     "joining",  # The work is over, but children are still open.
-    "sealing",  # The ledger has been asked to seal the run.
+    "sealing",  # The ledger has been asked to seal the run, or to leave it to its next owner.
     "done",
 ]
 
@@ -47,6 +48,9 @@ class State:
     must_wait: bool  # Until the runs that are ahead of it have ended.
     is_submitted: bool = False  # Then it goes on if its start turns out to have landed.
 
+    can_move: bool = False  # Another owner could carry it on.
+    tool_grace: float = 0  # For its tools, once it is superseded. Any other signal makes it 0.
+
     # Deadlines. One that does not apply is infinity.
     budget_at: float = inf
     begin_at: float = -inf  # The end of its delay, if it has one.
@@ -61,6 +65,11 @@ class State:
     was_late: bool = False  # The timer was, so the ledger has been given more time.
     is_overdue: bool = False  # Its submitter has been told that the start got no answer.
     retry_until: float = inf
+
+    tools: int = 0  # How many are running, also in its children.
+    is_draining: bool = False
+    awaits_its_tools: bool = False  # It is handed over when they have ended.
+    leaves: Literal["handed over", "displaced"] | None = None  # Then its ending is not ours.
 
     usage: Usage = NO_USAGE
     token_budget: float = inf

@@ -26,6 +26,36 @@ class Start(Trigger):
 
 
 @dataclass(slots=True)
+class Adopted(Trigger):
+    """In place of `Start`: the ledger has given this supervisor a run that had no owner."""
+
+    until: float
+
+
+@dataclass(slots=True)
+class Drain(Trigger):
+    """The supervisor is shutting down. It `is_final` once the time to finish is over."""
+
+    is_final: bool
+
+
+class Displaced(Trigger):
+    """The ledger has another owner for the run, or none."""
+
+
+@dataclass(slots=True)
+class ToolWanted(Trigger):
+    """It counts as running if it may begin. Nothing that is remembered tells of an untold one."""
+
+    is_told: bool = True
+    is_nested: bool = False  # It is a part of a tool that is running.
+
+
+class ToolEnded(Trigger):
+    pass
+
+
+@dataclass(slots=True)
 class Stop(Trigger):
     """A promised signal whose own write is already on its way to the ledger."""
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ...contract.event import RunEvent
 from ...ledger.errors import LedgerError, deleted
 from ...ledger.model.event_pages import NEW_EVENTS, Page, Position, events_of
+from ..errors import DrainingError
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
 from .poll import Poll, Sweep
@@ -20,6 +21,7 @@ class _Wanted:
     readers: int = 0
     page: Page | LedgerError | None = None
     round: int = 0  # That in which it got its page.
+    outlasts_the_drain: bool = False
     waiters: Waiters = field(default_factory=Waiters)
 
 
@@ -30,13 +32,18 @@ class EventReaders:
         self._sweep = Sweep(self._wanted)
         self._poll = Poll(scheduler, "a look for events", self._look, self._cares, rest_factor=1)
         self._round = 0  # How many looks at all runs have begun.
+        self._has_drained = False
+
+    def note_drain(self) -> None:
+        self._has_drained = True
+        self._poll.hurry()
 
     async def read(
-        self, run_id: str, key: str | None, after: int
+        self, run_id: str, key: str | None, after: int, until_drained: bool
     ) -> AsyncGenerator[RunEvent, None]:
         caught_up_in = None
         while True:
-            page, round = await self._next_page(run_id, after, caught_up_in)
+            page, round = await self._next_page(run_id, after, caught_up_in, until_drained)
             if page.key != key:
                 raise deleted(run_id)
             if page.end:
@@ -47,7 +54,7 @@ class EventReaders:
         yield page.end
 
     async def _next_page(
-        self, run_id: str, after: int, caught_up_in: int | None
+        self, run_id: str, after: int, caught_up_in: int | None, until_drained: bool
     ) -> tuple[Page, int]:
         with dispatch:
             wanted = self._wanted.setdefault(run_id, {}).setdefault(after, _Wanted())
@@ -58,7 +65,9 @@ class EventReaders:
             elif caught_up_in < self._round:  # It has missed a look.
                 self._poll.hurry()
         try:
-            await wanted.waiters.until(lambda: wanted.page)
+            await wanted.waiters.until(
+                lambda: wanted.page or (until_drained and wanted.outlasts_the_drain)
+            )
         finally:
             with dispatch:
                 wanted.readers -= 1
@@ -66,7 +75,8 @@ class EventReaders:
                     self._take(Position(run_id, after))
         if isinstance(wanted.page, LedgerError):
             raise wanted.page
-        assert wanted.page
+        if not wanted.page:
+            raise DrainingError
         return wanted.page, wanted.round
 
     def _cares(self, name: str) -> bool:
@@ -90,6 +100,7 @@ class EventReaders:
             pages, to_attend = self._connection.read_events(asked) if asked else ({}, [])
         except LedgerError as error:
             if error.code != "closed":
+                self._tell_of_the_drain(asked)
                 raise
             pages, to_attend = dict.fromkeys(asked, error), []
         with dispatch:
@@ -97,7 +108,16 @@ class EventReaders:
                 if wanted := self._take(position):
                     wanted.page, wanted.round = page, self._round
                     wanted.waiters.wake()
+        self._tell_of_the_drain(asked)
         self._connection.attend(to_attend)
+
+    def _tell_of_the_drain(self, asked: list[Position]) -> None:
+        """Those that are still waiting have had all that there is."""
+        with dispatch:
+            for run_id, after in asked if self._has_drained else ():
+                if wanted := self._wanted.get(run_id, {}).get(after):
+                    wanted.outlasts_the_drain = True
+                    wanted.waiters.wake()
 
     def _take(self, position: Position) -> _Wanted | None:
         of_run = self._wanted.get(position.run_id, {})

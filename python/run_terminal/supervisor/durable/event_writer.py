@@ -1,6 +1,6 @@
 """Stores the new events of all open runs, in one transaction for as many as fit.
 
-A run's events go at once while another process may be reading them, and else within half a second.
+A run's events go at once while anyone may be reading them, and else within half a second.
 What is left when the run ends goes ahead of its seal, through the writer.
 """
 
@@ -12,7 +12,7 @@ from functools import partial
 from ...ledger.ops.writes.events import EventsWrite
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
-from .owned import OwnedRun
+from .owned import OwnedRun, token_of
 from .scheduler import Scheduler
 
 # In one transaction, which a stop or another run's events may have to wait for.
@@ -26,45 +26,64 @@ _LOCKED_MS = 20
 class _Cursor:
     run: OwnedRun
     stored: int = 0
+    ordered: int = 0  # How many the run's own commits have taken on.
     is_urgent: bool = True  # Until the ledger has said that nobody reads the run.
     is_behind: bool = False  # Its last write could not take all that it had.
 
 
 class EventWriter:
-    def __init__(self, scheduler: Scheduler, keep_ms: int) -> None:
-        self.keep_ms = keep_ms
+    def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._cursors: dict[OwnedRun, _Cursor] = {}
         self._due: OrderedDict[_Cursor, None] = OrderedDict()
-        self._unhurried: list[_Cursor] = []
+        self._unhurried: dict[_Cursor, None] = {}
         self._is_failing = False
 
     def add(self, run: OwnedRun) -> None:
-        self._cursors[run] = cursor = _Cursor(run)
+        self._cursors[run] = cursor = _Cursor(run, run.transcript.length)
+        run.transcript.show_only_stored(partial(self._note_reader, cursor))
         self._await_more(cursor)
 
     def drop(self, run: OwnedRun) -> int:
-        """Tells how many of its events are known to be stored."""
+        """Tells how many of its events need no storing."""
         cursor = self._cursors.pop(run, None)
-        return cursor.stored if cursor else 0
+        return cursor.stored if cursor else run.transcript.length
+
+    def order(self, run: OwnedRun) -> int:
+        """The caller will store its events so far. Tells how many of them need no storing."""
+        if not (cursor := self._cursors.get(run)):
+            return run.transcript.length
+        after, cursor.ordered = max(cursor.stored, cursor.ordered), run.transcript.length
+        return after
+
+    def note_stored(self, run: OwnedRun, count: int) -> None:
+        run.transcript.note_stored(count)
+        if cursor := self._cursors.get(run):
+            cursor.stored = max(cursor.stored, count)
+
+    def _note_reader(self, cursor: _Cursor) -> None:
+        with dispatch:
+            if cursor in self._unhurried:
+                del self._unhurried[cursor]
+                self._hurry([cursor])
 
     def _await_more(self, cursor: _Cursor) -> None:
         cursor.run.transcript.when_longer(cursor.stored, partial(self._note_more, cursor))
 
     def _note_more(self, cursor: _Cursor) -> None:
         with dispatch:
-            if cursor.is_urgent:
+            if cursor.is_urgent or cursor.run.transcript.is_read:
                 return self._hurry([cursor])
             if not self._unhurried:
                 self._after(_UNREAD_MS, self._hurry_the_rest)
-            return self._unhurried.append(cursor)
+            return self._unhurried.setdefault(cursor)
 
     def _after(self, milliseconds: int, call: Callable[[], None]) -> None:
         self._scheduler.clock.after(self._scheduler.connection.seconds(milliseconds), call)
 
     def _hurry_the_rest(self) -> None:
         with dispatch:
-            cursors, self._unhurried = self._unhurried, []
+            cursors, self._unhurried = list(self._unhurried), {}
             self._hurry(cursors)
 
     def _hurry(self, cursors: list[_Cursor]) -> None:
@@ -77,12 +96,7 @@ class EventWriter:
             counts = self._take()
         if not counts:
             return
-        writes = [
-            EventsWrite(
-                each.run.plan.run_id, each.stored, each.run.transcript.encoded(each.stored, count)
-            )
-            for each, count in counts.items()
-        ]
+        writes = [events_write(each.run, each.stored, count) for each, count in counts.items()]
         try:
             appended = self._scheduler.connection.append_events(writes)
         except Exception as error:
@@ -97,9 +111,10 @@ class EventWriter:
         with dispatch:
             for cursor, count in counts.items():
                 if not (log := appended.get(cursor.run.plan.run_id)):
-                    continue  # Another process has sealed it.
+                    continue  # Another process has sealed it, or has taken it.
                 is_stored = log.stored >= cursor.stored + count
                 cursor.stored = min(log.stored, cursor.run.transcript.length)
+                cursor.run.transcript.note_stored(cursor.stored)
                 cursor.is_urgent = log.is_read or cursor.is_behind
                 if is_stored:
                     self._await_more(cursor)
@@ -112,10 +127,16 @@ class EventWriter:
         counts, room = dict[_Cursor, int](), MOST_TEXT
         while self._due and room > 0 and len(counts) < _MOST_RUNS:
             cursor, _ = self._due.popitem(last=False)
-            if self._cursors.get(cursor.run) is cursor:
+            if cursor.stored == cursor.run.transcript.length:  # A commit has stored them.
+                self._await_more(cursor)
+            elif self._cursors.get(cursor.run) is cursor:
                 counts[cursor], length = cursor.run.transcript.span(cursor.stored, room)
                 room -= length
                 cursor.is_behind = room <= 0
         if self._due:
             self._scheduler.soon(self._write)
         return counts
+
+
+def events_write(run: OwnedRun, after: int, count: int) -> EventsWrite:
+    return EventsWrite(run.plan.run_id, after, run.transcript.encoded(after, count), token_of(run))

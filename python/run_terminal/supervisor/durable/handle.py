@@ -20,17 +20,19 @@ class StoredHandle(RunHandle):
         self._readers = readers
 
     async def outcome(self) -> RunOutcome:
-        [end] = [event async for event in self._events(_PAST_ALL_EVENTS)]
+        [end] = [event async for event in self._events(_PAST_ALL_EVENTS, False)]
         assert end.outcome
         return end.outcome
 
-    def _events(self, after: int) -> AsyncGenerator[RunEvent, None]:
-        return self._readers.read(self.run_id, self.key, min(after, _PAST_ALL_EVENTS))
+    def _events(self, after: int, until_drained: bool) -> AsyncGenerator[RunEvent, None]:
+        return self._readers.read(
+            self.run_id, self.key, min(after, _PAST_ALL_EVENTS), until_drained
+        )
 
     async def _pieces(self, after: int) -> AsyncGenerator[str, None]:
         said, last_number = list[tuple[str, int | None, str | None]](), 0
         asked = after
-        async with aclosing(self._events(0)) as events:
+        async with aclosing(self._events(0, False)) as events:
             async for event in events:
                 text = event.text if event.type == "text" else None
                 if event.outcome and event.number > last_number + 1:

@@ -38,7 +38,8 @@ class Leases:
             self._renewed_at = leased_at
             self._poll.set_active(True)
         self._leased[run.plan.run_id] = run
-        run.send(on.Leased(leased_at + self._scheduler.timing.lease))
+        until = leased_at + self._scheduler.timing.lease
+        run.send(on.Adopted(until) if run.plan.is_adopted else on.Leased(until))
 
     def drop(self, run: OwnedRun) -> None:
         if self._leased.get(run.plan.run_id) is run:
@@ -97,9 +98,14 @@ class Leases:
             page = run_ids[first : first + _PAGE]
             readings = {} if renew_at is None else self._new_readings(page)
             vitals = {run_id: self._to_vitals(*each) for run_id, each in readings.items()}
-            beat = self._scheduler.connection.beat(page, renew_at is not None, vitals)
+            runs = filter(None, map(self._leased.get, page))
+            named = {run.plan.run_id: run for run in runs if run.plan.name}
+            tokens = {run_id: run.token for run_id, run in named.items()}
+            beat = self._scheduler.connection.beat(page, renew_at is not None, vitals, tokens)
             unrenewed += beat.unrenewed
             with dispatch:
+                for run_id in beat.displaced:
+                    named[run_id].send(on.Displaced())
                 for found in beat.must_stop.values():
                     if isinstance(found, RunRecord):
                         self.share(found)
@@ -107,7 +113,7 @@ class Leases:
                         unreadable.append(found)
                 if renew_at is not None:
                     until = renew_at + self._scheduler.timing.lease
-                    self._extend(page, set(beat.unrenewed), until, readings)
+                    self._extend(page, {*beat.unrenewed, *beat.displaced}, until, readings)
         return unrenewed
 
     def _new_readings(self, run_ids: list[str]) -> dict[str, _Reading]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from ..core.outcome import Tally
 from ..core.plan import Plan
 from ..core.state import State
 from ..core.triggers import Trigger
@@ -11,6 +12,14 @@ from ..core.triggers import Trigger
 class EventLog(Protocol):
     @property
     def length(self) -> int: ...
+
+    @property
+    def is_read(self) -> bool:
+        """In this process."""
+
+    def show_only_stored(self, on_reader: Callable[[], None]) -> None: ...
+
+    def note_stored(self, count: int) -> None: ...
 
     def when_longer(self, length: int, call: Callable[[], None]) -> None:
         """Call back once, from any thread."""
@@ -37,7 +46,19 @@ class HeldInputs(Protocol):
         """An earlier run whose inputs this one has at hand, or the empty text."""
 
 
+class Tallies(Protocol):
+    failure: Exception | None
+
+    @property
+    def tally(self) -> Tally: ...
+
+
 class OwnedRun(Protocol):
+    token: int
+
+    @property
+    def journal(self) -> Tallies: ...
+
     @property
     def activity(self) -> LastActivity: ...
 
@@ -69,3 +90,8 @@ class OwnedRun(Protocol):
     def check_blocked_loop(self) -> None: ...
 
     def send(self, trigger: Trigger) -> bool: ...
+
+
+def token_of(run: OwnedRun) -> int | None:
+    """For its writes. Only a named run can have another owner."""
+    return run.token if run.plan.name else None

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from ...contract.terminal import RunTerminal
 from ...ledger.errors import LedgerError
+from ...ledger.model.fields import UNTIL_PRUNED_MS
 from ...ledger.model.signals import SUPERSEDED
 from ...ledger.ops.writes.begin import BeginWrite
-from ...ledger.ops.writes.events import EventsWrite
+from ...ledger.ops.writes.hand_over import HandOverWrite
 from ...ledger.ops.writes.signal import SignalWrite
 from ...ledger.ops.writes.start import StartWrite, new_token
 from ...ledger.ops.writes.stop import StopWrite
@@ -30,10 +31,11 @@ from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from ..runtime.loops import Waiters
 from .batches import Request
-from .event_writer import MOST_TEXT, EventWriter
+from .event_writer import MOST_TEXT, EventWriter, events_write
 from .leases import Leases
-from .owned import OwnedRun
+from .owned import OwnedRun, token_of
 from .scheduler import Scheduler
+from .stored_options import options_text
 from .waits import Waits
 from .writer import Writer
 
@@ -46,7 +48,8 @@ class Parts:
     writer: Writer
     leases: Leases
     waits: Waits
-    event_writer: EventWriter | None
+    event_writer: EventWriter
+    keep_events_ms: int | None
     on_delivery_due: Callable[[], None]
 
 
@@ -73,7 +76,9 @@ class RunRequest(Request):
         self._run.give_up_its_seal(no_answer())
 
     def _share(self, written: Written) -> None:
-        if (stored := written.run) and stored.terminal:
+        if (stored := written.run) and self._run.plan.name and stored.token != self._run.token:
+            self._run.send(on.Displaced())
+        elif stored and stored.terminal:
             self._run.send(
                 on.Learned(stored.terminal, stored.sealed, stored.code == "input_lapsed")
             )
@@ -87,7 +92,8 @@ class StartRequest(RunRequest):
 
     def __init__(self, parts: Parts, run: OwnedRun) -> None:
         super().__init__(parts, run)
-        self._token = new_token()
+        run.token = new_token()
+        self._keep_ms = parts.keep_events_ms or (UNTIL_PRUNED_MS if run.plan.name else None)
         self.text_length = len(run.plan.input or "")
 
     def next_write(self) -> Write | None:
@@ -108,9 +114,9 @@ class StartRequest(RunRequest):
             parent=plan.parent.run_id if plan.parent else None,
             tags=plan.tags,
             delivers=plan.deliver,
-            token=self._token,
+            token=run.token,
             only_asks=is_given_up,
-            keep_events_ms=events.keep_ms if (events := self._parts.event_writer) else None,
+            keep_events_ms=self._keep_ms,
             input=plan.input,
             resumes=plan.resumes,
             collects=run.state.supersedes and collects,
@@ -118,6 +124,9 @@ class StartRequest(RunRequest):
             owner=self._parts.leases.owner,
             waits_for="any" if asks else "resumer" if takes_over_at_once else None,
             known=run.inputs.known,
+            replaces=plan.replaces,
+            work=plan.name,
+            options=options_text(plan, self._parts.scheduler.connection) if plan.name else None,
         )
         return self._sent
 
@@ -131,7 +140,9 @@ class StartRequest(RunRequest):
         for run_id in written.collected:
             parts.leases.tell(run_id, SUPERSEDED)
         run.inherit(written.inputs)
-        if self._is_answered:
+        if self._is_answered and run.state.leaves:
+            parts.writer.add(HandOverRequest(parts, run))
+        elif self._is_answered:
             seal = StoreSeal(run.state.terminal or UNCONFIRMED)
             parts.writer.add(SealRequest(parts, run, seal, Kept()))
         else:
@@ -140,7 +151,7 @@ class StartRequest(RunRequest):
                 run.send(on.HeldUp())
             if start.waits_for == "any" and not written.is_held_up:
                 run.send(on.KeyFreed())
-            if parts.event_writer:
+            if self._keep_ms:
                 parts.event_writer.add(run)
             parts.leases.add(run, asked_at)
             parts.waits.watch_if_first(run)
@@ -160,7 +171,7 @@ class BeginRequest(RunRequest):
     kind = "signal"
 
     def next_write(self) -> Write | None:
-        begin = BeginWrite(self._run.plan.run_id, self._run.inputs.known)
+        begin = BeginWrite(self._run.plan.run_id, self._run.inputs.known, token_of(self._run))
         return begin if self._run.state.phase == "beginning" else None
 
     def succeed(self, written: Written, asked_at: float) -> bool:
@@ -177,7 +188,7 @@ class TagsRequest(RunRequest):
     kind = "signal"
 
     def next_write(self) -> Write:
-        return TagsWrite(self._run.plan.run_id, self._run.plan.tags)
+        return TagsWrite(self._run.plan.run_id, self._run.plan.tags, token_of(self._run))
 
     def succeed(self, written: Written, asked_at: float) -> bool:
         return False
@@ -193,7 +204,7 @@ class SignalRequest(RunRequest):
 
     def __init__(self, parts: Parts, run: OwnedRun, terminal: RunTerminal) -> None:
         super().__init__(parts, run)
-        self._signal = SignalWrite(run.plan.run_id, terminal, is_known=True)
+        self._signal = SignalWrite(run.plan.run_id, terminal, is_known=True, token=token_of(run))
 
     def next_write(self) -> Write | None:
         """Once the run is answered, its seal has the terminal, or its id was another's."""
@@ -215,7 +226,7 @@ class SignalRequest(RunRequest):
 
 
 class EventsRequest(RunRequest):
-    """Some of the last events of a run, which go ahead of its seal."""
+    """Some of a run's events, which go ahead of its seal or of an entry of its journal."""
 
     kind = "signal"
     _tries_left = 3  # Unless the ledger is down, since they must not cost the run its seal.
@@ -226,10 +237,11 @@ class EventsRequest(RunRequest):
         self._after = after
 
     def next_write(self) -> Write:
-        encoded = self._run.transcript.encoded(self._after, self.count)
-        return EventsWrite(self._run.plan.run_id, self._after, encoded)
+        return events_write(self._run, self._after, self.count)
 
     def succeed(self, written: Written, asked_at: float) -> bool:
+        if written.took_effect:
+            self._parts.event_writer.note_stored(self._run, self._after + self.count)
         return False
 
     def fail(self, error: Exception) -> bool:
@@ -262,7 +274,10 @@ class SealRequest(RunRequest):
             requests=requests_of(run.state),
             is_abandoned=run.state.is_abandoned,
             output_is_missing=kept.is_missing,
-            never_began=run.plan.deliver and run.activity.touched_at is None,
+            never_began=run.plan.deliver
+            and run.activity.touched_at is None
+            and run.plan.attempt == 1,
+            token=token_of(run),
         )
         self.text_length = len(kept.result or "") + len(kept.emitted or "")
 
@@ -283,6 +298,21 @@ class SealRequest(RunRequest):
             return True
         self._run.give_up_its_seal(error)
         return False
+
+
+class HandOverRequest(RunRequest):
+    kind = "signal"
+
+    def next_write(self) -> Write:
+        return HandOverWrite(self._run.plan.run_id, self._run.token)
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        self._run.send(on.Displaced())
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        self._run.send(on.WriteFailed(error, may_pass=is_outage(error)))
+        return not self._is_answered  # At the latest, its lease runs out.
 
 
 class StopRequest(Request):

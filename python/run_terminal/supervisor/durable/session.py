@@ -3,15 +3,17 @@
 import asyncio
 import contextlib
 import weakref
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 
+from ...contract.errors import ContractError
 from ...contract.terminal import RunTerminal
 from ...ledger.ledger import Ledger
+from ...ledger.model.journal import NewEntry
 from ...ledger.ops.events import IdAndKey
 from ...ledger.ops.writes.stop import StopWrite
 from ..core.effects import StoreSeal
 from ..core.state import LedgerTiming
-from ..handle import RunHandle
+from ..handle import RunHandle, StopFunction
 from ..runtime.clock import Clock
 from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
@@ -20,12 +22,15 @@ from .deliveries import Consumer, Send
 from .event_readers import EventReaders
 from .event_writer import EventWriter
 from .handle import StoredHandle
+from .history import History
+from .journal import Commit, JournalRequest
 from .leases import Leases
 from .owned import OwnedRun
 from .recovery import Recovery
 from .requests import (
     BeginRequest,
     EventsRequest,
+    HandOverRequest,
     Kept,
     Parts,
     RunRequest,
@@ -36,6 +41,7 @@ from .requests import (
     TagsRequest,
 )
 from .scheduler import Scheduler
+from .takeovers import Adopt, Takeovers
 from .waits import Waits
 from .writer import Writer
 
@@ -57,15 +63,17 @@ class Session:
         self.waits = Waits(scheduler)
         self._writer, self._leases = Writer(scheduler), Leases(scheduler, name)
         self._readers = EventReaders(scheduler)
-        self._event_writer = None
+        self.history = History(scheduler, is_for_runs=True)
+        self.history_for_screens = History(scheduler, is_for_runs=False)
+        self.connection = connection
+        self._event_writer, keep_ms = EventWriter(scheduler), None
         self._chores: list[Chore] = []
         if keep_events is not None:
             keep_ms = connection.milliseconds("keep_events", keep_events)
-            self._event_writer = EventWriter(scheduler, keep_ms)
             interval = connection.seconds(min(max(keep_ms // 2, 1000), 60_000))
             expire = connection.expire_events
             self._chores.append(Chore(scheduler, "expiring events", interval, lambda: expire() > 0))
-        others = (self._writer, self._leases, self.waits, self._event_writer)
+        others = (self._writer, self._leases, self.waits, self._event_writer, keep_ms)
         self._parts = Parts(scheduler, *others, self._hurry_consumers)
         self._consumers: set[Consumer] = set()
         self._has_wound_down = False
@@ -88,11 +96,35 @@ class Session:
         self._writer.add(SignalRequest(self._parts, run, terminal))
 
     def seal(self, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
-        after = self._event_writer.drop(run) if self._event_writer else run.transcript.length
-        while after < run.transcript.length:
-            self._writer.add(request := EventsRequest(self._parts, run, after))
-            after += request.count
+        self._store_events(run, self._event_writer.drop(run))
         self._writer.add(SealRequest(self._parts, run, seal, kept))
+
+    def commit(self, run: OwnedRun, entries: list[NewEntry], commit: Commit) -> None:
+        self._store_events(run, self._event_writer.order(run))
+        self._writer.add(JournalRequest(self._parts, run, entries, commit))
+
+    def hand_over(self, run: OwnedRun) -> None:
+        self._store_events(run, self._event_writer.drop(run))
+        if run.state.usage:
+            self._writer.add(JournalRequest(self._parts, run, [], Commit(lambda: None)))
+        self._writer.add(HandOverRequest(self._parts, run))
+
+    def take_over(
+        self, names: Collection[str], is_open_here: Callable[[str], bool], adopt: Adopt
+    ) -> Takeovers:
+        return Takeovers(self._scheduler, self._leases, names, is_open_here, adopt)
+
+    def adopt(self, run: OwnedRun, leased_at: float, *, has_a_log: bool) -> None:
+        if has_a_log:
+            self._event_writer.add(run)
+        self._leases.add(run, leased_at)
+        self.waits.watch_if_first(run)
+
+    def milliseconds(self, seconds: float) -> int:
+        return self.connection.milliseconds("duration", seconds) if seconds > 0 else 0
+
+    def handle_of(self, run_id: str, key: str | None, stop: StopFunction) -> RunHandle:
+        return StoredHandle(run_id, key, self._readers, stop)
 
     def stop(
         self,
@@ -108,6 +140,7 @@ class Session:
         """The run has its answer. What is still owed for it goes on."""
         self._leases.drop(run)
         self.waits.drop(run)
+        self._event_writer.drop(run)
 
     async def attach(
         self, run_id: str | None, key: str | None, ended_within: float | None, stop: Stop
@@ -124,7 +157,7 @@ class Session:
             """A stop for a run that has been pruned would hit the next one with its id."""
             return await self._find(found.run_id) == found and await stop(found.run_id, detail)
 
-        return StoredHandle(*found, self._readers, stop_if_there)
+        return self.handle_of(*found, stop_if_there)
 
     def recover(self, every: float | None, supervisor: object) -> None:
         """Unless it was asked to, it does so only for as long as the supervisor is in use."""
@@ -170,6 +203,7 @@ class Session:
             async with asyncio.timeout(self.timing.timeout):
                 for consumer in consumers:
                     await consumer.ended()
+        self._readers.note_drain()
 
     async def _find(
         self, run_id: str | None, key: str | None = None, within: int | None = None
@@ -177,6 +211,17 @@ class Session:
         connection = self._scheduler.connection
         return await self._scheduler.call(lambda: connection.find_run(run_id, key, within))
 
+    def _store_events(self, run: OwnedRun, after: int) -> None:
+        while after < run.transcript.length:
+            self._writer.add(request := EventsRequest(self._parts, run, after))
+            after += request.count
+
     def _hurry_consumers(self) -> None:
         for consumer in self._consumers:
             consumer.hurry()
+
+
+def need_a_ledger(session: Session | None, name: str) -> Session:
+    if not session:
+        raise ContractError("needs_a_ledger", "ledger", None, f"a ledger, which `{name}` needs")
+    return session

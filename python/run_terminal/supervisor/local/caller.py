@@ -8,7 +8,7 @@ from ...contract.terminal import RunTerminal
 from ...contract.thrown import describe
 from ..core.classify import is_control_flow
 from ..core.signals import CALLER_CANCELLED
-from ..core.triggers import Signal
+from ..core.triggers import Drain, Signal
 from ..runtime.log import warn
 from ..runtime.loops import holding_the_loop_open, spawn
 from .driver import Driver
@@ -50,7 +50,7 @@ async def _attend(driver: Driver, on_cancel: RunTerminal) -> None:
         parent = driver.parent
         # A stopped parent's work is cancelled too, but the child has the parent's own signal.
         if not (parent and parent.state.terminal):
-            driver.send(Signal(on_cancel))
+            driver.send(Drain(is_final=True) if on_cancel is SHUTDOWN else Signal(on_cancel))
         with contextlib.suppress(asyncio.CancelledError):
             await driver.ended()
         raise

@@ -12,7 +12,7 @@ from functools import partial
 from math import inf
 
 from ...contract.errors import ContractError
-from ...contract.json_value import optional_json
+from ...contract.json_value import json_text, optional_json
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.result import as_json_result
 from ...contract.usage import Usage
@@ -21,13 +21,22 @@ from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
 from ..core.classify import AgentWork, judge_error, judge_refused_result, judge_result
-from ..core.machine import first_state, is_signalled, no_answer, step, takes_children
+from ..core.machine import (
+    first_state,
+    holds_its_lease,
+    is_signalled,
+    no_answer,
+    step,
+    takes_children,
+)
 from ..core.outcome import outcome_of
 from ..core.plan import Plan
 from ..core.signals import OUTPUT_LIMIT
+from ..core.state import State
+from ..durable.journal import Commit
 from ..durable.requests import Kept
-from ..durable.session import Session
-from ..errors import UnrecordedOutcomeError, unrecorded
+from ..durable.session import Session, need_a_ledger
+from ..errors import RunMovedError, UnrecordedOutcomeError, unrecorded
 from ..runtime.blocking import background_loop
 from ..runtime.clock import CallLater, Cancel
 from ..runtime.dispatch import dispatch
@@ -35,6 +44,7 @@ from ..runtime.log import warn
 from ..runtime.loops import Waiters, call_on, call_soon_on, users_of
 from .activity import Activity
 from .inputs import Inputs
+from .journal import Journal
 from .registry import Registry
 from .transcript import Transcript
 from .work import Work
@@ -54,6 +64,7 @@ class Host:
     session: Session | None
     now: Callable[[], float]
     call_later: CallLater
+    tool_grace: float
     keeps_output: bool
     strict: bool | None  # None is strict with all work but an `Agent`'s.
     make_run: "Callable[[Driver], object]"  # What the work is given.
@@ -69,24 +80,30 @@ class Driver:
         ahead = host.registry.last_of_key(plan.key)
         self.inputs: Inputs = Inputs(plan, ahead.inputs if ahead else None)
         self._called_at = host.now()
-        self.state = first_state(plan, timing, self._called_at, is_behind=ahead is not None)
+        is_behind = ahead is not None
+        self.state = first_state(
+            plan, timing, self._called_at, host.tool_grace, is_behind=is_behind
+        )
+        self.token = 0  # By which the ledger knows this owner, once it has been asked to start.
         self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript(plan.output_limit)
+        self.journal = Journal(self.transcript, is_named=plan.name is not None)
+        self.before_the_work: Callable[[], None] | None = None
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf or bool(timing))
         self.first_output_after: float | None = None
         self.has_caller = True
-        self.is_stored = self._is_start_awaited = False
+        self.is_stored = False
         self.end_trace: EndTrace | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
         self._children: dict[Driver, None] = {}
         self._cancel_timer: Cancel | None = None
-        self._reply: do.Answer | do.Refuse | None = None  # Until it is concluded.
+        self._reply: do.Answer | do.Refuse | do.Leave | None = None  # Until it is concluded.
         self._answered_at = inf
         self._times_overdue = 0
         self._result_json: str | None = None
         self._never_sealed: Exception | None = None
-        self._waiters = Waiters()
+        self._changes, self._end = Waiters(), Waiters()
         self._loop_users = users_of(loop)
         self._loop_users.add(self)
         if parent and takes_children(parent.state):
@@ -100,10 +117,9 @@ class Driver:
             self.state, effects = step(self.state, trigger, self._host.now(), bool(self._children))
             for effect in effects:
                 dispatch.put_off(self._carry_out, effect)
-            has_started = self._is_start_awaited and self.state.phase != "starting"
-            if has_started or self.answer is not None:  # A seal may be confirmed after the answer.
-                self._is_start_awaited = False
-                self._waiters.wake()
+            self._changes.wake()
+            if self.answer is not None:  # A seal may be confirmed after the answer.
+                self._end_the_events()
             return self.state.terminal is not before
 
     def lineage(self) -> Iterator["Driver"]:
@@ -119,7 +135,23 @@ class Driver:
 
     @property
     def is_first_of_key(self) -> bool:
-        return self._host.registry.first_of_key(self.plan.key) is self
+        """An adopted run may be ahead of those that came here before it, so it counts as first."""
+        return self.plan.is_adopted or self._host.registry.first_of_key(self.plan.key) is self
+
+    @property
+    def is_letting_tools_finish(self) -> bool:
+        return (
+            self.state.tools > 0
+            and self.state.phase in ("working", "recording", "finishing")
+            and (self.state.terminal is not None or self.state.awaits_its_tools)
+        )
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Only the ledger can tell how it ends."""
+        return self.plan.name is not None and isinstance(
+            self.answer, RunMovedError | UnrecordedOutcomeError
+        )
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -161,7 +193,60 @@ class Driver:
 
     def give_up_its_seal(self, cause: Exception) -> None:
         self._never_sealed = cause
-        self._waiters.wake()
+        self._changes.wake()
+        if self.answer is not None:
+            self._end_the_events()
+
+    def need_a_session(self, name: str) -> Session:
+        return need_a_ledger(self._host.session, name)
+
+    def commit(self) -> Commit:
+        """Store the run's events so far, and what is new in its journal."""
+        entries, session = self.journal.take_unsent(), self._host.session
+        commit = Commit(self._changes.wake)
+        if not session or self.state.phase in ("sealing", "done"):
+            commit.settle(session is None)
+        else:
+            session.commit(self, entries, commit)
+        return commit
+
+    async def is_stored_by(self, commit: Commit) -> bool:
+        await self.until(lambda: commit.is_stored is not None or self.state.phase == "done")
+        if self.journal.failure:
+            raise self.journal.failure
+        return bool(commit.is_stored)
+
+    async def is_cleared_by(self, commit: Commit) -> bool:
+        """Whether the ledger has it, and then had no terminal and no other owner for the run."""
+
+        def is_cleared() -> bool:
+            return bool(commit.is_stored) and holds_its_lease(self.state, self._host.now())
+
+        await self.until(lambda: self.state.terminal or commit.is_stored is False or is_cleared())
+        if self.journal.failure:
+            raise self.journal.failure
+        return not self.state.terminal and bool(commit.is_stored)
+
+    def store_deadline(self) -> None:
+        """So that the run's next owner has the same one."""
+        state, session = self.state, self._host.session
+        if session and state.can_move and self.plan.timeout < inf and not state.terminal:
+            left = min(state.budget_left, state.budget_at - self._host.now())
+            deadline = {"left_ms": session.milliseconds(left), "is_held": state.budget_holds > 0}
+            self.journal.add("deadline", json_text(deadline))
+            self.commit()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """It is asked again after each trigger and each commit."""
+        await self._changes.until(condition)
+
+    async def until_other_has_ended(self, run_id: str) -> None:
+        """A run of this supervisor needs no look at the ledger."""
+        if other := self._host.registry.runs.get(run_id):
+            await other.ended()
+            if other.state.is_sealed:
+                return
+        await self.need_a_session("history").waits.outcome(run_id)
 
     def set_tags(self, tags: Tags) -> None:
         with dispatch:
@@ -171,13 +256,13 @@ class Driver:
 
     async def started(self) -> None:
         """Until the ledger has the run. It raises if the run was refused."""
-        self._is_start_awaited, times_overdue = True, self._times_overdue
-        await self._waiters.until(
+        times_overdue = self._times_overdue
+        await self.until(
             lambda: self.state.phase != "starting" or self._times_overdue > times_overdue
         )
         if self.state.phase == "done":
             await self.ended()
-            if not isinstance(self.answer, RunOutcome | UnrecordedOutcomeError):
+            if not isinstance(self.answer, RunOutcome | UnrecordedOutcomeError | RunMovedError):
                 self.outcome()
         if self.state.ledger and not self.is_stored:  # It is overdue, or a stop has answered it.
             error = no_answer()
@@ -185,7 +270,7 @@ class Driver:
             raise error
 
     async def ended(self) -> None:
-        await self._waiters.until(lambda: self.answer is not None)
+        await self._end.until(lambda: self.answer is not None)
 
     def outcome(self) -> RunOutcome:
         if isinstance(self.answer, RunOutcome):
@@ -200,11 +285,11 @@ class Driver:
         outcome = answer.outcome if isinstance(answer, UnrecordedOutcomeError) else self.outcome()
         if not self.state.ledger:
             return outcome
-        await self._waiters.until(lambda: self.state.is_sealed or self._never_sealed)
+        await self.until(lambda: self.state.is_sealed or self._never_sealed)
         if self._never_sealed and not self.state.is_sealed:
             raise unrecorded(self.plan.run_id, outcome, self._never_sealed)
         state, age = replace(self.state, is_promised=False), (outcome.duration_ms or 0) / 1000
-        return outcome_of(state, self.plan, self.transcript.output, outcome.exception, age)
+        return self._outcome_of(state, outcome.exception, age)
 
     def on_loop_closed(self) -> None:
         async def end_elsewhere() -> None:
@@ -212,7 +297,7 @@ class Driver:
                 self.loop, self.has_caller = asyncio.get_running_loop(), False
                 self._cancel_timer = None
                 can_end = self.work.move_to(self.loop)
-                self.send(on.Signal(SHUTDOWN))
+                self.send(on.Drain(is_final=True))
                 if not can_end:
                     self.send(on.WorkEnded(SHUTDOWN))
                 self._set_timer()
@@ -229,11 +314,15 @@ class Driver:
             case do.Begin():
                 self.activity.touch()
                 self._tell_parent()
+                if prepare := self.before_the_work:
+                    self.before_the_work = None
+                    prepare()
+                self.store_deadline()
                 self.inputs.give_to_the_work()
                 self.work.begin(self.plan.work, self._host.make_run(self))
             case do.Mute():
                 self.transcript.mute()
-            case do.Answer() | do.Refuse():
+            case do.Answer() | do.Refuse() | do.Leave():
                 if session:
                     session.release(self)
                 self._reply, self._answered_at = effect, self._host.now()
@@ -242,13 +331,16 @@ class Driver:
                 session.start(self)
             case do.StoreSeal() if session:
                 session.seal(self, effect, self._what_to_keep(effect))
+            case do.StoreHandover() if session:
+                self.transcript.output()
+                session.hand_over(self)
             case do.StoreSignal() if session:
                 session.signal(self, effect.terminal)
             case do.StoreBegin() if session:
                 session.begin(self)
             case do.Overdue():
                 self._times_overdue += 1
-                self._waiters.wake()
+                self._changes.wake()
             case do.Supersede():
                 self._supersede()
             case do.Interrupt():
@@ -339,9 +431,11 @@ class Driver:
             traceback.clear_frames(self.work.error.__traceback__)  # They may hold all its inputs.
         if isinstance(reply, do.Refuse):
             return self._publish(reply.error)
+        if isinstance(reply, do.Leave):
+            return self._publish(RunMovedError())
         run_id, raised = self.plan.run_id, self.work.error
         try:
-            outcome = outcome_of(self.state, self.plan, self.transcript.output, raised, self.age)
+            outcome = self._outcome_of(self.state, raised, self.age)
         except MemoryError as error:
             return self._publish(error)
         if (own := self.state.own_ending) and own.note:
@@ -362,11 +456,20 @@ class Driver:
         if isinstance(answer, Exception) and not is_heard:
             self._warn("it ended with an error", answer)
         self.answer = answer
-        self.transcript.end()
-        self._waiters.wake()
+        self._end_the_events()
+        self._end.wake()
         self._release_key_and_parent()
         if self.end_trace:
             self.end_trace(answer, self.first_output_after)
+
+    def _outcome_of(self, state: State, raised: BaseException | None, age: float) -> RunOutcome:
+        return outcome_of(state, self.plan, self.transcript.output, raised, age, self.journal.tally)
+
+    def _end_the_events(self) -> None:
+        """Its readers wait for those that are still owed to the ledger."""
+        is_owed = self.transcript.shown < self.transcript.length
+        if not is_owed or self.state.is_sealed or self._never_sealed or self.is_elsewhere:
+            self.transcript.end()
 
     def _release_key_and_parent(self) -> None:
         with dispatch:

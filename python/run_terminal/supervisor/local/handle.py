@@ -1,4 +1,4 @@
-"""The handle of a run whose work is in this process."""
+"""The handle of a run whose work is in this process. It follows a run that changes owners."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -18,6 +18,8 @@ class LocalHandle(RunHandle):
 
     async def outcome(self) -> RunOutcome:
         await self._driver.ended()
+        if self._driver.is_elsewhere:
+            return await self._in_the_ledger().outcome()
         if isinstance(self._driver.answer, UnrecordedOutcomeError) and self._driver.state.is_sealed:
             return await self._driver.confirmed_outcome()
         return self._driver.outcome()
@@ -29,13 +31,31 @@ class LocalHandle(RunHandle):
             )
         return super().outcome_sync()
 
-    async def _events(self, after: int) -> AsyncGenerator[RunEvent, None]:
+    async def _events(self, after: int, until_drained: bool) -> AsyncGenerator[RunEvent, None]:
         transcript = self._driver.transcript
         async with aclosing(transcript.events(after)) as events:
             async for event in events:
                 yield event
-        outcome = await self._driver.confirmed_outcome()
-        yield RunEvent(transcript.length + 1, "end", outcome=outcome)
+        if not self._driver.is_elsewhere:
+            outcome = await self._driver.confirmed_outcome()
+            yield RunEvent(transcript.shown + 1, "end", outcome=outcome)
+            return
+        rest = self._in_the_ledger().events(
+            max(after, transcript.shown), until_drained=until_drained
+        )
+        async with aclosing(rest):
+            async for event in rest:
+                yield event
 
-    def _pieces(self, after: int) -> AsyncGenerator[str, None]:
-        return self._driver.transcript.pieces(after)
+    async def _pieces(self, after: int) -> AsyncGenerator[str, None]:
+        async with aclosing(self._driver.transcript.pieces(after)) as pieces:
+            async for piece in pieces:
+                after += 1
+                yield piece
+        if self._driver.is_elsewhere:
+            async with aclosing(self._in_the_ledger().stream(after)) as pieces:
+                async for piece in pieces:
+                    yield piece
+
+    def _in_the_ledger(self) -> RunHandle:
+        return self._driver.need_a_session("handle").handle_of(self.run_id, self.key, self._stop)

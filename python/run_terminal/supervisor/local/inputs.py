@@ -36,7 +36,8 @@ class Inputs:
         self._backlog: _Backlog = ahead._backlog if ahead else _Backlog()
         if plan.input is not None:
             backlog, size = self._backlog, len(plan.input)
-            if not plan.resumes and (backlog.count >= MAX_COUNT or backlog.size + size > MAX_SIZE):
+            is_full = backlog.count >= MAX_COUNT or backlog.size + size > MAX_SIZE
+            if is_full and not (plan.resumes or plan.is_adopted):
                 raise too_many_inputs(plan.key)
             backlog.count, backlog.size = backlog.count + 1, backlog.size + size
 

@@ -1,8 +1,10 @@
 """A run's events, all but its `end`. They are kept once, and each reader is only a position."""
 
 import json
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
 from json.encoder import encode_basestring_ascii
+from math import inf
+from typing import Any
 
 from ...contract.event import EventType, RunEvent, output_of
 from ...contract.json_value import json_text
@@ -10,6 +12,7 @@ from ...contract.text import with_whole_pairs
 from ..runtime.dispatch import dispatch
 from ..runtime.loops import Waiters
 
+_HEAD = ("number", "type", "message")
 _PIECES = ("text", "reasoning")
 _OVERHEAD = 40  # About what an event's type and message add to its JSON.
 
@@ -19,8 +22,8 @@ class Draft:
 
     __slots__ = ("is_retracted", "number")
 
-    def __init__(self) -> None:
-        self.number: int | None = None
+    def __init__(self, number: int | None = None) -> None:
+        self.number = number
         self.is_retracted = False
 
 
@@ -30,6 +33,7 @@ class Transcript:
     __slots__ = (
         *("_bodies", "_has_ended", "_is_muted", "_last_message", "_messages", "_on_growth"),
         *("_halves", "_output", "_readers", "_types", "room"),
+        *("_on_reader", "_shown"),
     )
 
     def __init__(self, limit: int) -> None:
@@ -43,15 +47,47 @@ class Transcript:
         self._is_muted = self._has_ended = False
         self._readers = Waiters()
         self._on_growth: Callable[[], None] | None = None
+        self._shown: float = inf  # How many events its readers may have.
+        self._on_reader: Callable[[], None] | None = None
 
     @property
     def length(self) -> int:
         return len(self._bodies)
 
-    def add(self, kind: EventType, message: Draft | None, body: str) -> bool:
-        """Tells whether the run still takes events. An empty piece is none."""
+    @property
+    def shown(self) -> int:
+        return int(min(self._shown, len(self._bodies)))
+
+    @property
+    def is_read(self) -> bool:
+        return self._readers.has_any
+
+    def show_only_stored(self, on_reader: Callable[[], None]) -> None:
+        """`on_reader` is called when a reader begins to wait for an event that is not stored."""
+        self._shown, self._on_reader = len(self._bodies), on_reader
+
+    def note_stored(self, count: int) -> None:
+        if count > self._shown:
+            self._shown = count
+            self._readers.wake()
+
+    def restore(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Begin with the events that earlier owners have stored."""
+        for row in rows:
+            fields = {name: each for name, each in row.items() if name not in _HEAD}
+            self._types.append(row["type"])
+            self._messages.append(message := row.get("message"))
+            self._bodies.append(row["text"] if row["type"] in _PIECES else json_text(fields))
+            self._last_message = max(self._last_message, message or 0)
+            self.room -= len(self._bodies[-1])
+
+    def add(self, kind: EventType, message: Draft | None, body: str, is_late: bool = False) -> bool:
+        """Tells whether the run still takes events. An empty piece is none.
+
+        An event that `is_late` is taken even after a signal, until the output is made.
+        """
         with dispatch.lock:
-            if self._is_muted:
+            if self._is_muted and not (is_late and self._output is None):
                 return False
             if (self._halves or not body.isascii()) and kind in _PIECES:
                 body = self._in_whole_characters(kind, message, body)
@@ -69,7 +105,8 @@ class Transcript:
             on_growth, self._on_growth = self._on_growth, None
         if on_growth:
             on_growth()
-        self._readers.wake()
+        if self._shown == inf:
+            self._readers.wake()
         return True
 
     def add_child(self, run_id: str) -> bool:
@@ -85,7 +122,7 @@ class Transcript:
             self._is_muted = True
 
     def end(self) -> None:
-        self._has_ended, self._on_growth = True, None
+        self._has_ended, self._on_growth, self._on_reader = True, None, None
         self._readers.wake()
 
     def output(self) -> str | None:
@@ -102,14 +139,14 @@ class Transcript:
     async def pieces(self, after: int) -> AsyncGenerator[str, None]:
         position = 0
         while await self._grows_past(position):
-            while position < len(self._bodies):
+            for _ in range(position, self.shown):
                 if self._types[position] == "text" and (after := after - 1) < 0:
                     yield self._bodies[position]
                 position += 1
 
     async def events(self, after: int) -> AsyncGenerator[RunEvent, None]:
         while await self._grows_past(after):
-            while after < len(self._bodies):
+            for _ in range(after, self.shown):
                 kind, message, body = self._types[after], self._messages[after], self._bodies[after]
                 fields = {"text": body} if kind in _PIECES else json.loads(body)
                 yield RunEvent(after := after + 1, kind, message, **fields)
@@ -147,5 +184,10 @@ class Transcript:
         return text[:-1]
 
     async def _grows_past(self, length: int) -> bool:
-        await self._readers.until(lambda: self._has_ended or len(self._bodies) > length)
-        return len(self._bodies) > length
+        def has_more() -> bool:
+            if self.shown <= length < len(self._bodies) and (on_reader := self._on_reader):
+                on_reader()
+            return self.shown > length
+
+        await self._readers.until(lambda: self._has_ended or has_more())
+        return self.shown > length

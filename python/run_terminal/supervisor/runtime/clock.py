@@ -24,6 +24,11 @@ def call_later_of(clock: Clock) -> CallLater:
     return getattr(clock, "call_later", _on_the_loop)
 
 
+def second_of(clock: Clock) -> float:
+    """How far the clock moves in a second."""
+    return getattr(clock, "second", 1)
+
+
 def _on_the_loop(loop: asyncio.AbstractEventLoop, delay: float, call: Callable[[], None]) -> Cancel:
     return loop.call_later(delay, call).cancel
 

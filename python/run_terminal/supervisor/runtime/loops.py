@@ -148,6 +148,10 @@ class Waiters:
     def __init__(self) -> None:
         self._futures: dict[Future[None], bool] = {}
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._futures)
+
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():
             future = asyncio.get_running_loop().create_future()

@@ -32,7 +32,7 @@ export interface Page {
 
 const isKnown = (type: unknown) => EVENT_TYPES.includes(type as EventType);
 
-export function eventsOf({ position, rows }: Page): RunEvent<Json>[] {
+export function eventsOf({ position, rows }: Pick<Page, "position" | "rows">): RunEvent<Json>[] {
   try {
     const parsed = rows.map(
       ([lastNumber, text]): Stored<unknown> => [lastNumber, parseJson("events", text)],

@@ -9,12 +9,13 @@ import {
   checkWord,
 } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
-import { readRetryAfter, usageAndWait } from "../../contract/outcome.js";
+import { checkUnfinishedTools, readRetryAfter, usageAndWait } from "../../contract/outcome.js";
 import { checkTime, parseTime } from "../../contract/times.js";
 import { NO_USAGE, Usage } from "../../contract/usage.js";
 import { checkTags, NO_TAGS, type Tags } from "./tags.js";
 
 export const MAX_LEASE_MS = 365 * 24 * 60 * 60 * 1000;
+export const UNTIL_PRUNED_MS = 10 ** 15; // For `keep_events_ms`.
 const DELIVERY_STATES = ["owed", "parked", "delivered", "discarded", "passed"] as const;
 const PHASES = ["queued", "working", "paused", "ending"] as const;
 
@@ -100,6 +101,11 @@ export const FIELDS: [string, Field][] = Object.entries({
   erasedAt: { name: "erased_at", ...TIME },
   usage: { name: "usage", ...USAGE, otherwise: NO_USAGE },
   retryAfterMs: { name: "retry_after_ms", ...checked(readRetryAfter) },
+  work: { name: "work", ...ID },
+  attempt: { name: "attempt", fromJson: checkCount },
+  replacedBy: { name: "replaced_by", ...ID },
+  toolsBegun: { name: "tools_begun", ...COUNT, fromJson: checkCount, otherwise: 0 },
+  unfinishedTools: { name: "unfinished_tools", ...inJson(checkUnfinishedTools, (calls) => calls) },
 } satisfies Record<string, Field>);
 
 /** Undefined if the run does not have it. */

@@ -18,6 +18,7 @@ import { parseTime } from "../../contract/times.js";
 import type { Usage, UsageDict } from "../../contract/usage.js";
 import type { EventRow } from "./event_pages.js";
 import { type DeliveryState, FIELDS, type Field, type RunPhase, toJson } from "./fields.js";
+import type { EntryDict } from "./journal.js";
 import type { Tags } from "./tags.js";
 
 export type LedgerRow = {
@@ -46,6 +47,11 @@ export type LedgerRow = {
   erased_at?: string;
   usage?: UsageDict;
   retry_after_ms?: number;
+  work?: string;
+  attempt?: number;
+  replaced_by?: string;
+  tools_begun?: number;
+  unfinished_tools?: string[];
   /** This and the rest are only in an export. */
   turn?: number;
   output?: string;
@@ -60,6 +66,7 @@ export type LedgerRow = {
   closed_by?: string;
   requests?: InputRequest[];
   progress?: Json;
+  journal?: EntryDict[];
   history?: HistoryEntryDict[];
 };
 export type HistoryEntryDict = ObservationDict & { late: boolean };
@@ -90,6 +97,13 @@ export class RunRecord {
   declare readonly lastActiveAt: Date | null;
   declare readonly abandoned: boolean;
   declare readonly erasedAt: Date | null;
+  /** The name under which it was submitted. */
+  declare readonly work: string | null;
+  /** Once it has changed owners. */
+  declare readonly attempt: number | null;
+  declare readonly replacedBy: string | null;
+  declare readonly toolsBegun: number;
+  declare readonly unfinishedTools: readonly string[] | null;
   readonly status: RunStatus | null;
   readonly sealed: boolean;
 

@@ -14,7 +14,8 @@ import { type InputRequest, storedRequests } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
-import { MAX_LEASE_MS } from "./fields.js";
+import { MAX_LEASE_MS, UNTIL_PRUNED_MS } from "./fields.js";
+import { type Entry, entryToDict, readJournal } from "./journal.js";
 import { HistoryEntry, type LedgerRow, RunRecord } from "./record.js";
 
 // An import never moves a delivery back, since it would then be sent again.
@@ -24,7 +25,7 @@ export class WholeRun {
   constructor(
     readonly record: RunRecord,
     readonly history: HistoryEntry[],
-    /** Only with a delivery or an input, whose order it keeps. */
+    /** Only with a delivery, an input or a journal, whose order it keeps. */
     readonly turn: number | null,
     readonly output: string | null,
     readonly outputCut: boolean,
@@ -39,6 +40,7 @@ export class WholeRun {
     readonly outputMissing: boolean,
     /** A run that has resumed or overtaken it, and may be pruned. */
     readonly closedBy: string | null,
+    readonly journal: Entry[],
   ) {}
 
   /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
@@ -55,7 +57,9 @@ export class WholeRun {
       checkOptionalText("output", output) ?? null,
       checkBoolean("output_cut", output_cut ?? false),
       checkBoolean("output_json", rest.output_json ?? false),
-      keep == null ? null : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
+      keep == null || keep === UNTIL_PRUNED_MS
+        ? (keep ?? null)
+        : checkCount("keep_events_ms", keep, 1, MAX_LEASE_MS),
       checkCount("event_count", rest.event_count ?? 0, 0),
       events.map((each, at) => checkEventRow(`events[${at}]`, each)),
       checkJson("input", rest.input ?? null),
@@ -64,6 +68,7 @@ export class WholeRun {
       checkJson("progress", rest.progress ?? null),
       checkBoolean("output_missing", rest.output_missing ?? false),
       checkOptionalId("closed_by", rest.closed_by) ?? null,
+      readJournal(rest.journal ?? []),
     );
     run.#checkHistory();
     run.#checkOutput();
@@ -87,6 +92,7 @@ export class WholeRun {
       ...(this.progress !== null && { progress: this.progress }),
       ...(this.outputMissing && { output_missing: true }),
       ...(this.closedBy && { closed_by: this.closedBy }),
+      ...(this.journal.length > 0 && { journal: this.journal.map(entryToDict) }),
       history: this.history.map((entry) => entry.toDict()),
     };
   }
@@ -117,6 +123,8 @@ export class WholeRun {
       [null, this.passedTo].includes(earlier.passedTo) &&
       (earlier.closedBy === null || this.closedBy !== null) &&
       (earlier.requests.length === 0 || sameJson(earlier.requests, this.requests)) &&
+      [null, now.replacedBy].includes(then.replacedBy) &&
+      sameJson(this.journal.slice(0, earlier.journal.length), earlier.journal) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
     );
   }

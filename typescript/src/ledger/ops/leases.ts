@@ -11,6 +11,8 @@ export interface Beat {
   mustStop: Found[];
   /** Their rows were locked or unreadable. */
   unrenewed: string[];
+  /** They are another's now. */
+  displaced: string[];
 }
 
 /** What a renewal stores about a run. What it lacks stays as it is. */
@@ -20,20 +22,26 @@ export interface Vitals {
   isPaused?: boolean;
 }
 
+/** `tokens` are those of the named runs among them. */
 export async function beat(
   ask: Ask,
   run_ids: string[],
   renew: boolean,
   vitals: Map<string, Vitals>,
+  tokens: Map<string, number>,
   ...first: Step[]
 ): Promise<Beat> {
-  const mustStop: Step = ["must_stop", { run_ids }];
+  const listed = { run_ids, tokens: [...new Set(tokens.values())].map(String) };
+  const owned = Array.from(tokens, ([run_id, token]) => ({ run_id, token }));
+  const looks: Step[] = [["must_stop", listed]];
+  if (owned.length > 0) looks.push(["displaced", { owned }]);
   const answers = await (renew
-    ? ask("write", [...first, ["renew", { run_ids }], ...keep(run_ids, vitals), mustStop])
-    : ask("read", [mustStop]));
+    ? ask("write", [...first, ["renew", listed], ...keep(run_ids, vitals), ...looks])
+    : ask("read", looks));
   return {
     mustStop: [...readEach(toRecord, answers("must_stop").sort(byRunId)).values()],
     unrenewed: idsOf(answers("renew")),
+    displaced: idsOf(answers("displaced")),
   };
 }
 

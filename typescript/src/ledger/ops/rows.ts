@@ -9,6 +9,7 @@ import { checkTime } from "../../contract/times.js";
 import { LedgerError } from "../errors.js";
 import { emittedIn, numbered } from "../model/event_pages.js";
 import { FIELDS, type Field, toJson } from "../model/fields.js";
+import type { Entry } from "../model/journal.js";
 import { HistoryEntry, RunRecord } from "../model/record.js";
 import type { Tags } from "../model/tags.js";
 import { WholeRun } from "../model/whole_run.js";
@@ -17,13 +18,17 @@ import type { Bindings, Row, Value } from "../stores/store.js";
 export type Found = RunRecord | LedgerError;
 
 /** All that a supervisor needs to know of its run after a write. */
-export type Standing = Pick<RunRecord, "terminal" | "sealed" | "code">;
+export type Standing = Pick<RunRecord, "terminal" | "sealed" | "code"> & {
+  /** That of its owner. */
+  token: number | null;
+};
 
 export function toStanding(row: Row): Standing {
   return readingRun(row.run_id, () => {
     const terminal = terminalIn(row);
     if (!row.is_readable) throw new Error("one of its times is out of range");
-    return { terminal, sealed: row.sealed_at !== null, code: row.code as string | null };
+    const [code, token] = [row.code as string | null, row.start_token as number | null];
+    return { terminal, sealed: row.sealed_at !== null, code, token };
   });
 }
 
@@ -69,12 +74,18 @@ export function toOutcome(row: Row, record = toRecord(row)): RunOutcome | null {
     const outputMissing = Boolean(row.output_is_missing || record.erasedAt);
     const kept = { output, outputCut, outputJson, outputMissing, usage, retryAfterMs, requests };
     const ending = { reason, error, terminal, code, abandoned: record.abandoned };
-    return new RunOutcome({ runId, ...ending, ...kept, key, tags, durationMs });
+    const tools = { toolsBegun: record.toolsBegun, unfinishedTools: record.unfinishedTools };
+    return new RunOutcome({ runId, ...ending, ...kept, ...tools, key, tags, durationMs });
   });
 }
 
-/** From one run's rows of `whole_runs`, `large_values` and `whole_log`. */
-export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
+/** From one run's rows of `whole_runs`, `large_values`, `whole_log` and `journals`. */
+export function toWholeRun(
+  rows: Row[],
+  kept?: Row,
+  log: Row[] = [],
+  journal: Row[] = [],
+): WholeRun {
   const record = toRecord(rows[0] as Row);
   const run = rows[0] as Record<string, number | null>;
   const { turn = null, observed, sealed_by = null } = run;
@@ -96,7 +107,7 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
     return new WholeRun(
       record,
       history,
-      record.delivery || input !== null ? turn : null,
+      record.delivery || input !== null || journal.length > 0 ? turn : null,
       output,
       Boolean(kept?.is_cut),
       Boolean(kept?.is_json),
@@ -111,8 +122,19 @@ export function toWholeRun(rows: Row[], kept?: Row, log: Row[] = []): WholeRun {
       progress,
       Boolean(run.output_is_missing),
       rows[0]?.closed_by as string | null,
+      toEntries(journal),
     );
   });
+}
+
+export function toEntries(rows: Row[]): Entry[] {
+  return rows.map(({ run_id, number, type, events, written_at, value }) =>
+    readingRun(
+      run_id,
+      () =>
+        ({ number, type, events, written_at, value: parseJson("value", value as string) }) as Entry,
+    ),
+  );
 }
 
 /** From `passed_inputs`: each input as its JSON text, and null for those of `known`. */

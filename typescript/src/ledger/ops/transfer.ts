@@ -46,7 +46,8 @@ export function importRows(
     for await (const row of rows) {
       const run = WholeRun.fromDict(row);
       size +=
-        (run.output?.length ?? 0) + JSON.stringify([run.input, run.requests, run.progress]).length;
+        (run.output?.length ?? 0) +
+        JSON.stringify([run.input, run.requests, run.progress, run.journal]).length;
       for (const each of run.events) size += encode(each).length;
       if (page.push(run) === PAGE || size > MAX_OUTPUT) {
         await importPage(store.name, ask, page.splice(0), counts);
@@ -58,11 +59,11 @@ export function importRows(
   });
 }
 
-/** Each run's rows, its large values, and its stored log. */
+/** Each run's rows, its large values, its stored log and its journal. */
 async function* withTheRest(
   ask: Ask,
   page: Row[],
-): AsyncGenerator<[Row[], Row | undefined, Row[]]> {
+): AsyncGenerator<[Row[], Row | undefined, Row[], Row[]]> {
   const runs: [Row, ...Row[]][] = [];
   for (const row of page) {
     const last = runs.at(-1);
@@ -75,9 +76,12 @@ async function* withTheRest(
     const kept = run_ids.length > 0 ? await rowsOf(ask, "read", "large_values", { run_ids }) : [];
     const values = new Map(kept.map((row) => [row.run_id, row]));
     for (const rows of some) {
-      const [{ run_id, keep_events_ms }] = rows;
+      const [{ run_id, keep_events_ms, has_a_journal }] = rows;
       const log = keep_events_ms === null ? [] : await rowsOf(ask, "read", "whole_log", { run_id });
-      yield [rows, values.get(run_id), log];
+      const journal = has_a_journal
+        ? await rowsOf(ask, "read", "journals", { run_ids: [run_id] })
+        : [];
+      yield [rows, values.get(run_id), log, journal];
     }
   }
 }
@@ -112,6 +116,9 @@ async function importPage(place: string, ask: Ask, page: WholeRun[], counts: Imp
     runs: runs.map(runColumns),
     entries: runs.flatMap(entryColumns),
     values: runs.map(valueColumns),
+    journal: runs.flatMap(({ record, journal }) =>
+      journal.map((each) => ({ ...each, run_id: record.runId, value: JSON.stringify(each.value) })),
+    ),
     events: runs.flatMap((run) => [...intoRows(run.record.runId, 0, run.events.map(encode))]),
   };
   const replaced = [...changed.keys()].filter((id) => stored.has(id));

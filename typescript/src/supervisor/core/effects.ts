@@ -16,11 +16,14 @@ export type Reply =
   /** Give the caller the outcome. `unrecorded` says why the ledger did not confirm it. */
   | { type: "Answer"; unrecorded?: Error }
   /** Give the caller this error: the run never started. */
-  | { type: "Refuse"; error: Error };
+  | { type: "Refuse"; error: Error }
+  /** In place of an answer: the run goes on, or has ended, with another owner. */
+  | { type: "Leave" };
 
 export type Effect =
   | { type: "StoreStart" }
   | { type: "StoreBegin" }
+  | { type: "StoreHandover" }
   | { type: "StoreSignal"; terminal: RunTerminal }
   | StoreSeal
   | Reply

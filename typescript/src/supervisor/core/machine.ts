@@ -2,7 +2,7 @@
  * A run's life, as one pure function: `step(state, trigger, now)` gives the next state and effects.
  *
  *     new -> starting -> queued -> beginning -> working
- *         -> recording -> grace -> joining -> sealing -> done
+ *         -> recording -> finishing -> grace -> joining -> sealing -> done
  *
  * A run skips the phases that it has no use for. `TRANSITIONS`, at the end, lists what each trigger
  * does in which phases; in any other it is ignored. docs/generated/phases.md shows where each leads.
@@ -20,20 +20,24 @@
  * 9. An outcome has the work's result and code only if it is made from the work's own ending.
  * 10. The budget does not run before the work has begun.
  * 11. A submitted run that has had no signal is never refused for want of an answer.
+ * 12. No tool begins after a signal, and a newer run interrupts none before its grace is over.
+ * 13. Once a run leaves for another owner, it stores no signal and no seal, and has no outcome here.
+ * 14. A run that can move is never ended by a drain or by the loss of its lease.
  */
 
 import { mergeRunTerminal } from "../../contract/merge.js";
+import { SHUTDOWN } from "../../contract/outcome.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { addUsage } from "../../contract/usage.js";
 import { LedgerError } from "../../ledger/errors.js";
 import type { Effect, Reply } from "./effects.js";
 import { codeAndResult } from "./outcome.js";
-import { type Plan, queues } from "./plan.js";
+import { type Plan, queues, TOOL_GRACE_MS } from "./plan.js";
 import { BUDGET_SPENT, IDLE, LEASE_LOST, PARENT_ENDED, TOKEN_BUDGET } from "./signals.js";
 import { type LedgerTiming, newState, type Phase, type State } from "./state.js";
 import type { Signal, Trigger } from "./triggers.js";
 
-const WORK_IS_GOING: Phase[] = ["working", "recording", "grace"];
+const WORK_IS_GOING: Phase[] = ["working", "recording", "finishing", "grace"];
 const WAITING: Phase[] = ["queued", "beginning"];
 const TAKES_SIGNALS: Phase[] = ["starting", ...WAITING, ...WORK_IS_GOING];
 const OPEN: Phase[] = [...TAKES_SIGNALS, "joining", "sealing"];
@@ -58,6 +62,8 @@ export function firstState(
     supersedes: mayBeBehind && ["supersede", "take_over", "collect"].includes(plan.ifBusy),
     mustWait: mayBeBehind && queues(plan),
     isSubmitted: plan.isSubmitted ?? false,
+    canMove: plan.name !== undefined,
+    toolGrace: TOOL_GRACE_MS,
     budgetLeft: plan.timeoutMs,
     beginAt: plan.delayMs ? now + plan.delayMs : -Infinity,
     tokenBudget: plan.tokenBudget,
@@ -93,6 +99,11 @@ export function takesChildren(run: State): boolean {
   return WORK_IS_GOING.includes(run.phase);
 }
 
+/** Otherwise the ledger's last answer may be out of date. */
+export function holdsItsLease(run: State, now: number): boolean {
+  return now < run.leaseAt && !run.wasLate;
+}
+
 export function noAnswer(): LedgerError {
   return new LedgerError("unreachable", "the ledger did not answer in time");
 }
@@ -108,8 +119,13 @@ function start(run: State, trigger: Of<"Start">, moment: Moment): void {
   if (!run.ledger) admit(run, moment);
 }
 
+function adopt(run: State, trigger: Of<"Adopted">, moment: Moment): void {
+  [run.leaseAt, run.supersedes] = [trigger.until, false];
+  leaveTheQueue(run, moment);
+}
+
 function spareRivals(run: State): void {
-  run.supersedes &&= !run.terminal;
+  run.supersedes &&= !run.terminal || run.leaves !== undefined;
 }
 
 function lease(run: State, trigger: Of<"Leased">, moment: Moment): void {
@@ -162,13 +178,16 @@ function begin(run: State, _: unknown, moment: Moment): void {
 
 function signal(run: State, trigger: Omit<Signal, "type">, moment: Moment): void {
   if (merge(run, trigger.terminal, trigger.isPromised ?? false, moment)) {
-    if (run.ledger) moment.effects.push({ type: "StoreSignal", terminal: trigger.terminal });
+    if (run.ledger && !run.leaves)
+      moment.effects.push({ type: "StoreSignal", terminal: trigger.terminal });
     windDown(run, moment, { isRecorded: false });
   }
+  cutToolsShort(run, trigger.terminal, moment);
 }
 
 function stop(run: State, trigger: Of<"Stop">, moment: Moment): void {
   if (merge(run, trigger.terminal, true, moment)) windDown(run, moment, { isRecorded: false });
+  cutToolsShort(run, trigger.terminal, moment);
 }
 
 function withdrawPromise(run: State): void {
@@ -200,10 +219,16 @@ function windDown(run: State, moment: Moment, cause: { isRecorded: boolean }) {
   if (WAITING.includes(run.phase)) close(run, moment);
   else if (run.phase === "working" && run.ledger && !cause.isRecorded) {
     enter(run, "recording", moment.now + run.ledger.tick); // An outage must not keep the work alive.
-  } else if (run.phase === "working") interrupt(run, undefined, moment);
+  } else if (run.phase === "working") stopWork(run, undefined, moment);
 }
 
-function interrupt(run: State, _: unknown, moment: Moment): void {
+function stopWork(run: State, _: unknown, moment: Moment): void {
+  const mayFinish = run.tools > 0 && run.toolGrace > 0 && run.terminal?.source === "superseded";
+  if (mayFinish) enter(run, "finishing", moment.now + run.toolGrace);
+  else interrupt(run, moment);
+}
+
+function interrupt(run: State, moment: Moment): void {
   enter(run, "grace", moment.now + run.grace);
   moment.effects.push({ type: "Interrupt", terminal: run.terminal as RunTerminal });
 }
@@ -212,10 +237,74 @@ function beginGrace(run: State, _: unknown, moment: Moment): void {
   run.phaseEndsAt = Math.max(run.phaseEndsAt, moment.now + run.grace);
 }
 
+// Tools.
+
+function wantTool(run: State, trigger: Of<"ToolWanted">, moment: Moment): void {
+  checkLeaseOfANamedRun(run, moment);
+  checkBudget(run, moment);
+  if (run.terminal) return;
+  if (run.isDraining && run.canMove && !(trigger.isNested && run.tools > 0)) {
+    run.awaitsItsTools = true;
+    goOnWithoutTools(run, moment);
+  } else {
+    run.tools++;
+    run.canMove &&= trigger.isTold;
+  }
+}
+
+function endTool(run: State, _: unknown, moment: Moment): void {
+  run.tools--;
+  goOnWithoutTools(run, moment);
+}
+
+function goOnWithoutTools(run: State, moment: Moment): void {
+  if (run.tools > 0) return;
+  if (run.phase === "finishing") interrupt(run, moment);
+  else if (run.awaitsItsTools && !run.terminal) drain(run, { isFinal: true }, moment);
+}
+
+/** The signal need not become the terminal, since that of a newer run stands. */
+function cutToolsShort(run: State, terminal: RunTerminal, moment: Moment): void {
+  if (terminal.source === "superseded") return;
+  run.toolGrace = 0;
+  if (run.phase !== "finishing") return;
+  if (moment.hasChildren)
+    moment.effects.push({ type: "SignalChildren", signal: { type: "Signal", terminal } });
+  interrupt(run, moment);
+}
+
+// Leaving for another owner. The work is wound down as for a signal, which is never stored.
+
+function drain(run: State, { isFinal }: { isFinal: boolean }, moment: Moment): void {
+  run.isDraining = true;
+  if (run.canMove && !run.terminal && (isFinal || run.phase !== "working")) {
+    run.leaves = "handed over";
+    merge(run, SHUTDOWN, false, moment);
+    windDown(run, moment, { isRecorded: true });
+  } else if (isFinal) signal(run, { terminal: SHUTDOWN }, moment);
+}
+
+function displace(run: State, _: unknown, moment: Moment): void {
+  [run.leaves, run.leaseAt] = ["displaced", Infinity];
+  if (run.phase === "sealing") answer(run, { type: "Leave" }, moment);
+  else if (TAKES_SIGNALS.includes(run.phase)) {
+    if (merge(run, LEASE_LOST, false, moment)) windDown(run, moment, { isRecorded: true });
+    cutToolsShort(run, LEASE_LOST, moment);
+  }
+}
+
+/** It comes first, since what a freeze has done to the other clocks is no fault of the run. */
+function checkLeaseOfANamedRun(run: State, moment: Moment): void {
+  if (!run.canMove || run.terminal || moment.now < run.leaseAt) return;
+  moment.effects.push({ type: "Warn", text: "its lease ran out, so it is left to its next owner" });
+  displace(run, undefined, moment);
+}
+
 // Deadlines.
 
 function checkDeadlines(run: State, trigger: Of<"TimerFired">, moment: Moment): void {
   run.timerAt = Infinity;
+  checkLeaseOfANamedRun(run, moment);
   checkBudget(run, moment);
   run.idleAt = Math.max(run.idleAt, trigger.workActiveAt + run.idleTimeout);
   if (moment.now >= run.idleAt) signal(run, { terminal: IDLE }, moment);
@@ -229,7 +318,8 @@ function checkDeadlines(run: State, trigger: Of<"TimerFired">, moment: Moment): 
 
 function endPhase(run: State, moment: Moment): void {
   if (run.phase === "queued") leaveTheQueue(run, moment);
-  else if (run.phase === "recording") interrupt(run, undefined, moment);
+  else if (run.phase === "recording") stopWork(run, undefined, moment);
+  else if (run.phase === "finishing") interrupt(run, moment);
   else if (run.phase === "grace" && moment.hasChildren) {
     run.phaseEndsAt = Infinity; // The work may be waiting for them.
   } else if (run.phase === "grace") {
@@ -311,9 +401,10 @@ function wantInput(run: State, trigger: Of<"InputRequested">): void {
 }
 
 function endWork(run: State, trigger: Of<"WorkEnded">, moment: Moment): void {
-  checkBudget(run, moment); // Work that hogs the trigger loop keeps the timer waiting.
-  if (run.phase === "recording") {
-    interrupt(run, undefined, moment); // For whatever the work has left running.
+  checkLeaseOfANamedRun(run, moment);
+  checkBudget(run, moment); // Work that hogs the event loop keeps the timer waiting.
+  if (run.phase === "recording" || run.phase === "finishing") {
+    interrupt(run, moment); // For whatever the work has left running.
   } else if (run.phase === "working") {
     run.terminal = trigger.terminal;
     run.ownEnding = trigger;
@@ -326,11 +417,13 @@ function endWork(run: State, trigger: Of<"WorkEnded">, moment: Moment): void {
 function close(run: State, moment: Moment): void {
   run.budgetAt = run.idleAt = run.leaseAt = Infinity;
   if (moment.hasChildren) enter(run, "joining");
+  else if (run.leaves === "displaced") answer(run, { type: "Leave" }, moment);
   else if (run.ledger) {
     [run.retryUntil, run.wasLate] = [moment.now + run.ledger.timeout, false];
     enter(run, "sealing", run.retryUntil);
     const [terminal, note] = [run.terminal as RunTerminal, run.ownEnding?.note];
-    moment.effects.push({ type: "StoreSeal", terminal, note, ...codeAndResult(run) });
+    const seal: Effect = { type: "StoreSeal", terminal, note, ...codeAndResult(run) };
+    moment.effects.push(run.leaves ? { type: "StoreHandover" } : seal);
   } else answer(run, { type: "Answer" }, moment);
 }
 
@@ -348,7 +441,7 @@ function signalChildren(run: State, moment: Moment): void {
 }
 
 function confirm(run: State, _: unknown, moment: Moment): void {
-  answer(run, { type: "Answer" }, moment);
+  answer(run, { type: run.leaves ? "Leave" : "Answer" }, moment);
 }
 
 function fail(run: State, trigger: Of<"WriteFailed">, moment: Moment): void {
@@ -357,7 +450,11 @@ function fail(run: State, trigger: Of<"WriteFailed">, moment: Moment): void {
     const isStopped = run.isPromised && trigger.error instanceof LedgerError;
     answer(run, isStopped ? { type: "Answer" } : { type: "Refuse", error: trigger.error }, moment);
   } else if (!(trigger.mayPass && retryAt < run.retryUntil)) {
-    answer(run, { type: "Answer", unrecorded: trigger.error }, moment);
+    answer(
+      run,
+      run.leaves ? { type: "Leave" } : { type: "Answer", unrecorded: trigger.error },
+      moment,
+    );
   }
 }
 
@@ -373,6 +470,7 @@ function enter(run: State, phase: Phase, endsAt = Infinity): void {
 
 export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<Type>>] } = {
   Start: [["new"], start],
+  Adopted: [["new"], adopt],
   StartSent: [["starting", "done"], spareRivals],
   Leased: [TAKES_SIGNALS, lease],
   HeldUp: [["starting"], holdUp],
@@ -382,8 +480,12 @@ export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<T
   Stop: [TAKES_SIGNALS, stop],
   StopRefused: [OPEN, withdrawPromise],
   Learned: [[...OPEN, "done"], learn],
-  Recorded: [["recording"], interrupt],
+  Recorded: [["recording"], stopWork],
   Interrupted: [["grace"], beginGrace],
+  ToolWanted: [["working"], wantTool],
+  ToolEnded: [WORK_IS_GOING, endTool],
+  Drain: [TAKES_SIGNALS, drain],
+  Displaced: [OPEN.slice(1), displace],
   TimerFired: [OPEN, checkDeadlines],
   BudgetHeld: [WORK_IS_GOING, holdBudget],
   BudgetReleased: [WORK_IS_GOING, releaseBudget],

@@ -10,12 +10,16 @@ import { OUTPUT_LIMIT, TOKEN_BUDGET } from "./signals.js";
 import type { State } from "./state.js";
 import type { OwnEnding } from "./triggers.js";
 
+/** How many tools have begun, and which have no result. */
+export type Tally = { toolsBegun: number; unfinishedTools: string[] | undefined };
+
 export function outcomeOf(
   run: State,
   { runId, key, tags }: Plan,
   emitted: () => string | undefined,
   exception: unknown,
   ageMs: number,
+  tools?: Tally,
 ): RunOutcome {
   const own = run.terminal as RunTerminal;
   const [terminal, { code, result }] = [ending(run, own), codeAndResult(run)];
@@ -34,6 +38,8 @@ export function outcomeOf(
     usage: run.usage,
     retryAfterMs: stands ? run.ownEnding?.retryAfterMs : undefined,
     requests: JSON.parse((stands && requestsOf(run)) || "null"),
+    toolsBegun: tools?.toolsBegun,
+    unfinishedTools: tools?.unfinishedTools,
     exception,
     key,
     tags,

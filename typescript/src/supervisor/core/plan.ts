@@ -5,6 +5,8 @@ import type { Classify } from "./classify.js";
 
 export const POLICIES = ["supersede", "take_over", "queue", "collect", "reject"] as const;
 
+export const TOOL_GRACE_MS = 30_000;
+
 export type IfBusy = (typeof POLICIES)[number];
 
 export interface Plan {
@@ -27,7 +29,13 @@ export interface Plan {
   /** 0 for none. */
   delayMs: number;
   resumes: string | undefined;
+  replaces: string | undefined;
+  /** That under which its work is registered, if it was submitted by it. */
+  name?: string | undefined;
+  attempt?: number;
   isSubmitted?: boolean;
+  /** Another owner has started it. */
+  isAdopted?: boolean;
 }
 
 export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {

@@ -11,9 +11,10 @@ export type Phase =
   | "beginning" // The ledger has been told that its wait is over.
   | "working"
   | "recording" // A signal has won, and the ledger has a tick to store it.
+  | "finishing" // A newer run has superseded it, and its tools that have begun may finish.
   | "grace" // The work has been interrupted, and has not ended yet.
   | "joining" // The work is over, but children are still open.
-  | "sealing" // The ledger has been asked to seal the run.
+  | "sealing" // The ledger has been asked to seal the run, or to leave it to its next owner.
   | "done";
 
 export interface LedgerTiming {
@@ -29,6 +30,8 @@ interface Given {
   supersedes: boolean;
   mustWait: boolean;
   isSubmitted?: boolean;
+  canMove?: boolean;
+  toolGrace?: number;
   budgetLeft: number;
   beginAt: number;
   tokenBudget: number;
@@ -47,6 +50,8 @@ export function newState(given: Given) {
     supersedes, // Until it turns out to have ended before its start was sent.
     mustWait, // Until the runs that are ahead of it have ended.
     isSubmitted: given.isSubmitted ?? false, // Then it goes on if its start turns out to have landed.
+    canMove: given.canMove ?? false, // Another owner could carry it on.
+    toolGrace: given.toolGrace ?? 0, // For its tools, once it is superseded. Any other signal makes it 0.
 
     // Deadlines. One that does not apply is infinity.
     budgetAt: Infinity,
@@ -62,6 +67,11 @@ export function newState(given: Given) {
     wasLate: false, // The timer was, so the ledger has been given more time.
     isOverdue: false, // Its submitter has been told that the start got no answer.
     retryUntil: Infinity,
+
+    tools: 0, // How many are running, also in its children.
+    isDraining: false,
+    awaitsItsTools: false, // It is handed over when they have ended.
+    leaves: undefined as "handed over" | "displaced" | undefined, // Then its ending is not ours.
 
     usage: NO_USAGE,
     tokenBudget,

@@ -24,6 +24,18 @@ export type Trigger =
   | Signal
   /** The run was asked for. One that is turned away comes with its `signal`. */
   | { type: "Start"; signal?: Signal | undefined }
+  /** In place of `Start`: the ledger has given this supervisor a run that had no owner. */
+  | { type: "Adopted"; until: number }
+  /** The supervisor is shutting down. It `isFinal` once the time to finish is over. */
+  | { type: "Drain"; isFinal: boolean }
+  /** The ledger has another owner for the run, or none. */
+  | { type: "Displaced" }
+  /**
+   * It counts as running if it may begin. Nothing that is remembered tells of an untold one.
+   * A nested one is a part of a tool that is running.
+   */
+  | { type: "ToolWanted"; isTold: boolean; isNested: boolean }
+  | { type: "ToolEnded" }
   /** A promised signal whose own write is already on its way to the ledger. */
   | { type: "Stop"; terminal: RunTerminal }
   /** The ledger had another ending, and whoever sent the stop is told so. */

@@ -7,13 +7,14 @@ import type { RunEvent } from "../../contract/event.js";
 import { deleted } from "../../ledger/errors.js";
 import { eventsOf, NEW_EVENTS, type Page, type Position } from "../../ledger/model/event_pages.js";
 import type { IdAndKey, Pages } from "../../ledger/ops/events.js";
+import { DrainingError } from "../errors.js";
 import type { Reading } from "../handle.js";
 import { unlessAborted } from "../runtime/hooks.js";
 import { Poll, Sweep } from "./poll.js";
 import type { Scheduler } from "./scheduler.js";
 
 type Answer = [Page | Error, round: number];
-type Reader = (answer: Answer) => void;
+type Reader = ((answer: Answer) => void) & { untilDrained?: boolean | undefined };
 
 export class EventReaders {
   /** By run, and then by position. */
@@ -22,6 +23,7 @@ export class EventReaders {
   readonly #poll: Poll;
   /** How many looks at all runs have begun. */
   #round = 0;
+  #hasDrained = false;
 
   constructor(private readonly scheduler: Scheduler) {
     this.#poll = new Poll(scheduler, {
@@ -32,14 +34,26 @@ export class EventReaders {
     });
   }
 
+  noteDrain(): void {
+    this.#hasDrained = true;
+    this.#poll.hurry();
+  }
+
   async *read<Result>(
     { runId, key }: IdAndKey,
     after: number,
     signal?: AbortSignal,
+    untilDrained?: boolean,
   ): Reading<RunEvent<Result>> {
     let [seen, caughtUpIn]: [number, number | undefined] = [after, undefined];
     while (true) {
-      const [page, round]: Answer = await this.#nextPage(runId, seen, caughtUpIn, signal);
+      const [page, round]: Answer = await this.#nextPage(
+        runId,
+        seen,
+        caughtUpIn,
+        signal,
+        untilDrained,
+      );
       if (page instanceof Error) throw page;
       if (page.key !== key) throw deleted(runId);
       if (page.end) return yield page.end as RunEvent<Result>;
@@ -48,8 +62,15 @@ export class EventReaders {
     }
   }
 
-  #nextPage(runId: string, after: number, caughtUpIn?: number, signal?: AbortSignal) {
-    return unlessAborted<Answer>(signal, (reader) => {
+  #nextPage(
+    runId: string,
+    after: number,
+    caughtUpIn?: number,
+    signal?: AbortSignal,
+    untilDrained?: boolean,
+  ) {
+    return unlessAborted<Answer>(signal, (reader: Reader) => {
+      reader.untilDrained = untilDrained;
       const ofRun = this.#wanted.get(runId) ?? new Map<number, Set<Reader>>();
       const readers = (ofRun.get(after) ?? new Set()).add(reader);
       this.#wanted.set(runId, ofRun.set(after, readers));
@@ -80,13 +101,28 @@ export class EventReaders {
     const [pages, toAttend] = await connection
       .readEvents(asked)
       .catch((error): [Pages, string[]] => {
-        if (error.code !== "closed") throw error;
-        return [new Map(asked.map((position) => [position, error])), []];
+        if (error.code === "closed")
+          return [new Map(asked.map((position) => [position, error])), []];
+        this.#tellOfTheDrain(asked);
+        throw error;
       });
     for (const [position, page] of pages) {
       for (const reader of this.#take(position)) reader([page, this.#round]);
     }
+    this.#tellOfTheDrain(asked);
     await connection.attend(toAttend);
+  }
+
+  /** Those that are still waiting have had all that there is. */
+  #tellOfTheDrain(asked: Position[]): void {
+    for (const position of this.#hasDrained ? asked : []) {
+      const readers = this.#wanted.get(position.runId)?.get(position.after) ?? new Set();
+      for (const reader of readers) {
+        if (reader.untilDrained && readers.delete(reader))
+          reader([new DrainingError(), this.#round]);
+      }
+      if (readers.size === 0) this.#take(position);
+    }
   }
 
   #take({ runId, after }: Position): Iterable<Reader> {

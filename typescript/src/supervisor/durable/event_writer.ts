@@ -1,13 +1,13 @@
 /**
  * Stores the new events of all open runs, in one transaction for as many as fit.
  *
- * A run's events go at once while another process may be reading them, and else within half a second.
+ * A run's events go at once while anyone may be reading them, and else within half a second.
  * What is left when the run ends goes ahead of its seal, through the writer.
  */
 
 import type { Appended } from "../../ledger/ops/events.js";
 import type { EventsWrite } from "../../ledger/ops/writes/events.js";
-import type { OwnedRun } from "./owned.js";
+import { type OwnedRun, tokenOf } from "./owned.js";
 import type { Scheduler } from "./scheduler.js";
 
 // In one transaction, which a stop or another run's events may have to wait for.
@@ -19,6 +19,10 @@ const LOCKED_MS = 20;
 interface Cursor {
   readonly run: OwnedRun;
   stored: number;
+  /** How many the run's own commits have taken on. */
+  ordered: number;
+  /** Until the ledger has said that nobody reads the run. */
+  isUrgent: boolean;
   /** Its last write could not take all that it had. */
   isBehind?: boolean;
 }
@@ -26,32 +30,53 @@ interface Cursor {
 export class EventWriter {
   readonly #cursors = new Map<OwnedRun, Cursor>();
   readonly #due = new Set<Cursor>();
-  readonly #unhurried: Cursor[] = [];
+  readonly #unhurried = new Set<Cursor>();
   #isFailing = false;
 
-  constructor(
-    private readonly scheduler: Scheduler,
-    readonly keepMs: number,
-  ) {}
+  constructor(private readonly scheduler: Scheduler) {}
 
   add(run: OwnedRun): void {
-    const cursor = { run, stored: 0 };
+    const cursor = { run, stored: run.transcript.length, ordered: 0, isUrgent: true };
     this.#cursors.set(run, cursor);
-    void this.#awaitMore(cursor, { isUrgent: true }); // The ledger has yet to say who reads it.
+    run.transcript.showOnlyStored(() => this.#unhurried.delete(cursor) && this.#hurry([cursor]));
+    this.#awaitMore(cursor);
   }
 
-  /** Tells how many of its events are known to be stored. */
+  /** Tells how many of its events need no storing. */
   drop(run: OwnedRun): number {
-    const stored = this.#cursors.get(run)?.stored ?? 0;
+    const stored = this.#cursors.get(run)?.stored ?? run.transcript.length;
     this.#cursors.delete(run);
     return stored;
   }
 
-  async #awaitMore(cursor: Cursor, { isUrgent }: { isUrgent: boolean }): Promise<void> {
-    if (!(await cursor.run.transcript.growsPast(cursor.stored))) return;
-    if (isUrgent) this.#hurry([cursor]);
-    else if (this.#unhurried.push(cursor) === 1)
-      this.#later(UNREAD_MS, () => this.#unhurried.splice(0));
+  /** The caller will store its events so far. Tells how many of them need no storing. */
+  order(run: OwnedRun): number {
+    const cursor = this.#cursors.get(run);
+    if (!cursor) return run.transcript.length;
+    const after = Math.max(cursor.stored, cursor.ordered);
+    cursor.ordered = run.transcript.length;
+    return after;
+  }
+
+  noteStored(run: OwnedRun, count: number): void {
+    run.transcript.noteStored(count);
+    const cursor = this.#cursors.get(run);
+    if (cursor) cursor.stored = Math.max(cursor.stored, count);
+  }
+
+  #awaitMore(cursor: Cursor): void {
+    const { transcript } = cursor.run;
+    transcript.whenLonger(cursor.stored, () => {
+      if (cursor.isUrgent || transcript.isRead) this.#hurry([cursor]);
+      else if (this.#unhurried.add(cursor).size === 1)
+        this.#later(UNREAD_MS, () => this.#takeUnhurried());
+    });
+  }
+
+  #takeUnhurried(): Cursor[] {
+    const cursors = [...this.#unhurried];
+    this.#unhurried.clear();
+    return cursors;
   }
 
   #later(delayMs: number, cursors: () => Cursor[]): void {
@@ -66,10 +91,9 @@ export class EventWriter {
   readonly #write = async (): Promise<void> => {
     const counts = this.#take();
     if (counts.size === 0) return;
-    const writes = Array.from(counts, ([{ run, stored }, count]): EventsWrite => {
-      const encoded = run.transcript.encoded(stored, count);
-      return { type: "events", runId: run.plan.runId, after: stored, encoded };
-    });
+    const writes = Array.from(counts, ([{ run, stored }, count]) =>
+      eventsWrite(run, stored, count),
+    );
     let appended: Appended;
     try {
       appended = await this.scheduler.connection.appendEvents(writes);
@@ -85,11 +109,12 @@ export class EventWriter {
     const locked: Cursor[] = [];
     for (const [cursor, count] of counts) {
       const log = appended.get(cursor.run.plan.runId);
-      if (!log) continue; // Another process has sealed it.
+      if (!log) continue; // Another process has sealed it, or has taken it.
       const isStored = log.stored >= cursor.stored + count;
       cursor.stored = Math.min(log.stored, cursor.run.transcript.length);
-      if (isStored)
-        void this.#awaitMore(cursor, { isUrgent: log.isRead || Boolean(cursor.isBehind) });
+      cursor.run.transcript.noteStored(cursor.stored);
+      cursor.isUrgent = log.isRead || Boolean(cursor.isBehind);
+      if (isStored) this.#awaitMore(cursor);
       else locked.push(cursor);
     }
     if (locked.length > 0) this.#later(LOCKED_MS, () => locked);
@@ -102,6 +127,10 @@ export class EventWriter {
       if (room <= 0 || counts.size === MOST_RUNS) break;
       this.#due.delete(cursor);
       if (this.#cursors.get(cursor.run) !== cursor) continue;
+      if (cursor.stored === cursor.run.transcript.length) {
+        this.#awaitMore(cursor); // A commit has stored them.
+        continue;
+      }
       const [count, length] = cursor.run.transcript.span(cursor.stored, room);
       counts.set(cursor, count);
       room -= length;
@@ -110,4 +139,9 @@ export class EventWriter {
     if (this.#due.size > 0) this.scheduler.soon(this.#write);
     return counts;
   }
+}
+
+export function eventsWrite(run: OwnedRun, after: number, count: number): EventsWrite {
+  const encoded = run.transcript.encoded(after, count);
+  return { type: "events", runId: run.plan.runId, after, encoded, token: tokenOf(run) };
 }

@@ -22,8 +22,12 @@ export class StoredHandle<Result> extends RunHandle<Result> {
     return (value as { outcome: RunOutcome<Result> }).outcome;
   }
 
-  protected readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>> {
-    return this.#readers.read(this, Math.min(after, PAST_ALL_EVENTS), signal);
+  protected readEvents(
+    after: number,
+    signal?: AbortSignal,
+    untilDrained?: boolean,
+  ): Reading<RunEvent<Result>> {
+    return this.#readers.read(this, Math.min(after, PAST_ALL_EVENTS), signal, untilDrained);
   }
 
   protected async *readPieces(after: number, signal?: AbortSignal): Reading<string> {

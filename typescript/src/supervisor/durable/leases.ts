@@ -45,7 +45,10 @@ export class Leases {
       this.#poll.setActive(true);
     }
     this.#leased.set(run.plan.runId, run);
-    run.send({ type: "Leased", until: leasedAt + this.scheduler.timing.lease });
+    run.send({
+      type: run.plan.isAdopted ? "Adopted" : "Leased",
+      until: leasedAt + this.scheduler.timing.lease,
+    });
   }
 
   drop(run: OwnedRun): void {
@@ -104,15 +107,26 @@ export class Leases {
       const { connection, timing } = this.scheduler;
       const readings = this.#newReadings(renewAt === undefined ? [] : page);
       const vitals = new Map([...readings].map(([runId, each]) => [runId, this.#toVitals(each)]));
-      const { mustStop, unrenewed } = await connection.beat(page, renewAt !== undefined, vitals);
+      const runs = page.flatMap((runId) => this.#leased.get(runId) ?? []);
+      const named = new Map(
+        runs.filter(({ plan }) => plan.name).map((run) => [run.plan.runId, run]),
+      );
+      const tokens = new Map(Array.from(named, ([runId, { token }]) => [runId, token]));
+      const { mustStop, unrenewed, displaced } = await connection.beat(
+        page,
+        renewAt !== undefined,
+        vitals,
+        tokens,
+      );
       passedOver.push(...unrenewed);
       dispatch(() => {
+        for (const runId of displaced) named.get(runId)?.send({ type: "Displaced" });
         for (const found of mustStop) {
           if (found instanceof Error) unreadable.push(found);
           else this.share(found);
         }
         if (renewAt === undefined) return;
-        this.#extend(page, new Set(unrenewed), renewAt + timing.lease, readings);
+        this.#extend(page, new Set([...unrenewed, ...displaced]), renewAt + timing.lease, readings);
       });
     }
     return passedOver;

@@ -1,13 +1,18 @@
 /** All that the durable side may know of a run, and do to it. */
 
+import type { Tally } from "../core/outcome.js";
 import type { Plan } from "../core/plan.js";
 import type { State } from "../core/state.js";
 import type { Trigger } from "../core/triggers.js";
 
 export interface EventLog {
   readonly length: number;
-  /** It is false once the run has ended without doing so. */
-  growsPast(length: number): Promise<boolean>;
+  /** In this process. */
+  readonly isRead: boolean;
+  showOnlyStored(onReader: () => void): void;
+  noteStored(count: number): void;
+  /** Call back once. */
+  whenLonger(length: number, call: () => void): void;
   /** How many events it takes to reach that much JSON, and about how much they have. */
   span(after: number, mostText: number): [count: number, length: number];
   /** Each event as a JSON object, without its number. */
@@ -21,6 +26,8 @@ export interface LastActivity {
 }
 
 export interface OwnedRun {
+  token: number;
+  readonly journal: { readonly tally: Tally; failure: Error | undefined };
   readonly activity: LastActivity;
   readonly transcript: EventLog;
   readonly plan: Plan;
@@ -35,4 +42,9 @@ export interface OwnedRun {
   /** The ledger will not hear of the run's ending from this process. */
   giveUpItsSeal(cause: Error): void;
   send(trigger: Trigger): boolean;
+}
+
+/** For its writes. Only a named run can have another owner. */
+export function tokenOf(run: OwnedRun): number | undefined {
+  return run.plan.name ? run.token : undefined;
 }

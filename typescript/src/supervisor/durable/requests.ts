@@ -20,10 +20,11 @@ import { requestsOf } from "../core/outcome.js";
 import { UNCONFIRMED } from "../core/signals.js";
 import type { Cancel } from "../runtime/clock.js";
 import type { Request } from "./batches.js";
-import { type EventWriter, MOST_TEXT } from "./event_writer.js";
+import { type EventWriter, eventsWrite, MOST_TEXT } from "./event_writer.js";
 import type { Leases } from "./leases.js";
-import type { OwnedRun } from "./owned.js";
+import { type OwnedRun, tokenOf } from "./owned.js";
 import type { Scheduler } from "./scheduler.js";
+import { optionsText } from "./stored_options.js";
 import type { Waits } from "./waits.js";
 import type { Writer } from "./writer.js";
 
@@ -33,7 +34,8 @@ export interface Parts {
   writer: Writer;
   leases: Leases;
   waits: Waits;
-  eventWriter: EventWriter | undefined;
+  eventWriter: EventWriter;
+  keepEventsMs: number | undefined;
   onDeliveryDue(): void;
 }
 
@@ -60,9 +62,11 @@ export abstract class RunRequest {
   }
 
   protected share({ run: stored }: Written): void {
-    if (!stored?.terminal) return;
-    const { terminal, sealed: isSealed, code } = stored;
-    this.run.send({ type: "Learned", terminal, isSealed, hasLapsed: code === "input_lapsed" });
+    if (!stored) return;
+    const [{ run }, { terminal, sealed: isSealed, code, token }] = [this, stored];
+    if (run.plan.name && token !== run.token) run.send({ type: "Displaced" });
+    else if (terminal)
+      run.send({ type: "Learned", terminal, isSealed, hasLapsed: code === "input_lapsed" });
   }
 }
 
@@ -70,11 +74,13 @@ export abstract class RunRequest {
 export class StartRequest extends RunRequest implements Request {
   readonly kind = "start";
   readonly textLength = this.run.plan.input?.length ?? 0;
-  readonly #token = this.parts.scheduler.connection.newToken();
+  readonly #keepMs =
+    this.parts.keepEventsMs ??
+    (this.run.plan.name ? this.parts.scheduler.connection.untilPrunedMs : undefined);
   #sent: StartWrite | undefined;
 
   nextWrite(): Write | undefined {
-    const [{ run }, token] = [this, this.#token];
+    const [{ run }, { token }] = [this, this.run];
     const { runId, key, ifBusy, parent, tags, deliver, input, resumes, delayMs } = run.plan;
     const isGivenUp = (this.isAnswered || run.state.isOverdue) && !run.state.isPromised;
     if (isGivenUp && !this.isInDoubt) {
@@ -96,7 +102,7 @@ export class StartRequest extends RunRequest implements Request {
       delivers: deliver,
       token,
       onlyAsks: isGivenUp,
-      keepEventsMs: this.parts.eventWriter?.keepMs,
+      keepEventsMs: this.#keepMs,
       input,
       resumes,
       collects: supersedes && collects,
@@ -104,6 +110,9 @@ export class StartRequest extends RunRequest implements Request {
       owner: this.parts.leases.owner,
       waitsFor: asksIfBehind ? "any" : supersedes && !mustWait ? "resumer" : undefined,
       known: run.inputs.known,
+      replaces: run.plan.replaces,
+      work: run.plan.name,
+      options: run.plan.name && optionsText(run.plan),
     };
     return this.#sent;
   }
@@ -117,14 +126,15 @@ export class StartRequest extends RunRequest implements Request {
     }
     for (const runId of written.collected ?? []) parts.leases.tell(runId, SUPERSEDED);
     run.inherit(written.inputs ?? []);
-    if (this.isAnswered) {
+    if (this.isAnswered && run.state.leaves) parts.writer.add(new HandOverRequest(parts, run));
+    else if (this.isAnswered) {
       const terminal = run.state.terminal ?? UNCONFIRMED;
       parts.writer.add(new SealRequest(parts, run, { type: "StoreSeal", terminal }));
     } else {
       this.share(written);
       if (this.#sent?.waitsFor === "resumer" && written.isHeldUp) run.send({ type: "HeldUp" });
       if (this.#sent?.waitsFor === "any" && !written.isHeldUp) run.send({ type: "KeyFreed" });
-      parts.eventWriter?.add(run);
+      if (this.#keepMs) parts.eventWriter.add(run);
       parts.leases.add(run, askedAt);
       parts.waits.watchIfFirst(run);
     }
@@ -146,7 +156,7 @@ export class BeginRequest extends RunRequest implements Request {
   nextWrite(): Write | undefined {
     const { state, plan, inputs } = this.run;
     if (state.phase !== "beginning") return undefined;
-    return { type: "begin", runId: plan.runId, known: inputs.known };
+    return { type: "begin", runId: plan.runId, known: inputs.known, token: tokenOf(this.run) };
   }
 
   succeed(written: Written): boolean {
@@ -165,7 +175,12 @@ export class TagsRequest extends RunRequest implements Request {
   readonly kind = "signal";
 
   nextWrite(): Write {
-    return { type: "tags", runId: this.run.plan.runId, tags: this.run.plan.tags };
+    return {
+      type: "tags",
+      runId: this.run.plan.runId,
+      tags: this.run.plan.tags,
+      token: tokenOf(this.run),
+    };
   }
 
   succeed(): boolean {
@@ -186,7 +201,13 @@ export class SignalRequest extends RunRequest implements Request {
 
   constructor(parts: Parts, run: OwnedRun, terminal: RunTerminal) {
     super(parts, run);
-    this.#signal = { type: "signal", runId: run.plan.runId, terminal, isKnown: true };
+    this.#signal = {
+      type: "signal",
+      runId: run.plan.runId,
+      terminal,
+      isKnown: true,
+      token: tokenOf(run),
+    };
   }
 
   /** Once the run is answered, its seal has the terminal, or its id was another's. */
@@ -211,7 +232,7 @@ export class SignalRequest extends RunRequest implements Request {
   }
 }
 
-/** Some of the last events of a run, which go ahead of its seal. */
+/** Some of a run's events, which go ahead of its seal or of an entry of its journal. */
 export class EventsRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly count: number;
@@ -228,16 +249,11 @@ export class EventsRequest extends RunRequest implements Request {
   }
 
   nextWrite(): Write {
-    const { run, after, count } = this;
-    return {
-      type: "events",
-      runId: run.plan.runId,
-      after,
-      encoded: run.transcript.encoded(after, count),
-    };
+    return eventsWrite(this.run, this.after, this.count);
   }
 
-  succeed(): boolean {
+  succeed({ tookEffect }: Written): boolean {
+    if (tookEffect) this.parts.eventWriter.noteStored(this.run, this.after + this.count);
     return false;
   }
 
@@ -270,7 +286,9 @@ export class SealRequest extends RunRequest implements Request {
       retryAfterMs: run.state.ownEnding?.retryAfterMs,
       requests: requestsOf(run.state),
       isAbandoned: run.state.isAbandoned,
-      neverBegan: run.plan.deliver && run.activity.touchedAt === undefined,
+      neverBegan:
+        run.plan.deliver && run.activity.touchedAt === undefined && (run.plan.attempt ?? 1) === 1,
+      token: tokenOf(run),
     };
     this.textLength = (kept.result?.length ?? 0) + (kept.emitted?.length ?? 0);
   }
@@ -292,6 +310,24 @@ export class SealRequest extends RunRequest implements Request {
     if (isOutage(error) || !this.isAnswered) return true;
     this.run.giveUpItsSeal(error);
     return false;
+  }
+}
+
+export class HandOverRequest extends RunRequest implements Request {
+  readonly kind = "signal";
+
+  nextWrite(): Write {
+    return { type: "hand_over", runId: this.run.plan.runId, token: this.run.token };
+  }
+
+  succeed(): boolean {
+    this.run.send({ type: "Displaced" });
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    this.run.send({ type: "WriteFailed", error, mayPass: isOutage(error) });
+    return !this.isAnswered; // At the latest, its lease runs out.
   }
 }
 

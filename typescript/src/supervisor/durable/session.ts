@@ -2,12 +2,16 @@
 
 import { CONNECT_SUPERVISOR } from "../../contract/brand.js";
 import { checkCount, checkOptions } from "../../contract/checks.js";
+import { ContractError } from "../../contract/errors.js";
 import type { RunTerminal } from "../../contract/terminal.js";
+import { NO_USAGE } from "../../contract/usage.js";
 import type { Ledger } from "../../ledger/ledger.js";
+import type { NewEntry } from "../../ledger/model/journal.js";
+import type { IdAndKey } from "../../ledger/ops/events.js";
 import type { StopWrite } from "../../ledger/ops/writes/stop.js";
 import type { StoreSeal } from "../core/effects.js";
 import { type LedgerTiming, longestSilence } from "../core/state.js";
-import type { RunHandle, StopOptions } from "../handle.js";
+import type { RunHandle, StopFunction, StopOptions } from "../handle.js";
 import { type Clock, within } from "../runtime/clock.js";
 import { onAbort } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
@@ -16,12 +20,15 @@ import { Consumer, type Send } from "./deliveries.js";
 import { EventReaders } from "./event_readers.js";
 import { EventWriter } from "./event_writer.js";
 import { StoredHandle } from "./handle.js";
+import { History } from "./history.js";
+import { Commit, JournalRequest } from "./journal.js";
 import { Leases } from "./leases.js";
 import type { OwnedRun } from "./owned.js";
 import { Recovery } from "./recovery.js";
 import {
   BeginRequest,
   EventsRequest,
+  HandOverRequest,
   type Kept,
   type Parts,
   RunRequest,
@@ -32,6 +39,7 @@ import {
   TagsRequest,
 } from "./requests.js";
 import { Scheduler } from "./scheduler.js";
+import { type Adopter, Takeovers } from "./takeovers.js";
 import { Waits } from "./waits.js";
 import { Writer } from "./writer.js";
 
@@ -51,6 +59,7 @@ type Wanted = Partial<Record<"runId" | "key", string | undefined>> & {
 
 export class Session {
   readonly waits: Waits;
+  readonly history: History;
   readonly #parts: Parts;
   readonly #consumers = new Set<Consumer>();
   readonly #readers: EventReaders;
@@ -72,6 +81,7 @@ export class Session {
       warn,
     );
     this.waits = new Waits(scheduler);
+    this.history = new History(scheduler);
     this.#readers = new EventReaders(scheduler);
     const keepMs =
       keepEventsMs == null
@@ -87,7 +97,8 @@ export class Session {
       writer: new Writer(scheduler),
       leases: new Leases(scheduler, name),
       waits: this.waits,
-      eventWriter: keepMs ? new EventWriter(scheduler, keepMs) : undefined,
+      eventWriter: new EventWriter(scheduler),
+      keepEventsMs: keepMs,
       onDeliveryDue: () => {
         for (const consumer of this.#consumers) consumer.hurry();
       },
@@ -100,6 +111,7 @@ export class Session {
   }
 
   start(run: OwnedRun): void {
+    run.token = this.#parts.scheduler.connection.newToken();
     this.#parts.writer.add(new StartRequest(this.#parts, run));
   }
 
@@ -116,13 +128,35 @@ export class Session {
   }
 
   seal(run: OwnedRun, seal: StoreSeal, kept: Kept): void {
-    const [{ writer, eventWriter }, { length }] = [this.#parts, run.transcript];
-    for (let after = eventWriter?.drop(run) ?? length; after < length; ) {
-      const request = new EventsRequest(this.#parts, run, after);
-      writer.add(request);
-      after += request.count;
-    }
-    writer.add(new SealRequest(this.#parts, run, seal, kept));
+    this.#storeEvents(run, this.#parts.eventWriter.drop(run));
+    this.#parts.writer.add(new SealRequest(this.#parts, run, seal, kept));
+  }
+
+  commit(run: OwnedRun, entries: NewEntry[], commit: Commit): void {
+    this.#storeEvents(run, this.#parts.eventWriter.order(run));
+    this.#parts.writer.add(new JournalRequest(this.#parts, run, entries, commit));
+  }
+
+  handOver(run: OwnedRun): void {
+    const { writer, eventWriter } = this.#parts;
+    this.#storeEvents(run, eventWriter.drop(run));
+    if (run.state.usage !== NO_USAGE)
+      writer.add(new JournalRequest(this.#parts, run, [], new Commit()));
+    writer.add(new HandOverRequest(this.#parts, run));
+  }
+
+  takeOver(adopter: Adopter): Takeovers {
+    return new Takeovers(this.#parts.scheduler, this.#parts.leases, adopter);
+  }
+
+  adopt(run: OwnedRun, leasedAt: number, { hasALog }: { hasALog: boolean }): void {
+    if (hasALog) this.#parts.eventWriter.add(run);
+    this.#parts.leases.add(run, leasedAt);
+    this.waits.watchIfFirst(run);
+  }
+
+  handleOf<Result>(run: IdAndKey, stop: StopFunction): RunHandle<Result> {
+    return new StoredHandle(run, this.#readers, stop);
   }
 
   /** Tells whether it became some run's terminal. */
@@ -141,6 +175,7 @@ export class Session {
   release(run: OwnedRun): void {
     this.#parts.leases.drop(run);
     this.waits.drop(run);
+    this.#parts.eventWriter.drop(run);
   }
 
   async attach<Result>(
@@ -159,7 +194,7 @@ export class Session {
       const now = await find(found.runId, undefined, undefined);
       return now !== undefined && now.key === found.key && supervisor.stop(found.runId, options);
     };
-    return new StoredHandle(found, this.#readers, stopIfThere);
+    return this.handleOf(found, stopIfThere);
   }
 
   /** Unless it was asked to, it does so only for as long as the supervisor is in use. */
@@ -203,5 +238,20 @@ export class Session {
     for (const consumer of this.#consumers) consumer.windDown(1);
     const ends = Array.from(this.#consumers, (consumer) => consumer.ended);
     await within(clock, timing.timeout, Promise.all(ends));
+    this.#readers.noteDrain();
   }
+
+  #storeEvents(run: OwnedRun, first: number): void {
+    for (let after = first; after < run.transcript.length; ) {
+      const request = new EventsRequest(this.#parts, run, after);
+      this.#parts.writer.add(request);
+      after += request.count;
+    }
+  }
+}
+
+export function needALedger(session: Session | undefined, name: string): Session {
+  if (session) return session;
+  const expected = `a ledger, which \`${name}\` needs`;
+  throw new ContractError("needs_a_ledger", "ledger", undefined, expected);
 }

@@ -12,21 +12,30 @@ import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
 import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
-import { firstState, isSignalled, noAnswer, step, takesChildren } from "../core/machine.js";
+import {
+  firstState,
+  holdsItsLease,
+  isSignalled,
+  noAnswer,
+  step,
+  takesChildren,
+} from "../core/machine.js";
 import { outcomeOf } from "../core/outcome.js";
 import type { Plan } from "../core/plan.js";
 import { OUTPUT_LIMIT } from "../core/signals.js";
 import type { State } from "../core/state.js";
 import type { OwnEnding, Trigger } from "../core/triggers.js";
+import { Commit } from "../durable/journal.js";
 import type { Kept } from "../durable/requests.js";
-import type { Session } from "../durable/session.js";
-import { UnrecordedOutcomeError } from "../errors.js";
+import { needALedger, type Session } from "../durable/session.js";
+import { RunMovedError, UnrecordedOutcomeError } from "../errors.js";
 import type { Cancel, Clock } from "../runtime/clock.js";
 import { dispatch, putOff } from "../runtime/dispatch.js";
 import { unlessAborted } from "../runtime/hooks.js";
 import type { Warn } from "../runtime/log.js";
 import { Activity } from "./activity.js";
 import { Inputs } from "./inputs.js";
+import { Journal } from "./journal.js";
 import type { Registry } from "./registry.js";
 import { Transcript } from "./transcript.js";
 import { Work } from "./work.js";
@@ -46,12 +55,18 @@ export interface Host {
 export class Driver {
   readonly work: Work;
   readonly transcript: Transcript;
+  readonly journal: Journal;
   readonly activity: Activity;
   readonly inputs: Inputs;
   readonly outcome: Promise<RunOutcome>;
   /** Follows `outcome`, but never rejects. */
   readonly ended: Promise<void>;
   state: State;
+  /** By which the ledger knows this owner, once it has been asked to start. */
+  token = 0;
+  beforeTheWork: (() => void) | undefined;
+  /** Only the ledger can tell how it ends. */
+  isElsewhere = false;
   hasCaller = true;
   isStored = false;
   firstOutputAfterMs: number | undefined;
@@ -60,6 +75,7 @@ export class Driver {
   readonly #calledAt: number;
   #reply!: (reply: Reply) => void;
   #isRefused = false;
+  #isConcluded = false;
   #cancelTimer: Cancel | undefined;
   #timesOverdue = 0;
   #resultJson: string | undefined;
@@ -77,6 +93,7 @@ export class Driver {
     this.state = firstState(plan, host.session?.timing, this.#calledAt, ahead !== undefined);
     this.work = new Work(plan.runId, host.warn, () => this.#judgeWork());
     this.transcript = new Transcript(plan.outputLimit);
+    this.journal = new Journal(this.transcript, plan.name !== undefined);
     this.activity = new Activity(
       host.clock,
       plan.idleTimeoutMs < Infinity || Boolean(host.session),
@@ -100,6 +117,7 @@ export class Driver {
       this.state = state;
       for (const effect of effects) putOff(() => this.#carryOut(effect));
       this.#wake();
+      if (this.#isConcluded) this.#endTheEvents(); // A seal may be confirmed after the answer.
       return state.terminal !== before;
     });
   }
@@ -116,8 +134,15 @@ export class Driver {
     return this.host.clock.now() - this.#calledAt;
   }
 
+  /** An adopted run may be ahead of those that came here before it, so it counts as first. */
   get isFirstOfKey(): boolean {
-    return this.host.registry.firstOfKey(this.plan.key) === this;
+    return this.plan.isAdopted || this.host.registry.firstOfKey(this.plan.key) === this;
+  }
+
+  get isLettingToolsFinish(): boolean {
+    const { tools, phase, terminal, awaitsItsTools } = this.state;
+    const isGoing = ["working", "recording", "finishing"].includes(phase);
+    return tools > 0 && isGoing && (terminal !== undefined || awaitsItsTools);
   }
 
   /** It is submitted and not stored, so its id may well be that of another process's run. */
@@ -133,6 +158,70 @@ export class Driver {
   giveUpItsSeal(cause: Error): void {
     this.#neverSealed = cause;
     this.#wake();
+    if (this.#isConcluded) this.#endTheEvents();
+  }
+
+  needASession(name: string): Session {
+    return needALedger(this.host.session, name);
+  }
+
+  /** Store the run's events so far, and what is new in its journal. */
+  commit(): Commit {
+    const [entries, { session }] = [this.journal.takeUnsent(), this.host];
+    const commit = new Commit(() => this.#wake());
+    if (!session || ["sealing", "done"].includes(this.state.phase)) commit.settle(!session);
+    else session.commit(this, entries, commit);
+    return commit;
+  }
+
+  async isStoredBy(commit: Commit): Promise<boolean> {
+    await this.until(() => commit.isStored !== undefined || this.state.phase === "done");
+    if (this.journal.failure) throw this.journal.failure;
+    return Boolean(commit.isStored);
+  }
+
+  /** Whether the ledger has it, and then had no terminal and no other owner for the run. */
+  async isClearedBy(commit: Commit): Promise<boolean> {
+    const isCleared = () => commit.isStored && holdsItsLease(this.state, this.host.clock.now());
+    await this.until(() => this.state.terminal || commit.isStored === false || isCleared());
+    if (this.journal.failure) throw this.journal.failure;
+    return !this.state.terminal && Boolean(commit.isStored);
+  }
+
+  /** So that the run's next owner has the same one. */
+  storeDeadline(): void {
+    const { canMove, terminal, budgetLeft, budgetAt, budgetHolds } = this.state;
+    if (!canMove || terminal || this.plan.timeoutMs === Infinity) return;
+    const left = Math.max(Math.min(budgetLeft, budgetAt - this.host.clock.now()), 0);
+    this.journal.add(
+      "deadline",
+      JSON.stringify({ left_ms: Math.round(left), is_held: budgetHolds > 0 }),
+    );
+    this.commit();
+  }
+
+  /** It is asked again after each trigger and each commit. */
+  async until(condition: () => unknown, signal?: AbortSignal): Promise<void> {
+    while (!condition()) {
+      await unlessAborted<void>(signal, (wake) => {
+        this.#waiters = (this.#waiters ?? new Set()).add(wake);
+        return () => this.#waiters?.delete(wake);
+      });
+    }
+  }
+
+  /** A run of this supervisor needs no look at the ledger. */
+  async untilOtherHasEnded(runId: string, signal: AbortSignal): Promise<void> {
+    const other = this.host.registry.runs.get(runId);
+    await other?.until(() => other.state.phase === "done", signal);
+    if (other?.state.isSealed) return;
+    let cancel: Cancel | undefined;
+    const answer = await unlessAborted(signal, (resolve) => {
+      cancel = this.needASession("history").waits.onOutcome(runId, resolve);
+      return cancel;
+    });
+    cancel?.();
+    if (answer instanceof Error) throw answer;
   }
 
   setTags(tags: Tags): void {
@@ -143,8 +232,9 @@ export class Driver {
   /** Until the ledger has the run. It rejects if the run was refused. */
   async started(): Promise<void> {
     const timesOverdue = this.#timesOverdue;
-    await this.#until(() => this.state.phase !== "starting" || this.#timesOverdue > timesOverdue);
-    if (this.state.phase === "done") await this.outcome.catch(carriedOutcome);
+    await this.until(() => this.state.phase !== "starting" || this.#timesOverdue > timesOverdue);
+    if (this.state.phase === "done")
+      await this.outcome.catch((error) => this.isElsewhere || carriedOutcome(error));
     // It is overdue, or a stop has answered it.
     if (this.state.ledger && !this.isStored) throw Object.assign(noAnswer(), { isInDoubt: true });
   }
@@ -153,12 +243,19 @@ export class Driver {
   async confirmedOutcome(signal?: AbortSignal): Promise<RunOutcome> {
     const outcome = await this.outcome.catch(carriedOutcome);
     if (!this.state.ledger) return outcome;
-    await this.#until(() => this.state.isSealed || this.#neverSealed, signal);
+    await this.until(() => this.state.isSealed || this.#neverSealed, signal);
     if (this.#neverSealed && !this.state.isSealed) {
       throw new UnrecordedOutcomeError(this.plan.runId, outcome, this.#neverSealed);
     }
     const [state, emitted] = [{ ...this.state, isPromised: false }, () => this.transcript.output()];
-    return outcomeOf(state, this.plan, emitted, outcome.exception, outcome.durationMs ?? 0);
+    return outcomeOf(
+      state,
+      this.plan,
+      emitted,
+      outcome.exception,
+      outcome.durationMs ?? 0,
+      this.journal.tally,
+    );
   }
 
   count(usage: Usage): void {
@@ -181,6 +278,9 @@ export class Driver {
         this.activity.touch();
         if (this.parent?.transcript.addChild(this.plan.runId) === false)
           this.parent.checkOutputLimit();
+        this.beforeTheWork?.();
+        this.beforeTheWork = undefined;
+        this.storeDeadline();
         this.inputs.giveToTheWork();
         this.work.begin();
         break;
@@ -189,6 +289,7 @@ export class Driver {
         break;
       case "Answer":
       case "Refuse":
+      case "Leave":
         session?.release(this);
         this.#isRefused = effect.type === "Refuse";
         this.#reply(effect);
@@ -201,6 +302,10 @@ export class Driver {
         break;
       case "StoreSeal":
         session?.seal(this, effect, this.#whatToKeep(effect));
+        break;
+      case "StoreHandover":
+        this.transcript.output();
+        session?.handOver(this);
         break;
       case "StoreBegin":
         session?.begin(this);
@@ -295,12 +400,16 @@ export class Driver {
     host.registry.remove(this);
     this.inputs.release();
     if (reply.type === "Refuse") throw reply.error;
+    this.isElsewhere =
+      this.plan.name !== undefined && (reply.type === "Leave" || Boolean(reply.unrecorded));
+    if (reply.type === "Leave") throw new RunMovedError();
     const outcome = outcomeOf(
       state,
       this.plan,
       () => this.transcript.output(),
       this.work.error?.thrown,
       this.ageMs,
+      this.journal.tally,
     );
     if (state.ownEnding?.note) {
       const said = `it ended as ${outcome.reason} only because of its error's name`;
@@ -315,13 +424,11 @@ export class Driver {
     return outcome;
   }
 
-  async #until(condition: () => unknown, signal?: AbortSignal): Promise<void> {
-    while (!condition()) {
-      await unlessAborted<void>(signal, (wake) => {
-        this.#waiters = (this.#waiters ?? new Set()).add(wake);
-        return () => this.#waiters?.delete(wake);
-      });
-    }
+  /** Its readers wait for those that are still owed to the ledger. */
+  #endTheEvents(): void {
+    const isOwed = this.transcript.shown < this.transcript.length;
+    if (!isOwed || this.state.isSealed || this.#neverSealed || this.isElsewhere)
+      this.transcript.end();
   }
 
   #wake(): void {
@@ -331,7 +438,8 @@ export class Driver {
 
   #releaseKeyAndParent(): void {
     const { registry, session } = this.host;
-    this.transcript.end();
+    this.#isConcluded = true;
+    this.#endTheEvents();
     this.activity.leave();
     if (this.parent?.children?.delete(this)) {
       this.parent.send({ type: "ChildEnded", wasAbandoned: this.state.isAbandoned });

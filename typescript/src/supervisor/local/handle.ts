@@ -1,4 +1,4 @@
-/** The handle of a run whose work is in this process. */
+/** The handle of a run whose work is in this process. It follows a run that changes owners. */
 
 import { newEvent, type RunEvent } from "../../contract/event.js";
 import type { RunOutcome } from "../../contract/outcome.js";
@@ -16,20 +16,42 @@ export class LocalHandle<Result> extends RunHandle<Result> {
 
   outcome(): Promise<RunOutcome<Result>> {
     const driver = this.#driver;
-    return driver.outcome.catch((error) => {
+    return driver.outcome.catch((error): Promise<unknown> => {
+      if (driver.isElsewhere) return this.#inTheLedger().outcome();
       if (!(error instanceof UnrecordedOutcomeError && driver.state.isSealed)) throw error;
       return driver.confirmedOutcome();
     }) as Promise<RunOutcome<Result>>;
   }
 
-  protected async *readEvents(after: number, signal?: AbortSignal): Reading<RunEvent<Result>> {
+  protected async *readEvents(
+    after: number,
+    signal?: AbortSignal,
+    untilDrained?: boolean,
+  ): Reading<RunEvent<Result>> {
     const { transcript } = this.#driver;
     yield* transcript.events<Result>(after, signal);
-    const outcome = await this.#driver.confirmedOutcome(signal);
-    yield newEvent(transcript.length + 1, "end", { outcome });
+    if (this.#driver.isElsewhere) {
+      yield* this.#inTheLedger().events({
+        after: Math.max(after, transcript.shown),
+        signal,
+        untilDrained,
+      });
+    } else {
+      const outcome = await this.#driver.confirmedOutcome(signal);
+      yield newEvent(transcript.shown + 1, "end", { outcome });
+    }
   }
 
-  protected readPieces(after: number, signal?: AbortSignal): Reading<string> {
-    return this.#driver.transcript.pieces(after, signal);
+  protected async *readPieces(after: number, signal?: AbortSignal): Reading<string> {
+    let seen = after;
+    for await (const piece of this.#driver.transcript.pieces(after, signal)) {
+      seen++;
+      yield piece;
+    }
+    if (this.#driver.isElsewhere) yield* this.#inTheLedger().stream({ after: seen, signal });
+  }
+
+  #inTheLedger(): RunHandle<Result> {
+    return this.#driver.needASession("handle").handleOf(this, (options) => this.stop(options));
   }
 }

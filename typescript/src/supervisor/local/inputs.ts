@@ -19,14 +19,14 @@ export class Inputs {
   #passed: string[] = [];
   #values: Json[] | undefined;
 
-  constructor({ runId, key, input, resumes }: Plan, ahead: Inputs | undefined) {
+  constructor({ runId, key, input, resumes, isAdopted }: Plan, ahead: Inputs | undefined) {
     this.#runId = runId;
     this.known = ahead?.known;
     this.#ofKnown = ahead ? ahead.#ofKnown : [];
     this.#backlog = ahead ? ahead.#backlog : { count: 0, size: 0 };
     if (input === undefined) return;
     const [backlog, size] = [this.#backlog, countCodePoints(input)];
-    if (!resumes && (backlog.count >= MAX_COUNT || backlog.size + size > MAX_SIZE)) {
+    if (!(resumes || isAdopted) && (backlog.count >= MAX_COUNT || backlog.size + size > MAX_SIZE)) {
       throw tooManyInputs(key);
     }
     backlog.count++;

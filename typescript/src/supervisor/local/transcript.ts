@@ -2,6 +2,7 @@
 
 import { type EventType, newEvent, outputOf, type RunEvent } from "../../contract/event.js";
 import { countCodePoints } from "../../contract/text.js";
+import type { EventRow } from "../../ledger/model/event_pages.js";
 import { unlessAborted } from "../runtime/hooks.js";
 
 /** A message, which gets its number with its first event. */
@@ -27,6 +28,10 @@ export class Transcript {
   #isMuted = false;
   #hasEnded = false;
   #readers: Set<() => void> | undefined;
+  /** How many events its readers may have. */
+  #shown = Infinity;
+  #onReader: (() => void) | undefined;
+  #onGrowth: (() => void) | undefined;
 
   /** `room` is in code points. It is negative once an event has been too much. */
   constructor(public room: number) {}
@@ -35,9 +40,43 @@ export class Transcript {
     return this.#bodies.length;
   }
 
-  /** Tells whether the run still takes events. An empty piece is none. */
-  add(type: EventType, message: Draft | undefined, given: string): boolean {
-    if (this.#isMuted) return false;
+  get shown(): number {
+    return Math.min(this.#shown, this.length);
+  }
+
+  get isRead(): boolean {
+    return Boolean(this.#readers?.size);
+  }
+
+  /** `onReader` is called when a reader begins to wait for an event that is not stored. */
+  showOnlyStored(onReader: () => void): void {
+    [this.#shown, this.#onReader] = [this.length, onReader];
+  }
+
+  noteStored(count: number): void {
+    if (count <= this.#shown) return;
+    this.#shown = count;
+    this.#wakeReaders();
+  }
+
+  /** Begin with the events that earlier owners have stored. */
+  restore(rows: EventRow[]): void {
+    for (const { number: _, type, message, ...fields } of rows) {
+      const body = isAPiece(type as EventType) ? String(fields.text) : JSON.stringify(fields);
+      this.#types.push(type as EventType);
+      this.#messages.push(message as number | undefined);
+      this.#bodies.push(body);
+      this.#lastMessage = Math.max(this.#lastMessage, Number(message ?? 0));
+      this.room -= countCodePoints(body);
+    }
+  }
+
+  /**
+   * Tells whether the run still takes events. An empty piece is none.
+   * An event that `isLate` is taken even after a signal, until the output is made.
+   */
+  add(type: EventType, message: Draft | undefined, given: string, isLate = false): boolean {
+    if (this.#isMuted && !(isLate && this.#output === undefined)) return false;
     const body = isAPiece(type) ? this.#inWholeCharacters(type, message, given) : given;
     this.room -= countCodePoints(body);
     if (this.room < 0) {
@@ -49,7 +88,10 @@ export class Transcript {
     this.#types.push(type);
     this.#messages.push(message?.number);
     this.#bodies.push(body);
-    this.#wakeReaders();
+    const onGrowth = this.#onGrowth;
+    this.#onGrowth = undefined;
+    onGrowth?.();
+    if (this.#shown === Infinity) this.#wakeReaders();
     return true;
   }
 
@@ -66,6 +108,7 @@ export class Transcript {
 
   end(): void {
     this.#hasEnded = true;
+    this.#onGrowth = this.#onReader = undefined;
     this.#wakeReaders();
   }
 
@@ -81,8 +124,8 @@ export class Transcript {
   }
 
   async *pieces(after: number, signal?: AbortSignal): AsyncGenerator<string, void, undefined> {
-    for (let [position, toSkip] = [0, after]; await this.growsPast(position, signal); ) {
-      for (; position < this.length; position++) {
+    for (let [position, toSkip] = [0, after]; await this.#growsPast(position, signal); ) {
+      for (; position < this.shown; position++) {
         if (this.#types[position] === "text" && --toSkip < 0)
           yield this.#bodies[position] as string;
       }
@@ -93,22 +136,28 @@ export class Transcript {
     after: number,
     signal?: AbortSignal,
   ): AsyncGenerator<RunEvent<Result>, void, undefined> {
-    for (let number = after; await this.growsPast(number, signal); ) {
-      for (const [type, message, body] of this.#from(number)) {
+    for (let number = after; await this.#growsPast(number, signal); ) {
+      for (const [type, message, body] of this.#from(number, this.shown)) {
         const fields = isAPiece(type) ? { text: body } : JSON.parse(body);
         yield newEvent(++number, type, message ? { message, ...fields } : fields);
       }
     }
   }
 
-  async growsPast(length: number, signal?: AbortSignal): Promise<boolean> {
-    while (this.length <= length && !this.#hasEnded) {
+  whenLonger(length: number, call: () => void): void {
+    if (this.length > length) call();
+    else this.#onGrowth = call;
+  }
+
+  async #growsPast(length: number, signal?: AbortSignal): Promise<boolean> {
+    while (this.shown <= length && !this.#hasEnded) {
+      if (length < this.length) this.#onReader?.();
       await unlessAborted<void>(signal, (wake) => {
         this.#readers = (this.#readers ?? new Set()).add(wake);
         return () => this.#readers?.delete(wake);
       });
     }
-    return this.length > length;
+    return this.shown > length;
   }
 
   span(after: number, mostText: number): [count: number, length: number] {

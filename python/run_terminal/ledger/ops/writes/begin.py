@@ -14,13 +14,14 @@ from .write import Answer, Standings, Write, Written
 class BeginWrite(Write):
     run_id: str
     known: str = ""  # An earlier run whose inputs the caller has, and need not be sent.
+    token: int | None = None  # That of a named run's owner. With another's, it does nothing.
 
     key = None
     is_read_back = True
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
-        yield "begin", {"run_ids": [each.run_id for each in writes]}
+        yield "begin", {"runs": [{"run_id": each.run_id, "token": each.token} for each in writes]}
         yield passed_inputs((each.run_id, each.known) for each in writes)
 
     @classmethod

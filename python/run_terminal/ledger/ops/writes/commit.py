@@ -10,6 +10,8 @@ from ...stores.store import Answers, Ask, Step
 from ..rows import read_each, to_record, to_standing
 from .begin import BeginWrite
 from .events import EventsWrite
+from .hand_over import HandOverWrite
+from .journal import JournalWrite
 from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
@@ -18,8 +20,8 @@ from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
 _KINDS: tuple[type[Write], ...] = (
-    *(StopWrite, EventsWrite, TagsWrite),
-    *(SignalWrite, BeginWrite, StartWrite),
+    *(StopWrite, EventsWrite, TagsWrite, JournalWrite),
+    *(SignalWrite, HandOverWrite, BeginWrite, StartWrite),
 )
 
 

@@ -14,6 +14,7 @@ class EventsWrite(Write):
     run_id: str
     after: int
     encoded: list[str]  # Each event as JSON, without its number.
+    token: int | None = None  # That of a named run's owner. With another's, it does nothing.
 
     key = None
 
@@ -21,9 +22,10 @@ class EventsWrite(Write):
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
         rows, follows = [], dict[str, int]()  # A run's later writes follow its first.
         for each in writes:
-            first = {"follows": follows.setdefault(each.run_id, each.after)}
+            first = {"follows": follows.setdefault(each.run_id, each.after), "token": each.token}
             rows += [row | first for row in into_rows(each.run_id, each.after, each.encoded)]
-        yield "append_events", {"rows": rows, "run_ids": list(follows)}
+        runs = [{"run_id": each.run_id, "token": each.token} for each in writes]
+        yield "append_events", {"rows": rows, "runs": runs}
         yield "tell_readers", {"run_ids": list(follows)}
 
     @classmethod

@@ -11,7 +11,7 @@ from ....contract.usage import NO_USAGE, Usage
 from ...model.signals import as_stored
 from ...stores.store import Answers, Ask, Step
 from ..rows import usage_columns
-from .write import Answer, Standings, Write, Written
+from .write import Answer, Standings, Write, read_back
 
 Member = dict[str, Any]  # Of a set that a statement takes as JSON.
 
@@ -35,6 +35,7 @@ class SignalWrite(Write):
     output_is_missing: bool = False
     never_began: bool = False  # Then the delivery of a run that takes its inputs answers it too.
     is_repeat: bool = False  # Then it is left out if it could no longer change the run.
+    token: int | None = None  # That of a named run's owner. With another's, it does nothing.
 
     key = None
     is_read_back = True
@@ -45,8 +46,8 @@ class SignalWrite(Write):
         endings, outputs, requests = list[Member](), list[Member](), list[Member]()
         for each in writes:
             if each.note:
-                firsts.append(to_member(each.run_id, each.note, is_known=1))
-            signal = to_member(each.run_id, each.terminal)
+                firsts.append(to_member(each.run_id, each.note, is_known=1, token=each.token))
+            signal = to_member(each.run_id, each.terminal, token=each.token)
             flags = {"is_known": int(each.is_known), "seals": int(each.seals)}
             of_its_try = repeats if each.is_repeat else firsts
             of_its_try.append(signal | flags)
@@ -70,8 +71,7 @@ class SignalWrite(Write):
 
     @classmethod
     def answer(cls, writes: Sequence[Self], _: Answers, runs: Standings) -> Iterator[Answer]:
-        for each in writes:
-            yield run if isinstance(run := runs[each.run_id], Exception) else Written(run)
+        return read_back(writes, runs)
 
     def _ending(self) -> Member:
         columns = {

@@ -10,11 +10,13 @@ from typing import Literal, Self
 from ....contract.errors import ContractError
 from ...errors import AlreadyResumedError, KeyBusyError, LedgerError
 from ...model.inputs import MAX_COUNT, MAX_SIZE, too_many_inputs
+from ...model.journal import NewEntry
 from ...model.tags import Tags
 from ...stores.store import Answers, Bindings, Row, Step, ids_of
 from ..leases import seal_expired
 from ..rows import inputs_by_successor, tag_rows, tags_column
 from .begin import passed_inputs
+from .journal import append_journal
 from .write import Answer, Reach, Standings, Write, Written
 
 
@@ -42,6 +44,9 @@ class StartWrite(Write):
     waits_for: Literal["any", "resumer"] | None = None  # It also waits if such a run is ahead.
     owner: str | None = None
     known: str = ""  # An earlier run whose inputs the caller has, and need not be sent.
+    replaces: str | None = None
+    work: str | None = None  # The name under which it is registered.
+    options: str | None = None  # As JSON, for the later owners of a named run.
 
     is_read_back = True
 
@@ -50,8 +55,14 @@ class StartWrite(Write):
         return (self.run_id, self.resumes, self.parent)
 
     @property
+    def has_rivals(self) -> bool:
+        return self.supersedes or self.collects
+
+    @property
     def reach(self) -> Reach:
-        return "rivals" if self.supersedes or self.collects else "none"
+        if self.replaces:
+            return "all"
+        return "rivals" if self.has_rivals else "none"
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
@@ -68,7 +79,10 @@ class StartWrite(Write):
         tagged = (each for each in writes if each.tags)
         if tags := [tag for each in tagged for tag in tag_rows(each.run_id, each.tags, each.token)]:
             yield "index_tags", {"tags": tags}
-        yield from _take_from_rivals([each for each in writes if each.key and each.reach != "none"])
+        if named := [(s.run_id, s.token, s._journal()) for s in writes if s.options]:
+            yield append_journal(named)
+        yield from _replace([each for each in writes if each.replaces])
+        yield from _take_from_rivals([each for each in writes if each.key and each.has_rivals])
         if rejecting:
             yield "holders", {"keys": rejecting, "tokens": [str(each.token) for each in writes]}
         if asking := [each._lease() for each in writes if each.waits_for]:
@@ -79,10 +93,8 @@ class StartWrite(Write):
     @classmethod
     def answer(cls, writes: Sequence[Self], answers: Answers, runs: Standings) -> Iterator[Answer]:
         rows = {row["run_id"]: row for row in answers["written"]}
-        inputs, collected = (
-            inputs_by_successor(answers["passed_inputs"]),
-            ids_of(answers["collect"]),
-        )
+        inputs = inputs_by_successor(answers["passed_inputs"])
+        collected = ids_of(answers["collect"] + answers["supersede_replaced"])
         held_up = set(ids_of(answers["held_up"]))
         for each in writes:
             if isinstance(run := runs.get(run_id := each.run_id), LedgerError):
@@ -107,6 +119,9 @@ class StartWrite(Write):
             "input_size": None if self.input is None else len(self.input),
         }
 
+    def _journal(self) -> list[NewEntry]:
+        return [NewEntry(1, "options", 0, self.options or "{}")]
+
     def _refusal(self, answers: Answers) -> Exception:
         def of_its_key(block: str) -> list[Row]:
             return [row for row in answers[block] if row["run_key"] == self.key]
@@ -117,9 +132,19 @@ class StartWrite(Write):
                 return AlreadyResumedError(row["resumes"], row["run_id"])
         if self.resumes and not holders:
             return ContractError("not_resumable", "resumes", self.resumes)
+        if self.replaces:
+            return ContractError("not_replaceable", "replaces", self.replaces)
         if self.key is None:
             return ContractError("already_started", "run_id", self.run_id)
         return KeyBusyError(self.key, holders) if self.rejects else too_many_inputs(self.key)
+
+
+def _replace(starts: Sequence[StartWrite]) -> Iterator[Step]:
+    """It comes before `_take_from_rivals`, so that the replaced runs pass no inputs on."""
+    for each in starts:
+        given = {"run_id": each.run_id, "key": each.key, "token": each.token}
+        yield "mark_replaced", {**given, "replaces": each.replaces}
+        yield "supersede_replaced", given
 
 
 def _take_from_rivals(starts: Sequence[StartWrite]) -> Iterator[Step]:
@@ -134,10 +159,10 @@ def _take_from_rivals(starts: Sequence[StartWrite]) -> Iterator[Step]:
 
 
 def _in_sets(starts: Sequence[StartWrite]) -> list[list[StartWrite]]:
-    """A statement cannot see its own rows, so a run that resumes another is alone in its set."""
+    """A statement cannot see its own rows, so a start that names another run goes alone."""
     sets: list[list[StartWrite]] = []
     for each in starts:
-        if each.resumes or not sets or sets[-1][-1].resumes:
+        if not sets or any(s.resumes or s.replaces for s in (sets[-1][-1], each)):
             sets.append([])
         sets[-1].append(each)
     return sets
@@ -157,6 +182,8 @@ def _to_bindings(starts: list[StartWrite]) -> Bindings:
             "token": each.token,
             "lease_ms": each.lease_ms,
             "keep_events_ms": each.keep_events_ms,
+            "work": each.work,
+            "replaces": each.replaces,
             "behind": behind[each.key],
             "rejects": 1 if each.rejects else None,
         }
@@ -165,7 +192,7 @@ def _to_bindings(starts: list[StartWrite]) -> Bindings:
         if each.key and each.input is not None and not each.resumes:  # An answer is never refused.
             counts[each.key] += 1
             sizes[each.key] += len(each.input)
-            if each.reach == "rivals":
+            if each.has_rivals and not each.replaces:
                 member["takes"] = "queued" if each.collects else "all"
                 member["room_in_count"] = MAX_COUNT - counts[each.key]
                 member["room_in_size"] = MAX_SIZE - sizes[each.key]

@@ -8,6 +8,7 @@ from ....contract.terminal import RunTerminal
 from ...model.record import RunRecord
 from ...model.signals import as_stored
 from ...stores.store import Answers, Row, Step
+from ..leases import seal_expired
 from ..rows import read_each, to_record
 from .signal import Member, in_rounds, to_member
 from .write import Answer, Standings, Write, Written
@@ -35,6 +36,10 @@ class StopWrite(Write):
         if by_key:
             yield "stop_keys", {"stops": by_key}
         yield "stop_targets", targets
+        if run_ids:  # A stopped run that has no owner is sealed at once.
+            yield seal_expired("if_listed if_named", **targets)
+        if by_key:
+            yield seal_expired("if_of_keys if_named", **targets)
         if any(each.is_in_doubt for each in writes):
             yield "sealed_since_stops", {"stops": by_key}
 

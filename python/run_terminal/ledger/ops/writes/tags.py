@@ -14,6 +14,7 @@ from .write import Answer, Write, Written
 class TagsWrite(Write):
     run_id: str
     tags: Tags
+    token: int | None = None  # That of a named run's owner. With another's, it does nothing.
 
     key = None
 
@@ -21,7 +22,8 @@ class TagsWrite(Write):
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
         for each in writes:
             column, rows = tags_column(each.tags), tag_rows(each.run_id, each.tags)
-            yield "set_tags", {"run_id": each.run_id, "as_json": column, "tags": rows}
+            run = {"run_id": each.run_id, "token": each.token}
+            yield "set_tags", {**run, "as_json": column, "tags": rows}
 
     @classmethod
     def answer(cls, writes: Sequence[Self], *_: object) -> Iterator[Answer]:

@@ -19,7 +19,7 @@ class Written:
     # The JSON that has passed to a run whose work may now begin. None stands for that of `known`.
     inputs: Sequence[str | None] = ()
     is_held_up: bool = False  # A start that is behind a run that it `waits_for`.
-    collected: Sequence[str] = ()  # The waiting runs that the starts of its transaction superseded.
+    collected: Sequence[str] = ()  # The runs that its transaction's starts collected or replaced.
 
 
 Answer = Written | Exception
@@ -54,3 +54,9 @@ class Write(ABC):
     @abstractmethod
     def answer(cls, writes: Sequence[Self], answers: Answers, runs: Standings) -> Iterator[Answer]:
         """One for each write, in their order."""
+
+
+def read_back(writes: Sequence[Write], runs: Standings) -> Iterator[Answer]:
+    """For a write whose answer is only its run."""
+    for each in writes:
+        yield run if isinstance(run := runs.get(each.run_id or ""), Exception) else Written(run)

@@ -8,6 +8,8 @@ export interface BeginWrite {
   type: "begin";
   runId: string;
   key?: never;
+  /** That of a named run's owner. With another's, it does nothing. */
+  token?: number | undefined;
   /** An earlier run whose inputs the caller has, and need not be sent. */
   known?: string | undefined;
 }
@@ -21,7 +23,7 @@ export const BEGIN: WriteKind<BeginWrite> = {
   type: "begin",
   isReadBack: true,
   steps: (writes) => [
-    ["begin", { run_ids: writes.map(({ runId }) => runId) }],
+    ["begin", { runs: writes.map(({ runId, token }) => ({ run_id: runId, token })) }],
     passedInputs(writes),
   ],
   answer(writes, answers, runs) {

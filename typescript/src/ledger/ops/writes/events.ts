@@ -8,6 +8,8 @@ export interface EventsWrite {
   type: "events";
   runId: string;
   key?: never;
+  /** That of a named run's owner. With another's, it does nothing. */
+  token?: number | undefined;
   after: number;
   /** Each event as JSON, without its number. */
   encoded: string[];
@@ -17,15 +19,17 @@ export const EVENTS: WriteKind<EventsWrite> = {
   type: "events",
   *steps(writes): Generator<Step> {
     const follows = new Map<string, number>(); // A run's later writes follow its first.
-    const rows = writes.flatMap(({ runId, after, encoded }) => {
+    const rows = writes.flatMap(({ runId, after, encoded, token }) => {
       follows.set(runId, follows.get(runId) ?? after);
       return Array.from(intoRows(runId, after, encoded), (row) => ({
         ...row,
+        token,
         follows: follows.get(runId),
       }));
     });
     const run_ids = [...follows.keys()];
-    yield ["append_events", { rows, run_ids }];
+    const runs = writes.map(({ runId, token }) => ({ run_id: runId, token }));
+    yield ["append_events", { rows, runs }];
     yield ["tell_readers", { run_ids }];
   },
   answer(writes, answers) {

@@ -6,12 +6,14 @@ import type { Usage } from "../../../contract/usage.js";
 import { asStored } from "../../model/signals.js";
 import { type Ask, type Bindings, byRunId, type Step } from "../../stores/store.js";
 import { usageColumns } from "../rows.js";
-import type { Member, WriteKind } from "./write.js";
+import { type Member, readBack, type WriteKind } from "./write.js";
 
 export interface SignalWrite {
   type: "signal";
   runId: string;
   key?: never;
+  /** That of a named run's owner. With another's, it does nothing. */
+  token?: number | undefined;
   terminal: RunTerminal;
   seals?: boolean;
   /** To the run's owner, who then needs no wake-up. */
@@ -44,10 +46,7 @@ export const SIGNAL: WriteKind<SignalWrite> = {
   type: "signal",
   isReadBack: true,
   steps,
-  answer: (signals, _, runs) =>
-    signals
-      .map(({ runId }) => runs.get(runId))
-      .map((run) => (run instanceof Error ? run : { run })),
+  answer: readBack,
 };
 
 /** Like a set of signals, but nothing is read back. */
@@ -56,9 +55,9 @@ export async function observeAll(ask: Ask, pairs: [string, RunTerminal][]): Prom
   await ask("write", inRounds("send_signals", members, { even_if_unreadable: 1 }));
 }
 
-export function toMember(run_id: string, terminal: RunTerminal): Member {
+export function toMember(run_id: string, terminal: RunTerminal, token?: number): Member {
   const { kind, source, detail } = terminal.detail ? asStored(terminal) : terminal;
-  return { run_id, kind, source, detail };
+  return { run_id, token, kind, source, detail };
 }
 
 /** A statement takes each run once, so a run's second signal goes into a second one. */
@@ -78,8 +77,9 @@ function* steps(signals: SignalWrite[]): Generator<Step> {
   const [firsts, repeats]: [Member[], Member[]] = [[], []];
   const [endings, outputs, requests]: [Bindings[], Bindings[], Bindings[]] = [[], [], []];
   for (const each of signals) {
-    if (each.note) firsts.push({ ...toMember(each.runId, each.note), is_known: 1 });
-    const own = toMember(each.runId, each.terminal);
+    if (each.note)
+      firsts.push({ ...toMember(each.runId, each.note), is_known: 1, token: each.token });
+    const own = toMember(each.runId, each.terminal, each.token);
     const flags = { is_known: Number(each.isKnown ?? 0), seals: Number(each.seals ?? 0) };
     const ofItsTry = each.isRepeat ? repeats : firsts;
     ofItsTry.push({ ...own, ...flags });

@@ -10,6 +10,7 @@ import { type Answers, byRunId, idsOf, type Step } from "../../stores/store.js";
 import { sealExpired } from "../leases.js";
 import { inputsBySuccessor, tagRows, tagsColumn } from "../rows.js";
 import { passedInputs } from "./begin.js";
+import { appendJournal } from "./journal.js";
 import type { Answer, Member, Standings, WriteKind } from "./write.js";
 
 export interface StartWrite {
@@ -37,13 +38,21 @@ export interface StartWrite {
   owner?: string;
   /** An earlier run whose inputs the caller has, and need not be sent. */
   known?: string | undefined;
+  replaces?: string | undefined;
+  /** The name under which it is registered. */
+  work?: string | undefined;
+  /** As JSON, for the later owners of a named run. */
+  options?: string | undefined;
 }
 
 export const START: WriteKind<StartWrite> = {
   type: "start",
   isReadBack: true,
   alsoLocks: (start) => [start.resumes, start.parent],
-  reach: (start) => (start.supersedes || start.collects ? "rivals" : "none"),
+  reach(start) {
+    if (start.replaces) return "all";
+    return start.supersedes || start.collects ? "rivals" : "none";
+  },
   steps,
   answer,
 };
@@ -84,12 +93,27 @@ function* steps(starts: StartWrite[]): Generator<Step> {
   if (delivering.length > 0) yield ["owe_deliveries", tokens(delivering)];
   if (inputs.length > 0) yield ["keep_inputs", { inputs }];
   if (tags.length > 0) yield ["index_tags", { tags }];
+  const named = starts.flatMap(({ runId, token, options: value }) =>
+    value
+      ? { runId, token, entries: [{ number: 1, type: "options" as const, events: 0, value }] }
+      : [],
+  );
+  if (named.length > 0) yield appendJournal(named);
+  yield* replace(starts.filter((each) => each.replaces));
   yield* takeFromRivals(starts.filter((each) => each.key && (each.supersedes || each.collects)));
   if (rejecting.length > 0) {
     yield ["holders", { keys: rejecting, tokens: starts.map(({ token }) => String(token)) }];
   }
   if (asking.length > 0) yield ["held_up", leases(asking)];
   if (resumed.length > 0) yield ["resumers", { run_ids: resumed }];
+}
+
+/** It comes before `takeFromRivals`, so that the replaced runs pass no inputs on. */
+function* replace(starts: StartWrite[]): Generator<Step> {
+  for (const { runId: run_id, key, token, replaces } of starts) {
+    yield ["mark_replaced", { run_id, token, replaces }];
+    yield ["supersede_replaced", { run_id, key }];
+  }
 }
 
 function* takeFromRivals(starts: StartWrite[]): Generator<Step> {
@@ -104,11 +128,12 @@ function* takeFromRivals(starts: StartWrite[]): Generator<Step> {
   yield passedInputs(starts);
 }
 
-/** A statement cannot see its own rows, so a run that resumes another is alone in its set. */
+/** A statement cannot see its own rows, so a start that names another run goes alone. */
 function inSets(starts: StartWrite[]): StartWrite[][] {
   const sets: StartWrite[][] = [];
   for (const [at, each] of starts.entries()) {
-    if (at === 0 || each.resumes || starts[at - 1]?.resumes) sets.push([]);
+    const pair = [starts[at - 1], each];
+    if (at === 0 || pair.some((start) => start?.resumes || start?.replaces)) sets.push([]);
     sets.at(-1)?.push(each);
   }
   return sets;
@@ -129,13 +154,15 @@ function toBindings(starts: StartWrite[]) {
       token: each.token,
       lease_ms: each.leaseMs,
       keep_events_ms: each.keepEventsMs,
+      work: each.work,
+      replaces: each.replaces,
       behind: ofKey.behind++,
       rejects: each.rejects ? 1 : undefined,
     };
     if (!each.key || each.input === undefined || each.resumes) return member; // It is never refused.
     ofKey.count++;
     ofKey.size += countCodePoints(each.input);
-    if (!(each.supersedes || each.collects)) return member;
+    if (!(each.supersedes || each.collects) || each.replaces) return member;
     const room = { room_in_count: MAX_COUNT - ofKey.count, room_in_size: MAX_SIZE - ofKey.size };
     return { ...member, ...room, takes: each.collects ? "queued" : "all" };
   });
@@ -146,7 +173,8 @@ function toBindings(starts: StartWrite[]) {
 function answer(starts: StartWrite[], answers: Answers, runs: Standings): Answer[] {
   const rows = new Map(answers("written").map((row) => [row.run_id, row]));
   const inputs = inputsBySuccessor(answers("passed_inputs"));
-  const [heldUp, collected] = [new Set(idsOf(answers("held_up"))), idsOf(answers("collect"))];
+  const heldUp = new Set(idsOf(answers("held_up")));
+  const collected = idsOf([...answers("collect"), ...answers("supersede_replaced")]);
   return starts.map((start) => {
     const { runId, token } = start;
     const [run, row] = [runs.get(runId), rows.get(runId)];
@@ -161,7 +189,10 @@ function answer(starts: StartWrite[], answers: Answers, runs: Standings): Answer
   });
 }
 
-function refusalOf({ runId, key, resumes, rejects }: StartWrite, answers: Answers): Error {
+function refusalOf(
+  { runId, key, resumes, rejects, replaces }: StartWrite,
+  answers: Answers,
+): Error {
   const ofItsKey = (block: string) => answers(block).filter((row) => row.run_key === (key ?? null));
   const holders = rejects ? idsOf(ofItsKey("holders")) : [];
   if (resumes) {
@@ -169,6 +200,7 @@ function refusalOf({ runId, key, resumes, rejects }: StartWrite, answers: Answer
     if (first) return new AlreadyResumedError(resumes, first);
     if (holders.length === 0) return new ContractError("not_resumable", "resumes", resumes);
   }
+  if (replaces) return new ContractError("not_replaceable", "replaces", replaces);
   if (key === undefined) return new ContractError("already_started", "run_id", runId);
   return rejects ? new KeyBusyError(key, holders) : tooManyInputs(key);
 }

@@ -5,6 +5,7 @@ import { compareCodePoints } from "../../../contract/text.js";
 import type { RunRecord } from "../../model/record.js";
 import { asStored } from "../../model/signals.js";
 import type { Answers, Row, Step } from "../../stores/store.js";
+import { sealExpired } from "../leases.js";
 import { readEach, toRecord } from "../rows.js";
 import { inRounds, toMember } from "./signal.js";
 import type { Answer, Member, WriteKind } from "./write.js";
@@ -37,6 +38,9 @@ function* steps(stops: StopWrite[]): Generator<Step> {
   yield* inRounds("send_signals", firsts);
   if (byKey.length > 0) yield ["stop_keys", { stops: byKey }];
   yield ["stop_targets", targets];
+  // A stopped run that has no owner is sealed at once.
+  if (targets.run_ids.length > 0) yield sealExpired("if_listed if_named", targets);
+  if (byKey.length > 0) yield sealExpired("if_of_keys if_named", targets);
   if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
 }
 

@@ -14,7 +14,7 @@ export interface Written {
   inputs?: (string | null)[] | undefined;
   /** A start that is behind a run that it `waitsFor`. */
   isHeldUp?: boolean;
-  /** The waiting runs that the starts of its transaction superseded. */
+  /** The runs that its transaction's starts collected or replaced. */
   collected?: string[];
 }
 
@@ -39,4 +39,11 @@ export interface WriteKind<W extends { type: string }> {
   steps(writes: W[]): Iterable<Step>;
   /** One for each write, in their order. */
   answer(writes: W[], answers: Answers, runs: Standings): Answer[];
+}
+
+/** For a write whose answer is only its run. */
+export function readBack(writes: { runId: string }[], _: Answers, runs: Standings): Answer[] {
+  return writes
+    .map(({ runId }) => runs.get(runId))
+    .map((run) => (run instanceof Error ? run : { run }));
 }

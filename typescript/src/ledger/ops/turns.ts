@@ -1,0 +1,169 @@
+/** Reads runs with all that they have said and remembered: for a history, or for a new owner. */
+
+import type { RunEvent } from "../../contract/event.js";
+import { type Json, parseJson } from "../../contract/json_value.js";
+import type { RunOutcome } from "../../contract/outcome.js";
+import type { LedgerError } from "../errors.js";
+import { type EventRow, eventsOf, numbered, type Page } from "../model/event_pages.js";
+import { callsBegun, type Entry } from "../model/journal.js";
+import type { RunRecord } from "../model/record.js";
+import { Turn, unrememberedText } from "../model/turn.js";
+import { type Answers, type Ask, idsOf, type Row, rowsOf, type Step } from "../stores/store.js";
+import { readEach, toEntries, toOutcome, toRecord, toValues } from "./rows.js";
+
+const MAX_TURNS = 10_000;
+const TAKEN_AT_ONCE = 200;
+
+/** A run in its key's line. */
+export type Place = { runId: string; isOpen: boolean; isReplaced: boolean };
+
+export interface StoredRun {
+  record: RunRecord;
+  outcome: RunOutcome | null;
+  /** As JSON. */
+  input: string | undefined;
+  journal: Entry[];
+  keepEventsMs: number | null;
+  /** By the ledger's clock. */
+  now: number;
+  events(): RunEvent<Json>[];
+  /** With those of the types that this release does not know. */
+  eventRows(): EventRow[];
+}
+
+/** The runs of a history, oldest first. It has an exchange whole, or not at all. */
+export async function lineOf(
+  ask: Ask,
+  key: string,
+  last?: number,
+  upTo?: string,
+): Promise<Place[]> {
+  const all = (await rowsOf(ask, "read", "line_of_key", { key, limit: MAX_TURNS })).reverse();
+  const [own, broken] = [all.findIndex((row) => row.run_id === upTo), inBrokenExchanges(all)];
+  const rows = all
+    .slice(0, own < 0 ? undefined : own)
+    .filter((row) => !broken.has(row.run_id))
+    .filter((row) => !row.replaced_by || row.tools_begun || row.sealed_at === null);
+  const shown = rows.filter((row) => !row.replaced_by);
+  let first = last ? Math.max(shown.length - last, 0) : 0;
+  while (first > 0 && shown[first]?.resumes) first--;
+  return rows.slice(rows.indexOf(shown[first - 1] as Row) + 1).map((row) => ({
+    runId: row.run_id as string,
+    isOpen: row.sealed_at === null,
+    isReplaced: Boolean(row.replaced_by),
+  }));
+}
+
+export async function readRuns(
+  ask: Ask,
+  runIds: string[],
+  withEvents: boolean,
+): Promise<StoredRun[]> {
+  const answers = await ask("read", reading(runIds, withEvents));
+  return toRuns(answers("turns"), answers).map((each) => {
+    if (each instanceof Error) throw each;
+    return each;
+  });
+}
+
+export function toTurns(line: Place[], runs: StoredRun[], withEvents: boolean): Turn[] {
+  const [turns, replaced]: [Turn[], Turn[]] = [[], []];
+  const byId = new Map(runs.map((run) => [run.record.runId, run]));
+  for (const { runId, isReplaced } of line) {
+    const run = byId.get(runId);
+    if (!run) continue; // It has just been pruned.
+    if (!isReplaced) turns.push(toTurn(run, replaced.splice(0), withEvents));
+    else if (run.record.toolsBegun) replaced.push(toTurn(run, [], withEvents));
+  }
+  return turns;
+}
+
+export async function ownerless(ask: Ask, names: string[]): Promise<string[]> {
+  return idsOf(await rowsOf(ask, "read", "ownerless", { names, limit: TAKEN_AT_ONCE }));
+}
+
+/** Those that are now this owner's. Another supervisor may have been quicker. */
+export async function takeOver(
+  ask: Ask,
+  run_ids: string[],
+  owner: string,
+  token: number,
+  lease_ms: number,
+): Promise<(StoredRun | LedgerError)[]> {
+  const given = { run_ids, token, lease_ms, owner, owner_as_json: JSON.stringify(owner) };
+  const steps = ["lock_listed", "take_over", "end_children"].map((block): Step => [block, given]);
+  const answers = await ask("write", [...steps, ...reading(run_ids, true)]);
+  const taken = answers("turns").filter((row) => row.start_token === token);
+  return toRuns(
+    taken.sort((a, b) => Number(a.turn) - Number(b.turn)),
+    answers,
+  );
+}
+
+/** An exchange is a run and those that resume it. One of them is erased, or has been pruned. */
+function inBrokenExchanges(rows: Row[]): Set<unknown> {
+  const [firstOf, broken, known] = [
+    new Map<unknown, unknown>(),
+    new Set(),
+    new Set<unknown>(idsOf(rows)),
+  ];
+  for (const { run_id, resumes, closed_by, erased_at } of rows) {
+    firstOf.set(run_id, firstOf.get(resumes) ?? run_id);
+    const lacksOne = [resumes, closed_by].some((other) => other !== null && !known.has(other));
+    if (lacksOne || erased_at !== null) broken.add(firstOf.get(run_id));
+  }
+  return new Set([...firstOf.keys()].filter((runId) => broken.has(firstOf.get(runId))));
+}
+
+/** The runs come first, so that one which is seen as sealed has all its entries and events. */
+function reading(run_ids: string[], withEvents: boolean): Step[] {
+  const given = { run_ids, only_cut_off: Number(!withEvents) };
+  return ["turns", "journals", "logs_of_turns"].map((block) => [block, given]);
+}
+
+function toRuns(rows: Row[], answers: Answers): (StoredRun | LedgerError)[] {
+  const [journals, logs] = [byRun(answers("journals")), byRun(answers("logs_of_turns"))];
+  const read = (row: Row): StoredRun => {
+    const record = toRecord(row);
+    const log = (logs.get(record.runId) ?? []).map((each) => [
+      each.last_number,
+      each.events,
+    ]) as Page["rows"];
+    return {
+      record,
+      outcome: toOutcome(row, record),
+      input: (row.input as string | null) ?? undefined,
+      journal: toEntries(journals.get(record.runId) ?? []),
+      keepEventsMs: row.keep_events_ms as number | null,
+      now: Number(row.now),
+      events: () => eventsOf({ position: { runId: record.runId, after: 0 }, rows: log }),
+      eventRows: () => numbered(log.map(([number, text]) => [number, parseJson("events", text)])),
+    };
+  };
+  return [...readEach(read, rows).values()];
+}
+
+function byRun(rows: Row[]): Map<unknown, Row[]> {
+  const found = new Map<unknown, Row[]>();
+  for (const row of rows) {
+    if (!found.has(row.run_id)) found.set(row.run_id, []);
+    found.get(row.run_id)?.push(row);
+  }
+  return found;
+}
+
+function toTurn(run: StoredRun, replaced: Turn[], withEvents: boolean): Turn {
+  const [{ record, journal, outcome }, events] = [run, run.events()];
+  const isCutOff = ["aborted", "timeout"].includes(record.terminal?.kind ?? "");
+  return new Turn({
+    runId: record.runId,
+    input: toValues(record.runId, [run.input])[0] ?? null,
+    resumes: record.resumes,
+    remembered: journal.filter((each) => each.type === "remembered").map((each) => each.value),
+    outcome,
+    begun: Array.from(callsBegun(journal), ([each, after]) => ({ id: String(each.value), after })),
+    cutOffText: (isCutOff && unrememberedText(journal, events)) || null,
+    replaced,
+    events: withEvents ? events : [],
+  });
+}
