@@ -24,3 +24,11 @@ cases:
       - {input: {outcomes: [*json, {<<: *json, output: '{"a":1,"b":2}'}]}, expect: false}
       - {input: {outcomes: [*json, {<<: *json, output: '{"a":"1","b":[2]}'}]}, expect: false}
       - {input: {outcomes: [*json, {<<: *json, output_json: false}]}, expect: false}
+
+  - id: a-boolean-is-no-number
+    description: In a JSON result, true is not 1 and false is not 0, but 1.0 is 1.
+    rules: [OUTCOME-3, EVENT-8]
+    examples:
+      - {input: {outcomes: [{<<: *json, output: "[1]"}, {<<: *json, output: "[true]"}]}, expect: false}
+      - {input: {outcomes: [{<<: *json, output: "false"}, {<<: *json, output: "0"}]}, expect: false}
+      - {input: {outcomes: [{<<: *json, output: "[1]"}, {<<: *json, output: "[1.0]"}]}, expect: true}

@@ -133,6 +133,8 @@ def _evaluate(given: Any) -> Any:
             return owner
         case {"is_extensible": owner}:
             return hasattr(_evaluate(owner), "__dict__")
+        case {"members_of": name}:
+            return {member.name: member.value for member in _export(name)}
         case {"number": text}:
             return float(text)
         case {"time": text}:

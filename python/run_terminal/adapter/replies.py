@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import make_dataclass
+from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any
 
 from ..contract.request import Request, check_requests
@@ -12,6 +15,13 @@ from ..reply.call import Call
 from ..reply.listener import Message
 from ..reply.reader import Reply
 from .thrown import build_exception
+
+_FORMS: dict[str | None, Callable[[Any], object]] = {
+    None: lambda value: value,
+    "record": lambda fields: make_dataclass("Record", fields)(**fields),
+    "model": lambda value: SimpleNamespace(model_dump=lambda: value),
+    "digits": Decimal,
+}
 
 
 class _Message:
@@ -122,8 +132,8 @@ class _Player:
     def __init__(self, given: Any) -> None:
         self.calls: dict[int, Call] = {}
         self._recorder = _Recorder()
-        self._accept = given.get("accept", [])
-        self._reply = Reply(self._recorder, self._accept, {})
+        self._accept, self._codes = given.get("accept", []), given.get("codes", {})
+        self._reply = Reply(self._recorder, self._accept, self._codes)
         self._raised: list[dict[str, object]] = []
 
     def play(self, step: Any) -> str:
@@ -150,10 +160,11 @@ class _Player:
     def _actions(self, step: Any) -> dict[str, Callable[[], object]]:
         number, text, id = step.get("call", 0), step.get("text", ""), step.get("id", "")
         call: Any = self.calls.get(number)
-        reply, result = self._reply, (step.get("output"), step.get("error"))
+        value = _FORMS[step.get("form")](step.get("chunk", step.get("output")))
+        reply, result = self._reply, (value, step.get("error"))
         return {
             "begin": lambda: self._begin(number, step),
-            "chunk": lambda: getattr(chunks, f"read_{step['format']}")(call, step["chunk"]),
+            "chunk": lambda: getattr(chunks, f"read_{step['format']}")(call, value),
             "text": lambda: call.text(text),
             "reasoning": lambda: call.reasoning(text),
             "tool_call": lambda: call.tool_call(id, step["name"], text),
@@ -186,4 +197,4 @@ class _Player:
 
     def _follow_again(self) -> None:
         self._reply.close()
-        self._reply = Reply(self._recorder, self._accept, {})
+        self._reply = Reply(self._recorder, self._accept, self._codes)

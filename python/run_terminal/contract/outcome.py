@@ -1,8 +1,9 @@
 """`RunOutcome`: what a host needs to know to act on a finished run (OUTCOME rules)."""
 
 import inspect
+import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from .checks import (
@@ -16,7 +17,7 @@ from .checks import (
 )
 from .complaint import LONGEST_WAIT
 from .errors import ContractError
-from .json_value import json_text, read_json
+from .json_value import json_text, read_json, same_json
 from .request import Request, check_requests, stored_requests
 from .terminal import RunTerminal, check_terminal
 from .text import redact_error, with_whole_pairs
@@ -101,6 +102,13 @@ class RunOutcome(_ForTheHost):
         put(self, "key", key)
         put(self, "tags", dict(tags or {}))
         put(self, "duration_ms", duration_ms)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, RunOutcome):
+            return NotImplemented
+        same = same_json if self.output_json and other.output_json else operator.eq
+        compared = (each.name for each in fields(RunOutcome) if each.compare)
+        return all(same(getattr(self, name), getattr(other, name)) for name in compared)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PICKLED}

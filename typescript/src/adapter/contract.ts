@@ -128,6 +128,7 @@ function evaluate(given: Given): Given {
     return owner;
   }
   if ("is_extensible" in given) return Object.isExtensible(evaluate(given.is_extensible));
+  if ("members_of" in given) return (sdk as Given)[given.members_of];
   if ("number" in given) return Number(given.number);
   // A Date has no form without an offset, so an invalid one stands in.
   if ("time" in given) return new Date(/(Z|[+-]\d\d:\d\d)$/.test(given.time) ? given.time : NaN);

@@ -22,6 +22,12 @@ const READERS: Given = {
   converse_stream: readConverseStream,
 };
 
+const FORMS: Given = {
+  record: (fields: object) => Object.assign(new (class {})(), fields),
+  model: (value: unknown) => ({ toJSON: () => value }),
+  digits: BigInt,
+};
+
 class Recorder implements Listener {
   readonly events: Given[] = [];
   readonly unreplaced = new Set<Message>();
@@ -117,7 +123,7 @@ class Player {
   #reply: Reply;
 
   constructor(private readonly given: Given) {
-    this.#reply = new Reply(this.#recorder, given.accept ?? [], {});
+    this.#reply = new Reply(this.#recorder, given.accept ?? [], given.codes ?? {});
   }
 
   /** Tells what became of the idle clock. */
@@ -144,11 +150,13 @@ class Player {
   }
 
   #actions(step: Given): Given {
-    const { call: number = 0, text = "", id = "", model, place, shown, output, error } = step;
+    const { call: number = 0, text = "", id = "", model, place, shown, form, error } = step;
+    const json = "chunk" in step ? step.chunk : step.output;
+    const value = form ? FORMS[form](json) : json;
     const [call, reply] = [this.calls.get(number) as Call, this.#reply];
     return {
       begin: () => this.calls.set(number, reply.beginCall({ model, place, shown })),
-      chunk: () => READERS[step.format](call, step.chunk),
+      chunk: () => READERS[step.format](call, value),
       text: () => call.text(text),
       reasoning: () => call.reasoning(text),
       tool_call: () => call.toolCall(id, step.name, text),
@@ -160,15 +168,15 @@ class Player {
       cached: () => call.cached(),
       reject: () => call.reject(),
       begin_own_tool: () => call.beginTool(id),
-      end_own_tool: () => call.endTool(id, { output, error }),
+      end_own_tool: () => call.endTool(id, { output: value, error }),
       begin_tool: () => reply.beginTool(id),
-      tool_result: () => reply.toolResult(id, { output, error }),
+      tool_result: () => reply.toolResult(id, { output: value, error }),
       request_input: () => reply.requestInput(step.requests),
       accept: () => reply.accept(text),
       forgive: () => reply.forgive(),
       follow_again: () => {
         reply.close();
-        this.#reply = new Reply(this.#recorder, this.given.accept ?? [], {});
+        this.#reply = new Reply(this.#recorder, this.given.accept ?? [], this.given.codes ?? {});
       },
     };
   }
