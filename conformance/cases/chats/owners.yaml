@@ -151,7 +151,7 @@ cases:
       one:
         drains: [150]
         runs: [{reason: completed}, {reason: null}, {reason: null}]
-        attempts: [{run_id: a, interrupted_at: 150, calls: [{at: 30}, {at: 150, raised: interrupted}]}]
+        attempts: [{run_id: a, interrupted_at: 150, calls: [{}, {at: 30}, {at: 150, raised: interrupted}]}]
         attachments:
           - events: [{output: 1}, {output: 2}, {type: end}]
           - events: [{output: 1}, {at: 150, type: error, code: stream_failed}]
@@ -248,7 +248,7 @@ cases:
         - {at: 1000, do: elsewhere, step: {do: get, run_id: c}}
       until: 1500
     expect:
-      one: {answers: [{terminal: aborted/external (parent ended)}]}
+      one: {answers: [{}, {terminal: aborted/external (parent ended)}]}
       two: {attempts: [{attempt: 2}]}
       three: {attempts: []}
 

@@ -81,10 +81,19 @@ class ToolUse:
             if not all(map(self._mark, self._driver.lineage())):
                 return False
             commits = [(mark.driver, mark.driver.commit()) for mark in self._marks]
-        for driver, commit in commits:
-            if not await driver.is_cleared_by(commit):
-                return False
-        return all(driver.state.terminal is None for driver, _ in commits)
+            self._driver.journal.waiting.append(self._withdraw)
+        try:
+            for driver, commit in commits:
+                if not await driver.is_cleared_by(commit):
+                    return False
+        finally:
+            with dispatch:
+                self._driver.journal.waiting.remove(self._withdraw)
+                is_clear = all(driver.state.terminal is None for driver, _ in commits)
+        return is_clear
+
+    def _withdraw(self) -> None:
+        self._end_marks(did_run=False)
 
     def _mark(self, driver: Driver) -> bool:
         journal, is_own, running = driver.journal, driver is self._driver, driver.state.tools
@@ -100,8 +109,11 @@ class ToolUse:
         return True
 
     def _end(self, *, did_run: bool) -> None:
+        self._hold_idle_clock(-1)
+        self._end_marks(did_run=did_run)
+
+    def _end_marks(self, *, did_run: bool) -> None:
         with dispatch:
-            self._hold_idle_clock(-1)
             marks, self._marks = self._marks, []
             for driver, name, number, is_told in marks:
                 driver.journal.end_tool(name, was_told=is_told)

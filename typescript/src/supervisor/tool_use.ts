@@ -65,7 +65,13 @@ export class ToolUse {
       throw new ContractError("already_begun", "id", this.id);
     if (!dispatch(() => [...this.driver.lineage()].every((each) => this.#mark(each)))) return false;
     const commits = this.#marks.map(({ driver }) => ({ driver, commit: driver.commit() }));
-    for (const { driver, commit } of commits) if (!(await driver.isClearedBy(commit))) return false;
+    const [{ waiting }, withdraw] = [this.driver.journal, () => this.#end({ didRun: false })];
+    waiting.push(withdraw);
+    try {
+      for (const { driver, commit } of commits) if (!(await driver.isClearedBy(commit))) return false;
+    } finally {
+      waiting.splice(waiting.indexOf(withdraw), 1);
+    }
     return commits.every(({ driver }) => !driver.state.terminal);
   }
 

@@ -52,6 +52,8 @@ from .work import Work
 # Work that is ready to end needs a few rounds of its loop, and gets them before it is abandoned.
 _LAST_ROUNDS = 5
 
+_LAST_EFFECTS = (do.StoreSeal, do.StoreHandover, do.Answer, do.Refuse, do.Leave)
+
 # It gets a run's answer, and how long the run took to say something.
 EndTrace = Callable[[RunOutcome | Exception, float | None], None]
 
@@ -101,6 +103,7 @@ class Driver:
         self._reply: do.Answer | do.Refuse | do.Leave | None = None  # Until it is concluded.
         self._answered_at = inf
         self._times_overdue = 0
+        self._has_sent_its_last = False  # Its seal or its handover, or it has been answered.
         self._result_json: str | None = None
         self._never_sealed: Exception | None = None
         self._changes, self._end = Waiters(), Waiters()
@@ -204,7 +207,7 @@ class Driver:
         """Store the run's events so far, and what is new in its journal."""
         entries, session = self.journal.take_unsent(), self._host.session
         commit = Commit(self._changes.wake)
-        if not session or self.state.phase in ("sealing", "done"):
+        if not session or self._has_sent_its_last:
             commit.settle(session is None)
         else:
             session.commit(self, entries, commit)
@@ -308,6 +311,7 @@ class Driver:
 
     def _carry_out(self, effect: do.Effect) -> None:
         session = self._host.session
+        self._has_sent_its_last |= isinstance(effect, _LAST_EFFECTS)
         match effect:
             case do.SetTimer():
                 call_on(self.loop, self._set_timer)
@@ -322,6 +326,8 @@ class Driver:
                 self.work.begin(self.plan.work, self._host.make_run(self))
             case do.Mute():
                 self.transcript.mute()
+                for withdraw in self.journal.waiting:  # Now, so that it comes before the seal.
+                    withdraw()
             case do.Answer() | do.Refuse() | do.Leave():
                 if session:
                     session.release(self)

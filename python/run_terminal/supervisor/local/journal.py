@@ -1,6 +1,6 @@
 """What a run has put into its journal: the items that it remembers, and the tools that it began."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...contract.json_value import json_text
 from ...ledger.model.journal import Entry, EntryType, NewEntry, calls_begun
@@ -14,6 +14,7 @@ class Journal:
     def __init__(self, transcript: Transcript, *, is_named: bool) -> None:
         self.is_remembering = False  # Then its history is taken to tell of its tools.
         self.running: list[str] = []
+        self.waiting: list[Callable[[], None]] = []  # Each withdraws a call that has yet to run.
         self.told_and_running = 0
         self.failure: Exception | None = None  # After it, nothing may build on the journal.
         self._transcript = transcript

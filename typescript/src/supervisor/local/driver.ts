@@ -40,6 +40,8 @@ import type { Registry } from "./registry.js";
 import { Transcript } from "./transcript.js";
 import { Work } from "./work.js";
 
+const LAST_EFFECTS = new Set(["StoreSeal", "StoreHandover", "Answer", "Refuse", "Leave"]);
+
 /** What the runs of one supervisor share. */
 export interface Host {
   registry: Registry<Driver>;
@@ -76,6 +78,8 @@ export class Driver {
   #reply!: (reply: Reply) => void;
   #isRefused = false;
   #isConcluded = false;
+  /** Its seal or its handover, or it has been answered. */
+  #hasSentItsLast = false;
   #cancelTimer: Cancel | undefined;
   #timesOverdue = 0;
   #resultJson: string | undefined;
@@ -169,7 +173,7 @@ export class Driver {
   commit(): Commit {
     const [entries, { session }] = [this.journal.takeUnsent(), this.host];
     const commit = new Commit(() => this.#wake());
-    if (!session || ["sealing", "done"].includes(this.state.phase)) commit.settle(!session);
+    if (!session || this.#hasSentItsLast) commit.settle(!session);
     else session.commit(this, entries, commit);
     return commit;
   }
@@ -270,6 +274,7 @@ export class Driver {
 
   #carryOut(effect: Effect): void {
     const { session, warn } = this.host;
+    this.#hasSentItsLast ||= LAST_EFFECTS.has(effect.type);
     switch (effect.type) {
       case "SetTimer":
         this.#setTimer();
@@ -286,6 +291,7 @@ export class Driver {
         break;
       case "Mute":
         this.transcript.mute();
+        for (const withdraw of this.journal.waiting) withdraw(); // Now, so that it comes before the seal.
         break;
       case "Answer":
       case "Refuse":

@@ -13,6 +13,8 @@ export class Journal {
   /** Then its history is taken to tell of its tools. */
   isRemembering = false;
   readonly running: string[] = [];
+  /** Each withdraws a call that has yet to run. */
+  readonly waiting: (() => void)[] = [];
   toldAndRunning = 0;
   /** After it, nothing may build on the journal. */
   failure: Error | undefined;
