@@ -3,12 +3,8 @@
 import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
-<<<<<<< HEAD
-from dataclasses import dataclass, field
-from functools import partial
-=======
 from dataclasses import dataclass, field, fields
->>>>>>> mutation
+from functools import partial
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from .checks import (

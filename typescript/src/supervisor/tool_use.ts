@@ -68,7 +68,8 @@ export class ToolUse {
     const [{ waiting }, withdraw] = [this.driver.journal, () => this.#end({ didRun: false })];
     waiting.push(withdraw);
     try {
-      for (const { driver, commit } of commits) if (!(await driver.isClearedBy(commit))) return false;
+      for (const { driver, commit } of commits)
+        if (!(await driver.isClearedBy(commit))) return false;
     } finally {
       waiting.splice(waiting.indexOf(withdraw), 1);
     }
