@@ -20,6 +20,24 @@ LOG-4:
 LOG-9:
   attach takes a run that is queued:
     - [events.sql, "THEN COALESCE(turn, 0) ELSE", "THEN -COALESCE(turn, 0) ELSE"]
+OWNER-4:
+  an old owner's seal lands:
+    - [signals.sql, "WHERE given.token IS NULL OR given.token = (", "WHERE TRUE OR given.token = ("]
+  an old owner's events and ending land:
+    - [owners.sql, "(given.token IS NULL OR run.start_token = given.token)", "(TRUE)"]
+  an old owner remembers:
+    - [journal.sql, "WHERE run.start_token = given.token AND run.sealed_at IS NULL AND run.erased_at", "WHERE run.sealed_at IS NULL AND run.erased_at"]
+OWNER-7:
+  a stopped run is carried on:
+    - [owners.sql, "IS NOT NULL AND run.kind IS NULL AND", "IS NOT NULL AND"]
+  an untold tool is repeated:
+    - [owners.sql, "type = 'untold_tool') = 0", "type = 'untold_tool') >= 0"]
+OWNER-3:
+  a drain counts as a death:
+    - [owners.sql, "THEN 'handed_over' ELSE", "THEN 'taken_over' ELSE"]
+HISTORY-4:
+  a run of another key is replaced:
+    - [starts.sql, " AND COALESCE(run_key, '') = given.run_key\n", "\n"]
 LEDGER-1:
   last writer wins:
     - [signals.sql, "  run.kind IS NULL\n", "  TRUE\n"]

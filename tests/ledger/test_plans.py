@@ -1,9 +1,11 @@
 """The work that a statement does must not depend on the plan that PostgreSQL happens to choose."""
 
+import asyncio
 import json
 import re
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from queue import SimpleQueue
 from uuid import uuid4
 
 import psycopg
@@ -256,6 +258,25 @@ def erase_a_user(ledger):
     assert (ledger.erase(key="one"), ledger.erase(tags={"user": "two"})) == (2, 2)
 
 
+def carry_a_run_on(ledger):
+    def work(run):
+        run.remember_sync("call")
+        with run.tool("pay"):
+            run.tool_result("pay", len(run.history_sync()))
+
+    async def wait_for_ever(run):
+        await asyncio.Future()
+
+    ends = SimpleQueue()
+    first, second = (Supervisor(ledger, tick=600, lease=3600, on_end=ends.put) for _ in range(2))
+    first.register("reply", wait_for_ever)
+    first.submit_sync("reply", key="short", replaces="old")
+    first.drain_sync()
+    second.register("reply", work)
+    assert ends.get().tools_begun == 1
+    second.drain_sync()
+
+
 def prune_a_conversation(ledger):
     assert ledger.prune(datetime(2001, 1, 1, tzinfo=UTC)) == 2
 
@@ -269,6 +290,7 @@ def prune_a_conversation(ledger):
         pass_inputs_on,
         pass_a_delivery_on,
         erase_a_user,
+        carry_a_run_on,
         prune_a_conversation,
     ],
     ids=lambda act: act.__name__,

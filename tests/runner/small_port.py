@@ -291,8 +291,9 @@ class Ledger(Database):
         condition = f"lease_expires_at <= ? AND {readable}"
         if MISTAKE == "stalled-by-a-bad-row":
             condition = "lease_expires_at <= ?"
+        condition += " AND (work IS NULL OR kind IS NOT NULL OR lease_expires_at <= ?)"
         limit = PAGE * (MISTAKE == "recovery-of-one-page")
-        read = partial(self.select, condition, self.now, limit=limit)
+        read = partial(self.select, condition, self.now, self.now - 600_000 * UNIT, limit=limit)
         with self.reading(read, "recovery-not-atomic") as rows:
             lost = RunTerminal("timeout", "idle", "owner lost")
             return [self.signal(row["run_id"], lost, seals=True) for row in rows]

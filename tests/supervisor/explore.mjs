@@ -9,6 +9,7 @@ import { outcomeOf } from "../../typescript/dist/esm/supervisor/core/outcome.js"
 import { newState } from "../../typescript/dist/esm/supervisor/core/state.js";
 
 const STOP = new RunTerminal({ kind: "aborted", source: "external" });
+const SUPERSEDED = new RunTerminal({ kind: "aborted", source: "superseded" });
 const LOST = new RunTerminal({ kind: "timeout", source: "idle", detail: "owner lost" });
 const DONE = new RunTerminal({ kind: "ok", source: "completion" });
 const FAULT = new LedgerError("unreachable", "down");
@@ -23,11 +24,35 @@ const NOTHING_SEEN = {
   promised: false,
   child: "none",
   answered: false,
+  isNamed: false,
 };
+
+function addThoseOfANamedRun(run, seen, add) {
+  if (run.phase === "new") {
+    for (const type of ["Start", "Adopted"]) add(type, { until: 2 });
+    return;
+  }
+  add("Stop", { terminal: STOP });
+  add("Learned", { terminal: SUPERSEDED, isSealed: false });
+  for (const type of ["Displaced", "KeyFreed", "Cleared", "Sealed"]) add(type);
+  for (const isFinal of [false, true]) add("Drain", { isFinal });
+  add("WriteFailed", { error: FAULT, mayPass: false });
+  add(seen.start === "unsent" ? "StartSent" : "Leased", { until: 2 });
+  if (seen.begun) {
+    add("WorkEnded", { terminal: DONE, result: "its result", code: "its code" });
+    add(run.tools > 0 ? "ToolEnded" : "ToolWanted", { isTold: false });
+  }
+  if (seen.begun && run.tools < 2) add("ToolWanted", { isTold: true });
+  if (run.timerAt <= 0) add("TimerFired", { workActiveAt: 0, ledgerAnsweredAt: -9 });
+}
 
 function possibleTriggers(run, seen) {
   const triggers = [];
   const add = (type, fields) => triggers.push({ type, ...fields });
+  if (seen.isNamed) {
+    addThoseOfANamedRun(run, seen, add);
+    return triggers;
+  }
   if (run.phase === "new") {
     add("Start");
     add("Start", { signal: { terminal: STOP } });
@@ -67,10 +92,11 @@ function check(before, seen, { type }, after, effects) {
   if (hasChanged) {
     assert(!seen.over, "4");
     assert(mergeRunTerminal(before.terminal, after.terminal) === after.terminal, "4");
-    if (!before.terminal && after.ledger) now.causeAge = 0;
+    if (!before.terminal && after.ledger && !after.leaves) now.causeAge = 0;
   }
-  if (type === "StartSent") now.start = before.terminal ? "sent too late" : "sent";
-  else if (type === "Leased") now.start = "leased";
+  if (type === "StartSent")
+    now.start = before.terminal && !before.leaves ? "sent too late" : "sent";
+  else if (type === "Leased" || type === "Adopted") now.start = "leased";
   else if (type === "Recorded" || type === "Learned") now.causeAge = -1;
   else if (type === "Stop" && hasChanged) now.promised = true;
   else if (type === "StopRefused") now.promised = false;
@@ -88,7 +114,7 @@ function check(before, seen, { type }, after, effects) {
   }
   if (did("SignalChildren")) now.child = "signalled";
   assert(!(after.terminal && now.child === "open"), "5");
-  if (did("StoreSeal", "Answer", "Refuse"))
+  if (did("StoreSeal", "StoreHandover", "Answer", "Refuse", "Leave"))
     assert(now.child === "none" && now.over === now.begun, "5");
   assert(after.timerAt <= Math.min(...DEADLINES.map((name) => after[name])), "6");
   const mayWait = ["queued", "working", "done"].includes(after.phase) || now.child !== "none";
@@ -98,13 +124,26 @@ function check(before, seen, { type }, after, effects) {
   assert(!did("Supersede") || after.supersedes, "8");
   assert(now.begun || after.budgetAt === Infinity, "10");
   assert(!(type === "TimerFired" && did("Refuse") && after.isSubmitted && !after.terminal), "11");
-  assert(did("Answer", "Refuse") === Number(after.phase === "done" && !seen.answered), "1");
-  if (did("Answer", "Refuse")) {
+  assert(after.tools <= before.tools || !after.terminal, "12");
+  if (did("Interrupt") && after.terminal === SUPERSEDED && after.tools > 0 && after.toolGrace > 0) {
+    assert(now.over || (before.phase === "finishing" && before.phaseEndsAt <= 0), "12");
+  }
+  assert(!(after.leaves && did("StoreSignal", "StoreSeal")), "13");
+  assert(!(after.leaves && did("Answer") && before.phase !== "starting"), "13");
+  assert(after.leaves || !did("Leave", "StoreHandover"), "13");
+  const isEndedByUs =
+    ["shutdown", "lease lost"].includes(after.terminal?.detail) && !before.terminal;
+  assert(!(isEndedByUs && before.canMove && !after.leaves), "14");
+  assert(
+    did("Answer", "Refuse", "Leave") === Number(after.phase === "done" && !seen.answered),
+    "1",
+  );
+  if (did("Answer", "Refuse", "Leave")) {
     assert(after.timerAt === Infinity, "6");
     assert(!(now.promised && did("Refuse")), "7");
     now.answered = true;
   }
-  if (did("Answer")) {
+  if (did("Answer") && !after.leaves) {
     const { retryable, terminal, output, code } = outcomeOf(after, { runId: "a" }, () => "emitted");
     assert(!(now.promised && retryable), "7");
     const own = ["its result", after.requests ? "input_required" : "its code"];
@@ -132,7 +171,7 @@ function* successors(run, seen) {
     }
     yield [after, check(run, seen, trigger, after, effects)];
   }
-  if (seen.child === "none" && seen.begun && !(seen.over || run.terminal)) {
+  if (seen.child === "none" && seen.begun && !(seen.over || run.terminal || seen.isNamed)) {
     yield [run, { ...seen, child: "open" }];
   }
   if (run.timerAt >= 0 && !["new", "done"].includes(run.phase)) yield aMomentLater(run, seen);
@@ -160,5 +199,22 @@ for (const ledger of [undefined, { lease: 2, tick: 1, timeout: 2 }]) {
 }
 const delayed = { idleTimeout: 1, grace: 1, budgetLeft: 2, supersedes: false, mustWait: true };
 visit([newState({ ...delayed, beginAt: 1, tokenBudget: Infinity }), NOTHING_SEEN]);
+const named = {
+  idleTimeout: Infinity,
+  grace: 1,
+  budgetLeft: Infinity,
+  supersedes: true,
+  mustWait: false,
+};
+Object.assign(named, {
+  ledger: { lease: 2, tick: 1, timeout: 2 },
+  isSubmitted: true,
+  canMove: true,
+  toolGrace: 1,
+});
+visit([
+  newState({ ...named, beginAt: -Infinity, tokenBudget: Infinity }),
+  { ...NOTHING_SEEN, isNamed: true },
+]);
 while (waiting.length > 0) for (const each of successors(...waiting.pop())) visit(each);
 console.log(JSON.stringify({ states, moves: [...moves].sort() }));

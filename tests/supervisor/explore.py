@@ -13,14 +13,17 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from run_terminal import LedgerError, RunTerminal, merge_run_terminal
+from run_terminal.contract.outcome import SHUTDOWN
 from run_terminal.contract.usage import Tokens, Usage
 from run_terminal.supervisor.core import effects as do
 from run_terminal.supervisor.core import triggers as on
 from run_terminal.supervisor.core.machine import TRANSITIONS, step
 from run_terminal.supervisor.core.outcome import outcome_of
+from run_terminal.supervisor.core.signals import LEASE_LOST
 from run_terminal.supervisor.core.state import LedgerTiming, State
 
 STOP = RunTerminal("aborted", "external")
+SUPERSEDED = RunTerminal("aborted", "superseded")
 LOST = RunTerminal("timeout", "idle", "owner lost")
 DONE = on.WorkEnded(RunTerminal("ok", "completion"), "its result", "its code")
 FAULT = LedgerError("unreachable", "down")
@@ -41,9 +44,28 @@ class Seen(NamedTuple):
     promised: bool = False
     child: str = "none"
     answered: bool = False
+    is_named: bool = False
+
+
+def triggers_of_a_named_run(run, seen):
+    """They stand in for most of the others, so that the states stay few."""
+    if run.phase == "new":
+        return [on.Start(), on.Adopted(2)]
+    triggers = [on.Stop(STOP), on.Learned(SUPERSEDED), on.Displaced(), on.KeyFreed(), on.Cleared()]
+    triggers += [on.Drain(False), on.Drain(True), on.Sealed(), on.WriteFailed(FAULT, False)]
+    triggers.append(on.StartSent() if seen.start == "unsent" else on.Leased(2))
+    if seen.begun:
+        triggers += [DONE, on.ToolEnded()] if run.tools else [DONE, on.ToolWanted(is_told=False)]
+    if seen.begun and run.tools < 2:
+        triggers.append(on.ToolWanted())
+    if run.timer_at <= 0:
+        triggers.append(on.TimerFired(0, -9))
+    return triggers
 
 
 def possible_triggers(run, seen):
+    if seen.is_named:
+        return triggers_of_a_named_run(run, seen)
     if run.phase == "new":
         return [on.Start(), on.Start(on.Signal(STOP))]
     triggers = [on.Signal(LOST), on.Stop(STOP), on.KeyFreed()]
@@ -75,12 +97,12 @@ def check(before, seen, trigger, after, effects):
     if after.terminal is not before.terminal:
         assert not seen.over, "4"
         assert merge_run_terminal(before.terminal, after.terminal) is after.terminal, "4"
-        if before.terminal is None and after.ledger:
+        if before.terminal is None and after.ledger and not after.leaves:
             now["cause_age"] = 0
     match trigger:
         case on.StartSent():
-            now["start"] = "sent too late" if before.terminal else "sent"
-        case on.Leased():
+            now["start"] = "sent too late" if before.terminal and not before.leaves else "sent"
+        case on.Leased() | on.Adopted():
             now["start"] = "leased"
         case on.Recorded() | on.Learned():
             now["cause_age"] = -1
@@ -104,7 +126,7 @@ def check(before, seen, trigger, after, effects):
     if do.SignalChildren in did:
         now["child"] = "signalled"
     assert not (after.terminal and now["child"] == "open"), "5"
-    if did & {do.StoreSeal, do.Answer, do.Refuse}:
+    if did & {do.StoreSeal, do.StoreHandover, do.Answer, do.Refuse, do.Leave}:
         assert now["child"] == "none" and now["over"] == now["begun"], "5"
     assert after.timer_at <= min(getattr(after, name) for name in DEADLINES), "6"
     may_wait = after.phase in ("queued", "working", "done") or now["child"] != "none"
@@ -115,13 +137,22 @@ def check(before, seen, trigger, after, effects):
     assert now["begun"] or after.budget_at == inf, "10"
     is_timed_out = isinstance(trigger, on.TimerFired) and do.Refuse in did
     assert not (is_timed_out and after.is_submitted and not after.terminal), "11"
-    answers = sum(isinstance(effect, do.Answer | do.Refuse) for effect in effects)
+    assert after.tools <= before.tools or not after.terminal, "12"
+    if do.Interrupt in did and after.terminal is SUPERSEDED and after.tools and after.tool_grace:
+        assert now["over"] or (before.phase == "finishing" and before.phase_ends_at <= 0), "12"
+    stores_an_ending = did & {do.StoreSignal, do.StoreSeal}
+    assert not (after.leaves and stores_an_ending), "13"
+    assert not (after.leaves and do.Answer in did and before.phase != "starting"), "13"
+    assert bool(after.leaves) or not did & {do.Leave, do.StoreHandover}, "13"
+    is_ended_by_us = after.terminal in (SHUTDOWN, LEASE_LOST) and not before.terminal
+    assert not (is_ended_by_us and before.can_move and not after.leaves), "14"
+    answers = sum(isinstance(effect, do.Answer | do.Refuse | do.Leave) for effect in effects)
     assert answers == (after.phase == "done" and not seen.answered), "1"
     if answers:
         assert after.timer_at == inf, "6"
         assert not (now["promised"] and do.Refuse in did), "7"
         now["answered"] = True
-    if do.Answer in did:
+    if do.Answer in did and not after.leaves:
         outcome = outcome_of(after, NAMED, lambda: "emitted", None, 0)
         assert not (now["promised"] and outcome.retryable), "7"
         own = ("its result", "input_required" if after.requests else "its code")
@@ -149,7 +180,7 @@ def successors(run, seen):
         if run.phase in TRANSITIONS[type(trigger)][0]:
             moves.add(f"{run.phase} {type(trigger).__name__} {after.phase}")
         yield after, check(run, seen, trigger, after, effects)
-    if seen.child == "none" and seen.begun and not (seen.over or run.terminal):
+    if seen.child == "none" and seen.begun and not (seen.over or run.terminal or seen.is_named):
         yield run, seen._replace(child="open")
     if run.timer_at >= 0 and run.phase not in ("new", "done"):
         yield a_moment_later(run, seen)
@@ -161,6 +192,8 @@ waiting = [
     for ledger, waits in settings
 ]
 waiting.append((State(1, 1, None, False, True, budget_left=2, begin_at=1), Seen()))
+named = State(inf, 1, LedgerTiming(2, 1, 2), True, False, True, can_move=True, tool_grace=1)
+waiting.append((named, Seen(is_named=True)))
 visited = set(waiting)
 while waiting:
     for each in successors(*waiting.pop()):

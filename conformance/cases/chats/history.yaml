@@ -147,9 +147,7 @@ cases:
         - {at: 10, do: history, key: chat, last: 1}
         - {at: 20, do: elsewhere, step: {do: erase, tags: {user: ann}}}
         - {at: 30, do: history, key: chat}
-        - {at: 40, do: elsewhere, step: {do: export}}
       until: 100
     expect:
       one:
         histories: [[{run_id: a}, {run_id: b, resumes: a}], [{run_id: first}]]
-        answers: [1, [{run_id: a, journal: [{type: remembered, value: call}]}, {run_id: b, journal: null}, {}]]

@@ -16,7 +16,7 @@ cases:
 
   - id: after-a-kill
     description: It stays the same run. Its unfinished message is retracted, its tool is closed, and it has one delivery.
-    rules: [OWNER-2, OWNER-5, OWNER-6, OWNER-8]
+    rules: [OWNER-2, OWNER-5, OWNER-6]
     input:
       ledger: *ledger
       timeline:
@@ -34,7 +34,7 @@ cases:
         - {at: 1000, do: begin_tool, run_id: a, id: pay, worker: two}
         - {at: 1010, do: emit, run_id: a, text: Done, worker: two}
         - {at: 1020, do: return, run_id: a, worker: two}
-        - {at: 1030, do: elsewhere, step: {do: export}}
+        - {at: 1030, do: elsewhere, step: {do: get, run_id: a}}
         - {at: 1100, do: restore}
       until: 1500
     expect:
@@ -43,10 +43,7 @@ cases:
         attempts: [{attempt: 1, interrupted_at: 900}]
         announced: []
         answers:
-          - - work: reply
-              attempt: 2
-              owner: two
-              journal: [{type: options}, {type: remembered}, {type: tool}, {type: taken_over, value: two}]
+          - {work: reply, attempt: 2, tools_begun: 1}
       two:
         attempts: [{attempt: 2, began_at: 900, inputs: [Hi], calls: [{raised: already_begun}]}]
         announced: [a]
@@ -98,14 +95,16 @@ cases:
             - &stale-6 {at: 320, do: return, run_id: a, text: Stale}
             - {at: 1000, do: restore}
             - {at: 1100, do: return, run_id: a, worker: two}
-            - &export {at: 1250, do: elsewhere, step: {do: export}}
+            - &history {at: 1250, do: history, key: chat}
+            - &tagged {at: 1250, do: elsewhere, step: {do: runs, tags: {stale: "yes"}}}
           until: 1400
         expect: &untouched
           one:
             runs: [{reason: completed, output: null, code: null, history: [ok/completion], late: []}]
             attempts: [{calls: [{raised: interrupted}, {raised: interrupted}]}]
             announced: []
-            answers: [[{tags: null, events: null, tools_begun: null, requests: null, journal: [{type: options}, {type: taken_over}]}]]
+            histories: [[{remembered: [], begun: [], events: [], outcome: {output: null}}]]
+            answers: [[]]
       - input:
           ledger: *ledger
           timeline:
@@ -121,7 +120,8 @@ cases:
             - *stale-6
             - {at: 1000, do: return, run_id: a, worker: two}
             - {at: 1100, do: restore}
-            - *export
+            - *history
+            - *tagged
           until: 1400
         expect: *untouched
 

@@ -133,7 +133,9 @@ cases:
               - {toolCallId: one, errorText: The tool did not run.}
               - {}
               - {}
-              - {type: abort}
+              - {}
+              - {}
+              - {}
               - {type: "[DONE]"}
 
   - id: readers-see-what-is-stored
