@@ -88,7 +88,7 @@ LOAD-1:
     - [starts.sql, "COALESCE(given.behind, 0) + ", ""]
 MEMORY-4:
   a late finish stores its output:
-    - [signals.sql, "WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND (", "WHERE run.erased_at IS NULL AND ("]
+    - [signals.sql, "WHERE run.sealed_by = run.observed AND run.erased_at IS NULL AND {is_from", "WHERE run.erased_at IS NULL AND {is_from"]
 MEMORY-3:
   a code is stored with another ending:
     - [signals.sql, "CASE WHEN {has_that_terminal} THEN given.code END", "given.code"]
@@ -121,7 +121,7 @@ SHARE-2:
     - [starts.sql, "END < run.turn", "END < 0"]
 SHARE-4:
   a dead owner holds its key:
-    - [leases.sql, "lease.run_id,\n  CASE WHEN lease.expires_at <= :now OR", "lease.run_id,\n  CASE WHEN"]
+    - [leases.sql, "lease.run_id,\n  CASE WHEN lease.expires_at <= :now AND NOT {can_go_on} OR", "lease.run_id,\n  CASE WHEN"]
 LEDGER-18:
   recovery takes one page:
     - [leases.sql, "run_terminal_leases WHERE expires_at <= :now", "run_terminal_leases WHERE expires_at <= :now LIMIT 500"]
@@ -152,8 +152,8 @@ LEDGER-9:
     - [ledger/ops/writes/signal.ts, "of members.sort(", "of members.reverse().sort("]
 SUPERVISOR-4:
   text after a signal is kept:
-    - [supervisor/local/transcript.py, "if self._is_muted:", "if False:"]
-    - [supervisor/local/transcript.ts, "if (this.#isMuted)", "if (false)"]
+    - [supervisor/local/transcript.py, "if self._is_muted and", "if False and"]
+    - [supervisor/local/transcript.ts, "if (this.#isMuted &&", "if (false &&"]
 SUPERVISOR-10:
   drain lets new runs in:
     - [supervisor/supervisor.py, 'admits = "none"', 'admits = "all"']

@@ -156,7 +156,7 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_resumes ON run_terminal_runs (re
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
   WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
 CREATE INDEX run_terminal_runs_by_turn ON run_terminal_runs (run_key, turn)
-  WHERE run_key IS NOT NULL;
+  WHERE turn IS NOT NULL;
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key, code)
   WHERE code = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)

@@ -130,7 +130,7 @@ function check(before, seen, { type }, after, effects) {
   }
   assert(!(after.leaves && did("StoreSignal", "StoreSeal")), "13");
   assert(!(after.leaves && did("Answer") && before.phase !== "starting"), "13");
-  assert(after.leaves || !did("Leave", "StoreHandover"), "13");
+  assert(after.leaves || !did("StoreHandover"), "13");
   const isEndedByUs =
     ["shutdown", "lease lost"].includes(after.terminal?.detail) && !before.terminal;
   assert(!(isEndedByUs && before.canMove && !after.leaves), "14");

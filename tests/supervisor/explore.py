@@ -143,7 +143,7 @@ def check(before, seen, trigger, after, effects):
     stores_an_ending = did & {do.StoreSignal, do.StoreSeal}
     assert not (after.leaves and stores_an_ending), "13"
     assert not (after.leaves and do.Answer in did and before.phase != "starting"), "13"
-    assert bool(after.leaves) or not did & {do.Leave, do.StoreHandover}, "13"
+    assert bool(after.leaves) or do.StoreHandover not in did, "13"
     is_ended_by_us = after.terminal in (SHUTDOWN, LEASE_LOST) and not before.terminal
     assert not (is_ended_by_us and before.can_move and not after.leaves), "14"
     answers = sum(isinstance(effect, do.Answer | do.Refuse | do.Leave) for effect in effects)

@@ -115,3 +115,22 @@ def test_a_name_stands_for_one_work(memory):
     with pytest.raises(ContractError, match="name: expected a name that no other work has"):
         supervisor.register("reply", lambda run: None)
     supervisor.drain_sync()
+
+
+def test_a_loop_that_ends_hands_its_runs_over_and_takes_none_back(memory):
+    leaving, called = Supervisor(memory, name="leaving", tick=0.001), threading.Event()
+
+    async def main():
+        leaving.register("reply", wait_for_ever)
+        await leaving.submit("reply", run_id="a")
+
+    asyncio.run(main())
+    for _ in range(50):  # Each is a turn of its scheduler, between its looks.
+        leaving.history_sync("chat")
+    assert memory.get("a").attempt is None
+    successor = Supervisor(memory, name="successor")
+    successor.register("reply", lambda run: called.set())
+    assert successor.wait_sync("a").succeeded and called.is_set()
+    assert memory.get("a").owner == "successor"
+    for each in (leaving, successor):
+        each.drain_sync()

@@ -32,7 +32,7 @@ cases:
       - {do: import, rows: [{<<: *run, journal: [*first]}], expect: {unchanged: 1}}
       - {do: import, rows: [{<<: *run, journal: [*second]}], refuse: {code: import_conflict}}
       - {do: import, rows: [{<<: *run, journal: [*second, *first]}], refuse: {code: inconsistent_row, field: journal}}
-      - {do: import, rows: [{<<: *run, journal: [{number: 0}]}], refuse: {field: "journal[0].number"}}
+      - {do: import, rows: [{<<: *run, journal: [{number: 0}]}], refuse: {code: invalid_count, field: "journal[0].number"}}
       - {do: import, rows: [{<<: *run, replaced_by: c}], refuse: {code: import_conflict}}
       - {do: import, rows: [{<<: *run, journal: [*first, *second, {<<: *first, number: 11, type: later}]}], expect: {updated: 1}}
       - do: export

@@ -260,3 +260,18 @@ cases:
       timeline: [*one, *submit, *kill, {at: 1500, do: restore}, {at: 2500, do: return, run_id: a, text: Done}]
       until: 2700
     expect: {one: {runs: [{output: Done, history: [ok/completion]}], attempts: [{attempt: 1}, {attempt: 2}], announced: [a]}}
+
+  - id: a-finish-in-a-long-outage
+    description: It is announced once, by the owner whose finish lands.
+    rules: [OWNER-4, OWNER-2]
+    examples:
+      - input:
+          ledger: *ledger
+          timeline: [*one, *submit, *kill, &done {at: 210, do: return, run_id: a, text: First}, &back {at: 3000, do: restore}]
+          until: 3500
+        expect: {one: {runs: [{output: First, raised: null}], announced: [a], attempts: [{}]}}
+      - input:
+          ledger: *ledger
+          timeline: [*one, *two, *submit, *kill, *done, {at: 1000, do: return, run_id: a, text: Second, worker: two}, *back]
+          until: 3500
+        expect: {one: {runs: [{output: Second, raised: null}], announced: []}, two: {announced: [a]}}

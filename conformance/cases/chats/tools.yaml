@@ -160,3 +160,17 @@ cases:
       one:
         attachments:
           - events: [{at: 20, text: One}, {at: 20, text: Two}, {at: 30, text: Three}, {at: 90, text: Four}, {number: 5, type: end}]
+
+  - id: a-childs-id-stays-on-the-server
+    description: A stream's outcome names a child's unfinished call without the child.
+    rules: [TOOL-7]
+    needs: [sse]
+    input:
+      timeline:
+        - *a
+        - {at: 1, do: attach, run_id: a, protocol: events}
+        - {at: 1, do: run, run_id: c, parent: a}
+        - {at: 10, do: begin_tool, run_id: c, id: pay}
+        - {at: 20, do: stop, run_id: a}
+      until: 100
+    expect: {one: {attachments: [{events: [{outcome: {unfinished_tools: [pay]}}]}]}}

@@ -51,4 +51,6 @@ def _without_internals(outcome: RunOutcome) -> RunOutcome:
         outcome = replace(outcome, output=None, output_json=False, output_cut=False)
     requests = outcome.requests if ending == "input_required" else ()
     asked = ({key: each[key] for key in _REQUEST_KEYS if key in each} for each in requests)
-    return replace(outcome, requests=tuple(asked))
+    calls = outcome.unfinished_tools  # That of a child begins with the child's id.
+    calls = calls and tuple(each.rpartition("/")[2] for each in calls)
+    return replace(outcome, requests=tuple(asked), unfinished_tools=calls)

@@ -50,7 +50,7 @@ class Adoption:
         self._loop: asyncio.AbstractEventLoop | None = None
         is_open_here = host.registry.runs.__contains__
         self._takeovers = host.session and host.session.take_over(
-            registered, is_open_here, self._hand_to_the_loop
+            self._names_to_take, is_open_here, self._hand_to_the_loop
         )
         self._has_begun = False
 
@@ -91,6 +91,10 @@ class Adoption:
             self._has_begun = True
             self._takeovers.begin()
 
+    def _names_to_take(self) -> list[str]:
+        """None once the program's own loop has ended, since the process is probably exiting."""
+        return [] if self._loop and self._loop.is_closed() else list(self._registered)
+
     def _hand_to_the_loop(
         self, runs: list[StoredRun], token: int, leased_at: float, on_done: Callable[[], None]
     ) -> None:
@@ -105,10 +109,11 @@ class Adoption:
                     warn("it cannot be carried on", error, run.record.run_id)
             on_done()
 
-        if self._loop and self._loop.is_running():
+        background = background_loop()
+        if self._loop and self._loop.is_running() and self._loop is not background.loop:
             call_soon_on(self._loop, lambda: spawn(adopt()))
         else:
-            background_loop().spawn(adopt())
+            background.spawn(adopt())
 
     def _adopt(self, run: StoredRun, token: int, leased_at: float) -> None:
         record, session = run.record, need_a_ledger(self._host.session, "register")

@@ -51,5 +51,7 @@ function withoutInternals(outcome: RunOutcome): RunOutcome {
     Object.fromEntries(REQUEST_KEYS.filter((key) => key in each).map((key) => [key, each[key]])),
   );
   const noOutput = { output: undefined, outputJson: false, outputCut: false };
-  return changed(outcome, { requests, ...(isState && noOutput) });
+  // That of a child begins with the child's id.
+  const unfinishedTools = outcome.unfinishedTools?.map((id) => id.slice(id.lastIndexOf("/") + 1));
+  return changed(outcome, { requests, unfinishedTools, ...(isState && noOutput) });
 }

@@ -33,6 +33,7 @@ from ...contract.merge import merge_run_terminal
 from ...contract.outcome import SHUTDOWN
 from ...contract.terminal import RunTerminal
 from ...ledger.errors import LedgerError
+from ...ledger.outages import is_outage
 from . import effects as do
 from . import triggers as on
 from .outcome import code_and_result
@@ -297,7 +298,7 @@ def _drain(run: State, trigger: on.Drain, moment: _Moment) -> None:
         run.leaves = "handed over"
         _merge(run, SHUTDOWN, False, moment)
         _wind_down(run, moment, is_recorded=True)
-    elif trigger.is_final:
+    elif trigger.is_final and run.phase in _TAKES_SIGNALS:
         _signal(run, on.Signal(SHUTDOWN), moment)
 
 
@@ -471,8 +472,12 @@ def _fail(run: State, trigger: on.WriteFailed, moment: _Moment) -> None:
     if run.phase == "starting":
         is_stopped = run.is_promised and isinstance(trigger.error, LedgerError)
         _answer(run, do.Answer() if is_stopped else do.Refuse(trigger.error), moment)
+    elif run.can_move and not (run.leaves or run.is_draining) and is_outage(trigger.error):
+        # Nobody is kept waiting by this, and only the owner that ends a run may announce that.
+        run.phase_ends_at = moment.now + run.ledger.timeout
     elif not (trigger.may_pass and moment.now + run.ledger.tick < run.retry_until):
-        _answer(run, do.Leave() if run.leaves else do.Answer(unrecorded=trigger.error), moment)
+        leaves = run.leaves or (run.can_move and is_outage(trigger.error))
+        _answer(run, do.Leave() if leaves else do.Answer(unrecorded=trigger.error), moment)
 
 
 def _answer(run: State, answer: do.Answer | do.Refuse | do.Leave, moment: _Moment) -> None:
@@ -502,7 +507,7 @@ TRANSITIONS: dict[type[on.Trigger], tuple[tuple[Phase, ...], Transition]] = {
     on.Interrupted: (("grace",), _begin_grace),
     on.ToolWanted: (("working",), _want_tool),
     on.ToolEnded: (_WORK_IS_GOING, _end_tool),
-    on.Drain: (_TAKES_SIGNALS, _drain),
+    on.Drain: (_OPEN, _drain),
     on.Displaced: (_OPEN[1:], _displace),
     on.TimerFired: (_OPEN, _check_deadlines),
     on.BudgetHeld: (_WORK_IS_GOING, _hold_budget),

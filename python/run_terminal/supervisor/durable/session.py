@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import weakref
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from ...contract.errors import ContractError
 from ...contract.terminal import RunTerminal
@@ -110,7 +110,7 @@ class Session:
         self._writer.add(HandOverRequest(self._parts, run))
 
     def take_over(
-        self, names: Collection[str], is_open_here: Callable[[str], bool], adopt: Adopt
+        self, names: Callable[[], list[str]], is_open_here: Callable[[str], bool], adopt: Adopt
     ) -> Takeovers:
         return Takeovers(self._scheduler, self._leases, names, is_open_here, adopt)
 

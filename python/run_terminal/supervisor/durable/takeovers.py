@@ -1,6 +1,8 @@
 """Looks each tick for the runs that have no owner, and takes those whose names are registered."""
 
-from collections.abc import Callable, Collection
+import asyncio
+import contextlib
+from collections.abc import Callable
 
 from ...ledger.errors import LedgerError
 from ...ledger.ops.turns import StoredRun
@@ -21,7 +23,7 @@ class Takeovers:
         self,
         scheduler: Scheduler,
         leases: Leases,
-        names: Collection[str],
+        names: Callable[[], list[str]],
         is_open_here: Callable[[str], bool],
         adopt: Adopt,
     ) -> None:
@@ -42,13 +44,15 @@ class Takeovers:
         self._poll.set_active(False)
 
     async def idle(self) -> None:
-        """Until each run that has been taken is open here."""
-        await self._waiters.until(lambda: not self._under_way)
+        """Until each run that has been taken is open here, unless its loop has closed meanwhile."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self._scheduler.timing.timeout):
+                await self._waiters.until(lambda: not self._under_way)
 
     def _look(self, _: object) -> None:
         connection, leases = self._scheduler.connection, self._leases
         try:
-            found = connection.ownerless(list(self._names))
+            found = connection.ownerless(self._names())
         except LedgerError as error:
             if error.code != "closed":
                 raise

@@ -30,6 +30,7 @@ import { SHUTDOWN } from "../../contract/outcome.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { addUsage } from "../../contract/usage.js";
 import { LedgerError } from "../../ledger/errors.js";
+import { isOutage } from "../../ledger/outages.js";
 import type { Effect, Reply } from "./effects.js";
 import { codeAndResult } from "./outcome.js";
 import { type Plan, queues, TOOL_GRACE_MS } from "./plan.js";
@@ -281,7 +282,8 @@ function drain(run: State, { isFinal }: { isFinal: boolean }, moment: Moment): v
     run.leaves = "handed over";
     merge(run, SHUTDOWN, false, moment);
     windDown(run, moment, { isRecorded: true });
-  } else if (isFinal) signal(run, { terminal: SHUTDOWN }, moment);
+  } else if (isFinal && TAKES_SIGNALS.includes(run.phase))
+    signal(run, { terminal: SHUTDOWN }, moment);
 }
 
 function displace(run: State, _: unknown, moment: Moment): void {
@@ -449,12 +451,12 @@ function fail(run: State, trigger: Of<"WriteFailed">, moment: Moment): void {
   if (run.phase === "starting") {
     const isStopped = run.isPromised && trigger.error instanceof LedgerError;
     answer(run, isStopped ? { type: "Answer" } : { type: "Refuse", error: trigger.error }, moment);
+  } else if (run.canMove && !(run.leaves || run.isDraining) && isOutage(trigger.error)) {
+    // Nobody is kept waiting by this, and only the owner that ends a run may announce that.
+    run.phaseEndsAt = moment.now + (run.ledger as LedgerTiming).timeout;
   } else if (!(trigger.mayPass && retryAt < run.retryUntil)) {
-    answer(
-      run,
-      run.leaves ? { type: "Leave" } : { type: "Answer", unrecorded: trigger.error },
-      moment,
-    );
+    const leaves = run.leaves || (run.canMove && isOutage(trigger.error));
+    answer(run, leaves ? { type: "Leave" } : { type: "Answer", unrecorded: trigger.error }, moment);
   }
 }
 
@@ -484,7 +486,7 @@ export const TRANSITIONS: { [Type in Trigger["type"]]: [Phase[], Transition<Of<T
   Interrupted: [["grace"], beginGrace],
   ToolWanted: [["working"], wantTool],
   ToolEnded: [WORK_IS_GOING, endTool],
-  Drain: [TAKES_SIGNALS, drain],
+  Drain: [OPEN, drain],
   Displaced: [OPEN.slice(1), displace],
   TimerFired: [OPEN, checkDeadlines],
   BudgetHeld: [WORK_IS_GOING, holdBudget],
