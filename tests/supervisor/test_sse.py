@@ -18,7 +18,7 @@ class Silent(RunHandle):
         super().__init__("r", None, None)
         self.error, self.reading, self.left = error, asyncio.Event(), asyncio.Event()
 
-    async def _events(self, after):
+    async def _events(self, after, until_drained):
         self.reading.set()
         try:
             if self.error:

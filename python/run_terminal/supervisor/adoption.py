@@ -66,7 +66,8 @@ class Adoption:
 
     def plan_for(self, name: str, options: Mapping[str, object]) -> Plan:
         if name not in self._registered:
-            raise ContractError("not_registered", "work", name, "a name that has been registered")
+            expected = f"a name that has been registered: {json_text(list(self._registered))}"
+            raise ContractError("not_registered", "work", name, expected)
         for option in _CANNOT_BE_STORED:
             if (value := options.get(option)) is not None:
                 expected = "nothing, since a run that is submitted by name must store its options"

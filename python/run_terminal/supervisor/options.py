@@ -81,6 +81,9 @@ def make_plan(work: WorkFunction, options: Mapping[str, object]) -> Plan:
     for name in options:
         if name not in _CHECKS:
             raise TypeError(f"a run has no option {name!r}: its options are {', '.join(_CHECKS)}")
+    if isinstance(work, str):
+        expected = "a function that takes the run (only `submit` takes a name)"
+        raise ContractError("not_a_function", "work", work, expected)
     if not callable(work):
         raise ContractError("not_a_function", "work", work, "a function that takes the run")
     checked = {name: _CHECKS[name](name, options[name]) for name in _CHECKS if name in options}
@@ -88,7 +91,7 @@ def make_plan(work: WorkFunction, options: Mapping[str, object]) -> Plan:
     if plan.key is None and plan.if_busy != "supersede":
         raise ContractError("invalid_id", "key", None, "a key for `if_busy` to act on")
     if plan.replaces and (plan.resumes or plan.key is None):
-        expected = "a run of this run's key, and no `resumes` beside it"
+        expected = "nothing beside `resumes`" if plan.resumes else "a run of this run's `key`"
         raise ContractError("not_replaceable", "replaces", plan.replaces, expected)
     if plan.replaces and plan.if_busy == "reject":  # The runs in its way are those it supersedes.
         plan.if_busy = "queue"

@@ -54,8 +54,10 @@ export class Adoption {
 
   planFor(name: string, options: RunOptions): Plan {
     const work = this.#registered.get(name);
-    if (!work)
-      throw new ContractError("not_registered", "work", name, "a name that has been registered");
+    if (!work) {
+      const expected = `a name that has been registered: ${JSON.stringify([...this.#registered.keys()])}`;
+      throw new ContractError("not_registered", "work", name, expected);
+    }
     for (const option of CANNOT_BE_STORED.filter((each) => options[each] != null)) {
       const expected = "nothing, since a run that is submitted by name must store its options";
       throw new ContractError("not_storable", option, options[option], expected);

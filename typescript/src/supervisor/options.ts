@@ -62,6 +62,10 @@ export interface RunOptions extends Given {}
 const NAMES = Object.keys(CHECKS) as (keyof Checks)[];
 
 export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan {
+  if (typeof work === "string") {
+    const expected = "a function that takes the run (only `submit` takes a name)";
+    throw new ContractError("not_a_function", "work", work, expected);
+  }
   checkHook("work", work, "a function that takes the run");
   checkOptions(options, NAMES);
   const checked: Record<string, unknown> = {};
@@ -71,7 +75,7 @@ export function makePlan(work: WorkFunction<unknown>, options: RunOptions): Plan
     throw new ContractError("invalid_id", "key", undefined, "a key for `ifBusy` to act on");
   }
   if (plan.replaces && (plan.resumes || plan.key === undefined)) {
-    const expected = "a run of this run's key, and no `resumes` beside it";
+    const expected = plan.resumes ? "nothing beside `resumes`" : "a run of this run's `key`";
     throw new ContractError("not_replaceable", "replaces", plan.replaces, expected);
   }
   // The runs in its way are those that it supersedes.
