@@ -60,8 +60,8 @@ def play(python: Worker, node: Worker) -> None:
     python.request("POST", "/chats/bob/stop").close()
     await_post()
 
-    print("4. The Node worker is killed in mid-reply. Its user is told when the lease has run out.")
-    watch(node, ask(node, "eve", "Tell me a story."), limit=12)
+    print("4. Node is killed in mid-reply. Python finishes it when the lease has run out.")
+    watch(node, ask(node, "eve", "Tell me a story of 30 sheep."), limit=23)
     node.kill()
     await_post()
 

@@ -9,76 +9,100 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ContractError, Supervisor, toResponse } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
-const SHEEP = Array.from({ length: 1000 }, (_, index) => index + 1);
-const STORY = `Once upon a time, a shepherd counted her sheep: ${SHEEP.join(", ")}`;
-
 const ledger = await openLedger(process.argv[2]);
-const supervisor = new Supervisor({
-  ledger,
-  leaseMs: 3000,
-  keepEventsMs: 86_400_000,
-});
+const supervisor = new Supervisor({ ledger, leaseMs: 3000 });
 
-// Stands in for `follow` and a real model, so that the example needs no key and no network.
-async function model(text, run) {
+// Stands in for a real model, so that the example needs no key and no network.
+async function model(text, run, call) {
   const message = run.message();
   for (const word of text.split(" ")) {
     await sleep(80, null, { signal: run.signal });
     message.emit(`${word} `);
   }
+  if (call) message.toolCall(run.runId, ...call);
 }
 
+async function forecast(run) {
+  const found = await supervisor.run((child) => model("sunny", child), { parent: run });
+  return found.succeeded ? found.output.trim() : "hard to say";
+}
+
+const refund = async () => "refunded";
+
+// A script in the place of `follow` with `remember: true`. Either worker can go on.
 async function reply(run) {
-  const [given] = run.inputs;
-  if (run.resumes) {
-    const [request] = (await supervisor.wait(run.resumes)).requests;
-    if (given[request.id] === true) {
-      run.toolResult(request.tool_call_id, { output: "refunded" });
-      await model("Done. The money is on its way.", run);
-    } else {
-      run.toolResult(request.tool_call_id, { output: "denied" });
-      await model("All right, I have refunded nothing.", run);
+  run.publish("worker", "Node");
+  const turns = await run.history();
+  const turn = turns.at(-1);
+  const done = [...turn.remembered]; // The steps of earlier attempts.
+
+  async function say(text, call) {
+    if (done.shift()) return;
+    await model(text, run, call);
+    await run.remember(text);
+  }
+
+  async function use(callId, tool) {
+    if (done.length > 0) return done.shift();
+    if (turn.begun.length > 0) {
+      await run.remember("unknown"); // It was cut off, and may have taken effect.
+      return "unknown";
     }
-  } else if (/refund/i.test(given)) {
-    await model("That needs your approval.", run);
-    run.message().toolCall(run.runId, "refund", { order: 7, euros: 25 });
+    return run.tool(callId, async () => {
+      const output = await tool(run);
+      run.toolResult(callId, { output });
+      await run.remember(output);
+      return output;
+    });
+  }
+
+  if (turn.resumes) {
+    const [request] = turns.at(-2).outcome.requests;
+    if (turn.input[request.id] !== true) {
+      run.toolResult(request.tool_call_id, { output: "denied" });
+      await say("All right, I have refunded nothing.");
+    } else if ((await use(request.tool_call_id, refund)) === "refunded") {
+      await say("Done. The money is on its way.");
+    } else {
+      await say("The refund may have gone through, so please check your account.");
+    }
+  } else if (/refund/i.test(turn.input)) {
+    await say("That needs your approval.", ["refund", { order: 7, euros: 25 }]);
     run.requestInput([{ id: "refund", tool_call_id: run.runId, message: "Refund €25?" }]);
-  } else if (/weather/i.test(given)) {
-    await model("Let me check.", run);
-    run.message().toolCall(run.runId, "forecast", { city: "Lisbon" });
-    const found = await supervisor.run((child) => model("sunny", child), { parent: run });
-    const sky = found.succeeded ? found.output.trim() : "hard to say";
-    run.toolResult(run.runId, { output: sky });
-    await model(`It is ${sky} in Lisbon.`, run);
-  } else if (/story/i.test(given)) {
-    await model(STORY, run);
+  } else if (/weather/i.test(turn.input)) {
+    await say("Let me check.", ["forecast", { city: "Lisbon" }]);
+    await say(`It is ${await use(run.runId, forecast)} in Lisbon.`);
+  } else if (/story/i.test(turn.input)) {
+    const length = Number(/\d{1,4}/.exec(turn.input) ?? 80);
+    const sheep = Array.from({ length }, (_, index) => `${index + 1},`);
+    await say("Once upon a time, a shepherd counted her sheep:");
+    while (sheep.length > 0) await say(sheep.splice(0, 10).join(" "));
+    await say("and fell asleep.");
   } else {
-    await model("Ask me about the weather, for a refund or for a story.", run);
+    await say("Ask me about the weather, for a refund or for a story.");
   }
 }
+
+supervisor.register("reply", reply);
 
 const routes = {
   async "POST /chats/*/runs"(chat, request) {
     const { id, input, resumes } = await json(request);
-    const handle = await supervisor.submit(reply, {
+    const handle = await supervisor.submit("reply", {
       runId: id,
       key: chat,
       input,
       resumes,
       ifBusy: "queue",
       timeoutMs: 120_000,
-      tags: { worker: "Node" },
       deliver: true,
     });
     return Response.json(handle.runId);
   },
 
   async "GET /chats/*/runs"(chat) {
-    const runs = [];
-    for (const { runId, resumes, tags } of await ledger.runs({ key: chat })) {
-      runs.push({ id: runId, inputs: await ledger.inputs(runId), resumes, ...tags });
-    }
-    return Response.json(runs);
+    const turns = await supervisor.history(chat);
+    return Response.json(turns.map(({ runId, input, resumes }) => ({ id: runId, input, resumes })));
   },
 
   async "POST /chats/*/stop"(chat) {
@@ -108,7 +132,8 @@ async function answer(request) {
 // The last word on each message. A real gateway posts it to its chat platform here.
 function send({ runId, key, outcome }) {
   const notices = { completed: outcome.output, cancelled: "Stopped." };
-  let text = notices[outcome.reason] ?? "Sorry, that went wrong. Please ask again.";
+  const advice = outcome.retryable ? " Please ask again." : "";
+  let text = notices[outcome.reason] ?? `Sorry, that went wrong.${advice}`;
   if (outcome.succeeded && outcome.code === "input_lapsed") {
     text = "That request has lapsed, so I have refunded nothing.";
   }

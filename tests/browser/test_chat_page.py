@@ -56,9 +56,9 @@ def press(page, name):
 
 def sheep(page, at_least=1):
     """How far the story has counted. No number may be missing or doubled."""
-    expect(page.locator(".text")).to_contain_text(f" {at_least},")
-    opening, numbers = page.locator(".text").inner_text().split(":", 1)
-    counted = numbers.split()
+    expect(page.locator(".reply")).to_contain_text(re.compile(rf"\b{at_least},"))
+    opening, numbers = "".join(page.locator(".text").all_text_contents()).split(":", 1)
+    counted = numbers.removesuffix("and fell asleep. ").split()
     assert opening == "Once upon a time, a shepherd counted her sheep"
     assert counted == [f"{number}," for number in range(1, len(counted) + 1)]
     return len(counted)
@@ -85,7 +85,7 @@ def test_a_tool_and_an_approval_that_is_denied_and_then_granted(page, worker):
 
 @on_each_worker
 def test_a_reload_carries_on_from_the_other_worker_which_can_stop_the_reply(page, worker):
-    press(page, "Tell me a story.")
+    say(page, "A story of 1000 sheep")
     seen = sheep(page)
     page.reload()
     expect(page.locator(f"#{OTHER[worker]}")).to_contain_text("serving")
@@ -97,14 +97,21 @@ def test_a_reload_carries_on_from_the_other_worker_which_can_stop_the_reply(page
 
 
 @on_each_worker
-def test_the_user_is_told_of_a_killed_worker_which_comes_back(page, worker):
+def test_the_other_worker_finishes_the_reply_of_a_killed_one_which_comes_back(page, worker):
     pid = re.search(r"pid \d+", page.locator(f"#{worker}").inner_text())[0]
     press(page, "Tell me a story.")
-    sheep(page)
+    sheep(page, at_least=12)
     press(page, f"Kill {worker}")
-    expect(page.locator(".ending")).to_contain_text("Please ask again.")
-    sheep(page)
+    expect(page.locator(".reply[aria-busy=false]")).to_contain_text("and fell asleep.")
+    assert sheep(page) == 80
+    authors = [f"{worker} worker", f"{OTHER[worker]} worker carries on"]
+    expect(page.locator(".author")).to_have_text(authors)
+    expect(page.locator(".ending")).to_have_count(0)
     expect(page.locator(f"#{worker} small")).to_have_text(re.compile(rf"by, (?!{pid}$)pid"))
+
+    before = page.get_by_role("log").text_content()
+    page.reload()
+    expect(page.get_by_role("log")).to_have_text(before)
 
 
 @pytest.mark.parametrize("worker", ["Python"])
@@ -130,7 +137,7 @@ def test_another_site_cannot_kill_a_worker(url, header):
 
 @pytest.mark.parametrize("worker", ["Node"])
 def test_the_operators_view_shows_the_chats_runs(page, worker):
-    press(page, "Tell me a story.")
+    say(page, "A story of 1000 sheep")
     sheep(page)
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Operator's view").press("Enter")

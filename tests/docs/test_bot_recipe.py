@@ -10,8 +10,9 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from http.client import HTTPConnection
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,8 @@ import pytest
 from run_terminal import open_ledger
 from tests.docs.fake_platform import Platform
 from tests.support.markdown import blocks_of
-from tests.support.prompts import HEL, LO, STOP
+from tests.support.prompts import HEL, LO, STOP, steps_for
+from tests.support.waiting import until
 from tools.node import CURRENT, ROOT
 
 pytestmark = pytest.mark.slow
@@ -28,7 +30,7 @@ COMMANDS = {
     "python": [sys.executable, "-m", "uvicorn", "bot:app"],
     "node": [CURRENT.program, "bot.mts"],
 }
-SORRY = "Sorry, I could not finish. Ask again."
+SORRY = "Sorry, I could not finish."
 
 
 class Bot:
@@ -70,21 +72,23 @@ def platform():
 
 
 @pytest.fixture
-def start(readers_folder, platform):
+def start(readers_folder, platform, provider):
     def start(name):
         bot = Bot(name, platform)
         bots.callback(bot.process.wait)
         bots.callback(bot.process.kill)
         return bot
 
+    # Of a chat's prompts, the provider obeys the last that has a script.
+    provider.scripts |= {each: [steps_for(each, False)] for each in ("wait", "c", "cut", "400")}
     for block in blocks_of(ROOT / "docs/bot.md"):
         Path(block.file).write_text(block.code, encoding="utf-8")
     with ExitStack() as bots:
         yield start
 
 
-def prompts_to(provider):
-    return [request["messages"][0]["content"] for request in provider.requests]
+def chats_to(provider):
+    return [[each["content"] for each in request["messages"]] for request in provider.requests]
 
 
 def test_each_message_is_answered_once_and_a_burst_together(name, start, platform, provider):
@@ -97,8 +101,12 @@ def test_each_message_is_answered_once_and_a_burst_together(name, start, platfor
     platform.wait_for("Hello", "Hello")
     bot.post("3", "b")
     bot.post("5", "cut")
-    platform.wait_for("Hello", "Hello", f"Hel\n\n{SORRY}")
-    assert prompts_to(provider) == ["wait", "a\nb\nc", "cut"]
+    screen = ["Hello", "Hello", f"Hel\n\n{SORRY} Ask again."]
+    platform.wait_for(*screen)
+    bot.post("6", "400")
+    platform.wait_for(*screen, SORRY)
+    chat = ["wait", "Hello", "a", "b", "c", "Hello", "cut", "Hel", "400"]
+    assert chats_to(provider) == [chat[:1], chat[:5], chat[:7], chat]
 
 
 def test_only_the_platform_is_heard_and_chats_may_share_an_id(name, start, platform, provider):
@@ -106,7 +114,7 @@ def test_only_the_platform_is_heard_and_chats_may_share_an_id(name, start, platf
     assert [bot.post("1", "unsigned", secret=each) for each in (None, b"other")] == [401, 401]
     assert [bot.post("1", "a"), bot.post("1", "b", chat="8")] == [200, 200]
     platform.wait_for("Hello", "Hello")
-    assert sorted(prompts_to(provider)) == ["a", "b"]
+    assert sorted(chats_to(provider)) == [["a"], ["b"]]
 
 
 def test_a_long_reply_is_sent_in_parts_within_the_rate_limit(name, start, platform, provider):
@@ -155,29 +163,37 @@ def test_a_stop_counts_once_and_no_edit_lands_after_it(name, start, platform, pr
     platform.wait_for("Hello\n\nStopped.", "Hello")
 
 
-def test_a_draining_bot_answers_503_and_finishes_its_reply(name, start, platform, provider):
+def test_a_draining_bot_finishes_its_reply_and_the_next_answers_what_waited(
+    name, start, platform, provider
+):
     bot = start(name)
     bot.post("1", "wait")
     platform.wait_for("Hel…")
+    assert bot.post("2", "c") == 200
     bot.process.terminate()
-    statuses = (bot.post(f"more {number}", "Hi") for number in count())
-    assert next(status for status in statuses if status != 200) == 503
+    with closing(open_ledger("bot.db", read_only=True)) as ledger:
+        until(lambda: ledger.get("7/2").lease_expires_at <= datetime.now(UTC))  # Handed over.
     provider.go_on.release()
     assert bot.process.wait(60) in (0, -signal.SIGTERM)  # Uvicorn raises the signal again.
-    assert platform.screen[0] == "Hello"
+    assert platform.screen == ["Hello"]
+    start(*COMMANDS.keys() - {name})
+    platform.wait_for("Hello", "Hello")
+    assert chats_to(provider) == [["wait"], ["wait", "Hello", "c"]]
 
 
-def test_the_other_bot_tells_the_user_that_the_owner_died(name, start, platform, provider):
+def test_the_other_bot_answers_in_the_place_of_one_that_died(name, start, platform, provider):
     for file in map(Path, ("bot.py", "bot.mts")):
         code = file.read_text("utf-8").replace("lease=30", "lease=3")
         file.write_text(code.replace("leaseMs: 30_000", "leaseMs: 3000"), "utf-8")
+    provider.scripts["Hi"] = [[{"text": "Good"}, "stall"], [HEL, "wait", LO, STOP]]
     owner, other = start(name), start(*COMMANDS.keys() - {name})
-    owner.post("1", "stall")
-    platform.wait_for("Hel…")
-    assert other.post("1", "stall") == 200
+    owner.post("1", "Hi")
+    platform.wait_for("Good…")
+    assert other.post("1", "Hi") == 200
     with closing(open_ledger("bot.db", read_only=True)) as ledger:
-        while not ledger.runs(tags={"placeholder": "1"}):
-            time.sleep(0.02)
+        until(lambda: ledger.runs(tags={"placeholder": "1"}))
     owner.process.kill()
-    platform.wait_for(SORRY)
-    assert prompts_to(provider) == ["stall"]
+    platform.wait_for("Hel…")
+    provider.go_on.release()
+    platform.wait_for("Hello")
+    assert chats_to(provider) == [["Hi"], ["Hi"]]

@@ -33,14 +33,10 @@ async function showRuns() {
   for (const run of await (await fetch(`${chat}/runs`)).json()) {
     if (shown.has(run.id)) continue;
     shown.add(run.id);
-    const said = run.resumes
-      ? Object.values(run.inputs[0])[0]
-        ? "Approve"
-        : "Deny"
-      : run.inputs[0];
+    const isGranted = run.resumes && Object.values(run.input)[0];
+    const said = run.resumes ? (isGranted ? "Approve" : "Deny") : run.input;
     add($("#log"), "p", "user", said);
     const reply = add($("#log"), "article", "reply");
-    add(reply, "small", "author", `${run.worker} worker`);
     $(".approval")?.remove(); // Only a chat's latest run can be resumed.
     reading = reading.then(() => read(run.id, reply));
   }
@@ -61,18 +57,28 @@ function read(runId, reply) {
   source.onerror = () => status.replaceChildren("Reconnecting…");
   source.onmessage = ({ data }) => {
     const event = JSON.parse(data);
-    if (event.type === "text") {
-      if (!paragraphs.has(event.message)) paragraphs.set(event.message, add(reply, "p", "text"));
+    const addPart = (className, text) => {
+      const part = add(reply, "p", className, text);
+      part.dataset.message = event.message;
+      return part;
+    };
+    if (event.type === "data" && event.name === "worker") {
+      const verb = reply.querySelector(".author") ? " carries on" : "";
+      add(reply, "small", "author", `${event.value} worker${verb}`);
+    } else if (event.type === "text") {
+      if (!paragraphs.has(event.message)) paragraphs.set(event.message, addPart("text"));
       paragraphs.get(event.message).append(event.text);
+    } else if (event.type === "retract") {
+      for (const part of reply.querySelectorAll(`[data-message="${event.message}"]`)) part.remove();
     } else if (event.type === "tool_call") {
-      tools.set(event.id, add(reply, "p", "tool", `${event.name} ${JSON.stringify(event.input)}`));
+      tools.set(event.id, addPart("tool", `${event.name} ${JSON.stringify(event.input)}`));
     } else if (event.type === "tool_result") {
-      add(tools.get(event.id) ?? reply, "b", "result", ` → ${event.error ?? event.output}`);
+      const tool = tools.get(event.id);
+      tool?.querySelector(".result")?.remove();
+      add(tool ?? reply, "b", "result", ` → ${event.error ?? event.output}`);
     } else if (event.type === "end") {
       source.close();
       status.remove();
-      // The events expire, and the outcome keeps their text.
-      if (!paragraphs.size && event.outcome.output) add(reply, "p", "text", event.outcome.output);
       showEnding(runId, reply, event.outcome);
       setBusy(false);
       resolve();
@@ -83,9 +89,9 @@ function read(runId, reply) {
 
 function showEnding(runId, reply, { reason, code, error, requests = [] }) {
   // The worker has put a plain sentence in the place of the error's own text.
+  // It advises another try only if that is safe.
   if (reason === "cancelled") add(reply, "p", "ending stopped", "Stopped.");
-  else if (reason !== "completed")
-    add(reply, "p", "ending", `${error ?? "The reply broke off."} Please ask again.`);
+  else if (reason !== "completed") add(reply, "p", "ending", error ?? "The reply broke off.");
   else if (code === "input_lapsed")
     add(reply, "p", "ending stopped", "That request has lapsed, so nothing was refunded.");
   if (reply.nextElementSibling) return; // The chat has moved on.
