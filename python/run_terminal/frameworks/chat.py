@@ -5,7 +5,9 @@ with its `calls`, the `result` of the call with some `id`, and any `other` part 
 the user said, and the result of a call that has none, are derived here each time.
 """
 
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict
 
@@ -18,9 +20,15 @@ from ..ledger.model.turn import Turn
 DENIED = "The user denied this call, so the tool did not run."
 NOT_APPROVED = "This call was not approved, so the tool did not run."
 _REPLACED = "An earlier reply to this chat was discarded, but its tools had already run:"
+_FILE_LEFT_OUT = "[A file was left out here, since the reply to it failed.]"
+_REST_LEFT_OUT = "[The rest was left out here, since the reply to it failed.]"
 _MOST_QUOTED = 4000
+_MOST_AFTER_A_FAILURE = 20_000  # Code points of one message, which any model has room for.
 _A_MESSAGE = 'text, or a list of {"type": "text", "text"} and {"type": "file", "url", "media_type"}'
 _PARTS = {"text": ("text",), "file": ("url", "media_type")}
+_A_URL = "an http or https URL, one of a provider's own, or a data URL in base64"
+_URL = re.compile(r"data:[^,]*;base64,[A-Za-z0-9+/]+={0,2}|(?!data:)[a-z][a-z0-9+.-]*://.+")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ToolCall(TypedDict):
@@ -90,50 +98,107 @@ class Step:
 Entry = UserSaid | CutOff | Step
 
 
-def chat_of(turns: Sequence[Turn], framework: str) -> list[Entry]:
-    """The last turn is the run's own. Only its input is refused: an earlier bad one is left out."""
+def chat_of(
+    turns: Sequence[Turn], framework: str, output_of: Callable[[Any], Any] = lambda result: result
+) -> list[Entry]:
+    """The last turn is the run's own. Only its input is refused: an earlier bad one is left out.
+
+    `output_of` gives the part of a remembered result that is meant for the model.
+    """
     chat, requests = list[Entry](), list[Request]()
     for turn in turns:
+        if note := _note_of_replaced(chat, turn.replaced, framework, output_of):
+            chat.append(UserSaid(note))
         try:
             _take_input(chat, turn, requests)
         except ContractError:
             if turn is turns[-1]:
                 raise
+        else:
+            if _may_have_failed_on_its_input(turn):
+                _lighten_unanswered(chat)
         _take_items(chat, turn, framework)
         requests = list(turn.outcome.requests) if turn.outcome else []
-        if chat and isinstance(step := chat[-1], Step):
-            step.requests |= {each.get("tool_call_id", each["id"]): each for each in requests}
+        if step := last_step(chat):
+            _take_requests(step, turn, requests)
         if turn.cut_off_text and turn.cut_off_text.strip():
             chat.append(CutOff(turn.cut_off_text))
-    if turns[-1].resumes and chat and isinstance(step := chat[-1], Step):
+    if turns[-1].resumes and (step := last_step(chat)):
         step.pending = list(_still_to_do(step))
     return chat
+
+
+def last_step(chat: Sequence[Entry]) -> Step | None:
+    """The chat's last entry, if that is a step."""
+    return chat[-1] if chat and isinstance(chat[-1], Step) else None
 
 
 def is_for_the_client(request: Request) -> bool:
     return request.get("kind") == "client_tool"
 
 
+def _call_of(request: Request) -> str:
+    return str(request.get("tool_call_id", request["id"]))
+
+
 def _take_input(chat: list[Entry], turn: Turn, requests: list[Request]) -> None:
-    if note := _note_of_replaced(turn.replaced):
-        chat.append(UserSaid(note))
+    # No provider's client can send half a character.
+    input = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(turn.input, ensure_ascii=False)))
     if not turn.resumes:
-        chat.append(UserSaid(_check_message(turn.input)))
+        chat.append(UserSaid(_check_message(input)))
         return
-    answers = _check_answers(turn.input, requests)
-    if chat and isinstance(step := chat[-1], Step):
-        step.answers |= {
-            each.get("tool_call_id", each["id"]): answers[each["id"]] for each in requests
-        }
+    step = last_step(chat)
+    if not (step and set(map(_call_of, requests)) <= {call["id"] for call in step.calls}):
+        expected = "a run that asked about tool calls which this chat remembers"
+        raise ContractError("not_an_answer", "resumes", turn.resumes, expected)
+    answers = _check_answers(input, requests)
+    step.answers |= {_call_of(each): answers[each["id"]] for each in requests}
 
 
-def _take_items(chat: list[Entry], turn: Turn, framework: str | None) -> None:
+def _take_requests(step: Step, turn: Turn, requests: list[Request]) -> None:
+    if turn.outcome and turn.outcome.code == "input_lapsed":  # Its requests were never stored.
+        settled = step.remembered.keys() | step.begun
+        requests = [{"id": call["id"]} for call in step.calls if call["id"] not in settled]
+    for each in requests:
+        step.requests[_call_of(each)] = each
+        step.answers.pop(_call_of(each), None)  # An approved call may ask for something more.
+
+
+def _may_have_failed_on_its_input(turn: Turn) -> bool:
+    outcome = turn.outcome
+    if not (outcome and outcome.terminal) or turn.remembered or turn.begun:
+        return False
+    is_lasting = not outcome.retryable and outcome.code != "quota_exhausted"
+    return outcome.terminal.kind == "failed" and is_lasting
+
+
+def _lighten_unanswered(chat: list[Entry]) -> None:
+    """A file that cannot be read, or a text that is too long, would fail every later turn too."""
+    for at in reversed(range(len(chat))):
+        if not isinstance(said := chat[at], UserSaid):
+            return
+        if isinstance(said.content, str):
+            chat[at] = UserSaid(_shortened(said.content, _MOST_AFTER_A_FAILURE))
+        else:
+            share = _MOST_AFTER_A_FAILURE // len(said.content)
+            texts = [
+                _shortened(part["text"], share) if part["type"] == "text" else _FILE_LEFT_OUT
+                for part in said.content
+            ]
+            chat[at] = UserSaid([{"type": "text", "text": text} for text in texts])
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + _REST_LEFT_OUT
+
+
+def _take_items(chat: list[Entry], turn: Turn, framework: str) -> None:
     """A call belongs to the latest message that had been remembered when it began."""
     begun: dict[int, set[str]] = {}
     for id, after in turn.begun:
         begun.setdefault(after, set()).add(id)
     for at in range(len(turn.remembered) + 1):
-        step = chat[-1] if chat and isinstance(chat[-1], Step) else Step(None, [])
+        step = last_step(chat) or Step(None, [])
         step.begun |= begun.get(at, set())
         if at == len(turn.remembered):
             return
@@ -154,19 +219,29 @@ def _still_to_do(step: Step) -> Iterator[Answered]:
             yield Answered(call, step.requests[id], step.answers[id])
 
 
-def _note_of_replaced(replaced: Sequence[Turn]) -> str | None:
-    """In plain words, since a provider would refuse the calls without the rest of their message."""
-    lines = []
+def _note_of_replaced(
+    chat: list[Entry], replaced: Sequence[Turn], framework: str, output_of: Callable[[Any], Any]
+) -> str | None:
+    """In plain words, since a provider would refuse the calls without the rest of their message.
+
+    An approved call's message is in the run before, so a step that stays is given its result too.
+    """
+    lines, discarded = [], chat[-1:]
     for turn in replaced:
-        chat: list[Entry] = []
-        _take_items(chat, turn, None)
-        steps = [each for each in chat if isinstance(each, Step)]
-        told = [each for step in steps for each in step.results() if each.call["id"] in step.begun]
-        lines += [f"- {_quote(each.call)}: {_quote(each.value)}" for each in told]
-        # An approved call's message is in the run before, and a plain `follow` remembers none.
-        results = {each.get("id"): each.get("result") for each in turn.remembered}
-        untold = dict.fromkeys(id for id, _ in turn.begun if all(id != e.call["id"] for e in told))
-        lines += [f"- {_quote(id)}: {_quote(results.get(id) or MAY_HAVE_RUN)}" for id in untold]
+        discarded = discarded[-1:] if turn.resumes else []
+        earlier = set(step.begun) if (step := last_step(discarded)) else set()
+        if all(_framework_of(item) == framework for item in turn.remembered):
+            _take_items(discarded, turn, framework)
+        told = set()
+        for each in (entry for entry in discarded if isinstance(entry, Step)):
+            for call, kind, value in each.results():
+                if call["id"] in each.begun - (earlier if each is step else set()):
+                    told.add(call["id"])
+                    output = output_of(value) if kind == "remembered" else value
+                    lines.append(f"- {_quote(call)}: {_quote(output)}")
+        # Those of a child, or of work that remembers nothing. A nested call is part of its tool.
+        untold = (id for id, _ in turn.begun if id not in told and id.split("/")[0] not in told)
+        lines += [f"- {_quote(id)}: {_quote(MAY_HAVE_RUN)}" for id in dict.fromkeys(untold)]
     return "\n".join([_REPLACED, *lines]) if lines else None
 
 
@@ -178,9 +253,12 @@ def _may_have_run(call: ToolCall) -> Result:
     return Result(call, "missing", MAY_HAVE_RUN)
 
 
-def _check_item(turn: Turn, item: Any, framework: str | None) -> dict[str, Any]:
-    by = item.get("by") if isinstance(item, dict) else None
-    if by is None or framework not in (None, by):
+def _framework_of(item: Any) -> Any:
+    return item.get("by") if isinstance(item, dict) else None
+
+
+def _check_item(turn: Turn, item: Any, framework: str) -> dict[str, Any]:
+    if (by := _framework_of(item)) != framework:
         other = by or "other work"
         expected = (
             f"a chat that {framework} has remembered, but {other} remembered run {turn.run_id}"
@@ -196,8 +274,13 @@ def _check_message(input: Any) -> str | list[dict[str, str]]:
 
     if isinstance(input, str) and input.strip():
         return input
-    if isinstance(input, list) and input and all(map(is_a_part, input)):
-        return input
+    if not (isinstance(input, list) and all(map(is_a_part, input))):
+        raise ContractError("not_a_message", "input", input, _A_MESSAGE)
+    for at, part in enumerate(input):
+        if part["type"] == "file" and not _URL.fullmatch(part["url"]):
+            raise ContractError("not_a_message", f"input[{at}].url", part["url"], _A_URL)
+    if parts := [part for part in input if part["type"] == "file" or part["text"].strip()]:
+        return parts  # Providers refuse a blank one.
     raise ContractError("not_a_message", "input", input, _A_MESSAGE)
 
 

@@ -1,0 +1,74 @@
+"""What every `follow` does under `remember=True`: read the chat so far, and add to it."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from ..contract.errors import ContractError
+from ..contract.project import DID_NOT_RUN
+from ..supervisor.run import Run
+from .chat import Entry, Step, ToolCall, chat_of, last_step
+from .guard import refuse_if_signalled
+
+Item = dict[str, Any]
+
+
+class Memory:
+    """A run's view of its key's chat. The values in its items are in the framework's own form."""
+
+    def __init__(self, run: Run, framework: str, chat: list[Entry]) -> None:
+        self._run, self._framework = run, framework
+        self.chat = chat
+        # A chat ends in a step only if this run resumes it, or an earlier attempt made it.
+        self.step: Step | None = last_step(chat)
+
+    @classmethod
+    async def of(cls, run: Run, framework: str, output_of: Callable[[Any], Any]) -> Self:
+        """`output_of` gives the part of a remembered result that is meant for the model."""
+        run._driver.need_a_session("remember")
+        if run.key is None:
+            raise ContractError("needs_a_key", "key", None, "the key of the chat to remember")
+        if run._driver.journal.is_remembering:  # A `follow` that failed may have left notes.
+            await run.remember()
+        turns = await run.history()
+        refuse_if_signalled(run)
+        memory = cls(run, framework, chat_of(turns, framework, output_of))
+        if turns[-1].remembered:
+            memory._close_calls_that_never_began()
+        return memory
+
+    def message(self, message: object, calls: Sequence[ToolCall]) -> Item:
+        return {"by": self._framework, "message": message, "calls": calls}
+
+    def result(self, id: str, result: object) -> Item:
+        return {"by": self._framework, "id": id, "result": result}
+
+    def other(self, other: object) -> Item:
+        return {"by": self._framework, "other": other}
+
+    def remember(self, *items: Item) -> None:
+        """It does not wait. The mark of a later tool, and the run's seal, are stored after them."""
+        if items:
+            self._run._note(*items)
+
+    def _close_calls_that_never_began(self) -> None:
+        """Those that are still open on the screen, since an earlier attempt may have closed some."""
+        results = self.step.results() if self.step else []
+        if not (
+            ids := [each.call["id"] for each in results if each[1:] == ("missing", DID_NOT_RUN)]
+        ):
+            return
+        transcript = self._run._driver.transcript
+        events = map(json.loads, transcript.encoded(0, transcript.length))
+        latest = {each["id"]: each["type"] for each in events if "id" in each}
+        for id in ids:
+            if latest.get(id) == "tool_call":
+                self._run.tool_result(id, error=DID_NOT_RUN)
+
+
+def refuse_own_chat(**given: object) -> None:
+    """The arguments by which a framework is given a chat, each None if it was left out."""
+    for name, value in given.items():
+        if value is not None:
+            expected = "nothing, since under `remember` the chat is made of the runs' inputs"
+            raise ContractError("not_with_remember", name, value, expected)
