@@ -12,6 +12,8 @@ from .guard import refuse_if_signalled
 
 Item = dict[str, Any]
 
+_NEVER_BEGAN = ("missing", DID_NOT_RUN)
+
 
 class Memory:
     """A run's view of its key's chat. The values in its items are in the framework's own form."""
@@ -52,11 +54,10 @@ class Memory:
             self._run._note(*items)
 
     def _close_calls_that_never_began(self) -> None:
-        """Those that are still open on the screen, since an earlier attempt may have closed some."""
+        """Only those that are open on the screen, where an earlier attempt may have closed some."""
         results = self.step.results() if self.step else []
-        if not (
-            ids := [each.call["id"] for each in results if each[1:] == ("missing", DID_NOT_RUN)]
-        ):
+        ids = [call["id"] for call, kind, value in results if (kind, value) == _NEVER_BEGAN]
+        if not ids:
             return
         transcript = self._run._driver.transcript
         events = map(json.loads, transcript.encoded(0, transcript.length))

@@ -7,7 +7,7 @@ them. A `result` has the parts that one call gave, and an `other` has the order 
 
 import json
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from pydantic_ai.messages import (
     ModelRequest,
     ModelRequestPart,
     ModelResponse,
+    SystemPromptPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -46,6 +47,8 @@ class History:
         self._held: list[ModelMessage] = []  # Those since the last step, while they may not stand.
         self._known_at = 0  # Where the known parts were in the first of them.
         self._opens = False  # Whether the framework is to give the chat its system prompts.
+        self._prompts: set[tuple[str | None, str]] = set()  # The dynamic ones, as they were given.
+        self._new_prompts: dict[str | None, str] = {}
         self._results: dict[str, list[ModelRequestPart]] = {}
 
     async def arguments(self, agent: Any, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,6 +63,7 @@ class History:
             given = {name: options.get(name) for name in ("deps", "model")}
             parts = await agent.system_prompt_parts(**given, prompt=self.prompt)
             history[:0] = [ModelRequest(parts)] if parts else []
+        self._prompts = {(part.dynamic_ref, part.content) for part in _dynamic_prompts(history)}
         if not step:
             return {"message_history": history}
         at = max(at for at, each in enumerate(history) if isinstance(each, ModelResponse))
@@ -83,15 +87,18 @@ class History:
             self._known_at = known.index(True) if any(known) else 0
             rest = [part for part, skip in zip(request.parts, known, strict=True) if not skip]
             request = replace(request, parts=rest)
+            self._note_prompts(so_far[:at])
         self._held += [request, *later]
 
     def take_held(self) -> list[Item]:
         held, self._held = self._held, []
         if not held:
             return []
-        assert isinstance(response := held[-1], ModelResponse)
+        response = held[-1]
+        assert isinstance(response, ModelResponse)
         message = {"messages": _dump(held), "known_at": self._known_at, "opens": self._opens}
-        self._opens, self._results = False, {}
+        message |= {"prompts": self._new_prompts} if self._new_prompts else {}
+        self._opens, self._results, self._new_prompts = False, {}, {}
         return [self.memory.message(message, list(map(_as_call, response.tool_calls)))]
 
     def keep(self) -> None:
@@ -118,6 +125,13 @@ class History:
         is_final = end is not None and not isinstance(end.output, DeferredToolRequests)
         ending = {"final": end.tool_call_id} if is_final else {}
         return [*items, self.memory.other({"order": order, **ending})]
+
+    def _note_prompts(self, history: Sequence[ModelMessage]) -> None:
+        """The framework rewrites them at a new message, and a resume is to go on with those."""
+        now = {(part.dynamic_ref, part.content) for part in _dynamic_prompts(history)}
+        gone = {ref for ref, _ in self._prompts - now}
+        self._new_prompts = {ref: text for ref, text in now - self._prompts if ref in gone}
+        self._prompts = now
 
     def _place_of(self, part: ModelRequestPart) -> dict[str, Any] | None:
         for id, parts in self._results.items():
@@ -165,7 +179,7 @@ def output_of(result: Any) -> object:
 
 
 def _messages_of(chat: Sequence[Entry]) -> list[ModelMessage]:
-    history: list[ModelMessage] = []
+    history, prompts = list[ModelMessage](), dict[str | None, str]()
     for entry in chat:
         if isinstance(entry, UserSaid):
             history.append(ModelRequest([UserPromptPart(_content_of(entry))]))
@@ -180,10 +194,19 @@ def _messages_of(chat: Sequence[Entry]) -> list[ModelMessage]:
                 parts = [*request.parts[:at], *before.parts, *request.parts[at:]]
                 request = replace(request, parts=parts)
             history += [request, *later]
-            assert isinstance(response := later[-1], ModelResponse)
+            prompts |= entry.message.get("prompts", {})
+            response = later[-1]
+            assert isinstance(response, ModelResponse)
             if answers := _parts_after(entry, response):
                 history.append(ModelRequest(answers))
+    for part in _dynamic_prompts(history):
+        part.content = prompts.get(part.dynamic_ref, part.content)
     return history
+
+
+def _dynamic_prompts(history: Sequence[ModelMessage]) -> Iterator[SystemPromptPart]:
+    parts = (part for message in history for part in message.parts)
+    return (part for part in parts if isinstance(part, SystemPromptPart) and part.dynamic_ref)
 
 
 def _parts_after(step: Step, response: ModelResponse) -> list[ModelRequestPart]:
