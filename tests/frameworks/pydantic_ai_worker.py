@@ -52,7 +52,7 @@ class Worker:
             except DrainingError:
                 return
             except ContractError as error:
-                assert error.code == "not_resumable"  # noqa: PT017
+                assert error.code == "not_resumable"
                 return
             if (outcome := await handle.outcome()).code != "input_required":
                 return
@@ -82,7 +82,7 @@ class Worker:
     async def reach(self, run, step, *more):
         if self.waits and run.key == f"{'resume' if run.resumes else 'first'} {step}":
             write(self.folder, "waits", run.key, *more)
-            while not (self.folder / "go").exists():  # noqa: ASYNC110
+            while not (self.folder / "go").exists():
                 await asyncio.sleep(0.02)
 
 

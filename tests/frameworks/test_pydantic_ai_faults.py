@@ -76,7 +76,7 @@ class Scene:
                 self.old.begin()
                 for key in STEPS:
                     tasks.create_task(self.old.talk(key))
-            while not self.is_at_every_step():  # noqa: ASYNC110
+            while not self.is_at_every_step():
                 await asyncio.sleep(0.05)
             for key in STEPS:
                 tasks.create_task(self.watch(key + "+" * key.startswith("resume")))
