@@ -56,3 +56,30 @@ export async function guarded(run: Run): Promise<number[]> {
   const outputs = await Promise.all([streamed.output, answered.output, watched.output]);
   return outputs.map(({ cents }) => cents);
 }
+
+/** With `remember`, the settings need no prompt. */
+export async function remembering(run: Run): Promise<number[]> {
+  const schema = z.object({ cents: z.number() });
+  const tools = { refund: tool({ inputSchema: schema, execute: ({ cents }) => cents }) };
+  const output = Output.object({ schema });
+  const streamed = await ai.follow(
+    run,
+    (guard) => streamText(guard({ model: "m", tools, output })),
+    { remember: true },
+  );
+  const agent = new ToolLoopAgent({ model: "m", tools, output });
+  const answered = await ai.follow(
+    run,
+    async (guard) => {
+      await generateText(guard({ model: "m", prompt: "Hi" }, { shown: false }));
+      const settings = guard(agent.settings);
+      return new ToolLoopAgent(settings).stream({ messages: settings.messages });
+    },
+    { remember: true },
+  );
+  // @ts-expect-error: it is not `any`.
+  (await streamed.output).euros;
+  // @ts-expect-error: only `remember` gives it a chat.
+  await ai.follow(run, (guard) => streamText(guard({ model: "m" })));
+  return [(await streamed.output).cents, (await answered.output).cents];
+}

@@ -1,15 +1,17 @@
 /** `run-terminal/frameworks/ai`: `follow` for the Vercel AI SDK. */
 
-import { checkOptions } from "../contract/checks.js";
+import { checkBoolean, checkOptions } from "../contract/checks.js";
 import { RunFailedError } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
 import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
+import { Recorder } from "./ai_sdk/recorder.js";
 import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
 import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
 import { Unanswered } from "./ai_sdk/unanswered.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
+import { Memory } from "./memory.js";
 
 interface StreamResult {
   readonly fullStream: AsyncIterable<unknown>;
@@ -21,28 +23,47 @@ export type Guard = <Settings extends { model: unknown }>(
   options?: { shown?: boolean },
 ) => Settings;
 
+/** With `remember`, the settings of the agent that is shown have no prompt, and get the chat so far. */
+export type RememberingGuard = <Settings extends { model: unknown }, Shown extends boolean = true>(
+  settings: Settings,
+  options?: { shown?: Shown },
+) => Settings & (Shown extends false ? unknown : { messages: Json[] });
+
 export interface AiOptions extends FollowOptions {
   /** The one that `streamText` was given, if a tool call may be the answer. `guard` sees it itself. */
   stopWhen?: StopCondition | readonly StopCondition[] | undefined;
+  /** Give the model the key's chat so far, and remember each step. It needs a ledger and a key. */
+  remember?: boolean | undefined;
 }
 
 const EXPECTED = "the result of streamText({ ..., abortSignal: run.signal })";
+const A_FUNCTION = "(guard) => streamText(guard({ model })), since `remember` gives it the chat";
 const CODES = { AI_NoOutputGeneratedError: "provider_error" };
 
 /**
  * Gives the result of `(guard) => streamText(guard({ ... }))`, once it is complete.
  * A result that has begun already can only be watched, and only `abortSignal: run.signal` stops it.
  */
-export async function follow<Result extends StreamResult>(
+export function follow<Result extends StreamResult>(
+  run: Run,
+  start: (guard: RememberingGuard) => Result | PromiseLike<Result>,
+  options: AiOptions & { remember: true },
+): Promise<Result>;
+export function follow<Result extends StreamResult>(
   run: Run,
   given: Result | PromiseLike<Result> | ((guard: Guard) => Result | PromiseLike<Result>),
-  options: AiOptions = {},
-): Promise<Result> {
-  const { accept, stopWhen } = checkOptions(options, ["accept", "stopWhen"]);
+  options?: AiOptions,
+): Promise<Result>;
+export async function follow(run: Run, given: Json, options: AiOptions = {}): Promise<unknown> {
+  const { accept, stopWhen, remember } = checkOptions(options, ["accept", "stopWhen", "remember"]);
+  const remembers = checkBoolean("remember", remember ?? false);
+  if (remembers && typeof given !== "function") throw wrongArgument("start", given, A_FUNCTION);
+  const recorder = remembers ? new Recorder(run, await Memory.open(run, "ai-sdk")) : undefined;
   const begun = typeof given === "function" ? undefined : await given;
+  let guarded: GuardedSteps | undefined;
   const read = async (reply: Reply) => {
-    const guarded = typeof given === "function" ? new GuardedSteps(run, reply) : undefined;
-    const result: Json = guarded ? await (given as Json)(guarded.guard.bind(guarded)) : begun;
+    if (typeof given === "function") guarded = new GuardedSteps(run, reply, recorder);
+    const result: Json = guarded ? await given(guarded.guard.bind(guarded)) : begun;
     const parts = result?.fullStream; // Each read of this property makes a new stream.
     if (!parts) throw wrongArgument("result", result, EXPECTED);
     const steps: Steps = guarded ?? new WatchedSteps(run, reply);
@@ -55,14 +76,16 @@ export async function follow<Result extends StreamResult>(
       await steps.settle?.(result);
     } else if (conditions && (await isAnswered(conditions, (await result.steps) ?? []))) {
       return result;
-    } else if (stoppedBy !== "stop-condition") reply.requestInput(unanswered.requests());
-    else if (!accept?.includes("step_limit")) {
+    } else if (stoppedBy !== "stop-condition") {
+      recorder?.rememberRequests(await result.steps);
+      reply.requestInput(unanswered.requests());
+    } else if (!accept?.includes("step_limit")) {
       const message = "`stopWhen` ended the loop before the model had answered";
       throw new RunFailedError(message, { code: "step_limit" });
     }
     return result;
   };
-  return following(run, read, { accept, codes: CODES });
+  return following(run, read, { accept, codes: CODES }).finally(() => guarded?.close());
 }
 
 /** Gives what ended the loop, in the words of the SDK's `stoppedBy`. */
@@ -80,7 +103,7 @@ async function readToTheEnd(
       if (part.type === "finish") last = part;
       else if (part.type === "abort") {
         throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
-      } else steps.read(part);
+      } else await steps.read(part);
     }
   } catch (thrown) {
     steps.fail?.(thrown);

@@ -10,9 +10,11 @@ import type { Run } from "../../supervisor/run.js";
 import { wrongArgument } from "../guard.js";
 import { guardModel } from "./model.js";
 import { onlyLacksAReason, Parts } from "./parts.js";
+import type { Recorder } from "./recorder.js";
+import { resultIn, Tools } from "./tools.js";
 
 export interface Steps {
-  read(part: Json): void;
+  read(part: Json): void | Promise<void>;
   /** The stream threw. */
   fail?(thrown: unknown): void;
   end(): void;
@@ -99,32 +101,41 @@ export class WatchedSteps implements Steps {
   }
 }
 
-/** Each call is read at the model, which leaves the tools' results to be read here. */
+/** Each call is read at the model, and each tool where it runs. The stream has the rest. */
 export class GuardedSteps implements Steps {
   /** Those of the agent that is shown. */
   settings: Json;
   #latest: Call | undefined;
   #speaking: Parts | undefined;
   #error: { thrown: unknown } | undefined;
+  readonly #tools: Tools;
 
   constructor(
     private readonly run: Run,
     private readonly reply: Reply,
+    private readonly recorder: Recorder | undefined,
   ) {
+    this.#tools = new Tools(run, reply, recorder);
     reply.beginTool(this); // Only a call of a model can stall, and each of those is watched.
   }
 
   guard(settings: Json, how: { shown?: boolean } = {}): Json {
     const { shown = true } = checkOptions(how, ["shown"]);
     if (!settings?.model) throw wrongArgument("settings", settings, "an object with a model");
+    const recorder = shown ? this.recorder : undefined;
+    const remembering = recorder && this.#remembering(recorder, settings);
     if (shown) this.settings = settings;
     const onCall = (call: Call) => {
       if (shown) this.#latest = call;
+      recorder?.beginCall();
     };
     // A transform may mask the text, so only what comes out of it is shown.
     const readsText = !(shown && settings.experimental_transform);
     const options = { shown, onCall, readsText, throwing: false };
     const prepareStep = async (step: Json) => {
+      if (shown && this.#tools.failure) throw this.#tools.failure.thrown;
+      const repeater = await recorder?.prepare(step);
+      if (repeater) return { model: repeater };
       const changes = await settings.prepareStep?.(step);
       const model = changes?.model ?? step.model;
       if (typeof model === "string") {
@@ -135,20 +146,46 @@ export class GuardedSteps implements Steps {
       return { ...changes, model: guardModel(this.reply, model, options) };
     };
     const signals = [this.run.signal, settings.abortSignal].filter(Boolean);
-    return { ...settings, prepareStep, abortSignal: (AbortSignal as Json).any(signals) };
+    const showing = shown ? (readsText ? "shown" : "transformed") : "hidden";
+    return {
+      ...settings,
+      ...remembering,
+      ...(settings.tools && { tools: this.#tools.guard(settings.tools, showing) }),
+      prepareStep,
+      abortSignal: (AbortSignal as Json).any(signals),
+    };
   }
 
-  read(part: Json): void {
-    const result = resultIn(part);
-    if (result && !part.providerExecuted) this.reply.toolResult(part.toolCallId, result);
-    else if (part.type === "error") this.#error ??= { thrown: part.error };
+  async read(part: Json): Promise<void> {
+    if (part.type === "error") this.#error ??= { thrown: part.error };
     else if (part.type === "start-step" && !this.settings) {
       throw new TypeError("start: expected it to call streamText(guard({ ... }))");
-    } else if (this.settings?.experimental_transform) this.#speak(part);
+    } else if (this.settings?.experimental_transform) {
+      this.#speak(part);
+      this.recorder?.readTransformed(part);
+    }
+    await this.#tools.read(part);
   }
 
   end(): void {
-    if (this.#error) throw this.#error.thrown;
+    const error = this.#tools.failure ?? this.#error;
+    if (error) throw error.thrown;
+  }
+
+  close(): void {
+    this.#tools.close();
+  }
+
+  #remembering(recorder: Recorder, settings: Json): Json {
+    const theirs = settings.onLanguageModelCallEnd ?? settings.experimental_onLanguageModelCallEnd;
+    // The SDK waits for this before it runs a tool, but drops its errors.
+    const onLanguageModelCallEnd = async (event: Json) => {
+      if (this.#latest && event.finishReason !== "error" && !this.reply.fault()) {
+        await recorder.endCall(event.content).catch((thrown) => this.#tools.fail(thrown));
+      }
+      return theirs?.(event);
+    };
+    return { messages: recorder.begin(settings), onLanguageModelCallEnd };
   }
 
   #speak(part: Json): void {
@@ -159,10 +196,4 @@ export class GuardedSteps implements Steps {
     }
     this.#speaking?.read(part);
   }
-}
-
-function resultIn(part: Json): ToolResult | undefined {
-  if (part.type === "tool-result") return part.preliminary ? undefined : { output: part.output };
-  if (part.type === "tool-error") return { error: part.error ?? "the tool failed" };
-  return part.type === "tool-output-denied" ? { error: "the call was denied" } : undefined;
 }
