@@ -12,6 +12,7 @@ from ..reply.chunks import (
 )
 from ..reply.reader import Flaw, Reply
 from .guard import following
+from .tools import using_tool
 
 __all__ = [
     "Call",
@@ -22,4 +23,5 @@ __all__ = [
     "read_chat_completions",
     "read_converse_stream",
     "read_responses",
+    "using_tool",
 ]

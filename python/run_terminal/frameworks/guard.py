@@ -13,6 +13,7 @@ from ..supervisor.core.classify import is_control_flow
 from ..supervisor.errors import RunInterruptedError
 from ..supervisor.run import Run
 from ..supervisor.runtime.dispatch import dispatch
+from .tools import ending_its_tools
 
 _unreplaced = WeakKeyDictionary[Run, list[Message]]()
 
@@ -30,7 +31,8 @@ def following(
     refuse_if_signalled(run)
     reply = Reply(_Listener(run), accept, codes or {})
     try:
-        yield reply
+        with ending_its_tools(reply, run._driver):
+            yield reply
     except Exception as error:
         if isinstance(error, RunFailedError | RunInterruptedError) or is_control_flow(error):
             raise

@@ -7,6 +7,7 @@ import type { Listener, Message } from "../reply/listener.js";
 import { type Flaw, Reply } from "../reply/reader.js";
 import { interruptionBy } from "../supervisor/errors.js";
 import { driverOf, type Run } from "../supervisor/run.js";
+import { trackTools } from "./tools.js";
 
 export interface FollowOptions {
   /** The flaws that are not to fail the run. */
@@ -26,6 +27,7 @@ export async function following<Result>(
 ): Promise<Result> {
   const { accept = [], codes = {} } = checkOptions(options, ["accept", "codes"]);
   const reply = new Reply(listenerOf(run), accept, codes);
+  const endTools = trackTools(reply, driverOf("run", run));
   let result: Result;
   try {
     result = await read(reply);
@@ -33,6 +35,7 @@ export async function following<Result>(
     // A faulty reply explains whatever the framework then made of it.
     throw thrown instanceof RunFailedError ? thrown : (reply.fault() ?? translate(thrown, codes));
   } finally {
+    endTools();
     reply.close();
     refuseIfSignalled(run); // Whatever the framework made of the stop, that is what happened.
   }

@@ -10,3 +10,4 @@ export {
 export type { CallOptions, Flaw, Reply } from "../reply/reader.js";
 export { type GuardModelOptions, guardModel } from "./ai_sdk/model.js";
 export { type FollowOptions, following } from "./guard.js";
+export { type Tool, usingTool } from "./tools.js";

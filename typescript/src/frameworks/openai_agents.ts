@@ -10,6 +10,7 @@ import type { Asked } from "../reply/requests.js";
 import type { Run } from "../supervisor/run.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
+import { ToolUses } from "./openai_agents/tool_uses.js";
 import { Turns } from "./openai_agents/turns.js";
 
 type AnyAgent = agents.Agent<Json, Json>;
@@ -44,7 +45,10 @@ export async function follow<Agent extends AnyAgent, Context = undefined>(
     if (typeof (agent as Json)?.asTool !== "function") {
       throw wrongArgument("agent", agent, "an Agent of @openai/agents");
     }
-    const [turns, runner] = [new Turns(reply), new sdk.Runner(theirs?.config)];
+    const [turns, runner] = [
+      new Turns(reply, new ToolUses(run, reply)),
+      new sdk.Runner(theirs?.config),
+    ];
     const { config } = runner;
     config.modelProvider = hidingSubAgents(sdk, config.modelProvider, reply, turns);
     turns.listenTo(runner);
@@ -62,7 +66,10 @@ export async function follow<Agent extends AnyAgent, Context = undefined>(
     if (result.cancelled) given.signal?.throwIfAborted();
     const answer = turns.isAnsweredByAHandler && result.finalOutput;
     if (typeof answer === "string") run.message().emit(answer);
-    if (result.interruptions.length > 0) reply.requestInput(result.interruptions.map(requestOf));
+    if (result.interruptions.length > 0) {
+      turns.uses.pause(result.interruptions);
+      reply.requestInput(result.interruptions.map(requestOf));
+    }
     return result;
   };
   return following(run, read, { accept, codes: CODES });

@@ -1,8 +1,9 @@
 """The callbacks through which LangChain tells `follow` of each node, call and tool."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -10,17 +11,21 @@ from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.callbacks import GraphCallbackHandler, GraphInterruptEvent
 from langgraph.constants import TAG_NOSTREAM
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ...reply.reader import Reply
+from ...supervisor.errors import RunInterruptedError
 from ...supervisor.run import Run
 from ..guard import refuse_if_signalled
+from ..tools import Tool, after_the_tools
 from .interrupts import Interrupts
 from .model_call import ModelCall
 from .spans import Span, Spans
 from .state import answer_in, waiting_calls_in
 from .streaming import AsksForStreams, Request, stream_next
 from .tool_results import ToolResults
+from .tool_uses import ToolUses
+from .waiting import Waits, may_wait
 
 _innermost = ContextVar["Handler"]("innermost")
 
@@ -35,9 +40,10 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         self.final_text = ""  # The text of the AI's message with which the graph's state ends.
         self._run, self._reply = run, reply
         self._spans, self._results = Spans(), ToolResults(reply)
-        self._interrupts = Interrupts()
+        self._uses, self._interrupts = ToolUses(run, self._results), Interrupts()
         self._calls: dict[UUID, ModelCall] = {}
         self._tool_ids: dict[UUID, str] = {}
+        self._hidden_tool_ids: set[str] = set()
         self._tagged: set[UUID] = set()
         self._tagged_messages: set[str] = set()
         self._has_shown_text = False
@@ -72,7 +78,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         if span.parent and not span.is_node:
             span.parent.calls += span.calls
         elif not span.is_in_tool:
-            self._results.release(span, outputs if span.is_node else None)
+            self._uses.release(span, outputs if span.is_node else None)
         if not span.parent and (answer := answer_in(outputs)):
             self.final_text = str(answer.text)
             # `PIIMiddleware` hides the model, and the state has what is fit to be seen.
@@ -81,7 +87,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if span := self._spans.end(run_id):
-            self._results.release(span)
+            self._uses.release(span)
             for each in () if isinstance(error, GraphBubbleUp) else span.calls:
                 each.call.reject()  # A retry or a fallback replaces what it said.
 
@@ -93,12 +99,17 @@ class Handler(AsksForStreams, GraphCallbackHandler):
 
     on_retriever_error = on_retriever_end
 
+    @may_wait
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[Any]], *, run_id: UUID, **told: Any
-    ) -> None:
+    ) -> Waits:
         if _innermost.get(self) is not self:
             return  # Another `follow` has it, such as that of a child run.
         span, metadata = self._begin(run_id, told), told.get("metadata") or {}
+        can_wait = not (span.is_in_tool or told["blocks_a_loop"])
+        if can_wait and self._run._driver.is_letting_tools_finish:
+            self._uses.give_up(span.node)
+            yield partial(after_the_tools, self._reply)
         own_settings = (serialized or {}).get("kwargs") or {}
         request = Request(own_settings | (told.get("invocation_params") or {}), messages[0])
         is_shown = not span.is_in_tool
@@ -106,7 +117,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             self._tagged.add(run_id)
             is_shown = False
         if is_shown:
-            self._results.release(span.node)
+            self._uses.release(span.node)
             if span.parent and span.parent.is_node and metadata.get("langgraph_node") == "model":
                 _reject_if_asked_again(span.parent, request)
         model = metadata.get("ls_model_name")
@@ -115,7 +126,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         stream_next(call if request.should_stream else None)
 
     def on_llm_new_token(self, *_: Any, chunk: Any = None, run_id: UUID, **__: Any) -> None:
-        refuse_if_signalled(self._run)
+        if not self._run._driver.is_letting_tools_finish or self._spans.is_in_tool(run_id):
+            refuse_if_signalled(self._run)
         if chunk is not None and (call := self._calls.get(run_id)):
             call.read_chunk(chunk)
         else:
@@ -128,6 +140,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         call.end(message := response.generations[0][0].message)
         if run_id in self._tagged:
             self._tagged_messages.add(message.id)
+            self._hidden_tool_ids.update(call.tool_ids)
         elif not span.is_in_tool:
             self._has_shown_text = self._has_shown_text or bool(message.text)
             self._results.expect(*call.tool_ids)
@@ -138,25 +151,36 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         if call := self._calls.pop(run_id, None):
             call.fail(error)
 
-    def on_tool_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
-        self._reply.begin_tool(run_id)
-        span = self._begin(run_id, told)
-        if id := told.get("tool_call_id"):
-            span.place += (str(id),)
-            if not span.is_in_tool and _innermost.get(self) is self:
-                self._results.expect(id)  # The call may be of an earlier run, which this resumes.
-                if TAG_NOSTREAM not in (told.get("tags") or ()):
-                    self._tool_ids[run_id] = id
-        span.is_in_tool = True
+    @may_wait
+    def on_tool_start(self, *_: Any, run_id: UUID, blocks_a_loop: bool, **told: Any) -> Waits:
+        span, id = self._begin(run_id, told), told.get("tool_call_id")
+        is_nested, span.is_in_tool = span.is_in_tool, True
+        span.place += (str(id),) if id else ()
+        if _innermost.get(self) is not self:
+            with suppress(RunInterruptedError):  # The `follow` that has the tool will refuse it.
+                self._reply.begin_tool(run_id)
+            return
+        if id and not is_nested:
+            self._results.expect(id)  # The call may be of an earlier run, which this resumes.
+            if TAG_NOSTREAM not in (told.get("tags") or ()):
+                self._tool_ids[run_id] = id
+        is_shown = run_id in self._tool_ids and id not in self._hidden_tool_ids
+        is_nested = is_nested or blocks_a_loop  # Then, too, other tools cannot finish meanwhile.
+        tool = Tool(self._reply, id or run_id, is_nested=is_nested, is_shown=is_shown)
+        yield partial(self._uses.begin, run_id, span.node, tool)
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         self._reply.end_tool(run_id)
         span, id = self._spans.end(run_id), self._tool_ids.pop(run_id, None)
-        if span and id:
-            self._results.hold(span.node, id, output)
+        if span:
+            if id:
+                self._results.hold(span.node, id, output)
+            has_paused = isinstance(output, GraphInterrupt)
+            self._uses.end(run_id, span.node, has_result=bool(id), has_paused=has_paused)
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        if isinstance(error, GraphBubbleUp) or not isinstance(error, Exception):
+        is_cut_short = isinstance(error, GraphBubbleUp | RunInterruptedError)
+        if is_cut_short or not isinstance(error, Exception):
             self._tool_ids.pop(run_id, None)  # It was paused or cancelled, and has no result.
         self.on_tool_end(error, run_id=run_id)
 

@@ -21,6 +21,7 @@ class Span:
     namespace: str | None = None
     is_in_tool: bool = False
     is_node: bool = False
+    has_ended: bool = False
     calls: list[ModelCall] = field(default_factory=list)  # The ended ones that it still holds.
     inner_place: Place | None = None  # If it has steps of its own, as a subgraph does.
 
@@ -58,6 +59,8 @@ class Spans:
 
     def end(self, run_id: UUID) -> Span | None:
         span = self._spans.pop(run_id, None)
+        if span:
+            span.has_ended = True
         if span and span.inner_place:
             with self._lock:
                 self._running[span.inner_place[:-2]] -= 1

@@ -9,7 +9,8 @@ from ...reply.call import Call
 from ...reply.reader import Flaw, Reply
 from ...reply.requests import Asked
 from ...supervisor.run import Run
-from ..guard import following, needing, refuse_if_signalled, wrong_argument
+from ..guard import following, needing, wrong_argument
+from ..tools import Tool, using_tool
 
 with needing(__name__, "openai-agents"):
     import agents
@@ -27,6 +28,14 @@ _CODES = {
     "ModelRefusalError": "refused",
     "ModelTimeoutError": "provider_error",
 }
+# The types of the calls that the SDK runs with no word of their ids, by the classes of their tools.
+_UNNAMED = {
+    agents.ShellTool: "shell_call",
+    agents.LocalShellTool: "local_shell_call",
+    agents.ApplyPatchTool: "apply_patch_call",
+    agents.ComputerTool: "computer_call",
+}
+_RUN_HERE = ("function_call", "custom_tool_call", *_UNNAMED.values())
 
 
 async def follow(
@@ -89,6 +98,8 @@ class _Following:
         self._is_answered_by_handler = False
         self._failed: set[str] = set()
         self._answered: set[str] = set()
+        self._calls: list[Any] = []  # Those of the latest response that have not begun.
+        self._tools: dict[object, tuple[Tool, _WithinTool]] = {}
 
     async def run(self, agent: Any, input: Any, options: Any) -> agents.RunResultStreaming:
         options["hooks"] = _Hooks(self, options.get("hooks") or agents.RunHooks())
@@ -97,6 +108,7 @@ class _Following:
         result = agents.Runner.run_streamed(agent, input, run_config=self.config.ours, **options)
         self._result = result
         self._answered.update(id for id, _ in _results_in(result))  # From before a resumption.
+        self._calls = [each.raw_item for each in result.new_items if each.type == "tool_call_item"]
         try:
             async for _ in result.stream_events():
                 pass
@@ -104,6 +116,10 @@ class _Following:
             if not (result.run_loop_task is None or result.run_loop_task.done()):
                 await _cancel(result)
         self._give_other_results()
+        asking = {each.call_id for each in result.interruptions}
+        for tool, within in self._tools.values() if asking else ():  # Their agents have paused.
+            for each in (tool, *(each for each in within.tools if each.id in asking)):
+                each.pause()
         if self._is_answered_by_handler and isinstance(result.final_output, str):
             self._run.message().emit(result.final_output)
         return result
@@ -122,12 +138,43 @@ class _Following:
             if each.output.tripwire_triggered:
                 raise agents.InputGuardrailTripwireTriggered(each)
 
-    def begin_tool(self, context: object) -> None:
-        refuse_if_signalled(self._run)
-        if isinstance(context, ToolContext):
-            within = _WithinTool(self, (self._turn, context.tool_call_id))
+    async def before_acting_on(self, output: list[Any]) -> None:
+        self._calls = list(output)
+
+    async def begin_tool(self, context: Any, given: Any) -> None:
+        is_named = isinstance(context, ToolContext)
+        id = context.tool_call_id if is_named else self._next_call_of(context, given)
+        tool, within = using_tool(self.reply, id), _WithinTool(self, (self._turn, id))
+        await tool.begin()
+        self._tools[context if is_named else type(given)] = tool, within
+        if is_named:
             context.run_config = Config(self._theirs, within).for_any_agent()
             context.run_config.tool_error_formatter = self._note_failure
+
+    def end_tool(self, context: Any, given: Any, output: object) -> None:
+        is_named = isinstance(context, ToolContext)
+        if not (begun := self._tools.pop(context if is_named else type(given), None)):
+            return
+        tool, within = begun
+        if is_named or self._is_signalled:  # Otherwise the run's items tell it better.
+            self.give_result(context.tool_call_id if is_named else tool.id, output)
+        within.end_tools()
+        tool.end()
+
+    @property
+    def _is_signalled(self) -> bool:
+        return self._run._driver.state.terminal is not None
+
+    def _next_call_of(self, context: Any, tool: Any) -> str:
+        """The SDK runs the calls of such a tool one by one, in their order."""
+        kinds = [kind for made_by, kind in _UNNAMED.items() if isinstance(tool, made_by)]
+        for at, call in enumerate(self._calls):
+            id = str(read_field(call, "call_id"))
+            is_open = read_field(call, "type") in kinds and id not in self._answered
+            if is_open and context.is_tool_approved(tool.name, id) is not False:
+                del self._calls[at]
+                return id
+        return str(tool.name)
 
     def give_result(self, id: str, output: object) -> None:
         """Of a failure it tells what the model was told, since the SDK keeps the error private."""
@@ -136,6 +183,8 @@ class _Following:
             # An agent that is a tool goes around the formatter, and gives only the standard words.
             standard = agents.default_tool_error_function(self._result.context_wrapper, Exception())
             has_failed = id in self._failed or (isinstance(output, str) and output == standard)
+            if has_failed and self._is_signalled:
+                return  # It may only be that an agent within the tool was refused.
             self.reply.tool_result(id, *((None, output) if has_failed else (output, None)))
 
     def _give_other_results(self) -> None:
@@ -167,8 +216,22 @@ class _WithinTool:
 
     def __init__(self, caller: _Following, place: tuple[int, str]) -> None:
         self._reply, self.accepted, self._place = caller.reply, caller.accepted, place
+        self.tools: list[Tool] = []
+
+    async def before_acting_on(self, output: list[Any]) -> None:
+        """These runs have none of our hooks, so their tools are written down as they are called."""
+        for item in output:
+            if read_field(item, "type") in _RUN_HERE:
+                tool = using_tool(self._reply, read_field(item, "call_id"), nested=True)
+                await tool.begin()
+                self.tools.append(tool)
+
+    def end_tools(self) -> None:
+        while self.tools:
+            self.tools.pop().end()
 
     def begin_call(self, model: str | None) -> Call:
+        self.end_tools()
         return self._reply.begin_call(model, place=self._place, shown=False)
 
     def refuse_if_tripped(self) -> None:
@@ -195,12 +258,11 @@ class _Hooks(agents.RunHooks[Any]):
         await self._theirs.on_llm_start(context, agent, *request, **named)
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
-        self._following.begin_tool(context)
+        await self._following.begin_tool(context, tool)
         await self._theirs.on_tool_start(context, agent, tool)
 
     async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: object) -> None:
-        if isinstance(context, ToolContext):
-            self._following.give_result(context.tool_call_id, result)
+        self._following.end_tool(context, tool, result)
         await self._theirs.on_tool_end(context, agent, tool, result)
         self._following.config.serve(agent)  # A tool may have given it another model.
 

@@ -30,6 +30,7 @@ class Caller(Protocol):
 
     def begin_call(self, model: str | None) -> Call: ...
     def refuse_if_tripped(self) -> None: ...
+    async def before_acting_on(self, output: list[Any]) -> None: ...
 
 
 @agents.Model.register  # It inherits nothing, so whatever else the SDK asks reaches the real model.
@@ -59,6 +60,7 @@ class GuardedModel:
                 whole = await self._model.get_response(*request, **named)
                 _read_whole(call, whole.output)
                 read_responses(call, {"type": "response.completed", "response": whole})
+            await self._caller.before_acting_on(whole.output)
             return whole
         async for event in self._events(request, named):
             last = event
@@ -104,6 +106,8 @@ class GuardedModel:
         if ending.type == "response.incomplete" and is_accepted:  # The SDK would raise.
             fields = vars(ending) | {"type": "response.completed"}
             ending = ResponseCompletedEvent.model_construct(**fields)
+        if ending.type == "response.completed":
+            await self._caller.before_acting_on(ending.response.output)
         yield ending
 
     @contextmanager

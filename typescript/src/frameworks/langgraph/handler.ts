@@ -3,10 +3,12 @@
 import type { Call } from "../../reply/call.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
-import type { Run } from "../../supervisor/run.js";
+import { driverOf, type Run } from "../../supervisor/run.js";
+import { afterTheTools, Tool } from "../tools.js";
 import { Interrupts } from "./interrupts.js";
 import { MessageReader, textOf, toolMessagesIn, waitingCallsIn } from "./messages.js";
 import { Spans } from "./spans.js";
+import { ToolUses } from "./tool_uses.js";
 
 const HIDING_TAGS = ["nostream", "langsmith:nostream"];
 const AGENTS_MODEL = "model_request"; // The node in which `createAgent` calls its model.
@@ -36,10 +38,13 @@ export class Handler {
   /** The ids of the tool calls whose results are still to be shown. */
   readonly #awaited = new Set<string>();
   readonly #answered = new Set<string>();
+  readonly #hiddenCalls = new Set<string>();
+  readonly #uses: ToolUses;
 
   constructor(run: Run, reply: Reply) {
     this.#run = run;
     this.#reply = reply;
+    this.#uses = new ToolUses(run, (id, output) => this.#giveResult(id, output));
   }
 
   /** LangChain asks as each call begins. Its stream would jumble several choices into one. */
@@ -75,42 +80,54 @@ export class Handler {
 
   /** Results are read from a node's output, which is after any middleware has retried or masked. */
   handleChainEnd(output: unknown, id: string): void {
-    if (!this.#spans.end(id)?.isNode || this.#awaited.size === 0) return;
-    for (const [callId, message] of toolMessagesIn(output)) {
-      if (!this.#awaited.delete(callId)) continue;
-      this.#answered.add(callId);
-      const isError = message.status === "error";
-      const result = isError ? { error: textOf(message) } : { output: message.content };
-      this.#reply.toolResult(callId, result);
+    const span = this.#spans.end(id);
+    if (!span?.isNode) return;
+    for (const [callId, message] of this.#awaited.size > 0 ? toolMessagesIn(output) : []) {
+      this.#giveResult(callId, message);
     }
+    this.#uses.endNode(span.host, { givesResults: false });
   }
 
+  /** Until a signal, a retry or a resumption of the node may still give its tools' results. */
   handleChainError(_: unknown, id: string): void {
-    this.#spans.end(id);
+    const span = this.#spans.end(id);
+    const givesResults = Boolean(driverOf("run", this.#run).state.terminal);
+    if (span?.isNode) this.#uses.endNode(span.host, { givesResults });
   }
 
   handleRetrieverStart = this.handleChainStart;
   handleRetrieverEnd = this.handleChainError;
   handleRetrieverError = this.handleChainError;
 
-  handleToolStart(...[, , id, parentId, , , , callId]: Json[]): void {
-    this.#reply.beginTool(id);
-    // A resumed graph begins with tools that an earlier run has called.
-    const { isInATool, isAnothers } = this.#spans.of(parentId);
-    if (callId && !(isInATool || isAnothers)) this.#awaited.add(callId);
+  async handleToolStart(...[, , id, parentId, , , , callId]: Json[]): Promise<void> {
+    const { host, isInATool: isNested, isAnothers } = this.#spans.of(parentId);
     this.#spans.beginTool(id, parentId);
+    if (isAnothers) {
+      // That `follow` writes the tool down, and is the one to refuse it.
+      if (!driverOf("run", this.#run).state.terminal) this.#reply.beginTool(id);
+      return;
+    }
+    const isShown = Boolean(callId) && !isNested && !this.#hiddenCalls.has(callId);
+    // A resumed graph begins with tools that an earlier run has called.
+    if (isShown) this.#awaited.add(callId);
+    await this.#uses.begin(id, host, new Tool(this.#reply, callId ?? id, { isNested, isShown }));
   }
 
-  handleToolEnd(_: unknown, id: string): void {
+  handleToolEnd(output: unknown, id: string): void {
     this.#spans.end(id);
     this.#reply.endTool(id);
+    this.#uses.end(id, output);
   }
 
   handleToolError = this.handleToolEnd;
 
-  handleLLMStart(...[, [prompt], id, parentId, extra, tags, metadata]: Json[]): void {
+  async handleLLMStart(...[, [prompt], id, parentId, extra, tags, metadata]: Json[]) {
     const { place, host, isInATool, isAnothers } = this.#spans.of(parentId);
     if (isAnothers) return;
+    if (!isInATool && driverOf("run", this.#run).isLettingToolsFinish) {
+      this.#uses.giveUp(host);
+      await afterTheTools(this.#reply);
+    }
     const isShown = !(isInATool || HIDING_TAGS.some((tag) => tags?.includes(tag)));
     const model = metadata?.ls_model_name;
     const call = this.#reply.beginCall({ model, place, shown: isShown });
@@ -135,7 +152,8 @@ export class Handler {
     request.reader.readWhole(generation);
     request.call.end();
     if (messageId) this.#byMessageId.set(messageId, request);
-    if (request.isShown) for (const tool of tools) this.#awaited.add(tool.id);
+    if (request.isInATool) return;
+    for (const tool of tools) (request.isShown ? this.#awaited : this.#hiddenCalls).add(tool.id);
   }
 
   handleLLMError(error: unknown, id: string): void {
@@ -148,6 +166,14 @@ export class Handler {
       call.fail(error);
       call.end({ throwing: false });
     }
+  }
+
+  #giveResult(id: string, message: Json): void {
+    if (!this.#awaited.delete(id)) return;
+    this.#answered.add(id);
+    if (message instanceof Error) this.#reply.toolResult(id, { error: message });
+    else if (message?.status === "error") this.#reply.toolResult(id, { error: textOf(message) });
+    else this.#reply.toolResult(id, { output: message?.content });
   }
 
   /** A middleware that asks about the same chat again, in one turn, has rejected the last answer. */

@@ -3,25 +3,34 @@
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import { EventReader } from "./events.js";
+import type { ToolUses } from "./tool_uses.js";
 import type { Turns } from "./turns.js";
 
 export function hidingSubAgents(sdk: Json, provider: Json, reply: Reply, turns: Turns): object {
   return {
     async getModel(name?: string) {
       const model = await provider.getModel(name);
-      return turns.isInATool ? hidden(sdk, model, name, reply) : model;
+      return turns.isInATool ? hidden(sdk, model, name, reply, turns.uses) : model;
     },
   };
 }
 
-function hidden(sdk: Json, model: Json, name: string | undefined, reply: Reply): object {
+function hidden(
+  sdk: Json,
+  model: Json,
+  name: string | undefined,
+  reply: Reply,
+  uses: ToolUses,
+): object {
   async function* guard(request: Json, events: AsyncIterable<Json>) {
+    uses.endNested([request.input].flat().map((item) => item.callId));
     // A sub-agent's turns all begin alike, and so they share a branch.
     const place = [JSON.stringify([request.systemInstructions, request.input[0]])];
     const reader = new EventReader(reply.beginCall({ model: name, place, shown: false }));
     try {
       for await (const event of events) {
         reader.read(event);
+        if (event.type === "response_done") await uses.beginNested(event.response.output);
         yield event;
       }
       reader.call.end();

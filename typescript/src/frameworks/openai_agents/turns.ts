@@ -9,9 +9,7 @@ import { RunFailedError } from "../../contract/thrown.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import { EventReader } from "./events.js";
-
-// The SDK catches what a tool throws, and by default gives this as its output.
-const TOOL_FAILED = "An error occurred while running the tool.";
+import { isAFailure, type ToolUses } from "./tool_uses.js";
 
 export class Turns {
   isAnsweredByAHandler = false;
@@ -20,7 +18,10 @@ export class Turns {
   readonly #tools = new Set<unknown>();
   #reader: EventReader | undefined;
 
-  constructor(reply: Reply) {
+  constructor(
+    reply: Reply,
+    readonly uses: ToolUses,
+  ) {
     this.#reply = reply;
   }
 
@@ -35,12 +36,13 @@ export class Turns {
   listenTo(runner: Json): void {
     // Between its calls, the runner is in the program's own tools, guardrails and session.
     this.#reply.beginTool(runner);
-    runner.on("agent_tool_start", (...[, , , { toolCall }]: Json[]) => {
+    runner.on("agent_tool_start", (...[, , tool, { toolCall }]: Json[]) => {
       this.#reader?.call.end(); // Should the runner ever be ahead of its events, this throws.
-      this.#reply.beginTool(runner); // And this does, once the run has had a signal.
+      this.uses.begin(tool, toolCall.callId);
       this.#tools.add(toolCall.callId);
     });
-    runner.on("agent_tool_end", (...[, , , , { toolCall }]: Json[]) => {
+    runner.on("agent_tool_end", (...[, , tool, text, { toolCall }]: Json[]) => {
+      this.uses.noteReturn(tool, toolCall.callId, text);
       this.#tools.delete(toolCall.callId);
     });
   }
@@ -70,11 +72,15 @@ export class Turns {
   }
 
   async read(result: Json): Promise<void> {
+    const reading = new AbortController();
+    this.uses.giveResultsAtASignal(reading.signal);
     try {
       for await (const event of result) this.#readEvent(event, result.runContext);
       await result.completed; // After an abort, this waits for the runner's clean-up.
     } catch (error) {
       if (!this.signal.aborted) this.#fail(error);
+    } finally {
+      reading.abort();
     }
     this.signal.throwIfAborted();
   }
@@ -92,8 +98,8 @@ export class Turns {
   #readResult({ rawItem, output = rawItem.output?.text, agent }: Json, context: Json): void {
     const { name: toolName, callId } = rawItem;
     const isDenied = toolName && context.isToolApproved({ toolName, callId, agent }) === false;
-    const isError = isDenied || (typeof output === "string" && output.startsWith(TOOL_FAILED));
-    this.#reply.toolResult(rawItem.callId, isError ? { error: output } : { output });
+    const isError = isDenied || isAFailure(output);
+    this.uses.giveResult(callId, isError ? { error: output } : { output });
   }
 
   #fail(error: Json): never {

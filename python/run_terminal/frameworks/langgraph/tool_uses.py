@@ -1,0 +1,59 @@
+"""Keeps each tool's use open until its result is given, which is when its node ends."""
+
+import asyncio
+from uuid import UUID
+
+from ...supervisor.run import Run
+from ..tools import Tool
+from .spans import Span
+from .tool_results import ToolResults
+
+
+class ToolUses:
+    def __init__(self, run: Run, results: ToolResults) -> None:
+        self._run, self._results = run, results
+        self._running: dict[UUID, Tool] = {}
+        self._returned: dict[Span, list[Tool]] = {}
+        self._stuck: set[Span] = set()
+
+    async def begin(self, run_id: UUID, node: Span, tool: Tool) -> None:
+        for earlier in self._returned.get(node, ()):
+            if earlier.id == tool.id:  # This is its retry.
+                earlier.end()
+        watch = asyncio.ensure_future(self._give_up_at_a_signal(node))
+        try:
+            await tool.begin()
+        finally:
+            watch.cancel()
+        self._running[run_id] = tool
+
+    def end(self, run_id: UUID, node: Span, *, has_result: bool, has_paused: bool) -> None:
+        if not (tool := self._running.pop(run_id, None)):
+            return
+        if has_paused:
+            tool.pause()
+        if not (has_result and tool.is_shown) or node.has_ended:
+            tool.end()
+            return
+        self._returned.setdefault(node, []).append(tool)
+        if node in self._stuck:
+            self.release(node)
+
+    def release(self, node: Span, update: object = None) -> None:
+        returned = self._returned.pop(node, ())
+        try:
+            self._results.release(node, update)
+        finally:
+            for tool in returned:
+                tool.end()
+
+    def give_up(self, node: Span) -> None:
+        """The node is waiting for the run's tools to end, so they cannot wait for the node."""
+        self._stuck.add(node)
+        if node in self._returned:
+            self.release(node)
+
+    async def _give_up_at_a_signal(self, node: Span) -> None:
+        driver = self._run._driver
+        await driver.until(lambda: driver.state.terminal)
+        self.give_up(node)
