@@ -34,7 +34,11 @@ from ..memory import Item, Memory
 FRAMEWORK = "pydantic-ai"
 
 _OUTCOMES: dict[str, Any] = {"client": "success", "denied": "denied", "missing": "interrupted"}
-_URLS = {"image": messages.ImageUrl, "audio": messages.AudioUrl, "video": messages.VideoUrl}
+_URLS: dict[str, type[messages.ImageUrl | messages.AudioUrl | messages.VideoUrl]] = {
+    "image": messages.ImageUrl,
+    "audio": messages.AudioUrl,
+    "video": messages.VideoUrl,
+}
 _DEPTH = 4  # The most levels that an item has around its messages.
 
 
@@ -54,8 +58,8 @@ class History:
     async def arguments(self, agent: Any, options: Mapping[str, Any]) -> dict[str, Any]:
         """What `agent.run` takes beside the `prompt`."""
         chat, step = self.memory.chat, self.memory.step
-        if isinstance(chat[-1], UserSaid):
-            chat, self.prompt = chat[:-1], _content_of(chat[-1])
+        if isinstance(last := chat[-1], UserSaid):
+            chat, self.prompt = chat[:-1], _content_of(last)
         history = _messages_of(chat)
         self._opens = not history
         first = next((each for each in chat if not isinstance(each, UserSaid)), None)
@@ -269,7 +273,8 @@ def _file_of(part: Mapping[str, str]) -> messages.UserContent:
         return messages.BinaryContent.narrow_type(
             messages.BinaryContent(data, media_type=media_type)
         )
-    return _URLS.get(media_type.partition("/")[0], messages.DocumentUrl)(url, media_type=media_type)
+    kind = _URLS.get(media_type.partition("/")[0], messages.DocumentUrl)
+    return kind(url, media_type=media_type)
 
 
 def _as_call(call: ToolCallPart) -> ToolCall:
@@ -281,7 +286,7 @@ def _is_same(ours: Any, theirs: Any) -> bool:
     """But for its time. Fields are compared by identity first, so any output will do."""
     if type(ours) is not type(theirs) or not hasattr(ours, "timestamp"):
         return False
-    return vars(ours) | {"timestamp": None} == vars(theirs) | {"timestamp": None}
+    return {**vars(ours), "timestamp": None} == {**vars(theirs), "timestamp": None}
 
 
 def _dump(value: list[ModelMessage]) -> object:
