@@ -13,7 +13,10 @@ import { modelsAt } from "./ai_chats/agent.mjs";
 import { provider } from "./ai_chats/provider.mjs";
 
 const home = mkdtempSync(`${tmpdir()}/ai-remember-`);
-const supervisor = new Supervisor({ ledger: await openLedger(`${home}/runs.db`), keepEventsMs: 1e6 });
+const supervisor = new Supervisor({
+  ledger: await openLedger(`${home}/runs.db`),
+  keepEventsMs: 1e6,
+});
 
 /** "call a b" has it call those tools, with the same ids in every round. */
 const server = await provider((chat) => {
@@ -34,7 +37,9 @@ const inputSchema = z.object({ cents: z.string().transform(Number) });
 const toolOf = (execute, more) => ai.tool({ inputSchema, execute, ...more });
 const toModelOutput = async ({ output }) => ({ type: "text", value: `at ${output.city}` });
 const tools = {
-  look: toolOf(async () => new Promise((done) => setImmediate(done, { huge: 1e30, at: new Date(0) }))),
+  look: toolOf(
+    async () => new Promise((done) => setImmediate(done, { huge: 1e30, at: new Date(0) })),
+  ),
   count: toolOf(async function* () {
     yield "one";
     yield "two";
@@ -57,7 +62,11 @@ const basics = {
   onError() {},
   onWarning() {},
 };
-const file = (data) => ({ type: "file", url: `data:image/png;base64,${data}`, media_type: "image/png" });
+const file = (data) => ({
+  type: "file",
+  url: `data:image/png;base64,${data}`,
+  media_type: "image/png",
+});
 const text = (text) => ({ type: "text", text });
 
 const FORMS = {
@@ -90,7 +99,9 @@ async function withItsOwnHistory(settings) {
   for (const turn of TURNS) {
     if (typeof turn === "string") messages.push({ role: "user", content: turn });
     else if (Array.isArray(turn)) {
-      const content = turn.map((e) => (e.url ? { type: "file", data: e.url, mediaType: e.media_type } : e));
+      const content = turn.map((e) =>
+        e.url ? { type: "file", data: e.url, mediaType: e.media_type } : e,
+      );
       messages.push({ role: "user", content });
     } else {
       const content = [];
@@ -134,13 +145,23 @@ for (const [key, form, more] of [
     let last;
     for (const turn of TURNS) {
       const answers = last?.requests.map(({ id, tool }) => [id, turn[tool]]) ?? [];
-      const resuming = answers.length > 0 && { input: Object.fromEntries(answers), resumes: last.runId };
-      last = await supervisor.run(remembering(FORMS[form](settings)), { key, input: turn, ...resuming });
+      const resuming = answers.length > 0 && {
+        input: Object.fromEntries(answers),
+        resumes: last.runId,
+      };
+      last = await supervisor.run(remembering(FORMS[form](settings)), {
+        key,
+        input: turn,
+        ...resuming,
+      });
       assert.deepEqual([last.reason, last.error ?? null], ["completed", null]);
       assert.deepEqual(last.unfinishedTools ?? [], []);
     }
     assert.deepEqual([expected.length, server.refusals], [10, []]);
-    assert.deepEqual(server.requests.map(({ body }) => body), expected);
+    assert.deepEqual(
+      server.requests.map(({ body }) => body),
+      expected,
+    );
     const types = (await eventsOf(key)).map(({ type }) => type);
     const count = (type) => types.filter((each) => each === type).length;
     assert.deepEqual([count("tool_call"), count("tool_result")], [13, 13]);
@@ -177,7 +198,13 @@ test("bad input gets a clear error, and the chat goes on after it", async () => 
   }
   assert.equal((await supervisor.run(reply, { key, input: "Hi" })).output, "All secret done.");
   const { chat } = server.requests.at(-1);
-  assert.equal(chat.slice(0, 6).map(({ user }) => user).join(""), "abcdef");
+  assert.equal(
+    chat
+      .slice(0, 6)
+      .map(({ user }) => user)
+      .join(""),
+    "abcdef",
+  );
   const told = chat.flatMap(({ value }) => value ?? []);
   assert.deepEqual(told, Array(3).fill("This call was not approved, so the tool did not run."));
 });
@@ -194,7 +221,10 @@ test("a broken call is never remembered", async () => {
   for (const input of ["long look", "long", "cut"]) {
     assert.equal((await supervisor.run(reply, { key, input })).reason, "failed");
   }
-  assert.deepEqual((await supervisor.history(key)).flatMap((turn) => turn.remembered), []);
+  assert.deepEqual(
+    (await supervisor.history(key)).flatMap((turn) => turn.remembered),
+    [],
+  );
 });
 
 test("a regenerate tells the model of the tools that ran", async () => {
@@ -210,7 +240,8 @@ test("without remember, tools are written down: a generator's, an agent's and a 
   const seen = [];
   const work = async (run) => {
     const start = (guard) => {
-      const ask = () => ai.streamText(guard({ ...basics, prompt: "call look" }, { shown: false })).text;
+      const ask = () =>
+        ai.streamText(guard({ ...basics, prompt: "call look" }, { shown: false })).text;
       const settings = guard({ ...basics, tools: { ...tools, ask: toolOf(ask) } });
       return new ai.ToolLoopAgent(settings).stream({ prompt: "call count ask" });
     };
@@ -221,7 +252,10 @@ test("without remember, tools are written down: a generator's, an agent's and a 
   const { toolsBegun, unfinishedTools } = await supervisor.run(work, { key: "plain" });
   assert.deepEqual([toolsBegun, unfinishedTools, seen], [3, [], ["one", "two"]]);
   const results = (await eventsOf("plain")).filter(({ type }) => type === "tool_result");
-  assert.deepEqual(results.map(({ output }) => output), ["two", "All secret done."]);
+  assert.deepEqual(
+    results.map(({ output }) => output),
+    ["two", "All secret done."],
+  );
 });
 
 test("without remember, a tool does not begin after a stop that only the ledger knows of", async () => {

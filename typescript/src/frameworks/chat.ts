@@ -23,8 +23,7 @@ const A_MESSAGE =
 
 export type ToolCall = { id: string; name: string; input: unknown };
 export type Part =
-  | { type: "text"; text: string }
-  | { type: "file"; url: string; media_type: string };
+  { type: "text"; text: string } | { type: "file"; url: string; media_type: string };
 export type UserSaid = { type: "user"; content: string | Part[] };
 /** What the user saw of a reply that was stopped. */
 export type CutOff = { type: "cut_off"; text: string };

@@ -6,7 +6,14 @@ import type { Json } from "../reply/chunks.js";
 import type { Driver } from "../supervisor/local/driver.js";
 import { driverOf, note, type Run } from "../supervisor/run.js";
 import { ToolUse } from "../supervisor/tool_use.js";
-import { chatOf, type Entry, isForTheClient, lastStepOf, type Step, type ToolCall } from "./chat.js";
+import {
+  chatOf,
+  type Entry,
+  isForTheClient,
+  lastStepOf,
+  type Step,
+  type ToolCall,
+} from "./chat.js";
 
 /** Nothing here waits for the ledger: a tool's mark and the run's seal come after these items. */
 export class Memory {
@@ -60,7 +67,8 @@ function tellTheScreen(run: Run, { transcript }: Driver, step: Step): void {
     if (type === "tool_call" || type === "tool_result") latest.set(id, type);
   }
   for (const { call, request, answer } of step.pending) {
-    if (isForTheClient(request) && !latest.has(call.id)) run.toolResult(call.id, { output: answer });
+    if (isForTheClient(request) && !latest.has(call.id))
+      run.toolResult(call.id, { output: answer });
   }
   for (const { call, value } of step.results()) {
     const isLeft = value === DID_NOT_RUN && latest.get(call.id) === "tool_call";

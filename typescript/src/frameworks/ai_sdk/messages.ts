@@ -79,7 +79,8 @@ export class Messages {
   constructor(chat: Entry[]) {
     for (const entry of chat) {
       if (entry.type === "step") this.#addStep(entry);
-      else if (entry.type === "cut_off") this.#add("assistant", [{ type: "text", text: entry.text }]);
+      else if (entry.type === "cut_off")
+        this.#add("assistant", [{ type: "text", text: entry.text }]);
       else if (typeof entry.content === "string") this.#add("user", entry.content);
       else this.#add("user", entry.content.map(userPartOf));
     }
@@ -103,12 +104,10 @@ export class Messages {
     const callWith = (id: string) => calls.find((part) => asId(part.toolCallId) === id);
     const isOpen = (id: string) =>
       callWith(id)?.providerExecuted || step.pending.some(({ call }) => call.id === id);
-    const requests = step.others
-      .map(unpacked)
-      .filter(({ approvalId, toolCallId }) => {
-        const id = asId(toolCallId);
-        return isOpen(id) && step.requests.get(id)?.id === asId(approvalId);
-      });
+    const requests = step.others.map(unpacked).filter(({ approvalId, toolCallId }) => {
+      const id = asId(toolCallId);
+      return isOpen(id) && step.requests.get(id)?.id === asId(approvalId);
+    });
     const responses = requests.map(({ approvalId, toolCallId }) => ({
       type: "tool-approval-response",
       approvalId,
@@ -176,7 +175,9 @@ function userPartOf(part: Json): Json {
 function withUrls(output: Json): Json {
   if (output.type !== "content") return output;
   const value = output.value.map((part: Json) =>
-    part.data?.type === "url" ? { ...part, data: { ...part.data, url: new URL(part.data.url) } } : part,
+    part.data?.type === "url"
+      ? { ...part, data: { ...part.data, url: new URL(part.data.url) } }
+      : part,
   );
   return { ...output, value };
 }

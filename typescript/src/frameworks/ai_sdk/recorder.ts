@@ -101,7 +101,8 @@ export class Recorder {
   rememberRequests(steps: Json[]): void {
     const [message] = steps.at(-1)?.response.messages ?? [];
     for (const part of message?.content ?? []) {
-      if (part.type === "tool-approval-request" && !part.isAutomatic) this.memory.other(packed(part));
+      if (part.type === "tool-approval-request" && !part.isAutomatic)
+        this.memory.other(packed(part));
     }
   }
 
@@ -122,7 +123,8 @@ export class Recorder {
       }));
     this.memory.message(packed(message), calls);
     this.#open = new Set(calls.map(({ id }) => id));
-    for (const [id, output] of draft.early) if (this.#open.delete(id)) this.memory.result(id, output);
+    for (const [id, output] of draft.early)
+      if (this.#open.delete(id)) this.memory.result(id, output);
   }
 }
 
@@ -167,7 +169,11 @@ function repeating({ specificationVersion, provider, modelId }: Json, content: J
     const id = String(at);
     if (type === "file") return [{ type, mediaType, data: { type: "data", data } }];
     if (type !== "text" && type !== "reasoning") return [];
-    return ["start", "delta", "end"].map((stage) => ({ type: `${type}-${stage}`, id, delta: text }));
+    return ["start", "delta", "end"].map((stage) => ({
+      type: `${type}-${stage}`,
+      id,
+      delta: text,
+    }));
   });
   const usage = { inputTokens: {}, outputTokens: {} };
   const stream = new ReadableStream({

@@ -41,7 +41,9 @@ export class Tools {
         );
       // The SDK must know at once whether outputs will follow, and the tool cannot be asked yet.
       const yields = tool.execute[Symbol.toStringTag] === "AsyncGeneratorFunction";
-      const value = yields ? outputs : (input: unknown, options: Json) => last(outputs(input, options));
+      const value = yields
+        ? outputs
+        : (input: unknown, options: Json) => last(outputs(input, options));
       const execute = { value, enumerable: true, writable: true, configurable: true };
       const fields = { ...Object.getOwnPropertyDescriptors(tool), execute };
       return [name, Object.create(Object.getPrototypeOf(tool), fields)];
@@ -113,7 +115,8 @@ export class Tools {
       return;
     }
     if (showing !== "hidden") this.#told.add(callId);
-    if (ending && showing === "shown") await this.#tell(ending).catch((thrown) => this.fail(thrown));
+    if (ending && showing === "shown")
+      await this.#tell(ending).catch((thrown) => this.fail(thrown));
     if (ending && showing === "hidden") settle(this.#driver, id);
     use?.end();
   }
