@@ -27,6 +27,8 @@ class _Cursor:
     run: OwnedRun
     stored: int = 0
     ordered: int = 0  # How many the run's own commits have taken on.
+    # Stored ahead of its commit, a tool's result could be shown and yet not remembered.
+    awaits_a_commit: bool = False
     is_urgent: bool = True  # Until the ledger has said that nobody reads the run.
     is_behind: bool = False  # Its last write could not take all that it had.
 
@@ -60,6 +62,18 @@ class EventWriter:
         run.transcript.note_stored(count)
         if cursor := self._cursors.get(run):
             cursor.stored = max(cursor.stored, count)
+            self._go_on(cursor)
+
+    def take_back(self, run: OwnedRun) -> None:
+        """A commit could not store those that it had taken on."""
+        if cursor := self._cursors.get(run):
+            cursor.ordered = 0
+            self._go_on(cursor)
+
+    def _go_on(self, cursor: _Cursor) -> None:
+        if cursor.awaits_a_commit:
+            cursor.awaits_a_commit = False
+            self._hurry([cursor])
 
     def _note_reader(self, cursor: _Cursor) -> None:
         with dispatch:
@@ -127,7 +141,9 @@ class EventWriter:
         counts, room = dict[_Cursor, int](), MOST_TEXT
         while self._due and room > 0 and len(counts) < _MOST_RUNS:
             cursor, _ = self._due.popitem(last=False)
-            if cursor.stored == cursor.run.transcript.length:  # A commit has stored them.
+            if cursor.ordered > cursor.stored:
+                cursor.awaits_a_commit = True
+            elif cursor.stored == cursor.run.transcript.length:  # A commit has stored them.
                 self._await_more(cursor)
             elif self._cursors.get(cursor.run) is cursor:
                 counts[cursor], length = cursor.run.transcript.span(cursor.stored, room)

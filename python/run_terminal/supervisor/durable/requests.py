@@ -242,11 +242,14 @@ class EventsRequest(RunRequest):
     def succeed(self, written: Written, asked_at: float) -> bool:
         if written.took_effect:
             self._parts.event_writer.note_stored(self._run, self._after + self.count)
+        else:
+            self._parts.event_writer.take_back(self._run)
         return False
 
     def fail(self, error: Exception) -> bool:
         self._tries_left -= not is_outage(error)
         if not self._tries_left:
+            self._parts.event_writer.take_back(self._run)
             dispatch.afterwards(
                 warn, "its last events are not stored", error, self._run.plan.run_id
             )

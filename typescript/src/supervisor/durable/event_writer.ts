@@ -21,6 +21,8 @@ interface Cursor {
   stored: number;
   /** How many the run's own commits have taken on. */
   ordered: number;
+  /** Stored ahead of its commit, a tool's result could be shown and yet not remembered. */
+  awaitsACommit?: boolean;
   /** Until the ledger has said that nobody reads the run. */
   isUrgent: boolean;
   /** Its last write could not take all that it had. */
@@ -61,7 +63,22 @@ export class EventWriter {
   noteStored(run: OwnedRun, count: number): void {
     run.transcript.noteStored(count);
     const cursor = this.#cursors.get(run);
-    if (cursor) cursor.stored = Math.max(cursor.stored, count);
+    if (!cursor) return;
+    cursor.stored = Math.max(cursor.stored, count);
+    this.#goOn(cursor);
+  }
+
+  /** A commit could not store those that it had taken on. */
+  takeBack(run: OwnedRun): void {
+    const cursor = this.#cursors.get(run);
+    if (!cursor) return;
+    cursor.ordered = 0;
+    this.#goOn(cursor);
+  }
+
+  #goOn(cursor: Cursor): void {
+    if (cursor.awaitsACommit) this.#hurry([cursor]);
+    cursor.awaitsACommit = false;
   }
 
   #awaitMore(cursor: Cursor): void {
@@ -127,6 +144,8 @@ export class EventWriter {
       if (room <= 0 || counts.size === MOST_RUNS) break;
       this.#due.delete(cursor);
       if (this.#cursors.get(cursor.run) !== cursor) continue;
+      cursor.awaitsACommit = cursor.ordered > cursor.stored;
+      if (cursor.awaitsACommit) continue;
       if (cursor.stored === cursor.run.transcript.length) {
         this.#awaitMore(cursor); // A commit has stored them.
         continue;

@@ -254,11 +254,13 @@ export class EventsRequest extends RunRequest implements Request {
 
   succeed({ tookEffect }: Written): boolean {
     if (tookEffect) this.parts.eventWriter.noteStored(this.run, this.after + this.count);
+    else this.parts.eventWriter.takeBack(this.run);
     return false;
   }
 
   fail(error: Error): boolean {
     if (isOutage(error) || --this.#triesLeft > 0) return true;
+    this.parts.eventWriter.takeBack(this.run);
     const about = { runId: this.run.plan.runId, error };
     queueMicrotask(() => this.parts.scheduler.warn("its last events are not stored", about));
     return false;
