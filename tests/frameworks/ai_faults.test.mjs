@@ -145,7 +145,7 @@ async function worldOf(t, fault) {
     ({ chat, step }) => chatOf(chat).gate(step),
   );
   const setting = { url: world.provider.url, ledger: world.ledger, effects: world.effects };
-  const leaseMs = fault === "kill" || fault === "freeze" ? 2000 : 60_000;
+  const leaseMs = fault === "kill" || fault === "freeze" ? 3000 : 60_000;
   const program = new URL("ai_chats/agent.mjs", import.meta.url);
   world.worker = fork(program, [JSON.stringify({ ...setting, leaseMs })], { execArgv: [] });
   world.exited = once(world.worker, "exit");
@@ -182,7 +182,10 @@ async function judge(world, chat, fault) {
   const effects = lines.map((line) => JSON.parse(line)).filter((each) => each.chat === key);
 
   // Answered.
-  assert.deepEqual(told.flatMap((each) => each.user ?? []), chat.messages);
+  assert.deepEqual(
+    told.flatMap((each) => each.user ?? []),
+    chat.messages,
+  );
   const unfinished = turns.filter(({ outcome }) => outcome.reason !== "completed");
   assert.ok(unfinished.length <= Number(fault === "stop" || fault === "supersede"));
   assert.ok(unfinished.every(({ outcome }) => outcome.terminal?.kind === "aborted"));
@@ -191,7 +194,11 @@ async function judge(world, chat, fault) {
   // At most once, and the model is told the truth.
   const fates = fatesIn(told);
   for (const name of TOOLS) assert.ok(effects.filter((e) => e.name === name).length <= 1, name);
-  for (const { id } of effects) assert.ok(fates.some((each) => each.id === id), `${id} is untold`);
+  for (const { id } of effects)
+    assert.ok(
+      fates.some((each) => each.id === id),
+      `${id} is untold`,
+    );
   for (const { id, fate } of fates) {
     const hasRun = effects.some((each) => each.id === id);
     if (fate !== "unknown") assert.equal(hasRun, fate === "done", `${id}: ${fate}`);
@@ -199,11 +206,14 @@ async function judge(world, chat, fault) {
   }
 
   // Approved means done.
-  const approved = turns.flatMap(({ resumes }, at) => (resumes ? turns[at - 1].outcome.requests : []));
+  const approved = turns.flatMap(({ resumes }, at) =>
+    resumes ? turns[at - 1].outcome.requests : [],
+  );
   const isApproved = (id) => approved.some((each) => each.tool_call_id === id);
   for (const { id, name } of effects) assert.ok(name !== "refund" || isApproved(id));
   if (fault !== "stop") {
-    for (const { id, fate } of fates) assert.ok(fate !== "none" || !isApproved(id), `${id} is lost`);
+    for (const { id, fate } of fates)
+      assert.ok(fate !== "none" || !isApproved(id), `${id} is lost`);
   }
 
   // One story: the live stream, a reload and the model's history.
@@ -216,13 +226,20 @@ async function judge(world, chat, fault) {
   const of = (type) => shown.filter((each) => each.type === type);
   const [said, seen] = [told.flatMap((each) => each.text ?? []), of("text").map((e) => e.text)];
   assert.deepEqual(said, seen.slice(0, -1));
-  assert.deepEqual(fates.map(({ id }) => id), of("tool_call").map(({ id }) => id));
+  assert.deepEqual(
+    fates.map(({ id }) => id),
+    of("tool_call").map(({ id }) => id),
+  );
   for (const { id, fate } of fates) {
     const [result, ...more] = of("tool_result").filter((each) => each.id === id);
     const isUnfinished = turns.some(({ outcome }) => outcome.unfinishedTools?.includes(id));
     assert.deepEqual(more, []);
     assert.ok(result || unfinished.length > 0, `the screen waits for ${id}`);
-    const onScreen = result ? fateOf(result.output ?? result.error) : isUnfinished ? "unknown" : "none";
+    const onScreen = result
+      ? fateOf(result.output ?? result.error)
+      : isUnfinished
+        ? "unknown"
+        : "none";
     assert.equal(onScreen, fate, id);
   }
   if (chat.step === "after the resume" && fault !== "stop" && fault !== "supersede") {

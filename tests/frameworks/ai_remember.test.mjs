@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import test from "node:test";
 import * as ai from "ai";
+import { MockLanguageModelV4 } from "ai/test";
 import { Supervisor } from "run-terminal";
 import { follow } from "run-terminal/frameworks/ai";
 import { openLedger } from "run-terminal/ledger";
@@ -13,7 +14,10 @@ import { modelsAt } from "./ai_chats/agent.mjs";
 import { provider } from "./ai_chats/provider.mjs";
 
 const home = mkdtempSync(`${tmpdir()}/ai-remember-`);
-const supervisor = new Supervisor({ ledger: await openLedger(`${home}/runs.db`), keepEventsMs: 1e6 });
+const supervisor = new Supervisor({
+  ledger: await openLedger(`${home}/runs.db`),
+  keepEventsMs: 1e6,
+});
 
 /** "call a b" has it call those tools, with the same ids in every round. */
 const server = await provider((chat) => {
@@ -34,7 +38,9 @@ const inputSchema = z.object({ cents: z.string().transform(Number) });
 const toolOf = (execute, more) => ai.tool({ inputSchema, execute, ...more });
 const toModelOutput = async ({ output }) => ({ type: "text", value: `at ${output.city}` });
 const tools = {
-  look: toolOf(async () => new Promise((done) => setImmediate(done, { huge: 1e30, at: new Date(0) }))),
+  look: toolOf(
+    async () => new Promise((done) => setImmediate(done, { huge: 1e30, at: new Date(0) })),
+  ),
   count: toolOf(async function* () {
     yield "one";
     yield "two";
@@ -57,7 +63,11 @@ const basics = {
   onError() {},
   onWarning() {},
 };
-const file = (data) => ({ type: "file", url: `data:image/png;base64,${data}`, media_type: "image/png" });
+const file = (data) => ({
+  type: "file",
+  url: `data:image/png;base64,${data}`,
+  media_type: "image/png",
+});
 const text = (text) => ({ type: "text", text });
 
 const FORMS = {
@@ -90,7 +100,9 @@ async function withItsOwnHistory(settings) {
   for (const turn of TURNS) {
     if (typeof turn === "string") messages.push({ role: "user", content: turn });
     else if (Array.isArray(turn)) {
-      const content = turn.map((e) => (e.url ? { type: "file", data: e.url, mediaType: e.media_type } : e));
+      const content = turn.map((e) =>
+        e.url ? { type: "file", data: e.url, mediaType: e.media_type } : e,
+      );
       messages.push({ role: "user", content });
     } else {
       const content = [];
@@ -134,13 +146,23 @@ for (const [key, form, more] of [
     let last;
     for (const turn of TURNS) {
       const answers = last?.requests.map(({ id, tool }) => [id, turn[tool]]) ?? [];
-      const resuming = answers.length > 0 && { input: Object.fromEntries(answers), resumes: last.runId };
-      last = await supervisor.run(remembering(FORMS[form](settings)), { key, input: turn, ...resuming });
+      const resuming = answers.length > 0 && {
+        input: Object.fromEntries(answers),
+        resumes: last.runId,
+      };
+      last = await supervisor.run(remembering(FORMS[form](settings)), {
+        key,
+        input: turn,
+        ...resuming,
+      });
       assert.deepEqual([last.reason, last.error ?? null], ["completed", null]);
       assert.deepEqual(last.unfinishedTools ?? [], []);
     }
     assert.deepEqual([expected.length, server.refusals], [10, []]);
-    assert.deepEqual(server.requests.map(({ body }) => body), expected);
+    assert.deepEqual(
+      server.requests.map(({ body }) => body),
+      expected,
+    );
     const types = (await eventsOf(key)).map(({ type }) => type);
     const count = (type) => types.filter((each) => each === type).length;
     assert.deepEqual([count("tool_call"), count("tool_result")], [13, 13]);
@@ -155,15 +177,18 @@ test("bad input gets a clear error, and the chat goes on after it", async () => 
   const given = (more) => remembering(FORMS.streamText({ ...basics, ...more }));
   const prompted = (guard) => new ai.ToolLoopAgent(guard(basics)).stream({ prompt: "Mine" });
   const twice = (guard) => ai.streamText(guard(guard(basics) && basics));
-  assert.match(await error(given({ prompt: "Mine" }), { input: "a" }), /prompt: expected none/);
-  assert.match(await error(given({ messages: [] }), { input: "b" }), /messages: expected none/);
-  assert.match(await error(remembering(prompted), { input: "c" }), /prompt: expected none/);
+  assert.match(await error(given({ prompt: "Mine" }), { input: "a" }), /prompt: expected nothing/);
+  assert.match(await error(given({ messages: [] }), { input: "b" }), /messages: expected nothing/);
+  assert.match(await error(remembering(prompted), { input: "c" }), /prompt: expected nothing/);
   assert.match(await error(remembering({}), { input: "d" }), /start: expected \(guard\) =>/);
   assert.match(await error(remembering(twice), { input: "e" }), /`remember` has one agent/);
-  assert.match(await error(reply, { key: undefined, input: "Hi" }), /key: expected a key/);
+  assert.match(await error(reply, { key: undefined, input: "Hi" }), /key: expected the key/);
   assert.match((await new Supervisor().run(reply, { key, input: "Hi" })).error, /ledger/);
-  for (const input of [undefined, " ", 5, [], { text: "Hi" }, [{ ...file(""), url: "nowhere" }]]) {
+  for (const input of [undefined, " ", 5, [], { text: "Hi" }, [text(" ")]]) {
     assert.match(await error(reply, { input }), /input: expected text, or a list/);
+  }
+  for (const url of ["nowhere", "data:image/png;base64,", "http://["]) {
+    assert.match(await error(reply, { input: [{ ...file(""), url }] }), /input\[0\].url: expected/);
   }
   assert.match(await error(reply, { input: [text("f"), file("YmFk")] }), /a file cannot be read/);
   server.refusals.length = 0;
@@ -177,7 +202,13 @@ test("bad input gets a clear error, and the chat goes on after it", async () => 
   }
   assert.equal((await supervisor.run(reply, { key, input: "Hi" })).output, "All secret done.");
   const { chat } = server.requests.at(-1);
-  assert.equal(chat.slice(0, 6).map(({ user }) => user).join(""), "abcdef");
+  assert.equal(
+    chat
+      .slice(0, 6)
+      .map(({ user }) => user)
+      .join(""),
+    "abcdef",
+  );
   const told = chat.flatMap(({ value }) => value ?? []);
   assert.deepEqual(told, Array(3).fill("This call was not approved, so the tool did not run."));
 });
@@ -194,7 +225,51 @@ test("a broken call is never remembered", async () => {
   for (const input of ["long look", "long", "cut"]) {
     assert.equal((await supervisor.run(reply, { key, input })).reason, "failed");
   }
-  assert.deepEqual((await supervisor.history(key)).flatMap((turn) => turn.remembered), []);
+  assert.deepEqual(
+    (await supervisor.history(key)).flatMap((turn) => turn.remembered),
+    [],
+  );
+});
+
+test("a provider's own call is approved through it, and one with no result is closed", async () => {
+  const key = "hosted";
+  const usage = { inputTokens: {}, outputTokens: {} };
+  const finish = (unified) => ({ type: "finish", finishReason: { unified }, usage });
+  const call = (toolCallId) => {
+    const own = { providerExecuted: true, dynamic: true };
+    return { type: "tool-call", toolCallId, toolName: "mcp", input: "{}", ...own };
+  };
+  const said = ["start", "delta", "end"].map((e) => ({
+    type: `text-${e}`,
+    id: "t",
+    delta: "Done",
+  }));
+  const request = { type: "tool-approval-request", approvalId: "a", toolCallId: "1" };
+  const result = { type: "tool-result", toolCallId: "1", toolName: "mcp", result: "found" };
+  const replies = [
+    [call("1"), request, finish("tool-calls")],
+    [result, call("2"), ...said, finish("stop")],
+    [...said, finish("stop")],
+  ];
+  const doStream = async () => ({ stream: ReadableStream.from(replies.shift()) });
+  const model = new MockLanguageModelV4({ doStream });
+  const work = remembering(FORMS.streamText({ model }));
+  const { runId } = await supervisor.run(work, { key, input: "Hi" });
+  await supervisor.run(work, { key, input: { a: true }, resumes: runId });
+  assert.equal((await supervisor.run(work, { key, input: "Thanks" })).output, "Done");
+  const parts = model.doStreamCalls[2].prompt.flatMap(({ content }) => content);
+  assert.deepEqual(
+    parts.map(({ text, approved, type }) => text ?? approved ?? type),
+    [
+      "Hi",
+      "tool-call",
+      true,
+      "tool-result",
+      "[mcp: The tool was interrupted, and may have taken effect.]",
+      "Done",
+      "Thanks",
+    ],
+  );
 });
 
 test("a regenerate tells the model of the tools that ran", async () => {
@@ -210,7 +285,8 @@ test("without remember, tools are written down: a generator's, an agent's and a 
   const seen = [];
   const work = async (run) => {
     const start = (guard) => {
-      const ask = () => ai.streamText(guard({ ...basics, prompt: "call look" }, { shown: false })).text;
+      const ask = () =>
+        ai.streamText(guard({ ...basics, prompt: "call look" }, { shown: false })).text;
       const settings = guard({ ...basics, tools: { ...tools, ask: toolOf(ask) } });
       return new ai.ToolLoopAgent(settings).stream({ prompt: "call count ask" });
     };
@@ -221,7 +297,10 @@ test("without remember, tools are written down: a generator's, an agent's and a 
   const { toolsBegun, unfinishedTools } = await supervisor.run(work, { key: "plain" });
   assert.deepEqual([toolsBegun, unfinishedTools, seen], [3, [], ["one", "two"]]);
   const results = (await eventsOf("plain")).filter(({ type }) => type === "tool_result");
-  assert.deepEqual(results.map(({ output }) => output), ["two", "All secret done."]);
+  assert.deepEqual(
+    results.map(({ output }) => output),
+    ["two", "All secret done."],
+  );
 });
 
 test("without remember, a tool does not begin after a stop that only the ledger knows of", async () => {

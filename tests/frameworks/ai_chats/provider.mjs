@@ -100,7 +100,9 @@ const openai = {
     const calls = tool_calls.map((each) => ({ call: each.id, name: each.function.name }));
     if (role === "assistant") return [...(content ? [{ text: content }] : []), ...calls];
     if (typeof content === "string") return { user: content };
-    return content.map((part) => (part.text ? { user: part.text } : { file: JSON.stringify(part) }));
+    return content.map((part) =>
+      part.text ? { user: part.text } : { file: JSON.stringify(part) },
+    );
   },
   *write({ text, calls, reason }) {
     const chunk = (delta, finish_reason) => ({ choices: [{ index: 0, delta, finish_reason }] });

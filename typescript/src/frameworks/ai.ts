@@ -11,7 +11,6 @@ import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
 import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
 import { Unanswered } from "./ai_sdk/unanswered.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
-import { Memory } from "./memory.js";
 
 interface StreamResult {
   readonly fullStream: AsyncIterable<unknown>;
@@ -58,7 +57,7 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
   const { accept, stopWhen, remember } = checkOptions(options, ["accept", "stopWhen", "remember"]);
   const remembers = checkBoolean("remember", remember ?? false);
   if (remembers && typeof given !== "function") throw wrongArgument("start", given, A_FUNCTION);
-  const recorder = remembers ? new Recorder(run, await Memory.open(run, "ai-sdk")) : undefined;
+  const recorder = remembers ? await Recorder.open(run) : undefined;
   const begun = typeof given === "function" ? undefined : await given;
   let guarded: GuardedSteps | undefined;
   const read = async (reply: Reply) => {

@@ -10,21 +10,25 @@ import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN, MAY_HAVE_RUN } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { cut } from "../contract/text.js";
+import { cut, isWithin } from "../contract/text.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
 
 export const DENIED = "The user denied this call, so the tool did not run.";
 export const NOT_APPROVED = "This call was not approved, so the tool did not run.";
 const REPLACED = "An earlier reply to this chat was discarded, but its tools had already run:";
+const FILE_LEFT_OUT = "[A file was left out here, since the reply to it failed.]";
+const REST_LEFT_OUT = "[The rest was left out here, since the reply to it failed.]";
 const MOST_QUOTED = 4000;
+const MOST_AFTER_A_FAILURE = 20_000; // Code points of one message, which any model has room for.
+const A_URL = "an http or https URL, one of a provider's own, or a data URL in base64";
+const URL_FORM = /^(data:[^,]*;base64,[A-Za-z0-9+/]+={0,2}|(?!data:)[a-z][a-z0-9+.-]*:\/\/.+)$/;
 const A_MESSAGE =
   'text, or a list of {"type": "text", "text"} and {"type": "file", "url", "media_type"}';
 
 export type ToolCall = { id: string; name: string; input: unknown };
 export type Part =
-  | { type: "text"; text: string }
-  | { type: "file"; url: string; media_type: string };
+  { type: "text"; text: string } | { type: "file"; url: string; media_type: string };
 export type UserSaid = { type: "user"; content: string | Part[] };
 /** What the user saw of a reply that was stopped. */
 export type CutOff = { type: "cut_off"; text: string };
@@ -79,21 +83,27 @@ export class Step {
   }
 }
 
+/** Gives the part of a remembered result that is meant for the model. */
+export type OutputOf = (result: Json) => unknown;
+
 /** The last turn is the run's own. Only its input is refused: an earlier bad one is left out. */
-export function chatOf(turns: readonly Turn[], framework: string): Entry[] {
+export function chatOf(turns: readonly Turn[], framework: string, outputOf: OutputOf): Entry[] {
   const chat: Entry[] = [];
   let requests: readonly InputRequest[] = [];
   for (const turn of turns) {
+    const note = noteOfReplaced(chat, turn.replaced, framework, outputOf);
+    if (note) chat.push({ type: "user", content: note });
     try {
       takeInput(chat, turn, requests);
+      if (mayHaveFailedOnItsInput(turn)) lightenUnanswered(chat);
     } catch (error) {
       if (turn === turns.at(-1) || !(error instanceof ContractError)) throw error;
     }
     takeItems(chat, turn, framework);
     requests = turn.outcome?.requests ?? [];
-    for (const each of requests) lastStepOf(chat)?.requests.set(callOf(each), each);
+    const step = lastStepOf(chat);
+    if (step) takeRequests(step, turn, requests);
     if (turn.cutOffText?.trim()) chat.push({ type: "cut_off", text: turn.cutOffText });
-    if (wasRefused(turn)) leaveOutNewFiles(chat);
   }
   const step = lastStepOf(chat);
   if (step && turns.at(-1)?.resumes) step.pending = stillToDo(step);
@@ -115,16 +125,59 @@ function callOf(request: InputRequest): string {
 }
 
 function takeInput(chat: Entry[], turn: Turn, requests: readonly InputRequest[]): void {
-  const note = noteOfReplaced(turn.replaced);
-  if (note) chat.push({ type: "user", content: note });
-  if (turn.resumes) {
-    const answers = checkAnswers(turn.input, requests);
-    for (const each of requests) lastStepOf(chat)?.answers.set(callOf(each), answers[each.id]);
-  } else chat.push({ type: "user", content: checkMessage(turn.input) });
+  // A provider refuses half a character.
+  const input = JSON.parse(JSON.stringify(turn.input), (_, each) =>
+    typeof each === "string" ? each.replace(/\p{Surrogate}/gu, "\ufffd") : each,
+  );
+  if (!turn.resumes) {
+    chat.push({ type: "user", content: checkMessage(input) });
+    return;
+  }
+  const step = lastStepOf(chat);
+  const isRemembered = (each: InputRequest) => step?.calls.some(({ id }) => id === callOf(each));
+  if (!(step && requests.every(isRemembered))) {
+    const expected = "a run that asked about tool calls which this chat remembers";
+    throw new ContractError("not_an_answer", "resumes", turn.resumes, expected);
+  }
+  const answers = checkAnswers(input, requests);
+  for (const each of requests) step.answers.set(callOf(each), answers[each.id]);
+}
+
+function takeRequests(step: Step, turn: Turn, stored: readonly InputRequest[]): void {
+  const unsettled = step.calls.filter(({ id }) => !(step.remembered.has(id) || step.begun.has(id)));
+  const hasLapsed = turn.outcome?.code === "input_lapsed"; // Its requests were never stored.
+  for (const each of hasLapsed ? unsettled.map(({ id }) => ({ id })) : stored) {
+    step.requests.set(callOf(each), each);
+    step.answers.delete(callOf(each)); // An approved call may ask for something more.
+  }
+}
+
+function mayHaveFailedOnItsInput({ outcome, remembered, begun }: Turn): boolean {
+  if (outcome?.terminal?.kind !== "failed" || remembered.length + begun.length > 0) return false;
+  return !outcome.retryable && outcome.code !== "quota_exhausted";
+}
+
+/** A file that cannot be read, or a text that is too long, would fail every later turn too. */
+function lightenUnanswered(chat: Entry[]): void {
+  for (let at = chat.length - 1, said = chat[at]; said?.type === "user"; said = chat[--at]) {
+    if (typeof said.content === "string") {
+      said.content = shortened(said.content, MOST_AFTER_A_FAILURE);
+    } else {
+      const share = Math.floor(MOST_AFTER_A_FAILURE / said.content.length);
+      said.content = said.content.map((part) => ({
+        type: "text",
+        text: part.type === "text" ? shortened(part.text, share) : FILE_LEFT_OUT,
+      }));
+    }
+  }
+}
+
+function shortened(text: string, length: number): string {
+  return isWithin(text, length) ? text : cut(text, length) + REST_LEFT_OUT;
 }
 
 /** A call belongs to the latest message that had been remembered when it began. */
-function takeItems(chat: Entry[], turn: Turn, framework?: string): void {
+function takeItems(chat: Entry[], turn: Turn, framework: string): void {
   const begun = new Map<number, string[]>();
   for (const { id, after } of turn.begun) begun.set(after, [...(begun.get(after) ?? []), id]);
   for (let at = 0; ; at++) {
@@ -146,38 +199,38 @@ function stillToDo(step: Step): Answered[] {
   });
 }
 
-/** It failed before the model had said anything, and would fail again. */
-function wasRefused({ outcome, remembered }: Turn): boolean {
-  if (outcome?.reason !== "failed" || outcome.terminal || outcome.retryable) return false;
-  return remembered.length === 0;
-}
-
-/** One of those that no model has read yet may be the cause, and would fail every later turn. */
-function leaveOutNewFiles(chat: Entry[]): void {
-  for (let at = chat.length - 1; at >= 0 && chat[at]?.type !== "step"; at--) {
-    const entry = chat[at];
-    if (entry?.type !== "user" || typeof entry.content === "string") continue;
-    entry.content = entry.content.map((part) =>
-      part.type === "file" ? { type: "text", text: "[A file that could not be read.]" } : part,
-    );
+/**
+ * In plain words, since a provider would refuse the calls without the rest of their message.
+ * An approved call's message is in the run before, so a step that stays is given its result too.
+ */
+function noteOfReplaced(
+  chat: Entry[],
+  replaced: readonly Turn[],
+  framework: string,
+  outputOf: OutputOf,
+): string | undefined {
+  const lines: string[] = [];
+  let discarded = chat.slice(-1);
+  for (const turn of replaced) {
+    discarded = turn.resumes ? discarded.slice(-1) : [];
+    const resumed = lastStepOf(discarded);
+    const [earlier, told] = [new Set(resumed?.begun), new Set<string | undefined>()];
+    if (turn.remembered.every((item: Json) => item?.by === framework)) {
+      takeItems(discarded, turn, framework);
+    }
+    for (const step of discarded.filter((each) => each.type === "step")) {
+      for (const { call, kind, value } of step.results()) {
+        if (!step.begun.has(call.id) || (step === resumed && earlier.has(call.id))) continue;
+        told.add(call.id);
+        lines.push(`- ${quote(call)}: ${quote(kind === "remembered" ? outputOf(value) : value)}`);
+      }
+    }
+    // Those of a child, or of work that remembers nothing. A nested call is part of its tool.
+    for (const id of new Set(turn.begun.map((each) => each.id))) {
+      const isTold = told.has(id) || told.has(id.split("/")[0]);
+      if (!isTold) lines.push(`- ${quote(id)}: ${quote(MAY_HAVE_RUN)}`);
+    }
   }
-}
-
-/** In plain words, since a provider would refuse the calls without the rest of their message. */
-function noteOfReplaced(replaced: readonly Turn[]): string | undefined {
-  const lines = replaced.flatMap((turn) => {
-    const chat: Step[] = [];
-    takeItems(chat, turn);
-    const told = chat.flatMap((step) => step.results().filter((e) => step.begun.has(e.call.id)));
-    // An approved call's message is in the run before, and a plain `follow` remembers none.
-    const results = new Map(turn.remembered.map((each: Json) => [each.id, each.result]));
-    const untold = new Set(turn.begun.map(({ id }) => id));
-    for (const { call } of told) untold.delete(call.id);
-    return [
-      ...told.map(({ call, value }) => `- ${quote(call)}: ${quote(value)}`),
-      ...[...untold].map((id) => `- ${quote(id)}: ${quote(results.get(id) ?? MAY_HAVE_RUN)}`),
-    ];
-  });
   return lines.length > 0 ? [REPLACED, ...lines].join("\n") : undefined;
 }
 
@@ -185,9 +238,9 @@ function quote(value: unknown): string {
   return cut(JSON.stringify(value), MOST_QUOTED);
 }
 
-function checkItem(turn: Turn, item: Json, framework: string | undefined): Json {
+function checkItem(turn: Turn, item: Json, framework: string): Json {
   const by = item?.by;
-  if (by != null && (framework ?? by) === by) return item;
+  if (by === framework) return item;
   const other = `${by ?? "other work"} remembered run ${turn.runId}`;
   const expected = `a chat that ${framework} has remembered, but ${other}`;
   throw new ContractError("another_framework", "key", by, expected);
@@ -196,12 +249,17 @@ function checkItem(turn: Turn, item: Json, framework: string | undefined): Json 
 function checkMessage(input: Json): string | Part[] {
   const isAPart = (part: Json) =>
     part?.type === "file"
-      ? typeof part.media_type === "string" &&
-        typeof part.url === "string" &&
-        attempt(() => new URL(part.url))
+      ? typeof part.url === "string" && typeof part.media_type === "string"
       : part?.type === "text" && typeof part.text === "string";
   if (typeof input === "string" && input.trim()) return input;
-  if (Array.isArray(input) && input.length > 0 && input.every(isAPart)) return input;
+  const parts: Part[] = Array.isArray(input) && input.every(isAPart) ? input : [];
+  for (const [at, part] of parts.entries()) {
+    if (part.type === "file" && !(URL_FORM.test(part.url) && attempt(() => new URL(part.url)))) {
+      throw new ContractError("not_a_message", `input[${at}].url`, part.url, A_URL);
+    }
+  }
+  const said = parts.filter((part) => part.type === "file" || part.text.trim());
+  if (said.length > 0) return said; // Providers refuse a blank part.
   throw new ContractError("not_a_message", "input", input, A_MESSAGE);
 }
 

@@ -6,7 +6,16 @@ import type { Json } from "../reply/chunks.js";
 import type { Driver } from "../supervisor/local/driver.js";
 import { driverOf, note, type Run } from "../supervisor/run.js";
 import { ToolUse } from "../supervisor/tool_use.js";
-import { chatOf, type Entry, isForTheClient, lastStepOf, type Step, type ToolCall } from "./chat.js";
+import {
+  chatOf,
+  type Entry,
+  isForTheClient,
+  lastStepOf,
+  type OutputOf,
+  type Step,
+  type ToolCall,
+} from "./chat.js";
+import { refuseIfSignalled } from "./guard.js";
 
 /** Nothing here waits for the ledger: a tool's mark and the run's seal come after these items. */
 export class Memory {
@@ -19,14 +28,16 @@ export class Memory {
   ) {}
 
   /** It waits until the key's earlier runs have ended. */
-  static async open(run: Run, framework: string): Promise<Memory> {
+  static async open(run: Run, framework: string, outputOf: OutputOf): Promise<Memory> {
     const driver = driverOf("run", run);
     driver.needASession("remember");
     if (!run.key) {
-      throw new ContractError("needs_a_key", "key", null, "a key that names the chat to remember");
+      throw new ContractError("needs_a_key", "key", null, "the key of the chat to remember");
     }
+    if (driver.journal.isRemembering) await run.remember(); // An earlier `follow` may have left notes.
     const turns = await run.history();
-    const chat = chatOf(turns, framework);
+    refuseIfSignalled(run);
+    const chat = chatOf(turns, framework, outputOf);
     const step = lastStepOf(chat);
     if (step) tellTheScreen(run, driver, step);
     const hasSpoken = turns.at(-1)?.remembered.some((each) => "message" in Object(each));
@@ -52,6 +63,12 @@ export class Memory {
   }
 }
 
+/** For an argument by which a framework is given a chat. */
+export function ownChat(name: string, value: unknown): ContractError {
+  const expected = "nothing, since under `remember` the chat is made of the runs' inputs";
+  return new ContractError("not_with_remember", name, value, expected);
+}
+
 /** Of what no tool will tell it: a client's outputs, and the calls that an earlier attempt left. */
 function tellTheScreen(run: Run, { transcript }: Driver, step: Step): void {
   const latest = new Map<string, string>();
@@ -60,7 +77,8 @@ function tellTheScreen(run: Run, { transcript }: Driver, step: Step): void {
     if (type === "tool_call" || type === "tool_result") latest.set(id, type);
   }
   for (const { call, request, answer } of step.pending) {
-    if (isForTheClient(request) && !latest.has(call.id)) run.toolResult(call.id, { output: answer });
+    if (isForTheClient(request) && !latest.has(call.id))
+      run.toolResult(call.id, { output: answer });
   }
   for (const { call, value } of step.results()) {
     const isLeft = value === DID_NOT_RUN && latest.get(call.id) === "tool_call";

@@ -79,7 +79,8 @@ export class Messages {
   constructor(chat: Entry[]) {
     for (const entry of chat) {
       if (entry.type === "step") this.#addStep(entry);
-      else if (entry.type === "cut_off") this.#add("assistant", [{ type: "text", text: entry.text }]);
+      else if (entry.type === "cut_off")
+        this.#add("assistant", [{ type: "text", text: entry.text }]);
       else if (typeof entry.content === "string") this.#add("user", entry.content);
       else this.#add("user", entry.content.map(userPartOf));
     }
@@ -103,12 +104,10 @@ export class Messages {
     const callWith = (id: string) => calls.find((part) => asId(part.toolCallId) === id);
     const isOpen = (id: string) =>
       callWith(id)?.providerExecuted || step.pending.some(({ call }) => call.id === id);
-    const requests = step.others
-      .map(unpacked)
-      .filter(({ approvalId, toolCallId }) => {
-        const id = asId(toolCallId);
-        return isOpen(id) && step.requests.get(id)?.id === asId(approvalId);
-      });
+    const requests = step.others.map(unpacked).filter(({ approvalId, toolCallId }) => {
+      const id = asId(toolCallId);
+      return isOpen(id) && step.requests.get(id)?.id === asId(approvalId);
+    });
     const responses = requests.map(({ approvalId, toolCallId }) => ({
       type: "tool-approval-response",
       approvalId,
@@ -119,6 +118,7 @@ export class Messages {
       .filter(({ request }) => isForTheClient(request))
       .map(({ call, answer }): Result => ({ call, kind: "client", value: answer }));
     const results = [...step.results(), ...outputs]
+      .filter(({ call }) => !callWith(call.id).providerExecuted)
       .sort((one, other) => stageOf(step, one) - stageOf(step, other))
       .map((each) => this.#resultPart(callWith(each.call.id), each, stageOf(step, each)));
     this.#add("assistant", [...parts, ...requests]);
@@ -176,7 +176,9 @@ function userPartOf(part: Json): Json {
 function withUrls(output: Json): Json {
   if (output.type !== "content") return output;
   const value = output.value.map((part: Json) =>
-    part.data?.type === "url" ? { ...part, data: { ...part.data, url: new URL(part.data.url) } } : part,
+    part.data?.type === "url"
+      ? { ...part, data: { ...part.data, url: new URL(part.data.url) } }
+      : part,
   );
   return { ...output, value };
 }

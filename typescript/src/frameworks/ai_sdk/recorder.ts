@@ -1,15 +1,13 @@
 /** For `remember`: gives the SDK the chat so far, and remembers each step as it happens. */
 
-import { ContractError } from "../../contract/errors.js";
 import type { Json } from "../../reply/chunks.js";
 import { asId } from "../../reply/tools.js";
 import type { Run } from "../../supervisor/run.js";
 import { lastStepOf } from "../chat.js";
 import { refuseIfSignalled } from "../guard.js";
-import type { Memory } from "../memory.js";
+import { Memory, ownChat } from "../memory.js";
 import { Messages, messageOf, outputOf, packed, unpacked } from "./messages.js";
 
-const NO_PROMPT = "none, since `remember` takes the chat from the key's history";
 const MOST_LAG_MS = 10_000; // A transform may hold a call back until its tool has run.
 
 export class Recorder {
@@ -19,12 +17,19 @@ export class Recorder {
   #open: Set<string>;
   #draft = new Draft();
 
-  constructor(
+  private constructor(
     private readonly run: Run,
     readonly memory: Memory,
   ) {
     this.#messages = new Messages(memory.chat);
     this.#open = new Set(lastStepOf(memory.chat)?.pending.map(({ call }) => call.id));
+  }
+
+  static async open(run: Run): Promise<Recorder> {
+    return new Recorder(
+      run,
+      await Memory.open(run, "ai-sdk", (each) => unpacked(each).value ?? null),
+    );
   }
 
   /** Gives the settings' `messages`. */
@@ -33,7 +38,7 @@ export class Recorder {
       throw new TypeError("guard: `remember` has one agent, so give others { shown: false }");
     }
     for (const name of ["prompt", "messages"].filter((each) => settings[each] != null)) {
-      throw new ContractError("has_a_prompt", name, settings[name], NO_PROMPT);
+      throw ownChat(name, settings[name]);
     }
     this.#settings = settings;
     return this.#messages.list;
@@ -43,7 +48,7 @@ export class Recorder {
   async prepare({ stepNumber, messages, model }: Json): Promise<Json> {
     if (stepNumber > 0) return undefined;
     if (!messages.includes(this.#messages.list.at(-1))) {
-      throw new ContractError("has_a_prompt", "prompt", messages, NO_PROMPT);
+      throw ownChat("prompt", messages);
     }
     await this.#messages.convertClientsOutputs(this.#settings.tools);
     const parts: Json[] | undefined =
@@ -61,6 +66,9 @@ export class Recorder {
   /** The model has ended a sound message. */
   async endCall(content: Json[]): Promise<void> {
     const draft = this.#draft;
+    for (const { type, toolCall } of content) {
+      if (type === "tool-approval-request") draft.asked.add(toolCall.toolCallId);
+    }
     draft.message = await messageOf(content, this.#settings.tools);
     if (!this.#settings.experimental_transform || draft.hasComeOut) this.#rememberMessage();
   }
@@ -101,7 +109,8 @@ export class Recorder {
   rememberRequests(steps: Json[]): void {
     const [message] = steps.at(-1)?.response.messages ?? [];
     for (const part of message?.content ?? []) {
-      if (part.type === "tool-approval-request" && !part.isAutomatic) this.memory.other(packed(part));
+      if (part.type === "tool-approval-request" && !part.isAutomatic)
+        this.memory.other(packed(part));
     }
   }
 
@@ -114,7 +123,7 @@ export class Recorder {
     refuseIfSignalled(this.run); // The rest of it was not shown, and its tools cannot begin.
     if (this.#settings.experimental_transform) draft.putTextsInto(message);
     const calls = callsIn(message)
-      .filter((part) => !part.providerExecuted)
+      .filter((part) => !part.providerExecuted || draft.asked.has(part.toolCallId))
       .map(({ toolCallId, toolName, input }) => ({
         id: asId(toolCallId),
         name: asId(toolName),
@@ -122,7 +131,8 @@ export class Recorder {
       }));
     this.memory.message(packed(message), calls);
     this.#open = new Set(calls.map(({ id }) => id));
-    for (const [id, output] of draft.early) if (this.#open.delete(id)) this.memory.result(id, output);
+    for (const [id, output] of draft.early)
+      if (this.#open.delete(id)) this.memory.result(id, output);
   }
 }
 
@@ -132,6 +142,8 @@ class Draft {
   message: Json;
   /** The SDK answers an invalid or a denied call before the message has ended. */
   readonly early = new Map<string, unknown>();
+  /** The provider's own calls that it wants approved. */
+  readonly asked = new Set<string>();
   readonly texts: string[] = [];
   callsSeen = 0;
   isFinished = false;
@@ -167,7 +179,11 @@ function repeating({ specificationVersion, provider, modelId }: Json, content: J
     const id = String(at);
     if (type === "file") return [{ type, mediaType, data: { type: "data", data } }];
     if (type !== "text" && type !== "reasoning") return [];
-    return ["start", "delta", "end"].map((stage) => ({ type: `${type}-${stage}`, id, delta: text }));
+    return ["start", "delta", "end"].map((stage) => ({
+      type: `${type}-${stage}`,
+      id,
+      delta: text,
+    }));
   });
   const usage = { inputTokens: {}, outputTokens: {} };
   const stream = new ReadableStream({

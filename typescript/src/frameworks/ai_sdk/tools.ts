@@ -41,7 +41,9 @@ export class Tools {
         );
       // The SDK must know at once whether outputs will follow, and the tool cannot be asked yet.
       const yields = tool.execute[Symbol.toStringTag] === "AsyncGeneratorFunction";
-      const value = yields ? outputs : (input: unknown, options: Json) => last(outputs(input, options));
+      const value = yields
+        ? outputs
+        : (input: unknown, options: Json) => last(outputs(input, options));
       const execute = { value, enumerable: true, writable: true, configurable: true };
       const fields = { ...Object.getOwnPropertyDescriptors(tool), execute };
       return [name, Object.create(Object.getPrototypeOf(tool), fields)];
@@ -74,7 +76,8 @@ export class Tools {
 
   async *#execute(showing: Showing, call: Json, execute: () => Json): AsyncGenerator<unknown> {
     // A sub-agent's provider may use the ids of its parent's, or of an earlier attempt's.
-    const prefix = showing === "hidden" ? `hidden-${this.run.attempt}/` : "";
+    const [within = "hidden"] = this.#driver.journal.running;
+    const prefix = showing === "hidden" ? `${within}/${this.run.attempt}/` : "";
     const id = asId(prefix + asId(call.toolCallId));
     let use: ToolUse | undefined;
     let ending: Json;
@@ -113,7 +116,8 @@ export class Tools {
       return;
     }
     if (showing !== "hidden") this.#told.add(callId);
-    if (ending && showing === "shown") await this.#tell(ending).catch((thrown) => this.fail(thrown));
+    if (ending && showing === "shown")
+      await this.#tell(ending).catch((thrown) => this.fail(thrown));
     if (ending && showing === "hidden") settle(this.#driver, id);
     use?.end();
   }
