@@ -218,7 +218,10 @@ async function judge(world, chat, fault) {
 
   // One story: the live stream, a reload and the model's history.
   const shown = [];
-  for (const { runId, events } of turns) {
+  for (const { runId, events, outcome } of turns) {
+    if (outcome.reason === "completed" && outcome.requests.length === 0) {
+      assert.equal(outcome.output, events.findLast(({ type }) => type === "text").text);
+    }
     assert.deepEqual((await chat.live.get(runId)).slice(0, -1), events);
     const retracted = events.flatMap((each) => (each.type === "retract" ? each.message : []));
     shown.push(...events.filter((each) => !retracted.includes(each.message)));
