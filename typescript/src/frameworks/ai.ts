@@ -69,6 +69,7 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
     const unanswered = new Unanswered();
     const stoppedBy = await readToTheEnd(run, parts, steps, unanswered);
     if (run.stopped || reply.fault()) return result;
+    await recorder?.memory.untilStored();
     const conditions = stoppedBy !== "approval" && (stopWhen ?? guarded?.settings?.stopWhen);
     if (stoppedBy === "model") {
       if (hasASchema(result)) await result.output; // It throws if the answer does not fit.

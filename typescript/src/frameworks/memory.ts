@@ -3,6 +3,7 @@
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN } from "../contract/project.js";
 import type { Json } from "../reply/chunks.js";
+import type { Commit } from "../supervisor/durable/journal.js";
 import type { Driver } from "../supervisor/local/driver.js";
 import { driverOf, note, type Run } from "../supervisor/run.js";
 import { ToolUse } from "../supervisor/tool_use.js";
@@ -17,8 +18,10 @@ import {
 } from "./chat.js";
 import { refuseIfSignalled } from "./guard.js";
 
-/** Nothing here waits for the ledger: a tool's mark and the run's seal come after these items. */
+/** To remember is not to wait: a tool's mark and the run's seal are stored after these items. */
 export class Memory {
+  #latest: Commit | undefined;
+
   private constructor(
     private readonly driver: Driver,
     private readonly by: string,
@@ -46,15 +49,19 @@ export class Memory {
   }
 
   message(message: unknown, calls: ToolCall[]): void {
-    note(this.driver, [{ by: this.by, message, calls }]);
+    this.#latest = note(this.driver, [{ by: this.by, message, calls }]);
   }
 
   result(id: string, result: unknown): void {
-    note(this.driver, [{ by: this.by, id, result }]);
+    this.#latest = note(this.driver, [{ by: this.by, id, result }]);
   }
 
   other(other: unknown): void {
-    note(this.driver, [{ by: this.by, other }]);
+    this.#latest = note(this.driver, [{ by: this.by, other }]);
+  }
+
+  async untilStored(): Promise<void> {
+    if (this.#latest) await this.driver.isStoredBy(this.#latest);
   }
 
   /** For a call of the latest message. */

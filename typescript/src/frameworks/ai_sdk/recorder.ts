@@ -46,6 +46,7 @@ export class Recorder {
 
   /** Gives a model that repeats the answer, if the run has one from an earlier attempt. */
   async prepare({ stepNumber, messages, model }: Json): Promise<Json> {
+    await this.memory.untilStored(); // So a result that the model has read outlives a kill.
     if (stepNumber > 0) return undefined;
     if (!messages.includes(this.#messages.list.at(-1))) {
       throw ownChat("prompt", messages);
