@@ -145,7 +145,7 @@ async function worldOf(t, fault) {
     ({ chat, step }) => chatOf(chat).gate(step),
   );
   const setting = { url: world.provider.url, ledger: world.ledger, effects: world.effects };
-  const leaseMs = fault === "kill" || fault === "freeze" ? 2000 : 60_000;
+  const leaseMs = fault === "kill" || fault === "freeze" ? 3000 : 60_000;
   const program = new URL("ai_chats/agent.mjs", import.meta.url);
   world.worker = fork(program, [JSON.stringify({ ...setting, leaseMs })], { execArgv: [] });
   world.exited = once(world.worker, "exit");
@@ -218,7 +218,10 @@ async function judge(world, chat, fault) {
 
   // One story: the live stream, a reload and the model's history.
   const shown = [];
-  for (const { runId, events } of turns) {
+  for (const { runId, events, outcome } of turns) {
+    if (outcome.reason === "completed" && outcome.requests.length === 0) {
+      assert.equal(outcome.output, events.findLast(({ type }) => type === "text").text);
+    }
     assert.deepEqual((await chat.live.get(runId)).slice(0, -1), events);
     const retracted = events.flatMap((each) => (each.type === "retract" ? each.message : []));
     shown.push(...events.filter((each) => !retracted.includes(each.message)));

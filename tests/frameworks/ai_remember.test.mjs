@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import test from "node:test";
 import * as ai from "ai";
+import { MockLanguageModelV4 } from "ai/test";
 import { Supervisor } from "run-terminal";
 import { follow } from "run-terminal/frameworks/ai";
 import { openLedger } from "run-terminal/ledger";
@@ -176,15 +177,18 @@ test("bad input gets a clear error, and the chat goes on after it", async () => 
   const given = (more) => remembering(FORMS.streamText({ ...basics, ...more }));
   const prompted = (guard) => new ai.ToolLoopAgent(guard(basics)).stream({ prompt: "Mine" });
   const twice = (guard) => ai.streamText(guard(guard(basics) && basics));
-  assert.match(await error(given({ prompt: "Mine" }), { input: "a" }), /prompt: expected none/);
-  assert.match(await error(given({ messages: [] }), { input: "b" }), /messages: expected none/);
-  assert.match(await error(remembering(prompted), { input: "c" }), /prompt: expected none/);
+  assert.match(await error(given({ prompt: "Mine" }), { input: "a" }), /prompt: expected nothing/);
+  assert.match(await error(given({ messages: [] }), { input: "b" }), /messages: expected nothing/);
+  assert.match(await error(remembering(prompted), { input: "c" }), /prompt: expected nothing/);
   assert.match(await error(remembering({}), { input: "d" }), /start: expected \(guard\) =>/);
   assert.match(await error(remembering(twice), { input: "e" }), /`remember` has one agent/);
-  assert.match(await error(reply, { key: undefined, input: "Hi" }), /key: expected a key/);
+  assert.match(await error(reply, { key: undefined, input: "Hi" }), /key: expected the key/);
   assert.match((await new Supervisor().run(reply, { key, input: "Hi" })).error, /ledger/);
-  for (const input of [undefined, " ", 5, [], { text: "Hi" }, [{ ...file(""), url: "nowhere" }]]) {
+  for (const input of [undefined, " ", 5, [], { text: "Hi" }, [text(" ")]]) {
     assert.match(await error(reply, { input }), /input: expected text, or a list/);
+  }
+  for (const url of ["nowhere", "data:image/png;base64,", "http://["]) {
+    assert.match(await error(reply, { input: [{ ...file(""), url }] }), /input\[0\].url: expected/);
   }
   assert.match(await error(reply, { input: [text("f"), file("YmFk")] }), /a file cannot be read/);
   server.refusals.length = 0;
@@ -224,6 +228,47 @@ test("a broken call is never remembered", async () => {
   assert.deepEqual(
     (await supervisor.history(key)).flatMap((turn) => turn.remembered),
     [],
+  );
+});
+
+test("a provider's own call is approved through it, and one with no result is closed", async () => {
+  const key = "hosted";
+  const usage = { inputTokens: {}, outputTokens: {} };
+  const finish = (unified) => ({ type: "finish", finishReason: { unified }, usage });
+  const call = (toolCallId) => {
+    const own = { providerExecuted: true, dynamic: true };
+    return { type: "tool-call", toolCallId, toolName: "mcp", input: "{}", ...own };
+  };
+  const said = ["start", "delta", "end"].map((e) => ({
+    type: `text-${e}`,
+    id: "t",
+    delta: "Done",
+  }));
+  const request = { type: "tool-approval-request", approvalId: "a", toolCallId: "1" };
+  const result = { type: "tool-result", toolCallId: "1", toolName: "mcp", result: "found" };
+  const replies = [
+    [call("1"), request, finish("tool-calls")],
+    [result, call("2"), ...said, finish("stop")],
+    [...said, finish("stop")],
+  ];
+  const doStream = async () => ({ stream: ReadableStream.from(replies.shift()) });
+  const model = new MockLanguageModelV4({ doStream });
+  const work = remembering(FORMS.streamText({ model }));
+  const { runId } = await supervisor.run(work, { key, input: "Hi" });
+  await supervisor.run(work, { key, input: { a: true }, resumes: runId });
+  assert.equal((await supervisor.run(work, { key, input: "Thanks" })).output, "Done");
+  const parts = model.doStreamCalls[2].prompt.flatMap(({ content }) => content);
+  assert.deepEqual(
+    parts.map(({ text, approved, type }) => text ?? approved ?? type),
+    [
+      "Hi",
+      "tool-call",
+      true,
+      "tool-result",
+      "[mcp: The tool was interrupted, and may have taken effect.]",
+      "Done",
+      "Thanks",
+    ],
   );
 });
 

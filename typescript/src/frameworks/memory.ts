@@ -3,6 +3,7 @@
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN } from "../contract/project.js";
 import type { Json } from "../reply/chunks.js";
+import type { Commit } from "../supervisor/durable/journal.js";
 import type { Driver } from "../supervisor/local/driver.js";
 import { driverOf, note, type Run } from "../supervisor/run.js";
 import { ToolUse } from "../supervisor/tool_use.js";
@@ -11,12 +12,16 @@ import {
   type Entry,
   isForTheClient,
   lastStepOf,
+  type OutputOf,
   type Step,
   type ToolCall,
 } from "./chat.js";
+import { refuseIfSignalled } from "./guard.js";
 
-/** Nothing here waits for the ledger: a tool's mark and the run's seal come after these items. */
+/** To remember is not to wait: a tool's mark and the run's seal are stored after these items. */
 export class Memory {
+  #latest: Commit | undefined;
+
   private constructor(
     private readonly driver: Driver,
     private readonly by: string,
@@ -26,14 +31,16 @@ export class Memory {
   ) {}
 
   /** It waits until the key's earlier runs have ended. */
-  static async open(run: Run, framework: string): Promise<Memory> {
+  static async open(run: Run, framework: string, outputOf: OutputOf): Promise<Memory> {
     const driver = driverOf("run", run);
     driver.needASession("remember");
     if (!run.key) {
-      throw new ContractError("needs_a_key", "key", null, "a key that names the chat to remember");
+      throw new ContractError("needs_a_key", "key", null, "the key of the chat to remember");
     }
+    if (driver.journal.isRemembering) await run.remember(); // An earlier `follow` may have left notes.
     const turns = await run.history();
-    const chat = chatOf(turns, framework);
+    refuseIfSignalled(run);
+    const chat = chatOf(turns, framework, outputOf);
     const step = lastStepOf(chat);
     if (step) tellTheScreen(run, driver, step);
     const hasSpoken = turns.at(-1)?.remembered.some((each) => "message" in Object(each));
@@ -42,21 +49,31 @@ export class Memory {
   }
 
   message(message: unknown, calls: ToolCall[]): void {
-    note(this.driver, [{ by: this.by, message, calls }]);
+    this.#latest = note(this.driver, [{ by: this.by, message, calls }]);
   }
 
   result(id: string, result: unknown): void {
-    note(this.driver, [{ by: this.by, id, result }]);
+    this.#latest = note(this.driver, [{ by: this.by, id, result }]);
   }
 
   other(other: unknown): void {
-    note(this.driver, [{ by: this.by, other }]);
+    this.#latest = note(this.driver, [{ by: this.by, other }]);
+  }
+
+  async untilStored(): Promise<void> {
+    if (this.#latest) await this.driver.isStoredBy(this.#latest);
   }
 
   /** For a call of the latest message. */
   toolUse(id: string): ToolUse {
     return new ToolUse(this.driver, id, { isTold: true });
   }
+}
+
+/** For an argument by which a framework is given a chat. */
+export function ownChat(name: string, value: unknown): ContractError {
+  const expected = "nothing, since under `remember` the chat is made of the runs' inputs";
+  return new ContractError("not_with_remember", name, value, expected);
 }
 
 /** Of what no tool will tell it: a client's outputs, and the calls that an earlier attempt left. */

@@ -118,6 +118,7 @@ export class Messages {
       .filter(({ request }) => isForTheClient(request))
       .map(({ call, answer }): Result => ({ call, kind: "client", value: answer }));
     const results = [...step.results(), ...outputs]
+      .filter(({ call }) => !callWith(call.id).providerExecuted)
       .sort((one, other) => stageOf(step, one) - stageOf(step, other))
       .map((each) => this.#resultPart(callWith(each.call.id), each, stageOf(step, each)));
     this.#add("assistant", [...parts, ...requests]);

@@ -1,15 +1,13 @@
 /** For `remember`: gives the SDK the chat so far, and remembers each step as it happens. */
 
-import { ContractError } from "../../contract/errors.js";
 import type { Json } from "../../reply/chunks.js";
 import { asId } from "../../reply/tools.js";
 import type { Run } from "../../supervisor/run.js";
 import { lastStepOf } from "../chat.js";
 import { refuseIfSignalled } from "../guard.js";
-import type { Memory } from "../memory.js";
+import { Memory, ownChat } from "../memory.js";
 import { Messages, messageOf, outputOf, packed, unpacked } from "./messages.js";
 
-const NO_PROMPT = "none, since `remember` takes the chat from the key's history";
 const MOST_LAG_MS = 10_000; // A transform may hold a call back until its tool has run.
 
 export class Recorder {
@@ -19,12 +17,19 @@ export class Recorder {
   #open: Set<string>;
   #draft = new Draft();
 
-  constructor(
+  private constructor(
     private readonly run: Run,
     readonly memory: Memory,
   ) {
     this.#messages = new Messages(memory.chat);
     this.#open = new Set(lastStepOf(memory.chat)?.pending.map(({ call }) => call.id));
+  }
+
+  static async open(run: Run): Promise<Recorder> {
+    return new Recorder(
+      run,
+      await Memory.open(run, "ai-sdk", (each) => unpacked(each).value ?? null),
+    );
   }
 
   /** Gives the settings' `messages`. */
@@ -33,7 +38,7 @@ export class Recorder {
       throw new TypeError("guard: `remember` has one agent, so give others { shown: false }");
     }
     for (const name of ["prompt", "messages"].filter((each) => settings[each] != null)) {
-      throw new ContractError("has_a_prompt", name, settings[name], NO_PROMPT);
+      throw ownChat(name, settings[name]);
     }
     this.#settings = settings;
     return this.#messages.list;
@@ -41,9 +46,10 @@ export class Recorder {
 
   /** Gives a model that repeats the answer, if the run has one from an earlier attempt. */
   async prepare({ stepNumber, messages, model }: Json): Promise<Json> {
+    await this.memory.untilStored(); // So a result that the model has read outlives a kill.
     if (stepNumber > 0) return undefined;
     if (!messages.includes(this.#messages.list.at(-1))) {
-      throw new ContractError("has_a_prompt", "prompt", messages, NO_PROMPT);
+      throw ownChat("prompt", messages);
     }
     await this.#messages.convertClientsOutputs(this.#settings.tools);
     const parts: Json[] | undefined =
@@ -61,6 +67,9 @@ export class Recorder {
   /** The model has ended a sound message. */
   async endCall(content: Json[]): Promise<void> {
     const draft = this.#draft;
+    for (const { type, toolCall } of content) {
+      if (type === "tool-approval-request") draft.asked.add(toolCall.toolCallId);
+    }
     draft.message = await messageOf(content, this.#settings.tools);
     if (!this.#settings.experimental_transform || draft.hasComeOut) this.#rememberMessage();
   }
@@ -115,7 +124,7 @@ export class Recorder {
     refuseIfSignalled(this.run); // The rest of it was not shown, and its tools cannot begin.
     if (this.#settings.experimental_transform) draft.putTextsInto(message);
     const calls = callsIn(message)
-      .filter((part) => !part.providerExecuted)
+      .filter((part) => !part.providerExecuted || draft.asked.has(part.toolCallId))
       .map(({ toolCallId, toolName, input }) => ({
         id: asId(toolCallId),
         name: asId(toolName),
@@ -134,6 +143,8 @@ class Draft {
   message: Json;
   /** The SDK answers an invalid or a denied call before the message has ended. */
   readonly early = new Map<string, unknown>();
+  /** The provider's own calls that it wants approved. */
+  readonly asked = new Set<string>();
   readonly texts: string[] = [];
   callsSeen = 0;
   isFinished = false;

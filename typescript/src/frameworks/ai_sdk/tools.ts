@@ -76,7 +76,8 @@ export class Tools {
 
   async *#execute(showing: Showing, call: Json, execute: () => Json): AsyncGenerator<unknown> {
     // A sub-agent's provider may use the ids of its parent's, or of an earlier attempt's.
-    const prefix = showing === "hidden" ? `hidden-${this.run.attempt}/` : "";
+    const [within = "hidden"] = this.#driver.journal.running;
+    const prefix = showing === "hidden" ? `${within}/${this.run.attempt}/` : "";
     const id = asId(prefix + asId(call.toolCallId));
     let use: ToolUse | undefined;
     let ending: Json;
