@@ -242,4 +242,5 @@ situations:
     replies: *delegating
     scripts: {sub: [[{text: Hidden}, linger]]}
     cue: idle at the stall
-    expect: {reason: failed, source: idle, events: [1 tool_call delegate 1], usage: [1, 1]}
+    expect:
+      {reason: failed, source: idle, retryable: false, events: [1 tool_call delegate 1], usage: [1, 1]}

@@ -52,7 +52,8 @@ def test_a_situation(players, provider, integration, name):
     for field in {"result", "retry_after_ms"} & expect.keys():
         assert got.get(field) == expect[field]
     if "source" in expect:
-        assert (got["terminal"]["source"], got["retryable"]) == (expect["source"], True)
+        assert got["terminal"]["source"] == expect["source"]
+        assert got["retryable"] == expect.get("retryable", True)
     if "never_sent" in expect:
         assert expect["never_sent"] not in json.dumps(provider.requests[-1])
     if situation.get("cue") in ("pace", "take long at a tool call") or "slow 1" in got["tools"]:
