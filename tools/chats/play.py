@@ -1,0 +1,163 @@
+"""Lets users chat with workers of both languages, and harms the workers and the ledger meanwhile.
+
+The seed decides what each user, the model and the harms draw. The machine decides how they interleave.
+"""
+
+import asyncio
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from random import Random
+
+from run_terminal import LedgerError, open_ledger
+from tests.support.scripts import LANGUAGES
+from tests.support.sql import holding_the_lock
+from tools.proxy import Proxy
+
+from .fleet import LONGEST_LINE, Fleet, Worker
+from .model import Model
+from .notes import Notes
+from .user import User
+
+HARMS = ("deploy", "kill", "freeze", "outage", "prune")
+FLAWS = {
+    "unnamed": "submit the work as a function",
+    "unwritten": "run tools outside run.tool",
+    "forgetful": "give the model no earlier turn",
+}
+_PATIENCE = 90  # For what should take a lease at most.
+# What marks a start, an entry of a journal, a seal, and a takeover.
+_WRITES = (b'"lease_ms"', b'"tool"', b'"remembered"', b'"seals"', b"taken_over")
+
+
+@dataclass(frozen=True)
+class Settings:
+    seconds: float  # It goes on until each harm has been done once.
+    seed: int = 1
+    harms: Sequence[str] = HARMS
+    flaw: str | None = None
+    users: int = 12
+    workers: int = 4
+    lease: float = 3
+    pause: float = 2  # Between harms, on average.
+
+
+def play(target: str, folder: Path, settings: Settings, notes: Notes) -> None:
+    open_ledger(target).close()
+    with ExitStack() as stack:
+        proxy = stack.enter_context(Proxy(target)) if "://" in target else None
+        asyncio.run(_Play(target, proxy, folder, settings, notes).run())
+
+
+class _Play:
+    def __init__(
+        self, target: str, proxy: Proxy | None, folder: Path, settings: Settings, notes: Notes
+    ) -> None:
+        self._target, self._proxy, self._settings, self._notes = target, proxy, settings, notes
+        self._random, self._port = Random(settings.seed), 0
+        self._fleet = Fleet(notes, folder, self._arguments)
+        self._users = [
+            User(f"user{number}", self._fleet, notes, settings.seed)
+            for number in range(settings.users)
+        ]
+        self._pruned = set[str]()
+
+    async def run(self) -> None:
+        model, fleet = Model(self._notes, self._settings.seed), self._fleet
+        server = await asyncio.start_server(model.answer, "127.0.0.1", 0, limit=LONGEST_LINE)
+        self._port = server.sockets[0].getsockname()[1]
+        try:
+            languages = [LANGUAGES[at % 2] for at in range(self._settings.workers)]
+            await asyncio.gather(*map(fleet.hire, languages))
+            await self._chat()
+            await asyncio.gather(*(fleet.dismiss(each, _PATIENCE) for each in fleet.serving))
+        finally:
+            await fleet.close()
+            server.close()
+
+    async def _chat(self) -> None:
+        settings, over = self._settings, asyncio.Event()
+        ends_at = time.monotonic() + settings.seconds
+        async with asyncio.TaskGroup() as tasks:
+            chats = [tasks.create_task(user.play(over)) for user in self._users]
+            while not over.is_set():
+                for harm in self._random.sample(settings.harms, len(settings.harms)):
+                    await asyncio.sleep(settings.pause * self._random.uniform(0.5, 1.5))
+                    note = self._notes.add("harm", kind=harm)
+                    note["victim"] = await getattr(self, f"_{harm}")()
+                    note["until"] = time.monotonic()
+                if time.monotonic() >= ends_at:
+                    over.set()
+            for stuck in (await asyncio.wait(chats, timeout=_PATIENCE))[1]:
+                self._notes.add("trouble", what=f"user{chats.index(stuck)} is still waiting")
+                stuck.cancel()
+
+    def _arguments(self) -> list[object]:
+        target, wait = self._proxy.url if self._proxy else self._target, [0, 0.1, 5]
+        settings = self._settings
+        return [target, self._port, settings.lease, self._random.choice(wait), settings.flaw]
+
+    def _victim(self) -> Worker:
+        return self._random.choice(sorted(self._fleet.serving, key=lambda each: each.name))
+
+    def _length(self) -> float:
+        """Shorter than a lease, or longer."""
+        return self._settings.lease * self._random.choice([0.2, 1.3])
+
+    async def _deploy(self) -> str:
+        """Of one worker, or of all at once, so that their runs wait in the ledger."""
+        old = [self._victim()] if self._random.random() < 0.75 else [*self._fleet.serving]
+        await asyncio.gather(*(self._fleet.dismiss(each, _PATIENCE) for each in old))
+        await asyncio.gather(*(self._fleet.hire(each.language) for each in old))
+        return " ".join(each.name for each in old)
+
+    async def _kill(self) -> str:
+        self._fleet.serving.remove(worker := self._victim())
+        worker.signal(signal.SIGKILL)
+        await self._fleet.hire(worker.language)
+        return worker.name
+
+    async def _freeze(self) -> str:
+        self._fleet.serving.remove(worker := self._victim())
+        worker.signal(signal.SIGSTOP)
+        await asyncio.sleep(self._length())
+        worker.signal(signal.SIGCONT)
+        self._fleet.serving.append(worker)
+        return worker.name
+
+    async def _outage(self) -> str:
+        if self._proxy and self._random.random() < 0.5:
+            for write in _WRITES:
+                await asyncio.to_thread(self._proxy.lose_an_answer(write).wait, 0.3)
+            seconds = self._length()
+            lost = self._proxy.lose_an_answer(self._random.choice(_WRITES[:-1]), outage=seconds)
+            await asyncio.to_thread(lost.wait, 1)
+            self._proxy.lose_an_answer()
+            self._proxy.drop()
+            await asyncio.sleep(seconds)
+            return "the network"
+        await asyncio.to_thread(self._hold_the_lock, self._length())
+        return "the lock"
+
+    def _hold_the_lock(self, seconds: float) -> None:
+        with holding_the_lock(self._target):
+            time.sleep(seconds)
+
+    async def _prune(self) -> None:
+        age = time.monotonic() - min(user.needs_runs_since for user in self._users)
+        before = datetime.now(UTC) - timedelta(seconds=age + 0.01)
+        known = {each["run_id"] for each in self._notes if "acknowledged_at" in each}
+        note = self._notes.add("prune", gone=[])
+
+        def prune() -> set[str]:
+            with open_ledger(self._target) as ledger:
+                with suppress(LedgerError):  # It may have done a part.
+                    ledger.prune(before)
+                return {each for each in known - self._pruned if not ledger.get(each)}
+
+        note["gone"] = sorted(await asyncio.to_thread(prune))
+        self._pruned.update(note["gone"])
