@@ -111,6 +111,26 @@ cases:
           until: 300
         expect: *edited
 
+  - id: an-edit-of-an-approved-call
+    description: The run that asked began no tool, but only it has remembered what the call was.
+    rules: [HISTORY-4]
+    input:
+      ledger: *ledger
+      timeline:
+        - *a
+        - {at: 1, do: remember, run_id: a, items: [call]}
+        - {at: 2, do: request_input, run_id: a, requests: [{id: r}]}
+        - {at: 2, do: return, run_id: a}
+        - {at: 3, do: submit, run_id: b, key: chat, resumes: a, input: {r: true}}
+        - {at: 4, do: begin_tool, run_id: b, id: pay}
+        - {at: 5, do: end_tool, run_id: b, id: pay, value: 1}
+        - {at: 6, do: return, run_id: b}
+        - {at: 10, do: submit, run_id: d, key: chat, input: D, replaces: a}
+        - *read
+      until: 300
+    expect:
+      one: {histories: [[{run_id: d, replaced: [{run_id: a, remembered: [call]}, {run_id: b, begun: [{id: pay}]}]}]]}
+
   - id: an-edit-of-another-keys-run
     description: It is refused like that of an unknown run, and disturbs neither key.
     rules: [HISTORY-4]

@@ -25,7 +25,7 @@ class Turn:
     outcome: RunOutcome | None  # Once the run is sealed.
     begun: list[BegunCall]
     cut_off_text: str | None  # What a stop or a time limit left on the screen, and unremembered.
-    replaced: list["Turn"]  # The runs that it took out of the history, if they had begun tools.
+    replaced: list["Turn"]  # The runs that it took out of the history, if they led to tools.
     events: list[RunEvent]  # Only from `Supervisor.history`.
 
 

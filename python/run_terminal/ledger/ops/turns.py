@@ -49,11 +49,17 @@ def line_of(ask: Ask, key: str, last: int | None, up_to: str | None) -> list[Pla
     rows = rows_of(ask, "read", "line_of_key", key=key, limit=MAX_TURNS)[::-1]
     run_ids, broken = ids_of(rows), _in_broken_exchanges(rows)
     own = rows[run_ids.index(up_to)] if up_to in run_ids else None
+    resumed = {row["resumes"] for row in rows}
     rows = [
         row
         for row in (rows[: rows.index(own)] if own else rows)
         if row["run_id"] not in broken
-        and (not row["replaced_by"] or row["tools_begun"] or row["sealed_at"] is None)
+        and (
+            not row["replaced_by"]
+            or row["tools_begun"]
+            or row["sealed_at"] is None
+            or row["run_id"] in resumed
+        )
     ]
     shown = [at for at, row in enumerate(rows) if not row["replaced_by"]]
     first = max(len(shown) - last, 0) if last else 0
@@ -75,12 +81,16 @@ def read_runs(ask: Ask, run_ids: list[str], *, with_events: bool) -> dict[str, S
 
 def to_turns(line: Sequence[Place], runs: dict[str, StoredRun], *, with_events: bool) -> list[Turn]:
     turns, replaced = list[Turn](), list[Turn]()
+    telling = set[str | None]()  # An approved call is told of by the run that asked.
+    for run in filter(None, (runs.get(place.run_id) for place in reversed(line))):
+        if run.record.tools_begun or run.record.run_id in telling:
+            telling |= {run.record.run_id, run.record.resumes}
     for place in line:
         if run := runs.get(place.run_id):  # Or else it has just been pruned.
             if not place.is_replaced:
                 turns.append(_to_turn(run, replaced, with_events))
                 replaced = []
-            elif run.record.tools_begun:
+            elif place.run_id in telling:
                 replaced.append(_to_turn(run, [], with_events))
     return turns
 

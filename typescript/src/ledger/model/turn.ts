@@ -18,7 +18,7 @@ export class Turn {
   declare readonly begun: { id: string; after: number }[];
   /** What a stop or a time limit left on the screen, and unremembered. */
   declare readonly cutOffText: string | null;
-  /** The runs that it took out of the history, if they had begun tools. */
+  /** The runs that it took out of the history, if they led to tools. */
   declare readonly replaced: Turn[];
   /** Only from `Supervisor.history`. */
   declare readonly events: RunEvent<Json>[];

@@ -40,10 +40,14 @@ export async function lineOf(
 ): Promise<Place[]> {
   const all = (await rowsOf(ask, "read", "line_of_key", { key, limit: MAX_TURNS })).reverse();
   const [own, broken] = [all.findIndex((row) => row.run_id === upTo), inBrokenExchanges(all)];
+  const resumed = new Set(all.map((row) => row.resumes));
   const rows = all
     .slice(0, own < 0 ? undefined : own)
     .filter((row) => !broken.has(row.run_id))
-    .filter((row) => !row.replaced_by || row.tools_begun || row.sealed_at === null);
+    .filter(
+      (row) =>
+        !row.replaced_by || row.tools_begun || row.sealed_at === null || resumed.has(row.run_id),
+    );
   const shown = rows.filter((row) => !row.replaced_by);
   let first = last ? Math.max(shown.length - last, 0) : 0;
   while (first > 0 && shown[first]?.resumes) first--;
@@ -69,11 +73,16 @@ export async function readRuns(
 export function toTurns(line: Place[], runs: StoredRun[], withEvents: boolean): Turn[] {
   const [turns, replaced]: [Turn[], Turn[]] = [[], []];
   const byId = new Map(runs.map((run) => [run.record.runId, run]));
+  const telling = new Set<unknown>(); // An approved call is told of by the run that asked.
+  for (const { runId } of [...line].reverse()) {
+    const record = byId.get(runId)?.record;
+    if (record?.toolsBegun || telling.has(runId)) telling.add(runId).add(record?.resumes);
+  }
   for (const { runId, isReplaced } of line) {
     const run = byId.get(runId);
     if (!run) continue; // It has just been pruned.
     if (!isReplaced) turns.push(toTurn(run, replaced.splice(0), withEvents));
-    else if (run.record.toolsBegun) replaced.push(toTurn(run, [], withEvents));
+    else if (telling.has(runId)) replaced.push(toTurn(run, [], withEvents));
   }
   return turns;
 }
