@@ -48,6 +48,23 @@ cases:
       until: 100
     expect: {one: {histories: [[{cut_off_text: Cut off, events: [{text: Remembered}, {text: Cut off}]}]]}}
 
+  - id: what-no-user-saw
+    description: A message whose end came after the stop is not remembered, so the history has what the screen has.
+    rules: [HISTORY-1]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: submit, run_id: a, key: chat, input: Hi, on_interrupt: ignore}
+        - {at: 5, do: emit, run_id: a, text: Seen}
+        - {at: 10, do: stop, key: chat}
+        - {at: 12, do: emit, run_id: a, text: " and unseen"}
+        - {at: 14, do: remember, run_id: a, items: [Seen and unseen]}
+        - {at: 16, do: return, run_id: a}
+        - {at: 30, do: history, key: chat}
+      until: 100
+    expect: {one: {runs: [{calls: [{raised: interrupted}]}], histories: [[{remembered: [], cut_off_text: Seen}]]}}
+
   - id: twelve-in-one-moment
     description: Turns keep their order, though their ids sort otherwise and the next comes in the same millisecond.
     rules: [HISTORY-2]

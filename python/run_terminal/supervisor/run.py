@@ -161,6 +161,9 @@ class Run:
         self._driver.need_a_session("remember")
         texts = [_item_text(f"items[{at}]", item) for at, item in enumerate(items)]
         with dispatch:
+            # The model would be told that it has said what no user saw.
+            if self._driver.transcript.has_cut_a_message and not self._driver.journal.running:
+                return Commit.refused()
             for text in texts:
                 self._driver.journal.remember(text)
             return self._driver.commit()

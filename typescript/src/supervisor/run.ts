@@ -10,7 +10,7 @@ import { cut, isWithin, redactError } from "../contract/text.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
 import type { Tags } from "../ledger/model/tags.js";
 import { MAX_ITEM, type Turn } from "../ledger/model/turn.js";
-import type { Commit } from "./durable/journal.js";
+import { Commit } from "./durable/journal.js";
 import { RunInterruptedError } from "./errors.js";
 import type { Driver } from "./local/driver.js";
 import type { WorkResult } from "./local/work.js";
@@ -217,6 +217,9 @@ export function note(driver: Driver, items: unknown[]): Commit {
       `at most ${MAX_ITEM} code points of JSON`,
     );
   });
+  // The model would be told that it has said what no user saw.
+  if (driver.transcript.hasCutAMessage && driver.journal.running.length === 0)
+    return Commit.refused();
   for (const text of texts) driver.journal.remember(text);
   return driver.commit();
 }

@@ -17,6 +17,12 @@ class Commit:
         self.is_stored: bool | None = None  # It is false if the run is sealed, or is another's.
         self._on_settled = on_settled
 
+    @classmethod
+    def refused(cls) -> "Commit":
+        commit = cls(lambda: None)
+        commit.settle(False)
+        return commit
+
     def settle(self, is_stored: bool) -> None:
         self.is_stored = is_stored
         self._on_settled()

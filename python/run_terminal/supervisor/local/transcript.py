@@ -33,11 +33,12 @@ class Transcript:
     __slots__ = (
         *("_bodies", "_has_ended", "_is_muted", "_last_message", "_messages", "_on_growth"),
         *("_halves", "_output", "_readers", "_types", "room"),
-        *("_on_reader", "_shown"),
+        *("_on_reader", "_shown", "has_cut_a_message"),
     )
 
     def __init__(self, limit: int) -> None:
         self.room = limit  # In code points. It is negative once an event has been too much.
+        self.has_cut_a_message = False  # Its readers will never have the rest.
         self._types: list[EventType] = []
         self._messages: list[int | None] = []
         self._bodies: list[str] = []  # A piece's text, or else the other fields as a JSON object.
@@ -88,6 +89,7 @@ class Transcript:
         """
         with dispatch.lock:
             if self._is_muted and not (is_late and self._output is None):
+                self.has_cut_a_message |= bool(message and body) and kind != "retract"
                 return False
             if (self._halves or not body.isascii()) and kind in _PIECES:
                 body = self._in_whole_characters(kind, message, body)

@@ -14,6 +14,12 @@ export class Commit {
 
   constructor(private readonly onSettled?: () => void) {}
 
+  static refused(): Commit {
+    const commit = new Commit();
+    commit.settle(false);
+    return commit;
+  }
+
   settle(isStored: boolean): void {
     this.isStored = isStored;
     this.onSettled?.();

@@ -23,6 +23,8 @@ export class Transcript {
   readonly #bodies: string[] = [];
   /** Each awaits its other half. */
   readonly #halves: { type: EventType; message: Draft | undefined; half: string }[] = [];
+  /** Its readers will never have the rest. */
+  hasCutAMessage = false;
   #lastMessage = 0;
   #output: string | undefined;
   #isMuted = false;
@@ -76,7 +78,10 @@ export class Transcript {
    * An event that `isLate` is taken even after a signal, until the output is made.
    */
   add(type: EventType, message: Draft | undefined, given: string, isLate = false): boolean {
-    if (this.#isMuted && !(isLate && this.#output === undefined)) return false;
+    if (this.#isMuted && !(isLate && this.#output === undefined)) {
+      this.hasCutAMessage ||= Boolean(message && given) && type !== "retract";
+      return false;
+    }
     const body = isAPiece(type) ? this.#inWholeCharacters(type, message, given) : given;
     this.room -= countCodePoints(body);
     if (this.room < 0) {
