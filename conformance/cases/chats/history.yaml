@@ -148,6 +148,20 @@ cases:
     expect:
       one: {histories: [[{run_id: d, replaced: [{run_id: a, remembered: [call]}, {run_id: b, begun: [{id: pay}]}]}]]}
 
+  - id: a-replaced-run-that-has-not-heard
+    description: Its chat is still whole, so it sends no model an answer without the question.
+    rules: [HISTORY-3]
+    input:
+      ledger: *ledger
+      timeline:
+        - *a
+        - *end-a
+        - *b
+        - {at: 10, do: submit, worker: two, run_id: d, key: chat, input: D, replaces: a}
+        - {at: 15, do: history, run_id: b}
+      until: 50
+    expect: {one: {runs: [{}, {calls: [{result: [{run_id: a}, {run_id: b, replaced: []}]}]}]}}
+
   - id: an-edit-of-another-keys-run
     description: It is refused like that of an unknown run, and disturbs neither key.
     rules: [HISTORY-4]

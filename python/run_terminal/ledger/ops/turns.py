@@ -48,11 +48,13 @@ def line_of(ask: Ask, key: str, last: int | None, up_to: str | None) -> list[Pla
     """The runs of a history, oldest first. It has an exchange whole, or not at all."""
     rows = rows_of(ask, "read", "line_of_key", key=key, limit=MAX_TURNS)[::-1]
     run_ids, broken = ids_of(rows), _in_broken_exchanges(rows)
-    own = rows[run_ids.index(up_to)] if up_to in run_ids else None
+    own = run_ids.index(up_to) if up_to in run_ids else len(rows)
+    later = set(run_ids[own + 1 :])  # What they replace is still a part of this run's chat.
+    rows = [{**row, "replaced_by": None} if row["replaced_by"] in later else row for row in rows]
     resumed = {row["resumes"] for row in rows}
     rows = [
         row
-        for row in (rows[: rows.index(own)] if own else rows)
+        for row in rows[:own]
         if row["run_id"] not in broken
         and (
             not row["replaced_by"]

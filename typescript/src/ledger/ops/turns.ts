@@ -40,10 +40,13 @@ export async function lineOf(
 ): Promise<Place[]> {
   const all = (await rowsOf(ask, "read", "line_of_key", { key, limit: MAX_TURNS })).reverse();
   const [own, broken] = [all.findIndex((row) => row.run_id === upTo), inBrokenExchanges(all)];
+  // What they replace is still a part of this run's chat.
+  const later = new Set(own < 0 ? [] : all.slice(own + 1).map((row) => row.run_id));
   const resumed = new Set(all.map((row) => row.resumes));
   const rows = all
     .slice(0, own < 0 ? undefined : own)
     .filter((row) => !broken.has(row.run_id))
+    .map((row): Row => (later.has(row.replaced_by) ? { ...row, replaced_by: null } : row))
     .filter(
       (row) =>
         !row.replaced_by || row.tools_begun || row.sealed_at === null || resumed.has(row.run_id),
