@@ -75,6 +75,8 @@ peers: build/peer-venv/.installed
 
 soak: setup
 	$(BIN)/python -m tools.soak $(SOAK_FLAGS)
+	$(BIN)/python -m tools.chats $(CHATS_FLAGS)
+	$(BIN)/python -m tools.chats --harms deploy --seconds 60
 
 faults: setup
 	$(BIN)/python -m tools.faults

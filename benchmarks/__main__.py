@@ -9,7 +9,7 @@ from tools import postgres
 from .figures import Figure
 
 SUITES = (
-    *("backlogs", "commands", "contract", "events", "following", "ledger_rates"),
+    *("backlogs", "chats", "commands", "contract", "events", "following", "ledger_rates"),
     *("ledger_scale", "live_runs", "load", "supervisor", "turns"),
 )
 

@@ -1,7 +1,6 @@
 """Plays whole chats under harm, and judges the five promises: python -m tools.chats --help"""
 
 import argparse
-import json
 import shutil
 import sys
 import tempfile
@@ -9,12 +8,10 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from run_terminal import open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from tools import postgres
 
 from .judge import Verdict, judge
-from .notes import Notes
 from .play import FLAWS, HARMS, Settings, play
 
 STORES = ("sqlite", "postgres")
@@ -38,19 +35,13 @@ def main() -> str | None:
 
 
 def _play_on(store: str, settings: Settings) -> list[str]:
-    folder, notes = Path(tempfile.mkdtemp(prefix=f"run-terminal-chats-{store}-")), Notes()
+    folder = Path(tempfile.mkdtemp(prefix=f"run-terminal-chats-{store}-"))
     with ExitStack() as stack:
         if store == "postgres":
             target = stack.enter_context(postgres.Server(postgres.find_binaries(), fsync=True)).url
         else:
             target = stack.enter_context(throwaway_ledger())
-        try:
-            play(target, folder, settings, notes)
-        finally:
-            _write(folder / "notes.jsonl", notes)
-            with open_ledger(target, read_only=True) as ledger:
-                _write(folder / "ledger.jsonl", list(ledger.export_rows()))
-    verdict = judge(notes)
+        verdict = judge(play(target, folder, settings))
     print(f"{store}: {verdict.share:.3%} of the messages that no user stopped were answered")
     print(f"  messages: {_listed(verdict.fates)}\n  play: {_listed(verdict.counts)}", flush=True)
     if not verdict.broken and verdict.share >= LEAST_SHARE:
@@ -69,10 +60,6 @@ def _faults(verdict: Verdict) -> list[str]:
 
 def _listed(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in counts.most_common())
-
-
-def _write(file: Path, rows: list[dict[str, object]]) -> None:
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
 sys.exit(main())

@@ -184,7 +184,8 @@ def _answered(seen: _Seen) -> Iterator[str]:
         due = [
             each["input"]
             for each in _chat_for(seen, request)
-            if "resumes" not in each and (each["input"] in given or _must_stand(seen, each, request))
+            if "resumes" not in each
+            and (each["input"] in given or _must_stand(seen, each, request))
         ]
         if given != due:
             yield f"the model got {given} for {run_id}, and not {due}"
@@ -215,7 +216,7 @@ def _at_most_once(seen: _Seen) -> Iterator[str]:
                 is_before = effect["run_id"] != run_id or (
                     (effect["attempt"], effect["at"]) < (request["attempt"], request["at"])
                 )
-                is_kept = not seen.is_pruned(_first_of(seen, earlier), request["at"])
+                is_kept = _must_stand(seen, earlier, request)
                 if is_before and is_kept and effect["order"] not in results:
                     yield f"the model was not told of {effect['order']}, for {run_id}"
 
@@ -254,7 +255,7 @@ def _one_story(seen: _Seen) -> Iterator[str]:
             for each in seen.lines[reload["key"]]
             if each["at"] < reload["at"]
             and seen.replaced_by.get(each["run_id"], {"at": inf})["at"] > reload["at"]
-            and (each["run_id"] in loaded or not seen.is_pruned(_first_of(seen, each), reload["at"]))
+            and (each["run_id"] in loaded or _must_stand(seen, each, reload))
         ]
         if [turn["run_id"] for turn in reload["turns"]] != due:
             yield f"a reload has {list(loaded)}, and not {due}"
@@ -310,10 +311,8 @@ def _chat_for(seen: _Seen, request: Note) -> list[Note]:
     return [e for e in line if seen.replaced_by.get(e["run_id"], {}).get("run_id") not in run_ids]
 
 
-def _must_stand(seen: _Seen, message: Note, request: Note) -> bool:
-    """Otherwise an edit or a prune had begun to take it out when the model was asked."""
-    edit = seen.replaced_by.get(message["run_id"], {"at": inf})
-    return edit["at"] > request["at"] and not seen.is_pruned(_first_of(seen, message), request["at"])
+def _must_stand(seen: _Seen, message: Note, look: Note) -> bool:
+    return not seen.is_pruned(_first_of(seen, message), look["at"])
 
 
 def _first_of(seen: _Seen, message: Note) -> str:
@@ -349,7 +348,9 @@ def _texts(events: list[Note]) -> list[str]:
 
 def _gist(event: Note) -> Note:
     """Each process has its own measure of a run's duration."""
-    return event | {"outcome": event["outcome"] | {"duration_ms": 0}} if "outcome" in event else event
+    return (
+        event | {"outcome": event["outcome"] | {"duration_ms": 0}} if "outcome" in event else event
+    )
 
 
 def _grouped(notes: Iterable[Note], field: str) -> defaultdict[str, list[Note]]:

@@ -1,12 +1,13 @@
 """Lets users chat with workers of both languages, and harms the workers and the ledger meanwhile.
 
-The seed decides what each user, the model and the harms draw. The machine decides how they interleave.
+The seed decides what the users, the model and the harms draw, but not how they interleave.
 """
 
 import asyncio
+import json
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -46,11 +47,20 @@ class Settings:
     pause: float = 2  # Between harms, on average.
 
 
-def play(target: str, folder: Path, settings: Settings, notes: Notes) -> None:
-    open_ledger(target).close()
+def play(target: str, folder: Path, settings: Settings) -> Notes:
+    """It leaves the evidence in the folder: the notes, the ledger's runs and the workers' logs."""
+    notes = Notes()
     with ExitStack() as stack:
+        ledger = stack.enter_context(open_ledger(target))
+        stack.callback(lambda: _write(folder / "ledger.jsonl", ledger.export_rows()))
+        stack.callback(_write, folder / "notes.jsonl", notes)
         proxy = stack.enter_context(Proxy(target)) if "://" in target else None
         asyncio.run(_Play(target, proxy, folder, settings, notes).run())
+    return notes
+
+
+def _write(file: Path, rows: Iterable[object]) -> None:
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
 class _Play:
