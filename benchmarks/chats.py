@@ -17,7 +17,7 @@ from .measuring import PROGRAMS, command_for
 LEASE, RUNS = 3, 1000
 CALLERS, SECONDS = 200, 2
 SAMPLES = 300
-SHORT, LONG = 30, 300  # Turns.
+SHORT, LONG = 20, 200  # Turns.
 
 
 def measure(stores: Stores) -> Iterator[Figure]:

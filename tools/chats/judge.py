@@ -45,6 +45,14 @@ def judge(notes: Iterable[Note]) -> Verdict:
     counts["calls cut off before their effect"] = sum(
         told == MAY_HAVE_RUN and order not in seen.effects for order, told in seen.on_screen.items()
     )
+    counts["results shown and not remembered"] = len(
+        {
+            order
+            for request in seen.of["request"]
+            for order, told in _results_in(request["messages"]).items()
+            if told == MAY_HAVE_RUN and seen.on_screen.get(order) == f"paid {order}"
+        }
+    )
     return Verdict(list(dict.fromkeys(broken)), Counter(seen.fates.values()), counts)
 
 
