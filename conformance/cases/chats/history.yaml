@@ -48,6 +48,23 @@ cases:
       until: 100
     expect: {one: {histories: [[{cut_off_text: Cut off, events: [{text: Remembered}, {text: Cut off}]}]]}}
 
+  - id: what-no-user-saw
+    description: A message whose end came after the stop is not remembered, so the history has what the screen has.
+    rules: [HISTORY-1]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: submit, run_id: a, key: chat, input: Hi, on_interrupt: ignore}
+        - {at: 5, do: emit, run_id: a, text: Seen}
+        - {at: 10, do: stop, key: chat}
+        - {at: 12, do: emit, run_id: a, text: " and unseen"}
+        - {at: 14, do: remember, run_id: a, items: [Seen and unseen]}
+        - {at: 16, do: return, run_id: a}
+        - {at: 30, do: history, key: chat}
+      until: 100
+    expect: {one: {runs: [{calls: [{raised: interrupted}]}], histories: [[{remembered: [], cut_off_text: Seen}]]}}
+
   - id: twelve-in-one-moment
     description: Turns keep their order, though their ids sort otherwise and the next comes in the same millisecond.
     rules: [HISTORY-2]
@@ -110,6 +127,40 @@ cases:
           timeline: [*a, *end-a, *b, *pay, *paid, *end-b, *c, {at: 10, do: submit, run_id: d, key: chat, input: D, replaces: b}, *read]
           until: 300
         expect: *edited
+
+  - id: an-edit-of-an-approved-call
+    description: The run that asked began no tool, but only it has remembered what the call was.
+    rules: [HISTORY-4]
+    input:
+      ledger: *ledger
+      timeline:
+        - *a
+        - {at: 1, do: remember, run_id: a, items: [call]}
+        - {at: 2, do: request_input, run_id: a, requests: [{id: r}]}
+        - {at: 2, do: return, run_id: a}
+        - {at: 3, do: submit, run_id: b, key: chat, resumes: a, input: {r: true}}
+        - {at: 4, do: begin_tool, run_id: b, id: pay}
+        - {at: 5, do: end_tool, run_id: b, id: pay, value: 1}
+        - {at: 6, do: return, run_id: b}
+        - {at: 10, do: submit, run_id: d, key: chat, input: D, replaces: a}
+        - *read
+      until: 300
+    expect:
+      one: {histories: [[{run_id: d, replaced: [{run_id: a, remembered: [call]}, {run_id: b, begun: [{id: pay}]}]}]]}
+
+  - id: a-replaced-run-that-has-not-heard
+    description: Its chat is still whole, so it sends no model an answer without the question.
+    rules: [HISTORY-3]
+    input:
+      ledger: *ledger
+      timeline:
+        - *a
+        - *end-a
+        - *b
+        - {at: 10, do: submit, worker: two, run_id: d, key: chat, input: D, replaces: a}
+        - {at: 15, do: history, run_id: b}
+      until: 50
+    expect: {one: {runs: [{}, {calls: [{result: [{run_id: a}, {run_id: b, replaced: []}]}]}]}}
 
   - id: an-edit-of-another-keys-run
     description: It is refused like that of an unknown run, and disturbs neither key.
