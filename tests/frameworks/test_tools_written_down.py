@@ -264,7 +264,9 @@ def test_a_refusal_waits_for_the_tool_beside_it(chat, late):
         graph.add_node(ask).add_edge(START, "ask")
     graph = graph.add_edge(START, "tools").compile()
     chat.play(lambda run: langgraph.follow(run, graph, {"messages": [calling(*tools)]}))
-    assert (chat.ran, chat.results, chat.tally) == (["pay"], {"pay": "pay done"}, (1, []))
+    # A node that is kept from ending has had no chance to mask its results.
+    result = "pay done" if late == "model" else "The tool has run, but its result is not shown."
+    assert (chat.ran, chat.results, chat.tally) == (["pay"], {"pay": result}, (1, []))
 
 
 def test_a_shell_is_written_down_under_the_id_of_its_call(chat):

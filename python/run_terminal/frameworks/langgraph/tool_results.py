@@ -8,6 +8,8 @@ from ...reply.reader import Reply
 from .spans import Span
 from .state import messages_in
 
+_WITHHELD = "The tool has run, but its result is not shown."
+
 
 class ToolResults:
     """A result waits for its node's end, since middleware may retry, mask or replace it."""
@@ -28,6 +30,15 @@ class ToolResults:
 
     def hold(self, node: Span, id: str, result: object) -> None:
         self._held.setdefault(node, {})[id] = result
+
+    def withhold(self, node: Span) -> None:
+        """The node will not end, so no middleware has had the chance to mask these."""
+        for id, result in self._held.pop(node, {}).items():
+            self._awaited.discard(id)
+            if isinstance(result, Exception) or getattr(result, "status", None) == "error":
+                self._reply.tool_result(id, error=_WITHHELD)
+            else:
+                self._reply.tool_result(id, _WITHHELD)
 
     def release(self, node: Span, update: object = None) -> None:
         results = self._held.pop(node, {})

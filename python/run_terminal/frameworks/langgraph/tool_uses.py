@@ -42,6 +42,8 @@ class ToolUses:
     def release(self, node: Span, update: object = None) -> None:
         returned = self._returned.pop(node, ())
         try:
+            if update is None and (node in self._stuck or self._run._driver.state.terminal):
+                self._results.withhold(node)
             self._results.release(node, update)
         finally:
             for tool in returned:

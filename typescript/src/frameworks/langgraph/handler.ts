@@ -171,8 +171,7 @@ export class Handler {
   #giveResult(id: string, message: Json): void {
     if (!this.#awaited.delete(id)) return;
     this.#answered.add(id);
-    if (message instanceof Error) this.#reply.toolResult(id, { error: message });
-    else if (message?.status === "error") this.#reply.toolResult(id, { error: textOf(message) });
+    if (message?.status === "error") this.#reply.toolResult(id, { error: textOf(message) });
     else this.#reply.toolResult(id, { output: message?.content });
   }
 

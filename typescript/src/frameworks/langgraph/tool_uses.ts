@@ -7,9 +7,11 @@ import type { Tool } from "../tools.js";
 
 interface Returned {
   tool: Tool;
-  /** What the tool itself gave or threw, before any middleware. */
-  output: Json;
+  hasFailed: boolean;
 }
+
+// For a node that will not end, so that no middleware has had the chance to mask its results.
+const WITHHELD = "The tool has run, but its result is not shown.";
 
 export class ToolUses {
   readonly #running = new Map<string, { tool: Tool; node: object }>();
@@ -50,7 +52,8 @@ export class ToolUses {
       tool.end();
       return;
     }
-    this.#returned.set(node, [...(this.#returned.get(node) ?? []), { tool, output }]);
+    const hasFailed = output instanceof Error || output?.status === "error";
+    this.#returned.set(node, [...(this.#returned.get(node) ?? []), { tool, hasFailed }]);
     if (this.#stuck.has(node)) this.giveUp(node);
   }
 
@@ -68,8 +71,10 @@ export class ToolUses {
   #release(node: object, { givesResults }: { givesResults: boolean }): void {
     const returned = this.#returned.get(node) ?? [];
     this.#returned.delete(node);
-    const latest = new Map(returned.map(({ tool, output }) => [tool.id, output]));
-    if (givesResults) for (const [id, output] of latest) this.giveResult(id, output);
+    const latest = new Map(returned.map(({ tool, hasFailed }) => [tool.id, hasFailed]));
+    for (const [id, hasFailed] of givesResults ? latest : []) {
+      this.giveResult(id, { content: WITHHELD, status: hasFailed ? "error" : "success" });
+    }
     for (const { tool } of returned) tool.end();
   }
 }
