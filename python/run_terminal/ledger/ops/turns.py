@@ -84,9 +84,9 @@ def read_runs(ask: Ask, run_ids: list[str], *, with_events: bool) -> dict[str, S
 def to_turns(line: Sequence[Place], runs: dict[str, StoredRun], *, with_events: bool) -> list[Turn]:
     turns, replaced = list[Turn](), list[Turn]()
     telling = set[str | None]()  # An approved call is told of by the run that asked.
-    for run in filter(None, (runs.get(place.run_id) for place in reversed(line))):
-        if run.record.tools_begun or run.record.run_id in telling:
-            telling |= {run.record.run_id, run.record.resumes}
+    for record in (runs[each.run_id].record for each in reversed(line) if each.run_id in runs):
+        if record.tools_begun or record.run_id in telling:
+            telling |= {record.run_id, record.resumes}
     for place in line:
         if run := runs.get(place.run_id):  # Or else it has just been pruned.
             if not place.is_replaced:
