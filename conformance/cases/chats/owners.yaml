@@ -89,7 +89,7 @@ cases:
             - &freeze {at: 200, do: outage, mode: stall}
             - &stale-1 {at: 310, do: emit, run_id: a, text: Stale}
             - &stale-2 {at: 310, do: set_tags, run_id: a, tags: {stale: "yes"}}
-            - &stale-3 {at: 310, do: remember, run_id: a, items: [stale]}
+            - &stale-3 {at: 310, do: remember, run_id: a, items: [stale, stale, stale]}  # The takeover has the first number.
             - &stale-4 {at: 310, do: begin_tool, run_id: a, id: pay}
             - &stale-5 {at: 320, do: request_input, run_id: a, requests: [{id: stale}]}
             - &stale-6 {at: 320, do: return, run_id: a, text: Stale}
@@ -215,6 +215,23 @@ cases:
             - {at: 600010, do: elsewhere, busy: true, step: {do: recover}}
           until: 600010
         expect: {one: {answers: [[], [{terminal: timeout/idle (owner lost)}]]}}
+
+  - id: a-drain-is-no-death
+    description: After two handovers and one death, the run is still carried on.
+    rules: [OWNER-3, OWNER-7]
+    input:
+      ledger: *ledger
+      timeline:
+        - *one
+        - *two
+        - *submit
+        - {at: 10, do: drain}
+        - {at: 300, do: register, name: reply, worker: three}
+        - {at: 310, do: drain, worker: two}
+        - {at: 600, do: outage, mode: refuse, worker: three}
+        - {at: 600, do: register, name: reply, worker: four}
+      until: 2000
+    expect: {three: {attempts: [{attempt: 3}]}, four: {attempts: [{attempt: 4}]}}
 
   - id: a-stop-stands
     description: It seals a run that has no owner at once, and a dead owner's run is not carried on after it.
