@@ -1,7 +1,7 @@
 -- From format 1, whose revisions 1 and 2 each added to it. opening has the order of the steps.
 
 -- name: live_lease
-SELECT run_id, (lease_expires_at - :now + 999) / 1000 AS seconds_left FROM run_terminal_runs
+SELECT run_id, CAST(lease_expires_at - :now + 999 AS BIGINT) / 1000 AS seconds_left FROM run_terminal_runs
 WHERE lease_expires_at > :now ORDER BY lease_expires_at DESC LIMIT 1
 
 -- name: revision_1
