@@ -33,18 +33,18 @@ class OneCallForEachRun(VirtualConnection):
     def version(self):
         return object()  # It never asks first whether anything has changed.
 
-    def beat(self, run_ids, renew, vitals):
+    def beat(self, run_ids, renew, vitals, tokens):
         must_stop, unrenewed = {}, list(run_ids)
         for run_id in run_ids:
             with suppress(LedgerError):
-                must_stop |= super().beat([run_id], renew, vitals).must_stop
+                must_stop |= super().beat([run_id], renew, vitals, tokens).must_stop
                 unrenewed.remove(run_id)
-        return Beat(must_stop, unrenewed)
+        return Beat(must_stop, unrenewed, [])
 
 
 class StalledByABadRow(VirtualConnection):
-    def beat(self, run_ids, renew, vitals):
-        beat = super().beat(run_ids, renew, vitals)
+    def beat(self, run_ids, renew, vitals, tokens):
+        beat = super().beat(run_ids, renew, vitals, tokens)
         for found in beat.must_stop.values():
             if isinstance(found, LedgerError):
                 raise found
@@ -64,8 +64,8 @@ class OneWaiterForARun(Supervisor):
 
 
 class NoRenewalOnAServer(VirtualConnection):
-    def beat(self, run_ids, renew, vitals):
-        return super().beat(run_ids, renew and not self.is_a_server, vitals)
+    def beat(self, run_ids, renew, vitals, tokens):
+        return super().beat(run_ids, renew and not self.is_a_server, vitals, tokens)
 
 
 class WrongAboutWhoIsAhead(sqlite3.Connection):
