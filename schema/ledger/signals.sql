@@ -145,5 +145,6 @@ ON CONFLICT DO NOTHING
 -- name: written
 -- All that a supervisor needs to know of a run after a write.
 SELECT run_id, kind, source, detail, code, sealed_at, started_at, start_token,
+  CASE WHEN sealed_by = observed THEN 1 END AS is_just_sealed,
   CASE WHEN {is_readable} THEN 1 END AS is_readable
 FROM run_terminal_runs AS run WHERE run_id = ANY (:run_ids)

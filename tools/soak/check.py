@@ -87,7 +87,7 @@ def _streams_end_as_stored(seen: Evidence) -> Iterator[Finding]:
         run_id, row = each["run_id"], seen.rows.get(each["run_id"])
         if not _agrees(each, row):
             yield f"a stream of {run_id} ended as {each['ending']}, not as {row and ending(row)}"
-        elif not was_recovered(row) and each["events"] != (stored := len(row.get("events", ()))):
+        elif each["events"] != (stored := len(row.get("events", ()))):
             yield f"{run_id} had {each['events']} events, and the ledger has {stored}"
 
 
@@ -109,8 +109,8 @@ def _outcomes_are_as_stored(seen: Evidence) -> Iterator[Finding]:
 
 
 def _agrees(note: Note, row: Row | None) -> bool:
-    """The owner of a recovered run may have emitted more text than it could store."""
-    parts = 2 if row and was_recovered(row) else 3
+    """The caller of a recovered run gets all the text that it emitted, stored or not."""
+    parts = 2 if row and was_recovered(row) and note["event"] == "told" else 3
     return bool(row) and note["ending"][:parts] == ending(row)[:parts]
 
 

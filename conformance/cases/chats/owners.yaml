@@ -292,3 +292,19 @@ cases:
           timeline: [*one, *two, *submit, *kill, *done, {at: 1000, do: return, run_id: a, text: Second, worker: two}, *back]
           until: 3500
         expect: {one: {runs: [{output: Second, raised: null}], announced: []}, two: {announced: [a]}}
+
+  - id: sealed-by-another
+    description: The owner's caller and reader get the ledger's outcome, without the text that came too late for it.
+    rules: [LOG-14]
+    input:
+      ledger: *ledger
+      timeline:
+        - *one
+        - *submit
+        - {at: 5, do: attach, run_id: a}
+        - {at: 10, do: emit, run_id: a, text: Kept}
+        - {at: 20, do: elsewhere, step: {do: finish, run_id: a, terminal: aborted/external}}
+        - {at: 30, do: emit, run_id: a, text: Late}
+        - {at: 40, do: return, run_id: a}
+      until: 500
+    expect: {one: {runs: [{reason: cancelled, output: Kept}], attachments: [{events: [{text: Kept}, {type: end, outcome: {output: Kept}}]}]}}

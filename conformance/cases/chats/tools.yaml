@@ -174,3 +174,38 @@ cases:
         - {at: 20, do: stop, run_id: a}
       until: 100
     expect: {one: {attachments: [{events: [{outcome: {unfinished_tools: [pay]}}]}]}}
+
+  - id: the-answer-to-the-seal-is-lost
+    description: The last events were stored with it, and the owner's reader gets them.
+    rules: [LOG-14]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - {at: 1, do: attach, run_id: a}
+        - {at: 5, do: emit, run_id: a, text: One}
+        - {at: 10, do: outage, mode: refuse}
+        - {at: 20, do: emit, run_id: a, text: Two}
+        - {at: 30, do: return, run_id: a}
+        - {at: 50, do: restore}
+        - {at: 50, do: outage, mode: lose}
+        - {at: 300, do: restore}
+      until: 1000
+    expect: {one: {attachments: [{events: [{text: One}, {text: Two}, {number: 3, type: end, outcome: {output: OneTwo}}]}]}}
+
+  - id: sealed-by-another-within-a-tool
+    description: The tool's result came too late for the ledger, so the owner's reader is not told that the call has finished.
+    rules: [LOG-14]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - {at: 1, do: attach, run_id: a}
+        - {at: 5, do: begin_tool, run_id: a, id: pay}
+        - {at: 10, do: elsewhere, step: {do: finish, run_id: a, terminal: aborted/superseded}}
+        - {at: 20, do: end_tool, run_id: a, id: pay, value: 1}
+        - {at: 30, do: return, run_id: a}
+      until: 1000
+    expect: {one: {attachments: [{events: [{number: 1, type: end, outcome: {unfinished_tools: [pay]}}]}]}}

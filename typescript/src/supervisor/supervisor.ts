@@ -280,8 +280,10 @@ export class Supervisor {
         if (signal) cleanUps?.push(onAbort(signal, reject));
         if (!driver) askTheLedger();
         // A ContractError means that its id was another's.
-        driver?.outcome.then(resolve, (error) =>
-          error instanceof ContractError || driver.isElsewhere ? askTheLedger() : reject(error),
+        driver?.outcome.then(
+          (outcome) => (driver.isElsewhere ? askTheLedger() : resolve(outcome)),
+          (error) =>
+            error instanceof ContractError || driver.isElsewhere ? askTheLedger() : reject(error),
         );
       });
     } finally {

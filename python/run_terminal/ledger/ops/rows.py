@@ -37,17 +37,18 @@ class Standing(NamedTuple):
     sealed: bool
     code: str | None
     token: int | None  # That of its owner.
+    is_just_sealed: bool  # By its latest signal.
 
 
 def to_standing(row: Row) -> Standing:
     try:
-        is_sealed = row["sealed_at"] is not None
-        standing = Standing(_terminal_in(row), is_sealed, row["code"], row["start_token"])
+        terminal = _terminal_in(row)
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
     if not row["is_readable"]:
         raise _corrupt(row["run_id"], "one of its times is out of range")
-    return standing
+    is_sealed, is_just_sealed = row["sealed_at"] is not None, bool(row["is_just_sealed"])
+    return Standing(terminal, is_sealed, row["code"], row["start_token"], is_just_sealed)
 
 
 def to_record(row: Row) -> RunRecord:

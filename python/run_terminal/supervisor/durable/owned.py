@@ -55,6 +55,7 @@ class Tallies(Protocol):
 
 class OwnedRun(Protocol):
     token: int
+    has_sealed_it: bool
 
     @property
     def journal(self) -> Tallies: ...

@@ -288,6 +288,7 @@ class SealRequest(RunRequest):
         return self._seal  # A repeat is safe: it is only marked late.
 
     def succeed(self, written: Written, asked_at: float) -> bool:
+        self._run.has_sealed_it = bool(written.run and written.run.is_just_sealed)
         self._share(written)
         self._run.send(on.Sealed())
         if self._run.plan.deliver:

@@ -95,6 +95,7 @@ class Driver:
         self.first_output_after: float | None = None
         self.has_caller = True
         self.is_stored = False
+        self.has_sealed_it = False  # And has seen that, so the ledger has what this process has.
         self.end_trace: EndTrace | None = None
         self.answer: RunOutcome | Exception | None = None
         self._host = host
@@ -152,9 +153,13 @@ class Driver:
     @property
     def is_elsewhere(self) -> bool:
         """Only the ledger can tell how it ends."""
-        return self.plan.name is not None and isinstance(
-            self.answer, RunMovedError | UnrecordedOutcomeError
-        )
+        has_left = isinstance(self.answer, RunMovedError | UnrecordedOutcomeError)
+        return self.plan.name is not None and (has_left or self.ends_in_the_ledger)
+
+    @property
+    def ends_in_the_ledger(self) -> bool:
+        """Its stored log may end in another way than its events here (LOG-14)."""
+        return self.transcript.is_stored and self.state.is_sealed and not self.has_sealed_it
 
     @property
     def is_unconfirmed(self) -> bool:

@@ -36,8 +36,8 @@ class LocalHandle(RunHandle):
         async with aclosing(transcript.events(after)) as events:
             async for event in events:
                 yield event
-        if not self._driver.is_elsewhere:
-            outcome = await self._driver.confirmed_outcome()
+        outcome = None if self._driver.is_elsewhere else await self._driver.confirmed_outcome()
+        if outcome and not self._driver.ends_in_the_ledger:
             yield RunEvent(transcript.shown + 1, "end", outcome=outcome)
             return
         rest = self._in_the_ledger().events(
@@ -52,7 +52,7 @@ class LocalHandle(RunHandle):
             async for piece in pieces:
                 after += 1
                 yield piece
-        if self._driver.is_elsewhere:
+        if self._driver.is_elsewhere or self._driver.ends_in_the_ledger:
             async with aclosing(self._in_the_ledger().stream(after)) as pieces:
                 async for piece in pieces:
                     yield piece

@@ -60,6 +60,10 @@ class Transcript:
         return int(min(self._shown, len(self._bodies)))
 
     @property
+    def is_stored(self) -> bool:
+        return self._shown < inf
+
+    @property
     def is_read(self) -> bool:
         return self._readers.has_any
 

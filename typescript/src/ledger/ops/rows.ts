@@ -21,6 +21,8 @@ export type Found = RunRecord | LedgerError;
 export type Standing = Pick<RunRecord, "terminal" | "sealed" | "code"> & {
   /** That of its owner. */
   token: number | null;
+  /** By its latest signal. */
+  isJustSealed: boolean;
 };
 
 export function toStanding(row: Row): Standing {
@@ -28,7 +30,8 @@ export function toStanding(row: Row): Standing {
     const terminal = terminalIn(row);
     if (!row.is_readable) throw new Error("one of its times is out of range");
     const [code, token] = [row.code as string | null, row.start_token as number | null];
-    return { terminal, sealed: row.sealed_at !== null, code, token };
+    const [sealed, isJustSealed] = [row.sealed_at !== null, Boolean(row.is_just_sealed)];
+    return { terminal, sealed, code, token, isJustSealed };
   });
 }
 

@@ -27,6 +27,7 @@ export interface LastActivity {
 
 export interface OwnedRun {
   token: number;
+  hasSealedIt: boolean;
   readonly journal: { readonly tally: Tally; failure: Error | undefined };
   readonly activity: LastActivity;
   readonly transcript: EventLog;

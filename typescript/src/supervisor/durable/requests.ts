@@ -300,6 +300,7 @@ export class SealRequest extends RunRequest implements Request {
   }
 
   succeed(written: Written): boolean {
+    this.run.hasSealedIt = Boolean(written.run?.isJustSealed);
     this.share(written);
     this.run.send({ type: "Sealed" });
     if (this.run.plan.deliver) this.parts.onDeliveryDue();

@@ -67,8 +67,8 @@ export class Driver {
   /** By which the ledger knows this owner, once it has been asked to start. */
   token = 0;
   beforeTheWork: (() => void) | undefined;
-  /** Only the ledger can tell how it ends. */
-  isElsewhere = false;
+  /** And has seen that, so the ledger has what this process has. */
+  hasSealedIt = false;
   hasCaller = true;
   isStored = false;
   firstOutputAfterMs: number | undefined;
@@ -77,6 +77,7 @@ export class Driver {
   readonly #calledAt: number;
   #reply!: (reply: Reply) => void;
   #isRefused = false;
+  #hasLeft = false;
   #isConcluded = false;
   /** Its seal or its handover, or it has been answered. */
   #hasSentItsLast = false;
@@ -141,6 +142,16 @@ export class Driver {
   /** An adopted run may be ahead of those that came here before it, so it counts as first. */
   get isFirstOfKey(): boolean {
     return this.plan.isAdopted || this.host.registry.firstOfKey(this.plan.key) === this;
+  }
+
+  /** Only the ledger can tell how it ends. */
+  get isElsewhere(): boolean {
+    return this.plan.name !== undefined && (this.#hasLeft || this.endsInTheLedger);
+  }
+
+  /** Its stored log may end in another way than its events here (LOG-14). */
+  get endsInTheLedger(): boolean {
+    return this.transcript.isStored && this.state.isSealed && !this.hasSealedIt;
   }
 
   get isLettingToolsFinish(): boolean {
@@ -406,8 +417,7 @@ export class Driver {
     host.registry.remove(this);
     this.inputs.release();
     if (reply.type === "Refuse") throw reply.error;
-    this.isElsewhere =
-      this.plan.name !== undefined && (reply.type === "Leave" || Boolean(reply.unrecorded));
+    this.#hasLeft = reply.type === "Leave" || Boolean(reply.unrecorded);
     if (reply.type === "Leave") throw new RunMovedError();
     const outcome = outcomeOf(
       state,

@@ -14,13 +14,13 @@ export class LocalHandle<Result> extends RunHandle<Result> {
     this.#driver = driver;
   }
 
-  outcome(): Promise<RunOutcome<Result>> {
+  async outcome(): Promise<RunOutcome<Result>> {
     const driver = this.#driver;
-    return driver.outcome.catch((error): Promise<unknown> => {
-      if (driver.isElsewhere) return this.#inTheLedger().outcome();
-      if (!(error instanceof UnrecordedOutcomeError && driver.state.isSealed)) throw error;
-      return driver.confirmedOutcome();
-    }) as Promise<RunOutcome<Result>>;
+    const answer = await driver.outcome.catch((error: unknown) => error);
+    if (driver.isElsewhere) return this.#inTheLedger().outcome();
+    const isConfirmedSince = answer instanceof UnrecordedOutcomeError && driver.state.isSealed;
+    const outcome = isConfirmedSince ? driver.confirmedOutcome() : driver.outcome;
+    return outcome as Promise<RunOutcome<Result>>;
   }
 
   protected async *readEvents(
@@ -28,18 +28,12 @@ export class LocalHandle<Result> extends RunHandle<Result> {
     signal?: AbortSignal,
     untilDrained?: boolean,
   ): Reading<RunEvent<Result>> {
-    const { transcript } = this.#driver;
-    yield* transcript.events<Result>(after, signal);
-    if (this.#driver.isElsewhere) {
-      yield* this.#inTheLedger().events({
-        after: Math.max(after, transcript.shown),
-        signal,
-        untilDrained,
-      });
-    } else {
-      const outcome = await this.#driver.confirmedOutcome(signal);
-      yield newEvent(transcript.shown + 1, "end", { outcome });
-    }
+    const driver = this.#driver;
+    yield* driver.transcript.events<Result>(after, signal);
+    const outcome = driver.isElsewhere ? undefined : await driver.confirmedOutcome(signal);
+    const { shown } = driver.transcript;
+    if (outcome && !driver.endsInTheLedger) yield newEvent(shown + 1, "end", { outcome });
+    else yield* this.#inTheLedger().events({ after: Math.max(after, shown), signal, untilDrained });
   }
 
   protected async *readPieces(after: number, signal?: AbortSignal): Reading<string> {
@@ -48,7 +42,9 @@ export class LocalHandle<Result> extends RunHandle<Result> {
       seen++;
       yield piece;
     }
-    if (this.#driver.isElsewhere) yield* this.#inTheLedger().stream({ after: seen, signal });
+    if (this.#driver.isElsewhere || this.#driver.endsInTheLedger) {
+      yield* this.#inTheLedger().stream({ after: seen, signal });
+    }
   }
 
   #inTheLedger(): RunHandle<Result> {

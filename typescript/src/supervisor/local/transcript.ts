@@ -42,6 +42,10 @@ export class Transcript {
     return this.#bodies.length;
   }
 
+  get isStored(): boolean {
+    return this.#shown < Infinity;
+  }
+
   get shown(): number {
     return Math.min(this.#shown, this.length);
   }
