@@ -14,8 +14,9 @@ COALESCE(
     WHERE other.run_key = run.run_key AND other.sealed_at >= run.started_at
       AND (other.started_at > run.sealed_at OR COALESCE(other.turn > run.turn, other.started_at > run.started_at))
     LIMIT 1),
-  (SELECT other.run_id FROM run_terminal_runs AS other
-    WHERE other.run_key = run.run_key AND other.sealed_at IS NULL
+  (SELECT other.run_id FROM run_terminal_leases AS lease
+    JOIN run_terminal_runs AS other ON other.run_id = lease.run_id
+    WHERE lease.run_key = run.run_key
       AND (other.started_at > run.sealed_at OR COALESCE(other.turn > run.turn, other.started_at > run.started_at))
     LIMIT 1)
 )

@@ -58,7 +58,9 @@ WHERE run_id = :run_id AND COALESCE(started_at, sealed_at) IS NOT NULL
 -- name: reply_of_key
 -- The earliest that has no terminal, or else the latest.
 SELECT run_id, run_key FROM (
-  SELECT * FROM run_terminal_runs WHERE run_key = :key AND sealed_at IS NULL
+  SELECT run.* FROM run_terminal_leases AS lease
+  JOIN run_terminal_runs AS run ON run.run_id = lease.run_id
+  WHERE lease.run_key = :key
   UNION ALL
   SELECT * FROM run_terminal_runs WHERE run_key = :key AND sealed_at >= :now - :ended_within_ms
 ) AS run

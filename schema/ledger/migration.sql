@@ -74,4 +74,5 @@ ALTER TABLE run_terminal_outputs ADD COLUMN is_json INTEGER;
 UPDATE run_terminal_outputs SET is_json = 1
 WHERE run_id = ANY (ARRAY(SELECT run_id FROM run_terminal_runs WHERE output_is_json = 1));
 
+DROP INDEX IF EXISTS run_terminal_runs_by_key;
 UPDATE run_terminal_format SET format = 2, revision = 0

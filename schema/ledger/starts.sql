@@ -29,7 +29,7 @@ SELECT given.run_id, given.run_key, given.parent, given.resumes, given.tags, giv
   -- earlier starts in this set.
   CASE WHEN given.run_key IS NOT NULL THEN COALESCE(given.behind, 0) + GREATEST(
     :now,
-    1 + COALESCE((SELECT max(turn) FROM run_terminal_runs WHERE run_key = given.run_key AND turn IS NOT NULL), 0)
+    1 + COALESCE((SELECT max(turn) FROM run_terminal_runs WHERE run_key = given.run_key), 0)
   ) END,
   :now, :now, :now, 0
 FROM json_to_recordset(:starts) AS given (

@@ -145,8 +145,10 @@ CREATE TABLE run_terminal_progress (
 
 -- name: create_indexes
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_time ON run_terminal_runs (created_at, run_id);
-CREATE INDEX IF NOT EXISTS run_terminal_runs_by_key ON run_terminal_runs (run_key, sealed_at)
-  WHERE run_key IS NOT NULL;
+-- A start writes to only the first of these two, and a seal to only the second.
+CREATE INDEX run_terminal_runs_by_turn ON run_terminal_runs (run_key, turn) WHERE run_key IS NOT NULL;
+CREATE INDEX run_terminal_runs_by_seal ON run_terminal_runs (run_key, sealed_at)
+  WHERE run_key IS NOT NULL AND sealed_at IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_code ON run_terminal_runs (code, created_at)
   WHERE code IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_parent ON run_terminal_runs (parent, created_at)
@@ -155,8 +157,6 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_resumes ON run_terminal_runs (re
   WHERE resumes IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))
   WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
-CREATE INDEX run_terminal_runs_by_turn ON run_terminal_runs (run_key, turn)
-  WHERE turn IS NOT NULL;
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key, code)
   WHERE code = 'input_required' AND closed_by IS NULL;
 CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
