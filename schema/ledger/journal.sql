@@ -35,7 +35,7 @@ SELECT * FROM run_terminal_journal WHERE run_id = ANY (:run_ids) ORDER BY run_id
 
 -- name: line_of_key
 -- The latest first. A run that has no turn is from before there were any, or has been imported.
-SELECT run_id, resumes, closed_by, replaced_by, tools_begun, sealed_at, erased_at FROM run_terminal_runs
+SELECT run_key, run_id, resumes, closed_by, replaced_by, tools_begun, sealed_at, erased_at FROM run_terminal_runs
 WHERE run_key = :key AND started_at IS NOT NULL
 ORDER BY COALESCE(turn, started_at) DESC, run_id DESC LIMIT :limit
 

@@ -202,3 +202,25 @@ cases:
     expect:
       one:
         histories: [[{run_id: a}, {run_id: b, resumes: a}], [{run_id: first}]]
+
+  - id: many-at-once
+    description: Histories that are asked for together each have their own runs, and a damaged run spoils only its own.
+    rules: [HISTORY-2]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: submit, run_id: a, key: ann, input: A}
+        - {at: 0, do: submit, run_id: b, key: bob, input: B}
+        - {at: 0, do: submit, run_id: c, key: cat, input: C}
+        - {at: 1, do: submit, run_id: d, key: ann, input: D}
+        - {at: 5, do: return, run_id: b}
+        - {at: 10, do: damage, run_id: b}
+        - {at: 15, do: outage, mode: stall}
+        - {at: 20, do: history, key: cat}
+        - {at: 20, do: history, key: ann}
+        - {at: 20, do: history, key: bob}
+        - {at: 20, do: history, key: nobody}
+        - {at: 20, do: history, key: ann, last: 1}
+        - {at: 30, do: restore}
+      until: 90
+    expect: {one: {histories: [[{input: C}], [{input: A}, {input: D}], corrupt, [], [{input: D}]]}}

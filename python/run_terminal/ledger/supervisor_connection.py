@@ -16,7 +16,7 @@ from .ops.writes.commit import commit
 from .ops.writes.events import EventsWrite
 from .ops.writes.write import Answer, Write
 from .outages import Outages, is_outage
-from .stores.store import Answers, Mode, News, Patience, Step, Store, rows_of
+from .stores.store import Answers, Mode, News, Patience, Row, Step, Store, rows_of
 from .stores.watch import Watch
 
 
@@ -108,18 +108,18 @@ class SupervisorConnection:
     ) -> events.IdAndKey | None:
         return events.find_run(self._ask, run_id, key, within_ms)
 
-    def line_of(self, key: str, last: int | None, up_to: str | None) -> list[turns.Place]:
-        return turns.line_of(self._ask, key, last, up_to)
+    def read_lines(self, keys: list[str]) -> dict[str, list[Row]]:
+        return turns.read_lines(self._ask, keys)
 
-    def read_runs(self, run_ids: list[str], with_events: bool) -> dict[str, turns.StoredRun]:
-        return turns.read_runs(self._ask, run_ids, with_events=with_events)
+    def read_runs(self, run_ids: list[str], with_events: bool) -> dict[str, turns.FoundRun]:
+        return turns.read_runs(self._ask, run_ids, with_events)
 
     def ownerless(self, names: list[str]) -> list[str]:
         return turns.ownerless(self._ask, names)
 
     def take_over(
         self, run_ids: list[str], owner: str, token: int, lease_ms: int
-    ) -> list[turns.StoredRun | LedgerError]:
+    ) -> list[turns.FoundRun]:
         return turns.take_over(self._ask, run_ids, owner, token, lease_ms)
 
     def expire_events(self) -> int:

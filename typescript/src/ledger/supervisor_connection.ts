@@ -26,7 +26,14 @@ import type { EventsWrite } from "./ops/writes/events.js";
 import { newToken } from "./ops/writes/start.js";
 import type { Answer } from "./ops/writes/write.js";
 import { isOutage, Outages } from "./outages.js";
-import { type Mode, type Patience, rowsOf, type Step, type Store } from "./stores/store.js";
+import {
+  type Mode,
+  type Patience,
+  type Row,
+  rowsOf,
+  type Step,
+  type Store,
+} from "./stores/store.js";
 import type { Tell, Watch } from "./stores/watch.js";
 
 /** It connects anew when it has been silent for `longestSilenceMs`. */
@@ -38,6 +45,7 @@ export class SupervisorConnection {
   readonly checkTerms = checkTerms;
   readonly toLeaseMs = toLeaseMs;
   readonly untilPrunedMs = UNTIL_PRUNED_MS;
+  readonly toLine = turns.toLine;
   readonly toTurns = turns.toTurns;
   readonly #patience: Patience;
   #now = () => performance.now();
@@ -134,11 +142,11 @@ export class SupervisorConnection {
     return events.findRun(this.#ask, runId, key, withinMs);
   }
 
-  lineOf(key: string, last?: number, upTo?: string): Promise<turns.Place[]> {
-    return turns.lineOf(this.#ask, key, last, upTo);
+  readLines(keys: string[]): Promise<Map<string, Row[]>> {
+    return turns.readLines(this.#ask, keys);
   }
 
-  readRuns(runIds: string[], withEvents: boolean): Promise<turns.StoredRun[]> {
+  readRuns(runIds: string[], withEvents: boolean): Promise<Map<string, turns.FoundRun>> {
     return turns.readRuns(this.#ask, runIds, withEvents);
   }
 
@@ -151,7 +159,7 @@ export class SupervisorConnection {
     owner: string,
     token: number,
     leaseMs: number,
-  ): Promise<(turns.StoredRun | LedgerError)[]> {
+  ): Promise<turns.FoundRun[]> {
     return turns.takeOver(this.#ask, runIds, owner, token, leaseMs);
   }
 

@@ -44,9 +44,20 @@ class StoredRun(NamedTuple):
         return list(numbered((number, json.loads(text)) for number, text in self.log))
 
 
-def line_of(ask: Ask, key: str, last: int | None, up_to: str | None) -> list[Place]:
-    """The runs of a history, oldest first. It has an exchange whole, or not at all."""
-    rows = rows_of(ask, "read", "line_of_key", key=key, limit=MAX_TURNS)[::-1]
+FoundRun = StoredRun | LedgerError
+
+
+def read_lines(ask: Ask, keys: list[str]) -> dict[str, list[Row]]:
+    """Each key's latest runs, oldest first."""
+    answers = ask("read", *(("line_of_key", {"key": key, "limit": MAX_TURNS}) for key in keys))
+    lines: dict[str, list[Row]] = {key: [] for key in keys}
+    for row in reversed(answers["line_of_key"]):
+        lines[row["run_key"]].append(row)
+    return lines
+
+
+def to_line(rows: list[Row], last: int | None, up_to: str | None) -> list[Place]:
+    """The runs of a history. It has an exchange whole, or not at all."""
     run_ids, broken = ids_of(rows), _in_broken_exchanges(rows)
     own = run_ids.index(up_to) if up_to in run_ids else len(rows)
     later = set(run_ids[own + 1 :])  # What they replace is still a part of this run's chat.
@@ -73,12 +84,8 @@ def line_of(ask: Ask, key: str, last: int | None, up_to: str | None) -> list[Pla
     ]
 
 
-def read_runs(ask: Ask, run_ids: list[str], *, with_events: bool) -> dict[str, StoredRun]:
-    runs = _to_runs(ask("read", *_reading(run_ids, with_events=with_events)))
-    for each in runs.values():
-        if isinstance(each, LedgerError):
-            raise each
-    return {run_id: each for run_id, each in runs.items() if isinstance(each, StoredRun)}
+def read_runs(ask: Ask, run_ids: list[str], with_events: bool) -> dict[str, FoundRun]:
+    return _to_runs(ask("read", *_reading(run_ids, with_events=with_events)))
 
 
 def to_turns(line: Sequence[Place], runs: dict[str, StoredRun], *, with_events: bool) -> list[Turn]:
@@ -103,7 +110,7 @@ def ownerless(ask: Ask, names: list[str]) -> list[str]:
 
 def take_over(
     ask: Ask, run_ids: list[str], owner: str, token: int, lease_ms: int
-) -> list[StoredRun | LedgerError]:
+) -> list[FoundRun]:
     """Those that are now this owner's. Another supervisor may have been quicker."""
     given = {"run_ids": run_ids, "token": token, "lease_ms": lease_ms}
     given |= {"owner": owner, "owner_as_json": to_json(owner)}
@@ -131,7 +138,7 @@ def _reading(run_ids: list[str], *, with_events: bool) -> list[Step]:
     return [(block, given) for block in ("turns", "journals", "logs_of_turns")]
 
 
-def _to_runs(answers: Answers) -> dict[str, StoredRun | LedgerError]:
+def _to_runs(answers: Answers) -> dict[str, FoundRun]:
     def read(row: Row) -> StoredRun:
         record = to_record(row)
         kept = (row["input"], to_entries(journals[record.run_id]), logs[record.run_id])

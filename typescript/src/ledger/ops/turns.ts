@@ -31,14 +31,20 @@ export interface StoredRun {
   eventRows(): EventRow[];
 }
 
-/** The runs of a history, oldest first. It has an exchange whole, or not at all. */
-export async function lineOf(
-  ask: Ask,
-  key: string,
-  last?: number,
-  upTo?: string,
-): Promise<Place[]> {
-  const all = (await rowsOf(ask, "read", "line_of_key", { key, limit: MAX_TURNS })).reverse();
+export type FoundRun = StoredRun | LedgerError;
+
+/** Each key's latest runs, oldest first. */
+export async function readLines(ask: Ask, keys: string[]): Promise<Map<string, Row[]>> {
+  const steps = keys.map((key): Step => ["line_of_key", { key, limit: MAX_TURNS }]);
+  const lines = new Map(keys.map((key): [string, Row[]] => [key, []]));
+  for (const row of (await ask("read", steps))("line_of_key").reverse()) {
+    lines.get(row.run_key as string)?.push(row);
+  }
+  return lines;
+}
+
+/** The runs of a history. It has an exchange whole, or not at all. */
+export function toLine(all: Row[], last?: number, upTo?: string): Place[] {
   const [own, broken] = [all.findIndex((row) => row.run_id === upTo), inBrokenExchanges(all)];
   // What they replace is still a part of this run's chat.
   const later = new Set(own < 0 ? [] : all.slice(own + 1).map((row) => row.run_id));
@@ -65,12 +71,9 @@ export async function readRuns(
   ask: Ask,
   runIds: string[],
   withEvents: boolean,
-): Promise<StoredRun[]> {
+): Promise<Map<string, FoundRun>> {
   const answers = await ask("read", reading(runIds, withEvents));
-  return toRuns(answers("turns"), answers).map((each) => {
-    if (each instanceof Error) throw each;
-    return each;
-  });
+  return toRuns(answers("turns"), answers);
 }
 
 export function toTurns(line: Place[], runs: StoredRun[], withEvents: boolean): Turn[] {
@@ -101,15 +104,13 @@ export async function takeOver(
   owner: string,
   token: number,
   lease_ms: number,
-): Promise<(StoredRun | LedgerError)[]> {
+): Promise<FoundRun[]> {
   const given = { run_ids, token, lease_ms, owner, owner_as_json: JSON.stringify(owner) };
   const steps = ["lock_listed", "take_over", "end_children"].map((block): Step => [block, given]);
   const answers = await ask("write", [...steps, ...reading(run_ids, true)]);
   const taken = answers("turns").filter((row) => row.start_token === token);
-  return toRuns(
-    taken.sort((a, b) => Number(a.turn) - Number(b.turn)),
-    answers,
-  );
+  taken.sort((a, b) => Number(a.turn) - Number(b.turn));
+  return [...toRuns(taken, answers).values()];
 }
 
 /** An exchange is a run and those that resume it. One of them is erased, or has been pruned. */
@@ -133,7 +134,7 @@ function reading(run_ids: string[], withEvents: boolean): Step[] {
   return ["turns", "journals", "logs_of_turns"].map((block) => [block, given]);
 }
 
-function toRuns(rows: Row[], answers: Answers): (StoredRun | LedgerError)[] {
+function toRuns(rows: Row[], answers: Answers): Map<string, FoundRun> {
   const [journals, logs] = [byRun(answers("journals")), byRun(answers("logs_of_turns"))];
   const read = (row: Row): StoredRun => {
     const record = toRecord(row);
@@ -152,7 +153,7 @@ function toRuns(rows: Row[], answers: Answers): (StoredRun | LedgerError)[] {
       eventRows: () => numbered(log.map(([number, text]) => [number, parseJson("events", text)])),
     };
   };
-  return [...readEach(read, rows).values()];
+  return readEach(read, rows);
 }
 
 function byRun(rows: Row[]): Map<unknown, Row[]> {
