@@ -26,8 +26,8 @@ def _measure(language: str, url: str | None, where: str) -> Iterator[Figure]:
         medians = (map(median, zip(*each, strict=True)) for each in by_size)
         return [list(figure) for figure in zip(*medians, strict=True)]
 
-    rates, times = compare("send", 20_000, 200)
-    yield Figure(f"{where}: sends with 20,000 owed on one key, against 200", "/s", *rates)
+    rates, times = compare("send", 5000, 200)
+    yield Figure(f"{where}: sends with 5,000 owed on one key, against 200", "/s", *rates)
     yield Figure(f"{where}: an unrelated run meanwhile", "ms", *times)
     [times] = compare("supersede", 5000, 500, repeats=3)
     yield Figure(f"{where}: 5,000 starts on one key, against 500", "ms", *times, at_most=15)

@@ -59,7 +59,7 @@ async function stop(size, childrenEach) {
   return median(times);
 }
 
-const streams = await inTurns([() => stream(100, 10_000), () => stream(100, 1000)], 5);
+const streams = await inTurns([() => stream(100, 2000), () => stream(100, 200)], 5);
 console.log(
   JSON.stringify({
     stream: streams.map((seconds) => seconds * 1000),

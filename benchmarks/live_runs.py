@@ -17,7 +17,7 @@ from .measuring import ask_node, in_turns
 def measure(_: Stores) -> Iterator[Figure]:
     for language, costs in (("Python", _costs()), ("Node", ask_node("live_runs.mjs"))):
         what = f"{language}: 100 readers"
-        yield Figure(f"{what}, 10,000 tokens against 1,000", "ms", *costs["stream"])
+        yield Figure(f"{what}, 2,000 tokens against 200", "ms", *costs["stream"])
         yield Figure(f"{what} against one, memory for 10 MB", "MB", *costs["memory"])
         for shape in ("wide", "deep"):
             what = f"{language}: stopping a {shape} tree, 10,000 runs against 1,000"
@@ -80,7 +80,7 @@ def _costs() -> dict[str, Any]:
     def stop(size: int, children_each: int) -> float:
         return median(asyncio.run(_stop_tree(size, children_each)) for _ in range(3))
 
-    streams = in_turns(partial(stream, 10_000), partial(stream, 1000), rounds=1)
+    streams = in_turns(partial(stream, 2000), partial(stream, 200), rounds=1)
     return {
         "stream": [seconds * 1000 for seconds in streams],
         "memory": [_megabytes_held(100), _megabytes_held(1)],

@@ -12,7 +12,7 @@ from run_terminal.conformance.stores import throwaway_ledger
 from tools import released
 
 from .figures import Figure, Stores
-from .measuring import NODE, PROGRAMS, command_for
+from .measuring import FROM_A_SMALL_PARENT, NODE, PROGRAMS, command_for
 
 DELAYED = "PostgreSQL 2 ms away"
 CALLERS, SECONDS, ROUNDS = 200, 1.5, 5
@@ -60,7 +60,7 @@ def run_program(
     if is_released:
         script, environment = released.LAST.adopt(script)
     with throwaway_ledger(url) as target:
-        command = [*program, script, target, *map(str, arguments)]
+        command = [*FROM_A_SMALL_PARENT, *program, script, target, *map(str, arguments)]
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
 
 

@@ -15,6 +15,7 @@ NODE = [os.environ.get("NODE", "node"), "--no-warnings", "--expose-gc"]
 PROGRAMS = {"Python": ([sys.executable], "py"), "Node": (NODE, "mjs")}
 
 # A child's peak memory starts from its parent's, so a small parent stands in between.
+FROM_A_SMALL_PARENT = ("sh", "-c", '"$@"; exit', "sh")
 _LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
