@@ -224,3 +224,21 @@ cases:
         - {at: 30, do: restore}
       until: 90
     expect: {one: {histories: [[{input: C}], [{input: A}, {input: D}], corrupt, [], [{input: D}]]}}
+
+  - id: an-item-and-its-events
+    description: The events fill a transaction, and the last one that lands has the item too.
+    rules: [HISTORY-1]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: submit, run_id: a, key: chat}
+        - {at: 5, do: outage, mode: refuse}
+        - &long {at: 10, do: emit, run_id: a, text: {$repeat: [x, 1000000]}}
+        - *long
+        - {at: 20, do: remember, run_id: a, items: [said]}
+        - {at: 50, do: restore}
+        - {at: 50, do: outage, mode: lose}
+        - {at: 200, do: history, key: chat, worker: two}
+      until: 250
+    expect: {two: {histories: [[{remembered: [said], events: [{number: 1}, {number: 2}]}]]}}

@@ -26,6 +26,7 @@ class Request(ABC):
     kind: Kind
     queue_name: str
     text_length = 0
+    needs_the_next = False  # They go into one transaction, even if that is full.
     is_in_doubt = False  # A try of it got no answer, and may have landed.
 
     @abstractmethod
@@ -89,8 +90,10 @@ class Batches:
                 queue, _ = ready.popitem(last=False)
                 queues.append(queue)
                 kinds: list[Kind] = []
-                while queue.waiting and writes < _MAX_WRITES and text < _MAX_TEXT:
-                    request = queue.waiting[0]
+                while queue.waiting:
+                    request, is_full = queue.waiting[0], writes >= _MAX_WRITES or text >= _MAX_TEXT
+                    if is_full and not queue.taken[-1].needs_the_next:
+                        break
                     # A transaction must apply them in their order, and a stop's answer is its own.
                     kind = request.kind
                     if kinds and (kind == "stop" or _URGENCY[kind] < _URGENCY[kinds[-1]]):

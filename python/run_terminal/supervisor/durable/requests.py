@@ -235,6 +235,7 @@ class EventsRequest(RunRequest):
         super().__init__(parts, run)
         self.count, self.text_length = run.transcript.span(after, MOST_TEXT)
         self._after = after
+        self.needs_the_next = after + self.count == run.transcript.length
 
     def next_write(self) -> Write:
         return events_write(self._run, self._after, self.count)

@@ -21,6 +21,8 @@ export interface Request {
   readonly kind: Kind;
   readonly queueName: string;
   readonly textLength?: number;
+  /** They go into one transaction, even if that is full. */
+  readonly needsTheNext?: boolean;
   /** A try of it got no answer, and may have landed. */
   isInDoubt: boolean;
   /** What to send now, if it is still wanted. */
@@ -93,7 +95,8 @@ export class Batches {
         for (const { kind, textLength = 0 } of queue.waiting) {
           // A transaction must apply them in their order, and a stop's answer is its own.
           const last = kinds.at(-1);
-          if (isFull() || (last && (kind === "stop" || URGENCY[kind] < URGENCY[last]))) break;
+          if (last && (kind === "stop" || URGENCY[kind] < URGENCY[last])) break;
+          if (isFull() && !queue.waiting[kinds.length - 1]?.needsTheNext) break;
           kinds.push(kind);
           [writes, text] = [writes + 1, text + textLength];
         }

@@ -237,6 +237,7 @@ export class EventsRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly count: number;
   readonly textLength: number;
+  readonly needsTheNext: boolean;
   #triesLeft = 3; // Unless the ledger is down, since they must not cost the run its seal.
 
   constructor(
@@ -246,6 +247,7 @@ export class EventsRequest extends RunRequest implements Request {
   ) {
     super(parts, run);
     [this.count, this.textLength] = run.transcript.span(after, MOST_TEXT);
+    this.needsTheNext = after + this.count === run.transcript.length;
   }
 
   nextWrite(): Write {
