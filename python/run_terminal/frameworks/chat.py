@@ -39,12 +39,14 @@ class ToolCall(TypedDict):
 
 class UserSaid(NamedTuple):
     content: str | list[dict[str, str]]
+    id: str = ""  # The same in each reading of the history.
 
 
 class CutOff(NamedTuple):
     """What the user saw of a reply that was stopped."""
 
     text: str
+    id: str = ""
 
 
 class Result(NamedTuple):
@@ -75,6 +77,7 @@ class Step:
     remembered: dict[str, Any] = field(default_factory=dict)
     begun: set[str] = field(default_factory=set)
     pending: list[Answered] = field(default_factory=list)
+    resumed: list[tuple[Request, Any]] | None = None  # The answers of the run that last resumed it.
 
     def results(self) -> list[Result]:
         """One for each call that is not pending, in their order."""
@@ -90,7 +93,7 @@ class Step:
             return Result(call, "client", self.answers[id]) if is_known else _may_have_run(call)
         if id in self.begun:
             return _may_have_run(call)
-        if id in self.requests and self.answers.get(id) is not True:
+        if id in self.requests and self.answers.get(id, False) is False:
             return Result(call, "denied", DENIED if id in self.answers else NOT_APPROVED)
         return Result(call, "missing", DID_NOT_RUN)
 
@@ -108,7 +111,7 @@ def chat_of(
     chat, requests = list[Entry](), list[Request]()
     for turn in turns:
         if note := _note_of_replaced(chat, turn.replaced, framework, output_of):
-            chat.append(UserSaid(note))
+            chat.append(UserSaid(note, f"{turn.run_id}:replaced"))
         try:
             _take_input(chat, turn, requests)
         except ContractError:
@@ -122,7 +125,7 @@ def chat_of(
         if step := last_step(chat):
             _take_requests(step, turn, requests)
         if turn.cut_off_text and turn.cut_off_text.strip():
-            chat.append(CutOff(turn.cut_off_text))
+            chat.append(CutOff(turn.cut_off_text, f"{turn.run_id}:cut_off"))
     if turns[-1].resumes and (step := last_step(chat)):
         step.pending = list(_still_to_do(step))
     return chat
@@ -137,6 +140,11 @@ def is_for_the_client(request: Request) -> bool:
     return request.get("kind") == "client_tool"
 
 
+def is_a_question(request: Request) -> bool:
+    """It takes any answer, where an approval takes true or false."""
+    return "value" in request
+
+
 def _call_of(request: Request) -> str:
     return str(request.get("tool_call_id", request["id"]))
 
@@ -145,14 +153,16 @@ def _take_input(chat: list[Entry], turn: Turn, requests: list[Request]) -> None:
     # No provider's client can send half a character.
     input = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(turn.input, ensure_ascii=False)))
     if not turn.resumes:
-        chat.append(UserSaid(_check_message(input)))
+        chat.append(UserSaid(_check_message(input), f"{turn.run_id}:input"))
         return
     step = last_step(chat)
-    if not (step and set(map(_call_of, requests)) <= {call["id"] for call in step.calls}):
+    asked_about = {_call_of(each) for each in requests if "tool_call_id" in each}
+    if not (step and asked_about <= {call["id"] for call in step.calls}):
         expected = "a run that asked about tool calls which this chat remembers"
         raise ContractError("not_an_answer", "resumes", turn.resumes, expected)
     answers = _check_answers(input, requests)
     step.answers |= {_call_of(each): answers[each["id"]] for each in requests}
+    step.resumed = [(each, answers[each["id"]]) for each in requests]
 
 
 def _take_requests(step: Step, turn: Turn, requests: list[Request]) -> None:
@@ -178,14 +188,14 @@ def _lighten_unanswered(chat: list[Entry]) -> None:
         if not isinstance(said := chat[at], UserSaid):
             return
         if isinstance(said.content, str):
-            chat[at] = UserSaid(_shortened(said.content, _MOST_AFTER_A_FAILURE))
+            chat[at] = said._replace(content=_shortened(said.content, _MOST_AFTER_A_FAILURE))
         else:
             share = _MOST_AFTER_A_FAILURE // len(said.content)
             texts = [
                 _shortened(part["text"], share) if part["type"] == "text" else _FILE_LEFT_OUT
                 for part in said.content
             ]
-            chat[at] = UserSaid([{"type": "text", "text": text} for text in texts])
+            chat[at] = said._replace(content=[{"type": "text", "text": text} for text in texts])
 
 
 def _shortened(text: str, length: int) -> str:
@@ -290,6 +300,7 @@ def _check_answers(input: Any, requests: list[Request]) -> dict[str, Any]:
         expected = f"an object with one answer for each of the requests {json_text(ids)}"
         raise ContractError("not_an_answer", "input", input, expected)
     for each in requests:
-        if not (is_for_the_client(each) or isinstance(input[each["id"]], bool)):
+        takes_any = is_for_the_client(each) or is_a_question(each)
+        if not (takes_any or isinstance(input[each["id"]], bool)):
             raise ContractError("not_a_boolean", f"input.{each['id']}", input[each["id"]])
     return input

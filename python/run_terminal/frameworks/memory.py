@@ -21,6 +21,7 @@ class Memory:
     def __init__(self, run: Run, framework: str, chat: list[Entry]) -> None:
         self._run, self._framework = run, framework
         self.chat = chat
+        self.has_items = False  # Whether the run itself had remembered any when this was read.
         # A chat ends in a step only if this run resumes it, or an earlier attempt made it.
         self.step: Step | None = last_step(chat)
 
@@ -36,6 +37,7 @@ class Memory:
         refuse_if_signalled(run)
         memory = cls(run, framework, chat_of(turns, framework, output_of))
         if turns[-1].remembered:
+            memory.has_items = True
             memory._close_calls_that_never_began()
         return memory
 

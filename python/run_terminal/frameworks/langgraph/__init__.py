@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeVar, overload
 
+from ...contract.checks import check_boolean
 from ...contract.thrown import RunFailedError
 from ...reply.reader import Flaw
 from ...supervisor.run import Run
@@ -15,7 +16,9 @@ with needing(__name__, "langgraph"):
     from langgraph.types import GraphOutput
 
 from .handler import Handler
+from .recorder import Recorder
 from .saved_chat import with_missing_results
+from .thread import Thread
 
 __all__ = ["follow"]
 
@@ -48,10 +51,11 @@ _AT_A_LIMIT = re.compile(
 async def follow(
     run: Run,
     graph: Pregel[Any, Any, Any, Output],
-    input: Any,
+    input: Any = None,
     config: RunnableConfig | None = None,
     *,
     version: Literal["v2"],
+    remember: bool = False,
     accept: Iterable[Flaw] = (),
     **options: Any,
 ) -> GraphOutput[Output]: ...
@@ -59,30 +63,48 @@ async def follow(
 async def follow(
     run: Run,
     graph: Pregel[Any, Any, Any, Any],
-    input: Any,
+    input: Any = None,
     config: RunnableConfig | None = None,
     *,
+    remember: bool = False,
     accept: Iterable[Flaw] = (),
     **options: Any,
 ) -> dict[str, Any] | Any: ...
 async def follow(
     run: Run,
     graph: Any,
-    input: Any,
+    input: Any = None,
     config: RunnableConfig | None = None,
     *,
+    remember: bool = False,
     accept: Iterable[Flaw] = (),
     **options: Any,
 ) -> Any:
-    """Gives what `graph.ainvoke(input, config, **options)` gives."""
+    """Gives what `graph.ainvoke(input, config, **options)` gives.
+
+    With `remember`, its messages are the chat of the run's key, and `input` is any other state.
+    """
     accept = list(accept) if isinstance(accept, Iterator) else accept
     with following(run, accept=accept, codes=_CODES) as reply:
         if not hasattr(graph, "ainvoke"):
             raise wrong_argument("graph", graph, "a compiled graph, such as builder.compile()")
-        handler = Handler(run, reply)
-        input = await with_missing_results(graph, input, config or {})
-        with handler.innermost():
-            result = await graph.ainvoke(input, handler.added_to(config or {}), **options)
-        if _AT_A_LIMIT.fullmatch(handler.final_text) and "step_limit" not in accept:
-            raise RunFailedError(handler.final_text, "step_limit")
+
+        async def invoke(input: Any, config: RunnableConfig, recorder: Recorder | None) -> Any:
+            nonlocal final_text
+            handler = Handler(run, reply, recorder)
+            with handler.innermost():
+                result = await graph.ainvoke(input, handler.added_to(config), **options)
+            final_text = handler.final_text
+            return result
+
+        final_text, config = "", config or {}
+        if check_boolean("remember", remember):
+            thread = Thread(run, graph, input, config, options)
+            if thread.is_saved:
+                options.setdefault("durability", "sync")  # So the state keeps up with the history.
+            result = await thread.take_turn(reply, invoke)
+        else:
+            result = await invoke(await with_missing_results(graph, input, config), config, None)
+        if _AT_A_LIMIT.fullmatch(final_text) and "step_limit" not in accept:
+            raise RunFailedError(final_text, "step_limit")
     return result

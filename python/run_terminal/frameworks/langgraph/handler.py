@@ -20,6 +20,7 @@ from ..guard import refuse_if_signalled
 from ..tools import Tool, after_the_tools
 from .interrupts import Interrupts
 from .model_call import ModelCall
+from .recorder import Recorder
 from .spans import Span, Spans
 from .state import answer_in, waiting_calls_in
 from .streaming import AsksForStreams, Request, stream_next
@@ -36,10 +37,13 @@ class Handler(AsksForStreams, GraphCallbackHandler):
     run_inline = True
     raise_error = True  # So a broken call raises where it was made, and a stop reaches a thread.
 
-    def __init__(self, run: Run, reply: Reply) -> None:
+    def __init__(self, run: Run, reply: Reply, recorder: Recorder | None = None) -> None:
         self.final_text = ""  # The text of the AI's message with which the graph's state ends.
-        self._run, self._reply = run, reply
-        self._spans, self._results = Spans(), ToolResults(reply)
+        self._run, self._reply, self._recorder = run, reply, recorder
+        self._spans, self._results = (
+            Spans(),
+            ToolResults(reply, recorder.take_result if recorder else None),
+        )
         self._uses, self._interrupts = ToolUses(run, self._results), Interrupts()
         self._calls: dict[UUID, ModelCall] = {}
         self._tool_ids: dict[UUID, str] = {}
@@ -71,6 +75,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             self._interrupts.note(inputs)
             if not span.is_in_tool and _innermost.get(self) is self:
                 self._results.inherit(waiting_calls_in(inputs))
+                if self._recorder:
+                    self._recorder.begin_node(span, inputs, told.get("metadata") or {})
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if not (span := self._spans.end(run_id)):
@@ -79,6 +85,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             span.parent.calls += span.calls
         elif not span.is_in_tool:
             self._uses.release(span, outputs if span.is_node else None)
+            if self._recorder and _innermost.get(self) is self:
+                self._recorder.end(span, outputs)
         if not span.parent and (answer := answer_in(outputs)):
             self.final_text = str(answer.text)
             # `PIIMiddleware` hides the model, and the state has what is fit to be seen.
@@ -120,6 +128,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             self._uses.release(span.node)
             if span.parent and span.parent.is_node and metadata.get("langgraph_node") == "model":
                 _reject_if_asked_again(span.parent, request)
+        if self._recorder:
+            self._recorder.begin_model_call()
         model = metadata.get("ls_model_name")
         call = self._reply.begin_call(model, place=span.place, shown=is_shown)
         self._calls[run_id] = ModelCall(call, request)
@@ -152,7 +162,9 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             call.fail(error)
 
     @may_wait
-    def on_tool_start(self, *_: Any, run_id: UUID, blocks_a_loop: bool, **told: Any) -> Waits:
+    def on_tool_start(
+        self, serialized: Any, *_: Any, run_id: UUID, blocks_a_loop: bool, **told: Any
+    ) -> Waits:
         span, id = self._begin(run_id, told), told.get("tool_call_id")
         is_nested, span.is_in_tool = span.is_in_tool, True
         span.place += (str(id),) if id else ()
@@ -160,14 +172,38 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             with suppress(RunInterruptedError):  # The `follow` that has the tool will refuse it.
                 self._reply.begin_tool(run_id)
             return
+        recorder, name = self._recorder, (serialized or {}).get("name")
+        is_told = bool(recorder) and not is_nested
+        if recorder and not recorder.admit(
+            id, name, is_nested=is_nested, is_busy=self._uses.is_busy
+        ):
+            if not blocks_a_loop:
+                yield self._run.remember  # Meanwhile the node's other tools ask to begin.
+                yield from self._siblings_of(span)
+            raise recorder.halt()
         if id and not is_nested:
             self._results.expect(id)  # The call may be of an earlier run, which this resumes.
             if TAG_NOSTREAM not in (told.get("tags") or ()):
                 self._tool_ids[run_id] = id
         is_shown = run_id in self._tool_ids and id not in self._hidden_tool_ids
         is_nested = is_nested or blocks_a_loop  # Then, too, other tools cannot finish meanwhile.
-        tool = Tool(self._reply, id or run_id, is_nested=is_nested, is_shown=is_shown)
-        yield partial(self._uses.begin, run_id, span.node, tool)
+        tool = Tool(
+            self._reply, id or run_id, is_nested=is_nested, is_shown=is_shown, is_told=is_told
+        )
+        yield partial(self._begin_tool, run_id, span.node, tool)
+
+    async def _begin_tool(self, run_id: UUID, node: Span, tool: Tool) -> None:
+        try:
+            await self._uses.begin(run_id, node, tool)
+        except RunInterruptedError as refusal:
+            if not self._recorder:
+                raise
+            self._recorder.refuse(refusal)
+            raise self._recorder.halt() from None
+
+    def _siblings_of(self, tool: Span) -> Waits:
+        if not (tool.parent and tool.parent.is_in_tool):
+            yield partial(self._uses.after_those_of, tool.node)
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         self._reply.end_tool(run_id)
@@ -178,16 +214,23 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             has_paused = isinstance(output, GraphInterrupt)
             self._uses.end(run_id, span.node, has_result=bool(id), has_paused=has_paused)
 
-    def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+    @may_wait
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **told: Any) -> Waits:
+        span, id = self._spans.get(run_id), self._tool_ids.get(run_id)
         is_cut_short = isinstance(error, GraphBubbleUp | RunInterruptedError)
         if is_cut_short or not isinstance(error, Exception):
             self._tool_ids.pop(run_id, None)  # It was paused or cancelled, and has no result.
         self.on_tool_end(error, run_id=run_id)
+        if self._recorder and span and id and isinstance(error, GraphInterrupt):
+            self._recorder.pause_tool(span.node, id, error)
+            if not told["blocks_a_loop"]:
+                yield from self._siblings_of(span)
 
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
         """An inner graph's counts when it reaches the outermost, since a node may answer it."""
         if not ((span := self._spans.get(event.run_id)) and span.parent):
-            self._reply.request_input(self._interrupts.requests(event.interrupts))
+            ask = self._recorder.pause if self._recorder else self._reply.request_input
+            ask(self._interrupts.requests(event.interrupts))
 
     def _begin(self, run_id: UUID, told: dict[str, Any]) -> Span:
         tags, metadata = told.get("tags") or (), told.get("metadata") or {}

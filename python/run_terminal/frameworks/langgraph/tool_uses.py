@@ -1,6 +1,7 @@
 """Keeps each tool's use open until its result is given, which is when its node ends."""
 
 import asyncio
+from concurrent.futures import Future
 from uuid import UUID
 
 from ...supervisor.run import Run
@@ -15,14 +16,29 @@ class ToolUses:
         self._running: dict[UUID, Tool] = {}
         self._returned: dict[Span, list[Tool]] = {}
         self._stuck: set[Span] = set()
+        self._ends: dict[UUID, tuple[Span, Future[None]]] = {}
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._ends)
+
+    async def after_those_of(self, node: Span) -> None:
+        """A node that pauses leaves its other tools behind, and their results would be lost."""
+        while ends := [end for each, end in list(self._ends.values()) if each is node]:
+            await asyncio.wrap_future(ends[0])
 
     async def begin(self, run_id: UUID, node: Span, tool: Tool) -> None:
         for earlier in self._returned.get(node, ()):
             if earlier.id == tool.id:  # This is its retry.
                 earlier.end()
         watch = asyncio.ensure_future(self._give_up_at_a_signal(node))
+        self._ends[run_id] = node, (end := Future[None]())
+        end.set_running_or_notify_cancel()  # So no waiter can cancel it.
         try:
             await tool.begin()
+        except BaseException:
+            self._ends.pop(run_id)[1].set_result(None)
+            raise
         finally:
             watch.cancel()
         self._running[run_id] = tool
@@ -30,6 +46,7 @@ class ToolUses:
     def end(self, run_id: UUID, node: Span, *, has_result: bool, has_paused: bool) -> None:
         if not (tool := self._running.pop(run_id, None)):
             return
+        self._ends.pop(run_id)[1].set_result(None)
         if has_paused:
             tool.pause()
         if not (has_result and tool.is_shown) or node.has_ended:

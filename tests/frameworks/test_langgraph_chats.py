@@ -1,0 +1,339 @@
+"""What LangGraph's `follow` gives the model under `remember=True`, and which tools it runs."""
+
+import asyncio
+import operator
+from contextlib import asynccontextmanager
+from typing import Annotated, TypedDict
+
+import pytest
+from langchain.agents import create_agent, middleware
+from langchain.chat_models import init_chat_model
+from langchain_core.messages import RemoveMessage
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import Command, interrupt
+
+from run_terminal import Supervisor, open_ledger
+from run_terminal.contract.project import MAY_HAVE_RUN
+from run_terminal.frameworks.chat import NOT_APPROVED
+from run_terminal.frameworks.langgraph import follow
+from tests.frameworks.strict_provider import chat_in, serve_strictly
+from tools import postgres
+
+pytestmark = pytest.mark.timeout(120)
+
+provider = pytest.fixture(serve_strictly)
+MODEL = "openai:m"
+
+
+class State(MessagesState):
+    visits: Annotated[int, operator.add]
+
+
+class Chat:
+    def __init__(self, ledger, provider):
+        self.ledger, self.provider, self.ran, self.arguments = ledger, provider, [], ()
+        self.has_begun, self.may_end = asyncio.Event(), asyncio.Event()
+        self.start_worker()
+
+        def look():
+            """Looks."""
+            self.ran.append("look")
+            return "seen"
+
+        async def slow():
+            """Waits."""
+            self.ran.append("slow")
+            self.has_begun.set()
+            await self.may_end.wait()
+            return "waited"
+
+        def refund():
+            """Pays."""
+            self.ran.append("refund")
+            return "paid"
+
+        def sign():
+            """Asks."""
+            self.ran.append(f"sign {interrupt('Who?')}")
+            return "signed"
+
+        async def helper():
+            """Delegates."""
+            inner = create_agent(MODEL, [look, refund], middleware=[approving("refund")])
+            return (await inner.ainvoke({"messages": "do look refund"}))["messages"][-1].text
+
+        self.tools = [tool(each) for each in (look, slow, refund, sign, helper)]
+
+    def start_worker(self):
+        self.supervisor = Supervisor(self.ledger)
+        self.supervisor.register("reply", self.reply)
+
+    async def reply(self, run):
+        self.result = await follow(run, self.graph, *self.arguments, remember=True)
+
+    def agent(self, saver, *more, model=MODEL):
+        return create_agent(model, self.tools, middleware=more, checkpointer=saver)
+
+    def plain(self, saver):
+        model = init_chat_model(MODEL).bind_tools(self.tools)
+
+        async def ask(state):
+            return {"messages": [await model.ainvoke(state["messages"])]}
+
+        builder = StateGraph(State).add_node("visit", lambda _: {"visits": 1}).add_node(ask)
+        builder.add_node(ToolNode(self.tools)).add_conditional_edges("ask", tools_condition)
+        builder.add_edge(START, "visit").add_edge("visit", "ask").add_edge("tools", "ask")
+        return builder.compile(saver)
+
+    async def submit(self, input, **options):
+        return await self.supervisor.submit("reply", **{"key": "chat", "input": input} | options)
+
+    async def say(self, input, **options):
+        return await (await self.submit(input, **options)).outcome()
+
+    async def answer(self, paused, *answers):
+        assert paused.code == "input_required", paused.error
+        ids = [each["id"] for each in paused.requests]
+        return await self.submit(dict(zip(ids, answers, strict=True)), resumes=paused.run_id)
+
+    def told(self, kind):
+        return [each.text for each in chat_in(self.provider.requests[-1]) if each.kind == kind]
+
+
+@pytest.fixture
+def play(tmp_path, provider):
+    async def playing(scene):
+        with open_ledger(tmp_path / "runs.db") as ledger:
+            chat = Chat(ledger, provider)
+            try:
+                await scene(chat)
+            finally:
+                chat.may_end.set()
+                await chat.supervisor.drain()
+        assert provider.refusals == []
+
+    return lambda scene: asyncio.run(playing(scene))
+
+
+def approving(*names, **options):
+    return middleware.HumanInTheLoopMiddleware(dict.fromkeys(names, True), **options)
+
+
+def around(graph, saver):
+    builder = StateGraph(MessagesState).add_node("inner", graph)
+    return builder.add_edge(START, "inner").compile(saver)
+
+
+async def completed(handle):
+    outcome = await handle.outcome()
+    assert (outcome.reason, outcome.code) == ("completed", None), outcome.error
+
+
+@middleware.before_agent
+def forgetful(state, runtime):
+    return {"messages": [RemoveMessage(each.id) for each in state["messages"][:-3]]}
+
+
+def without_ids(requests):
+    ids = {}
+    return [
+        [(kind, text, id and ids.setdefault(id, len(ids))) for kind, text, id in chat_in(each)]
+        for each in requests
+    ]
+
+
+GRAPHS = {
+    "agent": lambda chat, saver: chat.agent(saver),
+    "thinking": lambda chat, saver: chat.agent(saver, model="anthropic:m"),
+    "plain": Chat.plain,
+    "subgraph": lambda chat, saver: around(chat.agent(None), saver),
+    "trimmed": lambda chat, saver: chat.agent(saver, forgetful),
+    "masked": lambda chat, saver: chat.agent(saver, middleware.PIIMiddleware("email")),
+    "retried": lambda chat, saver: chat.agent(saver, middleware.ToolRetryMiddleware()),
+}
+
+
+@pytest.mark.parametrize("saver", [InMemorySaver, lambda: None], ids=["saved", "unsaved"])
+@pytest.mark.parametrize("kind", GRAPHS)
+def test_the_provider_is_asked_as_the_framework_would_ask(kind, saver, play, provider):
+    inputs = ["I am a@example.com", "do look refund", "Thanks", "do look"]
+
+    async def scene(chat):
+        own = GRAPHS[kind](chat, InMemorySaver())
+        for input in inputs:
+            await own.ainvoke({"messages": [("user", input)]}, {"configurable": {"thread_id": "t"}})
+        count, chat.graph = len(provider.requests), GRAPHS[kind](chat, saver())
+        for input in inputs:
+            await completed(await chat.submit(input))
+        assert without_ids(provider.requests[count:]) == without_ids(provider.requests[:count])
+
+    play(scene)
+
+
+def test_quick_messages_stand_once_and_keys_stay_apart(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver())
+        await chat.say("Other", key="other")
+        await completed([await chat.submit(each) for each in "ABC"][-1])
+        assert chat.told("user") == ["A", "B", "C"]
+
+    play(scene)
+
+
+def test_a_file_reaches_the_model_in_later_turns(play):
+    async def scene(chat):
+        chat.graph, url = chat.agent(None), "data:image/png;base64,AAAA"
+        await chat.say([{"type": "file", "url": url, "media_type": "image/png"}, text("See")])
+        await chat.say("Again")
+        assert [url in each for each in chat.told("file")] == [True]
+
+    def text(words):
+        return {"type": "text", "text": words}
+
+    play(scene)
+
+
+@pytest.mark.parametrize("is_inner", [False, True])
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+def test_approvals_are_acted_on_once(mode, is_inner, play):
+    async def scene(chat):
+        asking, saver = approving("refund", "slow", interrupt_mode=mode), InMemorySaver()
+        chat.graph = (
+            around(chat.agent(None, asking), saver) if is_inner else chat.agent(saver, asking)
+        )
+        paused = await chat.say("do look refund slow")
+        answers = [each["tool"] == "refund" for each in paused.requests]
+        await completed(await chat.answer(paused, *answers))
+        await chat.say("do refund")
+        await chat.say("Never mind")
+        assert sorted(chat.ran) == ["look", "refund"]
+        *results, last = chat.told("result")
+        assert (len(results), last) == (3, NOT_APPROVED)
+        assert {"seen", "paid"} < set(results)
+
+    play(scene)
+
+
+@pytest.mark.parametrize("kind", ["agent", "plain", "subgraph", "retried"])
+def test_a_tool_that_asks_does_not_make_its_sibling_run_again(kind, play):
+    async def scene(chat):
+        chat.graph = GRAPHS[kind](chat, InMemorySaver())
+        await completed(await chat.answer(await chat.say("do look sign"), "Ada"))
+        assert (chat.ran, chat.told("result")) == (["look", "sign Ada"], ["seen", "signed"])
+        assert chat.result.get("visits", 1) == 1
+
+    play(scene)
+
+
+def test_a_sub_agent_asks_through_its_tool(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver())
+        await completed(await chat.answer(await chat.say("do helper"), True))
+        await chat.say("Thanks")
+        assert (sorted(chat.ran), chat.told("result")) == (["look", "refund"], ["Done."])
+
+    play(scene)
+
+
+def test_an_approved_tool_that_a_newer_message_cuts_off_is_told_of(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver(), approving("slow"))
+        await chat.answer(await chat.say("do slow"), True)
+        await chat.has_begun.wait()
+        thanks = await chat.submit("Thanks")
+        chat.may_end.set()
+        await completed(thanks)
+        assert (chat.ran, chat.told("result")) == (["slow"], ["waited"])
+
+    play(scene)
+
+
+@asynccontextmanager
+async def saved_in_postgres():
+    if not (binaries := postgres.find_binaries()):
+        pytest.skip(postgres.HOW_TO_GET)
+    with postgres.Server(binaries) as server:
+        async with AsyncPostgresSaver.from_conn_string(server.url) as saver:
+            await saver.setup()
+            yield saver
+
+
+def test_a_turn_that_changes_workers_keeps_its_place_and_its_state(play):
+    async def scene(chat):
+        async with saved_in_postgres() as saver:
+            chat.graph = chat.plain(saver)
+            await completed(await chat.answer(await chat.say("do sign"), "Ada"))
+            first = await chat.submit("do slow")
+            await chat.has_begun.wait()
+            second = await chat.submit("New address", if_busy="queue")
+            await chat.supervisor.drain(wait=0)
+            chat.start_worker()
+            await completed(first)
+            await completed(second)
+        assert chat.told("user") == ["do sign", "do slow", "New address"]
+        assert (chat.ran, chat.told("result")) == (["sign Ada", "slow"], ["signed", MAY_HAVE_RUN])
+        assert chat.result["visits"] == 3
+
+    play(scene)
+
+
+class Sums(TypedDict):
+    total: int
+
+
+def one_node(state, node):
+    return StateGraph(state).add_node("only", node).add_edge(START, "only").compile()
+
+
+REFUSED = {
+    "no messages": (lambda _: one_node(Sums, dict), (), "Hi", "add_messages"),
+    "approvals": (lambda chat: chat.agent(None, approving("look")), (), "do look", "checkpointer="),
+    "a pause": (lambda chat: chat.agent(None), (), "do sign", "checkpointer="),
+    "two pauses": (lambda chat: chat.plain(InMemorySaver()), (), "do sign sign", "Send("),
+    "messages": (lambda chat: chat.agent(None), ({"messages": "Hi"},), "Hi", "input: expected"),
+    "a command": (lambda chat: chat.agent(None), (Command(resume=1),), "Hi", "input: expected"),
+    "a thread": (
+        lambda chat: chat.agent(InMemorySaver()),
+        (None, {"configurable": {"thread_id": "shared"}}),
+        "Hi",
+        "thread_id: expected",
+    ),
+    "a stray tool": (
+        lambda chat: one_node(MessagesState, lambda _: {"messages": chat.tools[0].invoke({})}),
+        (),
+        "Hi",
+        "tool.invoke(tool_call)",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", REFUSED)
+def test_a_set_up_that_would_break_a_promise_is_refused(kind, play):
+    async def scene(chat):
+        build, chat.arguments, input, advice = REFUSED[kind]
+        chat.graph = build(chat)
+        outcome = await chat.say(input)
+        assert (outcome.reason, chat.ran) == ("failed", [])
+        assert advice in outcome.error
+
+    play(scene)
+
+
+def test_a_resume_says_so_if_the_checkpointer_has_lost_the_pause(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver(), approving("refund"))
+        paused = await chat.say("do refund")
+        chat.graph = chat.agent(InMemorySaver(), approving("refund"))
+        assert "all workers share" in (await (await chat.answer(paused, True)).outcome()).error
+        await completed(await chat.submit("Hi"))
+
+    play(scene)
+
+
+def test_the_same_in_typescript(node_test, provider):
+    node_test("langgraph_chats.test.mjs")
+    assert provider.refusals == []
