@@ -2,7 +2,6 @@
 
 import asyncio
 import operator
-from contextlib import asynccontextmanager
 from typing import Annotated, TypedDict
 
 import pytest
@@ -135,7 +134,7 @@ async def completed(handle):
 
 @middleware.before_agent
 def forgetful(state, runtime):
-    return {"messages": [RemoveMessage(each.id) for each in state["messages"][:-3]]}
+    return {"messages": [RemoveMessage(each.id) for each in state["messages"][:-1]]}
 
 
 def without_ids(requests):
@@ -148,7 +147,9 @@ def without_ids(requests):
 
 GRAPHS = {
     "agent": lambda chat, saver: chat.agent(saver),
-    "thinking": lambda chat, saver: chat.agent(saver, model="anthropic:m"),
+    "thinking": lambda chat, saver: chat.agent(
+        saver, model=init_chat_model("anthropic:m", streaming=True)
+    ),
     "plain": Chat.plain,
     "subgraph": lambda chat, saver: around(chat.agent(None), saver),
     "trimmed": lambda chat, saver: chat.agent(saver, forgetful),
@@ -252,19 +253,18 @@ def test_an_approved_tool_that_a_newer_message_cuts_off_is_told_of(play):
     play(scene)
 
 
-@asynccontextmanager
-async def saved_in_postgres():
+@pytest.fixture
+def postgres_url():
     if not (binaries := postgres.find_binaries()):
         pytest.skip(postgres.HOW_TO_GET)
     with postgres.Server(binaries) as server:
-        async with AsyncPostgresSaver.from_conn_string(server.url) as saver:
-            await saver.setup()
-            yield saver
+        yield server.url
 
 
-def test_a_turn_that_changes_workers_keeps_its_place_and_its_state(play):
+def test_a_turn_that_changes_workers_keeps_its_place_and_its_state(play, postgres_url):
     async def scene(chat):
-        async with saved_in_postgres() as saver:
+        async with AsyncPostgresSaver.from_conn_string(postgres_url) as saver:
+            await saver.setup()
             chat.graph = chat.plain(saver)
             await completed(await chat.answer(await chat.say("do sign"), "Ada"))
             first = await chat.submit("do slow")
@@ -290,7 +290,7 @@ def one_node(state, node):
 
 
 REFUSED = {
-    "no messages": (lambda _: one_node(Sums, dict), (), "Hi", "add_messages"),
+    "no messages": (lambda _: one_node(Sums, lambda _: {}), (), "Hi", "add_messages"),
     "approvals": (lambda chat: chat.agent(None, approving("look")), (), "do look", "checkpointer="),
     "a pause": (lambda chat: chat.agent(None), (), "do sign", "checkpointer="),
     "two pauses": (lambda chat: chat.plain(InMemorySaver()), (), "do sign sign", "Send("),
@@ -334,6 +334,7 @@ def test_a_resume_says_so_if_the_checkpointer_has_lost_the_pause(play):
     play(scene)
 
 
-def test_the_same_in_typescript(node_test, provider):
+def test_the_same_in_typescript(node_test, provider, postgres_url, monkeypatch):
+    monkeypatch.setenv("CHECKPOINTS_URL", postgres_url)
     node_test("langgraph_chats.test.mjs")
     assert provider.refusals == []

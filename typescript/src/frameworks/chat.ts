@@ -29,9 +29,10 @@ const A_MESSAGE =
 export type ToolCall = { id: string; name: string; input: unknown };
 export type Part =
   { type: "text"; text: string } | { type: "file"; url: string; media_type: string };
-export type UserSaid = { type: "user"; content: string | Part[] };
+/** Its `id` is the same in each reading of the history. */
+export type UserSaid = { type: "user"; id: string; content: string | Part[] };
 /** What the user saw of a reply that was stopped. */
-export type CutOff = { type: "cut_off"; text: string };
+export type CutOff = { type: "cut_off"; id: string; text: string };
 export type Entry = UserSaid | CutOff | Step;
 
 /** Its `value` is in the framework's own form, or a client's output, or a sentence of ours. */
@@ -58,6 +59,8 @@ export class Step {
   readonly remembered = new Map<string, unknown>();
   readonly begun = new Set<string>();
   pending: Answered[] = [];
+  /** The answers of the run that last resumed it. */
+  resumed: [InputRequest, unknown][] | undefined;
 
   constructor(
     readonly message: Json,
@@ -76,7 +79,7 @@ export class Step {
     const isTheClients = request && isForTheClient(request);
     if (isTheClients && isAnswered) return { kind: "client", value: this.answers.get(id) };
     if (isTheClients || this.begun.has(id)) return { kind: "missing", value: MAY_HAVE_RUN };
-    if (request && this.answers.get(id) !== true) {
+    if (request && (!isAnswered || this.answers.get(id) === false)) {
       return { kind: "denied", value: isAnswered ? DENIED : NOT_APPROVED };
     }
     return { kind: "missing", value: DID_NOT_RUN };
@@ -92,7 +95,7 @@ export function chatOf(turns: readonly Turn[], framework: string, outputOf: Outp
   let requests: readonly InputRequest[] = [];
   for (const turn of turns) {
     const note = noteOfReplaced(chat, turn.replaced, framework, outputOf);
-    if (note) chat.push({ type: "user", content: note });
+    if (note) chat.push({ type: "user", id: `${turn.runId}:replaced`, content: note });
     try {
       takeInput(chat, turn, requests);
       if (mayHaveFailedOnItsInput(turn)) lightenUnanswered(chat);
@@ -103,7 +106,9 @@ export function chatOf(turns: readonly Turn[], framework: string, outputOf: Outp
     requests = turn.outcome?.requests ?? [];
     const step = lastStepOf(chat);
     if (step) takeRequests(step, turn, requests);
-    if (turn.cutOffText?.trim()) chat.push({ type: "cut_off", text: turn.cutOffText });
+    if (turn.cutOffText?.trim()) {
+      chat.push({ type: "cut_off", id: `${turn.runId}:cut_off`, text: turn.cutOffText });
+    }
   }
   const step = lastStepOf(chat);
   if (step && turns.at(-1)?.resumes) step.pending = stillToDo(step);
@@ -112,6 +117,11 @@ export function chatOf(turns: readonly Turn[], framework: string, outputOf: Outp
 
 export function isForTheClient(request: InputRequest): boolean {
   return request.kind === "client_tool";
+}
+
+/** It takes any answer, where an approval takes true or false. */
+export function isAQuestion(request: InputRequest): boolean {
+  return "value" in request;
 }
 
 /** The one that ends the chat, if one does. */
@@ -130,17 +140,19 @@ function takeInput(chat: Entry[], turn: Turn, requests: readonly InputRequest[])
     typeof each === "string" ? each.replace(/\p{Surrogate}/gu, "\ufffd") : each,
   );
   if (!turn.resumes) {
-    chat.push({ type: "user", content: checkMessage(input) });
+    chat.push({ type: "user", id: `${turn.runId}:input`, content: checkMessage(input) });
     return;
   }
   const step = lastStepOf(chat);
-  const isRemembered = (each: InputRequest) => step?.calls.some(({ id }) => id === callOf(each));
+  const isRemembered = (each: InputRequest) =>
+    !each.tool_call_id || step?.calls.some(({ id }) => id === callOf(each));
   if (!(step && requests.every(isRemembered))) {
     const expected = "a run that asked about tool calls which this chat remembers";
     throw new ContractError("not_an_answer", "resumes", turn.resumes, expected);
   }
   const answers = checkAnswers(input, requests);
   for (const each of requests) step.answers.set(callOf(each), answers[each.id]);
+  step.resumed = requests.map((each) => [each, answers[each.id]]);
 }
 
 function takeRequests(step: Step, turn: Turn, stored: readonly InputRequest[]): void {
@@ -271,7 +283,7 @@ function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<st
     throw new ContractError("not_an_answer", "input", input, expected);
   }
   for (const each of requests) {
-    if (!(isForTheClient(each) || typeof given[each.id] === "boolean")) {
+    if (!(isForTheClient(each) || isAQuestion(each) || typeof given[each.id] === "boolean")) {
       throw new ContractError("not_a_boolean", `input.${each.id}`, given[each.id]);
     }
   }

@@ -1,5 +1,6 @@
 /** `run-terminal/frameworks/langgraph`: `follow` for a LangGraph graph, and so for `createAgent`. */
 
+import { checkBoolean } from "../contract/checks.js";
 import { RunFailedError } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import type { Reply } from "../reply/reader.js";
@@ -7,7 +8,9 @@ import type { Run } from "../supervisor/run.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { Handler } from "./langgraph/handler.js";
 import { isFromTheAi, textOf } from "./langgraph/messages.js";
+import type { Recorder } from "./langgraph/recorder.js";
 import { withMissingResults } from "./langgraph/saved_chat.js";
+import { type Invoked, Thread } from "./langgraph/thread.js";
 
 interface Invokable {
   invoke(input: Json, config?: Json): Promise<unknown>;
@@ -24,20 +27,34 @@ const CODES = {
 // At its limit a middleware may throw nothing, and end the chat with a notice in the model's name.
 const LIMIT_NOTICE = /^(Model call limits exceeded|('.+' tool|Tool) call limit reached): /;
 
+type Input<Graph extends Invokable> = Parameters<Graph["invoke"]>[0];
+type Config<Graph extends Invokable> = Parameters<Graph["invoke"]>[1] & FollowOptions;
+type Output<Graph extends Invokable> = Promise<Awaited<ReturnType<Graph["invoke"]>>>;
+
 /** Gives what `graph.invoke(input, config)` gives. */
-export async function follow<Graph extends Invokable>(
+export function follow<Graph extends Invokable>(
   run: Run,
   graph: Graph,
-  input: Parameters<Graph["invoke"]>[0],
-  config?: Parameters<Graph["invoke"]>[1] & FollowOptions,
-): Promise<Awaited<ReturnType<Graph["invoke"]>>> {
-  const { accept, ...theirs }: Json = config ?? {};
-  const read = async (reply: Reply): Promise<Json> => {
-    if (typeof graph?.invoke !== "function") {
-      throw wrongArgument("graph", graph, "a compiled graph, such as builder.compile()");
-    }
-    const handler = new Handler(run, reply);
-    const result: Json = await graph.invoke(await withMissingResults(graph, input, theirs), {
+  input: Input<Graph>,
+  config?: Config<Graph> & { remember?: false | undefined },
+): Output<Graph>;
+/** The graph's messages are the chat of the run's key, and `input` is any other state. */
+export function follow<Graph extends Invokable>(
+  run: Run,
+  graph: Graph,
+  input: Partial<Input<Graph>> | null,
+  config: Config<Graph> & { remember: true },
+): Output<Graph>;
+export async function follow(run: Run, graph: Invokable, input: Json, config?: Json) {
+  const { accept, remember = false, ...own } = config ?? {};
+  const invoke = async (
+    reply: Reply,
+    given: Json,
+    theirs: Json,
+    recorder?: Recorder,
+  ): Promise<Invoked> => {
+    const handler = new Handler(run, reply, recorder);
+    const result: Json = await graph.invoke(given, {
       ...theirs,
       callbacks: theirs.callbacks?.copy?.([handler]) ?? [...(theirs.callbacks ?? []), handler],
       signal: theirs.signal ? AbortSignal.any([run.signal, theirs.signal]) : run.signal,
@@ -51,7 +68,24 @@ export async function follow<Graph extends Invokable>(
     const pauses = [result]
       .flat()
       .flatMap((each) => (each?.__interrupt__ ? [each.__interrupt__] : []));
-    if (pauses.length > 0) reply.requestInput(handler.interrupts.requests(pauses.flat()));
+    return {
+      result,
+      requests: pauses.length > 0 ? handler.interrupts.requests(pauses.flat()) : undefined,
+    };
+  };
+  const read = async (reply: Reply): Promise<Json> => {
+    if (typeof graph?.invoke !== "function") {
+      throw wrongArgument("graph", graph, "a compiled graph, such as builder.compile()");
+    }
+    if (checkBoolean("remember", remember)) {
+      return new Thread(run, graph, input, own).takeTurn(reply, (...how) => invoke(reply, ...how));
+    }
+    const { result, requests } = await invoke(
+      reply,
+      await withMissingResults(graph, input, own),
+      own,
+    );
+    if (requests) reply.requestInput(requests);
     return result;
   };
   return following(run, read, { accept, codes: CODES });

@@ -28,6 +28,8 @@ export class Memory {
     readonly chat: Entry[],
     /** The run's own last message, if it made no call. It need not be asked for again. */
     readonly answer: Step | undefined,
+    /** Whether the run itself had remembered any when this was read. */
+    readonly hasItems: boolean,
   ) {}
 
   /** It waits until the key's earlier runs have ended. */
@@ -45,7 +47,7 @@ export class Memory {
     if (step) tellTheScreen(run, driver, step);
     const hasSpoken = turns.at(-1)?.remembered.some((each) => "message" in Object(each));
     const answer = hasSpoken && step?.calls.length === 0 ? step : undefined;
-    return new Memory(driver, framework, chat, answer);
+    return new Memory(driver, framework, chat, answer, Boolean(turns.at(-1)?.remembered.length));
   }
 
   message(message: unknown, calls: ToolCall[]): void {

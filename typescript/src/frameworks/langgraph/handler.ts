@@ -7,6 +7,7 @@ import { driverOf, type Run } from "../../supervisor/run.js";
 import { afterTheTools, Tool } from "../tools.js";
 import { Interrupts } from "./interrupts.js";
 import { MessageReader, textOf, toolMessagesIn, waitingCallsIn } from "./messages.js";
+import { lacksACheckpointer, needsACheckpointer, type Recorder } from "./recorder.js";
 import { Spans } from "./spans.js";
 import { ToolUses } from "./tool_uses.js";
 
@@ -40,8 +41,11 @@ export class Handler {
   readonly #answered = new Set<string>();
   readonly #hiddenCalls = new Set<string>();
   readonly #uses: ToolUses;
+  readonly #recorder: Recorder | undefined;
+  readonly #callOfTool = new Map<string, string>();
 
-  constructor(run: Run, reply: Reply) {
+  constructor(run: Run, reply: Reply, recorder?: Recorder) {
+    this.#recorder = recorder;
     this.#run = run;
     this.#reply = reply;
     this.#uses = new ToolUses(run, (id, output) => this.#giveResult(id, output));
@@ -70,8 +74,9 @@ export class Handler {
   handleChainStart(...[, state, id, parentId, , metadata]: Json[]): void {
     this.#spans.begin(id, parentId, metadata);
     this.interrupts.note(state);
-    const { isInATool, isAnothers } = this.#spans.of(id);
+    const { isInATool, isAnothers, isNode } = this.#spans.of(id);
     if (isInATool || isAnothers) return;
+    if (isNode) this.#recorder?.beginNode(id, parentId, state, metadata);
     // A call of an earlier run that is denied gets a result, although its tool never begins.
     for (const call of waitingCallsIn(state)) {
       if (!this.#answered.has(call.id)) this.#awaited.add(call.id);
@@ -85,21 +90,24 @@ export class Handler {
     for (const [callId, message] of this.#awaited.size > 0 ? toolMessagesIn(output) : []) {
       this.#giveResult(callId, message);
     }
+    this.#recorder?.endNode(id, output);
     this.#uses.endNode(span.host, { givesResults: false });
   }
 
   /** Until a signal, a retry or a resumption of the node may still give its tools' results. */
-  handleChainError(_: unknown, id: string): void {
+  handleChainError(error: Json, id: string): void {
     const span = this.#spans.end(id);
     const givesResults = Boolean(driverOf("run", this.#run).state.terminal);
-    if (span?.isNode) this.#uses.endNode(span.host, { givesResults });
+    if (!span?.isNode) return;
+    if (this.#recorder && error?.is_bubble_up && !givesResults) this.#uses.giveAsTheyAre(span.host);
+    this.#uses.endNode(span.host, { givesResults });
   }
 
   handleRetrieverStart = this.handleChainStart;
   handleRetrieverEnd = this.handleChainError;
   handleRetrieverError = this.handleChainError;
 
-  async handleToolStart(...[, , id, parentId, , , , callId]: Json[]): Promise<void> {
+  async handleToolStart(...[, , id, parentId, , , name, callId]: Json[]): Promise<void> {
     const { host, isInATool: isNested, isAnothers } = this.#spans.of(parentId);
     this.#spans.beginTool(id, parentId);
     if (isAnothers) {
@@ -107,10 +115,22 @@ export class Handler {
       if (!driverOf("run", this.#run).state.terminal) this.#reply.beginTool(id);
       return;
     }
+    const recorder = this.#recorder;
+    if (recorder && !recorder.admit(callId, name, { isNested, isBusy: this.#uses.isBusy })) {
+      await this.#run.remember().catch(() => {}); // Meanwhile the node's other tools ask to begin.
+      if (!isNested) await this.#uses.afterThoseOf(host);
+      throw recorder.halt();
+    }
+    const isTold = Boolean(recorder) && !isNested;
+    if (isTold) this.#callOfTool.set(id, callId);
     const isShown = Boolean(callId) && !isNested && !this.#hiddenCalls.has(callId);
     // A resumed graph begins with tools that an earlier run has called.
     if (isShown) this.#awaited.add(callId);
-    await this.#uses.begin(id, host, new Tool(this.#reply, callId ?? id, { isNested, isShown }));
+    const tool = new Tool(this.#reply, callId ?? id, { isNested, isShown, isTold });
+    await this.#uses.begin(id, host, tool).catch((refusal) => {
+      recorder?.refuse(refusal);
+      throw recorder?.halt() ?? refusal;
+    });
   }
 
   handleToolEnd(output: unknown, id: string): void {
@@ -119,7 +139,18 @@ export class Handler {
     this.#uses.end(id, output);
   }
 
-  handleToolError = this.handleToolEnd;
+  async handleToolError(error: Json, id: string): Promise<void> {
+    const [{ host }, callId] = [this.#spans.of(id), this.#callOfTool.get(id)];
+    const cannotPause = this.#recorder && lacksACheckpointer(error);
+    if (cannotPause) this.#recorder?.refuse(needsACheckpointer());
+    const thrown = cannotPause ? this.#recorder?.halt() : error;
+    this.handleToolEnd(thrown, id);
+    if (callId && thrown?.interrupts) {
+      this.#recorder?.pauseTool(host, callId, thrown.interrupts);
+      await this.#uses.afterThoseOf(host);
+    }
+    if (cannotPause) throw thrown;
+  }
 
   async handleLLMStart(...[, [prompt], id, parentId, extra, tags, metadata]: Json[]) {
     const { place, host, isInATool, isAnothers } = this.#spans.of(parentId);
@@ -129,6 +160,7 @@ export class Handler {
       await afterTheTools(this.#reply);
     }
     const isShown = !(isInATool || HIDING_TAGS.some((tag) => tags?.includes(tag)));
+    this.#recorder?.beginModelCall();
     const model = metadata?.ls_model_name;
     const call = this.#reply.beginCall({ model, place, shown: isShown });
     // Providers' packages name their model. A fake does not, and has no finish reason to give.
@@ -170,6 +202,7 @@ export class Handler {
 
   #giveResult(id: string, message: Json): void {
     if (!this.#awaited.delete(id)) return;
+    this.#recorder?.takeResult(id, message);
     this.#answered.add(id);
     if (message?.status === "error") this.#reply.toolResult(id, { error: textOf(message) });
     else this.#reply.toolResult(id, { output: message?.content });

@@ -4,10 +4,11 @@ import type { Json } from "../../reply/chunks.js";
 import { RunInterruptedError } from "../../supervisor/errors.js";
 import { driverOf, type Run } from "../../supervisor/run.js";
 import type { Tool } from "../tools.js";
+import { toolMessagesIn } from "./messages.js";
 
 interface Returned {
   tool: Tool;
-  hasFailed: boolean;
+  output: Json;
 }
 
 // For a node that will not end, so that no middleware has had the chance to mask its results.
@@ -18,11 +19,23 @@ export class ToolUses {
   readonly #returned = new Map<object, Returned[]>();
   readonly #stuck = new WeakSet<object>();
   readonly #ended = new WeakSet<object>();
+  readonly #ends = new Map<string, { node: object; waiters: (() => void)[] }>();
 
   constructor(
     private readonly run: Run,
     private readonly giveResult: (id: string, output: Json) => void,
   ) {}
+
+  get isBusy(): boolean {
+    return this.#ends.size > 0;
+  }
+
+  /** A node that pauses leaves its other tools behind, and their results would be lost. */
+  async afterThoseOf(node: object): Promise<void> {
+    for (const each of this.#ends.values()) {
+      if (each.node === node) await new Promise<void>((end) => each.waiters.push(end));
+    }
+  }
 
   async begin(spanId: string, node: object, tool: Tool): Promise<void> {
     const earlier = this.#returned.get(node)?.filter((each) => each.tool.id === tool.id);
@@ -32,7 +45,15 @@ export class ToolUses {
       .until(() => driver.state.terminal, watch.signal)
       .then(() => this.giveUp(node))
       .catch(() => {});
-    await tool.begin().finally(() => watch.abort());
+    this.#ends.set(spanId, { node, waiters: [] });
+    try {
+      await tool.begin();
+    } catch (refusal) {
+      this.#wake(spanId);
+      throw refusal;
+    } finally {
+      watch.abort();
+    }
     this.#running.set(spanId, { tool, node });
   }
 
@@ -40,6 +61,7 @@ export class ToolUses {
     const running = this.#running.get(spanId);
     if (!(running && this.#running.delete(spanId))) return;
     const { tool, node } = running;
+    this.#wake(spanId);
     const {
       name,
       cause,
@@ -52,8 +74,7 @@ export class ToolUses {
       tool.end();
       return;
     }
-    const hasFailed = output instanceof Error || output?.status === "error";
-    this.#returned.set(node, [...(this.#returned.get(node) ?? []), { tool, hasFailed }]);
+    this.#returned.set(node, [...(this.#returned.get(node) ?? []), { tool, output }]);
     if (this.#stuck.has(node)) this.giveUp(node);
   }
 
@@ -68,13 +89,35 @@ export class ToolUses {
     this.#release(node, how);
   }
 
+  /** The node has paused, and will not call its tools again that have returned. */
+  giveAsTheyAre(node: object): void {
+    for (const { tool, output } of this.#returned.get(node) ?? []) {
+      const hasFailed = output instanceof Error;
+      const result = hasFailed ? undefined : toolMessagesIn(output).get(tool.id);
+      this.giveResult(
+        tool.id,
+        result ?? resultOf(tool.id, hasFailed ? `${output}` : WITHHELD, output),
+      );
+    }
+  }
+
+  #wake(spanId: string): void {
+    for (const end of this.#ends.get(spanId)?.waiters ?? []) end();
+    this.#ends.delete(spanId);
+  }
+
   #release(node: object, { givesResults }: { givesResults: boolean }): void {
     const returned = this.#returned.get(node) ?? [];
     this.#returned.delete(node);
-    const latest = new Map(returned.map(({ tool, hasFailed }) => [tool.id, hasFailed]));
-    for (const [id, hasFailed] of givesResults ? latest : []) {
-      this.giveResult(id, { content: WITHHELD, status: hasFailed ? "error" : "success" });
+    const latest = new Map(returned.map(({ tool, output }) => [tool.id, output]));
+    for (const [id, output] of givesResults ? latest : []) {
+      this.giveResult(id, resultOf(id, WITHHELD, output));
     }
     for (const { tool } of returned) tool.end();
   }
+}
+
+function resultOf(id: string, content: string, output: Json): Json {
+  const hasFailed = output instanceof Error || output?.status === "error";
+  return { type: "tool", tool_call_id: id, content, status: hasFailed ? "error" : "success" };
 }
