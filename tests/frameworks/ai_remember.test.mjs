@@ -10,8 +10,7 @@ import { Supervisor } from "run-terminal";
 import { follow } from "run-terminal/frameworks/ai";
 import { openLedger } from "run-terminal/ledger";
 import { z } from "zod";
-import { modelsAt } from "./ai_chats/agent.mjs";
-import { provider } from "./ai_chats/provider.mjs";
+import { modelsAt, provider } from "./ai_chats/provider.mjs";
 
 const home = mkdtempSync(`${tmpdir()}/ai-remember-`);
 const supervisor = new Supervisor({

@@ -12,7 +12,7 @@ from tests.support.provider import Provider
 
 SIGNATURE = "signed-by-the-provider"
 _SIGNED = {"type": "signature_delta", "signature": SIGNATURE}
-_THINKING = ["reasoning", {"raw": typed("content_block_delta", index=0, delta=_SIGNED)}]
+THINKING = ["reasoning", {"raw": typed("content_block_delta", index=0, delta=_SIGNED)}]
 
 
 class Said(NamedTuple):
@@ -44,7 +44,7 @@ class StrictProvider(Provider):
             steps = [{"text": "On "}, {"text": "it."}, *calls, {"finish": "tool_calls"}]
         else:
             steps = [{"text": "Do"}, {"text": "ne."}, {"finish": "stop"}]
-        return [*(_THINKING if thinks else ()), *steps]
+        return [*(THINKING if thinks else ()), *steps]
 
 
 def serve_strictly(monkeypatch):
@@ -98,8 +98,8 @@ def _read(part, role):
             yield from _read([part.get("content") or [], part.get("tool_calls") or []], role)
         case {"type": "text" | "input_text" | "output_text", "text": text}:
             yield Said(role, text)
-        case {"type": "thinking", "signature": signature}:
-            yield Said("thinking", signature)
+        case {"type": "thinking", "thinking": thinking, "signature": signature}:
+            yield Said("thinking", signature if thinking == "Hm. " else "of other thinking")
         case (
             {"type": "function", "id": id, "function": {"name": name}}
             | {"type": "function_call", "call_id": id, "name": name}

@@ -138,6 +138,8 @@ class Handler(BaseHTTPRequestHandler):
                 yield say.error(message, code)
             case dict():
                 yield from (getattr(say, name)(value) for name, value in step.items())
+            case _ if callable(step):  # It may wait, and may give events.
+                yield from step(say) or ()
             case _ if step != "reset":
                 yield getattr(say, step)()
 

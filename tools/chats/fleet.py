@@ -11,11 +11,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from tests.support.scripts import script_command
-
 from .notes import Note, Notes
 
 LONGEST_LINE = 1 << 26
+ROOT = Path(__file__).parents[2]
 _GONE = {"error": "gone"}
 
 
@@ -58,22 +57,24 @@ class Worker:
 
 
 class Fleet:
-    def __init__(self, notes: Notes, folder: Path, arguments: Callable[[], list[object]]) -> None:
+    def __init__(self, notes: Notes, folder: Path, command: Callable[[str], list[str]]) -> None:
+        """`command` starts a worker in a language."""
         self.serving: list[Worker] = []
         self._all: list[Worker] = []
-        self._notes, self._folder, self._arguments = notes, folder, arguments
+        self._notes, self._folder, self._command = notes, folder, command
         self._numbers = count(1)
 
-    async def hire(self, language: str) -> None:
+    async def hire(self, language: str) -> Worker:
         name = f"{language}{next(self._numbers)}"
-        command = script_command(language, Path(__file__).parent / "worker", *self._arguments())
+        command = self._command(language)
         with (log := self._folder / f"{name}.log").open("w") as errors:
             process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=errors, limit=LONGEST_LINE
+                *command, stdin=PIPE, stdout=PIPE, stderr=errors, cwd=ROOT, limit=LONGEST_LINE
             )
         self._all.append(worker := Worker(name, language, process, self._notes))
         assert "answer" in await worker.ready, log.read_text()
         self.serving.append(worker)
+        return worker
 
     async def pick(self, random: Random) -> Worker:
         while not self.serving:

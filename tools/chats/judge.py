@@ -129,7 +129,7 @@ class _Seen:
         """As a client does. It gives the orders that still have no result, by their calls' ids."""
         for event in _standing(self.events[run_id]):
             if event["type"] == "tool_call":
-                unanswered[event["id"]] = event["input"]
+                unanswered[event["id"]] = event["input"]["order"]
             elif event["type"] == "tool_result" and event["id"] in unanswered:
                 self.on_screen[unanswered.pop(event["id"])] = event.get("error") or event["output"]
         unfinished = self.outcomes.get(run_id, {}).get("unfinished_tools") or ()

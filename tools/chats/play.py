@@ -6,6 +6,7 @@ The seed decides what the users, the model and the harms draw, but not how they 
 import asyncio
 import json
 import signal
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -15,7 +16,7 @@ from pathlib import Path
 from random import Random
 
 from run_terminal import LedgerError, open_ledger
-from tests.support.scripts import LANGUAGES
+from tests.support.scripts import LANGUAGES, script_command
 from tests.support.sql import holding_the_lock
 from tools.proxy import Proxy
 
@@ -69,7 +70,7 @@ class _Play:
     ) -> None:
         self._target, self._proxy, self._settings, self._notes = target, proxy, settings, notes
         self._random, self._port = Random(settings.seed), 0
-        self._fleet = Fleet(notes, folder, self._arguments)
+        self._fleet = Fleet(notes, folder, self._command)
         self._users = [
             User(f"user{number}", self._fleet, notes, settings.seed)
             for number in range(settings.users)
@@ -106,10 +107,13 @@ class _Play:
                 self._notes.add("trouble", what=f"user{chats.index(stuck)} is still waiting")
                 stuck.cancel()
 
-    def _arguments(self) -> list[object]:
-        target, wait = self._proxy.url if self._proxy else self._target, [0, 0.1, 5]
-        settings = self._settings
-        return [target, self._port, settings.lease, self._random.choice(wait), settings.flaw]
+    def _command(self, language: str) -> list[str]:
+        target, settings = self._proxy.url if self._proxy else self._target, self._settings
+        wait = self._random.choice([0, 0.1, 5])
+        arguments = map(str, [target, self._port, settings.lease, wait, settings.flaw])
+        if language == "python":
+            return [sys.executable, "-W", "error", "-m", "tools.chats.worker", *arguments]
+        return script_command(language, Path(__file__).parent / "worker", *arguments)
 
     def _victim(self) -> Worker:
         return self._random.choice(sorted(self._fleet.serving, key=lambda each: each.name))

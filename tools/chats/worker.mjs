@@ -1,11 +1,11 @@
 // The Node version of worker.py.
 
-import { writeSync } from "node:fs";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Supervisor } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
+import { jobsOf, now, serve, tell } from "./server.mjs";
 
 const MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect.";
 const DID_NOT_RUN = "The tool did not run.";
@@ -13,19 +13,6 @@ const [target, port, lease, drainWait, flaw] = process.argv.slice(2);
 const ledger = await openLedger(target);
 const keepEventsMs = flaw === "unnamed" ? 3_600_000 : undefined;
 const supervisor = new Supervisor({ ledger, leaseMs: 1000 * lease, keepEventsMs });
-
-const now = () => Number(process.hrtime.bigint()) / 1e9; // The clock of Python's time.monotonic
-
-function tell(fields) {
-  const line = Buffer.from(`${JSON.stringify({ at: now(), ...fields })}\n`);
-  for (let sent = 0; sent < line.length; ) {
-    try {
-      sent += writeSync(1, line, sent);
-    } catch (error) {
-      if (error.code !== "EAGAIN") throw error;
-    }
-  }
-}
 
 const openCalls = (chat) => (chat.at(-1)?.calls ?? []).filter((call) => !("result" in call));
 const callOf = (chat, id) => openCalls(chat).find((call) => call.id === id) ?? {};
@@ -76,7 +63,7 @@ async function askTheModel(run, chat) {
       run.signal.throwIfAborted();
       const { piece, refusal, calls } = JSON.parse(line);
       if (refusal) throw new Error(refusal);
-      for (const call of calls ?? []) message.toolCall(call.id, "pay", call.order);
+      for (const call of calls ?? []) message.toolCall(call.id, "pay", { order: call.order });
       if (calls) return { text, calls, of: run.runId };
       message.emit(piece);
       text += piece;
@@ -128,35 +115,7 @@ async function reply(run) {
   if (requests.length > 0) run.requestInput(requests);
 }
 
-const jobs = {
-  async submit(_, { run_id: runId, if_busy: ifBusy, ...options }) {
-    const work = flaw === "unnamed" ? reply : "reply";
-    return (await supervisor.submit(work, { runId, ifBusy, ...options })).isNew;
-  },
-  stop: (_, { run_id, key, detail }) => supervisor.stop(run_id ?? { key }, { detail }),
-  async read(ticket, { run_id, after }) {
-    const handle = await supervisor.attach(run_id);
-    for await (const event of handle.events({ after, untilDrained: true })) tell({ ticket, event });
-  },
-  reload: async (_, { key }) =>
-    (await supervisor.history(key)).map(({ runId, events }) => ({ run_id: runId, events })),
-};
-
-async function obey({ ticket, do: job, ...options }) {
-  try {
-    tell({ ticket, answer: (await jobs[job](ticket, options)) ?? null });
-  } catch (error) {
-    tell({ ticket, error: error.code ?? String(error) });
-  }
-}
-
 supervisor.register("reply", reply);
-tell({ ticket: 0, answer: "ready" });
-const underWay = new Set();
-for await (const line of createInterface(process.stdin)) {
-  const job = obey(JSON.parse(line)).then(() => underWay.delete(job));
-  underWay.add(job);
-}
-await supervisor.drain({ waitMs: 1000 * drainWait });
-await Promise.all(underWay);
+const jobs = jobsOf(supervisor, flaw === "unnamed" ? reply : "reply");
+await serve(jobs, () => supervisor.drain({ waitMs: 1000 * drainWait }));
 await ledger.close();

@@ -1,16 +1,18 @@
-"""A chat server that takes orders on its input, and drains when that ends.
+"""A worker with a hand-written loop, which drains when its input ends.
 
-worker.py TARGET MODEL_PORT LEASE DRAIN_WAIT FLAW
+python -m tools.chats.worker TARGET MODEL_PORT LEASE DRAIN_WAIT FLAW
 """
 
 import asyncio
 import json
 import sys
 import time
-from contextlib import aclosing, nullcontext
+from contextlib import nullcontext
 from typing import Any
 
 from run_terminal import Run, Supervisor, Turn, open_ledger
+
+from .server import jobs_of, serve, tell
 
 MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect."
 DID_NOT_RUN = "The tool did not run."
@@ -20,11 +22,6 @@ ledger = open_ledger(target)
 supervisor = Supervisor(ledger, lease=lease, keep_events=3600 if flaw == "unnamed" else None)
 
 Json = dict[str, Any]
-
-
-def tell(**fields: object) -> None:
-    sys.stdout.write(json.dumps({"at": time.monotonic(), **fields}) + "\n")
-    sys.stdout.flush()
 
 
 # The chat is a list of what the user said, and of the model's steps. A call gains `has_begun`,
@@ -105,7 +102,7 @@ async def ask_the_model(run: Run, chat: list[Json]) -> Json:
     if "refusal" in part:
         raise ValueError(part["refusal"])
     for call in part["calls"]:
-        message.tool_call(call["id"], "pay", call["order"])
+        message.tool_call(call["id"], "pay", {"order": call["order"]})
     return {"text": text, "calls": part["calls"], "of": run.run_id}
 
 
@@ -144,43 +141,10 @@ async def reply(run: Run) -> None:
         run.request_input([{"id": call["id"], "tool_call_id": call["id"]} for call in waiting])
 
 
-async def submit(_: int, **options: Any) -> bool:
-    return (await supervisor.submit(reply if flaw == "unnamed" else "reply", **options)).is_new
-
-
-async def stop(_: int, **options: Any) -> bool:
-    return await supervisor.stop(**options)
-
-
-async def read(ticket: int, run_id: str, after: int) -> None:
-    handle = await supervisor.attach(run_id)
-    async with aclosing(handle.events(after, until_drained=True)) as events:
-        async for event in events:
-            tell(ticket=ticket, event=event.to_dict())
-
-
-async def reload(_: int, key: str) -> list[Json]:
-    return [
-        {"run_id": turn.run_id, "events": [event.to_dict() for event in turn.events]}
-        for turn in await supervisor.history(key)
-    ]
-
-
-async def obey(ticket: int, do: str, **options: Any) -> None:
-    job = {"submit": submit, "stop": stop, "read": read, "reload": reload}[do]
-    try:
-        tell(ticket=ticket, answer=await job(ticket, **options))
-    except Exception as error:
-        tell(ticket=ticket, error=getattr(error, "code", repr(error)))
-
-
 async def main() -> None:
     supervisor.register("reply", reply)
-    tell(ticket=0, answer="ready")
-    async with asyncio.TaskGroup() as jobs:
-        while line := await asyncio.to_thread(sys.stdin.readline):
-            jobs.create_task(obey(**json.loads(line)))
-        await supervisor.drain(drain_wait)
+    jobs = jobs_of(supervisor, reply if flaw == "unnamed" else "reply")
+    await serve(jobs, lambda: supervisor.drain(drain_wait))
 
 
 with ledger:

@@ -4,17 +4,23 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createOpenAI } from "@ai-sdk/openai";
+
+export function modelsAt(url) {
+  const settings = { baseURL: `${url}/v1`, apiKey: "none" };
+  return { anthropic: createAnthropic(settings)("m"), openai: createOpenAI(settings).chat("m") };
+}
 
 /**
  * `answer(chat, request)` gives `{ text, calls, reason, midway }`. A chat is a list of
- * `{ user }`, `{ text }`, `{ call, name }` and `{ result, value }`. `gate` serves `/gate`.
+ * `{ user }`, `{ text }`, `{ call, name }` and `{ result, value }`.
  */
-export async function provider(answer, gate) {
+export async function provider(answer) {
   const [requests, refusals] = [[], []];
   const server = createServer(async (request, response) => {
     const body = await json(request).catch(() => undefined);
     if (!body) return response.writeHead(404).end();
-    if (request.url === "/gate") return response.end(await gate(body));
     const dialect = request.url.endsWith("/messages") ? anthropic : openai;
     let chat;
     try {
