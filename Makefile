@@ -66,7 +66,7 @@ demo: setup
 chat: setup
 	@$(BIN)/python examples/gateway/chat.py $(NODE_PROGRAM)
 
-bench: setup build/peer-venv/.installed
+bench: setup build/peer-venv/.installed build/frameworks-venv/.installed
 	NODE=$(NODE_PROGRAM) $(PEER_BIN)/python -m benchmarks $(SUITES)
 
 peers: build/peer-venv/.installed

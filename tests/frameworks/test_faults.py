@@ -38,7 +38,8 @@ NEWER, LAST = "Never mind", "Thanks"
 def steps_of(integration):
     """Each is the gates at which a chat waits: in the worker, or in the provider."""
     runs = ["first", *["resume"] * integration.approves]
-    in_a_run = ["begins", "returns", *["has a message"] * integration.tells_of_messages]
+    in_a_run = ["begins", "returns", *["has a message"] * ("after a message" in integration.hooks)]
+    at_a_tool = ["runs", *["is about to run"] * ("before a tool" in integration.hooks)]
     return [
         *([f"{run} {step}"] for run in runs for step in in_a_run),
         *(
@@ -48,7 +49,7 @@ def steps_of(integration):
         ),
         *(
             [f"{step} {name}" for name in names]
-            for step in ("is about to run", "runs")
+            for step in at_a_tool
             for names in (["a", "b"], ["a"], ["refund"])
         ),
     ]

@@ -11,6 +11,7 @@ from pathlib import Path
 from run_terminal.conformance.stores import throwaway_ledger
 from tools import postgres
 
+from .integrations import INTEGRATIONS
 from .judge import Verdict, judge
 from .play import FLAWS, HARMS, Settings, play
 
@@ -24,8 +25,11 @@ def main() -> str | None:
     parser.add_argument("--seconds", type=float, default=600, help="for each store")
     parser.add_argument("--harms", nargs="+", choices=HARMS, default=HARMS)
     flaws = "; ".join(f"{name}: {what}" for name, what in FLAWS.items())
-    parser.add_argument("--flaw", choices=FLAWS, help=f"to see it fail ({flaws})")
-    for name, kind in {"seed": int, "users": int, "lease": float, "pause": float}.items():
+    work = parser.add_mutually_exclusive_group()
+    frameworks = [name for name, each in INTEGRATIONS.items() if each.approves]
+    work.add_argument("--framework", choices=frameworks, help="in place of a hand-written loop")
+    work.add_argument("--flaw", choices=FLAWS, help=f"to see it fail ({flaws})")
+    for name, kind in {"seed": int, "users": int, "workers": int, "lease": float, "pause": float}.items():
         parser.add_argument(f"--{name}", type=kind, default=getattr(Settings, name))
     given = vars(parser.parse_args())
     stores, settings = given.pop("store"), Settings(**given)

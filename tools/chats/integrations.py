@@ -23,7 +23,8 @@ class Integration:
     dialects: tuple[str, ...]
     has_a_checkpointer: bool = False
     approves: bool = True
-    tells_of_messages: bool = True  # It has a hook between a model's message and the tools.
+    hooks: tuple[str, ...] = ("after a message", "before a tool")  # Where its agent can wait.
+    takes_repeated_ids: bool = True  # Some providers give a call the same id in every round.
 
     @contextmanager
     def checkpoints(self) -> Iterator[str | None]:
@@ -31,7 +32,8 @@ class Integration:
         if not self.has_a_checkpointer:
             yield None
             return
-        assert (binaries := postgres.find_binaries()), postgres.HOW_TO_GET
+        binaries = postgres.find_binaries()
+        assert binaries, postgres.HOW_TO_GET
         with postgres.Server(binaries) as server:
             yield server.url
 
@@ -56,5 +58,7 @@ INTEGRATIONS = {
     "bare-graph-py": Integration("lang_graph", "python", _CHATS, approves=False),
     "bare-graph-ts": Integration("lang_graph", "node", _CHATS, approves=False),
     "agents-py": Integration("openai_agents", "python", _OPENAI),
-    "agents-ts": Integration("openai_agents", "node", _OPENAI, tells_of_messages=False),
+    "agents-ts": Integration("openai_agents", "node", _OPENAI, hooks=("before a tool",)),
+    "kit-py": Integration("own_loop", "python", ("completions",), hooks=()),
+    "kit-ts": Integration("own_loop", "node", ("completions",), hooks=()),
 }

@@ -1,5 +1,6 @@
 """Judges the five promises by the model's requests, the tools' effects and the users' screens."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -68,6 +69,7 @@ class _Seen:
         self.effects = _grouped(self.of["effect"], "order")
         self.effects_of_run = _grouped(self.of["effect"], "run_id")
         self.requests = _grouped(self.of["request"], "run_id")
+        self.asked_at = {c["order"]: e["at"] for e in self.of["request"] for c in e.get("calls", ())}
         self.stops = {each["detail"]: each for each in self.of["stop"]}
         self.pruned_at = {run: each["at"] for each in self.of["prune"] for run in each["gone"]}
         self.events = {
@@ -117,9 +119,9 @@ class _Seen:
             for earlier in line[:at] if "replaces" in message else ():
                 if self.place[earlier["run_id"]] >= self.place[message["replaces"]]:
                     self.replaced_by.setdefault(earlier["run_id"], message)
-            for id, order in waiting.items():
-                if message["input"].get(id):
-                    self.approvals[order] = message
+            for request in self.outcomes.get(message.get("resumes"), {}).get("requests", ()):
+                if message["input"][request["id"]] and request["tool_call_id"] in waiting:
+                    self.approvals[waiting[request["tool_call_id"]]] = message
             unanswered[run_id] = self._read_calls(run_id, {**waiting})
         later = None
         for message in reversed(line):
@@ -131,7 +133,8 @@ class _Seen:
             if event["type"] == "tool_call":
                 unanswered[event["id"]] = event["input"]["order"]
             elif event["type"] == "tool_result" and event["id"] in unanswered:
-                self.on_screen[unanswered.pop(event["id"])] = event.get("error") or event["output"]
+                told = _in_short(event.get("error") or event["output"])
+                self.on_screen[unanswered.pop(event["id"])] = told
         unfinished = self.outcomes.get(run_id, {}).get("unfinished_tools") or ()
         for id, order in unanswered.items():
             self.on_screen[order] = MAY_HAVE_RUN if id in unfinished else DID_NOT_RUN
@@ -207,7 +210,7 @@ def _at_most_once(seen: _Seen) -> Iterator[str]:
             stop = seen.stop_of(effect["run_id"])
             if effect["at"] > seen.ended_at(effect["run_id"]):
                 yield f"{order} was paid after {effect['run_id']} had ended"
-            elif stop and effect["wanted_at"] > stop["at"]:
+            elif stop and max(effect["wanted_at"], seen.asked_at[order]) > stop["at"]:
                 yield f"{order} was paid after {effect['run_id']} was stopped"
         if order not in seen.on_screen:
             yield f"{order} was paid, and is on no screen"
@@ -341,7 +344,16 @@ def _results_in(messages: list[Note]) -> dict[str, str]:
         results |= each.get("results", {})
         if each["role"] == "tool" and each["id"] in orders:
             results[orders[each["id"]]] = each["result"]
-    return results
+    return {order: _in_short(told) for order, told in results.items()}
+
+
+def _in_short(told: object) -> str:
+    """Frameworks wrap a result in words or JSON of their own, and a denial has its own sentence."""
+    if MAY_HAVE_RUN in (text := str(told)):
+        return MAY_HAVE_RUN
+    if "tool did not run." in text:
+        return DID_NOT_RUN
+    return paid[0] if (paid := re.search(r"paid order-[\d-]+", text)) else text
 
 
 def _standing(events: list[Note]) -> list[Note]:

@@ -23,7 +23,8 @@ SCRIPTS = {
 
 
 class Model:
-    def __init__(self, notes: Notes, seed: int) -> None:
+    def __init__(self, notes: Notes, seed: int, longest_pause: float = 0.04) -> None:
+        self._longest_pause = longest_pause
         self._notes, self._random, self._numbers = notes, Random(f"model {seed}"), count(1)
 
     async def answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -31,12 +32,15 @@ class Model:
             if not (line := await reader.readline()).endswith(b"\n"):
                 return
             request = json.loads(line)
-            for part in self._parts(self._notes.add("request", **request)):
-                await asyncio.sleep(self._random.uniform(0, 0.04))
+            for part in self.parts(self._notes.add("request", **request)):
+                await asyncio.sleep(self.pause())
                 writer.write(json.dumps(part).encode() + b"\n")
                 await writer.drain()
 
-    def _parts(self, request: Note) -> list[Note]:
+    def pause(self) -> float:
+        return self._random.uniform(0, self._longest_pause)
+
+    def parts(self, request: Note) -> list[Note]:
         if refusal := refusal_of(request["messages"]):
             request["refusal"] = refusal
             return [{"refusal": refusal}]

@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,8 +21,10 @@ from tests.support.sql import holding_the_lock
 from tools.proxy import Proxy
 
 from .fleet import LONGEST_LINE, Fleet, Worker
+from .integrations import INTEGRATIONS
 from .model import Model
 from .notes import Notes
+from .provider import Provider
 from .user import User
 
 HARMS = ("deploy", "kill", "freeze", "outage", "prune")
@@ -42,6 +44,7 @@ class Settings:
     seed: int = 1
     harms: Sequence[str] = HARMS
     flaw: str | None = None
+    framework: str | None = None  # Without one, the workers have a hand-written loop.
     users: int = 12
     workers: int = 4
     lease: float = 3
@@ -70,6 +73,7 @@ class _Play:
     ) -> None:
         self._target, self._proxy, self._settings, self._notes = target, proxy, settings, notes
         self._random, self._port = Random(settings.seed), 0
+        self._integration, self._for_agents = INTEGRATIONS.get(settings.framework), {}
         self._fleet = Fleet(notes, folder, self._command)
         self._users = [
             User(f"user{number}", self._fleet, notes, settings.seed)
@@ -78,17 +82,33 @@ class _Play:
         self._pruned = set[str]()
 
     async def run(self) -> None:
-        model, fleet = Model(self._notes, self._settings.seed), self._fleet
-        server = await asyncio.start_server(model.answer, "127.0.0.1", 0, limit=LONGEST_LINE)
-        self._port = server.sockets[0].getsockname()[1]
-        try:
-            languages = [LANGUAGES[at % 2] for at in range(self._settings.workers)]
-            await asyncio.gather(*map(fleet.hire, languages))
+        fleet, known = self._fleet, [self._integration.language] if self._integration else LANGUAGES
+        async with AsyncExitStack() as stack:
+            await self._serve_the_model(stack)
+            stack.push_async_callback(fleet.close)
+            first, *others = (known[at % len(known)] for at in range(self._settings.workers))
+            if self._for_agents.get("checkpoints"):  # Two workers cannot make its tables at once.
+                await fleet.hire(first)
+            else:
+                others.insert(0, first)
+            await asyncio.gather(*map(fleet.hire, others))
             await self._chat()
             await asyncio.gather(*(fleet.dismiss(each, _PATIENCE) for each in fleet.serving))
-        finally:
-            await fleet.close()
-            server.close()
+
+    async def _serve_the_model(self, stack: AsyncExitStack) -> None:
+        model = Model(self._notes, self._settings.seed)
+        if integration := self._integration:
+            provider = Provider(model, self._notes, integration.takes_repeated_ids)
+            self._for_agents = {
+                "url": stack.enter_context(provider).root,
+                "dialects": integration.dialects,
+                "checkpoints": stack.enter_context(integration.checkpoints()),
+                "tool_seconds": 0.2,
+            }
+        else:
+            server = await asyncio.start_server(model.answer, "127.0.0.1", 0, limit=LONGEST_LINE)
+            stack.callback(server.close)
+            self._port = server.sockets[0].getsockname()[1]
 
     async def _chat(self) -> None:
         settings, over = self._settings, asyncio.Event()
@@ -110,6 +130,9 @@ class _Play:
     def _command(self, language: str) -> list[str]:
         target, settings = self._proxy.url if self._proxy else self._target, self._settings
         wait = self._random.choice([0, 0.1, 5])
+        if self._integration:
+            ledger = {"target": target, "lease": settings.lease, "drain_wait": wait}
+            return self._integration.command(**self._for_agents, ledger=ledger)
         arguments = map(str, [target, self._port, settings.lease, wait, settings.flaw])
         if language == "python":
             return [sys.executable, "-W", "error", "-m", "tools.chats.worker", *arguments]

@@ -11,13 +11,19 @@ from ..reply.chunks import (
     read_responses,
 )
 from ..reply.reader import Flaw, Reply
+from .chat import CutOff, Step, UserSaid
 from .guard import following
+from .memory import Memory
 from .tools import using_tool
 
 __all__ = [
     "Call",
+    "CutOff",
     "Flaw",
+    "Memory",
     "Reply",
+    "Step",
+    "UserSaid",
     "following",
     "read_anthropic_messages",
     "read_chat_completions",

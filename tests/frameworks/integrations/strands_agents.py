@@ -5,7 +5,7 @@ from pathlib import Path
 
 from strands import Agent, ModelRetryStrategy, tool
 from strands.hooks import AfterModelCallEvent, BeforeToolCallEvent
-from strands.middleware import InvokeModelStage
+from strands.middleware import ExecuteToolStage, InvokeModelStage
 from strands.models import ModelRouter
 from strands.models.anthropic import AnthropicModel
 from strands.models.openai import OpenAIModel
@@ -45,6 +45,7 @@ def agent_of(setting, **options):
     agent = Agent(**usual | {"callback_handler": None, "retry_strategy": None} | options)
     if setting.run:
         agent.add_middleware(InvokeModelStage, EXAMPLE["guard"])
+        agent.add_middleware(ExecuteToolStage, EXAMPLE["guard"])
     return agent
 
 

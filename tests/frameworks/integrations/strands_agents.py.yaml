@@ -9,6 +9,3 @@ departures:
     replies: [[hosted_call, hosted_result, {text: Hello}, {finish: stop}]]
     cue: null
     expect: {events: [1 text Hello]}
-  - why: This recipe does not write its tools down, so the run does not know that one has begun.
-    situations: [a sub-agent that stalls]
-    expect: {retryable: true}

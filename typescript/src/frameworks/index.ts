@@ -9,5 +9,7 @@ export {
 } from "../reply/chunks.js";
 export type { CallOptions, Flaw, Reply } from "../reply/reader.js";
 export { type GuardModelOptions, guardModel } from "./ai_sdk/model.js";
+export type { CutOff, Step, UserSaid } from "./chat.js";
 export { type FollowOptions, following } from "./guard.js";
+export { Memory } from "./memory.js";
 export { type Tool, usingTool } from "./tools.js";
