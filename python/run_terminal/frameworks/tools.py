@@ -55,13 +55,15 @@ async def after_the_tools(reply: Reply) -> None:
 
 
 class Tool:
-    def __init__(self, reply: Reply, id: object, *, is_nested: bool, is_shown: bool) -> None:
+    def __init__(
+        self, reply: Reply, id: object, *, is_nested: bool, is_shown: bool, is_told: bool = False
+    ) -> None:
         self.id, self.is_shown = as_id(id), is_shown
         self._reply, self._scope = reply, _scopes[reply]
         self._use = ToolUse(
             self._scope.driver,
             self.id,
-            is_told=False,
+            is_told=is_told,
             is_nested=is_nested or self._scope.is_in_a_tool,
             holds_idle_clock=False,
         )

@@ -50,13 +50,17 @@ export class Tool {
   readonly #scope: Scope;
   readonly #use: ToolUse;
 
-  constructor(reply: Reply, id: unknown, kind: { isNested: boolean; isShown: boolean }) {
+  constructor(
+    reply: Reply,
+    id: unknown,
+    kind: { isNested: boolean; isShown: boolean; isTold?: boolean },
+  ) {
     this.id = asId(id);
     this.isShown = kind.isShown;
     this.#reply = reply;
     this.#scope = scopeOf(reply);
     const isNested = kind.isNested || this.#scope.isInATool;
-    this.#use = new ToolUse(this.#scope.driver, this.id, { isTold: false, isNested });
+    this.#use = new ToolUse(this.#scope.driver, this.id, { isTold: kind.isTold ?? false, isNested });
   }
 
   async around<T>(perform: (tool: Tool) => T | PromiseLike<T>): Promise<T> {
