@@ -3,12 +3,17 @@
 // biome-ignore lint/suspicious/noTsIgnore: the build has no framework, and a user of this module has.
 // @ts-ignore
 import type * as agents from "@openai/agents";
+import { checkBoolean } from "../contract/checks.js";
 import { messageOf } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import type { Reply } from "../reply/reader.js";
 import type { Asked } from "../reply/requests.js";
 import type { Run } from "../supervisor/run.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
+import { Memory } from "./memory.js";
+import { FRAMEWORK, History, outputOf } from "./openai_agents/history.js";
+import { checkAgents, nestedApproval, refuseAnotherChat } from "./openai_agents/refusals.js";
+import { rehearse, richItemOf, type Start } from "./openai_agents/rehearsal.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
 import { ToolUses } from "./openai_agents/tool_uses.js";
 import { Turns } from "./openai_agents/turns.js";
@@ -33,46 +38,106 @@ const CODES = {
 const HOOKS = ["agent_start", "agent_end", "agent_handoff", "agent_tool_start", "agent_tool_end"];
 
 /** Gives the result of `run(agent, input, { ...options, stream: true })`, once it is complete. */
-export async function follow<Agent extends AnyAgent, Context = undefined>(
+export function follow<Agent extends AnyAgent, Context = undefined>(
   run: Run,
   agent: Agent,
   input: string | agents.AgentInputItem[] | agents.RunState<Context, Agent>,
   options?: Options<Context, Agent>,
-): Promise<agents.StreamedRunResult<Context, Agent>> {
-  const { accept, runner: theirs, ...given }: Json = options ?? {};
+): Promise<agents.StreamedRunResult<Context, Agent>>;
+/** The agent is given the chat of the run's key, and each step is added to it. */
+export function follow<Agent extends AnyAgent, Context = undefined>(
+  run: Run,
+  agent: Agent,
+  options: Options<Context, Agent> & { remember: true },
+): Promise<agents.StreamedRunResult<Context, Agent>>;
+export async function follow(run: Run, agent: Json, third: Json, fourth?: Json): Promise<Json> {
+  const hasNoInput = fourth === undefined && third?.remember !== undefined;
+  const [input, options] = hasNoInput ? [undefined, third] : [third, fourth];
+  const { accept, remember = false, ...given } = options ?? {};
   const read = async (reply: Reply): Promise<Json> => {
     const sdk = await loadFramework();
-    if (typeof (agent as Json)?.asTool !== "function") {
+    if (typeof agent?.asTool !== "function") {
       throw wrongArgument("agent", agent, "an Agent of @openai/agents");
     }
-    const [turns, runner] = [
-      new Turns(reply, new ToolUses(run, reply)),
-      new sdk.Runner(theirs?.config),
-    ];
-    const { config } = runner;
-    config.modelProvider = hidingSubAgents(sdk, config.modelProvider, reply, turns);
-    turns.listenTo(runner);
-    for (const hook of theirs ? HOOKS : []) {
-      runner.on(hook, (...details: unknown[]) => theirs.emit(hook, ...details));
+    if (checkBoolean("remember", remember)) {
+      refuseAnotherChat({ input, ...given });
+      return runRemembering(sdk, run, reply, agent, given);
     }
-    const result = await runner.run(agent, input, {
-      ...given,
-      stream: true,
-      signal: AbortSignal.any([run.signal, turns.signal, given.signal].filter(Boolean)),
-      callModelInputFilter: turns.after(given.callModelInputFilter ?? config.callModelInputFilter),
-      errorHandlers: turns.heeding(given.errorHandlers),
-    });
-    await turns.read(result);
-    if (result.cancelled) given.signal?.throwIfAborted();
-    const answer = turns.isAnsweredByAHandler && result.finalOutput;
-    if (typeof answer === "string") run.message().emit(answer);
-    if (result.interruptions.length > 0) {
-      turns.uses.pause(result.interruptions);
-      reply.requestInput(result.interruptions.map(requestOf));
+    if (input == null) {
+      throw wrongArgument("input", input, "the agent's input, or else { remember: true }");
     }
-    return result;
+    return runAgent(sdk, run, reply, { agent, input }, given);
   };
   return following(run, read, { accept, codes: CODES });
+}
+
+async function runRemembering(sdk: Json, run: Run, reply: Reply, agent: Json, given: Json) {
+  checkAgents(agent);
+  const memory = await Memory.open(run, FRAMEWORK, outputOf);
+  if (memory.answer?.message.is_cut) {
+    const call = reply.beginCall({ shown: false }); // It fails as it did before.
+    call.cached();
+    call.content();
+    call.finish("length");
+    call.end();
+  }
+  const start = await rehearse(sdk, agent, memory.chat, { ...given.runner?.config, ...given });
+  if (start.result) return start.result;
+  const history = new History(memory, (call, output) => richItemOf(sdk, call, output));
+  return runAgent(sdk, run, reply, start, given, history);
+}
+
+async function runAgent(
+  sdk: Json,
+  run: Run,
+  reply: Reply,
+  { agent, input }: Start,
+  { runner: theirs, ...given }: Json,
+  history?: History,
+): Promise<Json> {
+  const uses = new ToolUses(run, reply, history);
+  const [turns, runner] = [new Turns(reply, uses), new sdk.Runner(theirs?.config)];
+  const { config } = runner;
+  config.modelProvider = hidingSubAgents(sdk, config.modelProvider, reply, turns);
+  turns.listenTo(runner);
+  runner.on("agent_handoff", (...[, from, to]: Json[]) => {
+    const handoffs = history ? from.handoffs.map(sdk.getHandoff) : [];
+    const names = handoffs.filter((each: Json) => each.agent === to).map((each: Json) => each.toolName);
+    history?.takeHandoff(names, sdk.getTransferMessage(to));
+  });
+  for (const hook of theirs ? HOOKS : []) {
+    runner.on(hook, (...details: unknown[]) => theirs.emit(hook, ...details));
+  }
+  const endStep = async () => {
+    if (!history || uses.isSignalled) return;
+    history.watch(await started);
+    history.endStep();
+  };
+  const started = runner.run(agent, input, {
+    ...given,
+    stream: true,
+    signal: AbortSignal.any([run.signal, turns.signal, given.signal].filter(Boolean)),
+    callModelInputFilter: turns.after(given.callModelInputFilter ?? config.callModelInputFilter, endStep),
+    errorHandlers: turns.heeding(given.errorHandlers),
+  });
+  const result = await started;
+  history?.watch(result);
+  await turns.read(result).catch((error) => {
+    if (turns.cutText) history?.keepCut(turns.cutText);
+    throw error;
+  });
+  if (result.cancelled) given.signal?.throwIfAborted();
+  const answer = turns.isAnsweredByAHandler && result.finalOutput;
+  if (typeof answer === "string") run.message().emit(answer);
+  if (turns.isAnsweredByAHandler) history?.keepHandlersAnswer();
+  else await endStep();
+  if (result.interruptions.length > 0) {
+    const nested = result.interruptions.find((each: Json) => history?.isOpen(each.rawItem.callId) === false);
+    if (nested) throw nestedApproval(nested.name);
+    uses.pause(result.interruptions);
+    reply.requestInput(result.interruptions.map(requestOf));
+  }
+  return result;
 }
 
 function requestOf({ name, rawItem }: Json): Asked {

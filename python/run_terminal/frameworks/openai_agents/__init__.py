@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 
+from ...contract.checks import check_boolean
 from ...contract.complaint import read_field
 from ...reply.call import Call
 from ...reply.reader import Flaw, Reply
 from ...reply.requests import Asked
 from ...supervisor.run import Run
+from ...supervisor.runtime.dispatch import dispatch
 from ..guard import following, needing, wrong_argument
+from ..memory import Memory
 from ..tools import Tool, using_tool
 
 with needing(__name__, "openai-agents"):
@@ -18,6 +21,9 @@ with needing(__name__, "openai-agents"):
     from agents.tool_context import ToolContext
 
     from .config import Config, awaited
+    from .history import FRAMEWORK, History, handoffs_of, output_of
+    from .refusals import check_agents, nested_approval, refuse_another_chat
+    from .rehearsal import Start, rehearse
 
 _CODES = {
     "MaxTurnsExceeded": "step_limit",
@@ -41,12 +47,16 @@ _RUN_HERE = ("function_call", "custom_tool_call", *_UNNAMED.values())
 async def follow(
     run: Run,
     agent: agents.Agent[Any],
-    input: str | list[agents.TResponseInputItem] | agents.RunState[Any],
+    input: str | list[agents.TResponseInputItem] | agents.RunState[Any] | None = None,
     *,
+    remember: bool = False,
     accept: Iterable[Flaw] = (),
     **options: Any,
 ) -> agents.RunResultStreaming:
-    """Gives the result of `Runner.run_streamed(agent, input, **options)`, once it is complete."""
+    """Gives the result of `Runner.run_streamed(agent, input, **options)`, once it is complete.
+
+    With `remember`, the agent is given the chat of the run's key, and each step is added to it.
+    """
     accept = list(accept) if isinstance(accept, Iterator) else accept
     async with AsyncExitStack() as resources:
         with following(run, accept=accept, codes=_CODES) as reply:
@@ -55,9 +65,14 @@ async def follow(
             config = _config_of(options.pop("run_config", None), resources)
             # No hook surrounds a guardrail or an approval, so only the models' silence counts.
             reply.begin_tool(reply)
-            result = await _Following(run, reply, frozenset(accept), config).run(
-                agent, input, options
-            )
+            followed = _Following(run, reply, frozenset(accept), config)
+            if check_boolean("remember", remember):
+                refuse_another_chat(input, options)
+                result = await followed.run_remembering(agent, options)
+            elif input is None:
+                raise wrong_argument("input", input, "the agent's input, or else remember=True")
+            else:
+                result = await followed.run(agent, input, options)
     if result.interruptions:
         reply.request_input(map(_request_of, result.interruptions))
     return result
@@ -100,6 +115,33 @@ class _Following:
         self._answered: set[str] = set()
         self._calls: list[Any] = []  # Those of the latest response that have not begun.
         self._tools: dict[object, tuple[Tool, _WithinTool]] = {}
+        self.history: History | None = None
+
+    async def run_remembering(self, agent: Any, options: Any) -> agents.RunResultStreaming:
+        check_agents(agent)
+        memory = await Memory.of(self._run, FRAMEWORK, output_of)
+        if memory.step and memory.step.message.get("is_cut"):
+            with self.reply.begin_call(shown=False) as call:  # It fails as it did before.
+                call.cached()
+                call.content()
+                call.finish("length")
+        start = await rehearse(agent, memory.chat, self._theirs, options)
+        if not isinstance(start, Start):
+            return start
+        if isinstance(start.input, agents.RunState):
+            options.pop("context", None)  # The state has it, together with the approvals.
+        self.history = history = History(memory)
+        try:
+            result = await self.run(*start, options)
+        except agents.ModelBehaviorError:
+            is_cut = getattr(self.reply.fault(), "code", None) == "length_truncated"
+            if is_cut and self._last_call and (text := self._last_call.whole_text()):
+                history.keep_cut(text)
+            raise
+        for each in result.interruptions:
+            if self._tools or not history.is_open(each.call_id):
+                raise nested_approval(each.name)
+        return result
 
     async def run(self, agent: Any, input: Any, options: Any) -> agents.RunResultStreaming:
         options["hooks"] = _Hooks(self, options.get("hooks") or agents.RunHooks())
@@ -115,13 +157,18 @@ class _Following:
         finally:
             if not (result.run_loop_task is None or result.run_loop_task.done()):
                 await _cancel(result)
+        if self.history and self._is_answered_by_handler:
+            self.history.drop()
         self._give_other_results()
         asking = {each.call_id for each in result.interruptions}
-        for tool, within in self._tools.values() if asking else ():  # Their agents have paused.
+        can_resume = asking and not self.history
+        for tool, within in self._tools.values() if can_resume else ():  # Their agents have paused.
             for each in (tool, *(each for each in within.tools if each.id in asking)):
                 each.pause()
         if self._is_answered_by_handler and isinstance(result.final_output, str):
             self._run.message().emit(result.final_output)
+        if self.history and self._is_answered_by_handler:
+            self.history.keep_handlers_answer(result)
         return result
 
     def begin_turn(self) -> None:
@@ -141,10 +188,17 @@ class _Following:
     async def before_acting_on(self, output: list[Any]) -> None:
         self._calls = list(output)
 
+    def end_call(self, response: agents.ModelResponse) -> None:
+        if self.history:
+            self.history.hold(response.to_input_items(), len(self._result.new_items))
+
     async def begin_tool(self, context: Any, given: Any) -> None:
         is_named = isinstance(context, ToolContext)
         id = context.tool_call_id if is_named else self._next_call_of(context, given)
-        tool, within = using_tool(self.reply, id), _WithinTool(self, (self._turn, id))
+        if self.history:
+            self.history.keep()
+        tool = Tool(self.reply, id, is_nested=False, is_shown=True, is_told=bool(self.history))
+        within = _WithinTool(self, (self._turn, id))
         await tool.begin()
         self._tools[context if is_named else type(given)] = tool, within
         if is_named:
@@ -157,7 +211,11 @@ class _Following:
             return
         tool, within = begun
         if is_named or self._is_signalled:  # Otherwise the run's items tell it better.
-            self.give_result(context.tool_call_id if is_named else tool.id, output)
+            with dispatch:  # The screen and the history at once, so that no kill can part them.
+                is_given = self.give_result(context.tool_call_id if is_named else tool.id, output)
+                if is_given and self.history:
+                    item = agents.ItemHelpers.tool_call_output_item(context.tool_call, output)
+                    self.history.take_result(item)
         within.end_tools()
         tool.end()
 
@@ -176,7 +234,7 @@ class _Following:
                 return id
         return str(tool.name)
 
-    def give_result(self, id: str, output: object) -> None:
+    def give_result(self, id: str, output: object) -> bool:
         """Of a failure it tells what the model was told, since the SDK keeps the error private."""
         if id not in self._answered:
             self._answered.add(id)
@@ -184,13 +242,17 @@ class _Following:
             standard = agents.default_tool_error_function(self._result.context_wrapper, Exception())
             has_failed = id in self._failed or (isinstance(output, str) and output == standard)
             if has_failed and self._is_signalled:
-                return  # It may only be that an agent within the tool was refused.
+                return False  # It may only be that an agent within the tool was refused.
             self.reply.tool_result(id, *((None, output) if has_failed else (output, None)))
+        return True
 
     def _give_other_results(self) -> None:
         """No hook names the call of a handoff, of a rejected tool, or of a shell."""
-        for id, output in _results_in(self._result):
-            self.give_result(id, output)
+        with dispatch:
+            for id, output in _results_in(self._result):
+                self.give_result(id, output)
+            if self.history and not self._is_signalled:
+                self.history.end_step(self._result.new_items)
 
     async def _note_failure(self, failure: agents.ToolErrorFormatterArgs[Any]) -> Any:
         self._failed.add(failure.call_id)
@@ -216,13 +278,15 @@ class _WithinTool:
 
     def __init__(self, caller: _Following, place: tuple[int, str]) -> None:
         self._reply, self.accepted, self._place = caller.reply, caller.accepted, place
+        self._prefix = f"{place[1]}/" if caller.history else ""  # A history goes by the ids.
         self.tools: list[Tool] = []
 
     async def before_acting_on(self, output: list[Any]) -> None:
         """These runs have none of our hooks, so their tools are written down as they are called."""
         for item in output:
             if read_field(item, "type") in _RUN_HERE:
-                tool = using_tool(self._reply, read_field(item, "call_id"), nested=True)
+                id = f"{self._prefix}{read_field(item, 'call_id')}"
+                tool = using_tool(self._reply, id, nested=True)
                 await tool.begin()
                 self.tools.append(tool)
 
@@ -256,6 +320,18 @@ class _Hooks(agents.RunHooks[Any]):
     async def on_llm_start(self, context: Any, agent: Any, *request: Any, **named: Any) -> None:
         self._following.begin_turn()
         await self._theirs.on_llm_start(context, agent, *request, **named)
+
+    async def on_llm_end(self, context: Any, agent: Any, response: Any) -> None:
+        self._following.end_call(response)
+        await self._theirs.on_llm_end(context, agent, response)
+
+    async def on_handoff(self, context: Any, from_agent: Any, to_agent: Any) -> None:
+        if history := self._following.history:
+            to_it = [each for each in handoffs_of(from_agent) if each.agent_name == to_agent.name]
+            for each in to_it[:1]:
+                names = {each.tool_name for each in to_it}
+                history.take_handoff(names, each.get_transfer_message(to_agent))
+        await self._theirs.on_handoff(context=context, from_agent=from_agent, to_agent=to_agent)
 
     async def on_tool_start(self, context: Any, agent: Any, tool: Any) -> None:
         await self._following.begin_tool(context, tool)

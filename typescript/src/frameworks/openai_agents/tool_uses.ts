@@ -10,7 +10,8 @@ import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import { driverOf, type Run } from "../../supervisor/run.js";
 import { refuseIfSignalled } from "../guard.js";
-import { type Tool, usingTool } from "../tools.js";
+import { Tool, usingTool } from "../tools.js";
+import { type History, resultFor } from "./history.js";
 
 // The SDK catches what a tool throws, and by default gives this as its output.
 const TOOL_FAILED = "An error occurred while running the tool.";
@@ -22,6 +23,7 @@ const takeBackFrom = new WeakMap<object, () => void>();
 interface Use {
   tool: Tool;
   output?: unknown;
+  richItem?: Json;
   hasReturned?: boolean;
 }
 
@@ -29,13 +31,20 @@ export function isAFailure(output: unknown): boolean {
   return typeof output === "string" && output.startsWith(TOOL_FAILED);
 }
 
+function isRich(output: Json): boolean {
+  const parts = [output].flat();
+  return parts.length > 0 && parts.every((each) => ["text", "image", "file"].includes(each?.type));
+}
+
 export class ToolUses {
   readonly #open = new Map<string, Use>();
+  readonly #given = new Set<string>();
   readonly #nested = new Map<string, Tool>();
 
   constructor(
     private readonly run: Run,
     private readonly reply: Reply,
+    private readonly history: History | undefined,
   ) {}
 
   /** The runner tells of results only when all tools have ended, which a signal may forestall. */
@@ -47,8 +56,11 @@ export class ToolUses {
       .catch(() => {});
   }
 
-  begin(given: Json, id: string): void {
-    const use: Use = { tool: usingTool(this.reply, id) };
+  begin(given: Json, call: Json): void {
+    const [id, { history }] = [call.callId, this];
+    const kind = { isNested: false, isShown: true, isTold: Boolean(history) };
+    const use: Use = { tool: new Tool(this.reply, id, kind) };
+    history?.keep();
     const name = IMPLEMENTATIONS[given.type];
     if (!(name && Object.getOwnPropertyDescriptor(given, name)?.writable)) {
       refuseIfSignalled(this.run);
@@ -69,6 +81,9 @@ export class ToolUses {
         const output = await perform();
         // The hook has what an output guardrail leaves of it, but only as text.
         if (given.type === "function" && !given.outputGuardrails?.length) use.output = output;
+        if (history && isRich(use.output) && !given.outputSchema) {
+          use.richItem = await history.richItemOf(call, output);
+        }
         return output;
       } catch (error) {
         if (given.type === "function") this.#end(id);
@@ -77,18 +92,27 @@ export class ToolUses {
     });
   }
 
-  noteReturn(given: Json, id: string, text: string): void {
-    const use = this.#open.get(id);
+  noteReturn(given: Json, call: Json, text: string): void {
+    const use = this.#open.get(call.callId);
     if (!use || this.run.stopped) return;
     use.hasReturned = true;
     // An agent that has paused gives an empty text, which is no result.
     use.output = text === "" && given.on ? undefined : (use.output ?? text);
+    const hasFailed = isAFailure(use.output);
+    if (this.history && use.output !== undefined && !(hasFailed && this.isSignalled)) {
+      // The screen and the history at once, so that no kill can part them.
+      this.reply.toolResult(call.callId, hasFailed ? { error: text } : { output: use.output });
+      this.history.takeResult(use.richItem ?? resultFor(call, text));
+      this.#given.add(call.callId);
+      this.#end(call.callId);
+    }
     this.#giveResultsIfSignalled();
   }
 
   /** After a signal, the SDK also makes up results for the tools that it cancels. */
   giveResult(id: string, result: ToolResult): void {
-    if (!this.#isSignalled) this.reply.toolResult(id, result);
+    if (this.#given.delete(id)) return;
+    if (!this.isSignalled) this.reply.toolResult(id, result);
     else this.#giveResultsIfSignalled();
     this.#end(id);
   }
@@ -103,7 +127,8 @@ export class ToolUses {
   /** A sub-agent's runner has none of our hooks, so its tools are written down as they are called. */
   async beginNested(output: Json[]): Promise<void> {
     for (const { callId } of output.filter(({ type }) => RUN_HERE.includes(type))) {
-      const tool = usingTool(this.reply, callId, { nested: true });
+      const [outer] = this.history ? this.#open.keys() : []; // A history goes by the ids.
+      const tool = usingTool(this.reply, outer ? `${outer}/${callId}` : callId, { nested: true });
       await tool.begin();
       this.endNested([callId]);
       this.#nested.set(callId, tool);
@@ -123,12 +148,12 @@ export class ToolUses {
     for (const { rawItem } of interruptions) this.#nested.get(rawItem.callId)?.pause();
   }
 
-  get #isSignalled(): boolean {
+  get isSignalled(): boolean {
     return Boolean(driverOf("run", this.run).state.terminal);
   }
 
   #giveResultsIfSignalled(): void {
-    if (!this.#isSignalled) return;
+    if (!this.isSignalled) return;
     for (const [id, { hasReturned, output }] of this.#open) {
       if (!hasReturned) continue;
       // A failure may only be that an agent within the tool was refused.

@@ -29,6 +29,12 @@ export class Turns {
     return this.#abort.signal;
   }
 
+  /** What the screen has of a reply that ran into the limit of tokens. */
+  get cutText(): string | undefined {
+    const isCut = (this.#reply.fault() as Json)?.code === "length_truncated";
+    return isCut ? this.#reader?.call.wholeText : undefined;
+  }
+
   get isInATool(): boolean {
     return this.#tools.size > 0;
   }
@@ -38,18 +44,19 @@ export class Turns {
     this.#reply.beginTool(runner);
     runner.on("agent_tool_start", (...[, , tool, { toolCall }]: Json[]) => {
       this.#reader?.call.end(); // Should the runner ever be ahead of its events, this throws.
-      this.uses.begin(tool, toolCall.callId);
+      this.uses.begin(tool, toolCall);
       this.#tools.add(toolCall.callId);
     });
     runner.on("agent_tool_end", (...[, , tool, text, { toolCall }]: Json[]) => {
-      this.uses.noteReturn(tool, toolCall.callId, text);
+      this.uses.noteReturn(tool, toolCall, text);
       this.#tools.delete(toolCall.callId);
     });
   }
 
   /** A `callModelInputFilter`, which is the last hook before each request. */
-  after(theirs: Json): Json {
+  after(theirs: Json, endStep: () => Promise<void>): Json {
     const filter = async (details: Json) => {
+      await endStep();
       const input = theirs ? await theirs(details) : details.modelData;
       this.#reader = new EventReader(this.#reply.beginCall());
       return input;

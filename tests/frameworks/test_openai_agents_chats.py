@@ -1,0 +1,295 @@
+"""What the Agents SDK's `follow` gives the model under `remember=True`."""
+
+import asyncio
+import json
+import re
+import threading
+
+import agents
+import openai
+import pytest
+from agents.extensions.handoff_filters import remove_all_tools
+
+from run_terminal import Supervisor, open_ledger
+from run_terminal.contract.project import DID_NOT_RUN, MAY_HAVE_RUN
+from run_terminal.frameworks.chat import NOT_APPROVED
+from run_terminal.frameworks.openai_agents import follow
+from tests.frameworks.strict_provider import chat_in, serve_strictly
+
+pytestmark = [pytest.mark.usefixtures("provider"), pytest.mark.timeout(120)]
+
+PICTURE, PAPER = "data:image/png;base64,iVBORw==", "data:application/pdf;base64,JVBERg=="
+MODELS = {"responses": agents.OpenAIResponsesModel, "chat": agents.OpenAIChatCompletionsModel}
+
+provider = pytest.fixture(serve_strictly)
+
+
+class Chat:
+    def __init__(self, ledger, provider):
+        self.ledger, self.supervisor, self.provider = ledger, Supervisor(ledger), provider
+        self.options, self.ran, self.hanging = {"remember": True}, [], threading.Event()
+        self.dialect, self.handoff, self.settings = "responses", {}, {}
+
+    def agent(self):
+        """Made anew for each run, as it is in another process."""
+        model = MODELS[self.dialect]("m", openai.AsyncOpenAI())
+
+        def tool(name, output, **options):
+            async def perform():
+                self.ran.append(name)
+                return await output() if callable(output) else output
+
+            return agents.function_tool(perform, name_override=name, **options)
+
+        async def hang():
+            self.hanging.set()
+            await asyncio.Event().wait()
+
+        async def fail():
+            raise ValueError("not now")
+
+        picture = [agents.ToolOutputText(text="taken"), agents.ToolOutputImage(image_url=PICTURE)]
+        tools = [
+            *(tool("mail", {"order": 2**60 + 1}), tool("photo", picture)),
+            *(tool("flaky", fail), tool("hang", hang)),
+            *(tool(name, "done", needs_approval=True) for name in ("refund", "close")),
+        ]
+        clerk = agents.Agent("Clerk", instructions="File.", model=model, tools=tools)
+        billing = agents.Agent("Billing", instructions="Bill.", model=model, tools=tools)
+        handoff = agents.handoff(
+            billing,
+            tool_name_override="billing",
+            on_handoff=lambda _: self.ran.append("handoff"),
+            **self.handoff,
+        )
+        own = {"tools": [*tools, clerk.as_tool("clerk", "")], "handoffs": [handoff]}
+        return agents.Agent("Desk", instructions="Help.", model=model, **own | self.settings)
+
+    async def reply(self, run):
+        self.result = await follow(run, self.agent(), **self.options)
+        return self.result.final_output
+
+    def say(self, input, **options):
+        return self.supervisor.run_sync(self.reply, **{"key": "chat", "input": input} | options)
+
+    def answer(self, paused, *answers):
+        ids = [each["id"] for each in paused.requests]
+        return self.say(dict(zip(ids, answers, strict=True)), resumes=paused.run_id)
+
+    def last_told(self, kind):
+        return [each.text for each in chat_in(self.provider.requests[-1]) if each.kind == kind]
+
+
+@pytest.fixture
+def chat(tmp_path, provider):
+    with open_ledger(tmp_path / "runs.db") as ledger:
+        chat = Chat(ledger, provider)
+        yield chat
+        chat.supervisor.drain_sync()
+    assert provider.refusals == []
+
+
+def calling(*names):
+    return ["reasoning", *({"call": [name, "{}"]} for name in names), {"finish": "tool_calls"}]
+
+
+DONE = [{"text": "Done."}, {"finish": "stop"}]
+ASK_THE_CLERK = {"call": ["clerk", '{"input": "do mail"}']}
+# The replies to "Go", the answers to each round of requests, and the options of the handoff.
+STORIES = {
+    "tools": ([calling("mail", "flaky", "photo"), DONE], [], {}),
+    "approvals": (
+        [calling("refund", "photo", "close", "mail"), calling("mail"), calling("refund"), DONE],
+        [[True, False], [True]],
+        {},
+    ),
+    "a sub-agent": ([[*calling("refund")[:-1], ASK_THE_CLERK, *calling()[1:]], DONE], [[True]], {}),
+    "a handoff": ([calling("billing", "mail"), calling("refund"), DONE], [[True]], {}),
+    "a handoff that waits": ([calling("billing", "refund"), calling("close"), DONE], [[True]] * 2, {}),
+    "a filtered handoff": (
+        [calling("mail"), calling("billing"), calling("refund"), DONE],
+        [[True]],
+        {"input_filter": remove_all_tools},
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("dialect", MODELS)
+@pytest.mark.parametrize("story", STORIES)
+def test_the_provider_gets_what_the_sdk_sends_with_a_session(chat, provider, story, dialect):
+    replies, answers, chat.handoff = STORIES[story]
+    chat.dialect = dialect
+
+    def record(play):
+        provider.scripts["Go"], provider.call_numbers = list(replies), iter(range(99))
+        provider.requests, chat.ran = [], []
+        play()
+        text = re.sub("[0-9a-f]{32}", "id", json.dumps(provider.requests))
+        return json.loads(text), sorted(chat.ran)
+
+    async def by_itself(run):
+        agent, session = chat.agent(), agents.SQLiteSession("chat")
+        await follow(run, agent, "Hi", session=session)
+        result = await follow(run, agent, "Go", session=session)
+        for round in answers:
+            state = result.to_state()
+            for item, answer in zip(result.interruptions, round, strict=True):
+                (state.approve if answer else state.reject)(item)
+            result = await follow(run, agent, state, session=session)
+        await follow(run, agent, "Thanks", session=session)
+        session.close()
+
+    def remembering():
+        chat.say("Hi")
+        outcome = chat.say("Go")
+        for round in answers:
+            outcome = chat.answer(outcome, *round)
+        assert (outcome.output, chat.say("Thanks").output) == ("Done.", "Done."), outcome
+
+    (ours, ran), (theirs, ran_there) = record(remembering), record(lambda: chat.supervisor.run_sync(by_itself))
+    if "input_filter" in chat.handoff:  # A session forgets the step that handed off, tools and all.
+        del ours[-1], theirs[-1]
+    for our, their in zip(ours, theirs, strict=True):
+        assert chat_in(our) == chat_in(their), (chat_in(our), chat_in(their)).__repr__() #DBG
+        assert our == their
+    assert ran == ran_there
+
+
+def test_a_stop_does_not_make_the_model_forget_a_mail(chat):
+    async def reply(run):
+        class Hooks(agents.RunHooks):
+            async def on_tool_end(self, *_):
+                mailed.set()
+
+        await follow(run, chat.agent(), remember=True, hooks=Hooks())
+
+    mailed = threading.Event()
+    handle = chat.supervisor.submit_sync(reply, key="chat", input="do mail hang")
+    assert mailed.wait(60) and chat.hanging.wait(60)
+    handle.stop_sync()
+    assert chat.say("Was it sent?").output == "Done."
+    assert chat.last_told("result") == [str({"order": 2**60 + 1}), MAY_HAVE_RUN]
+    assert chat.last_told("user") == ["do mail hang", "Was it sent?"]
+
+
+def test_a_request_that_a_message_overtakes_is_not_approved(chat):
+    chat.say("do refund billing")
+    assert chat.say("Never mind").output == "Done."
+    assert (chat.last_told("result"), chat.ran) == ([NOT_APPROVED, DID_NOT_RUN], [])
+
+
+def test_files_reach_the_model_in_each_later_turn(chat):
+    files = {PICTURE: "image/png", PAPER: "application/pdf", "https://a.test/b": "application/pdf"}
+    chat.say([{"type": "text", "text": "See"}, *(
+        {"type": "file", "url": url, "media_type": kind} for url, kind in files.items()
+    )])  # fmt: skip
+    chat.say("Thanks")
+    assert list(map(json.loads, chat.last_told("file"))) == [
+        {"type": "input_image", "image_url": PICTURE, "detail": "auto"},
+        {"type": "input_file", "file_data": PAPER, "filename": "file.pdf"},
+        {"type": "input_file", "file_url": "https://a.test/b"},
+    ]
+
+
+def test_a_text_that_ran_into_the_limit_is_remembered_without_its_calls(chat, provider):
+    provider.scripts["Go"] = [[{"text": "Half"}, {"call": ["mail", "{}"]}, {"finish": "length"}]]
+    assert chat.say("Go").code == "length_truncated"
+    chat.say("And the rest?")
+    assert (chat.last_told("assistant"), chat.last_told("call"), chat.ran) == (["Half"], [], [])
+
+
+def test_an_answer_that_a_guardrail_turns_down_is_not_remembered(chat):
+    trip = agents.output_guardrail(lambda *_: agents.GuardrailFunctionOutput(None, True))
+    chat.settings = {"output_guardrails": [trip]}
+    assert chat.say("Hi").code == "guardrail"
+    chat.say("Hi again")
+    assert chat.last_told("assistant") == []
+
+
+def test_a_handlers_answer_is_remembered(chat):
+    chat.options |= {"max_turns": 1, "error_handlers": {"max_turns": lambda _: "Too long."}}
+    assert chat.say("do mail").output == "Too long."
+    chat.say("Thanks")
+    assert chat.last_told("assistant") == ["On it.", "Too long."]
+
+
+@pytest.mark.parametrize(
+    ("settings", "output"),
+    [({}, "Done."), ({"tool_use_behavior": "stop_on_first_tool"}, str({"order": 2**60 + 1}))],
+)
+def test_an_answer_that_is_stored_is_not_asked_for_again(chat, provider, settings, output):
+    async def twice(run):
+        await chat.reply(run)
+        provider.requests.clear()
+        return await chat.reply(run)
+
+    chat.settings = settings
+    outcome = chat.supervisor.run_sync(twice, key="chat", input="do mail")
+    assert (chat.result.final_output, provider.requests, chat.ran) == (output, [], ["mail"])
+    assert outcome.terminal.kind == "ok"
+
+
+def test_a_later_attempt_goes_on_with_the_agent_that_was_handed_to(chat, provider):
+    async def again(run):
+        with pytest.raises(Exception, match="overloaded"):
+            await chat.reply(run)
+        return await chat.reply(run)
+
+    chat.handoff = {"input_filter": remove_all_tools}
+    broken = [{"error": "overloaded", "code": "server_error"}]
+    provider.scripts["Go"] = [calling("mail"), calling("billing"), broken, DONE]
+    assert chat.supervisor.run_sync(again, key="chat", input="Go").output == "Done."
+    assert provider.requests[-1] == provider.requests[-2]
+    assert (provider.requests[-1]["instructions"], chat.ran) == ("Bill.", ["mail", "handoff"])
+
+
+def test_an_approved_tool_has_the_programs_own_context(chat):
+    @agents.function_tool(needs_approval=True)
+    def refund(wrapper: agents.RunContextWrapper):
+        chat.ran.append(wrapper.context)
+
+    chat.settings, chat.options["context"] = {"tools": [refund]}, threading.Lock()
+    assert chat.answer(chat.say("do refund"), True).output == "Done."
+    assert chat.ran == [chat.options["context"]]
+
+
+def test_what_an_approval_stores_does_not_grow_with_the_chat(chat):
+    for _ in range(3):
+        chat.answer(chat.say("do refund"), True)
+    sizes = [len(json.dumps(each.remembered)) for each in chat.supervisor.history_sync("chat")]
+    assert sizes == sizes[:2] * 3
+
+
+@pytest.mark.parametrize(
+    "name", ["input", "session", "previous_response_id", "conversation_id", "auto_previous_response_id"]
+)  # fmt: skip
+def test_another_chat_beside_remember_is_refused(chat, provider, name):
+    chat.options[name] = agents.SQLiteSession("chat") if name == "session" else "given"
+    outcome = chat.say("Hi")
+    assert f"{name}: expected nothing, since under `remember`" in outcome.error
+    assert provider.requests == []
+
+
+def test_a_tool_whose_calls_cannot_be_given_results_is_refused(chat, provider):
+    shell = agents.Agent("Admin", tools=[agents.ShellTool(executor=lambda _: "")])
+    chat.settings = {"handoffs": [shell]}
+    assert "Admin.tools: expected a function tool" in chat.say("Hi").error
+    assert provider.requests == []
+
+
+def test_it_needs_an_input_or_remember(chat):
+    chat.options = {}
+    assert "or else remember=True" in chat.say("Hi").error
+
+
+def test_all_this_holds_in_typescript(provider, node_test):
+    """Its client puts the reply that it wants, if any, into the request."""
+    strictly = provider.steps_for
+
+    def steps_for(request):
+        steps = strictly(request)
+        return steps if provider.refusals else request.get("steps", steps)
+
+    provider.steps_for = steps_for
+    node_test("openai_agents_chats.test.mjs")
+    assert provider.refusals == []

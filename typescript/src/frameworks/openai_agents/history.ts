@@ -1,0 +1,164 @@
+/**
+ * A chat as the SDK's input items, and a run's steps as the items that it remembers.
+ *
+ * A `message` has the `items` of one response. A `result` is the item that answers one call, and an
+ * `other` has the `order` of a step's results, where that is not the order of its calls.
+ */
+
+import { attempt } from "../../contract/complaint.js";
+import type { Json } from "../../reply/chunks.js";
+import { asId, asJson } from "../../reply/tools.js";
+import { type Entry, lastStepOf, type Part, type Step, type ToolCall } from "../chat.js";
+import type { Memory } from "../memory.js";
+
+export const FRAMEWORK = "openai-agents-js"; // The SDK's items have another form in Python.
+
+export class History {
+  #result: Json;
+  /** How many of the run's responses are remembered. */
+  #kept = 0;
+  /** The function calls of the latest step that this attempt may answer, by their ids. */
+  #open = new Map<string, Json>();
+  #order: string[] = [];
+  #results = new Map<string, string>();
+  /** Where that step begins among the run's items. */
+  #start = 0;
+
+  constructor(
+    private readonly memory: Memory,
+    readonly richItemOf: (call: Json, output: unknown) => Promise<Json>,
+  ) {
+    const step = lastStepOf(memory.chat);
+    if (!step) return;
+    this.#beginStep(step.message.items);
+    for (const { call } of step.results()) this.#open.delete(call.id);
+  }
+
+  /** Before the run has a response of its own. */
+  watch(result: Json): void {
+    if (!this.#result) this.#kept = result.rawResponses.length;
+    this.#result = result;
+  }
+
+  /** The latest response stands, since the SDK has acted on it. */
+  keep(): void {
+    for (const { output } of this.#result?.rawResponses.slice(this.#kept) ?? []) {
+      this.#kept++;
+      this.#keepMessage(output);
+    }
+  }
+
+  /** A text that ran into the limit stays on the screen, and the user may ask for the rest. */
+  keepCut(text: string): void {
+    this.memory.message({ items: [said(text)], is_cut: true }, []);
+  }
+
+  /** The handler's answer takes the place of the last response, unless that called tools. */
+  keepHandlersAnswer(): void {
+    const { rawResponses, newItems } = this.#result;
+    if (functionCalls(rawResponses.at(-1)?.output ?? []).length === 0) {
+      this.#kept = rawResponses.length;
+    }
+    this.endStep();
+    const last = newItems.at(-1);
+    if (last?.type === "message_output_item") this.#keepMessage([last.rawItem]);
+  }
+
+  isOpen(id: string): boolean {
+    return this.#open.has(asId(id)) && !this.#results.has(asId(id));
+  }
+
+  takeResult(item: Json): void {
+    const [id, text] = [asId(item.callId), JSON.stringify(item)];
+    if (!this.#open.has(id) || this.#results.get(id) === text) return;
+    this.#results.set(id, text);
+    this.memory.result(id, JSON.parse(text));
+  }
+
+  /** A handoff's filter may take its result out of the run's items. */
+  takeHandoff(names: string[], message: string): void {
+    this.keep();
+    const call = [...this.#open.values()].find(({ name }) => names.includes(name));
+    if (call) this.takeResult(resultFor(call, message));
+  }
+
+  /** Only now does the SDK tell of the calls that reached no tool, and of the order. */
+  endStep(): void {
+    this.keep();
+    const items: Json[] = this.#result.newItems.map(({ rawItem }: Json) => rawItem);
+    const outputs = items.slice(this.#start).filter(({ type }) => type === "function_call_result");
+    const results = new Map(outputs.map((each) => [asId(each.callId), each]));
+    const order = [...results.keys()].filter((id) => this.#order.includes(id));
+    for (const id of order) this.takeResult(results.get(id));
+    if (String(order) !== String(this.#order.filter((id) => results.has(id)))) {
+      this.#order = [...new Set([...order, ...this.#order])];
+      this.memory.other({ order });
+    }
+    this.#start = items.length;
+  }
+
+  #keepMessage(output: Json[]): void {
+    const items = JSON.parse(JSON.stringify(output));
+    this.memory.message({ items }, functionCalls(items).map(asCall));
+    this.#beginStep(items);
+  }
+
+  #beginStep(items: Json[]): void {
+    this.#open = new Map(functionCalls(items).map((each) => [asId(each.callId), each]));
+    this.#order = [...this.#open.keys()];
+    this.#results = new Map();
+  }
+}
+
+export function itemsOf(chat: readonly Entry[]): Json[] {
+  return chat.flatMap((entry) => {
+    if (entry.type === "cut_off") return said(entry.text);
+    if (entry.type === "step") return [...entry.message.items, ...resultsOf(entry).values()];
+    const content = typeof entry.content === "string" ? entry.content : entry.content.map(partOf);
+    return { type: "message", role: "user", content };
+  });
+}
+
+/** By their calls' ids, in the order that the SDK gave them, and then those it never got to. */
+export function resultsOf(step: Step): Map<string, Json> {
+  const calls = new Map(functionCalls(step.message.items).map((each) => [asId(each.callId), each]));
+  const results = new Map<string, Json>();
+  for (const { call, kind, value } of step.results()) {
+    results.set(call.id, kind === "remembered" ? value : resultFor(calls.get(call.id), value));
+  }
+  const order: string[] = step.others.filter((each) => each.order).at(-1)?.order ?? [];
+  const ids = [...order.filter((id) => results.has(id)), ...results.keys()];
+  return new Map(ids.map((id) => [id, results.get(id)]));
+}
+
+export function resultFor({ name, namespace, callId }: Json, text: string): Json {
+  const output = { type: "text", text };
+  return { type: "function_call_result", name, namespace, callId, status: "completed", output };
+}
+
+export function functionCalls(items: Json[]): Json[] {
+  return items.filter(({ type }) => type === "function_call");
+}
+
+export function outputOf({ output }: Json): unknown {
+  return output.text ?? output;
+}
+
+function asCall({ callId, name, arguments: text }: Json): ToolCall {
+  return { id: asId(callId), name, input: attempt(() => asJson(JSON.parse(text))) ?? text };
+}
+
+function said(text: string): Json {
+  const content = [{ type: "output_text", text }];
+  return { type: "message", role: "assistant", status: "completed", content };
+}
+
+function partOf(part: Part): Json {
+  if (part.type === "text") return { type: "input_text", text: part.text };
+  const { url, media_type } = part;
+  if (media_type.startsWith("image/")) return { type: "input_image", image: url };
+  if (!url.startsWith("data:")) return { type: "input_file", file: { url } };
+  // OpenAI takes no data without a name.
+  const extension = media_type === "text/plain" ? "txt" : media_type.split(/[/+;]/)[1];
+  return { type: "input_file", file: url, filename: `file.${extension}` };
+}
