@@ -4,9 +4,10 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
-from strands import Agent
+from strands import Agent, tool
+from strands.hooks import BeforeToolCallEvent
 
-from run_terminal import Supervisor
+from run_terminal import Supervisor, open_ledger
 from tests.frameworks.integrations.strands_agents import EXAMPLE, SOURCE, agent_of, model_of
 
 HELLO = [{"text": "Hello"}, {"finish": "stop"}]
@@ -56,3 +57,26 @@ def test_an_agent_without_the_guard_is_refused(provider):
     setting = SimpleNamespace(url=provider.root, dialect="completions")
     outcome = outcome_of(Agent(model_of(setting), callback_handler=None))
     assert (outcome.reason, "add `guard`" in (outcome.error or "")) == ("failed", True)
+
+
+@pytest.mark.parametrize(("is_stopped", "ran"), [(False, ["pay"]), (True, [])])
+def test_a_tool_is_written_down_before_it_runs(provider, guarded, tmp_path, is_stopped, ran):
+    @tool
+    def pay() -> str:
+        """Pays."""
+        paid.append("pay")
+        return "paid"
+
+    def stop_elsewhere(_: BeforeToolCallEvent):
+        if is_stopped:
+            ledger.stop("chat")
+
+    async def work(run):
+        await EXAMPLE["follow"](run, guarded(tools=[pay], hooks=[stop_elsewhere]), "Hi")
+
+    provider.scripts, paid = {"Hi": [[{"call": ["pay", "{}"]}, {"finish": "tool_calls"}], HELLO]}, []
+    with open_ledger(tmp_path / "runs.db") as ledger:
+        # It looks at the ledger too seldom to learn of a stop by itself.
+        outcome = Supervisor(ledger, tick=60, lease=600).run_sync(work, key="chat")
+    assert outcome.reason == ("cancelled" if is_stopped else "completed")
+    assert (paid, outcome.tools_begun, list(outcome.unfinished_tools)) == (ran, len(ran), [])

@@ -11,6 +11,10 @@ import { modelResponse, ScriptedModel } from "@openai/agents/testing";
 import { createAgent, tool, toolRetryMiddleware } from "langchain";
 import OpenAI from "openai";
 import { Supervisor } from "run-terminal";
+import { createOpenAI } from "@ai-sdk/openai";
+import { Agent as MastraAgent } from "@mastra/core/agent";
+import { createTool } from "@mastra/core/tools";
+import * as mastra from "./integrations/mastra.mjs";
 import { following, usingTool } from "run-terminal/frameworks";
 import * as langgraph from "run-terminal/frameworks/langgraph";
 import * as openaiAgents from "run-terminal/frameworks/openai-agents";
@@ -105,6 +109,20 @@ function agentsSdkSubAgent(tools, options) {
   const delegate = agentOf(tools, "m").asTool({ toolName: "delegate" });
   return inAgentsSdk([delegate], { given: { runner } });
 }
+
+const inMastra = (tools, options) => (run) => {
+  const model = createOpenAI({ ...clientFor(tools, options?.first), apiKey: "none" }).chat("m");
+  const made = tools.map(({ name: id, execute }) => [id, createTool({ id, description: id, execute })]);
+  const settings = { id: "a", name: "A", instructions: "Help.", tools: Object.fromEntries(made) };
+  return mastra.follow(run, new MastraAgent({ ...settings, model }), "Hi");
+};
+
+test("inMastra: a tool is written down, and refused after a stop", TIMELY, async () => {
+  const paid = await play((chat) => inMastra([chat.tool("pay")]));
+  assert.deepEqual(paid, [["pay"], { "pay-id": "pay done" }, 1, []]);
+  const got = await play((chat) => inMastra([chat.tool("pay")], { first: chat.stopElsewhere }));
+  assert.deepEqual(got, [[], {}, 0, []]);
+});
 
 for (const program of [inLangGraph, inAgentsSdk, inTheKit]) {
   test(`${program.name}: a stop that only the ledger has refuses a tool`, TIMELY, async () => {

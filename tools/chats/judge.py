@@ -351,7 +351,7 @@ def _in_short(told: object) -> str:
     """Frameworks wrap a result in words or JSON of their own, and a denial has its own sentence."""
     if MAY_HAVE_RUN in (text := str(told)):
         return MAY_HAVE_RUN
-    if "tool did not run." in text:
+    if "tool did not run." in text or text == "the call was denied":
         return DID_NOT_RUN
     return paid[0] if (paid := re.search(r"paid order-[\d-]+", text)) else text
 

@@ -36,7 +36,7 @@ class Provider(StrictProvider):
         self._askers[note["reply"].split()[1]] = run_id
         return [
             *(THINKING if thinks else ()),
-            *(step for each in pieces for step in (self._pause, {"text": each["piece"]})),
+            *(step for each in pieces for step in ({"text": each["piece"]}, self._pause)),
             *(partial(self._call, at, each) for at, each in enumerate(last["calls"])),
             {"finish": "tool_calls" if last["calls"] else "stop"},
         ]

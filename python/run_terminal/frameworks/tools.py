@@ -37,15 +37,16 @@ def ending_its_tools(reply: Reply, driver: Driver) -> Iterator[None]:
             tool.end()
 
 
-def using_tool(reply: Reply, id: object, *, nested: bool = False) -> "Tool":
+def using_tool(reply: Reply, id: object, *, nested: bool = False, remembered: bool = False) -> "Tool":
     """Run a tool within `async with`, or in a thread within `with`, and give its result there.
 
     Entering raises `RunInterruptedError` if the tool must not run. A call is `nested` if a hidden
-    agent makes it within another tool.
+    agent makes it within another tool. It is `remembered` if a `Memory` has the message that made
+    it, and only then can another worker carry the run on.
     """
     if not isinstance(reply, Reply):
         raise TypeError(f"reply: expected what `following` gives, got {type(reply).__name__}")
-    return Tool(reply, id, is_nested=nested, is_shown=not nested)
+    return Tool(reply, id, is_nested=nested, is_shown=not nested, is_told=remembered)
 
 
 async def after_the_tools(reply: Reply) -> None:

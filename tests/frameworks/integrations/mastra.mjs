@@ -10,12 +10,19 @@ import { createTool } from "@mastra/core/tools";
 import { inBranches, inputSchema, providerOf } from "./ai_sdk.mjs";
 
 const page = readFileSync(new URL("../../../docs/other-frameworks.md", import.meta.url), "utf8");
-export const [, block] = page.match(/^```ts follow-mastra\.mts\n(.*?)^```/ms);
-const code = stripTypeScriptTypes(block).replace(
-  /from "(.+)"/g, // A module with no file cannot look for packages.
-  (_, name) => `from "${import.meta.resolve(name)}"`,
-);
-export const { follow } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+const blockOf = (file) => page.match(RegExp(`^\`{3}ts ${file}\\.mts\\n(.*?)^\`{3}`, "ms"))[1];
+
+/** A module with no file cannot look for packages, nor for the block beside it. */
+function urlOf(source) {
+  const code = stripTypeScriptTypes(source).replace(/from "(.+)"/g, (_, name) => {
+    const url = name.startsWith("./") ? urlOf(blockOf(name.slice(2, -4))) : import.meta.resolve(name);
+    return `from "${url}"`;
+  });
+  return `data:text/javascript,${encodeURIComponent(code)}`;
+}
+
+export const block = blockOf("follow-mastra");
+export const { follow } = await import(urlOf(block));
 
 const retrier = { id: "retrier", processAPIError: () => ({ retry: true }) };
 const validator = {

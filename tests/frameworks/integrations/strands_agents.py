@@ -12,9 +12,10 @@ from strands.models.openai import OpenAIModel
 from strands.models.openai_responses import OpenAIResponsesModel
 
 PAGES = "".join(page.read_text() for page in Path(__file__).parents[3].glob("docs/*.md"))
-[SOURCE] = re.findall(r"^```python follow_strands\.py\n(.*?)^```", PAGES, re.DOTALL | re.MULTILINE)
+SOURCE, TOOLS = re.findall(r"^```python \w*strands\w*\.py\n(.*?)^```", PAGES, re.S | re.M)
 EXAMPLE = {}
 exec(compile(SOURCE, "follow_strands.py", "exec"), EXAMPLE)
+exec(compile(TOOLS, "strands_tools.py", "exec"), EXAMPLE)
 
 
 class RetryAnything(ModelRetryStrategy):
@@ -45,7 +46,7 @@ def agent_of(setting, **options):
     agent = Agent(**usual | {"callback_handler": None, "retry_strategy": None} | options)
     if setting.run:
         agent.add_middleware(InvokeModelStage, EXAMPLE["guard"])
-        agent.add_middleware(ExecuteToolStage, EXAMPLE["guard"])
+        agent.add_middleware(ExecuteToolStage, EXAMPLE["write_down"])
     return agent
 
 

@@ -26,15 +26,18 @@ export function trackTools(reply: Reply, driver: Driver): () => void {
 /**
  * Run a tool within its `around`, and give the result there. That rejects with a
  * `RunInterruptedError` if the tool must not run. A call is `nested` if a hidden agent makes it
- * within another tool.
+ * within another tool. It is `remembered` if a `Memory` has the message that made it, and only then
+ * can another worker carry the run on.
  */
 export function usingTool(
   reply: Reply,
   id: unknown,
-  options: { nested?: boolean | undefined } = {},
+  options: { nested?: boolean | undefined; remembered?: boolean | undefined } = {},
 ): Tool {
-  const isNested = checkBoolean("nested", checkOptions(options, ["nested"]).nested ?? false);
-  return new Tool(reply, id, { isNested, isShown: !isNested });
+  const { nested, remembered } = checkOptions(options, ["nested", "remembered"]);
+  const isNested = checkBoolean("nested", nested ?? false);
+  const isTold = checkBoolean("remembered", remembered ?? false);
+  return new Tool(reply, id, { isNested, isShown: !isNested, isTold });
 }
 
 /** Wait for this before a refusal, at which a framework would cancel the tools that run. */
