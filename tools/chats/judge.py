@@ -11,6 +11,8 @@ from .notes import Note
 MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect."
 DID_NOT_RUN = "The tool did not run."
 ANSWERED, STOPPED, GIVEN_UP = "answered", "stopped", "given up after three deaths"
+# Ours, and how the AI SDK and the Agents SDK word a denial.
+_NEVER_RAN = ("tool did not run.", "the call was denied", "Tool execution was not approved.")
 _DEADLY = ("kill", "freeze", "outage")
 _PASSING_ERRORS = ("gone", "draining", "unreachable", "locked")
 
@@ -351,7 +353,7 @@ def _in_short(told: object) -> str:
     """Frameworks wrap a result in words or JSON of their own, and a denial has its own sentence."""
     if MAY_HAVE_RUN in (text := str(told)):
         return MAY_HAVE_RUN
-    if "tool did not run." in text or text == "the call was denied":
+    if any(each in text for each in _NEVER_RAN):
         return DID_NOT_RUN
     return paid[0] if (paid := re.search(r"paid order-[\d-]+", text)) else text
 
