@@ -74,7 +74,10 @@ def test_a_tool_is_written_down_before_it_runs(provider, guarded, tmp_path, is_s
     async def work(run):
         await EXAMPLE["follow"](run, guarded(tools=[pay], hooks=[stop_elsewhere]), "Hi")
 
-    provider.scripts, paid = {"Hi": [[{"call": ["pay", "{}"]}, {"finish": "tool_calls"}], HELLO]}, []
+    provider.scripts, paid = (
+        {"Hi": [[{"call": ["pay", "{}"]}, {"finish": "tool_calls"}], HELLO]},
+        [],
+    )
     with open_ledger(tmp_path / "runs.db") as ledger:
         # It looks at the ledger too seldom to learn of a stop by itself.
         outcome = Supervisor(ledger, tick=60, lease=600).run_sync(work, key="chat")

@@ -4,22 +4,22 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createOpenAI } from "@ai-sdk/openai";
 import { interrupt, MemorySaver } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
+import { Agent as MastraAgent } from "@mastra/core/agent";
+import { createTool } from "@mastra/core/tools";
 import * as agents from "@openai/agents";
 import { modelResponse, ScriptedModel } from "@openai/agents/testing";
 import { createAgent, tool, toolRetryMiddleware } from "langchain";
 import OpenAI from "openai";
 import { Supervisor } from "run-terminal";
-import { createOpenAI } from "@ai-sdk/openai";
-import { Agent as MastraAgent } from "@mastra/core/agent";
-import { createTool } from "@mastra/core/tools";
-import * as mastra from "./integrations/mastra.mjs";
 import { following, usingTool } from "run-terminal/frameworks";
 import * as langgraph from "run-terminal/frameworks/langgraph";
 import * as openaiAgents from "run-terminal/frameworks/openai-agents";
 import { openLedger } from "run-terminal/ledger";
 import { z } from "zod";
+import * as mastra from "./integrations/mastra.mjs";
 import { call, finish, says, scripted } from "./scripted.mjs";
 
 const HI = { messages: [{ role: "user", content: "Hi" }] };
@@ -112,7 +112,10 @@ function agentsSdkSubAgent(tools, options) {
 
 const inMastra = (tools, options) => (run) => {
   const model = createOpenAI({ ...clientFor(tools, options?.first), apiKey: "none" }).chat("m");
-  const made = tools.map(({ name: id, execute }) => [id, createTool({ id, description: id, execute })]);
+  const made = tools.map(({ name: id, execute }) => [
+    id,
+    createTool({ id, description: id, execute }),
+  ]);
   const settings = { id: "a", name: "A", instructions: "Help.", tools: Object.fromEntries(made) };
   return mastra.follow(run, new MastraAgent({ ...settings, model }), "Hi");
 };

@@ -29,7 +29,13 @@ def main() -> str | None:
     frameworks = [name for name, each in INTEGRATIONS.items() if each.approves]
     work.add_argument("--framework", choices=frameworks, help="in place of a hand-written loop")
     work.add_argument("--flaw", choices=FLAWS, help=f"to see it fail ({flaws})")
-    for name, kind in {"seed": int, "users": int, "workers": int, "lease": float, "pause": float}.items():
+    for name, kind in {
+        "seed": int,
+        "users": int,
+        "workers": int,
+        "lease": float,
+        "pause": float,
+    }.items():
         parser.add_argument(f"--{name}", type=kind, default=getattr(Settings, name))
     given = vars(parser.parse_args())
     stores, settings = given.pop("store"), Settings(**given)

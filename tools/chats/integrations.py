@@ -58,7 +58,9 @@ INTEGRATIONS = {
     "bare-graph-py": Integration("lang_graph", "python", _CHATS, approves=False),
     "bare-graph-ts": Integration("lang_graph", "node", _CHATS, approves=False),
     "agents-py": Integration("openai_agents", "python", _OPENAI, takes_repeated_ids=False),
-    "agents-ts": Integration("openai_agents", "node", _OPENAI, hooks=("before a tool",), takes_repeated_ids=False),
+    "agents-ts": Integration(
+        "openai_agents", "node", _OPENAI, hooks=("before a tool",), takes_repeated_ids=False
+    ),
     "kit-py": Integration("own_loop", "python", ("completions",), hooks=()),
     "kit-ts": Integration("own_loop", "node", ("completions",), hooks=()),
 }

@@ -11,8 +11,13 @@ from .notes import Note
 MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect."
 DID_NOT_RUN = "The tool did not run."
 ANSWERED, STOPPED, GIVEN_UP = "answered", "stopped", "given up after three deaths"
-# Ours, and how the AI SDK and the Agents SDK word a denial.
-_NEVER_RAN = ("tool did not run.", "the call was denied", "Tool execution was not approved.")
+# Ours, and how the AI SDK, the Agents SDK and LangChain word a denial.
+_NEVER_RAN = (
+    "tool did not run.",
+    "the call was denied",
+    "Tool execution was not approved.",
+    "The tool was not executed.",
+)
 _DEADLY = ("kill", "freeze", "outage")
 _PASSING_ERRORS = ("gone", "draining", "unreachable", "locked")
 
@@ -71,7 +76,9 @@ class _Seen:
         self.effects = _grouped(self.of["effect"], "order")
         self.effects_of_run = _grouped(self.of["effect"], "run_id")
         self.requests = _grouped(self.of["request"], "run_id")
-        self.asked_at = {c["order"]: e["at"] for e in self.of["request"] for c in e.get("calls", ())}
+        self.asked_at = {
+            c["order"]: e["at"] for e in self.of["request"] for c in e.get("calls", ())
+        }
         self.stops = {each["detail"]: each for each in self.of["stop"]}
         self.pruned_at = {run: each["at"] for each in self.of["prune"] for run in each["gone"]}
         self.events = {

@@ -37,7 +37,9 @@ def ending_its_tools(reply: Reply, driver: Driver) -> Iterator[None]:
             tool.end()
 
 
-def using_tool(reply: Reply, id: object, *, nested: bool = False, remembered: bool = False) -> "Tool":
+def using_tool(
+    reply: Reply, id: object, *, nested: bool = False, remembered: bool = False
+) -> "Tool":
     """Run a tool within `async with`, or in a thread within `with`, and give its result there.
 
     Entering raises `RunInterruptedError` if the tool must not run. A call is `nested` if a hidden

@@ -15,7 +15,9 @@ const blockOf = (file) => page.match(RegExp(`^\`{3}ts ${file}\\.mts\\n(.*?)^\`{3
 /** A module with no file cannot look for packages, nor for the block beside it. */
 function urlOf(source) {
   const code = stripTypeScriptTypes(source).replace(/from "(.+)"/g, (_, name) => {
-    const url = name.startsWith("./") ? urlOf(blockOf(name.slice(2, -4))) : import.meta.resolve(name);
+    const url = name.startsWith("./")
+      ? urlOf(blockOf(name.slice(2, -4)))
+      : import.meta.resolve(name);
     return `from "${url}"`;
   });
   return `data:text/javascript,${encodeURIComponent(code)}`;

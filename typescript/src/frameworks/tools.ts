@@ -63,7 +63,10 @@ export class Tool {
     this.#reply = reply;
     this.#scope = scopeOf(reply);
     const isNested = kind.isNested || this.#scope.isInATool;
-    this.#use = new ToolUse(this.#scope.driver, this.id, { isTold: kind.isTold ?? false, isNested });
+    this.#use = new ToolUse(this.#scope.driver, this.id, {
+      isTold: kind.isTold ?? false,
+      isNested,
+    });
   }
 
   async around<T>(perform: (tool: Tool) => T | PromiseLike<T>): Promise<T> {
