@@ -9,6 +9,7 @@
 import { MAY_HAVE_RUN } from "../../contract/project.js";
 import type { Json } from "../../reply/chunks.js";
 import { asId, asJson } from "../../reply/tools.js";
+import { newRunId } from "../../supervisor/runtime/run_id.js";
 import { type Entry, lastStepOf, type Part, Step, type ToolCall } from "../chat.js";
 import type { Memory } from "../memory.js";
 import { isFromTheAi } from "./messages.js";
@@ -185,7 +186,7 @@ function blockOf(part: Part): object {
 
 /** It gives the message one if need be, as the graph's reducer would. */
 function idOf(message: Json): string {
-  message.id ??= crypto.randomUUID();
+  message.id ??= newRunId();
   if (message.lc_kwargs) message.lc_kwargs.id = message.id;
   return message.id;
 }
