@@ -50,7 +50,7 @@ class Provider(StrictProvider):
         yield say.call(id, name, json.dumps({"order": call["order"]}))
 
     def _messages(self, said: list[Said]) -> list[Note]:
-        """As the hand-written loop sends them. A reply's number and a call's place name an order."""
+        """As the judge reads them. A reply's number and a call's place give its order."""
         messages, calls, number = list[Note](), list[Note](), None
         for kind, text, id in said:
             if kind == "user" and text.startswith(_DISCARDED):
