@@ -118,6 +118,10 @@ const STORIES = {
     [[true, false], [true]],
   ],
   "a sub-agent": [[calling("refund", "clerk: do mail")], [[true]]],
+  "a sub-agent that asks": [
+    [calling("photo"), calling("refund", "clerk: do mail refund close", "mail")],
+    [[false, true, false]],
+  ],
   "a handoff": [[calling("billing", "mail"), calling("refund")], [[true]]],
   "a handoff that waits": [[calling("billing", "refund"), calling("close")], [[true], [true]]],
   "a filtered handoff": [
@@ -181,6 +185,24 @@ test("a request that a message overtakes is not approved", async () => {
   assert.equal((await chat.say("Never mind")).output, "Done.");
   assert.match(String(chat.lastResults), /^This call was not approved.*,The tool did not run.$/);
   assert.deepEqual(chat.ran, []);
+});
+
+test("a sub-agent that is overtaken as it asks may have taken effect", async () => {
+  const chat = new Chat({ replies: [calling("clerk: do mail refund")] });
+  assert.equal((await chat.say("Go")).requests[0].tool, "refund");
+  await chat.say("Never mind");
+  assert.match(chat.lastResults[0], /may have taken effect/);
+  assert.deepEqual(chat.ran, ["mail"]);
+});
+
+test("a sub-agent's pause stores neither the chat nor the context", async () => {
+  const options = { remember: true, context: { name: "Ada", key: "a secret" } };
+  const chat = new Chat({ options, replies: [calling("clerk: do refund"), DONE] });
+  await chat.say("Long ago");
+  assert.equal((await chat.answer(await chat.say("Go"), true)).output, "Done.");
+  const stored = (await supervisor.history(chat.key)).map(({ remembered }) => remembered);
+  assert.doesNotMatch(JSON.stringify(stored), /Long ago|a secret/);
+  assert.equal(chat.requests.at(-2).input.at(-1).output, "Ada");
 });
 
 test("files reach the model in each later turn", async () => {

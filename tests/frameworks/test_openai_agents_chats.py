@@ -90,11 +90,13 @@ def chat(tmp_path, provider):
 
 
 def calling(*names):
-    return ["reasoning", *({"call": [name, "{}"]} for name in names), {"finish": "tool_calls"}]
+    """A name may come with the words for the agent that it calls."""
+    parts = (each.partition(": ") for each in names)
+    calls = [{"call": [name, json.dumps({"input": text} if text else {})]} for name, _, text in parts]
+    return ["reasoning", *calls, {"finish": "tool_calls"}]
 
 
 DONE = [{"text": "Done."}, {"finish": "stop"}]
-ASK_THE_CLERK = {"call": ["clerk", '{"input": "do mail"}']}
 # The replies to "Go", the answers to each round of requests, and the options of the handoff.
 STORIES = {
     "tools": ([calling("mail", "flaky", "photo"), DONE], [], {}),
@@ -103,7 +105,12 @@ STORIES = {
         [[True, False], [True]],
         {},
     ),
-    "a sub-agent": ([[*calling("refund")[:-1], ASK_THE_CLERK, *calling()[1:]], DONE], [[True]], {}),
+    "a sub-agent": ([calling("refund", "clerk: do mail"), DONE], [[True]], {}),
+    "a sub-agent that asks": (
+        [calling("photo"), calling("refund", "clerk: do mail refund close", "mail"), DONE],
+        [[False, True, False]],
+        {},
+    ),
     "a handoff": ([calling("billing", "mail"), calling("refund"), DONE], [[True]], {}),
     "a handoff that waits": ([calling("billing", "refund"), calling("close"), DONE], [[True]] * 2, {}),
     "a filtered handoff": (
@@ -149,10 +156,7 @@ def test_the_provider_gets_what_the_sdk_sends_with_a_session(chat, provider, sto
     (ours, ran), (theirs, ran_there) = record(remembering), record(lambda: chat.supervisor.run_sync(by_itself))
     if "input_filter" in chat.handoff:  # A session forgets the step that handed off, tools and all.
         del ours[-1], theirs[-1]
-    for our, their in zip(ours, theirs, strict=True):
-        assert chat_in(our) == chat_in(their), (chat_in(our), chat_in(their)).__repr__() #DBG
-        assert our == their
-    assert ran == ran_there
+    assert (ours, ran) == (theirs, ran_there)
 
 
 def test_a_stop_does_not_make_the_model_forget_a_mail(chat):
@@ -176,6 +180,28 @@ def test_a_request_that_a_message_overtakes_is_not_approved(chat):
     chat.say("do refund billing")
     assert chat.say("Never mind").output == "Done."
     assert (chat.last_told("result"), chat.ran) == ([NOT_APPROVED, DID_NOT_RUN], [])
+
+
+def test_a_sub_agent_that_is_overtaken_as_it_asks_may_have_taken_effect(chat, provider):
+    provider.scripts["Go"] = [calling("clerk: do mail refund")]
+    assert [each["tool"] for each in chat.say("Go").requests] == ["refund"]
+    chat.say("Never mind")
+    assert (chat.last_told("result"), chat.ran) == ([MAY_HAVE_RUN], ["mail"])
+
+
+def test_a_sub_agents_pause_stores_neither_the_chat_nor_the_context(chat, provider):
+    @agents.function_tool(needs_approval=True)
+    def refund(wrapper: agents.RunContextWrapper):
+        chat.ran.append(wrapper.context)
+
+    clerk = agents.Agent("Clerk", model="m", tools=[refund]).as_tool("clerk", "")
+    chat.settings, chat.options["context"] = {"tools": [clerk]}, {"key": "a secret"}
+    provider.scripts["Go"] = [calling("clerk: do refund"), DONE]
+    chat.say("Long ago")
+    assert chat.answer(chat.say("Go"), True).output == "Done."
+    stored = json.dumps([each.remembered for each in chat.supervisor.history_sync("chat")])
+    assert re.findall("Long ago|a secret", stored) == []
+    assert len(chat.ran) == 1 and chat.ran[0] is chat.options["context"]
 
 
 def test_files_reach_the_model_in_each_later_turn(chat):

@@ -8,11 +8,13 @@ import { messageOf } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import type { Reply } from "../reply/reader.js";
 import type { Asked } from "../reply/requests.js";
+import { asId } from "../reply/tools.js";
 import type { Run } from "../supervisor/run.js";
+import { lastStepOf } from "./chat.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { Memory } from "./memory.js";
-import { FRAMEWORK, History, outputOf } from "./openai_agents/history.js";
-import { checkAgents, nestedApproval, refuseAnotherChat } from "./openai_agents/refusals.js";
+import { FRAMEWORK, History, outputOf, pauseOf } from "./openai_agents/history.js";
+import { checkAgents, refuseAnotherChat } from "./openai_agents/refusals.js";
 import { rehearse, richItemOf, type Start } from "./openai_agents/rehearsal.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
 import { ToolUses } from "./openai_agents/tool_uses.js";
@@ -81,7 +83,9 @@ async function runRemembering(sdk: Json, run: Run, reply: Reply, agent: Json, gi
     call.finish("length");
     call.end();
   }
-  const start = await rehearse(sdk, agent, memory.chat, { ...given.runner?.config, ...given });
+  const step = lastStepOf(memory.chat);
+  const answers = step && pauseOf(step) && (await run.history()).at(-1)?.input;
+  const start = await rehearse(sdk, agent, memory.chat, answers, { ...given.runner?.config, ...given });
   if (start.result) return start.result;
   const history = new History(memory, (call, output) => richItemOf(sdk, call, output));
   return runAgent(sdk, run, reply, start, given, history);
@@ -132,12 +136,26 @@ async function runAgent(
   if (turns.isAnsweredByAHandler) history?.keepHandlersAnswer();
   else await endStep();
   if (result.interruptions.length > 0) {
-    const nested = result.interruptions.find((each: Json) => history?.isOpen(each.rawItem.callId) === false);
-    if (nested) throw nestedApproval(nested.name);
+    const paused = history ? uses.openIds : [];
+    const requests = result.interruptions.map((each: Json) =>
+      paused.length > 0 && each.agent !== result.lastAgent
+        ? nestedRequestOf(each, result.state, paused)
+        : requestOf(each),
+    );
+    if (paused.length > 0) history?.keepPause(result.state, paused.map(asId), requests);
     uses.pause(result.interruptions);
-    reply.requestInput(result.interruptions.map(requestOf));
+    reply.requestInput(requests);
   }
   return result;
+}
+
+/** A history has only the call of the agent within which another asks. */
+function nestedRequestOf(item: Json, state: Json, paused: string[]): Asked {
+  const asked = requestOf(item);
+  const states = Object.entries<string>(state.toJSON().pendingAgentToolRuns);
+  const [key] = states.find(([, text]) => text.includes(JSON.stringify(asked.id))) ?? [];
+  const outer = paused.find((id) => key?.endsWith(`:${id}`)) ?? paused[0];
+  return { ...asked, id: `${outer}/${asked.id}`, tool_call_id: outer };
 }
 
 function requestOf({ name, rawItem }: Json): Asked {

@@ -21,8 +21,8 @@ with needing(__name__, "openai-agents"):
     from agents.tool_context import ToolContext
 
     from .config import Config, awaited
-    from .history import FRAMEWORK, History, handoffs_of, output_of
-    from .refusals import check_agents, nested_approval, refuse_another_chat
+    from .history import FRAMEWORK, History, handoffs_of, output_of, pause_of
+    from .refusals import check_agents, refuse_another_chat
     from .rehearsal import Start, rehearse
 
 _CODES = {
@@ -74,7 +74,7 @@ async def follow(
             else:
                 result = await followed.run(agent, input, options)
     if result.interruptions:
-        reply.request_input(map(_request_of, result.interruptions))
+        reply.request_input(followed.requests)
     return result
 
 
@@ -116,6 +116,7 @@ class _Following:
         self._calls: list[Any] = []  # Those of the latest response that have not begun.
         self._tools: dict[object, tuple[Tool, _WithinTool]] = {}
         self.history: History | None = None
+        self.requests: list[Asked] = []
 
     async def run_remembering(self, agent: Any, options: Any) -> agents.RunResultStreaming:
         check_agents(agent)
@@ -125,7 +126,9 @@ class _Following:
                 call.cached()
                 call.content()
                 call.finish("length")
-        start = await rehearse(agent, memory.chat, self._theirs, options)
+        has_paused = memory.step and pause_of(memory.step)
+        answers = (await self._run.history())[-1].input if has_paused else None
+        start = await rehearse(agent, memory.chat, answers, self._theirs, options)
         if not isinstance(start, Start):
             return start
         if isinstance(start.input, agents.RunState):
@@ -138,9 +141,8 @@ class _Following:
             if is_cut and self._last_call and (text := self._last_call.whole_text()):
                 history.keep_cut(text)
             raise
-        for each in result.interruptions:
-            if self._tools or not history.is_open(each.call_id):
-                raise nested_approval(each.name)
+        if result.interruptions and (paused := [tool.id for tool, _ in self._tools.values()]):
+            history.keep_pause(result.to_state(), paused, self.requests)
         return result
 
     async def run(self, agent: Any, input: Any, options: Any) -> agents.RunResultStreaming:
@@ -155,21 +157,36 @@ class _Following:
             async for _ in result.stream_events():
                 pass
         finally:
+            if self.history and self._is_signalled:
+                self.history.keep_calls()
             if not (result.run_loop_task is None or result.run_loop_task.done()):
                 await _cancel(result)
         if self.history and self._is_answered_by_handler:
             self.history.drop()
         self._give_other_results()
         asking = {each.call_id for each in result.interruptions}
-        can_resume = asking and not self.history
-        for tool, within in self._tools.values() if can_resume else ():  # Their agents have paused.
-            for each in (tool, *(each for each in within.tools if each.id in asking)):
+        for tool, within in self._tools.values() if asking else ():  # Their agents have paused.
+            for each in (tool, *(each for each in within.tools if within.asks(each, asking))):
                 each.pause()
+        self.requests = list(map(self._request_for, result.interruptions))
         if self._is_answered_by_handler and isinstance(result.final_output, str):
             self._run.message().emit(result.final_output)
         if self.history and self._is_answered_by_handler:
             self.history.keep_handlers_answer(result)
         return result
+
+    def _request_for(self, item: agents.ToolApprovalItem) -> Asked:
+        """A history has only the call of the agent within which another asks."""
+        if not (self.history and self._tools) or item.agent is self._result.last_agent:
+            return _request_of(item)
+        paused = list(self._tools.values())
+        asking = (
+            tool
+            for tool, within in paused
+            if any(within.asks(each, {item.call_id}) for each in within.tools)
+        )
+        outer = next(asking, paused[0][0]).id
+        return {**_request_of(item), "id": f"{outer}/{item.call_id}", "tool_call_id": outer}
 
     def begin_turn(self) -> None:
         self._give_other_results()
@@ -289,6 +306,9 @@ class _WithinTool:
                 tool = using_tool(self._reply, id, nested=True)
                 await tool.begin()
                 self.tools.append(tool)
+
+    def asks(self, tool: Tool, asking: set[str | None]) -> bool:
+        return tool.id.removeprefix(self._prefix) in asking
 
     def end_tools(self) -> None:
         while self.tools:

@@ -1,15 +1,19 @@
 """A chat as the SDK's input items, and a run's steps as the items that it remembers.
 
 A `message` has the `items` of one response. A `result` is the item that answers one call, and an
-`other` has the `order` of a step's results, where that is not the order of its calls.
+`other` has the `order` of a step's results, where that is not the order of its calls. Another has
+the `pause` of agents that are tools, whose steps are in no history: a state without the chat.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from mimetypes import guess_extension
 from typing import Any
 
 import agents
 
+from ...contract.project import MAY_HAVE_RUN
+from ...reply.requests import Asked
 from ...reply.tools import ToolCall as ShownCall
 from ...reply.tools import as_id
 from ..chat import CutOff, Entry, Step, ToolCall, UserSaid
@@ -22,23 +26,31 @@ class History:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self._held: list[Any] | None = None  # A response that a guardrail may yet turn down.
+        step = memory.step or Step({"items": []}, [])
+        self._calls = function_calls(step.message["items"])
+        self._order = [call["id"] for call in step.calls]
         # The calls of the latest step that this attempt may answer, and the answers so far.
-        self._open = [each.call["id"] for each in memory.step.pending] if memory.step else []
-        self._order = [call["id"] for call in memory.step.calls] if memory.step else []
+        unsettled = set(self._order) - step.remembered.keys() - step.begun
+        self._open = unsettled if step.pending else set()
         self._results: dict[str, Any] = {}
-        self._calls = function_calls(memory.step.message["items"]) if memory.step else []
         self._start = 0  # Where that step begins among the run's items.
 
     def hold(self, items: list[Any], start: int) -> None:
         self._held, self._start, self._results = items, start, {}
         self._calls = function_calls(items)
-        self._order = self._open = [call["id"] for call in _calls_in(items)]
+        self._order = [as_id(call["call_id"]) for call in self._calls]
+        self._open = set(self._order)
 
     def keep(self) -> None:
         """The response stands, since the SDK has acted on it."""
         items, self._held = self._held, None
         if items is not None:
             self.memory.remember(self.memory.message({"items": items}, _calls_in(items)))
+
+    def keep_calls(self) -> None:
+        """At a signal. The screen has them, though no tool may have begun."""
+        if self._calls:
+            self.keep()
 
     def drop(self) -> None:
         """An error handler has answered in place of the response, unless that called tools."""
@@ -55,8 +67,15 @@ class History:
         """A text that ran into the limit stays on the screen, and the user may ask for the rest."""
         self.memory.remember(self.memory.message({"items": [_said(text)], "is_cut": True}, []))
 
-    def is_open(self, id: object) -> bool:
-        return as_id(id) in self._open and as_id(id) not in self._results
+    def keep_pause(self, state: agents.RunState[Any], tools: list[str], asked: list[Asked]) -> None:
+        """`tools` are the calls of the agents that have paused."""
+        saved = json_of(state) | {"original_input": []}
+        pause = {
+            "state": json.dumps(saved),  # As text, since it may be too deep for an item.
+            "tools": tools,
+            "requests": [[as_id(each["id"]), as_id(each["tool_call_id"])] for each in asked],
+        }
+        self.memory.remember(self.memory.other({"pause": pause}))
 
     def take_result(self, item: Any) -> None:
         id = as_id(item["call_id"])
@@ -102,14 +121,36 @@ def items_of(chat: Sequence[Entry]) -> Iterator[Any]:
 def results_of(step: Step) -> dict[str, Any]:
     """By their calls' ids, in the order that the SDK gave them, and then those it never got to."""
     calls = {as_id(each["call_id"]): each for each in function_calls(step.message["items"])}
-    results = {
-        call["id"]: value
-        if kind == "remembered"
-        else _result_for(calls[call["id"]], value)
-        for call, kind, value in step.results()
-    }
-    order = step.others[-1]["order"] if step.others else []
+    results, paused = {}, (pause_of(step) or {}).get("tools", [])
+    for call, kind, value in step.results():
+        id = call["id"]
+        text = MAY_HAVE_RUN if id in paused else value  # Its agent may have run other tools.
+        results[id] = value if kind == "remembered" else _result_for(calls[id], text)
+    order = _latest(step, "order") or []
     return {id: results[id] for id in order if id in results} | results
+
+
+def pause_of(step: Step) -> Any:
+    return _latest(step, "pause")
+
+
+def json_of(state: agents.RunState[Any]) -> dict[str, Any]:
+    """The program gives its context again, and may have secrets in it."""
+    saved = state.to_json(context_serializer=lambda _: {})
+    return _without_contexts(saved)
+
+
+def _without_contexts(saved: dict[str, Any]) -> dict[str, Any]:
+    """The SDK keeps a context that is a mapping, whatever its serializer is."""
+    saved["context"]["context"] = {}
+    for each in (saved.get("last_processed_response") or {}).get("functions", []):
+        if "agent_run_state" in each:
+            _without_contexts(each["agent_run_state"])
+    return saved
+
+
+def _latest(step: Step, name: str) -> Any:
+    return next((each[name] for each in reversed(step.others) if name in each), None)
 
 
 def function_calls(items: list[Any]) -> list[Any]:

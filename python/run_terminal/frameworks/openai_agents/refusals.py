@@ -17,10 +17,6 @@ _A_TOOL = (
     " call must be given a result. Write a function tool that does its job"
 )
 _A_HANDOFF = "an agent or a `handoff(agent)`, since under `remember` its agent must be found again"
-_AN_APPROVAL = (
-    "no approval within an agent that is a tool, since under `remember` that agent cannot be"
-    " resumed. Ask for it in `as_tool(needs_approval=True)`, or hand off to the agent"
-)
 
 
 def refuse_another_chat(input: object, options: dict[str, Any]) -> None:
@@ -47,10 +43,6 @@ def target_of(handoff: agents.Handoff[Any, Any]) -> Any:
     if not (target := reference and reference()):
         raise ContractError("not_with_remember", "handoffs", handoff.tool_name, _A_HANDOFF)
     return target
-
-
-def nested_approval(tool: str | None) -> ContractError:
-    return ContractError("not_with_remember", "needs_approval", tool, _AN_APPROVAL)
 
 
 def _can_be_remembered(tool: agents.Tool) -> bool:

@@ -1,10 +1,11 @@
-"""Finds where the SDK stood in an exchange, so that no `RunState` need ever be stored.
+"""Finds where the SDK stood in an exchange, so that the chat need never be stored in a `RunState`.
 
 The SDK goes through the remembered steps again with stand-ins for the agents, whose model and
 tools only repeat what was remembered. So it follows the handoffs and filters their input itself,
 and it ends with the answer, at the open requests, or at the next request to a model.
 """
 
+import json
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -15,7 +16,7 @@ from openai.types.responses import Response, ResponseCompletedEvent
 
 from ...reply.tools import as_id
 from ..chat import Entry, Step
-from .history import function_calls, handoffs_of, items_of, results_of
+from .history import function_calls, handoffs_of, items_of, json_of, pause_of, results_of
 from .refusals import target_of
 
 _SHAPING_THE_INPUT = (
@@ -32,10 +33,14 @@ class Start(NamedTuple):
 async def rehearse(
     agent: agents.Agent[Any],
     chat: Sequence[Entry],
+    answers: Any,
     config: agents.RunConfig,
     options: Mapping[str, Any],
 ) -> Start | agents.RunResultStreaming:
-    """Gives what to run, or the result if an earlier attempt had the answer."""
+    """Gives what to run, or the result if an earlier attempt had the answer.
+
+    `answers` is the run's input, which is needed if agents that are tools have paused.
+    """
     trailing = takewhile(lambda entry: isinstance(entry, Step), reversed(chat))
     steps = [each for each in trailing if isinstance(each, Step)][::-1]
     input = list(items_of(chat[: len(chat) - len(steps)]))
@@ -43,7 +48,7 @@ async def rehearse(
         input = [_without_id(each) if each.get("type") == "reasoning" else each for each in input]
     if not steps:
         return Start(agent, input)
-    return await _Rehearsal(steps).run(agent, input, config, options)
+    return await _Rehearsal(steps, answers).run(agent, input, config, options)
 
 
 class _NextRequestError(Exception):
@@ -51,9 +56,15 @@ class _NextRequestError(Exception):
 
 
 class _Rehearsal(agents.Model):
-    def __init__(self, steps: list[Step]) -> None:
-        self._steps, self._played = steps, 0
-        self._answers = {each.call["id"]: each.answer for each in steps[-1].pending}
+    def __init__(self, steps: list[Step], answers: Any) -> None:
+        self._steps, self._played, self._given = steps, 0, answers
+        last = steps[-1]
+        self._pause, pending = pause_of(last), {each.call["id"] for each in last.pending}
+        if self._pause and not pending >= {call for _, call in self._pause["requests"]}:
+            # An earlier attempt has acted on that state, and the agents must not begin anew.
+            paused, self._pause = self._pause["tools"], None
+            last.pending = [each for each in last.pending if each.call["id"] not in paused]
+        self._answers = {each.call["id"]: each.answer for each in last.pending}
         self._stand_ins: dict[int, agents.Agent[Any]] = {}
         self._agent: Any = None  # The real one whose turn it is.
         self._next: Start | None = None
@@ -89,10 +100,19 @@ class _Rehearsal(agents.Model):
 
     async def _answered(self, agent: Any, rehearsed: Any, context: Any) -> agents.RunState[Any]:
         """As JSON a state has only the names of agents and tools, so the real ones can load it."""
-        saved = rehearsed.to_json(context_serializer=lambda _: {})
-        state = await agents.RunState.from_json(agent, saved, context_override=context)
-        for each in state.get_interruptions():
-            (state.approve if self._answers[as_id(each.call_id)] else state.reject)(each)
+        saved = json_of(rehearsed)
+        if self._pause:
+            saved = json.loads(self._pause["state"]) | {"original_input": saved["original_input"]}
+        state = await agents.RunState.from_json(
+            agent, saved, context_override=context, context_deserializer=lambda _: context.context
+        )
+        asking = state.get_interruptions()
+        if self._pause:
+            answers = [self._given[id] for id, _ in self._pause["requests"]]
+        else:
+            answers = [self._answers[as_id(each.call_id)] for each in asking]
+        for each, answer in zip(asking, answers, strict=True):
+            (state.approve if answer else state.reject)(each)
         return state
 
     def _is_pending(self, id: object) -> bool:

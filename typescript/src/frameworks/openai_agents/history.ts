@@ -2,11 +2,14 @@
  * A chat as the SDK's input items, and a run's steps as the items that it remembers.
  *
  * A `message` has the `items` of one response. A `result` is the item that answers one call, and an
- * `other` has the `order` of a step's results, where that is not the order of its calls.
+ * `other` has the `order` of a step's results, where that is not the order of its calls. Another has
+ * the `pause` of agents that are tools, whose steps are in no history: a state without the chat.
  */
 
 import { attempt } from "../../contract/complaint.js";
+import { MAY_HAVE_RUN } from "../../contract/project.js";
 import type { Json } from "../../reply/chunks.js";
+import type { Asked } from "../../reply/requests.js";
 import { asId, asJson } from "../../reply/tools.js";
 import { type Entry, lastStepOf, type Part, type Step, type ToolCall } from "../chat.js";
 import type { Memory } from "../memory.js";
@@ -31,7 +34,10 @@ export class History {
     const step = lastStepOf(memory.chat);
     if (!step) return;
     this.#beginStep(step.message.items);
-    for (const { call } of step.results()) this.#open.delete(call.id);
+    for (const { id } of step.calls) {
+      const isSettled = step.remembered.has(id) || step.begun.has(id);
+      if (isSettled || step.pending.length === 0) this.#open.delete(id);
+    }
   }
 
   /** Before the run has a response of its own. */
@@ -46,6 +52,11 @@ export class History {
       this.#kept++;
       this.#keepMessage(output);
     }
+  }
+
+  /** At a signal. The screen has them, though no tool may have begun. */
+  keepCalls(): void {
+    if (functionCalls(this.#result?.rawResponses.at(-1)?.output ?? []).length > 0) this.keep();
   }
 
   /** A text that ran into the limit stays on the screen, and the user may ask for the rest. */
@@ -64,8 +75,12 @@ export class History {
     if (last?.type === "message_output_item") this.#keepMessage([last.rawItem]);
   }
 
-  isOpen(id: string): boolean {
-    return this.#open.has(asId(id)) && !this.#results.has(asId(id));
+  /** `tools` are the calls of the agents that have paused. */
+  keepPause(state: Json, tools: string[], asked: Asked[]): void {
+    const requests = asked.map((each) => [asId(each.id), asId(each.tool_call_id)]);
+    const saved = { ...withoutContexts(state.toJSON()), originalInput: [] };
+    // As text, since it may be too deep for an item.
+    this.memory.other({ pause: { state: JSON.stringify(saved), tools, requests } });
   }
 
   takeResult(item: Json): void {
@@ -124,11 +139,27 @@ export function resultsOf(step: Step): Map<string, Json> {
   const calls = new Map(functionCalls(step.message.items).map((each) => [asId(each.callId), each]));
   const results = new Map<string, Json>();
   for (const { call, kind, value } of step.results()) {
-    results.set(call.id, kind === "remembered" ? value : resultFor(calls.get(call.id), value));
+    // An agent that paused may have run other tools.
+    const text = pauseOf(step)?.tools.includes(call.id) ? MAY_HAVE_RUN : value;
+    results.set(call.id, kind === "remembered" ? value : resultFor(calls.get(call.id), text));
   }
   const order: string[] = step.others.filter((each) => each.order).at(-1)?.order ?? [];
   const ids = [...order.filter((id) => results.has(id)), ...results.keys()];
   return new Map(ids.map((id) => [id, results.get(id)]));
+}
+
+export function pauseOf(step: Step): Json {
+  return step.others.filter((each) => each.pause).at(-1)?.pause;
+}
+
+/** The program gives its context again, and may have secrets in it. */
+export function withoutContexts(saved: Json): Json {
+  const nested = Object.entries<string>(saved.pendingAgentToolRuns ?? {}).map(([key, text]) => [
+    key,
+    JSON.stringify(withoutContexts(JSON.parse(text))),
+  ]);
+  const context = { ...saved.context, context: {} };
+  return { ...saved, context, pendingAgentToolRuns: Object.fromEntries(nested) };
 }
 
 export function resultFor({ name, namespace, callId }: Json, text: string): Json {

@@ -8,9 +8,6 @@ const OWN_CHAT = ["input", "session", "previousResponseId", "conversationId"];
 const A_TOOL =
   "a function tool, or a hosted one that asks for no approval, since under `remember` every" +
   " call must be given a result. Write a function tool that does its job";
-const AN_APPROVAL =
-  "no approval within an agent that is a tool, since under `remember` that agent cannot be" +
-  " resumed. Ask for it in `asTool({ needsApproval: true })`, or hand off to the agent";
 
 export function refuseAnotherChat(given: Json): void {
   for (const name of OWN_CHAT) if (given[name] != null) throw ownChat(name, given[name]);
@@ -24,10 +21,6 @@ export function checkAgents(first: Json): void {
     if (tool) throw new ContractError("not_with_remember", `${agent.name}.tools`, tool.name, A_TOOL);
     for (const each of agent.handoffs) found.add(each.agent ?? each);
   }
-}
-
-export function nestedApproval(tool: string): ContractError {
-  return new ContractError("not_with_remember", "needsApproval", tool, AN_APPROVAL);
 }
 
 function canBeRemembered({ type, providerData, shell }: Json): boolean {

@@ -9,7 +9,7 @@
 import type { Json } from "../../reply/chunks.js";
 import { asId } from "../../reply/tools.js";
 import type { Entry, Step } from "../chat.js";
-import { functionCalls, itemsOf, resultsOf } from "./history.js";
+import { functionCalls, itemsOf, pauseOf, resultsOf, withoutContexts } from "./history.js";
 
 /** What to run, or the `result` if an earlier attempt had the answer. */
 export type Start = { agent?: Json; input?: Json; result?: Json };
@@ -17,10 +17,12 @@ export type Start = { agent?: Json; input?: Json; result?: Json };
 const NO_USAGE = { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
 const RICH_OUTPUT = "run-terminal: the rich output number ";
 
+/** `answers` is the run's input, which is needed if agents that are tools have paused. */
 export async function rehearse(
   sdk: Json,
   agent: Json,
   chat: readonly Entry[],
+  answers: Json,
   options: Json,
 ): Promise<Start> {
   const from = chat.map(({ type }) => type === "step").lastIndexOf(false) + 1;
@@ -29,7 +31,7 @@ export async function rehearse(
     omitsIds && each.type === "reasoning" ? { ...each, id: undefined } : each,
   );
   if (from === chat.length) return { agent, input };
-  return new Rehearsal(sdk, chat.slice(from) as Step[]).run(agent, input, options);
+  return new Rehearsal(sdk, chat.slice(from) as Step[], answers).run(agent, input, options);
 }
 
 /** The item that the SDK makes of a tool's pictures and files. It has no function for that. */
@@ -45,6 +47,7 @@ export async function richItemOf(sdk: Json, call: Json, output: unknown): Promis
 
 class Rehearsal {
   readonly #last: Step;
+  readonly #pause: Json;
   readonly #standIns = new Map<Json, Json>();
   /** A tool cannot give these in the form in which they were remembered, so it gives a number. */
   readonly #richOutputs: Json[] = [];
@@ -56,8 +59,15 @@ class Rehearsal {
   constructor(
     private readonly sdk: Json,
     private readonly steps: Step[],
+    private readonly answers: Json,
   ) {
-    this.#last = steps.at(-1) as Step;
+    const last = steps.at(-1) as Step;
+    const pause = pauseOf(last);
+    const isPending = ([, id]: string[]) => last.pending.some(({ call }) => call.id === id);
+    this.#last = last;
+    if (!pause || pause.requests.every(isPending)) this.#pause = pause;
+    // An earlier attempt has acted on that state, and the agents must not begin anew.
+    else last.pending = last.pending.filter(({ call }) => !pause.tools.includes(call.id));
   }
 
   async run(agent: Json, chat: Json[], options: Json): Promise<Start> {
@@ -84,11 +94,12 @@ class Rehearsal {
 
   /** As JSON a state has only the names of agents and tools, so the real ones can load it. */
   async #answered(agent: Json, rehearsed: Json, context: Json): Promise<Json> {
-    const saved = rehearsed.toJSON();
-    saved.context.context = {};
+    let saved = withoutContexts(rehearsed.toJSON());
+    if (this.#pause) saved = { ...JSON.parse(this.#pause.state), originalInput: saved.originalInput };
     const state = await this.sdk.RunState.fromStringWithContext(agent, this.#text(saved), context);
-    for (const each of state.getInterruptions()) {
-      if (this.#pending(each.rawItem)?.answer) state.approve(each);
+    for (const [at, each] of state.getInterruptions().entries()) {
+      const [id] = this.#pause?.requests[at] ?? [];
+      if (id ? this.answers[id] : this.#pending(each.rawItem)?.answer) state.approve(each);
       else state.reject(each);
     }
     return state;

@@ -142,6 +142,11 @@ export class ToolUses {
     }
   }
 
+  /** At a pause, these are the calls of the agents that have paused. */
+  get openIds(): string[] {
+    return [...this.#open.keys()];
+  }
+
   /** A tool that is still open then is an agent that has paused. */
   pause(interruptions: Json[]): void {
     for (const { tool } of this.#open.values()) tool.pause();
@@ -154,6 +159,7 @@ export class ToolUses {
 
   #giveResultsIfSignalled(): void {
     if (!this.isSignalled) return;
+    this.history?.keepCalls();
     for (const [id, { hasReturned, output }] of this.#open) {
       if (!hasReturned) continue;
       // A failure may only be that an agent within the tool was refused.
