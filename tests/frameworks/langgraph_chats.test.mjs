@@ -33,9 +33,8 @@ class Chat {
       this.requests.push(JSON.parse(init.body).messages);
       return fetch(url, init);
     };
-    const shared = { model: "m", streaming: true };
-    this.model = new ChatOpenAI({ ...shared, configuration: { fetch: noting } });
-    this.thinker = new ChatAnthropic({ ...shared, clientOptions: { fetch: noting } });
+    this.model = new ChatOpenAI({ model: "m", configuration: { fetch: noting } });
+    this.thinker = new ChatAnthropic({ model: "m", streaming: true, clientOptions: { fetch: noting } });
     const giving = (name, result) => this.ran.push(name) && result;
     const tools = {
       look: () => giving("look", "seen"),
@@ -165,6 +164,8 @@ for (const [kind, build] of Object.entries(GRAPHS)) {
       chat.graph = build(chat, saver);
       for (const input of inputs) await completed(chat.submit(input, { key: `${saver}` }));
       assert.deepEqual(JSON.parse(asked()), JSON.parse(expected));
+      const turns = await chat.supervisor.history(`${saver}`);
+      assert.doesNotMatch(JSON.stringify(turns.at(-1).remembered), /Thanks|refund/);
     }
   });
 }

@@ -16,6 +16,8 @@ export async function work(run: Run): Promise<number[]> {
   const state = await follow(run, graph, { cents: 1 }, { recursionLimit: 3, accept: ["refused"] });
   const { structuredResponse } = await follow(run, agent, { messages: "Hi" });
   await follow(run, agent, { messages: "Hi" }, { configurable: { thread_id: "t" }, accept: [] });
+  await follow(run, agent, { remember: true, recursionLimit: 3 });
+  await follow(run, graph, { cents: 1 }, { remember: true });
   // @ts-expect-error: that is not the graph's input.
   await follow(run, graph, { cents: "1" });
   // @ts-expect-error: there is no such flaw.

@@ -171,6 +171,9 @@ def test_the_provider_is_asked_as_the_framework_would_ask(kind, saver, play, pro
         for input in inputs:
             await completed(await chat.submit(input))
         assert without_ids(provider.requests[count:]) == without_ids(provider.requests[:count])
+        *_, last = await chat.supervisor.history("chat")
+        assert "Thanks" not in str(last.remembered)
+        assert "refund" not in str(last.remembered)
 
     play(scene)
 

@@ -38,14 +38,21 @@ export function follow<Graph extends Invokable>(
   input: Input<Graph>,
   config?: Config<Graph> & { remember?: false | undefined },
 ): Output<Graph>;
-/** The graph's messages are the chat of the run's key, and `input` is any other state. */
+/** The graph's messages are the chat of the run's key. */
+export function follow<Graph extends Invokable>(
+  run: Run,
+  graph: Graph,
+  config: Config<Graph> & { remember: true },
+): Output<Graph>;
+/** The same, where `input` is any state beside the messages. */
 export function follow<Graph extends Invokable>(
   run: Run,
   graph: Graph,
   input: Partial<Input<Graph>> | null,
   config: Config<Graph> & { remember: true },
 ): Output<Graph>;
-export async function follow(run: Run, graph: Invokable, input: Json, config?: Json) {
+export async function follow(run: Run, graph: Invokable, input: Json, config?: Json): Promise<Json> {
+  if (!config && isAConfig(graph, input)) return follow(run, graph, null, input);
   const { accept, remember = false, ...own } = config ?? {};
   const invoke = async (
     reply: Reply,
@@ -89,4 +96,10 @@ export async function follow(run: Run, graph: Invokable, input: Json, config?: J
     return result;
   };
   return following(run, read, { accept, codes: CODES });
+}
+
+/** A graph's own state may have a field of that name too. */
+function isAConfig(graph: Json, given: Json): boolean {
+  const channels = graph?.channels ?? graph?.graph?.channels;
+  return given?.remember === true && Boolean(channels) && !channels.remember;
 }

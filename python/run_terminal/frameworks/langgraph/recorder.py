@@ -38,6 +38,7 @@ class Recorder:
         self._sharing = set[Span]()  # The subgraphs that work on the chat's own messages.
         # A resumed subgraph has messages that the graph around it has not yet been given.
         self._is_behind = history.step.resumed is not None
+        self._has_asked_a_model = False
         self._number: object = None
         self._paused: dict[Span, str] = {}
         self._call_of_interrupt: dict[str, str] = {}
@@ -63,7 +64,7 @@ class Recorder:
                 self._history.see_update(_added_by(output))
 
     def begin_model_call(self) -> None:
-        self._spent = set()  # From here on, an id names a new call.
+        self._has_asked_a_model = True  # From here on, a sub-agent's id may name a new call.
 
     def take_result(self, id: str, result: object) -> None:
         if isinstance(result, Exception):
@@ -77,7 +78,7 @@ class Recorder:
         history = self._history
         with dispatch:
             if is_nested:
-                if id in self._spent:
+                if id in self._spent and not self._has_asked_a_model:
                     self.refuse(ContractError("not_with_remember", "tool", name, _A_NODE_EACH))
                 return not self.refusal
             if history.has_new_calls() and not (is_busy or self.refusal):

@@ -65,7 +65,12 @@ class Thread:
         else:
             input, config = await self._matched(history), self._config
         while True:
-            result = await invoke(input, config, recorder := Recorder(history))
+            try:
+                result = await invoke(input, config, recorder := Recorder(history))
+            finally:
+                # The screen has the calls of a message whose tools were yet to begin.
+                if self._run._driver.state.terminal and history.has_new_calls():
+                    history.remember_changes()
             refuse_if_signalled(self._run)
             if recorder.refusal:
                 raise recorder.refusal

@@ -30,6 +30,7 @@ export class Recorder {
   /** A resumed subgraph has messages that the graph around it has not yet been given. */
   #isBehind: boolean;
   #number: unknown;
+  #hasAskedAModel = false;
   readonly #paused = new Map<object, string>();
   readonly #callOfInterrupt = new Map<unknown, string>();
 
@@ -57,13 +58,13 @@ export class Recorder {
   endNode(node: string, update: Json): void {
     const graph = this.#graphOfNode.get(node);
     if (!(graph && (graph === this.#root || this.#sharing.has(graph)))) return;
-    const messages = [update].flat().flatMap((each) => chatIn(each?.update ?? each));
-    this.#history.seeUpdate(messages);
+    const updates = Array.isArray(update?.output) ? [update, ...update.output] : [update]; // A list comes wrapped.
+    this.#history.seeUpdate(updates.flatMap((each) => chatIn(each?.update ?? each)));
   }
 
-  /** From here on, an id names a new call. */
+  /** From here on, a sub-agent's id may name a new call. */
   beginModelCall(): void {
-    this.#spent = new Set();
+    this.#hasAskedAModel = true;
   }
 
   takeResult(id: string, result: Json): void {
@@ -75,7 +76,7 @@ export class Recorder {
   admit(id: string, name: unknown, where: { isNested: boolean; isBusy: boolean }): boolean {
     const history = this.#history;
     if (where.isNested) {
-      if (this.#spent.has(id)) this.#refuseSetUp("tool", name, A_NODE_EACH);
+      if (this.#spent.has(id) && !this.#hasAskedAModel) this.#refuseSetUp("tool", name, A_NODE_EACH);
       return !this.refusal;
     }
     if (history.hasNewCalls() && !(where.isBusy || this.refusal)) {

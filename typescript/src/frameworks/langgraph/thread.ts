@@ -6,7 +6,7 @@ import type { InputRequest } from "../../contract/request.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import type { Asked } from "../../reply/requests.js";
-import type { Run } from "../../supervisor/run.js";
+import { driverOf, type Run } from "../../supervisor/run.js";
 import { isAQuestion } from "../chat.js";
 import { refuseIfSignalled, wrongArgument } from "../guard.js";
 import { Memory, ownChat } from "../memory.js";
@@ -63,9 +63,10 @@ export class Thread {
     for (; ; [input, config] = [await this.#matched(history), this.#config]) {
       const recorder = new Recorder(history);
       const { result, requests } = await invoke(input, config, recorder).catch((error) => {
+        this.#endIfSignalled(history);
         throw recorder.refusal ?? (lacksACheckpointer(error) ? needsACheckpointer() : error);
       });
-      refuseIfSignalled(this.#run);
+      this.#endIfSignalled(history);
       if (recorder.refusal) throw recorder.refusal;
       const [asked, messages] = [recorder.asked(requests ?? []), chatIn(result)];
       if (recorder.hasSkipped && asked.length === 0) continue;
@@ -79,6 +80,13 @@ export class Thread {
       }
       return result;
     }
+  }
+
+  /** The screen has the calls of a message whose tools were yet to begin, so the chat keeps it. */
+  #endIfSignalled(history: History): void {
+    const { terminal } = driverOf("run", this.#run).state;
+    if (terminal && history.hasNewCalls()) history.rememberChanges();
+    refuseIfSignalled(this.#run);
   }
 
   /** Gives the input with which the graph goes on from the end of the history. */
