@@ -34,7 +34,11 @@ class Chat {
       return fetch(url, init);
     };
     this.model = new ChatOpenAI({ model: "m", configuration: { fetch: noting } });
-    this.thinker = new ChatAnthropic({ model: "m", streaming: true, clientOptions: { fetch: noting } });
+    this.thinker = new ChatAnthropic({
+      model: "m",
+      streaming: true,
+      clientOptions: { fetch: noting },
+    });
     const giving = (name, result) => this.ran.push(name) && result;
     const tools = {
       look: () => giving("look", "seen"),

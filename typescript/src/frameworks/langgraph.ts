@@ -51,7 +51,12 @@ export function follow<Graph extends Invokable>(
   input: Partial<Input<Graph>> | null,
   config: Config<Graph> & { remember: true },
 ): Output<Graph>;
-export async function follow(run: Run, graph: Invokable, input: Json, config?: Json): Promise<Json> {
+export async function follow(
+  run: Run,
+  graph: Invokable,
+  input: Json,
+  config?: Json,
+): Promise<Json> {
   if (!config && isAConfig(graph, input)) return follow(run, graph, null, input);
   const { accept, remember = false, ...own } = config ?? {};
   const invoke = async (

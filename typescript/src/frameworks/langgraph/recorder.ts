@@ -76,7 +76,8 @@ export class Recorder {
   admit(id: string, name: unknown, where: { isNested: boolean; isBusy: boolean }): boolean {
     const history = this.#history;
     if (where.isNested) {
-      if (this.#spent.has(id) && !this.#hasAskedAModel) this.#refuseSetUp("tool", name, A_NODE_EACH);
+      if (this.#spent.has(id) && !this.#hasAskedAModel)
+        this.#refuseSetUp("tool", name, A_NODE_EACH);
       return !this.refusal;
     }
     if (history.hasNewCalls() && !(where.isBusy || this.refusal)) {

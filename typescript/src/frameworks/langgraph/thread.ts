@@ -68,12 +68,12 @@ export class Thread {
       });
       this.#endIfSignalled(history);
       if (recorder.refusal) throw recorder.refusal;
-      const [asked, messages] = [recorder.asked(requests ?? []), chatIn(result)];
-      if (recorder.hasSkipped && asked.length === 0) continue;
+      const messages = chatIn(result);
+      if (recorder.hasSkipped && recorder.asked(requests ?? []).length === 0) continue;
       if (requests) {
         if (!this.#isSaved) throw needsACheckpointer();
         history.rememberPause(idOf(await this.#saved()));
-        reply.requestInput(asked);
+        reply.requestInput(recorder.asked(requests));
       } else if (isAnAnswer(reply, messages)) {
         if (messages.length > 0) history.seeState(messages); // An output schema may leave them out.
         history.rememberChanges({ isFinal: true });
