@@ -42,8 +42,10 @@ class Chat {
       const said = (request.input ?? request.messages).filter(({ role }) => role === "user");
       const steps = JSON.stringify(said.at(-1)).includes('"Go"') ? this.replies.shift() : undefined;
       this.requests.push(request);
-      const headers = { "content-type": "application/json" };
-      return globalThis.fetch(url, { ...init, headers, body: JSON.stringify({ ...request, steps }) });
+      return globalThis.fetch(url, {
+        ...init,
+        body: JSON.stringify({ ...request, steps, repeatsIds: this.repeatsIds }),
+      });
     };
     const model = new MODELS[this.dialect](new OpenAI({ fetch }), "m");
     const tool = (name, perform, more) => {
@@ -54,7 +56,10 @@ class Chat {
       this.hanging.resolve();
       return new Promise((_, fail) => signal.addEventListener("abort", () => fail(signal.reason)));
     };
-    const picture = [{ type: "text", text: "taken" }, { type: "image", image: PICTURE }];
+    const picture = [
+      { type: "text", text: "taken" },
+      { type: "image", image: PICTURE },
+    ];
     const tools = [
       tool("mail", () => ({ sent: 1 })),
       tool("photo", () => (this.dialect === "chat" ? picture[0] : picture)),
@@ -123,7 +128,10 @@ const STORIES = {
     [[false, true, false]],
   ],
   "a handoff": [[calling("billing", "mail"), calling("refund")], [[true]]],
-  "a handoff that waits": [[calling("billing", "refund"), calling("close")], [[true], [true]]],
+  "a handoff that waits": [
+    [calling("billing", "refund"), calling("close")],
+    [[true], [true]],
+  ],
   "a filtered handoff": [
     [calling("mail"), calling("billing"), calling("refund")],
     [[true]],
@@ -134,7 +142,9 @@ const STORIES = {
 for (const [story, [replies, answers, handoff]] of Object.entries(STORIES)) {
   for (const dialect of Object.keys(MODELS)) {
     test(`the provider gets what the SDK sends with its own history: ${story}, ${dialect}`, async () => {
-      const [ours, theirs] = [0, 1].map(() => new Chat({ dialect, handoff, replies: [...replies, DONE] }));
+      const [ours, theirs] = [0, 1].map(
+        () => new Chat({ dialect, handoff, replies: [...replies, DONE] }),
+      );
       await ours.say("Hi");
       let outcome = await ours.say("Go");
       for (const round of answers) outcome = await ours.answer(outcome, ...round);
@@ -147,7 +157,8 @@ for (const [story, [replies, answers, handoff]] of Object.entries(STORIES)) {
         let result = await ask(after(await ask("Hi"), "Go"));
         for (const round of answers) {
           const { state, interruptions } = result;
-          for (const [at, each] of interruptions.entries()) state[round[at] ? "approve" : "reject"](each);
+          for (const [at, each] of interruptions.entries())
+            state[round[at] ? "approve" : "reject"](each);
           result = await ask(state);
         }
         await ask(after(result, "Thanks"));
@@ -170,7 +181,10 @@ test("a stop does not make the model forget a mail or a photo", async () => {
   const [runner, ended] = [new sdk.Runner(), Promise.withResolvers()];
   let left = 2;
   chat.options.runner = runner.on("agent_tool_end", () => --left || ended.resolve()) && runner;
-  const handle = await supervisor.submit(chat.reply, { key: chat.key, input: "do mail photo hang" });
+  const handle = await supervisor.submit(chat.reply, {
+    key: chat.key,
+    input: "do mail photo hang",
+  });
   await Promise.all([ended.promise, chat.hanging.promise]);
   await handle.stop();
   assert.equal((await chat.say("Was it sent?")).output, "Done.");
@@ -205,9 +219,27 @@ test("a sub-agent's pause stores neither the chat nor the context", async () => 
   assert.equal(chat.requests.at(-2).input.at(-1).output, "Ada");
 });
 
+test("a provider that repeats an id in each turn is told of every call", async () => {
+  const chat = new Chat({ repeatsIds: true });
+  for (const input of ["do mail", "do flaky", "do mail", "Thanks"]) {
+    assert.equal((await chat.say(input)).output, "Done.");
+  }
+  assert.deepEqual([chat.lastResults.length, chat.ran], [3, ["mail", "flaky", "mail"]]);
+  assert.equal((await chat.answer(await chat.say("do refund"), true)).output, "Done.");
+  assert.deepEqual(chat.lastResults.slice(2), [MAILED, "paid"]);
+});
+
 test("files reach the model in each later turn", async () => {
-  const [chat, paper, url] = [new Chat(), "data:application/pdf;base64,JVBERg==", "https://a.test/b"];
-  const files = [[PICTURE, "image/png"], [paper, "application/pdf"], [url, "application/pdf"]];
+  const [chat, paper, url] = [
+    new Chat(),
+    "data:application/pdf;base64,JVBERg==",
+    "https://a.test/b",
+  ];
+  const files = [
+    [PICTURE, "image/png"],
+    [paper, "application/pdf"],
+    [url, "application/pdf"],
+  ];
   const parts = files.map(([url, media_type]) => ({ type: "file", url, media_type }));
   await chat.say([{ type: "text", text: "See" }, ...parts]);
   await chat.say("Thanks");
@@ -243,7 +275,10 @@ test("a handler's answer is remembered", async () => {
 });
 
 test("an answer that is stored is not asked for again", async () => {
-  for (const [toolUseBehavior, output] of [["run_llm_again", "Done."], ["stop_on_first_tool", MAILED]]) {
+  for (const [toolUseBehavior, output] of [
+    ["run_llm_again", "Done."],
+    ["stop_on_first_tool", MAILED],
+  ]) {
     const chat = new Chat({ settings: { toolUseBehavior } });
     const { terminal } = await chat.say("do mail", {}, async (run) => {
       await chat.reply(run);
@@ -258,8 +293,13 @@ test("an answer that is stored is not asked for again", async () => {
 test("a later attempt goes on with the agent that was handed to", async () => {
   for (const handoff of [{}, { inputFilter: removeAllTools }]) {
     const broken = [{ error: "overloaded", code: "server_error" }];
-    const chat = new Chat({ handoff, replies: [calling("photo"), calling("billing"), broken, DONE] });
-    const { output } = await chat.say("Go", {}, (run) => chat.reply(run).catch(() => chat.reply(run)));
+    const chat = new Chat({
+      handoff,
+      replies: [calling("photo"), calling("billing"), broken, DONE],
+    });
+    const { output } = await chat.say("Go", {}, (run) =>
+      chat.reply(run).catch(() => chat.reply(run)),
+    );
     assert.deepEqual(chat.requests[3], chat.requests[2]);
     assert.deepEqual([output, chat.requests[3].instructions], ["Done.", "Bill."]);
     assert.deepEqual(chat.ran, ["photo", "handoff"]);
@@ -268,7 +308,9 @@ test("a later attempt goes on with the agent that was handed to", async () => {
 
 test("an approved tool has the program's own context", async () => {
   const context = { name: "Ada" };
-  const chat = new Chat({ options: { remember: true, context: Object.assign(context, { context }) } });
+  const chat = new Chat({
+    options: { remember: true, context: Object.assign(context, { context }) },
+  });
   await chat.answer(await chat.say("do refund"), true);
   assert.deepEqual(chat.lastResults, ["Ada"]);
   assert.equal(chat.result.runContext.context, context);
@@ -284,7 +326,8 @@ test("what an approval stores does not grow with the chat", async () => {
 
 test("a set-up that cannot be remembered is refused before any request", async () => {
   const chat = new Chat();
-  const errorOf = async (agent, ...given) => (await chat.say("Hi", {}, (run) => follow(run, agent, ...given))).error;
+  const errorOf = async (agent, ...given) =>
+    (await chat.say("Hi", {}, (run) => follow(run, agent, ...given))).error;
   const own = { session: new sdk.MemorySession(), previousResponseId: "r", conversationId: "c" };
   for (const [name, value] of Object.entries(own)) {
     const error = await errorOf(chat.agent(), { remember: true, [name]: value });
@@ -294,7 +337,10 @@ test("a set-up that cannot be remembered is refused before any request", async (
   assert.match(await errorOf(chat.agent()), /or else { remember: true }/);
   for (const tool of [sdk.computerTool({ computer: () => ({}) }), sdk.shellTool({ shell: {} })]) {
     chat.settings = { handoffs: [new sdk.Agent({ name: "Admin", tools: [tool] })] };
-    assert.match(await errorOf(chat.agent(), { remember: true }), /Admin.tools: expected a function/);
+    assert.match(
+      await errorOf(chat.agent(), { remember: true }),
+      /Admin.tools: expected a function/,
+    );
   }
   assert.deepEqual(chat.requests, []);
 });

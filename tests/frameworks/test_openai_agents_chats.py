@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import threading
+from itertools import repeat
 
 import agents
 import openai
@@ -92,7 +93,9 @@ def chat(tmp_path, provider):
 def calling(*names):
     """A name may come with the words for the agent that it calls."""
     parts = (each.partition(": ") for each in names)
-    calls = [{"call": [name, json.dumps({"input": text} if text else {})]} for name, _, text in parts]
+    calls = [
+        {"call": [name, json.dumps({"input": text} if text else {})]} for name, _, text in parts
+    ]
     return ["reasoning", *calls, {"finish": "tool_calls"}]
 
 
@@ -153,7 +156,10 @@ def test_the_provider_gets_what_the_sdk_sends_with_a_session(chat, provider, sto
             outcome = chat.answer(outcome, *round)
         assert (outcome.output, chat.say("Thanks").output) == ("Done.", "Done."), outcome
 
-    (ours, ran), (theirs, ran_there) = record(remembering), record(lambda: chat.supervisor.run_sync(by_itself))
+    (ours, ran), (theirs, ran_there) = (
+        record(remembering),
+        record(lambda: chat.supervisor.run_sync(by_itself)),
+    )
     if "input_filter" in chat.handoff:  # A session forgets the step that handed off, tools and all.
         del ours[-1], theirs[-1]
     assert (ours, ran) == (theirs, ran_there)
@@ -202,6 +208,14 @@ def test_a_sub_agents_pause_stores_neither_the_chat_nor_the_context(chat, provid
     stored = json.dumps([each.remembered for each in chat.supervisor.history_sync("chat")])
     assert re.findall("Long ago|a secret", stored) == []
     assert len(chat.ran) == 1 and chat.ran[0] is chat.options["context"]
+
+
+def test_a_provider_that_repeats_an_id_in_each_turn_is_told_of_every_call(chat, provider):
+    provider.call_numbers = repeat(0)
+    outputs = [chat.say(each).output for each in ("do mail", "do flaky", "do mail", "Thanks")]
+    assert (outputs, chat.last_told("call")) == (["Done."] * 4, ["mail", "flaky", "mail"])
+    assert chat.answer(chat.say("do refund"), True).output == "Done."
+    assert chat.last_told("result")[3:] == ["done"]
 
 
 def test_files_reach_the_model_in_each_later_turn(chat):
@@ -310,9 +324,10 @@ def test_it_needs_an_input_or_remember(chat):
 
 def test_all_this_holds_in_typescript(provider, node_test):
     """Its client puts the reply that it wants, if any, into the request."""
-    strictly = provider.steps_for
+    strictly, numbers = provider.steps_for, provider.call_numbers
 
     def steps_for(request):
+        provider.call_numbers = repeat(0) if request.get("repeatsIds") else numbers
         steps = strictly(request)
         return steps if provider.refusals else request.get("steps", steps)
 

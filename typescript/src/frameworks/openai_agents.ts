@@ -13,7 +13,7 @@ import type { Run } from "../supervisor/run.js";
 import { lastStepOf } from "./chat.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { Memory } from "./memory.js";
-import { FRAMEWORK, History, outputOf, pauseOf } from "./openai_agents/history.js";
+import { FRAMEWORK, History, outputOf, pauseOf, withUniqueIds } from "./openai_agents/history.js";
 import { checkAgents, refuseAnotherChat } from "./openai_agents/refusals.js";
 import { rehearse, richItemOf, type Start } from "./openai_agents/rehearsal.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
@@ -85,7 +85,10 @@ async function runRemembering(sdk: Json, run: Run, reply: Reply, agent: Json, gi
   }
   const step = lastStepOf(memory.chat);
   const answers = step && pauseOf(step) && (await run.history()).at(-1)?.input;
-  const start = await rehearse(sdk, agent, memory.chat, answers, { ...given.runner?.config, ...given });
+  const start = await rehearse(sdk, agent, memory.chat, answers, {
+    ...given.runner?.config,
+    ...given,
+  });
   if (start.result) return start.result;
   const history = new History(memory, (call, output) => richItemOf(sdk, call, output));
   return runAgent(sdk, run, reply, start, given, history);
@@ -106,7 +109,9 @@ async function runAgent(
   turns.listenTo(runner);
   runner.on("agent_handoff", (...[, from, to]: Json[]) => {
     const handoffs = history ? from.handoffs.map(sdk.getHandoff) : [];
-    const names = handoffs.filter((each: Json) => each.agent === to).map((each: Json) => each.toolName);
+    const names = handoffs
+      .filter((each: Json) => each.agent === to)
+      .map((each: Json) => each.toolName);
     history?.takeHandoff(names, sdk.getTransferMessage(to));
   });
   for (const hook of theirs ? HOOKS : []) {
@@ -117,11 +122,18 @@ async function runAgent(
     history.watch(await started);
     history.endStep();
   };
+  const beforeRequest = async (modelData: Json) => {
+    await endStep();
+    return history ? { ...modelData, input: withUniqueIds(modelData.input) } : modelData;
+  };
   const started = runner.run(agent, input, {
     ...given,
     stream: true,
     signal: AbortSignal.any([run.signal, turns.signal, given.signal].filter(Boolean)),
-    callModelInputFilter: turns.after(given.callModelInputFilter ?? config.callModelInputFilter, endStep),
+    callModelInputFilter: turns.after(
+      given.callModelInputFilter ?? config.callModelInputFilter,
+      beforeRequest,
+    ),
     errorHandlers: turns.heeding(given.errorHandlers),
   });
   const result = await started;

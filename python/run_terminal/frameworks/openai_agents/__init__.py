@@ -21,7 +21,7 @@ with needing(__name__, "openai-agents"):
     from agents.tool_context import ToolContext
 
     from .config import Config, awaited
-    from .history import FRAMEWORK, History, handoffs_of, output_of, pause_of
+    from .history import FRAMEWORK, History, handoffs_of, output_of, pause_of, with_unique_ids
     from .refusals import check_agents, refuse_another_chat
     from .rehearsal import Start, rehearse
 
@@ -134,6 +134,7 @@ class _Following:
         if isinstance(start.input, agents.RunState):
             options.pop("context", None)  # The state has it, together with the approvals.
         self.history = history = History(memory)
+        self.config.ours.call_model_input_filter = self._keep_calls_apart
         try:
             result = await self.run(*start, options)
         except agents.ModelBehaviorError:
@@ -175,6 +176,11 @@ class _Following:
             self.history.keep_handlers_answer(result)
         return result
 
+    async def _keep_calls_apart(self, data: agents.run.CallModelData[Any]) -> Any:
+        data.model_data.input = with_unique_ids(data.model_data.input)
+        theirs = self._theirs.call_model_input_filter
+        return await awaited(theirs(data)) if theirs else data.model_data
+
     def _request_for(self, item: agents.ToolApprovalItem) -> Asked:
         """A history has only the call of the agent within which another asks."""
         if not (self.history and self._tools) or item.agent is self._result.last_agent:
@@ -214,7 +220,7 @@ class _Following:
         id = context.tool_call_id if is_named else self._next_call_of(context, given)
         if self.history:
             self.history.keep()
-        tool = Tool(self.reply, id, is_nested=False, is_shown=True, is_told=bool(self.history))
+        tool = using_tool(self.reply, id, remembered=bool(self.history))
         within = _WithinTool(self, (self._turn, id))
         await tool.begin()
         self._tools[context if is_named else type(given)] = tool, within

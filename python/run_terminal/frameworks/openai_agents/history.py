@@ -6,7 +6,7 @@ the `pause` of agents that are tools, whose steps are in no history: a state wit
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from mimetypes import guess_extension
 from typing import Any
 
@@ -105,6 +105,17 @@ class History:
             self.memory.remember(self.memory.other({"order": order}))
 
 
+def with_unique_ids(items: Iterable[Any], taken: Iterable[str] = ()) -> list[Any]:
+    """Some providers use the same id in each turn, and the SDK drops calls that share one."""
+    latest, unique = {id: id for id in taken}, []
+    for at, item in enumerate(items):
+        id = item.get("call_id")
+        if item.get("type") == "function_call":
+            latest[id] = f"{id}_{at}" if id in latest else id
+        unique.append(item if latest.get(id, id) == id else item | {"call_id": latest[id]})
+    return unique
+
+
 def items_of(chat: Sequence[Entry]) -> Iterator[Any]:
     for entry in chat:
         if isinstance(entry, UserSaid):
@@ -158,7 +169,10 @@ def function_calls(items: list[Any]) -> list[Any]:
 
 
 def handoffs_of(agent: agents.Agent[Any]) -> list[agents.Handoff[Any, Any]]:
-    return [each if isinstance(each, agents.Handoff) else agents.handoff(each) for each in agent.handoffs]
+    return [
+        each if isinstance(each, agents.Handoff) else agents.handoff(each)
+        for each in agent.handoffs
+    ]
 
 
 def output_of(result: Any) -> object:

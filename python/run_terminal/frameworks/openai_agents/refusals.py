@@ -21,7 +21,9 @@ _A_HANDOFF = "an agent or a `handoff(agent)`, since under `remember` its agent m
 
 def refuse_another_chat(input: object, options: dict[str, Any]) -> None:
     given = {name: options.pop(name, None) for name in _OWN_CHAT}
-    refuse_own_chat(input=input, **{name: each for name, each in given.items() if each is not False})
+    refuse_own_chat(
+        input=input, **{name: each for name, each in given.items() if each is not False}
+    )
 
 
 def check_agents(first: agents.Agent[Any]) -> None:

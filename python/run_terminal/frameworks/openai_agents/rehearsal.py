@@ -16,7 +16,15 @@ from openai.types.responses import Response, ResponseCompletedEvent
 
 from ...reply.tools import as_id
 from ..chat import Entry, Step
-from .history import function_calls, handoffs_of, items_of, json_of, pause_of, results_of
+from .history import (
+    function_calls,
+    handoffs_of,
+    items_of,
+    json_of,
+    pause_of,
+    results_of,
+    with_unique_ids,
+)
 from .refusals import target_of
 
 _SHAPING_THE_INPUT = (
@@ -43,7 +51,8 @@ async def rehearse(
     """
     trailing = takewhile(lambda entry: isinstance(entry, Step), reversed(chat))
     steps = [each for each in trailing if isinstance(each, Step)][::-1]
-    input = list(items_of(chat[: len(chat) - len(steps)]))
+    taken = (call["id"] for step in steps for call in step.calls)
+    input = with_unique_ids(items_of(chat[: len(chat) - len(steps)]), taken)
     if config.reasoning_item_id_policy == "omit":
         input = [_without_id(each) if each.get("type") == "reasoning" else each for each in input]
     if not steps:
@@ -68,6 +77,7 @@ class _Rehearsal(agents.Model):
         self._stand_ins: dict[int, agents.Agent[Any]] = {}
         self._agent: Any = None  # The real one whose turn it is.
         self._next: Start | None = None
+        self._is_resuming = False  # Then the SDK looks again at the step that was played last.
 
     async def run(
         self, agent: Any, input: Any, theirs: agents.RunConfig, options: Mapping[str, Any]
@@ -95,6 +105,7 @@ class _Rehearsal(agents.Model):
             settled = [each for each in result.interruptions if not self._is_pending(each.call_id)]
             if not settled:
                 return Start(agent, await self._answered(agent, input, context))
+            self._is_resuming = True
             for each in settled:
                 input.approve(each)
 
@@ -142,9 +153,10 @@ class _Rehearsal(agents.Model):
 
     def _hands_off(self, name: str) -> bool:
         """A handoff that was cut off is answered as a tool is, with the news that it did not run."""
+        at = self._played - self._is_resuming
         return any(
             call["name"] == name and (call["id"] in step.remembered or bool(step.pending))
-            for step in self._steps[self._played : self._played + 1]
+            for step in self._steps[at : at + 1]
             for call in step.calls
         )
 
@@ -164,7 +176,10 @@ class _Rehearsal(agents.Model):
 
     def _tool(self, namespace: str | None, name: str, handing: set[str]) -> agents.FunctionTool:
         async def repeat(context: Any, _: str) -> object:
-            output = results_of(self._steps[self._played - 1])[as_id(context.tool_call_id)]["output"]
+            self._is_resuming = False
+            output = results_of(self._steps[self._played - 1])[as_id(context.tool_call_id)][
+                "output"
+            ]
             if isinstance(output, str):
                 return output
             return [part | {"type": part["type"].removeprefix("input_")} for part in output]

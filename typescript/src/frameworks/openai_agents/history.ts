@@ -125,6 +125,16 @@ export class History {
   }
 }
 
+/** Some providers use the same id in each turn, and the SDK drops calls that share one. */
+export function withUniqueIds(items: Json[], taken: string[] = []): Json[] {
+  const latest = new Map(taken.map((id) => [id, id]));
+  return items.map((item, at) => {
+    const id = item.callId;
+    if (item.type === "function_call") latest.set(id, latest.has(id) ? `${id}_${at}` : id);
+    return (latest.get(id) ?? id) === id ? item : { ...item, callId: latest.get(id) };
+  });
+}
+
 export function itemsOf(chat: readonly Entry[]): Json[] {
   return chat.flatMap((entry) => {
     if (entry.type === "cut_off") return said(entry.text);

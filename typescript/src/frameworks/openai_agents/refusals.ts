@@ -18,7 +18,8 @@ export function checkAgents(first: Json): void {
   const found = new Set([first]);
   for (const agent of found) {
     const tool = agent.tools.find((each: Json) => !canBeRemembered(each));
-    if (tool) throw new ContractError("not_with_remember", `${agent.name}.tools`, tool.name, A_TOOL);
+    if (tool)
+      throw new ContractError("not_with_remember", `${agent.name}.tools`, tool.name, A_TOOL);
     for (const each of agent.handoffs) found.add(each.agent ?? each);
   }
 }
@@ -27,5 +28,7 @@ function canBeRemembered({ type, providerData, shell }: Json): boolean {
   if (type === "shell") return !shell;
   if (type !== "hosted_tool") return type === "function";
   const { type: kind, execution, require_approval = "never" } = providerData ?? {};
-  return kind !== "programmatic_tool_calling" && execution !== "client" && require_approval === "never";
+  return (
+    kind !== "programmatic_tool_calling" && execution !== "client" && require_approval === "never"
+  );
 }

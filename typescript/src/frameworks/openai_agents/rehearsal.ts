@@ -9,7 +9,14 @@
 import type { Json } from "../../reply/chunks.js";
 import { asId } from "../../reply/tools.js";
 import type { Entry, Step } from "../chat.js";
-import { functionCalls, itemsOf, pauseOf, resultsOf, withoutContexts } from "./history.js";
+import {
+  functionCalls,
+  itemsOf,
+  pauseOf,
+  resultsOf,
+  withoutContexts,
+  withUniqueIds,
+} from "./history.js";
 
 /** What to run, or the `result` if an earlier attempt had the answer. */
 export type Start = { agent?: Json; input?: Json; result?: Json };
@@ -27,11 +34,13 @@ export async function rehearse(
 ): Promise<Start> {
   const from = chat.map(({ type }) => type === "step").lastIndexOf(false) + 1;
   const omitsIds = options.reasoningItemIdPolicy === "omit";
-  const input = itemsOf(chat.slice(0, from)).map((each) =>
+  const steps = chat.slice(from) as Step[];
+  const taken = steps.flatMap(({ calls }) => calls.map(({ id }) => id));
+  const input = withUniqueIds(itemsOf(chat.slice(0, from)), taken).map((each) =>
     omitsIds && each.type === "reasoning" ? { ...each, id: undefined } : each,
   );
-  if (from === chat.length) return { agent, input };
-  return new Rehearsal(sdk, chat.slice(from) as Step[], answers).run(agent, input, options);
+  if (steps.length === 0) return { agent, input };
+  return new Rehearsal(sdk, steps, answers).run(agent, input, options);
 }
 
 /** The item that the SDK makes of a tool's pictures and files. It has no function for that. */
@@ -79,7 +88,11 @@ class Rehearsal {
     const maxTurns = this.#last.pending.length > 0 ? options.maxTurns : this.steps.length + 1;
     const first = this.#handTo(agent);
     for (let input: Json = chat; ; ) {
-      const result = await runner.run(first, input, { stream: true, context: context.context, maxTurns });
+      const result = await runner.run(first, input, {
+        stream: true,
+        context: context.context,
+        maxTurns,
+      });
       await result.completed.catch((error: unknown) => {
         if (!this.#next) throw error;
       });
@@ -87,7 +100,8 @@ class Rehearsal {
       if (result.interruptions.length === 0) return { result };
       input = result.state;
       const settled = result.interruptions.filter(({ rawItem }: Json) => !this.#pending(rawItem));
-      if (settled.length === 0) return { agent, input: await this.#answered(agent, input, context) };
+      if (settled.length === 0)
+        return { agent, input: await this.#answered(agent, input, context) };
       for (const each of settled) input.approve(each);
     }
   }
@@ -95,7 +109,8 @@ class Rehearsal {
   /** As JSON a state has only the names of agents and tools, so the real ones can load it. */
   async #answered(agent: Json, rehearsed: Json, context: Json): Promise<Json> {
     let saved = withoutContexts(rehearsed.toJSON());
-    if (this.#pause) saved = { ...JSON.parse(this.#pause.state), originalInput: saved.originalInput };
+    if (this.#pause)
+      saved = { ...JSON.parse(this.#pause.state), originalInput: saved.originalInput };
     const state = await this.sdk.RunState.fromStringWithContext(agent, this.#text(saved), context);
     for (const [at, each] of state.getInterruptions().entries()) {
       const [id] = this.#pause?.requests[at] ?? [];

@@ -10,7 +10,7 @@ import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import { driverOf, type Run } from "../../supervisor/run.js";
 import { refuseIfSignalled } from "../guard.js";
-import { Tool, usingTool } from "../tools.js";
+import { type Tool, usingTool } from "../tools.js";
 import { type History, resultFor } from "./history.js";
 
 // The SDK catches what a tool throws, and by default gives this as its output.
@@ -58,8 +58,7 @@ export class ToolUses {
 
   begin(given: Json, call: Json): void {
     const [id, { history }] = [call.callId, this];
-    const kind = { isNested: false, isShown: true, isTold: Boolean(history) };
-    const use: Use = { tool: new Tool(this.reply, id, kind) };
+    const use: Use = { tool: usingTool(this.reply, id, { remembered: Boolean(history) }) };
     history?.keep();
     const name = IMPLEMENTATIONS[given.type];
     if (!(name && Object.getOwnPropertyDescriptor(given, name)?.writable)) {

@@ -54,10 +54,10 @@ export class Turns {
   }
 
   /** A `callModelInputFilter`, which is the last hook before each request. */
-  after(theirs: Json, endStep: () => Promise<void>): Json {
+  after(theirs: Json, ours: (modelData: Json) => Promise<Json>): Json {
     const filter = async (details: Json) => {
-      await endStep();
-      const input = theirs ? await theirs(details) : details.modelData;
+      const modelData = await ours(details.modelData);
+      const input = theirs ? await theirs({ ...details, modelData }) : modelData;
       this.#reader = new EventReader(this.#reply.beginCall());
       return input;
     };
