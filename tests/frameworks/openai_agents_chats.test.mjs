@@ -16,6 +16,7 @@ const PICTURE = "data:image/png;base64,iVBORw==";
 const MAILED = '{"sent":1}';
 const MODELS = { responses: sdk.OpenAIResponsesModel, chat: sdk.OpenAIChatCompletionsModel };
 const DONE = [{ text: "Done." }, { finish: "stop" }];
+const BROKEN = [{ error: "overloaded", code: "server_error" }];
 const home = mkdtempSync(`${tmpdir()}/agents-chats-`);
 const supervisor = new Supervisor({ ledger: await openLedger(`${home}/runs.db`) });
 test.after(async () => {
@@ -292,10 +293,9 @@ test("an answer that is stored is not asked for again", async () => {
 
 test("a later attempt goes on with the agent that was handed to", async () => {
   for (const handoff of [{}, { inputFilter: removeAllTools }]) {
-    const broken = [{ error: "overloaded", code: "server_error" }];
     const chat = new Chat({
       handoff,
-      replies: [calling("photo"), calling("billing"), broken, DONE],
+      replies: [calling("photo"), calling("billing"), BROKEN, DONE],
     });
     const { output } = await chat.say("Go", {}, (run) =>
       chat.reply(run).catch(() => chat.reply(run)),
@@ -304,6 +304,13 @@ test("a later attempt goes on with the agent that was handed to", async () => {
     assert.deepEqual([output, chat.requests[3].instructions], ["Done.", "Bill."]);
     assert.deepEqual(chat.ran, ["photo", "handoff"]);
   }
+});
+
+test("a sub-agent that asks in a later attempt is resumed with the whole chat", async () => {
+  const chat = new Chat({ replies: [calling("mail"), BROKEN, calling("clerk: do refund"), DONE] });
+  const paused = await chat.say("Go", {}, (run) => chat.reply(run).catch(() => chat.reply(run)));
+  assert.equal((await chat.answer(paused, true)).output, "Done.");
+  assert.deepEqual([...chat.lastResults, ...chat.ran], [MAILED, "Done.", "mail", "refund"]);
 });
 
 test("an approved tool has the program's own context", async () => {

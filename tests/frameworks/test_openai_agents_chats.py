@@ -7,6 +7,8 @@ import threading
 from itertools import repeat
 
 import agents
+import agents.mcp
+import mcp.types
 import openai
 import pytest
 from agents.extensions.handoff_filters import remove_all_tools
@@ -100,6 +102,7 @@ def calling(*names):
 
 
 DONE = [{"text": "Done."}, {"finish": "stop"}]
+BROKEN = [{"error": "overloaded", "code": "server_error"}]
 # The replies to "Go", the answers to each round of requests, and the options of the handoff.
 STORIES = {
     "tools": ([calling("mail", "flaky", "photo"), DONE], [], {}),
@@ -115,13 +118,17 @@ STORIES = {
         {},
     ),
     "a handoff": ([calling("billing", "mail"), calling("refund"), DONE], [[True]], {}),
-    "a handoff that waits": ([calling("billing", "refund"), calling("close"), DONE], [[True]] * 2, {}),
+    "a handoff that waits": (
+        [calling("billing", "refund"), calling("close"), DONE],
+        [[True]] * 2,
+        {},
+    ),
     "a filtered handoff": (
         [calling("mail"), calling("billing"), calling("refund"), DONE],
         [[True]],
         {"input_filter": remove_all_tools},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("dialect", MODELS)
@@ -220,9 +227,12 @@ def test_a_provider_that_repeats_an_id_in_each_turn_is_told_of_every_call(chat, 
 
 def test_files_reach_the_model_in_each_later_turn(chat):
     files = {PICTURE: "image/png", PAPER: "application/pdf", "https://a.test/b": "application/pdf"}
-    chat.say([{"type": "text", "text": "See"}, *(
-        {"type": "file", "url": url, "media_type": kind} for url, kind in files.items()
-    )])  # fmt: skip
+    chat.say(
+        [
+            {"type": "text", "text": "See"},
+            *({"type": "file", "url": url, "media_type": kind} for url, kind in files.items()),
+        ]
+    )
     chat.say("Thanks")
     assert list(map(json.loads, chat.last_told("file"))) == [
         {"type": "input_image", "image_url": PICTURE, "detail": "auto"},
@@ -276,11 +286,44 @@ def test_a_later_attempt_goes_on_with_the_agent_that_was_handed_to(chat, provide
         return await chat.reply(run)
 
     chat.handoff = {"input_filter": remove_all_tools}
-    broken = [{"error": "overloaded", "code": "server_error"}]
-    provider.scripts["Go"] = [calling("mail"), calling("billing"), broken, DONE]
+    provider.scripts["Go"] = [calling("mail"), calling("billing"), BROKEN, DONE]
     assert chat.supervisor.run_sync(again, key="chat", input="Go").output == "Done."
     assert provider.requests[-1] == provider.requests[-2]
     assert (provider.requests[-1]["instructions"], chat.ran) == ("Bill.", ["mail", "handoff"])
+
+
+def test_a_sub_agent_that_asks_in_a_later_attempt_is_resumed_with_the_whole_chat(chat, provider):
+    async def again(run):
+        with pytest.raises(Exception, match="overloaded"):
+            await chat.reply(run)
+        await chat.reply(run)
+
+    provider.scripts["Go"] = [calling("mail"), BROKEN, calling("clerk: do refund"), DONE]
+    paused = chat.supervisor.run_sync(again, key="chat", input="Go")
+    assert chat.answer(paused, True).output == "Done."
+    assert (chat.last_told("call"), chat.ran) == (["mail", "clerk"], ["mail", "refund"])
+
+
+@pytest.mark.parametrize("kind", ["an MCP server's", "an agent"])
+def test_any_kind_of_function_tool_can_be_approved(chat, provider, kind):
+    class Server(agents.mcp.MCPServer):
+        name = "bank"
+        connect = cleanup = list_prompts = get_prompt = None
+
+        async def list_tools(self, *_):
+            return [mcp.types.Tool(name="pay", inputSchema={"type": "object"})]
+
+        async def call_tool(self, *_, **__):
+            return mcp.types.CallToolResult(content=[{"type": "text", "text": "Done."}])
+
+    clerk = agents.Agent("Clerk", model="m").as_tool("pay", "", needs_approval=True)
+    chat.settings = {
+        "an MCP server's": {"mcp_servers": [Server(require_approval="always")]},
+        "an agent": {"tools": [clerk]},
+    }[kind]
+    provider.scripts["Go"] = [calling("pay: Hi"), DONE]
+    outcome = chat.answer(chat.say("Go"), True)
+    assert (outcome.error, outcome.output, chat.last_told("result")) == (None, "Done.", ["Done."])
 
 
 def test_an_approved_tool_has_the_programs_own_context(chat):
@@ -301,8 +344,9 @@ def test_what_an_approval_stores_does_not_grow_with_the_chat(chat):
 
 
 @pytest.mark.parametrize(
-    "name", ["input", "session", "previous_response_id", "conversation_id", "auto_previous_response_id"]
-)  # fmt: skip
+    "name",
+    ["input", "session", "previous_response_id", "conversation_id", "auto_previous_response_id"],
+)
 def test_another_chat_beside_remember_is_refused(chat, provider, name):
     chat.options[name] = agents.SQLiteSession("chat") if name == "session" else "given"
     outcome = chat.say("Hi")

@@ -69,9 +69,11 @@ class History:
 
     def keep_pause(self, state: agents.RunState[Any], tools: list[str], asked: list[Asked]) -> None:
         """`tools` are the calls of the agents that have paused."""
-        saved = json_of(state) | {"original_input": []}
+        saved = json_of(state)
+        input_length = len(saved.pop("original_input"))
         pause = {
             "state": json.dumps(saved),  # As text, since it may be too deep for an item.
+            "input_length": input_length,
             "tools": tools,
             "requests": [[as_id(each["id"]), as_id(each["tool_call_id"])] for each in asked],
         }

@@ -76,6 +76,7 @@ class _Rehearsal(agents.Model):
         self._answers = {each.call["id"]: each.answer for each in last.pending}
         self._stand_ins: dict[int, agents.Agent[Any]] = {}
         self._agent: Any = None  # The real one whose turn it is.
+        self._input: list[Any] = []  # That of the latest request.
         self._next: Start | None = None
         self._is_resuming = False  # Then the SDK looks again at the step that was played last.
 
@@ -111,9 +112,11 @@ class _Rehearsal(agents.Model):
 
     async def _answered(self, agent: Any, rehearsed: Any, context: Any) -> agents.RunState[Any]:
         """As JSON a state has only the names of agents and tools, so the real ones can load it."""
-        saved = json_of(rehearsed)
-        if self._pause:
-            saved = json.loads(self._pause["state"]) | {"original_input": saved["original_input"]}
+        if self._pause:  # A later attempt's input has the steps before it too.
+            input = self._input[: self._pause["input_length"]]
+            saved = json.loads(self._pause["state"]) | {"original_input": input}
+        else:
+            saved = json_of(rehearsed)
         state = await agents.RunState.from_json(
             agent, saved, context_override=context, context_deserializer=lambda _: context.context
         )
@@ -152,7 +155,7 @@ class _Rehearsal(agents.Model):
         return self._stand_ins[id(agent)]
 
     def _hands_off(self, name: str) -> bool:
-        """A handoff that was cut off is answered as a tool is, with the news that it did not run."""
+        """A handoff that was cut off is answered as a tool is, by saying that it did not run."""
         at = self._played - self._is_resuming
         return any(
             call["name"] == name and (call["id"] in step.remembered or bool(step.pending))
@@ -193,9 +196,10 @@ class _Rehearsal(agents.Model):
         tool.is_enabled = lambda *_: not (name in handing and self._hands_off(name))
         return tool
 
-    async def stream_response(self, _: Any, input: Any, *__: Any, **___: Any) -> AsyncIterator[Any]:
+    async def stream_response(self, *request: Any, **_: Any) -> AsyncIterator[Any]:
+        self._input = request[1]
         if self._played == len(self._steps):
-            self._next = Start(_midway(self._agent), input)
+            self._next = Start(_midway(self._agent), self._input)
             raise _NextRequestError
         step = self._steps[self._played]
         self._played += 1

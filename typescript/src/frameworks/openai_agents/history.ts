@@ -78,9 +78,10 @@ export class History {
   /** `tools` are the calls of the agents that have paused. */
   keepPause(state: Json, tools: string[], asked: Asked[]): void {
     const requests = asked.map((each) => [asId(each.id), asId(each.tool_call_id)]);
-    const saved = { ...withoutContexts(state.toJSON()), originalInput: [] };
+    const { originalInput, ...saved } = withoutContexts(state.toJSON());
+    const pause = { input_length: originalInput.length, tools, requests };
     // As text, since it may be too deep for an item.
-    this.memory.other({ pause: { state: JSON.stringify(saved), tools, requests } });
+    this.memory.other({ pause: { ...pause, state: JSON.stringify(saved) } });
   }
 
   takeResult(item: Json): void {

@@ -63,6 +63,8 @@ class Rehearsal {
   #played = 0;
   /** The real one whose turn it is. */
   #agent: Json;
+  /** That of the latest request. */
+  #input: Json[] = [];
   #next: Start | undefined;
 
   constructor(
@@ -108,9 +110,11 @@ class Rehearsal {
 
   /** As JSON a state has only the names of agents and tools, so the real ones can load it. */
   async #answered(agent: Json, rehearsed: Json, context: Json): Promise<Json> {
-    let saved = withoutContexts(rehearsed.toJSON());
-    if (this.#pause)
-      saved = { ...JSON.parse(this.#pause.state), originalInput: saved.originalInput };
+    // A later attempt's input has the steps before it too.
+    const originalInput = this.#input.slice(0, this.#pause?.input_length);
+    const saved = this.#pause
+      ? { ...JSON.parse(this.#pause.state), originalInput }
+      : withoutContexts(rehearsed.toJSON());
     const state = await this.sdk.RunState.fromStringWithContext(agent, this.#text(saved), context);
     for (const [at, each] of state.getInterruptions().entries()) {
       const [id] = this.#pause?.requests[at] ?? [];
@@ -187,6 +191,7 @@ class Rehearsal {
 
   #respond(input: Json[]): AsyncIterable<Json> {
     const step = this.steps[this.#played];
+    this.#input = input;
     if (!step) {
       this.#next = { agent: midway(this.#agent), input: JSON.parse(this.#text(input)) };
       throw new Error("the rehearsal has ended");
