@@ -337,7 +337,8 @@ def judge(scene, chat):
         # The hook has kept that message from `follow`, and none of its calls can have begun.
         unheard = {each.id for each in struck.events if each.type == "tool_call"} - fates.keys()
         calls = [id for id in calls if id not in unheard]
-    assert list(fates) == calls
+    in_order = sorted if scene.integration.reorders_calls else list
+    assert in_order(fates) == in_order(calls)
     results = [each for each in events if each.type == "tool_result"]
     shown = {each.id: each.output or each.error for each in results}
     assert len(shown) == len(results)

@@ -24,6 +24,7 @@ class Integration:
     has_a_checkpointer: bool = False
     approves: bool = True
     hooks: tuple[str, ...] = ("after a message", "before a tool")  # Where its agent can wait.
+    reorders_calls: bool = False  # As LangChain.js does, for those that need an approval.
     takes_repeated_ids: bool = True  # Some providers give a call the same id in every round.
 
     @contextmanager
@@ -54,7 +55,9 @@ INTEGRATIONS = {
     "pydantic-ai": Integration("with_pydantic_ai", "python", ("messages", "responses")),
     "ai-sdk": Integration("ai_sdk", "node", _CHATS),
     "langgraph-py": Integration("lang_graph", "python", _CHATS, has_a_checkpointer=True),
-    "langgraph-ts": Integration("lang_graph", "node", _CHATS, has_a_checkpointer=True),
+    "langgraph-ts": Integration(
+        "lang_graph", "node", _CHATS, has_a_checkpointer=True, reorders_calls=True
+    ),
     "bare-graph-py": Integration("lang_graph", "python", _CHATS, approves=False),
     "bare-graph-ts": Integration("lang_graph", "node", _CHATS, approves=False),
     "agents-py": Integration("openai_agents", "python", _OPENAI, takes_repeated_ids=False),

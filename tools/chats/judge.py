@@ -129,7 +129,7 @@ class _Seen:
                 if self.place[earlier["run_id"]] >= self.place[message["replaces"]]:
                     self.replaced_by.setdefault(earlier["run_id"], message)
             for request in self.outcomes.get(message.get("resumes"), {}).get("requests", ()):
-                if message["input"][request["id"]] and request["tool_call_id"] in waiting:
+                if message["input"][request["id"]] and request.get("tool_call_id") in waiting:
                     self.approvals[waiting[request["tool_call_id"]]] = message
             unanswered[run_id] = self._read_calls(run_id, {**waiting})
         later = None

@@ -50,7 +50,7 @@ class Provider(StrictProvider):
         yield say.call(id, name, json.dumps({"order": call["order"]}))
 
     def _messages(self, said: list[Said]) -> list[Note]:
-        """As the judge reads them. A reply's number and a call's place give its order."""
+        """As the judge reads them. A reply's number and the end of a call's id give its order."""
         messages, calls, number = list[Note](), list[Note](), None
         for kind, text, id in said:
             if kind == "user" and text.startswith(_DISCARDED):
@@ -63,7 +63,7 @@ class Provider(StrictProvider):
                 of = self._askers.get(number)
                 messages.append({"role": "model", "text": text, "calls": calls, "of": of})
             elif kind == "call":
-                calls.append({"id": id, "order": f"order-{number}-{len(calls)}"})
+                calls.append({"id": id, "order": f"order-{number}-{id[-1]}"})
             elif kind == "result":
                 messages.append({"role": "tool", "id": id, "result": text})
         return messages
