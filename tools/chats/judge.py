@@ -16,7 +16,7 @@ _NEVER_RAN = (
     "tool did not run.",
     "the call was denied",
     "Tool execution was not approved.",
-    "The tool was not executed.",
+    "User rejected the tool call",
 )
 _DEADLY = ("kill", "freeze", "outage")
 _PASSING_ERRORS = ("gone", "draining", "unreachable", "locked")
