@@ -313,6 +313,27 @@ test("a sub-agent that asks in a later attempt is resumed with the whole chat", 
   assert.deepEqual([...chat.lastResults, ...chat.ran], [MAILED, "Done.", "mail", "refund"]);
 });
 
+test("an MCP server's tool can be approved", async () => {
+  const inputSchema = { type: "object", properties: {}, required: [] };
+  const server = {
+    name: "bank",
+    listTools: async () => [{ name: "pay", inputSchema }],
+    callTool: async () => [{ type: "text", text: "paid" }],
+  };
+  const chat = new Chat({ settings: { mcpServers: [server] }, replies: [calling("pay"), DONE] });
+  const work = (run) => {
+    const agent = chat.agent();
+    const theirs = agent.getMcpTools.bind(agent);
+    const asking = (tool) => Object.assign(tool, { needsApproval: async () => true });
+    agent.getMcpTools = async (...given) => (await theirs(...given)).map(asking);
+    return follow(run, agent, { remember: true }).then(() => {});
+  };
+  const { requests, runId } = await chat.say("Go", {}, work);
+  const { error } = await chat.say({ [requests[0].id]: true }, { resumes: runId }, work);
+  assert.equal(error, undefined);
+  assert.match(JSON.stringify(chat.lastResults), /paid/);
+});
+
 test("an approved tool has the program's own context", async () => {
   const context = { name: "Ada" };
   const chat = new Chat({

@@ -154,7 +154,7 @@ async function runAgent(
         ? nestedRequestOf(each, result.state, paused)
         : requestOf(each),
     );
-    if (paused.length > 0) history?.keepPause(result.state, paused.map(asId), requests);
+    history?.keepPause(paused.map(asId), requests);
     uses.pause(result.interruptions);
     reply.requestInput(requests);
   }

@@ -142,8 +142,8 @@ class _Following:
             if is_cut and self._last_call and (text := self._last_call.whole_text()):
                 history.keep_cut(text)
             raise
-        if result.interruptions and (paused := [tool.id for tool, _ in self._tools.values()]):
-            history.keep_pause(result.to_state(), paused, self.requests)
+        if result.interruptions:
+            history.keep_pause(result, [tool.id for tool, _ in self._tools.values()], self.requests)
         return result
 
     async def run(self, agent: Any, input: Any, options: Any) -> agents.RunResultStreaming:

@@ -2,7 +2,8 @@
 
 A `message` has the `items` of one response. A `result` is the item that answers one call, and an
 `other` has the `order` of a step's results, where that is not the order of its calls. Another has
-the `pause` of agents that are tools, whose steps are in no history: a state without the chat.
+a `pause` that no rehearsal can make again, as a state without the chat. That is one within an
+agent that is a tool, whose steps are in no history, or at a call that is bound to an MCP server.
 """
 
 import json
@@ -67,14 +68,22 @@ class History:
         """A text that ran into the limit stays on the screen, and the user may ask for the rest."""
         self.memory.remember(self.memory.message({"items": [_said(text)], "is_cut": True}, []))
 
-    def keep_pause(self, state: agents.RunState[Any], tools: list[str], asked: list[Asked]) -> None:
+    def keep_pause(
+        self, result: agents.RunResultStreaming, tools: list[str], asked: list[Asked]
+    ) -> None:
         """`tools` are the calls of the agents that have paused."""
-        saved = json_of(state)
+        own = {tool.name for tool in result.last_agent.tools}
+        served = (as_id(call["call_id"]) for call in self._calls if call["name"] not in own)
+        bound = {*tools, *served} & {as_id(each["tool_call_id"]) for each in asked}
+        if not bound:
+            return
+        saved = json_of(result.to_state())
         input_length = len(saved.pop("original_input"))
         pause = {
             "state": json.dumps(saved),  # As text, since it may be too deep for an item.
             "input_length": input_length,
             "tools": tools,
+            "bound": sorted({*bound, *tools}),
             "requests": [[as_id(each["id"]), as_id(each["tool_call_id"])] for each in asked],
         }
         self.memory.remember(self.memory.other({"pause": pause}))

@@ -47,7 +47,7 @@ async def rehearse(
 ) -> Start | agents.RunResultStreaming:
     """Gives what to run, or the result if an earlier attempt had the answer.
 
-    `answers` is the run's input, which is needed if agents that are tools have paused.
+    `answers` is the run's input, which is needed if the last step has a pause.
     """
     trailing = takewhile(lambda entry: isinstance(entry, Step), reversed(chat))
     steps = [each for each in trailing if isinstance(each, Step)][::-1]
@@ -70,9 +70,9 @@ class _Rehearsal(agents.Model):
         last = steps[-1]
         self._pause, pending = pause_of(last), {each.call["id"] for each in last.pending}
         if self._pause and not pending >= {call for _, call in self._pause["requests"]}:
-            # An earlier attempt has acted on that state, and the agents must not begin anew.
-            paused, self._pause = self._pause["tools"], None
-            last.pending = [each for each in last.pending if each.call["id"] not in paused]
+            # An earlier attempt has acted on that state, without which these cannot go on.
+            bound, self._pause = self._pause["bound"], None
+            last.pending = [each for each in last.pending if each.call["id"] not in bound]
         self._answers = {each.call["id"]: each.answer for each in last.pending}
         self._stand_ins: dict[int, agents.Agent[Any]] = {}
         self._agent: Any = None  # The real one whose turn it is.

@@ -3,7 +3,8 @@
  *
  * A `message` has the `items` of one response. A `result` is the item that answers one call, and an
  * `other` has the `order` of a step's results, where that is not the order of its calls. Another has
- * the `pause` of agents that are tools, whose steps are in no history: a state without the chat.
+ * a `pause` that no rehearsal can make again, as a state without the chat. That is one within an
+ * agent that is a tool, whose steps are in no history, or at a call that is bound to an MCP server.
  */
 
 import { attempt } from "../../contract/complaint.js";
@@ -76,10 +77,15 @@ export class History {
   }
 
   /** `tools` are the calls of the agents that have paused. */
-  keepPause(state: Json, tools: string[], asked: Asked[]): void {
+  keepPause(tools: string[], asked: Asked[]): void {
     const requests = asked.map((each) => [asId(each.id), asId(each.tool_call_id)]);
+    const { state, lastAgent } = this.#result;
+    const isOwn = (id: string) =>
+      lastAgent.tools.some(({ name }: Json) => name === this.#open.get(id)?.name);
+    const bound = [...tools, ...requests.map(([, id]) => id as string).filter((id) => !isOwn(id))];
+    if (bound.length === 0) return;
     const { originalInput, ...saved } = withoutContexts(state.toJSON());
-    const pause = { input_length: originalInput.length, tools, requests };
+    const pause = { input_length: originalInput.length, tools, bound, requests };
     // As text, since it may be too deep for an item.
     this.memory.other({ pause: { ...pause, state: JSON.stringify(saved) } });
   }

@@ -24,7 +24,7 @@ export type Start = { agent?: Json; input?: Json; result?: Json };
 const NO_USAGE = { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
 const RICH_OUTPUT = "run-terminal: the rich output number ";
 
-/** `answers` is the run's input, which is needed if agents that are tools have paused. */
+/** `answers` is the run's input, which is needed if the last step has a pause. */
 export async function rehearse(
   sdk: Json,
   agent: Json,
@@ -77,8 +77,8 @@ class Rehearsal {
     const isPending = ([, id]: string[]) => last.pending.some(({ call }) => call.id === id);
     this.#last = last;
     if (!pause || pause.requests.every(isPending)) this.#pause = pause;
-    // An earlier attempt has acted on that state, and the agents must not begin anew.
-    else last.pending = last.pending.filter(({ call }) => !pause.tools.includes(call.id));
+    // An earlier attempt has acted on that state, without which these cannot go on.
+    else last.pending = last.pending.filter(({ call }) => !pause.bound.includes(call.id));
   }
 
   async run(agent: Json, chat: Json[], options: Json): Promise<Start> {
