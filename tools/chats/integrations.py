@@ -56,7 +56,12 @@ INTEGRATIONS = {
     "ai-sdk": Integration("ai_sdk", "node", _CHATS),
     "langgraph-py": Integration("lang_graph", "python", _CHATS, has_a_checkpointer=True),
     "langgraph-ts": Integration(
-        "lang_graph", "node", _CHATS, has_a_checkpointer=True, reorders_calls=True
+        "lang_graph",
+        "node",
+        _CHATS,
+        has_a_checkpointer=True,
+        reorders_calls=True,
+        takes_repeated_ids=False,
     ),
     "bare-graph-py": Integration("lang_graph", "python", _CHATS, approves=False),
     "bare-graph-ts": Integration("lang_graph", "node", _CHATS, approves=False),
