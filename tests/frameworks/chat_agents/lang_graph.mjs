@@ -16,9 +16,10 @@ export async function prepare({ checkpoints }) {
 }
 
 function modelOf({ url, dialect, model }) {
-  if (dialect === "messages")
-    return new ChatAnthropic({ model, apiKey: "none", anthropicApiUrl: url });
-  return new ChatOpenAI({ model, apiKey: "none", configuration: { baseURL: `${url}/v1` } });
+  // LangChain retries an aborted request too, and its timers would keep a drained worker alive.
+  const settings = { model, apiKey: "none", maxRetries: 0 };
+  if (dialect === "messages") return new ChatAnthropic({ ...settings, anthropicApiUrl: url });
+  return new ChatOpenAI({ ...settings, configuration: { baseURL: `${url}/v1` } });
 }
 
 export async function answer(run, setting) {
