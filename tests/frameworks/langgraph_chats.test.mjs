@@ -31,7 +31,10 @@ class Chat {
   constructor(ledger) {
     const noting = (url, init) => {
       this.requests.push(JSON.parse(init.body).messages);
-      return fetch(url, init);
+      if (!this.repeatsIds) return fetch(url, init);
+      return fetch(url, init).then(async (response) => {
+        return new Response((await response.text()).replace(/call_\d+/, "call_0"), response);
+      });
     };
     this.model = new ChatOpenAI({ model: "m", configuration: { fetch: noting } });
     this.thinker = new ChatAnthropic({
@@ -219,6 +222,14 @@ for (const kind of ["agent", "plain", "subgraph", "retried"]) {
     assert.equal(chat.result.visits ?? 1, 1);
   });
 }
+
+play("an approved call runs though an earlier one had its id", async (chat) => {
+  chat.graph = chat.agent(new MemorySaver(), [approving(["refund"])]);
+  chat.repeatsIds = true;
+  await chat.say("do look");
+  await completed(chat.answer(await chat.say("do refund look"), true));
+  assert.deepEqual(chat.told("tool").sort(), ["paid", "seen", "seen"]);
+});
 
 play("a sub-agent asks through its tool", async (chat) => {
   chat.graph = chat.agent(new MemorySaver());

@@ -85,6 +85,7 @@ async def follow(
     With `remember`, its messages are the chat of the run's key, and `input` is any other state.
     """
     accept = list(accept) if isinstance(accept, Iterator) else accept
+    final_text, config = "", config or {}
     with following(run, accept=accept, codes=_CODES) as reply:
         if not hasattr(graph, "ainvoke"):
             raise wrong_argument("graph", graph, "a compiled graph, such as builder.compile()")
@@ -97,7 +98,6 @@ async def follow(
             final_text = handler.final_text
             return result
 
-        final_text, config = "", config or {}
         if check_boolean("remember", remember):
             thread = Thread(run, graph, input, config, options)
             if thread.is_saved:

@@ -180,6 +180,7 @@ export class Handler {
     const request = this.#open.get(id);
     if (!(request && this.#open.delete(id))) return;
     const generation = output.generations[0]?.[0];
+    if (!request.isInATool) this.#recorder?.endModelCall(generation?.message);
     const { id: messageId, tool_calls: tools = [] } = generation?.message ?? {};
     request.reader.readWhole(generation);
     request.call.end();

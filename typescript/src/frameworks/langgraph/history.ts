@@ -47,6 +47,19 @@ export class History {
     return messages.some((each) => this.#seen.has(each.id));
   }
 
+  /** LangGraph.js skips a call if any result has its id, and some providers repeat their ids. */
+  renameRepeatedCalls(message: Json): void {
+    const taken = new Set([...this.#seen.values()].map((each) => each.tool_call_id));
+    const { tool_calls, tool_call_chunks, additional_kwargs, content } = message ?? {};
+    const forms = [tool_calls, tool_call_chunks, additional_kwargs?.tool_calls, content].flat();
+    for (const { id } of tool_calls ?? []) {
+      if (!(id && taken.has(id))) continue;
+      let number = 2;
+      while (taken.has(`${id}_${number}`)) number++;
+      for (const each of forms) if (each?.id === id) each.id = `${id}_${number}`;
+    }
+  }
+
   seeState(messages: Json[]): void {
     this.#seen = new Map();
     this.seeUpdate(messages);

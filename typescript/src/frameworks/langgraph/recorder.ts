@@ -67,6 +67,10 @@ export class Recorder {
     this.#hasAskedAModel = true;
   }
 
+  endModelCall(message: Json): void {
+    this.#history.renameRepeatedCalls(message);
+  }
+
   takeResult(id: string, result: Json): void {
     const message = toolMessagesIn(result).get(id);
     if (message?.type === "tool") this.#history.rememberResult(message);
