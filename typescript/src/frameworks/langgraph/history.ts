@@ -55,8 +55,8 @@ export class History {
     for (const { id } of tool_calls ?? []) {
       if (!(id && taken.has(id))) continue;
       let number = 2;
-      while (taken.has(`${id}_${number}`)) number++;
-      for (const each of forms) if (each?.id === id) each.id = `${id}_${number}`;
+      while (taken.has(`n${number}_${id}`)) number++;
+      for (const each of forms) if (each?.id === id) each.id = `n${number}_${id}`;
     }
   }
 
