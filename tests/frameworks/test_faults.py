@@ -28,7 +28,9 @@ from tools.chats.notes import Notes
 
 SEED = os.environ.get("CHAT_SEED", "0")
 # One worker suffers them all, so the kill is the last.
-FAULTS = os.environ.get("CHAT_FAULTS", "stop,supersede,drain,hurried,freeze,kill").split(",")
+FAULTS = "stop,supersede,drain,hurried,freeze,kill"
+# These share nearly all of their code with an integration that meets every fault.
+FEWER = dict.fromkeys(("bare-graph-py", "bare-graph-ts", "kit-py", "kit-ts"), "stop,kill")
 DEADLY = ("freeze", "kill")
 LEASE, PATIENCE = 3, float(os.environ.get("CHAT_PATIENCE", "120"))
 TOOLS = ("a", "b", "refund")
@@ -63,7 +65,7 @@ def test_the_promises_hold(name, subtests, tmp_path):
         fleet = Fleet(notes, tmp_path, lambda _: integration.command(**setting))
         try:
             workers = [await fleet.hire(integration.language) for _ in ("old", "new")]
-            for fault in FAULTS:
+            for fault in os.environ.get("CHAT_FAULTS", FEWER.get(name, FAULTS)).split(","):
                 with open_ledger(path := tmp_path / f"{fault}.db") as ledger:
                     scene = Scene(fault, integration, model, notes, workers, ledger, path)
                     await scene.play(checkpoints)
