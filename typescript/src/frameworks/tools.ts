@@ -26,15 +26,18 @@ export function trackTools(reply: Reply, driver: Driver): () => void {
 /**
  * Run a tool within its `around`, and give the result there. That rejects with a
  * `RunInterruptedError` if the tool must not run. A call is `nested` if a hidden agent makes it
- * within another tool.
+ * within another tool. It is `remembered` if a `Memory` has the message that made it, and only then
+ * can another worker carry the run on.
  */
 export function usingTool(
   reply: Reply,
   id: unknown,
-  options: { nested?: boolean | undefined } = {},
+  options: { nested?: boolean | undefined; remembered?: boolean | undefined } = {},
 ): Tool {
-  const isNested = checkBoolean("nested", checkOptions(options, ["nested"]).nested ?? false);
-  return new Tool(reply, id, { isNested, isShown: !isNested });
+  const { nested, remembered } = checkOptions(options, ["nested", "remembered"]);
+  const isNested = checkBoolean("nested", nested ?? false);
+  const isTold = checkBoolean("remembered", remembered ?? false);
+  return new Tool(reply, id, { isNested, isShown: !isNested, isTold });
 }
 
 /** Wait for this before a refusal, at which a framework would cancel the tools that run. */
@@ -50,13 +53,20 @@ export class Tool {
   readonly #scope: Scope;
   readonly #use: ToolUse;
 
-  constructor(reply: Reply, id: unknown, kind: { isNested: boolean; isShown: boolean }) {
+  constructor(
+    reply: Reply,
+    id: unknown,
+    kind: { isNested: boolean; isShown: boolean; isTold?: boolean },
+  ) {
     this.id = asId(id);
     this.isShown = kind.isShown;
     this.#reply = reply;
     this.#scope = scopeOf(reply);
     const isNested = kind.isNested || this.#scope.isInATool;
-    this.#use = new ToolUse(this.#scope.driver, this.id, { isTold: false, isNested });
+    this.#use = new ToolUse(this.#scope.driver, this.id, {
+      isTold: kind.isTold ?? false,
+      isNested,
+    });
   }
 
   async around<T>(perform: (tool: Tool) => T | PromiseLike<T>): Promise<T> {
