@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import test from "node:test";
 import { ChatAnthropic } from "@langchain/anthropic";
 import { RemoveMessage } from "@langchain/core/messages";
+import { FakeListChatModel } from "@langchain/core/utils/testing";
 import * as lg from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
@@ -51,6 +52,14 @@ class Chat {
         this.begun.resolve(this.ran.push("slow"));
         await this.mayEnd.promise;
         return "waited";
+      },
+      deputy: async () => {
+        await this.plain().invoke({ messages: "do look sign" });
+        return "delegated";
+      },
+      broken: () => {
+        this.ran.push("broken");
+        throw new Error("out of order");
       },
       helper: async () => {
         const inner = this.agent(undefined, [approving(["refund"])]);
@@ -145,6 +154,12 @@ const forgetful = lc.createMiddleware({
     messages: messages.slice(0, -1).map(({ id }) => new RemoveMessage({ id })),
   }),
 });
+const summingUp = (keep) =>
+  lc.summarizationMiddleware({
+    model: new FakeListChatModel({ responses: ["A summary"] }),
+    trigger: { messages: keep + 1 },
+    keep: { messages: keep },
+  });
 const around = (agent, saver) => oneNode(lg.MessagesAnnotation, agent.graph, saver);
 const GRAPHS = {
   agent: (chat, saver) => chat.agent(saver),
@@ -152,6 +167,7 @@ const GRAPHS = {
   plain: (chat, saver) => chat.plain(saver),
   subgraph: (chat, saver) => around(chat.agent(), saver),
   trimmed: (chat, saver) => chat.agent(saver, [forgetful]),
+  summed: (chat, saver) => chat.agent(saver, [summingUp(4)]),
   masked: (chat, saver) => chat.agent(saver, [lc.piiMiddleware("email")]),
   retried: (chat, saver) => chat.agent(saver, [lc.toolRetryMiddleware()]),
 };
@@ -183,6 +199,50 @@ play("quick messages stand once, and keys stay apart", async (chat) => {
   for (const input of "AB") await chat.submit(input);
   await completed(chat.submit("C"));
   assert.deepEqual(chat.told("user"), ["A", "B", "C"]);
+});
+
+play("a thread from before is refused and left whole", async (chat) => {
+  const [saver, thread] = [new MemorySaver(), { configurable: { thread_id: "chat" } }];
+  chat.graph = chat.agent(saver);
+  await chat.graph.invoke({ messages: "Earlier" }, thread);
+  const before = await saver.getTuple(thread);
+  for (const input of "AB") assert.match(`${(await chat.say(input)).error}`, /delete the thread/);
+  assert.deepEqual(await saver.getTuple(thread), before);
+  await saver.deleteThread("chat");
+  await completed(chat.submit("C"));
+  assert.deepEqual(chat.told("user"), ["A", "B", "C"]);
+});
+
+for (const kind of ["agent", "plain", "subgraph", "all summed up"]) {
+  for (const last of ["do look", "do sign"]) {
+    play(`what was erased does not come back from the thread: ${kind}, ${last}`, async (chat) => {
+      const saver = new MemorySaver();
+      chat.graph = GRAPHS[kind]?.(chat, saver) ?? chat.agent(saver, [summingUp(2)]);
+      await chat.say(`Secret: ${last}`);
+      await chat.ledger.erase({ key: "chat" });
+      await completed(chat.submit("Hi"));
+      assert.deepEqual(chat.requests.at(-1), [{ role: "user", content: "Hi" }]);
+    });
+  }
+}
+
+play("an agent goes on after a tool's error and an edit", async (chat) => {
+  chat.graph = lc.createAgent({
+    model: chat.model,
+    tools: chat.tools,
+    systemPrompt: "Be brief",
+    responseFormat: lc.toolStrategy({ title: "Answer", type: "object", properties: {} }),
+    checkpointer: new MemorySaver(),
+  });
+  await chat.say("do broken");
+  const typo = await chat.submit("Typo: do Answer");
+  await completed(typo);
+  await completed(chat.submit("do Answer", { replaces: typo.runId }));
+  await completed(chat.submit("Again, do Answer"));
+  assert.deepEqual(chat.told("user"), ["do broken", "do Answer", "Again, do Answer"]);
+  assert.deepEqual([chat.told("system").length, chat.ran], [1, ["broken"]]);
+  assert.match(chat.told("tool")[0], /out of order/);
+  assert.deepEqual(chat.result.structuredResponse, {});
 });
 
 play("a file reaches the model in later turns", async (chat) => {
@@ -238,6 +298,14 @@ play("a sub-agent asks through its tool", async (chat) => {
   assert.deepEqual([chat.ran.sort(), chat.told("tool")], [["look", "refund"], ["Done."]]);
 });
 
+play("a resumed sub-agent that would repeat a call is refused", async (chat) => {
+  chat.graph = chat.agent(new MemorySaver());
+  const { error } = await (await chat.answer(await chat.say("do deputy"), "Ada")).outcome();
+  assert.equal(chat.ran.filter((name) => name === "look").length, 1);
+  assert.match(`${error}`, /Send\(/);
+  await completed(chat.submit("Hi"));
+});
+
 play("an approved tool that a newer message cuts off is told of", async (chat) => {
   chat.graph = chat.agent(new MemorySaver(), [approving(["slow"])]);
   await chat.answer(await chat.say("do slow"), true);
@@ -283,6 +351,11 @@ const REFUSED = {
   messages: [agent, "Hi", "input: expected", { messages: "Hi" }],
   "a command": [agent, "Hi", "input: expected", new lg.Command({ resume: 1 })],
   "a thread": [agent, "Hi", "thread_id: expected", null, { configurable: { thread_id: "shared" } }],
+  "a subgraph's own chat": [
+    (chat) => around(chat.agent(true), new MemorySaver()),
+    "Hi",
+    "checkpointer: true",
+  ],
   "a stray tool": [
     (chat) => oneNode(State, async () => ({ messages: await chat.tools[0].invoke({}) })),
     "Hi",

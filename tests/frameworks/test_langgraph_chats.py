@@ -1,12 +1,15 @@
 """What LangGraph's `follow` gives the model under `remember=True`, and which tools it runs."""
 
 import asyncio
+import itertools
 import operator
 from typing import Annotated, TypedDict
 
 import pytest
 from langchain.agents import create_agent, middleware
+from langchain.agents.structured_output import ToolStrategy
 from langchain.chat_models import init_chat_model
+from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -65,7 +68,17 @@ class Chat:
             inner = create_agent(MODEL, [look, refund], middleware=[approving("refund")])
             return (await inner.ainvoke({"messages": "do look refund"}))["messages"][-1].text
 
-        self.tools = [tool(each) for each in (look, slow, refund, sign, helper)]
+        async def deputy():
+            """Delegates to a plain graph."""
+            await self.plain(None).ainvoke({"messages": [("user", "do look sign")]})
+            return "delegated"
+
+        def broken():
+            """Raises."""
+            self.ran.append("broken")
+            raise ValueError("out of order")
+
+        self.tools = [tool(each) for each in (look, slow, refund, sign, helper, deputy, broken)]
 
     def start_worker(self):
         self.supervisor = Supervisor(self.ledger)
@@ -137,6 +150,13 @@ def forgetful(state, runtime):
     return {"messages": [RemoveMessage(each.id) for each in state["messages"][:-1]]}
 
 
+def summing_up(keep):
+    model = GenericFakeChatModel(messages=itertools.repeat("A summary"))
+    return middleware.SummarizationMiddleware(
+        model, trigger=("messages", keep + 1), keep=("messages", keep)
+    )
+
+
 def without_ids(requests):
     ids = {}
     return [
@@ -153,6 +173,7 @@ GRAPHS = {
     "plain": Chat.plain,
     "subgraph": lambda chat, saver: around(chat.agent(None), saver),
     "trimmed": lambda chat, saver: chat.agent(saver, forgetful),
+    "summed": lambda chat, saver: chat.agent(saver, summing_up(4)),
     "masked": lambda chat, saver: chat.agent(saver, middleware.PIIMiddleware("email")),
     "retried": lambda chat, saver: chat.agent(saver, middleware.ToolRetryMiddleware()),
 }
@@ -184,6 +205,57 @@ def test_quick_messages_stand_once_and_keys_stay_apart(play):
         await chat.say("Other", key="other")
         await completed([await chat.submit(each) for each in "ABC"][-1])
         assert chat.told("user") == ["A", "B", "C"]
+
+    play(scene)
+
+
+def test_a_thread_from_before_is_refused_and_left_whole(play):
+    async def scene(chat):
+        chat.graph, thread = chat.agent(InMemorySaver()), {"configurable": {"thread_id": "chat"}}
+        before = await chat.graph.ainvoke({"messages": "Earlier"}, thread)
+        for input in "AB":
+            assert "delete the thread" in str((await chat.say(input)).error)
+        assert (await chat.graph.aget_state(thread)).values == before
+        await chat.graph.checkpointer.adelete_thread("chat")
+        await completed(await chat.submit("C"))
+        assert chat.told("user") == ["A", "B", "C"]
+
+    play(scene)
+
+
+@pytest.mark.parametrize("last", ["do look", "do sign"])
+@pytest.mark.parametrize("kind", ["agent", "plain", "subgraph", "all summed up"])
+def test_what_was_erased_does_not_come_back_from_the_thread(kind, last, play, provider):
+    async def scene(chat):
+        build = GRAPHS.get(kind, lambda chat, saver: chat.agent(saver, summing_up(2)))
+        chat.graph = build(chat, InMemorySaver())
+        await chat.say(f"Secret: {last}")
+        chat.ledger.erase(key="chat")
+        await completed(await chat.submit("Hi"))
+        assert [each.text for each in chat_in(provider.requests[-1])] == ["Hi"]
+
+    play(scene)
+
+
+def test_an_agent_goes_on_after_a_failure_and_an_edit(play):
+    async def scene(chat):
+        answer = ToolStrategy({"title": "Answer", "type": "object", "properties": {}})
+        chat.graph = create_agent(
+            MODEL,
+            chat.tools,
+            system_prompt="Be brief",
+            response_format=answer,
+            checkpointer=InMemorySaver(),
+        )
+        assert (await chat.say("do broken")).reason == "failed"
+        typo = await chat.submit("Typo: do Answer")
+        await completed(typo)
+        await completed(await chat.submit("do Answer", replaces=typo.run_id))
+        await completed(await chat.submit("Again, do Answer"))
+        assert chat.told("user") == ["do broken", "do Answer", "Again, do Answer"]
+        assert (chat.told("system"), chat.ran) == (["Be brief"], ["broken"])
+        assert ["out of order" in each for each in chat.told("result")] == [True, False]
+        assert chat.result["structured_response"] == {}
 
     play(scene)
 
@@ -239,6 +311,17 @@ def test_a_sub_agent_asks_through_its_tool(play):
         await completed(await chat.answer(await chat.say("do helper"), True))
         await chat.say("Thanks")
         assert (sorted(chat.ran), chat.told("result")) == (["look", "refund"], ["Done."])
+
+    play(scene)
+
+
+def test_a_resumed_sub_agent_that_would_repeat_a_call_is_refused(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver())
+        outcome = await (await chat.answer(await chat.say("do deputy"), "Ada")).outcome()
+        assert chat.ran.count("look") == 1
+        assert "Send(" in str(outcome.error)
+        await completed(await chat.submit("Hi"))
 
     play(scene)
 
@@ -304,6 +387,12 @@ REFUSED = {
         (None, {"configurable": {"thread_id": "shared"}}),
         "Hi",
         "thread_id: expected",
+    ),
+    "a subgraph's own chat": (
+        lambda chat: around(chat.agent(True), InMemorySaver()),
+        (),
+        "Hi",
+        "checkpointer=True",
     ),
     "a stray tool": (
         lambda chat: one_node(MessagesState, lambda _: {"messages": chat.tools[0].invoke({})}),

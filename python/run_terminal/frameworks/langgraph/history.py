@@ -33,6 +33,7 @@ Messages = dict[str, BaseMessage]  # By their ids, in order.
 class History:
     def __init__(self, memory: Memory) -> None:
         self.memory, self._chat = memory, memory.chat
+        self.is_new = not any(isinstance(each, Step) for each in self._chat)
         self.step = memory.step or Step({}, [])
         self.step.pending = []  # The graph itself knows which calls it has still to make.
         self._seen = {_id_of(each): each for each in self.messages()}
@@ -100,6 +101,10 @@ class History:
         """A node may answer a call without a tool, and in any form that its reducer takes."""
         is_ours = str(result.id).startswith(f"{self.step.message.get('asking')}:")
         return not is_ours and result.tool_call_id not in self.step.remembered
+
+
+def is_an_input(message: BaseMessage) -> bool:
+    return str(message.id).endswith(":input")
 
 
 def output_of(result: str) -> object:

@@ -18,7 +18,7 @@ from ...supervisor.run import Run
 from ..chat import is_a_question
 from ..guard import refuse_if_signalled, wrong_argument
 from ..memory import Memory, refuse_own_chat
-from .history import FRAMEWORK, History, output_of
+from .history import FRAMEWORK, History, is_an_input, output_of
 from .recorder import Recorder, chat_in
 
 Invoke = Callable[[Any, RunnableConfig, Recorder], Awaitable[Any]]
@@ -30,6 +30,15 @@ _MESSAGES = (
 _A_CHECKPOINTER = (
     "one that all workers share, since LangGraph keeps a pause there: "
     "pass checkpointer=... to create_agent or compile"
+)
+_NO_CHAT_OF_ITS_OWN = (
+    "one without checkpointer=True, since it would keep a second chat, "
+    "and tell the model of messages that were replaced or erased"
+)
+_NO_EARLIER_CHAT = (
+    "one whose thread has no messages from before `remember`, since the model would lose them: "
+    "go on with this chat without `remember`, give it a new key, "
+    "or delete the thread with checkpointer.adelete_thread(key)"
 )
 
 
@@ -46,6 +55,13 @@ class Thread:
         self.is_saved = isinstance(graph.checkpointer, BaseCheckpointSaver)
         if not self.is_saved and _asks_for_approval(graph):
             raise _needs_a_checkpointer()
+        for name, each in graph.get_subgraphs(recurse=True):
+            if (
+                isinstance(each, Pregel)
+                and each.checkpointer is True
+                and "messages" in each.channels
+            ):
+                raise ContractError("not_with_remember", "subgraph", name, _NO_CHAT_OF_ITS_OWN)
         own = {**(graph.config or {}).get("configurable", {}), **config.get("configurable", {})}
         refuse_own_chat(
             input=input.get("messages") if isinstance(input, Mapping) else input,
@@ -57,6 +73,8 @@ class Thread:
 
     async def take_turn(self, reply: Reply, invoke: Invoke) -> Any:
         history = History(await Memory.of(self._run, FRAMEWORK, output_of))
+        if self.is_saved and history.is_new and await self._has_an_earlier_chat():
+            raise ContractError("not_with_remember", "key", self._run.key, _NO_EARLIER_CHAT)
         step = history.step
         if step.message.get("final"):  # An earlier attempt got this far.
             return await self._final_state(history.messages())
@@ -88,6 +106,17 @@ class Thread:
                 history.see_state(messages)
             history.remember_changes(is_final=True)
         return result
+
+    async def _has_an_earlier_chat(self) -> bool:
+        """A thread that has ever had a run's input is ours, even if the run was erased."""
+        saved = await self._graph.aget_state(self._config)
+        if not chat_in(saved.values):
+            return False
+        while not any(map(is_an_input, chat_in(saved.values))):
+            if not saved.parent_config:
+                return True
+            saved = await self._graph.aget_state(saved.parent_config)
+        return False
 
     async def _matched(self, history: History) -> Any:
         """Gives the input with which the graph goes on from the end of the history."""

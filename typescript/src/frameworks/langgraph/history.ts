@@ -21,10 +21,12 @@ export const FRAMEWORK = "langgraph.js";
 type Messages = Map<string, Json>;
 
 export class History {
+  readonly isNew: boolean;
   step: Step;
   #seen: Messages;
 
   constructor(readonly memory: Memory) {
+    this.isNew = !memory.chat.some((each) => each.type === "step");
     this.step = lastStepOf(memory.chat) ?? new Step({}, []);
     this.step.pending = []; // The graph itself knows which calls it has still to make.
     this.#seen = new Map(this.messages().map((each) => [each.id, each]));
@@ -114,6 +116,10 @@ export class History {
     if (this.hasNewCalls() || !this.hasOpenCalls()) this.rememberChanges();
     this.memory.other({ checkpoint_id: checkpointId });
   }
+}
+
+export function isAnInput(message: Json): boolean {
+  return String(message.id).endsWith(":input");
 }
 
 export function outputOf(result: string): unknown {

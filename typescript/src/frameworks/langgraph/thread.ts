@@ -10,7 +10,7 @@ import { driverOf, type Run } from "../../supervisor/run.js";
 import { isAQuestion } from "../chat.js";
 import { refuseIfSignalled, wrongArgument } from "../guard.js";
 import { Memory, ownChat } from "../memory.js";
-import { FRAMEWORK, History, outputOf } from "./history.js";
+import { FRAMEWORK, History, isAnInput, outputOf } from "./history.js";
 import { textOf } from "./messages.js";
 import { chatIn, lacksACheckpointer, needsACheckpointer, Recorder } from "./recorder.js";
 
@@ -22,6 +22,13 @@ const REMOVE_ALL = { type: "remove", id: "__remove_all__" };
 const MESSAGES =
   "a state whose `messages` has LangGraph's own reducer, such as MessagesAnnotation, " +
   "since `remember` puts the chat there";
+const NO_CHAT_OF_ITS_OWN =
+  "one without { checkpointer: true }, since it would keep a second chat, " +
+  "and tell the model of messages that were replaced or erased";
+const NO_EARLIER_CHAT =
+  "one whose thread has no messages from before `remember`, since the model would lose them: " +
+  "go on with this chat without `remember`, give it a new key, " +
+  "or delete the thread with checkpointer.deleteThread(key)";
 
 export class Thread {
   readonly #run: Run;
@@ -41,6 +48,11 @@ export class Thread {
     }
     this.#isSaved = Boolean(graph.checkpointer?.getTuple);
     if (!this.#isSaved && asksForApproval(graph)) throw needsACheckpointer();
+    for (const [name, each] of graph.getSubgraphs(undefined, true)) {
+      if (each.checkpointer === true && each.channels.messages) {
+        throw new ContractError("not_with_remember", "subgraph", name, NO_CHAT_OF_ITS_OWN);
+      }
+    }
     const own = { ...graph.config?.configurable, ...config.configurable };
     if (input != null && (typeof input !== "object" || input.messages || input.lg_name)) {
       throw ownChat("input", input.messages ?? input);
@@ -54,6 +66,9 @@ export class Thread {
 
   async takeTurn(reply: Reply, invoke: Invoke): Promise<Json> {
     const history = new History(await Memory.open(this.#run, FRAMEWORK, outputOf));
+    if (this.#isSaved && history.isNew && (await this.#hasAnEarlierChat())) {
+      throw new ContractError("not_with_remember", "key", this.#run.key, NO_EARLIER_CHAT);
+    }
     const { message, resumed } = history.step;
     if (message.final) return this.#finalState(history); // An earlier attempt got this far.
     let [input, config] =
@@ -87,6 +102,17 @@ export class Thread {
     const { terminal } = driverOf("run", this.#run).state;
     if (terminal && history.hasNewCalls()) history.rememberChanges();
     refuseIfSignalled(this.#run);
+  }
+
+  /** A thread that has ever had a run's input is ours, though its runs may have been erased. */
+  async #hasAnEarlierChat(): Promise<boolean> {
+    let saved = await this.#saved();
+    if (chatIn(saved.values).length === 0) return false;
+    while (!chatIn(saved.values).some(isAnInput)) {
+      if (!saved.parentConfig) return true;
+      saved = await this.#saved(saved.parentConfig);
+    }
+    return false;
   }
 
   /** Gives the input with which the graph goes on from the end of the history. */
