@@ -161,6 +161,17 @@ const summingUp = (keep) =>
     keep: { messages: keep },
   });
 const around = (agent, saver) => oneNode(lg.MessagesAnnotation, agent.graph, saver);
+const masking = lc.createMiddleware({
+  name: "Masking",
+  beforeModel: ({ messages }) => ({
+    messages: messages
+      .filter(({ type, text }) => type === "human" && text.includes("@"))
+      .map(
+        ({ id, text }) => new lc.HumanMessage({ id, content: text.replace(/\S+@\S+/, "[mail]") }),
+      ),
+  }),
+});
+
 const GRAPHS = {
   agent: (chat, saver) => chat.agent(saver),
   thinking: (chat, saver) => chat.agent(saver, [], chat.thinker),
@@ -168,7 +179,7 @@ const GRAPHS = {
   subgraph: (chat, saver) => around(chat.agent(), saver),
   trimmed: (chat, saver) => chat.agent(saver, [forgetful]),
   summed: (chat, saver) => chat.agent(saver, [summingUp(4)]),
-  masked: (chat, saver) => chat.agent(saver, [lc.piiMiddleware("email")]),
+  masked: (chat, saver) => chat.agent(saver, [masking]),
   retried: (chat, saver) => chat.agent(saver, [lc.toolRetryMiddleware()]),
 };
 
@@ -199,6 +210,13 @@ play("quick messages stand once, and keys stay apart", async (chat) => {
   for (const input of "AB") await chat.submit(input);
   await completed(chat.submit("C"));
   assert.deepEqual(chat.told("user"), ["A", "B", "C"]);
+});
+
+play("a message that no turn has masked does not reach the model", async (chat) => {
+  chat.graph = chat.agent(undefined, [lc.piiMiddleware("email", { strategy: "redact" })]);
+  await chat.submit("I am ann@example.com", { delayMs: 60_000 });
+  assert.match(`${(await chat.say("Hi")).error}`, /mask a message before you submit it/);
+  assert.deepEqual(chat.requests, []);
 });
 
 play("a thread from before is refused and left whole", async (chat) => {

@@ -25,6 +25,9 @@ const MESSAGES =
 const NO_CHAT_OF_ITS_OWN =
   "one without { checkpointer: true }, since it would keep a second chat, " +
   "and tell the model of messages that were replaced or erased";
+const NO_PARTIAL_MASK =
+  "none that masks only the latest message, since one whose turn was cut short would go unmasked: " +
+  "mask a message before you submit it, or all messages in a beforeModel of your own";
 const NO_EARLIER_CHAT =
   "one whose thread has no messages from before `remember`, since the model would lose them: " +
   "go on with this chat without `remember`, give it a new key, " +
@@ -47,7 +50,11 @@ export class Thread {
       throw new ContractError("not_with_remember", "graph", names, MESSAGES);
     }
     this.#isSaved = Boolean(graph.checkpointer?.getTuple);
-    if (!this.#isSaved && asksForApproval(graph)) throw needsACheckpointer();
+    if (!this.#isSaved && hasMiddleware(graph, "HumanInTheLoopMiddleware"))
+      throw needsACheckpointer();
+    if (hasMiddleware(graph, "PIIMiddleware")) {
+      throw new ContractError("not_with_remember", "middleware", "piiMiddleware", NO_PARTIAL_MASK);
+    }
     for (const [name, each] of graph.getSubgraphs(undefined, true)) {
       if (each.checkpointer === true && each.channels.messages) {
         throw new ContractError("not_with_remember", "subgraph", name, NO_CHAT_OF_ITS_OWN);
@@ -191,10 +198,10 @@ function holdsAChat(channel: Json): boolean {
   return trial.get().length === 1;
 }
 
-function asksForApproval(graph: Json): boolean {
+function hasMiddleware(graph: Json, kind: string): boolean {
   const graphs = [graph, ...[...graph.getSubgraphs(undefined, true)].map(([, each]) => each)];
   const names = graphs.flatMap((each) => Object.keys(each.nodes));
-  return names.some((name) => name.startsWith("HumanInTheLoopMiddleware"));
+  return names.some((name) => name.startsWith(kind));
 }
 
 /** No node has got anywhere that the history does not tell of. */
