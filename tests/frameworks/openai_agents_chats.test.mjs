@@ -18,7 +18,8 @@ const MODELS = { responses: sdk.OpenAIResponsesModel, chat: sdk.OpenAIChatComple
 const DONE = [{ text: "Done." }, { finish: "stop" }];
 const BROKEN = [{ error: "overloaded", code: "server_error" }];
 const home = mkdtempSync(`${tmpdir()}/agents-chats-`);
-const supervisor = new Supervisor({ ledger: await openLedger(`${home}/runs.db`) });
+const ledger = await openLedger(`${home}/runs.db`);
+const supervisor = new Supervisor({ ledger });
 test.after(async () => {
   await supervisor.drain();
   rmSync(home, { recursive: true });
@@ -67,6 +68,7 @@ class Chat {
       tool("flaky", () => Promise.reject(new RangeError("not now"))),
       tool("hang", hang),
       tool("refund", (_, { context }) => context?.name ?? "paid", { needsApproval: true }),
+      tool("wire", hang, { needsApproval: true }),
       tool("close", () => "closed", { needsApproval: true }),
     ];
     const clerk = new sdk.Agent({ name: "Clerk", instructions: "File.", tools });
@@ -209,6 +211,36 @@ test("a sub-agent that is overtaken as it asks may have taken effect", async () 
   assert.match(chat.lastResults[0], /may have taken effect/);
   assert.deepEqual(chat.ran, ["mail"]);
 });
+
+test("a sub-agent may ask again once it is resumed", async () => {
+  const replies = [calling("clerk: Go"), calling("refund"), calling("close"), DONE, DONE];
+  const chat = new Chat({ replies });
+  const { output } = await chat.answer(await chat.answer(await chat.say("Go"), true), true);
+  assert.deepEqual([output, chat.ran], ["Done.", ["refund", "close"]]);
+});
+
+for (const calls of [["wire", "clerk: do refund"], ["clerk: do wire"]]) {
+  test(`approvals whose worker is lost are acted on once, or told of: ${calls}`, async () => {
+    const chat = new Chat({ replies: [calling(...calls), DONE] });
+    chat.options.toolExecution = { maxFunctionToolConcurrency: 1 };
+    const [{ key }, { requests, runId }] = [chat, await chat.say("Go")];
+    const lost = new Supervisor({ ledger });
+    lost.register(key, chat.reply);
+    const input = Object.fromEntries(requests.map(({ id }) => [id, true]));
+    const handle = await lost.submit(key, { key, resumes: runId, input });
+    await chat.hanging.promise;
+    await lost.drain({ waitMs: 0 });
+    supervisor.register(key, chat.reply);
+    assert.deepEqual([(await supervisor.wait(handle.runId)).output, chat.ran], ["Done.", ["wire"]]);
+    const told = "The tool was interrupted, and may have taken effect.";
+    assert.deepEqual(chat.lastResults, Array(calls.length).fill(told));
+    const { events } = (await supervisor.history(key)).at(-1);
+    assert.deepEqual(
+      events.filter(({ type }) => type === "tool_result").map(({ id, error }) => [id, error]),
+      requests.map((each) => [each.tool_call_id, told]),
+    );
+  });
+}
 
 test("a sub-agent's pause stores neither the chat nor the context", async () => {
   const options = { remember: true, context: { name: "Ada", key: "a secret" } };

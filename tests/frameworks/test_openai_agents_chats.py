@@ -27,6 +27,17 @@ MODELS = {"responses": agents.OpenAIResponsesModel, "chat": agents.OpenAIChatCom
 provider = pytest.fixture(serve_strictly)
 
 
+class Server(agents.mcp.MCPServer):
+    name = "bank"
+    connect = cleanup = list_prompts = get_prompt = None
+
+    async def list_tools(self, *_):
+        return [mcp.types.Tool(name="pay", inputSchema={"type": "object"})]
+
+    async def call_tool(self, *_, **__):
+        return mcp.types.CallToolResult(content=[{"type": "text", "text": "Done."}])
+
+
 class Chat:
     def __init__(self, ledger, provider):
         self.ledger, self.supervisor, self.provider = ledger, Supervisor(ledger), provider
@@ -51,10 +62,14 @@ class Chat:
         async def fail():
             raise ValueError("not now")
 
+        async def wire():
+            return "again" if self.hanging.is_set() else await hang()
+
         picture = [agents.ToolOutputText(text="taken"), agents.ToolOutputImage(image_url=PICTURE)]
         tools = [
             *(tool("mail", {"order": 2**60 + 1}), tool("photo", picture)),
             *(tool("flaky", fail), tool("hang", hang)),
+            tool("wire", wire, needs_approval=True),
             *(tool(name, "done", needs_approval=True) for name in ("refund", "close")),
         ]
         clerk = agents.Agent("Clerk", instructions="File.", model=model, tools=tools)
@@ -202,6 +217,53 @@ def test_a_sub_agent_that_is_overtaken_as_it_asks_may_have_taken_effect(chat, pr
     assert (chat.last_told("result"), chat.ran) == ([MAY_HAVE_RUN], ["mail"])
 
 
+def test_a_resumed_sub_agent_whose_model_has_a_name_is_not_shown(chat, provider):
+    clerk = agents.Agent("Clerk", model="m", tools=chat.agent().tools).as_tool("clerk", "")
+    chat.settings = {"tools": [clerk]}
+    provider.scripts["Go"] = [calling("clerk: do refund"), [{"text": "Filed."}, {"finish": "stop"}]]
+
+    async def reply(run):  # Its output is the text that was shown.
+        await chat.reply(run)
+
+    paused = chat.say("Go")
+    resuming = {"resumes": paused.run_id, "input": {paused.requests[0]["id"]: True}}
+    assert chat.supervisor.run_sync(reply, key="chat", **resuming).output == "Filed."
+
+
+def test_a_sub_agent_may_ask_again_once_it_is_resumed(chat, provider):
+    provider.scripts["Go"] = [calling("clerk: File it"), DONE]
+    provider.scripts["File it"] = [calling("refund"), calling("close"), DONE]
+    outcome = chat.answer(chat.answer(chat.say("Go"), True), True)
+    assert (outcome.error, outcome.output, chat.ran) == (None, "Done.", ["refund", "close"])
+
+
+@pytest.mark.parametrize(
+    ("calls", "told"),
+    [
+        (("wire", "clerk: do refund"), [MAY_HAVE_RUN] * 2),
+        (("wire", "pay"), [MAY_HAVE_RUN, DID_NOT_RUN]),
+        (("clerk: do wire",), [MAY_HAVE_RUN]),
+    ],
+)
+def test_approvals_whose_worker_is_lost_are_acted_on_once_or_told_of(chat, provider, calls, told):
+    chat.settings = {"mcp_servers": [Server(require_approval="always")]}
+    limit = agents.ToolExecutionConfig(max_function_tool_concurrency=1)
+    chat.options["run_config"] = agents.RunConfig(tool_execution=limit)
+    provider.scripts["Go"] = [calling(*calls), DONE]
+    paused, lost = chat.say("Go"), Supervisor(chat.ledger)
+    lost.register("reply", chat.reply)
+    answers = {each["id"]: True for each in paused.requests}
+    handle = lost.submit_sync("reply", key="chat", resumes=paused.run_id, input=answers)
+    assert chat.hanging.wait(60)
+    lost.drain_sync(wait=0)
+    chat.supervisor.register("reply", chat.reply)
+    assert (chat.supervisor.wait_sync(handle.run_id).output, chat.ran) == ("Done.", ["wire"])
+    assert chat.last_told("result") == told
+    events = chat.supervisor.history_sync("chat")[-1].events
+    shown = sorted((each.id, each.error) for each in events if each.type == "tool_result")
+    assert shown == list(zip((each["tool_call_id"] for each in paused.requests), told, strict=True))
+
+
 def test_a_sub_agents_pause_stores_neither_the_chat_nor_the_context(chat, provider):
     @agents.function_tool(needs_approval=True)
     def refund(wrapper: agents.RunContextWrapper):
@@ -306,16 +368,6 @@ def test_a_sub_agent_that_asks_in_a_later_attempt_is_resumed_with_the_whole_chat
 
 @pytest.mark.parametrize("kind", ["an MCP server's", "an agent"])
 def test_any_kind_of_function_tool_can_be_approved(chat, provider, kind):
-    class Server(agents.mcp.MCPServer):
-        name = "bank"
-        connect = cleanup = list_prompts = get_prompt = None
-
-        async def list_tools(self, *_):
-            return [mcp.types.Tool(name="pay", inputSchema={"type": "object"})]
-
-        async def call_tool(self, *_, **__):
-            return mcp.types.CallToolResult(content=[{"type": "text", "text": "Done."}])
-
     clerk = agents.Agent("Clerk", model="m").as_tool("pay", "", needs_approval=True)
     chat.settings = {
         "an MCP server's": {"mcp_servers": [Server(require_approval="always")]},

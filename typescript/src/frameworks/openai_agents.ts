@@ -13,7 +13,14 @@ import type { Run } from "../supervisor/run.js";
 import { lastStepOf } from "./chat.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
 import { Memory } from "./memory.js";
-import { FRAMEWORK, History, outputOf, pauseOf, withUniqueIds } from "./openai_agents/history.js";
+import {
+  FRAMEWORK,
+  History,
+  outputOf,
+  pauseOf,
+  resultsOf,
+  withUniqueIds,
+} from "./openai_agents/history.js";
 import { checkAgents, refuseAnotherChat } from "./openai_agents/refusals.js";
 import { rehearse, richItemOf, type Start } from "./openai_agents/rehearsal.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
@@ -85,10 +92,16 @@ async function runRemembering(sdk: Json, run: Run, reply: Reply, agent: Json, gi
   }
   const step = lastStepOf(memory.chat);
   const answers = step && pauseOf(step) && (await run.history()).at(-1)?.input;
+  const answered = step?.pending.map(({ call }) => call.id) ?? [];
   const start = await rehearse(sdk, agent, memory.chat, answers, {
     ...given.runner?.config,
     ...given,
   });
+  for (const [id, item] of step ? resultsOf(step) : []) {
+    if (!answered.includes(id)) continue;
+    reply.toolResult(id, { error: outputOf(item) }); // The rehearsal found that it cannot go on.
+    memory.result(id, item);
+  }
   if (start.result) return start.result;
   const history = new History(memory, (call, output) => richItemOf(sdk, call, output));
   return runAgent(sdk, run, reply, start, given, history);

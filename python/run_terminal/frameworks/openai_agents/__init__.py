@@ -9,8 +9,10 @@ from ...contract.complaint import read_field
 from ...reply.call import Call
 from ...reply.reader import Flaw, Reply
 from ...reply.requests import Asked
+from ...reply.tools import as_id
 from ...supervisor.run import Run
 from ...supervisor.runtime.dispatch import dispatch
+from ..chat import Step
 from ..guard import following, needing, wrong_argument
 from ..memory import Memory
 from ..tools import Tool, using_tool
@@ -21,7 +23,16 @@ with needing(__name__, "openai-agents"):
     from agents.tool_context import ToolContext
 
     from .config import Config, awaited
-    from .history import FRAMEWORK, History, handoffs_of, output_of, pause_of, with_unique_ids
+    from .history import (
+        FRAMEWORK,
+        History,
+        handoffs_of,
+        output_of,
+        pause_of,
+        paused_agents_in,
+        results_of,
+        with_unique_ids,
+    )
     from .refusals import check_agents, refuse_another_chat
     from .rehearsal import Start, rehearse
 
@@ -126,9 +137,15 @@ class _Following:
                 call.cached()
                 call.content()
                 call.finish("length")
-        has_paused = memory.step and pause_of(memory.step)
-        answers = (await self._run.history())[-1].input if has_paused else None
+        step = memory.step or Step({"items": []}, [])
+        pause, answered = pause_of(step), [each.call["id"] for each in step.pending]
+        answers = (await self._run.history())[-1].input if pause else None
         start = await rehearse(agent, memory.chat, answers, self._theirs, options)
+        for id, item in results_of(step).items():
+            if id in answered:  # The rehearsal found that it cannot go on.
+                with dispatch:
+                    self.reply.tool_result(id, None, output_of(item))
+                    memory.remember(memory.result(id, item))
         if not isinstance(start, Start):
             return start
         if isinstance(start.input, agents.RunState):
@@ -150,6 +167,8 @@ class _Following:
         options["hooks"] = _Hooks(self, options.get("hooks") or agents.RunHooks())
         handlers = (options.get("error_handlers") or {}).items()
         options["error_handlers"] = {kind: self._heeded(kind, one) for kind, one in handlers if one}
+        if isinstance(input, agents.RunState):
+            await self._resume_agents(agent, input)
         result = agents.Runner.run_streamed(agent, input, run_config=self.config.ours, **options)
         self._result = result
         self._answered.update(id for id, _ in _results_in(result))  # From before a resumption.
@@ -175,6 +194,18 @@ class _Following:
         if self.history and self._is_answered_by_handler:
             self.history.keep_handlers_answer(result)
         return result
+
+    async def _resume_agents(self, agent: Any, state: agents.RunState[Any]) -> None:
+        """No hook precedes the call of a paused agent, which is given the run's own config."""
+        is_elsewhere = any(each.agent is not agent for each in state.get_interruptions())
+        if not (is_elsewhere and (ids := paused_agents_in(state))):
+            return
+        within = _WithinTool(self, (self._turn, ids[0]))
+        for id in ids:
+            tool = using_tool(self.reply, id, remembered=bool(self.history))
+            await tool.begin()
+            self._tools[id] = tool, within
+        self.config.lend_to(within)
 
     async def _keep_calls_apart(self, data: agents.run.CallModelData[Any]) -> Any:
         data.model_data.input = with_unique_ids(data.model_data.input)
@@ -230,8 +261,13 @@ class _Following:
 
     def end_tool(self, context: Any, given: Any, output: object) -> None:
         is_named = isinstance(context, ToolContext)
-        if not (begun := self._tools.pop(context if is_named else type(given), None)):
+        key = context if is_named else type(given)
+        if is_named and key not in self._tools:  # That of an agent that was resumed.
+            key = as_id(context.tool_call_id)
+        if not (begun := self._tools.pop(key, None)):
             return
+        if not any(isinstance(each, str) for each in self._tools):
+            self.config.take_back()
         tool, within = begun
         if is_named or self._is_signalled:  # Otherwise the run's items tell it better.
             with dispatch:  # The screen and the history at once, so that no kill can part them.

@@ -19,13 +19,14 @@ class Config:
     def __init__(self, theirs: agents.RunConfig, caller: Caller) -> None:
         self._theirs, self._caller = theirs, caller
         self.ours = copy(theirs)
+        self._set_aside: dict[str, Any] = {}
         self.ours.model_provider = _Provider(theirs.model_provider, caller)
         if isinstance(theirs.model, agents.Model):
             self.ours.model = _guarded(theirs.model, caller)
 
     def serve(self, agent: agents.Agent[Any]) -> None:
         """For a run whose hooks say which agent comes next."""
-        if self._theirs.model is None:
+        if self._theirs.model is None and not self._set_aside:
             model = agent.model
             is_object = isinstance(model, agents.Model)
             self.ours.model = _guarded(model, self._caller) if is_object else None
@@ -36,6 +37,17 @@ class Config:
             self.ours.model = _AgentsOwn()
             self.ours.call_model_input_filter = self._choose_model
         return self.ours
+
+    def lend_to(self, caller: Caller) -> None:
+        """Until it is taken back, each request is that of an agent within a tool."""
+        within = Config(self._theirs, caller).for_any_agent()
+        for name in ("model", "model_provider", "call_model_input_filter"):
+            self._set_aside[name] = getattr(self.ours, name)
+            setattr(self.ours, name, getattr(within, name))
+
+    def take_back(self) -> None:
+        while self._set_aside:
+            setattr(self.ours, *self._set_aside.popitem())
 
     async def _choose_model(self, data: agents.run.CallModelData[Any]) -> Any:
         agent, provider = data.agent, self.ours.model_provider

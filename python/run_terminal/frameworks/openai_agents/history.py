@@ -162,6 +162,12 @@ def json_of(state: agents.RunState[Any]) -> dict[str, Any]:
     return _without_contexts(saved)
 
 
+def paused_agents_in(state: agents.RunState[Any]) -> list[str]:
+    """The ids of the calls within which an agent has paused."""
+    calls = (json_of(state).get("last_processed_response") or {}).get("functions", [])
+    return [as_id(each["tool_call"]["call_id"]) for each in calls if "agent_run_state" in each]
+
+
 def _without_contexts(saved: dict[str, Any]) -> dict[str, Any]:
     """The SDK keeps a context that is a mapping, whatever its serializer is."""
     saved["context"]["context"] = {}
