@@ -26,7 +26,7 @@ class Memory:
         self.step: Step | None = last_step(chat)
 
     @classmethod
-    async def of(cls, run: Run, framework: str, output_of: Callable[[Any], Any]) -> Self:
+    async def open(cls, run: Run, framework: str, output_of: Callable[[Any], Any]) -> Self:
         """`output_of` gives the part of a remembered result that is meant for the model."""
         run._driver.need_a_session("remember")
         if run.key is None:
@@ -41,19 +41,19 @@ class Memory:
             memory._close_calls_that_never_began()
         return memory
 
-    def message(self, message: object, calls: Sequence[ToolCall]) -> Item:
-        return {"by": self._framework, "message": message, "calls": calls}
+    def message(self, message: object, calls: Sequence[ToolCall]) -> None:
+        self.remember({"message": message, "calls": calls})
 
-    def result(self, id: str, result: object) -> Item:
-        return {"by": self._framework, "id": id, "result": result}
+    def result(self, id: str, result: object) -> None:
+        self.remember({"id": id, "result": result})
 
-    def other(self, other: object) -> Item:
-        return {"by": self._framework, "other": other}
+    def other(self, other: object) -> None:
+        self.remember({"other": other})
 
     def remember(self, *items: Item) -> None:
-        """It does not wait. The mark of a later tool, and the run's seal, are stored after them."""
+        """In one commit, with no wait. A later tool's mark, and the seal, are stored after it."""
         if items:
-            self._run._note(*items)
+            self._run._note(*({"by": self._framework, **item} for item in items))
 
     def _close_calls_that_never_began(self) -> None:
         """Only those that are open on the screen, where an earlier attempt may have closed some."""

@@ -68,7 +68,7 @@ class History:
             self._seen[_id_of(message)] = message
             if self.step.remembered.get(id) != (result := _dump(message)):
                 self.step.remembered[id] = result
-                self.memory.remember(self.memory.result(id, result))
+                self.memory.result(id, result)
 
     def has_new_calls(self) -> bool:
         asking, calls = _unanswered(list(self._seen.values()))
@@ -90,12 +90,12 @@ class History:
         }
         self.step = Step({name: each for name, each in changes.items() if each}, calls)
         self._chat.append(self.step)
-        self.memory.remember(self.memory.message(self.step.message, calls))
+        self.memory.message(self.step.message, calls)
 
     def remember_pause(self, checkpoint_id: str) -> None:
         if self.has_new_calls() or not self.open_calls():
             self.remember_changes()
-        self.memory.remember(self.memory.other({"checkpoint_id": checkpoint_id}))
+        self.memory.other({"checkpoint_id": checkpoint_id})
 
     def _is_answering(self, result: ToolMessage) -> bool:
         """A node may answer a call without a tool, and in any form that its reducer takes."""

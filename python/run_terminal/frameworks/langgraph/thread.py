@@ -72,7 +72,7 @@ class Thread:
         self._config: RunnableConfig = {**config, "configurable": own | {"thread_id": run.key}}
 
     async def take_turn(self, reply: Reply, invoke: Invoke) -> Any:
-        history = History(await Memory.of(self._run, FRAMEWORK, output_of))
+        history = History(await Memory.open(self._run, FRAMEWORK, output_of))
         if self.is_saved and history.is_new and await self._has_an_earlier_chat():
             raise ContractError("not_with_remember", "key", self._run.key, _NO_EARLIER_CHAT)
         step = history.step

@@ -131,7 +131,7 @@ class _Following:
 
     async def run_remembering(self, agent: Any, options: Any) -> agents.RunResultStreaming:
         check_agents(agent)
-        memory = await Memory.of(self._run, FRAMEWORK, output_of)
+        memory = await Memory.open(self._run, FRAMEWORK, output_of)
         if memory.step and memory.step.message.get("is_cut"):
             with self.reply.begin_call(shown=False) as call:  # It fails as it did before.
                 call.cached()
@@ -145,7 +145,7 @@ class _Following:
             if id in answered:  # The rehearsal found that it cannot go on.
                 with dispatch:
                     self.reply.tool_result(id, None, output_of(item))
-                    memory.remember(memory.result(id, item))
+                    memory.result(id, item)
         if not isinstance(start, Start):
             return start
         if isinstance(start.input, agents.RunState):

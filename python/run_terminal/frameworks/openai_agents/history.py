@@ -46,7 +46,7 @@ class History:
         """The response stands, since the SDK has acted on it."""
         items, self._held = self._held, None
         if items is not None:
-            self.memory.remember(self.memory.message({"items": items}, _calls_in(items)))
+            self.memory.message({"items": items}, _calls_in(items))
 
     def keep_calls(self) -> None:
         """At a signal. The screen has them, though no tool may have begun."""
@@ -66,7 +66,7 @@ class History:
 
     def keep_cut(self, text: str) -> None:
         """A text that ran into the limit stays on the screen, and the user may ask for the rest."""
-        self.memory.remember(self.memory.message({"items": [_said(text)], "is_cut": True}, []))
+        self.memory.message({"items": [_said(text)], "is_cut": True}, [])
 
     def keep_pause(
         self, result: agents.RunResultStreaming, tools: list[str], asked: list[Asked]
@@ -86,14 +86,14 @@ class History:
             "bound": sorted({*bound, *tools}),
             "requests": [[as_id(each["id"]), as_id(each["tool_call_id"])] for each in asked],
         }
-        self.memory.remember(self.memory.other({"pause": pause}))
+        self.memory.other({"pause": pause})
 
     def take_result(self, item: Any) -> None:
         id = as_id(item["call_id"])
         if id in self._open and self._results.get(id) != item:
             self.keep()
             self._results[id] = item
-            self.memory.remember(self.memory.result(id, item))
+            self.memory.result(id, item)
 
     def take_handoff(self, names: set[str], message: str) -> None:
         """A handoff's filter may take its result out of the run's items."""
@@ -113,7 +113,7 @@ class History:
             self.take_result(results[id])
         if order != [id for id in self._order if id in results]:
             self._order = order + [id for id in self._order if id not in results]
-            self.memory.remember(self.memory.other({"order": order}))
+            self.memory.other({"order": order})
 
 
 def with_unique_ids(items: Iterable[Any], taken: Iterable[str] = ()) -> list[Any]:

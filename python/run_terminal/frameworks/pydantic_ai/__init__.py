@@ -93,7 +93,7 @@ async def follow(
         if check_boolean("remember", remember):
             own = ("user_prompt", "message_history", "deferred_tool_results", "conversation")
             refuse_own_chat(prompt=prompt, **{name: options.pop(name, None) for name in own})
-            history = History(await Memory.of(run, FRAMEWORK, output_of))
+            history = History(await Memory.open(run, FRAMEWORK, output_of))
             options |= await history.arguments(agent, options)
             prompt = history.prompt
         ours = _Following(run, reply, history=history).capabilities()

@@ -103,7 +103,7 @@ class History:
         message = {"messages": _dump(held), "known_at": self._known_at, "opens": self._opens}
         message |= {"prompts": self._new_prompts} if self._new_prompts else {}
         self._opens, self._results, self._new_prompts = False, {}, {}
-        return [self.memory.message(message, list(map(_as_call, response.tool_calls)))]
+        return [{"message": message, "calls": list(map(_as_call, response.tool_calls))}]
 
     def keep(self) -> None:
         """A tool is about to begin, so its message stands."""
@@ -112,7 +112,7 @@ class History:
     def item_of_result(self, parts: list[ModelRequestPart]) -> Item:
         assert isinstance(parts[0], ToolReturnPart)
         self._results[id := as_id(parts[0].tool_call_id)] = parts
-        return self.memory.result(id, _dump([ModelRequest(parts)]))
+        return {"id": id, "result": _dump([ModelRequest(parts)])}
 
     def items_of_tools(self, parts: Sequence[ModelRequestPart], end: Any) -> list[Item]:
         """All the calls of a message have been seen to. `end` has the run's output, if any."""
@@ -128,7 +128,7 @@ class History:
         self._given += parts
         is_final = end is not None and not isinstance(end.output, DeferredToolRequests)
         ending = {"final": end.tool_call_id} if is_final else {}
-        return [*items, self.memory.other({"order": order, **ending})]
+        return [*items, {"other": {"order": order, **ending}}]
 
     def _note_prompts(self, history: Sequence[ModelMessage]) -> None:
         """The framework rewrites them at a new message, and a resume is to go on with those."""
