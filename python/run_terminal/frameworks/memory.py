@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ..contract.errors import ContractError
 from ..contract.project import DID_NOT_RUN
+from ..supervisor.durable.journal import Commit
 from ..supervisor.run import Run
 from .chat import Entry, Step, ToolCall, chat_of, last_step
 from .guard import refuse_if_signalled
@@ -20,6 +21,7 @@ class Memory:
 
     def __init__(self, run: Run, framework: str, chat: list[Entry]) -> None:
         self._run, self._framework = run, framework
+        self._latest: Commit | None = None
         self.chat = chat
         self.has_items = False  # Whether the run itself had remembered any when this was read.
         # A chat ends in a step only if this run resumes it, or an earlier attempt made it.
@@ -53,7 +55,11 @@ class Memory:
     def remember(self, *items: Item) -> None:
         """In one commit, with no wait. A later tool's mark, and the seal, are stored after it."""
         if items:
-            self._run._note(*({"by": self._framework, **item} for item in items))
+            self._latest = self._run._note(*({"by": self._framework, **item} for item in items))
+
+    async def until_stored(self) -> None:
+        if self._latest:
+            await self._run._driver.is_stored_by(self._latest)
 
     def _close_calls_that_never_began(self) -> None:
         """Only those that are open on the screen, where an earlier attempt may have closed some."""

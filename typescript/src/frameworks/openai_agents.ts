@@ -104,7 +104,9 @@ async function runRemembering(sdk: Json, run: Run, reply: Reply, agent: Json, gi
   }
   if (start.result) return start.result;
   const history = new History(memory, (call, output) => richItemOf(sdk, call, output));
-  return runAgent(sdk, run, reply, start, given, history);
+  const result = await runAgent(sdk, run, reply, start, given, history);
+  await memory.untilStored();
+  return result;
 }
 
 async function runAgent(

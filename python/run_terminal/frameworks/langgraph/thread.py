@@ -105,6 +105,7 @@ class Thread:
             if messages := chat_in(recorder.output):  # An output schema may leave them out.
                 history.see_state(messages)
             history.remember_changes(is_final=True)
+        await history.memory.until_stored()
         return result
 
     async def _has_an_earlier_chat(self) -> bool:

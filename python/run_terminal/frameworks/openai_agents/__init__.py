@@ -80,6 +80,8 @@ async def follow(
             if check_boolean("remember", remember):
                 refuse_another_chat(input, options)
                 result = await followed.run_remembering(agent, options)
+                if followed.history:
+                    await followed.history.memory.until_stored()
             elif input is None:
                 raise wrong_argument("input", input, "the agent's input, or else remember=True")
             else:

@@ -103,6 +103,8 @@ async def follow(
             result = await agent.run(prompt, capabilities=capabilities, **options)
         finally:
             _caller.reset(outside)
+        if history:
+            await history.memory.until_stored()
     if isinstance(result.output, DeferredToolRequests):
         reply.request_input(_requests_of(result.output))
     return result

@@ -100,6 +100,7 @@ export class Thread {
         if (messages.length > 0) history.seeState(messages); // An output schema may leave them out.
         history.rememberChanges({ isFinal: true });
       }
+      await history.memory.untilStored();
       return result;
     }
   }
