@@ -79,7 +79,7 @@ class Tables(Database):
                 self.sql(f"INSERT INTO {PREFIX}{table} SELECT run_id, {rows}")
         self.sql("""UPDATE run_terminal_outputs SET is_json = (SELECT output_is_json
             FROM run_terminal_runs WHERE run_id = run_terminal_outputs.run_id)""")
-        for name in ("by_lease", "in_line", "to_deliver", "parked", "by_passed_to"):
+        for name in ("by_key", "by_lease", "in_line", "to_deliver", "parked", "by_passed_to"):
             self.sql(f"DROP INDEX run_terminal_runs_{name}")
         for name in () if self.is_a_server else ("runs_deleted", "logs_deleted"):
             self.sql(f"DROP TRIGGER {PREFIX}{name}")
