@@ -6,11 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
+import pytest
+
 from run_terminal.supervisor.core.state import Phase
 from tests.support.scripts import LANGUAGES, script_command
 from tools.generate import FOLDER, phases_page
 
 
+@pytest.mark.slow
 def test_the_invariants_hold_and_both_machines_reach_as_many_states(typescript):
     commands = (script_command(name, Path(__file__).parent / "explore") for name in LANGUAGES)
     with ThreadPoolExecutor() as pool:
