@@ -1,5 +1,5 @@
 // Command go-adapter connects package contract to `run-terminal conform`.
-// This file holds the conversation of docs/adapter-protocol.md.
+// This file holds the conversation of conformance/adapter-protocol.md.
 package main
 
 import (

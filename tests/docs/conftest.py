@@ -13,7 +13,7 @@ def readers_folder(tmp_path, typescript, provider, monkeypatch):
     modules = tmp_path / "node_modules"
     modules.mkdir()
     (modules / "run-terminal").symlink_to(ROOT)
-    for package in ("@anthropic-ai", "@types", "openai"):
+    for package in ("@types", "ajv", "openai"):
         (modules / package).symlink_to(ROOT / "node_modules" / package)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)

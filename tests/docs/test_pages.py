@@ -50,7 +50,7 @@ def test_the_typescript_examples_pass_a_strict_compiler(readers_folder):
     assert_compiles(CURRENT.program, [block for page in PAGES for block in examples_of(page)])
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "conformance/SPEC.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page

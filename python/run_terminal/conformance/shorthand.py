@@ -1,4 +1,4 @@
-"""Expands the short forms that keep cases readable (docs/conformance.md lists them)."""
+"""Expands the short forms that keep cases readable (conformance/README.md lists them)."""
 
 import json
 import re
