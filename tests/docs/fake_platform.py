@@ -1,4 +1,4 @@
-"""The chat platform of docs/bot.md, on loopback."""
+"""The chat platform of the guides, on loopback."""
 
 import json
 import threading

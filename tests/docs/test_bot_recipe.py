@@ -1,8 +1,9 @@
-"""The two bots of docs/bot.md, as real processes on one ledger."""
+"""The bots of the two guides, as real processes on one ledger."""
 
 import hmac
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,10 +20,10 @@ import pytest
 
 from run_terminal import open_ledger
 from tests.docs.fake_platform import Platform
-from tests.support.markdown import blocks_of
+from tests.support.markdown import write_guides
 from tests.support.prompts import HEL, LO, STOP, steps_for
 from tests.support.waiting import until
-from tools.node import CURRENT, ROOT
+from tools.node import CURRENT
 
 pytestmark = pytest.mark.slow
 
@@ -81,8 +82,9 @@ def start(readers_folder, platform, provider):
 
     # Of a chat's prompts, the provider obeys the last that has a script.
     provider.scripts |= {each: [steps_for(each, False)] for each in ("wait", "c", "cut", "400")}
-    for block in blocks_of(ROOT / "docs/bot.md"):
-        Path(block.file).write_text(block.code, encoding="utf-8")
+    write_guides()
+    for kind in ("py", "mts"):
+        shutil.copy(Path(__file__).with_name(f"plain_agent.{kind}"), f"agent.{kind}")
     with ExitStack() as bots:
         yield start
 

@@ -20,7 +20,7 @@ _BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", r
 _FRAMEWORKS = "|".join(
     (
         r"import.* (langgraph|pydantic_ai|openai_agents)|from (strands|genai_prices|langchain)",
-        r'"(ai|langchain|@openai/agents|@mastra/[\w/]+)"|opentelemetry',
+        r'"(ai|langchain|@openai/agents|@mastra/[\w/]+)"|opentelemetry|"\./agent\.mts"',
     )
 )
 
@@ -43,6 +43,14 @@ def blocks_of(page):
     return [Block(*parts) for parts in _BLOCK.findall(page.read_text(encoding="utf-8"))]
 
 
+def write_guides():
+    """Saves the files of both guides in the current folder, as their readers do."""
+    for page in ROOT.glob("docs/guide-*.md"):
+        for block in blocks_of(page):
+            if block.file:
+                Path(block.file).write_text(block.code, encoding="utf-8")
+
+
 def assert_prints(expected, command, script):
     done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8")
     matches = doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS)
@@ -55,5 +63,6 @@ def assert_compiles(node, examples):
         Path(f"{number}.mts").write_text(block.code, encoding="utf-8")
     tsc = [node, ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit"]
     flags = ["--skipLibCheck", "--preserveSymlinks", "--module", "nodenext"]
+    flags += ["--allowImportingTsExtensions"]
     done = subprocess.run([*tsc, *flags, *Path().glob("*.mts")], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
