@@ -89,7 +89,16 @@ def test_same_types():
 
 def test_same_modules():
     def modules(folder, suffix):
-        parts = ("contract", "ledger", "supervisor", "reply", "frameworks", "agent", "sse")
+        parts = (
+            "contract",
+            "ledger",
+            "supervisor",
+            "reply",
+            "frameworks",
+            "agent",
+            "sse",
+            "screen",
+        )
         files = (file for part in parts for file in (ROOT / folder / part).rglob(f"*{suffix}"))
         names = {str(file.relative_to(ROOT / folder).with_suffix("")) for file in files}
         # How a `follow` is divided depends on its framework.

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from .ledger.ops.deliveries import Delivery
     from .ledger.ops.filters import RunFilters
     from .reply.errors import ProviderError
+    from .screen.client import ChatProtocol
+    from .screen.messages import to_messages
     from .sse.stream import to_sse
     from .sse.wire import SSE_HEADERS, SseProtocol
     from .supervisor.core.plan import IfBusy
@@ -67,6 +69,7 @@ __all__ = [
     "AgentRunOutcome",
     "AgentShutdownError",
     "AgentTimeoutError",
+    "ChatProtocol",
     "ClientProtocol",
     "Clock",
     "ContractError",
@@ -114,6 +117,7 @@ __all__ = [
     "project",
     "redact",
     "resolve",
+    "to_messages",
     "to_sse",
     "validate_decision_string",
 ]
@@ -132,6 +136,8 @@ _LAZY = {
     "SSE_HEADERS": "sse.wire",
     "SseProtocol": "sse.wire",
     "to_sse": "sse.stream",
+    "ChatProtocol": "screen.client",
+    "to_messages": "screen.messages",
     "Observation": "contract.resolve",
     "resolve": "contract.resolve",
     "TerminationReason": "contract.termination",

@@ -44,6 +44,8 @@ export { KeyBusyError } from "./ledger/errors.js";
 export { Turn } from "./ledger/model/turn.js";
 export type { Delivery } from "./ledger/ops/deliveries.js";
 export { ProviderError } from "./reply/errors.js";
+export type { ChatProtocol } from "./screen/client.js";
+export { type MessagesOptions, toMessages, toMessages as to_messages } from "./screen/messages.js";
 export { type SseOptions, toResponse, toSse, toSse as to_sse } from "./sse/stream.js";
 export { SSE_HEADERS, type SseProtocol } from "./sse/wire.js";
 export type { IfBusy } from "./supervisor/core/plan.js";

@@ -9,6 +9,7 @@ from .errors import ContractError
 
 MAX_DEPTH = 100
 MAX_VALUE = 1_000_000  # Code points of JSON, for one value that a user gives.
+MAX_INPUT = 16_000_000  # For a run's input, which may hold photos.
 _FIRST_INEXACT = 2**53  # From here on, a float stands for several whole numbers.
 _FIRST_WITH_AN_EXPONENT = 1e21  # Node writes a smaller float in full, and Python reads an int.
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -98,13 +99,13 @@ def read_json(field: str, text: object) -> object:
     return check_stored(field, value)
 
 
-def check_size(field: str, value: object) -> object:
+def check_size(field: str, value: object, limit: int = MAX_VALUE) -> object:
     check_json(field, value)
-    if value is not None and len(json_text(value)) > MAX_VALUE:
-        raise ContractError("too_large", field, value, f"at most {MAX_VALUE} code points of JSON")
+    if value is not None and len(json_text(value)) > limit:
+        raise ContractError("too_large", field, value, f"at most {limit} code points of JSON")
     return value
 
 
-def optional_json(field: str, value: object) -> str | None:
+def optional_json(field: str, value: object, limit: int = MAX_VALUE) -> str | None:
     """Its text, which later changes to the value cannot reach."""
-    return None if value is None else json_text(check_size(field, value))
+    return None if value is None else json_text(check_size(field, value, limit))

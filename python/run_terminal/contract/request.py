@@ -1,6 +1,6 @@
 """What a paused run asks of a person or of its client (TURN-8)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .checks import check_id, check_object, check_optional_id, check_optional_text
@@ -8,6 +8,8 @@ from .errors import ContractError
 from .json_value import check_size, check_stored, json_text, read_json
 
 Request = dict[str, Any]
+
+REASONS = "reasons"  # Beside the answers to requests: why a call was denied, or failed, by id.
 
 
 class _Stored(tuple[Request, ...]):
@@ -22,6 +24,12 @@ def check_requests(given: object) -> tuple[Request, ...]:
 def stored_requests(given: object) -> tuple[Request, ...]:
     """Those of a ledger or an export, which `check_requests` then takes as they are."""
     return _Stored(_copies(given, check_stored))
+
+
+def reason_for(request: Request, answers: Mapping[str, Any]) -> str | None:
+    reasons = answers.get(REASONS)
+    reason = reasons.get(request["id"]) if isinstance(reasons, dict) else None
+    return reason if isinstance(reason, str) else None
 
 
 def _copies(given: object, check: Callable[[str, object], object]) -> tuple[Request, ...]:

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from ..contract.errors import ContractError
 from ..contract.json_value import json_text
 from ..contract.project import DID_NOT_RUN, MAY_HAVE_RUN
-from ..contract.request import Request
+from ..contract.request import REASONS, Request
 from ..ledger.model.turn import Turn
 
 DENIED = "The user denied this call, so the tool did not run."
@@ -153,14 +153,14 @@ def _take_input(chat: list[Entry], turn: Turn, requests: list[Request]) -> None:
     # No provider's client can send half a character.
     input = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(turn.input, ensure_ascii=False)))
     if not turn.resumes:
-        chat.append(UserSaid(_check_message(input), f"{turn.run_id}:input"))
+        chat.append(UserSaid(check_message(input), f"{turn.run_id}:input"))
         return
     step = last_step(chat)
     asked_about = {_call_of(each) for each in requests if "tool_call_id" in each}
     if not (step and asked_about <= {call["id"] for call in step.calls}):
         expected = "a run that asked about tool calls which this chat remembers"
         raise ContractError("not_an_answer", "resumes", turn.resumes, expected)
-    answers = _check_answers(input, requests)
+    answers = check_answers(input, requests)
     step.answers |= {_call_of(each): answers[each["id"]] for each in requests}
     step.resumed = [(each, answers[each["id"]]) for each in requests]
 
@@ -277,7 +277,7 @@ def _check_item(turn: Turn, item: Any, framework: str) -> dict[str, Any]:
     return dict(item)
 
 
-def _check_message(input: Any) -> str | list[dict[str, str]]:
+def check_message(input: Any) -> str | list[dict[str, str]]:
     def is_a_part(part: Any) -> bool:
         names = isinstance(part, dict) and _PARTS.get(str(part.get("type")))
         return bool(names) and all(isinstance(part.get(name), str) for name in names or ())
@@ -294,9 +294,9 @@ def _check_message(input: Any) -> str | list[dict[str, str]]:
     raise ContractError("not_a_message", "input", input, _A_MESSAGE)
 
 
-def _check_answers(input: Any, requests: list[Request]) -> dict[str, Any]:
+def check_answers(input: Any, requests: list[Request]) -> dict[str, Any]:
     ids = [each["id"] for each in requests]
-    if not (isinstance(input, dict) and input.keys() == set(ids)):
+    if not (isinstance(input, dict) and set(ids) <= input.keys() <= {*ids, REASONS}):
         expected = f"an object with one answer for each of the requests {json_text(ids)}"
         raise ContractError("not_an_answer", "input", input, expected)
     for each in requests:

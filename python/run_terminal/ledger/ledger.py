@@ -14,7 +14,7 @@ from ..contract.checks import (
 )
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
-from ..contract.json_value import check_json, optional_json
+from ..contract.json_value import MAX_INPUT, check_json, optional_json
 from ..contract.outcome import RunOutcome
 from ..contract.request import Request, check_requests
 from ..contract.terminal import RunTerminal, check_terminal
@@ -98,7 +98,7 @@ class Ledger:
             tags=check_tags(tags),
             delivers=check_boolean("deliver", deliver),
             keep_events_ms=None if keep_events is None else to_lease_ms("keep_events", keep_events),
-            input=optional_json("input", input),
+            input=optional_json("input", input, MAX_INPUT),
             resumes=check_optional_id("resumes", resumes),
             collects=collect,
             waits=check_boolean("waits", waits),

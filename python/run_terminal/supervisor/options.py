@@ -12,7 +12,7 @@ from ..contract.checks import (
     check_word,
 )
 from ..contract.errors import ContractError
-from ..contract.json_value import optional_json
+from ..contract.json_value import MAX_INPUT, optional_json
 from ..ledger.model.tags import Tags, check_tags
 from .core.classify import Classify
 from .core.plan import IfBusy, Plan
@@ -63,7 +63,7 @@ class KeywordOptions(TypedDict, total=False):
     deliver: Annotated[bool, check_boolean]
     output_limit: Annotated[int, check_count]
     token_budget: Annotated[int | None, _token_limit]
-    input: Annotated[Any, optional_json]
+    input: Annotated[Any, lambda name, value: optional_json(name, value, MAX_INPUT)]
     delay: Annotated[float | None, _delay]
     resumes: Annotated[str | None, check_optional_id]
     replaces: Annotated[str | None, check_optional_id]

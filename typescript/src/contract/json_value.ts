@@ -7,6 +7,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 
 const MAX_DEPTH = 100;
 export const MAX_VALUE = 1_000_000; // Code points of JSON, for one value that a user gives.
+export const MAX_INPUT = 16_000_000; // For a run's input, which may hold photos.
 const FIRST_WITH_AN_EXPONENT = 1e21; // A smaller number is written in full, and Python reads an int.
 const EXACT = "a number that every language reads exactly (write a long id as text)";
 
@@ -125,12 +126,12 @@ function isPlain(value: unknown): value is object {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-export function checkSize(field: string, value: unknown): Json {
-  if (countCodePoints(JSON.stringify(checkJson(field, value))) <= MAX_VALUE) return value as Json;
-  throw new ContractError("too_large", field, value, `at most ${MAX_VALUE} code points of JSON`);
+export function checkSize(field: string, value: unknown, limit = MAX_VALUE): Json {
+  if (countCodePoints(JSON.stringify(checkJson(field, value))) <= limit) return value as Json;
+  throw new ContractError("too_large", field, value, `at most ${limit} code points of JSON`);
 }
 
 /** Its text, which later changes to the value cannot reach. */
-export function optionalJson(field: string, value: unknown): string | undefined {
-  return value == null ? undefined : JSON.stringify(checkSize(field, value));
+export function optionalJson(field: string, value: unknown, limit = MAX_VALUE): string | undefined {
+  return value == null ? undefined : JSON.stringify(checkSize(field, value, limit));
 }

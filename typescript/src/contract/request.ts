@@ -41,3 +41,11 @@ function copiesOf(given: unknown, check: typeof checkSize): readonly InputReques
 export function requestsText(requests: readonly InputRequest[]): string | undefined {
   return requests.length > 0 ? JSON.stringify(requests) : undefined;
 }
+
+/** Beside the answers to requests: why a call was denied, or failed, by id. */
+export const REASONS = "reasons";
+
+export function reasonFor(request: InputRequest, reasons: unknown): string | undefined {
+  const reason = Object(reasons)[request.id];
+  return typeof reason === "string" ? reason : undefined;
+}

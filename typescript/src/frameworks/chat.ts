@@ -9,7 +9,7 @@
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN, MAY_HAVE_RUN } from "../contract/project.js";
-import type { InputRequest } from "../contract/request.js";
+import { type InputRequest, REASONS } from "../contract/request.js";
 import { cut, isWithin } from "../contract/text.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
@@ -258,7 +258,7 @@ function checkItem(turn: Turn, item: Json, framework: string): Json {
   throw new ContractError("another_framework", "key", by, expected);
 }
 
-function checkMessage(input: Json): string | Part[] {
+export function checkMessage(input: Json): string | Part[] {
   const isAPart = (part: Json) =>
     part?.type === "file"
       ? typeof part.url === "string" && typeof part.media_type === "string"
@@ -275,10 +275,11 @@ function checkMessage(input: Json): string | Part[] {
   throw new ContractError("not_a_message", "input", input, A_MESSAGE);
 }
 
-function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<string, unknown> {
+export function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<string, unknown> {
   const ids = requests.map(({ id }) => id);
   const given = Array.isArray(input) || typeof input !== "object" ? null : input;
-  if (!(given && Object.keys(given).length === ids.length && ids.every((id) => id in given))) {
+  const isAsked = (name: string) => name === REASONS || ids.includes(name);
+  if (!(given && Object.keys(given).every(isAsked) && ids.every((id) => id in given))) {
     const expected = `an object with one answer for each of the requests ${JSON.stringify(ids)}`;
     throw new ContractError("not_an_answer", "input", input, expected);
   }

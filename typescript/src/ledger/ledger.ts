@@ -13,7 +13,7 @@ import {
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { RunEvent } from "../contract/event.js";
-import { type Json, optionalJson } from "../contract/json_value.js";
+import { type Json, MAX_INPUT, optionalJson } from "../contract/json_value.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import { checkRequests, type InputRequest, requestsText } from "../contract/request.js";
 import { checkTerminal, type RunTerminal } from "../contract/terminal.js";
@@ -122,7 +122,7 @@ export class Ledger {
       delivers: checkBoolean("deliver", options.deliver ?? false),
       token: newToken(),
       keepEventsMs: keepEventsMs == null ? undefined : toLeaseMs("keep_events", keepEventsMs),
-      input: optionalJson("input", options.input),
+      input: optionalJson("input", options.input, MAX_INPUT),
       resumes: checkOptionalId("resumes", options.resumes),
       collects,
       waits: checkBoolean("waits", options.waits ?? false),

@@ -9,7 +9,7 @@ import {
   checkWord,
 } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import { optionalJson } from "../contract/json_value.js";
+import { MAX_INPUT, optionalJson } from "../contract/json_value.js";
 import { checkTags, type Tags } from "../ledger/model/tags.js";
 import type { Classify } from "./core/classify.js";
 import { type IfBusy, type Plan, POLICIES } from "./core/plan.js";
@@ -43,7 +43,7 @@ const CHECKS = {
   /** How many input and output tokens the run and its children may take. */
   tokenBudget: (most?: Limit) => (most == null ? Infinity : checkCount("token_budget", most)),
   /** Any JSON, which the work finds in `run.inputs`. It passes to a run that supersedes this one. */
-  input: (input?: unknown) => optionalJson("input", input),
+  input: (input?: unknown) => optionalJson("input", input, MAX_INPUT),
   /** How long to hold the work back, so that a later message can join it. */
   delayMs: (ms?: number | null) => (ms == null || ms === 0 ? 0 : checkDuration("delay", ms)),
   /** The id of the paused run that this one answers. */

@@ -78,6 +78,7 @@ const OPTIONS: (keyof SupervisorOptions)[] = [
 ];
 export const TRACE = Symbol.for("run-terminal.trace");
 export const LEDGER = Symbol.for("run-terminal.ledger");
+export const REPORTED = Symbol.for("run-terminal.reported");
 const LAST_CALLBACKS_MS = 1000;
 // A redelivered request must find its run, whatever else would be in the way.
 const MAY_BE_A_REPEAT = ["already_started", "already_resumed", "key_busy", "too_many_inputs"];
@@ -322,7 +323,12 @@ export class Supervisor {
     await this.#adoption.idle();
     for (const driver of [...this.#registry.runs.values()]) await driver.ended;
     if (this.#session) await this.#session.windDown();
-    await within(clock, LAST_CALLBACKS_MS, Promise.all(this.#unfinishedReports));
+    await within(clock, LAST_CALLBACKS_MS, this[REPORTED]());
+  }
+
+  /** When the calls of `onEnd` so far are done. */
+  async [REPORTED](): Promise<void> {
+    await Promise.all(this.#unfinishedReports);
   }
 
   #launchUnawaited(plan: Plan, options: RunOptions): Driver {

@@ -1,0 +1,159 @@
+"""`chat_routes`: send, history, resume and stop, for one registered work."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Unpack
+from urllib.parse import unquote
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from ..contract.checks import check_count, check_id, check_object, check_optional_id
+from ..contract.errors import ContractError
+from ..screen.client import ChatProtocol
+from ..screen.messages import to_messages
+from ..screen.posts import read_post, run_id_for, wanted_by
+from ..sse.chat import is_for_client
+from ..sse.stream import to_sse
+from ..sse.wire import SSE_HEADERS
+from ..supervisor.durable.session import need_a_ledger
+from ..supervisor.handle import RunHandle
+from ..supervisor.options import RunOptions, make_plan
+from ..supervisor.runtime.hooks import check_hook
+from ..supervisor.supervisor import Supervisor
+from .http import MAX_BODY, as_json, read_body, refusal
+
+Authorize = Callable[[Request, str], Awaitable[str | None] | str | None]
+
+_SET_BY_A_POST = ("run_id", "key", "input", "resumes", "replaces", "parent", "classify")
+_JUST_ENDED = 60  # A reply may end between a page's read of the history and its resume.
+
+
+def chat_routes(
+    supervisor: Supervisor,
+    name: str,
+    *,
+    authorize: Authorize,
+    protocol: ChatProtocol = "ai-sdk",
+    reasoning: bool = True,
+    tools: bool = True,
+    errors: bool = False,
+    max_body: int = MAX_BODY,
+    **run_options: Unpack[RunOptions],
+) -> ASGIApp:
+    """`authorize(request, chat_id)` gives the key of this user's chat, or None to refuse them."""
+    if not isinstance(supervisor, Supervisor):
+        raise ContractError("not_a_supervisor", "supervisor", supervisor, "a Supervisor")
+    need_a_ledger(supervisor._session, "chat_routes")
+    for option in _SET_BY_A_POST:
+        if option in run_options:
+            raise TypeError(f"chat_routes takes no {option!r}, which is for a single run")
+    shown = {"reasoning": reasoning, "tools": tools, "errors": errors}
+    # A bad option is refused now, and not at the first request.
+    make_plan(print, {**run_options, "key": "chat"})
+    to_messages([], protocol, **shown)
+    check_hook("authorize", authorize, "request", "chat_id")
+    limit = check_count("max_body", max_body)
+    return _Routes(
+        supervisor, check_id("name", name), authorize, protocol, shown, limit, dict(run_options)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Routes:
+    supervisor: Supervisor
+    name: str
+    authorize: Authorize
+    protocol: ChatProtocol
+    shown: dict[str, Any]
+    max_body: int
+    run_options: dict[str, Any]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        try:
+            response = await self._route(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except HTTPException as error:  # From `authorize`, such as a 401.
+            response = as_json({"code": "forbidden", "message": error.detail}, error.status_code)
+            response.headers.update(error.headers or {})
+        except Exception as error:
+            response = refusal(error)
+        await response(scope, receive, send)
+
+    async def _route(self, request: Request) -> Response:
+        path = _path_of(request.scope)
+        if not path:
+            _need(request, "POST")
+            return await self._post(request)
+        chat, *rest = path
+        if rest not in ([], ["stream"], ["stop"]):
+            raise ContractError("not_found", "path", "/".join(path), "one of a chat's routes")
+        _need(request, "POST" if rest == ["stop"] else "GET")
+        key = await self._key(request, check_id("chat", chat))
+        if rest:
+            return await (self._stop(request, key) if rest == ["stop"] else self._resume(key, chat))
+        return as_json(to_messages(await self.supervisor.history(key), self.protocol, **self.shown))
+
+    async def _key(self, request: Request, chat: str) -> str:
+        try:
+            key = self.authorize(request, chat)
+            key = await key if inspect.isawaitable(key) else key
+            if key:
+                return check_id("key", key)
+        except HTTPException:
+            raise
+        except Exception as error:  # Whatever its class, it is not the client's to read.
+            raise RuntimeError(f"authorize failed: {error!r}") from error
+        raise ContractError("forbidden", "chat", chat, "a chat of this user")
+
+    async def _post(self, request: Request) -> Response:
+        post = read_post(self.protocol, await read_body(request, self.max_body))
+        key = await self._key(request, post.chat)
+        wanted = wanted_by(post, self.protocol, key, await self.supervisor.history(key))
+        if wanted.input:
+            options = self.run_options | wanted._asdict()
+            handle = await self.supervisor.submit(self.name, key=key, **options)
+        elif not (handle := await self.supervisor.attach(wanted.run_id)):  # type: ignore[assignment]
+            return Response(status_code=204)
+        return self._stream(handle, post.chat, run_id=post.name, continues=not post.message)
+
+    async def _resume(self, key: str, chat: str) -> Response:
+        for last in (await self.supervisor.history(key, last=1))[-1:]:
+            is_wanted = not last.outcome
+            if last.outcome and self.protocol == "ai-sdk":  # It replaces a message that it has.
+                is_wanted = any(map(is_for_client, last.outcome.requests)) or bool(
+                    await self.supervisor.attach(key=key, ended_within=_JUST_ENDED)
+                )
+            if is_wanted and (handle := await self.supervisor.attach(last.run_id)):
+                return self._stream(handle, chat)
+        return Response(status_code=204, headers={"cache-control": "no-store"})
+
+    async def _stop(self, request: Request, key: str) -> Response:
+        body = check_object("body", await read_body(request, self.max_body))
+        names = [check_optional_id(name, body.get(name)) for name in ("messageId", "runId")]
+        # The ledger keeps a stop for a run that has not started yet.
+        stops = [await self.supervisor.stop(run_id_for(key, name)) for name in names if name]
+        return as_json({"stopped": await self.supervisor.stop(key=key) or any(stops)})
+
+    def _stream(self, handle: RunHandle, chat: str, **options: Any) -> Response:
+        options |= {"ledger": self.supervisor._ledger, "thread_id": chat, **self.shown}
+        return StreamingResponse(to_sse(handle, self.protocol, **options), headers=SSE_HEADERS)
+
+
+def _path_of(scope: Scope) -> list[str]:
+    """Its segments after the mount. A chat's id may have an escaped slash."""
+    path = scope["path"].removeprefix(scope.get("root_path", "")).removeprefix("/")
+    raw = [unquote(each) for each in (scope.get("raw_path") or b"").decode("latin-1").split("/")]
+    tails = (raw[at:] for at in range(len(raw)))
+    return next((t for t in tails if "/".join(t) == path), path.split("/")) if path else []
+
+
+def _need(request: Request, method: str) -> None:
+    if request.method != method:
+        raise ContractError("wrong_method", "method", request.method, method)
