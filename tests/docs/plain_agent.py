@@ -1,4 +1,4 @@
-"""A reader's `agent.py` that needs no framework, so that a Python and a Node bot can share a chat."""
+"""A reader's `agent.py` that needs no framework, so that both bots can share a chat."""
 
 from openai import AsyncOpenAI
 

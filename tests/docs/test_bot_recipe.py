@@ -199,3 +199,27 @@ def test_the_other_bot_answers_in_the_place_of_one_that_died(name, start, platfo
     provider.go_on.release()
     platform.wait_for("Hello")
     assert chats_to(provider) == [["Hi"], ["Hi"]]
+
+
+def test_a_stop_is_told_once_though_a_message_was_waiting(name, start, platform):
+    bot = start(name)
+    bot.post("1", "wait")
+    platform.wait_for("Hel…")
+    assert [bot.post("2", "a"), bot.post("3", "/stop"), bot.post("4", "c")] == [200] * 3
+    platform.wait_for("Hel\n\nStopped.", "Hello")
+
+
+@pytest.mark.parametrize("status", [400, 404])
+def test_a_reply_whose_edit_is_refused_comes_as_a_new_message(
+    name, start, platform, provider, status
+):
+    def take(number, text, usual=platform.take):
+        return (status, number) if (number, text) == (1, "Hello") else usual(number, text)
+
+    platform.take, bot = take, start(name)
+    bot.post("1", "wait")
+    platform.wait_for("Hel…")
+    provider.go_on.release()
+    until(lambda: platform.screen[1:] == ["Hello"])
+    bot.post("2", "c")
+    until(lambda: platform.screen[1:] == ["Hello", "Hello"])

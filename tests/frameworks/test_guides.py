@@ -46,7 +46,7 @@ def serving(provider, node):
         command = uvicorn if language == "python" else [*node, f"{name}.mts"]
         environment = os.environ | settings | {"PORT": str(port)}
         with (
-            open("printed.txt", "a") as printed,
+            Path("printed.txt").open("a") as printed,
             subprocess.Popen(command, env=environment, stdout=printed) as server,
         ):
             try:
