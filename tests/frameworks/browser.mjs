@@ -3,119 +3,229 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { HttpAgent } from "@ag-ui/client";
-import { Chat } from "@ai-sdk/react";
-import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
+import * as ai7 from "ai";
+import * as ai6 from "ai-6";
 
 let onChange = () => {};
 const changed = () => onChange();
 
-class UseChatTab {
-  constructor(root, id, messages = []) {
-    this.chat = new Chat({
-      id,
-      messages,
-      transport: new DefaultChatTransport({ api: `${root}/api/chat` }),
-      sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
-    });
-    this.chat["~registerMessagesCallback"](changed);
-    this.chat["~registerStatusCallback"](() => {
-      this.isBusy = ["submitted", "streaming"].includes(this.chat.status);
+async function until(isSo) {
+  while (!isSo()) await new Promise((resolve) => (onChange = resolve));
+}
+
+/** Each of its requests goes to the next of the servers. */
+class Tab {
+  requests = 0;
+  busy = 0;
+  asked = 0; // How often it was told to run its own tool.
+
+  constructor(protocol, chat, roots) {
+    Object.assign(this, { protocol, id: chat, roots });
+  }
+
+  fetch = (path, init) => {
+    const headers = { ...init?.headers, "x-user": "ann" };
+    const root = this.roots[this.requests++ % this.roots.length];
+    return fetch(`${root}/${this.protocol}${path.replace(/^\/api/, "")}`, { ...init, headers });
+  };
+
+  use(roots) {
+    [this.roots, this.requests] = [roots, 0];
+  }
+
+  async history() {
+    return (await this.fetch(`/${this.id}`)).json();
+  }
+
+  async stop(body = {}) {
+    const headers = { "content-type": "application/json" };
+    const init = { method: "POST", headers, body: JSON.stringify(body) };
+    return (await (await this.fetch(`/${this.id}/stop`, init)).json()).stopped;
+  }
+
+  during(promise) {
+    this.busy++;
+    promise.then(() => {
+      this.busy--;
       changed();
     });
   }
 
-  send(text) {
-    this.isBusy = true;
-    this.chat.sendMessage({ text });
+  async wait_for(text) {
+    await until(() => !this.busy || (this.screen()[0].at(-1) === text && this.hasReply()));
+    return this.screen()[0];
   }
 
-  answer(approved) {
-    this.isBusy = true;
-    const { approval } = this.chat.lastMessage.parts.find((p) => p.state === "approval-requested");
-    this.chat.addToolApprovalResponse({ id: approval.id, approved });
+  /** Whether it shows something after the user's last message. */
+  hasReply() {
+    const { role, parts, content, toolCalls } = this.messages().at(-1);
+    return role !== "user" && Boolean(content || toolCalls || parts?.some((p) => p.text || p.toolCallId));
   }
 
-  resume() {
-    this.isBusy = true;
-    this.chat.resumeStream().then(() => {
-      this.isBusy = false;
+  async settle() {
+    await until(() => !this.busy);
+    return this.screen();
+  }
+
+  times_asked() {
+    return this.asked;
+  }
+}
+
+class UseChatTab extends Tab {
+  async load() {
+    const ai = this.protocol === "ai-sdk" ? ai7 : ai6;
+    const set = (messages) => {
+      state.messages = structuredClone(messages);
       changed();
+    };
+    const state = {
+      status: "ready",
+      messages: await this.history(),
+      pushMessage: (message) => set([...state.messages, message]),
+      popMessage: () => set(state.messages.slice(0, -1)),
+      replaceMessage: (at, message) => set(state.messages.with(at, message)),
+      snapshot: (value) => structuredClone(value),
+    };
+    this.chat = new (class extends ai.AbstractChat {})({
+      id: this.id,
+      state,
+      transport: new ai.DefaultChatTransport({ api: "/api", fetch: this.fetch }),
+      onToolCall: ({ toolCall }) => {
+        if (toolCall.toolName === "locate") this.asked++;
+      },
     });
+    this.wouldSend = () =>
+      ai.lastAssistantMessageIsCompleteWithApprovalResponses(this.chat) ||
+      ai.lastAssistantMessageIsCompleteWithToolCalls(this.chat);
+    this.during(this.chat.resumeStream());
   }
 
-  copy(root) {
-    return new UseChatTab(root, this.chat.id, structuredClone(this.chat.messages));
+  send(text, url, id) {
+    const files = url ? [{ type: "file", mediaType: "image/png", filename: "a.png", url }] : [];
+    const parts = [...files, { type: "text", text }];
+    this.during(this.chat.sendMessage({ id, parts, metadata: { from: "a tab" } }));
+  }
+
+  edit(at, text) {
+    const { id } = this.chat.messages.filter(({ role }) => role === "user")[at];
+    this.during(this.chat.sendMessage({ text, messageId: id }));
+  }
+
+  regenerate() {
+    this.during(this.chat.regenerate());
+  }
+
+  async answer(approved, reason) {
+    for (const { state, approval } of this.chat.messages.flatMap(({ parts }) => parts)) {
+      if (state !== "approval-requested") continue;
+      await this.chat.addToolApprovalResponse({ id: approval.id, approved, reason: reason ?? undefined });
+    }
+    this.#goOn();
+  }
+
+  async provide(output, errorText) {
+    const { toolCallId } = this.chat.lastMessage.parts.findLast((p) => p.type === "tool-locate");
+    const result = errorText ? { state: "output-error", errorText } : { output };
+    await this.chat.addToolOutput({ tool: "locate", toolCallId, ...result });
+    this.#goOn();
+  }
+
+  #goOn() {
+    if (this.wouldSend()) this.during(this.chat.sendMessage());
   }
 
   leave() {
     return this.chat.stop();
   }
 
+  messages() {
+    return this.chat.messages;
+  }
+
   screen() {
     const replies = this.chat.messages.filter(({ role }) => role === "assistant");
-    const parts = replies.flatMap(({ parts }) => parts).filter((p) => p.type !== "step-start");
     const show = ({ type, text, state, output, errorText }) => {
-      if (type === "text") return text;
+      if (type === "text") return text || [];
       if (type === "reasoning") return `(${text})`;
+      if (!type.startsWith("tool-")) return [];
       const result = state === "output-denied" ? "The call was denied." : (output ?? errorText);
       return `${type.replace("tool-", "")}: ${result ?? "..."}`;
     };
-    const ending = replies.at(-1)?.metadata?.ending;
-    return { shows: parts.map(show), ending, error: this.chat.error?.message };
+    const shows = replies.flatMap(({ parts }) => parts).flatMap(show);
+    return [shows, replies.at(-1)?.metadata?.ending ?? null, this.chat.error?.message ?? null];
   }
 }
 
-class AgUiTab {
-  constructor(root, threadId, initialMessages = []) {
-    this.agent = new HttpAgent({ url: `${root}/agent`, threadId, initialMessages });
-    this.last = { messages: [], parameters: { runId: "elsewhere" } };
+class AgUiTab extends Tab {
+  async load() {
+    const initialMessages = await this.history();
+    this.agent = new HttpAgent({ url: "/api", threadId: this.id, initialMessages, fetch: this.fetch });
+    const { runId, interrupts } = initialMessages.at(-1)?.metadata ?? {};
+    this.interrupts = interrupts;
+    if (runId) this.#run({ runId });
   }
 
   #run(parameters) {
-    this.last = { messages: structuredClone(this.agent.messages), parameters };
-    Object.assign(this, { isBusy: true, ending: undefined, error: undefined });
+    Object.assign(this, { ending: undefined, error: undefined });
     const endings = { success: "completed", cancelled: "stopped", interrupt: "input_required" };
     const subscriber = {
       onMessagesChanged: changed,
+      onToolCallEndEvent: ({ toolCallName }) => {
+        if (toolCallName === "locate") this.asked++;
+      },
       onRunErrorEvent: ({ event }) => {
         [this.ending, this.error] = [event.code, event.message];
       },
-      onRunFinishedEvent: ({ event }) => {
-        [this.ending, this.interrupts] = [endings[event.outcome.type], event.outcome.interrupts];
+      onRunFinishedEvent: ({ event: { outcome } }) => {
+        this.ending = outcome.pendingToolCallIds ? "input_required" : endings[outcome.type];
+        this.interrupts = outcome.interrupts;
       },
     };
     const failed = (error) => {
       this.error = error.message;
     };
-    const ended = () => {
-      this.isBusy = false;
-      changed();
-    };
-    this.agent.runAgent(parameters, subscriber).catch(failed).then(ended);
+    this.during(this.agent.runAgent(parameters, subscriber).catch(failed));
   }
 
-  send(content) {
-    this.agent.addMessage({ id: randomUUID(), role: "user", content });
-    this.#run({ runId: randomUUID() });
+  send(text, url, runId) {
+    const source = { type: "data", mimeType: "image/png", value: url?.split(",")[1] };
+    const parts = [{ type: "image", source }, { type: "text", text }];
+    this.agent.addMessage({ id: randomUUID(), role: "user", content: url ? parts : text });
+    this.#run({ runId: runId ?? undefined });
   }
 
-  answer(approved) {
-    const answer = ({ id }) => ({ interruptId: id, status: "resolved", payload: { approved } });
-    this.#run({ runId: randomUUID(), resume: this.interrupts.map(answer) });
+  edit(at, content) {
+    const { messages } = this.agent;
+    const message = messages.filter(({ role }) => role === "user").at(at);
+    const edited = { id: message.id, role: "user", content: content ?? message.content };
+    this.agent.setMessages([...messages.slice(0, messages.indexOf(message)), edited]);
+    this.#run({});
   }
 
-  resume() {
-    this.agent.setMessages(this.last.messages);
-    this.#run(this.last.parameters);
+  regenerate() {
+    this.edit(-1);
   }
 
-  copy(root) {
-    const tab = new AgUiTab(root, this.agent.threadId, structuredClone(this.agent.messages));
-    return Object.assign(tab, { last: this.last, interrupts: this.interrupts });
+  answer(approved, reason) {
+    const payload = { approved, reason };
+    const answer = ({ id }) => ({ interruptId: id, status: "resolved", payload });
+    this.#run({ resume: this.interrupts.map(answer) });
+  }
+
+  provide(output, error) {
+    const { id } = this.agent.messages.flatMap(({ toolCalls }) => toolCalls ?? []).at(-1);
+    const result = error ? { content: JSON.stringify({ error }), error } : { content: output };
+    this.agent.addMessage({ id: randomUUID(), role: "tool", toolCallId: id, ...result });
+    this.#run({});
   }
 
   leave() {
     this.agent.abortRun();
+  }
+
+  messages() {
+    return this.agent.messages;
   }
 
   screen() {
@@ -130,34 +240,21 @@ class AgUiTab {
       const calls = toolCalls.map((call) => `${call.function.name}: ${resultOf(call.id)}`);
       return role === "assistant" ? [...(content ? [content] : []), ...calls] : [];
     };
-    return { shows: messages.flatMap(show), ending: this.ending, error: this.error };
+    return [messages.flatMap(show), this.ending ?? null, this.error ?? null];
   }
 }
 
 const tabs = [];
 
-async function until(isSo) {
-  while (!isSo()) await new Promise((resolve) => (onChange = resolve));
+async function open(protocol, chat, roots) {
+  const tab = new (protocol === "ag-ui" ? AgUiTab : UseChatTab)(protocol, chat, roots);
+  await tab.load();
+  return tabs.push(tab) - 1;
 }
-
-const COMMANDS = {
-  open: (_, client, root, id) =>
-    tabs.push(new (client === "ag-ui" ? AgUiTab : UseChatTab)(root, id)) - 1,
-  copy: (tab, root) => tabs.push(tab.copy(root)) - 1,
-  async wait_for(tab, text) {
-    await until(() => !tab.isBusy || tab.screen().shows.includes(text));
-    return tab.screen().shows;
-  },
-  async settle(tab) {
-    await until(() => !tab.isBusy);
-    const { shows, ending = null, error = null } = tab.screen();
-    return [shows, ending, error];
-  },
-};
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [command, number, ...given] = JSON.parse(line);
-  const tab = tabs[number];
-  const answer = await (COMMANDS[command]?.(tab, ...given) ?? tab[command](...given));
-  console.log(JSON.stringify(answer ?? null));
+  const answer = (async () => (command === "open" ? open(...given) : tabs[number][command](...given)))();
+  const told = await answer.then((value) => ({ value }), (error) => ({ error: error.stack }));
+  console.log(JSON.stringify(told));
 }

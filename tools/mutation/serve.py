@@ -53,7 +53,8 @@ def serve(module: str, source: str, *, traced: bool = False) -> None:
     # Most mutants are dead before they need the ledger or the supervisor, which are slow to load.
     sse = "run_terminal.adapter.sse"  # It would load the ledger.
     sys.modules[sse] = ModuleType(sse)
-    vars(sys.modules[sse])["encode"] = lambda given: import_module(sse).encode(given)
+    for each in ("encode", "plan_post", "show_history"):
+        vars(sys.modules[sse])[each] = lambda given, f=each: getattr(import_module(sse), f)(given)
     operations = import_module("run_terminal.adapter.contract").OPERATIONS | {
         **tracing,
         "ledger": lambda given: import_module("run_terminal.adapter.ledger").run_steps(given),

@@ -26,7 +26,7 @@ from .. import (
 )
 from .replies import guard, read_reply
 from .serve import Operation
-from .sse import encode
+from .sse import encode, plan_post, show_history
 from .thrown import build_exception
 
 AREAS = [
@@ -196,6 +196,8 @@ OPERATIONS: dict[str, Operation] = {
     "guard": guard,
     "project": lambda given: project(RunOutcome.from_dict(given.pop("outcome")), **given),
     "sse": encode,
+    "screen.messages": show_history,
+    "screen.post": plan_post,
     "redact": redact,
     "finish_reason": lambda given: classify_finish_reason(**given),
     "agent_outcome.read": lambda row: _agent_outcome(AgentRunOutcome.from_dict(row)),

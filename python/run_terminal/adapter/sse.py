@@ -4,7 +4,8 @@ import json
 from collections.abc import AsyncIterator
 from typing import Any
 
-from .. import Ledger, RunEvent, RunHandle, to_sse
+from .. import Ledger, RunEvent, RunHandle, RunOutcome, Turn, to_messages, to_sse
+from ..screen.posts import read_post, wanted_by
 from ..sse.encoder import Options, PausedRun
 from ..sse.wire import encoder_for, end_mark, frames
 
@@ -35,6 +36,25 @@ def encode(given: Any) -> object:
     if given.get("as_text"):
         return frames(chunks) + end_mark(given["protocol"])
     return chunks
+
+
+def show_history(given: Any) -> object:
+    return to_messages(_turns(given), given["protocol"], **given.get("options", {}))
+
+
+def plan_post(given: Any) -> object:
+    post = read_post(given["protocol"], given["body"])
+    wanted = wanted_by(post, given["protocol"], given.get("key", "k"), _turns(given))
+    return {"chat": post.chat, **wanted._asdict()}
+
+
+def _turns(given: Any) -> list[Turn]:
+    def turn(row: Any) -> Turn:
+        outcome = RunOutcome.from_dict(row["outcome"]) if "outcome" in row else None
+        known = (row["run_id"], row.get("input"), row.get("resumes"))
+        return Turn(*known, [], outcome, [], None, [], _events({"events": [], **row}))
+
+    return [turn(row) for row in given.get("turns", [])]
 
 
 def _events(run: Any) -> list[RunEvent]:

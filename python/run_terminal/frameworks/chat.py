@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from ..contract.errors import ContractError
 from ..contract.json_value import json_text
 from ..contract.project import DID_NOT_RUN, MAY_HAVE_RUN
-from ..contract.request import REASONS, Request
+from ..contract.request import REASONS, Request, reason_for
 from ..ledger.model.turn import Turn
 
 DENIED = "The user denied this call, so the tool did not run."
@@ -74,6 +74,7 @@ class Step:
     others: list[Any] = field(default_factory=list)
     requests: dict[str, Request] = field(default_factory=dict)  # By the ids of their calls.
     answers: dict[str, Any] = field(default_factory=dict)
+    reasons: dict[str, str | None] = field(default_factory=dict)
     remembered: dict[str, Any] = field(default_factory=dict)
     begun: set[str] = field(default_factory=set)
     pending: list[Answered] = field(default_factory=list)
@@ -83,6 +84,9 @@ class Step:
         """One for each call that is not pending, in their order."""
         pending = {each.call["id"] for each in self.pending}
         return [self._result_of(call) for call in self.calls if call["id"] not in pending]
+
+    def denial_of(self, id: str) -> str:
+        return f"{DENIED} Their reason: {reason}" if (reason := self.reasons.get(id)) else DENIED
 
     def _result_of(self, call: ToolCall) -> Result:
         id = call["id"]
@@ -94,7 +98,9 @@ class Step:
         if id in self.begun:
             return _may_have_run(call)
         if id in self.requests and self.answers.get(id, False) is False:
-            return Result(call, "denied", DENIED if id in self.answers else NOT_APPROVED)
+            return Result(
+                call, "denied", self.denial_of(id) if id in self.answers else NOT_APPROVED
+            )
         return Result(call, "missing", DID_NOT_RUN)
 
 
@@ -162,6 +168,7 @@ def _take_input(chat: list[Entry], turn: Turn, requests: list[Request]) -> None:
         raise ContractError("not_an_answer", "resumes", turn.resumes, expected)
     answers = check_answers(input, requests)
     step.answers |= {_call_of(each): answers[each["id"]] for each in requests}
+    step.reasons |= {_call_of(each): reason_for(each, answers) for each in requests}
     step.resumed = [(each, answers[each["id"]]) for each in requests]
 
 

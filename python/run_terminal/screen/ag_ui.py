@@ -1,6 +1,7 @@
 """AG-UI's `HttpAgent`: what it posts, and the messages that it makes of events."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import takewhile
 
 from ..contract.checks import check_id, check_object, check_optional_text, check_word
@@ -20,11 +21,14 @@ from .client import (
     text_in,
     without,
 )
+from .json_patch import patched
 
 _MEDIA = ("image", "audio", "video")
 
 
 class AgUiClient(Client):
+    name = "ag-ui"
+
     def read(self, body: Json) -> Post:
         chat, name = (
             check_id("threadId", body.get("threadId")),
@@ -72,8 +76,12 @@ class AgUiClient(Client):
             reason = check_optional_text("reason", fields.get("reason"))
             return Answer(payload is True or fields.get("approved") is True, reason)
         call = request.get("tool_call_id") if is_for_client(request) else None
-        for message in reversed(post.body["messages"]) if call else ():
-            if message.get("role") == "tool" and message.get("toolCallId") == call:
+        results = takewhile(
+            lambda each: each.get("role") == "tool", reversed(post.body["messages"])
+        )
+        for message in results if call else ():
+            id = str(message.get("toolCallId"))
+            if id == call or id.startswith(f"{call}-{paused.run_id}-"):  # If that id was taken.
                 error = check_optional_text("error", message.get("error"))
                 return Answer({"error": error}, error) if error else Answer(message.get("content"))
         return None
@@ -167,6 +175,12 @@ class _Reply:
                 fields = picked(chunk, "activityType", "content", "subagentRunId")
                 message = self._message(id, {"role": "activity", **fields})
                 message |= fields if chunk.get("replace", True) else {}
+                return message
+            case "ACTIVITY_DELTA" if self._by_id.get(id, {}).get("role") == "activity":
+                message = self._by_id[id]
+                with suppress(LookupError, TypeError, ValueError):  # As the client does.
+                    message["content"] = patched(message["content"], chunk["patch"])
+                    message["activityType"] = chunk["activityType"]
                 return message
             case "REASONING_ENCRYPTED_VALUE":
                 call = (

@@ -36,6 +36,8 @@ _WHOLE_PARTS = ("file", "reasoning-file", "source-url", "source-document", "cust
 
 
 class AiSdkClient(Client):
+    name = "ai-sdk"
+
     def read(self, body: Json) -> Post:
         chat, name = check_id("id", body.get("id")), check_optional_id("runId", body.get("runId"))
         field, message = _subject(body)
@@ -119,6 +121,8 @@ class _Reply:
             self._parts.append(dict(chunk))
         elif kind.startswith(("text-", "reasoning-")):
             self._add_text(chunk, *kind.split("-", 1))
+        elif kind == "tool-input-delta":
+            self._add_to_input(chunk)
         elif kind in _TOOL_STATES:
             self._add_to_call(chunk, kind, _TOOL_STATES[kind])
         elif kind.startswith("data-") and not chunk.get("transient"):
@@ -153,11 +157,19 @@ class _Reply:
         else:
             self._parts.append(dict(chunk))
 
+    def _add_to_input(self, chunk: Chunk) -> None:
+        part = self._calls[chunk["toolCallId"]][1]
+        part["rawInput"] = part.get("rawInput", "") + chunk["inputTextDelta"]
+
     def _add_to_call(self, chunk: Chunk, kind: str, state: str) -> None:
         if not (part := self._part_of_call(chunk, kind)):
             return
         part["state"] = state
         part |= picked(chunk, "providerExecuted", "title", "toolMetadata")
+        if part.get("providerExecuted") is False:
+            del part["providerExecuted"]
+        if kind != "tool-output-error":
+            part.pop("rawInput", None)
         if (metadata := chunk.get("providerMetadata")) is not None:
             is_a_result = state.startswith("output")
             part["resultProviderMetadata" if is_a_result else "callProviderMetadata"] = metadata

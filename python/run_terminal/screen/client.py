@@ -11,7 +11,7 @@ from ..contract.request import Request
 from ..ledger.model.turn import Turn
 from ..sse.encoder import Chunk
 
-ChatProtocol = Literal["ai-sdk", "ag-ui"]
+ChatProtocol = Literal["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"]
 Json = dict[str, Any]
 
 
@@ -31,6 +31,8 @@ class Answer(NamedTuple):
 
 
 class Client(ABC):
+    name: str  # In a message's first part, it is the key of what else the client posted.
+
     @abstractmethod
     def read(self, body: Json) -> Post: ...
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from itertools import pairwise, takewhile
+from typing import Any, get_args
 
 from ..contract.checks import check_boolean, check_word
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..frameworks.chat import check_message
 from ..ledger.model.turn import Turn
-from ..sse.encoder import Chunk, Options, PausedRun
+from ..sse.encoder import Chunk, Encoder, Options, PausedRun
 from ..sse.wire import encoder_for
 from .ag_ui import AgUiClient
 from .ai_sdk import AiSdkClient
 from .client import ChatProtocol, Client, Json, object_or_empty
 
-_CLIENTS: dict[ChatProtocol, Client] = {"ai-sdk": AiSdkClient(), "ag-ui": AgUiClient()}
+_CLIENTS = (AiSdkClient(), AgUiClient())
+_REQUESTS = ("tool-approval-request", "data-request")
 
 
 def to_messages(
@@ -31,7 +32,7 @@ def to_messages(
 
     If the last reply is under way, what its stream will send is left out.
     """
-    client, messages = client_of(protocol), list[Json]()
+    client, messages, known_calls = client_of(protocol), list[Json](), set[str]()
     if not (isinstance(turns, Sequence) and all(isinstance(turn, Turn) for turn in turns)):
         raise ContractError("not_a_list", "turns", turns, "the result of `supervisor.history`")
     options = Options(
@@ -42,18 +43,20 @@ def to_messages(
     for exchange in (exchanges := exchanges_of(turns)):
         first, last, is_latest = exchange[0], exchange[-1], exchange is exchanges[-1]
         if parts := parts_of(first):
-            messages.append(
-                client.user_message(message_id_of(first), parts, parts[0].get(protocol))
-            )
+            posted = parts[0].get(client.name)
+            messages.append(client.user_message(message_id_of(first), parts, posted))
         if not is_latest and last.outcome and last.outcome.code == "input_required":
             lapsed = replace(last.outcome, code="input_lapsed", requests=())
             exchange[-1] = replace(last, outcome=lapsed)
         is_under_way = is_latest and not last.outcome
-        if protocol == "ai-sdk":  # Its stream has the whole reply, and AG-UI's has one run of it.
-            messages += [] if is_under_way else client.fold(_chunks_of(exchange, protocol, options))
+        if protocol != "ag-ui":  # Its stream has the whole reply, and AG-UI's has one run of it.
+            messages += [] if is_under_way else client.fold(_whole(exchange, protocol, options))
             continue
-        runs = range(1, len(exchange) + (not is_under_way))
-        chunks = [each for n in runs for each in _chunks_of(exchange[:n], protocol, options)]
+        chunks = list[Chunk]()
+        for count in range(1, len(exchange) + (not is_under_way)):
+            known = replace(options, known_calls=_like_those_of(exchange, known_calls))
+            chunks += (added := _chunks_of(exchange[:count], protocol, known))
+            known_calls |= {c["toolCallId"] for c in added if c["type"] == "TOOL_CALL_START"}
         messages += client.fold(chunks)
         if is_latest and messages and (pending := _pending(last, chunks)):
             metadata = object_or_empty(messages[-1].get("metadata"))
@@ -61,8 +64,27 @@ def to_messages(
     return messages
 
 
+def calls_before(turns: Sequence[Turn], run_id: str, **shown: bool) -> list[str]:
+    """The ids of the calls that AG-UI's client has when it reads this run."""
+    earlier = list(takewhile(lambda turn: turn.run_id != run_id, turns))
+    messages = to_messages(earlier, "ag-ui", **shown)
+    return [call["id"] for each in messages for call in each.get("toolCalls", ())]
+
+
+def counted_answers(turns: Sequence[Turn], run_id: str, protocol: ChatProtocol) -> list[Chunk]:
+    """Asks again and answers as this run's input does, for a client that answered otherwise."""
+    at = next((at for at, turn in enumerate(turns) if turn.run_id == run_id), -1)
+    exchange = exchanges_of(turns[: at + 1])[-1:]
+    chunks = _opening_of(exchange[0], protocol, Options())[1] if exchange else []
+    answers = list(takewhile(lambda each: each["type"] != "finish-step", reversed(chunks)))
+    before = reversed(chunks[: -len(answers) - 1])
+    asked = takewhile(lambda each: each["type"] in _REQUESTS, before)
+    return [each for each in (*asked, *reversed(answers)) if each["type"].startswith("tool-")]
+
+
 def client_of(protocol: ChatProtocol) -> Client:
-    return _CLIENTS[check_word("protocol", protocol, tuple(_CLIENTS))]
+    check_word("protocol", protocol, get_args(ChatProtocol))
+    return next(client for client in _CLIENTS if protocol.startswith(client.name))
 
 
 def exchanges_of(turns: Sequence[Turn]) -> list[list[Turn]]:
@@ -85,20 +107,46 @@ def parts_of(turn: Turn) -> list[Json]:
 
 def message_id_of(turn: Turn) -> str:
     first = object_or_empty(turn.input[0] if isinstance(turn.input, list) and turn.input else None)
-    ids = (object_or_empty(first.get(protocol)).get("id") for protocol in _CLIENTS)
+    ids = (object_or_empty(first.get(client.name)).get("id") for client in _CLIENTS)
     return next(filter(None, ids), f"{turn.run_id}:input")
 
 
-def _chunks_of(exchange: Sequence[Turn], protocol: ChatProtocol, options: Options) -> list[Chunk]:
+def _whole(exchange: Sequence[Turn], protocol: ChatProtocol, options: Options) -> list[Chunk]:
+    """An older client has no chunk for an answer, but its messages have a place for one."""
+    chunks = _chunks_of(exchange, protocol, options)
+    if protocol == "ai-sdk":
+        return chunks
+    latest = _opening_of(exchange, "ai-sdk", options)[1]
+    answers = {c["approvalId"]: c for c in latest if c["type"] == "tool-approval-response"}
+    pairs = ((chunk, answers.get(chunk.get("approvalId"))) for chunk in chunks)
+    return [chunk for pair in pairs for chunk in pair if chunk]
+
+
+def _opening_of(
+    exchange: Sequence[Turn], protocol: ChatProtocol, options: Options
+) -> tuple[Encoder, list[Chunk]]:
     encoder = encoder_for(protocol, exchange[-1].run_id, options)
     earlier = [
         PausedRun(paused.run_id, _events_of(paused), object_or_empty(answer.input))
         for paused, answer in pairwise(exchange)
     ]
-    chunks = encoder.start(earlier)
-    for event in _events_of(exchange[-1]):
-        chunks += encoder.add(event)
-    return chunks
+    return encoder, encoder.start(earlier)
+
+
+def _chunks_of(exchange: Sequence[Turn], protocol: ChatProtocol, options: Options) -> list[Chunk]:
+    encoder, chunks = _opening_of(exchange, protocol, options)
+    return chunks + [chunk for event in _events_of(exchange[-1]) for chunk in encoder.add(event)]
+
+
+def _like_those_of(exchange: Sequence[Turn], known_calls: set[str]) -> list[str]:
+    """The few that can matter to its encoder, so that a long chat costs no more for each turn."""
+    ids = set[str]()
+    for turn in exchange:
+        calls = [(e.id, e.message) for e in turn.events if e.type == "tool_call"]
+        calls += [(r.get("tool_call_id"), 0) for r in turn.outcome.requests] if turn.outcome else []
+        for id, message in calls:
+            ids |= {f"{id}", f"{id}-{turn.run_id}-{message}"}
+    return list(ids & known_calls)
 
 
 def _events_of(turn: Turn) -> list[RunEvent]:

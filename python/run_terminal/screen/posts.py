@@ -49,7 +49,10 @@ def wanted_by(post: Post, protocol: ChatProtocol, key: str, turns: Sequence[Turn
 def _for_a_message(
     post: Post, message: Json, protocol: ChatProtocol, key: str, turns: Sequence[Turn]
 ) -> Wanted:
-    id, input = message["id"], [post.parts[0] | {protocol: message}, *post.parts[1:]]
+    id, input = (
+        message["id"],
+        [post.parts[0] | {client_of(protocol).name: message}, *post.parts[1:]],
+    )
     exchanges, original = exchanges_of(turns), run_id_for(key, message["id"])
     if not (exchange := next((each for each in exchanges if message_id_of(each[0]) == id), None)):
         return Wanted(original, input)

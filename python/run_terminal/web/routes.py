@@ -1,7 +1,8 @@
 """`chat_routes`: send, history, resume and stop, for one registered work."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Unpack
 from urllib.parse import unquote
@@ -13,12 +14,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..contract.checks import check_count, check_id, check_object, check_optional_id
 from ..contract.errors import ContractError
+from ..ledger.model.turn import Turn
 from ..screen.client import ChatProtocol
-from ..screen.messages import to_messages
+from ..screen.messages import calls_before, counted_answers, to_messages
 from ..screen.posts import read_post, run_id_for, wanted_by
 from ..sse.chat import is_for_client
 from ..sse.stream import to_sse
-from ..sse.wire import SSE_HEADERS
+from ..sse.wire import SSE_HEADERS, frames
 from ..supervisor.durable.session import need_a_ledger
 from ..supervisor.handle import RunHandle
 from ..supervisor.options import RunOptions, make_plan
@@ -115,24 +117,35 @@ class _Routes:
     async def _post(self, request: Request) -> Response:
         post = read_post(self.protocol, await read_body(request, self.max_body))
         key = await self._key(request, post.chat)
-        wanted = wanted_by(post, self.protocol, key, await self.supervisor.history(key))
-        if wanted.input:
-            options = self.run_options | wanted._asdict()
-            handle = await self.supervisor.submit(self.name, key=key, **options)
-        elif not (handle := await self.supervisor.attach(wanted.run_id)):  # type: ignore[assignment]
-            return Response(status_code=204)
-        return self._stream(handle, post.chat, run_id=post.name, continues=not post.message)
+        turns = await self.supervisor.history(key)
+        wanted = wanted_by(post, self.protocol, key, turns)
+        options = self.run_options | wanted._asdict()
+        handle = await (
+            self.supervisor.submit(self.name, key=key, **options)
+            if wanted.input
+            else self.supervisor.attach(wanted.run_id)
+        )
+        if not handle:
+            return _nothing()
+        if not handle.is_new or wanted.replaces:
+            turns = await self.supervisor.history(key)
+        has_lost = not (post.message or handle.is_new or self.protocol == "ag-ui")
+        counted = counted_answers(turns, handle.run_id, self.protocol) if has_lost else []
+        texts = self._sse(handle, turns, post.chat, run_id=post.name, continues=not post.message)
+        return StreamingResponse(_after(frames(counted), texts), headers=SSE_HEADERS)
 
     async def _resume(self, key: str, chat: str) -> Response:
-        for last in (await self.supervisor.history(key, last=1))[-1:]:
-            is_wanted = not last.outcome
-            if last.outcome and self.protocol == "ai-sdk":  # It replaces a message that it has.
-                is_wanted = any(map(is_for_client, last.outcome.requests)) or bool(
-                    await self.supervisor.attach(key=key, ended_within=_JUST_ENDED)
-                )
-            if is_wanted and (handle := await self.supervisor.attach(last.run_id)):
-                return self._stream(handle, chat)
-        return Response(status_code=204, headers={"cache-control": "no-store"})
+        turns = await self.supervisor.history(key, last=None if self.protocol == "ag-ui" else 1)
+        is_wanted = bool(turns)
+        if turns and (outcome := turns[-1].outcome):
+            # Only this client reads a reply that it has in place of it, and not as more of it.
+            is_wanted = self.protocol == "ai-sdk" and (
+                any(map(is_for_client, outcome.requests))
+                or bool(await self.supervisor.attach(key=key, ended_within=_JUST_ENDED))
+            )
+        if is_wanted and (handle := await self.supervisor.attach(turns[-1].run_id)):
+            return StreamingResponse(self._sse(handle, turns, chat), headers=SSE_HEADERS)
+        return _nothing()
 
     async def _stop(self, request: Request, key: str) -> Response:
         body = check_object("body", await read_body(request, self.max_body))
@@ -141,9 +154,24 @@ class _Routes:
         stops = [await self.supervisor.stop(run_id_for(key, name)) for name in names if name]
         return as_json({"stopped": await self.supervisor.stop(key=key) or any(stops)})
 
-    def _stream(self, handle: RunHandle, chat: str, **options: Any) -> Response:
+    def _sse(
+        self, handle: RunHandle, turns: list[Turn], chat: str, **options: Any
+    ) -> AsyncGenerator[str, None]:
         options |= {"ledger": self.supervisor._ledger, "thread_id": chat, **self.shown}
-        return StreamingResponse(to_sse(handle, self.protocol, **options), headers=SSE_HEADERS)
+        if self.protocol == "ag-ui":
+            options["known_calls"] = calls_before(turns, handle.run_id, **self.shown)
+        return to_sse(handle, self.protocol, **options)
+
+
+async def _after(opening: str, texts: AsyncGenerator[str, None]) -> AsyncGenerator[str, None]:
+    async with aclosing(texts):
+        yield opening + await anext(texts)
+        async for text in texts:
+            yield text
+
+
+def _nothing() -> Response:
+    return Response(status_code=204, headers={"cache-control": "no-store"})
 
 
 def _path_of(scope: Scope) -> list[str]:

@@ -18,7 +18,7 @@ import {
 } from "../index.js";
 import { guard, readReply } from "./replies.js";
 import { type Given, type Operation, pick } from "./serve.js";
-import { encode } from "./sse.js";
+import { encode, planPost, showHistory } from "./sse.js";
 import { buildException } from "./thrown.js";
 
 export const AREAS = [
@@ -186,6 +186,8 @@ export const OPERATIONS: Record<string, Operation> = {
   project: ({ outcome, protocol, thread_id: threadId, run_id: runId, errors }) =>
     sdk.project(RunOutcome.fromDict(outcome), protocol, { threadId, runId, errors }),
   sse: encode,
+  "screen.messages": showHistory,
+  "screen.post": planPost,
   redact,
   finish_reason: ({ reason, refusal }) => classifyFinishReason(reason, refusal),
   "agent_outcome.read": (row) => agentOutcome(AgentRunOutcome.fromDict(row)),

@@ -1,6 +1,7 @@
 /** The operation `sse`, which plays events through an encoder, and a timeline's use of `toSse`. */
 
-import { RunEvent, type RunHandle, type SseOptions, toSse } from "../index.js";
+import { RunEvent, type RunHandle, RunOutcome, type SseOptions, type Turn, toMessages, toSse } from "../index.js";
+import { readPost, wantedBy } from "../screen/posts.js";
 import { encoderFor, endMark, frames } from "../sse/wire.js";
 import { camelKeys, type Given } from "./serve.js";
 
@@ -35,6 +36,27 @@ export function encode(given: Given): unknown {
   for (const event of events.slice(0, end + 1 || undefined)) chunks.push(...encoder.add(event));
   if (end < 0) chunks.push(...encoder.fail());
   return given.as_text ? frames(chunks) + endMark(given.protocol) : chunks;
+}
+
+export function showHistory(given: Given): unknown {
+  return toMessages(turnsOf(given), given.protocol, given.options);
+}
+
+export function planPost(given: Given): unknown {
+  const post = readPost(given.protocol, given.body);
+  const wanted = wantedBy(post, given.protocol, given.key ?? "k", turnsOf(given));
+  const { runId, input = null, resumes = null, replaces = null } = wanted;
+  return { chat: post.chat, run_id: runId, input, resumes, replaces };
+}
+
+function turnsOf(given: Given): Turn[] {
+  return (given.turns ?? []).map(({ run_id, input, resumes, outcome, events = [] }: Given) => ({
+    runId: run_id,
+    input: input ?? null,
+    resumes: resumes ?? null,
+    outcome: outcome ? RunOutcome.fromDict(outcome) : null,
+    events: eventsOf({ events }),
+  }));
 }
 
 function eventsOf(run: Given): RunEvent[] {

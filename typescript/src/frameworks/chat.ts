@@ -9,7 +9,7 @@
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN, MAY_HAVE_RUN } from "../contract/project.js";
-import { type InputRequest, REASONS } from "../contract/request.js";
+import { type InputRequest, REASONS, reasonFor } from "../contract/request.js";
 import { cut, isWithin } from "../contract/text.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
@@ -56,6 +56,7 @@ export class Step {
   /** By the ids of their calls. */
   readonly requests = new Map<string, InputRequest>();
   readonly answers = new Map<string, unknown>();
+  readonly reasons = new Map<string, string | undefined>();
   readonly remembered = new Map<string, unknown>();
   readonly begun = new Set<string>();
   pending: Answered[] = [];
@@ -73,6 +74,11 @@ export class Step {
     return settled.map((call) => ({ call, ...this.#resultOf(call.id) }));
   }
 
+  #denialOf(id: string): string {
+    const reason = this.reasons.get(id);
+    return reason ? `${DENIED} Their reason: ${reason}` : DENIED;
+  }
+
   #resultOf(id: string): Omit<Result, "call"> {
     const [request, isAnswered] = [this.requests.get(id), this.answers.has(id)];
     if (this.remembered.has(id)) return { kind: "remembered", value: this.remembered.get(id) };
@@ -80,7 +86,7 @@ export class Step {
     if (isTheClients && isAnswered) return { kind: "client", value: this.answers.get(id) };
     if (isTheClients || this.begun.has(id)) return { kind: "missing", value: MAY_HAVE_RUN };
     if (request && (!isAnswered || this.answers.get(id) === false)) {
-      return { kind: "denied", value: isAnswered ? DENIED : NOT_APPROVED };
+      return { kind: "denied", value: isAnswered ? this.#denialOf(id) : NOT_APPROVED };
     }
     return { kind: "missing", value: DID_NOT_RUN };
   }
@@ -151,7 +157,10 @@ function takeInput(chat: Entry[], turn: Turn, requests: readonly InputRequest[])
     throw new ContractError("not_an_answer", "resumes", turn.resumes, expected);
   }
   const answers = checkAnswers(input, requests);
-  for (const each of requests) step.answers.set(callOf(each), answers[each.id]);
+  for (const each of requests) {
+    step.answers.set(callOf(each), answers[each.id]);
+    step.reasons.set(callOf(each), reasonFor(each, answers[REASONS]));
+  }
   step.resumed = requests.map((each) => [each, answers[each.id]]);
 }
 

@@ -1,6 +1,7 @@
 /** AG-UI's `HttpAgent`: what it posts, and the messages that it makes of events. */
 
 import { checkId, checkObject, checkOptionalText, checkWord } from "../contract/checks.js";
+import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { isAQuestion, isForTheClient } from "../frameworks/chat.js";
 import {
@@ -13,10 +14,13 @@ import {
   textIn,
   without,
 } from "./client.js";
+import { patched } from "./json_patch.js";
 
 const MEDIA = ["image", "audio", "video"];
 
 export const agUiClient: Client = {
+  name: "ag-ui",
+
   read(body) {
     const [chat, name] = [checkId("threadId", body.threadId), checkId("runId", body.runId)];
     const [post, last] = [{ chat, name, body }, objectsIn("messages", body.messages).at(-1)];
@@ -53,7 +57,7 @@ export const agUiClient: Client = {
     return lastOf(meant, ({ outcome }) => outcome?.requests.length);
   },
 
-  answer({ body }, _, request) {
+  answer({ body }, paused, request) {
     const entry = resumeOf(body).get(request.id);
     if (entry) {
       const payload = entry.status === "resolved" ? (entry.payload ?? null) : null;
@@ -65,9 +69,11 @@ export const agUiClient: Client = {
       return { value: payload === true || fields.approved === true, reason };
     }
     const call = isForTheClient(request) && request.tool_call_id;
-    const isTheResult = ({ role, toolCallId }: Json) => role === "tool" && toolCallId === call;
-    const result = call && lastOf<Json>(body.messages, isTheResult);
-    if (!result) return undefined;
+    // The second form is for an id that was taken.
+    const isIts = (id: string) => id === call || id.startsWith(`${call}-${paused.runId}-`);
+    const endsTheSearch = ({ role, toolCallId }: Json) => role !== "tool" || isIts(String(toolCallId));
+    const result = call && lastOf<Json>(body.messages, endsTheSearch);
+    if (result?.role !== "tool") return undefined;
     const error = checkOptionalText("error", result.error);
     return error ? { value: { error }, reason: error } : { value: result.content ?? null };
   },
@@ -157,6 +163,11 @@ class Reply {
         const fields = picked(chunk, "activityType", "content", "subagentRunId");
         const activity = this.#message(chunk.messageId, { role: "activity", ...fields });
         return Object.assign(activity, chunk.replace !== false && fields);
+      }
+      case "ACTIVITY_DELTA": {
+        if (message?.role !== "activity") return undefined;
+        const content = attempt(() => patched(message.content, chunk.patch));
+        return Object.assign(message, content && { content, activityType: chunk.activityType });
       }
       case "REASONING_ENCRYPTED_VALUE": {
         const entity = (chunk.subtype === "tool-call" ? this.#calls : this.#byId).get(chunk.entityId);

@@ -29,6 +29,8 @@ const TOOL_STATES: Record<string, string> = {
 const WHOLE_PARTS = ["file", "reasoning-file", "source-url", "source-document", "custom"];
 
 export const aiSdkClient: Client = {
+  name: "ai-sdk",
+
   read(body) {
     const post = { chat: checkId("id", body.id), name: checkOptionalId("runId", body.runId), body };
     const [field, message] = subjectOf(body);
@@ -109,6 +111,7 @@ class Reply {
     const { type } = chunk;
     if (WHOLE_PARTS.includes(type) || type === "steering-message") this.#parts.push({ ...chunk });
     else if (/^(text|reasoning)-/.test(type)) this.#addText(chunk, type.split("-"));
+    else if (type === "tool-input-delta") this.#addToInput(chunk);
     else if (TOOL_STATES[type]) this.#addToCall(chunk, TOOL_STATES[type]);
     else if (type.startsWith("data-") && !chunk.transient) this.#addData(chunk);
     else if (type === "start-step") this.#step = this.#parts.push({ type: "step-start" });
@@ -141,10 +144,17 @@ class Reply {
     else this.#parts.push({ ...chunk });
   }
 
+  #addToInput({ toolCallId, inputTextDelta }: Json): void {
+    const part = this.#calls.get(toolCallId)?.[1];
+    part.rawInput = (part.rawInput ?? "") + inputTextDelta;
+  }
+
   #addToCall(chunk: Json, state: string): void {
     const part = this.#partOfCall(chunk);
     if (!part) return;
     Object.assign(part, { state }, picked(chunk, "providerExecuted", "title", "toolMetadata"));
+    if (part.providerExecuted === false) delete part.providerExecuted;
+    if (chunk.type !== "tool-output-error") delete part.rawInput;
     if (chunk.providerMetadata != null) {
       const name = state.startsWith("output") ? "resultProviderMetadata" : "callProviderMetadata";
       part[name] = chunk.providerMetadata;

@@ -7,7 +7,7 @@ import type { InputRequest } from "../contract/request.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
 
-export type ChatProtocol = "ai-sdk" | "ag-ui";
+export type ChatProtocol = "ai-sdk" | "ai-sdk-6" | "ai-sdk-5" | "ag-ui";
 export type { Json };
 
 export interface Post {
@@ -25,6 +25,8 @@ export interface Post {
 export type Answer = { value: unknown; reason?: string | undefined };
 
 export interface Client {
+  /** In a message's first part, it is the key of what else the client posted. */
+  name: string;
   read(body: Json): Post;
   /** The one that the client was showing when it answered. */
   pausedTurn(post: Post, turns: readonly Turn[]): Turn | undefined;

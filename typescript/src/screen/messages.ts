@@ -12,7 +12,9 @@ import { agUiClient } from "./ag_ui.js";
 import { aiSdkClient } from "./ai_sdk.js";
 import { type ChatProtocol, type Client, type Json, objectOrEmpty, picked } from "./client.js";
 
-const CLIENTS = { "ai-sdk": aiSdkClient, "ag-ui": agUiClient };
+const PROTOCOLS = ["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
+const REQUESTS = ["tool-approval-request", "data-request"];
+const DEFAULTS = { reasoning: true, tools: true, errors: false, internals: false, continues: false };
 
 /** As in `toSse`. */
 export interface MessagesOptions {
@@ -32,33 +34,37 @@ export function toMessages<Message = Record<string, unknown>>(
   protocol: ChatProtocol,
   given: MessagesOptions = {},
 ): Message[] {
-  const [client, messages] = [clientOf(protocol), [] as Json[]];
+  const [client, messages, known] = [clientOf(protocol), [] as Json[], new Set<string>()];
   if (!(Array.isArray(history) && history.every((turn) => Array.isArray(turn?.events)))) {
     throw new ContractError("not_a_list", "turns", history, "the result of `supervisor.history`");
   }
   const { reasoning, tools, errors } = checkOptions(given, ["reasoning", "tools", "errors"]);
   const options = {
+    ...DEFAULTS,
     reasoning: checkBoolean("reasoning", reasoning ?? true),
     tools: checkBoolean("tools", tools ?? true),
     errors: checkBoolean("errors", errors ?? false),
-    internals: false,
-    continues: false,
   };
   for (const { first, last, turns } of exchangesOf(history)) {
     const [parts, isLatest] = [partsOf(first), last === history.at(-1)];
-    if (parts[0]) messages.push(client.userMessage(messageIdOf(first), parts, parts[0][protocol]));
+    if (parts[0]) messages.push(client.userMessage(messageIdOf(first), parts, parts[0][client.name]));
     if (!isLatest && last.outcome?.code === "input_required") {
       const outcome = changed(last.outcome, { code: "input_lapsed", requests: [] });
       turns.splice(-1, 1, { ...last, outcome });
     }
     const isUnderWay = isLatest && !last.outcome;
     // The AI SDK's stream has the whole reply, and AG-UI's has one run of it.
-    if (protocol === "ai-sdk") {
-      if (!isUnderWay) messages.push(...client.fold(chunksOf(turns, protocol, options)));
+    if (protocol !== "ag-ui") {
+      if (!isUnderWay) messages.push(...client.fold(whole(turns, protocol, options)));
       continue;
     }
     const runs = isUnderWay ? turns.slice(0, -1) : turns;
-    const chunks = runs.flatMap((_, at) => chunksOf(turns.slice(0, at + 1), protocol, options));
+    const chunks = runs.flatMap((_, at) => {
+      const knownCalls = likeThoseOf(turns, known);
+      const added = chunksOf(turns.slice(0, at + 1), protocol, { ...options, knownCalls });
+      for (const each of added) if (each.type === "TOOL_CALL_START") known.add(each.toolCallId);
+      return added;
+    });
     messages.push(...client.fold(chunks));
     const pending = isLatest ? pendingOf(last, chunks) : {};
     if (messages.length > 0 && Object.keys(pending).length > 0) {
@@ -69,9 +75,26 @@ export function toMessages<Message = Record<string, unknown>>(
   return messages;
 }
 
+/** The ids of the calls that AG-UI's client has when it reads this run. */
+export function callsBefore(turns: Turn[], runId: string, shown: MessagesOptions): string[] {
+  const at = turns.findIndex((turn) => turn.runId === runId);
+  const messages = toMessages<Json>(at < 0 ? turns : turns.slice(0, at), "ag-ui", shown);
+  return messages.flatMap(({ toolCalls }) => toolCalls ?? []).map(({ id }) => id);
+}
+
+/** Asks again and answers as this run's input does, for a client that answered otherwise. */
+export function countedAnswers(turns: Turn[], runId: string, protocol: ChatProtocol): Json[] {
+  const at = turns.findIndex((turn) => turn.runId === runId);
+  const exchange = exchangesOf(turns.slice(0, at + 1)).at(-1);
+  const chunks = exchange ? openingOf(exchange.turns, protocol, DEFAULTS).chunks : [];
+  let first = chunks.map(({ type }) => type).lastIndexOf("finish-step");
+  while (REQUESTS.includes(chunks[first - 1]?.type)) first--;
+  return chunks.slice(Math.max(first, 0)).filter(({ type }) => type.startsWith("tool-"));
+}
+
 export function clientOf(protocol: ChatProtocol): Client {
-  checkWord("protocol", protocol, Object.keys(CLIENTS));
-  return CLIENTS[protocol];
+  checkWord("protocol", protocol, PROTOCOLS);
+  return protocol === "ag-ui" ? agUiClient : aiSdkClient;
 }
 
 export function exchangesOf(turns: readonly Turn[]): Exchange[] {
@@ -94,11 +117,20 @@ export function partsOf({ input }: Turn): Json[] {
 
 export function messageIdOf({ input, runId }: Turn): string {
   const first: Json = Array.isArray(input) ? input[0] : undefined;
-  const ids = Object.keys(CLIENTS).map((protocol) => first?.[protocol]?.id);
+  const ids = [aiSdkClient, agUiClient].map(({ name }) => first?.[name]?.id);
   return ids.find(Boolean) ?? `${runId}:input`;
 }
 
-function chunksOf(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] {
+/** An older client has no chunk for an answer, but its messages have a place for one. */
+function whole(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] {
+  const chunks = chunksOf(turns, protocol, options);
+  if (protocol === "ai-sdk") return chunks;
+  const latest = openingOf(turns, "ai-sdk", options).chunks;
+  const answers = latest.filter(({ type }) => type === "tool-approval-response");
+  return chunks.flatMap((each) => [each, ...answers.filter((a) => a.approvalId === each.approvalId)]);
+}
+
+function openingOf(turns: Turn[], protocol: ChatProtocol, options: Options) {
   const last = turns.at(-1) as Turn;
   const encoder = encoderFor(protocol, last.runId, options);
   const earlier = turns.slice(0, -1).map((paused, at) => ({
@@ -106,7 +138,22 @@ function chunksOf(turns: Turn[], protocol: ChatProtocol, options: Options): Json
     events: eventsOf(paused),
     answers: new Map(Object.entries(objectOrEmpty(turns[at + 1]?.input))),
   }));
-  return [...encoder.start(earlier), ...eventsOf(last).flatMap((event) => encoder.add(event))];
+  return { encoder, last, chunks: encoder.start(earlier) as Json[] };
+}
+
+function chunksOf(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] {
+  const { encoder, last, chunks } = openingOf(turns, protocol, options);
+  return [...chunks, ...eventsOf(last).flatMap((event) => encoder.add(event))];
+}
+
+/** The few that can matter to their encoder, so that a long chat costs no more for each turn. */
+function likeThoseOf(turns: Turn[], known: Set<string>): string[] {
+  const ids = turns.flatMap(({ runId, events, outcome }) => {
+    const asked = outcome?.requests.map((each) => ({ id: each.tool_call_id, message: 0 })) ?? [];
+    const calls: Json[] = [...events.filter(({ type }) => type === "tool_call"), ...asked];
+    return calls.flatMap(({ id, message }) => [id, `${id}-${runId}-${message}`]);
+  });
+  return ids.filter((id) => known.has(id));
 }
 
 function eventsOf({ events, outcome }: Turn): RunEvent[] {

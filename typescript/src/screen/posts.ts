@@ -35,7 +35,7 @@ export function wantedBy(post: Post, protocol: ChatProtocol, key: string, turns:
 
 function forAMessage(post: Post, protocol: ChatProtocol, key: string, turns: Turn[]): Wanted {
   const { message, parts = [], intent = "send" } = post;
-  const input = [{ ...parts[0], [protocol]: message }, ...parts.slice(1)];
+  const input = [{ ...parts[0], [clientOf(protocol).name]: message }, ...parts.slice(1)];
   const original = runIdFor(key, message.id);
   const exchange = exchangesOf(turns).find(({ first }) => messageIdOf(first) === message.id);
   if (!exchange) return { runId: original, input };

@@ -5,10 +5,12 @@ import { attempt } from "../contract/complaint.js";
 import { ContractError, unknownWord } from "../contract/errors.js";
 import { checkText } from "../contract/event.js";
 import { isForTheClient } from "../frameworks/chat.js";
+import type { Turn } from "../ledger/model/turn.js";
 import type { ChatProtocol } from "../screen/client.js";
-import { type MessagesOptions, toMessages } from "../screen/messages.js";
+import { callsBefore, countedAnswers, type MessagesOptions, toMessages } from "../screen/messages.js";
 import { readPost, runIdFor, wantedBy } from "../screen/posts.js";
 import { type SseOptions, toResponse } from "../sse/stream.js";
+import { frames } from "../sse/wire.js";
 import type { RunHandle } from "../supervisor/handle.js";
 import { makePlan, type RunOptions } from "../supervisor/options.js";
 import { checkHook } from "../supervisor/runtime/hooks.js";
@@ -100,23 +102,32 @@ export function chatRoutes(
   async function post(request: Request): Promise<Response> {
     const posted = readPost(protocol, await readBody(request, maxBody));
     const key = await keyOf(request, posted.chat);
-    const wanted = wantedBy(posted, protocol, key, await supervisor.history(key));
+    let turns = await supervisor.history(key);
+    const wanted = wantedBy(posted, protocol, key, turns);
     const handle = await (wanted.input
       ? supervisor.submit<string>(name, { ...runOptions, ...wanted, key })
       : supervisor.attach(wanted.runId));
-    return stream(handle, { threadId: posted.chat, runId: posted.name, continues: !posted.message });
+    if (!handle) return nothing();
+    const given = { threadId: posted.chat, runId: posted.name, continues: !posted.message };
+    if (!handle.isNew || wanted.replaces) turns = await supervisor.history(key);
+    const response = stream(handle, turns, given);
+    if (posted.message || handle.isNew || protocol === "ag-ui") return response;
+    const counted = new TextEncoder().encode(frames(countedAnswers(turns, handle.runId, protocol)));
+    const afterThem = new TransformStream({ start: (controller) => controller.enqueue(counted) });
+    return new Response(response.body?.pipeThrough(afterThem), response);
   }
 
   async function resume(key: string, threadId: string): Promise<Response> {
-    const last = (await supervisor.history(key, { last: 1 })).at(-1);
-    let isWanted = !last?.outcome;
-    if (last?.outcome && protocol === "ai-sdk") {
-      // It replaces a message that it has.
-      isWanted =
-        last.outcome.requests.some(isForTheClient) ||
-        Boolean(await supervisor.attach({ key, endedWithinMs: JUST_ENDED_MS }));
-    }
-    return stream(last && isWanted ? await supervisor.attach(last.runId) : undefined, { threadId });
+    const turns = await supervisor.history(key, { last: protocol === "ag-ui" ? undefined : 1 });
+    const last = turns.at(-1);
+    // Only this client reads a reply that it has in place of it, and not as more of it.
+    const isWanted =
+      !last?.outcome ||
+      (protocol === "ai-sdk" &&
+        (last.outcome.requests.some(isForTheClient) ||
+          (await supervisor.attach({ key, endedWithinMs: JUST_ENDED_MS }))));
+    const handle = last && isWanted && (await supervisor.attach(last.runId));
+    return handle ? stream(handle, turns, { threadId }) : nothing();
   }
 
   async function stop(request: Request, key: string): Promise<Response> {
@@ -127,13 +138,17 @@ export function chatRoutes(
     return asJson({ stopped: (await supervisor.stop({ key })) || stops.includes(true) });
   }
 
-  function stream(handle: RunHandle | undefined, given: SseOptions): Response {
-    if (!handle) return new Response(null, { status: 204, headers: { "cache-control": "no-store" } });
+  function stream(handle: RunHandle, turns: Turn[], given: SseOptions): Response {
     // Also for another process's run, which this one may take over.
     waitUntil?.(handle.outcome().then(reported, reported));
-    return toResponse(handle, protocol, { ...given, ...shown, ledger, logger });
+    const knownCalls = protocol === "ag-ui" ? callsBefore(turns, handle.runId, shown) : [];
+    return toResponse(handle, protocol, { ...given, ...shown, knownCalls, ledger, logger });
   }
 
   const reported = () => supervisor[REPORTED]();
   return (request) => route(request).catch((error) => refusal(error, warn));
+}
+
+function nothing(): Response {
+  return new Response(null, { status: 204, headers: { "cache-control": "no-store" } });
 }

@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_ai import DeferredToolRequests, DeferredToolResults, exceptions, messages
+from pydantic_ai import ToolDenied
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
@@ -256,7 +257,8 @@ def _answers_of(step: Step, response: ModelResponse) -> DeferredToolResults | No
     answers = DeferredToolResults()
     for call, request, answer in step.pending:
         kind = answers.calls if is_for_the_client(request) else answers.approvals
-        kind[ids[call["id"]]] = answer
+        has_a_reason = answer is False and step.reasons.get(call["id"])
+        kind[ids[call["id"]]] = ToolDenied(step.denial_of(call["id"])) if has_a_reason else answer
     return answers if step.pending else None
 
 

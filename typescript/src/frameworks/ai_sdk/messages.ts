@@ -112,6 +112,7 @@ export class Messages {
       type: "tool-approval-response",
       approvalId,
       approved: step.answers.get(asId(toolCallId)) === true,
+      reason: step.reasons.get(asId(toolCallId)),
       providerExecuted: callWith(asId(toolCallId)).providerExecuted,
     }));
     const outputs = step.pending
