@@ -4,9 +4,23 @@ import { json } from "node:stream/consumers";
 import { HttpAgent } from "@ag-ui/client";
 import { Chat } from "@ai-sdk/react";
 import { DefaultChatTransport } from "ai";
+import * as ai5 from "ai-5";
+import * as ai6 from "ai-6";
 import { SSE_HEADERS } from "run-terminal";
 
+async function readWith(sdk, fetch) {
+  let error;
+  const stream = await new sdk.DefaultChatTransport({ fetch }).sendMessages({ messages: [] });
+  const onError = ({ message }) => {
+    error ??= message;
+  };
+  await Array.fromAsync(sdk.readUIMessageStream({ stream, onError }));
+  return error;
+}
+
 const READERS = {
+  "ai-sdk-5": (fetch) => readWith(ai5, fetch),
+  "ai-sdk-6": (fetch) => readWith(ai6, fetch),
   async "ai-sdk"(fetch) {
     const chat = new Chat({ transport: new DefaultChatTransport({ fetch }) });
     await chat.sendMessage({ text: "Hi" });

@@ -14,6 +14,8 @@ cases:
       - {input: &retract {number: 5, type: retract, message: 1}, expect: *retract}
       - {input: &data {number: 6, type: data, name: status, value: false}, expect: *data}
       - {input: &child {number: 7, type: child, id: b}, expect: *child}
+      - {input: &part {number: 7, type: part, message: 1, value: {type: later}}, expect: *part}
+      - {input: &own {number: 7, type: part, value: {}}, expect: *own}
       - input: {number: 8, type: end, outcome: {reason: cancelled}}
         expect: {number: 8, type: end, outcome: {reason: cancelled, output: null, error: null, terminal: null}}
 

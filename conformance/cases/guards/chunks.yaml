@@ -25,6 +25,29 @@ cases:
       usage: &usage
         by_model: {small: {input_tokens: 10, output_tokens: 5, cache_read_tokens: 4, cache_write_tokens: 1, reasoning_tokens: 2}}
 
+  - id: sources-and-files
+    description: A page that is cited twice is one source, and a picture is a file.
+    rules: [CHUNK-11]
+    examples:
+      - input:
+          steps:
+            - {do: begin}
+            - {<<: *chat, chunk: {choices: [{delta: {annotations: [{url_citation: &page {url: "https://example.com", title: Atlas}}, {url_citation: *page}, {}]}}]}}
+            - {<<: *chat, chunk: {choices: [{delta: {images: [{image_url: {url: &picture "data:image/png;base64,AA=="}}]}, finish_reason: stop}]}}
+            - {do: end}
+        expect:
+          events:
+            - &source {type: part, message: 1, value: {<<: *page, type: source-url, sourceId: "https://example.com"}}
+            - &file {type: part, message: 1, value: {type: file, url: *picture, mediaType: image/png}}
+      - input:
+          steps:
+            - {do: begin}
+            - {do: chunk, format: responses, chunk: {type: response.output_text.annotation.added, annotation: *page}}
+            - {do: chunk, format: responses, chunk: {type: response.output_item.done, item: {type: image_generation_call, id: i, result: AA==}}}
+        expect: {events: [*source, {type: tool_call}, {type: tool_result}, *file]}
+      - input: {steps: [{do: begin}, {do: chunk, format: anthropic_messages, chunk: {type: content_block_delta, delta: {type: citations_delta, citation: *page}}}]}
+        expect: {events: [*source]}
+
   - id: responses-approval
     description: An approval that the provider asks for is one request, as its item last stood, and no tool call.
     rules: [CHUNK-9]

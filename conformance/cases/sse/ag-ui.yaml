@@ -13,7 +13,7 @@ cases:
         - &hel {type: text, message: 1, text: Hel}
         - {type: end, outcome: {reason: cancelled}}
     expect:
-      - {type: RUN_STARTED, threadId: t, runId: u}
+      - {type: RUN_STARTED, threadId: t, runId: u, protocolVersion: "1.0"}
       - {type: REASONING_START, messageId: r-1-reasoning}
       - {type: REASONING_MESSAGE_START, messageId: r-1-reasoning, role: reasoning}
       - {type: REASONING_MESSAGE_CONTENT, messageId: r-1-reasoning, delta: Hm}
@@ -35,7 +35,7 @@ cases:
       protocol: ag-ui
       events: [{type: tool_result, id: earlier, error: private}, *hel, {type: retract, message: 1}, {type: end, outcome: {reason: failed, code: provider_error, error: private}}]
     expect:
-      - &start {type: RUN_STARTED, threadId: r, runId: r}
+      - &start {type: RUN_STARTED, threadId: r, runId: r, protocolVersion: "1.0"}
       - {type: TOOL_CALL_RESULT, messageId: earlier-result, toolCallId: earlier, content: '{"error":"The tool failed."}'}
       - *open
       - *text
@@ -111,9 +111,9 @@ cases:
           - type: RUN_ERROR
             message: The reply could not be completed.
             code: failed
-            metadata: {usage: {<<: &tokens {input_tokens: 3, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, reasoning_tokens: 0}, unmeasured: 0, by_model: {}}}
+            usage: [&tokens {inputTokens: 3, outputTokens: 0, totalTokens: 3, reasoningTokens: 0, cachedInputTokens: 0, cacheWriteInputTokens: 0}]
       - input: {protocol: ag-ui, options: {errors: true, internals: true}, events: *raised}
-        expect: [*start, {type: RUN_ERROR, message: private, code: TypeError, metadata: {usage: {<<: *tokens, unmeasured: 0, by_model: {m: *tokens}}}}]
+        expect: [*start, {type: RUN_ERROR, message: private, code: TypeError, usage: [{<<: *tokens, model: m}]}]
 
   - id: a-completed-run-that-is-no-success
     description: Its request has lapsed, or its answer was not kept.

@@ -72,7 +72,7 @@ class Puppet:
     def obey(self, action: Any) -> None:
         assert self.run is not None
         match action["do"]:
-            case "emit" | "reason" | "tool_call" | "retract" | "tool_result" | "publish":
+            case "emit" | "reason" | "tool_call" | "retract" | "tool_result" | "publish" | "show":
                 self._unless_refused(partial(self._say, self.run, action))
             case "add_usage":
                 self.run.add_usage(action["model"], **action["counts"])
@@ -147,6 +147,7 @@ class Puppet:
             "tool_call": (action.get("id"), action.get("name"), value),
             "tool_result": (action.get("id"), value, action.get("error")),
             "publish": (action.get("name"), value),
+            "show": (value,),
             "retract": (),
         }
         getattr(speaker, action["do"])(*arguments.get(action["do"], [action.get("text")]))

@@ -37,6 +37,9 @@ class _Message:
     def tool_call(self, id: str, name: str, input: object) -> None:
         self._add("tool_call", id=id, name=name, input=input)
 
+    def show(self, part: object) -> None:
+        self._add("part", value=part)
+
     def retract(self) -> None:
         if self._number:
             self._add("retract")

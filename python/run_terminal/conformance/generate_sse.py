@@ -15,7 +15,29 @@ _OUTPUTS: list[dict[str, Any]] = [
     *({"output": text, "output_json": True} for text in ("[1]", "0", "false")),
     {"output_missing": True},
 ]
+_PROTOCOLS = ("ai-sdk", "ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui", "ag-ui", "events")
 _FLAGS = ("reasoning", "tools", "errors", "internals", "continues")
+
+
+def _part(random: Random, call: str) -> dict[str, Any]:
+    bounds = [f"{kind}-{at}" for kind in ("text", "reasoning") for at in ("start", "delta", "end")]
+    asked = {"toolCallId": call, "approvalId": "z"}
+    choices: list[dict[str, Any]] = [
+        *({"type": each, "id": random.choice("01")} for each in bounds),
+        {"type": random.choice(["file", "reasoning-file"]), "url": "data:,", "mediaType": "a/b"},
+        {"type": "source-url", "sourceId": "s", "url": random.choice(["https://a.example", None])},
+        {"type": "custom", "kind": "a.b"},
+        {"type": "data-status", "id": "d", "data": 1, "transient": random.random() < 0.5},
+        {"type": "STATE_SNAPSHOT", "snapshot": {}},
+        {"type": "tool-input-start", "toolCallId": call, "toolName": "pay"},
+        {"type": "tool-input-delta", "toolCallId": call, "inputTextDelta": "{"},
+        {"type": random.choice(["tool-input-error", "tool-output-denied"]), "toolCallId": call},
+        {"type": "tool-input-available", "toolCallId": call, "dynamic": True},
+        {"type": "tool-output-available", "toolCallId": call, "preliminary": random.random() < 0.5},
+        {"type": "tool-approval-request", **asked, "isAutomatic": random.random() < 0.5},
+        {"type": "tool-approval-response", **asked, "approved": True},
+    ]
+    return random.choice(choices) | random.choice([{}, {"providerMetadata": {"p": {"k": 1}}}])
 
 
 def _event(random: Random) -> dict[str, Any]:
@@ -23,6 +45,7 @@ def _event(random: Random) -> dict[str, Any]:
     value = json_value(random)
     said = {"message": message, "text": random.choice(_TEXTS)}
     result = random.choice([{"output": value}, {"error": "private"}, {"error": ""}])
+    part = _part(random, call)
     choices = [
         *[{"type": "text", **said}] * 2,
         {"type": "reasoning", **said},
@@ -31,6 +54,7 @@ def _event(random: Random) -> dict[str, Any]:
         {"type": "retract", "message": message},
         {"type": "data", "name": "status", "value": value},
         {"type": "child", "id": "k"},
+        *[{"type": "part", "message": random.choice([message, message, None]), "value": part}] * 4,
     ]
     return random.choice(choices)
 
@@ -69,7 +93,7 @@ def _stream(random: Random) -> dict[str, Any]:
         for run_id in "pq"[: random.choice([0, 0, 1, 2])]
     ]
     return {
-        "protocol": random.choice(["ai-sdk", "ai-sdk", "ag-ui", "ag-ui", "events"]),
+        "protocol": random.choice(_PROTOCOLS),
         "options": {name: random.random() < 0.5 for name in flags},
         "earlier": earlier,
         "events": events if random.random() < 0.9 else events[:-1],

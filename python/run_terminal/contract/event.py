@@ -11,7 +11,7 @@ from .json_value import check_stored
 from .outcome import RunOutcome
 
 EventType = Literal[
-    "text", "reasoning", "tool_call", "tool_result", "retract", "data", "child", "end"
+    "text", "reasoning", "tool_call", "tool_result", "retract", "data", "part", "child", "end"
 ]
 
 EVENT_TYPES: tuple[EventType, ...] = get_args(EventType)
@@ -23,6 +23,7 @@ _FIELDS = {
     "tool_result": ("id", "output"),
     "retract": ("message",),
     "data": ("name", "value"),
+    "part": ("message", "value"),
     "child": ("id",),
     "end": ("outcome",),
 }
@@ -47,7 +48,7 @@ class RunEvent:
 
     def to_dict(self) -> dict[str, Any]:
         row: dict[str, Any] = {"number": self.number, "type": self.type}
-        for name in _fields_of(self.type, has_error=self.error is not None):
+        for name in _fields_of(self.type, self.message, self.error):
             row[name] = getattr(self, name)
         if self.outcome:
             row["outcome"] = self.outcome.to_dict()
@@ -58,8 +59,10 @@ class RunEvent:
         row = check_object("event", data)
         number = check_count("number", row.get("number"))
         kind = check_word("type", row.get("type"), EVENT_TYPES)
-        names = _fields_of(kind, has_error=row.get("error") is not None)
+        names = _fields_of(kind, row.get("message"), row.get("error"))
         fields = {name: _CHECKS[name](name, row.get(name)) for name in names}
+        if kind == "part":
+            check_object("value", fields["value"])
         if kind == "tool_result" and row.get("cut") is True:
             fields["cut"] = True
         event = object.__new__(cls)  # `__init__` would take longer than all else in reading it.
@@ -67,7 +70,7 @@ class RunEvent:
         return event
 
     def __repr__(self) -> str:
-        names = ("number", "type", *_fields_of(self.type, has_error=self.error is not None))
+        names = ("number", "type", *_fields_of(self.type, self.message, self.error))
         shown = [f"{name}={getattr(self, name)!r}" for name in (*names, *["cut"] * self.cut)]
         return f"RunEvent({', '.join(shown)})"
 
@@ -90,8 +93,10 @@ def check_text(field: str, value: object) -> str:
     return value
 
 
-def _fields_of(kind: str, *, has_error: bool) -> tuple[str, ...]:
-    return ("id", "error") if kind == "tool_result" and has_error else _FIELDS[kind]
+def _fields_of(kind: str, message: object, error: object) -> tuple[str, ...]:
+    if kind == "part" and message is None:
+        return ("value",)
+    return ("id", "error") if kind == "tool_result" and error is not None else _FIELDS[kind]
 
 
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {

@@ -1,11 +1,13 @@
 """`Call`: one request to a model. It passes on what the model says, and judges how that ended."""
 
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
 from ..contract.complaint import came_from_the_network
 from ..contract.finish_reason import classify_finish_reason
+from ..contract.part import Part
 from ..contract.request import Request
 from ..contract.text import with_whole_pairs
 from ..contract.usage import TOKEN_KINDS, Tokens, Usage
@@ -67,6 +69,7 @@ class Call:
         self._pieces: list[str] = []
         self._refusal: list[str] = []
         self._tools: dict[Hashable, ToolCall] = {}
+        self._sources: set[str] = set()
         self._counts: dict[str, int] = {}
         self._error: Exception | None = None
         shared.open_calls[self] = None
@@ -106,6 +109,27 @@ class Call:
         if text and self._message:
             self._begin_to_speak()
             self._message.reason(text)
+
+    def show(self, part: Part) -> None:
+        """Like a message's, but any values will do."""
+        self.progress()
+        if self._message:
+            self._begin_to_speak()
+            self._message.show({name: as_json(v) for name, v in part.items() if v is not None})
+
+    def source(self, url: str, title: str | None = None) -> None:
+        """A page that the model cites. It is shown once, however often it is cited."""
+        if url and url not in self._sources:
+            self._sources.add(url)
+            self.show({"type": "source-url", "sourceId": url, "url": url, "title": title or None})
+
+    def file(self, url: str, media_type: str | None = None) -> None:
+        """A file that the model has made. A `data:` URL has its own media type."""
+        self.content()
+        own = re.match("data:([^;,]+)", url)
+        media_type = media_type or (own[1] if own else "application/octet-stream")
+        if url:
+            self.show({"type": "file", "url": url, "mediaType": media_type})
 
     def progress(self) -> None:
         """The model is at work, with nothing to show. A keep-alive is no progress."""

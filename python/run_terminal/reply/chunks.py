@@ -61,11 +61,22 @@ def _read_chat_delta(call: Call, fields: dict[str, Any]) -> None:
                 _read_chat_tool(call, each)
         elif name in ("audio", "images"):
             call.content()
+            for each in _items(value):
+                call.file(_text(_field(each, "image_url"), "url"))
+        elif name == "annotations":
+            call.progress()
+            for each in _items(value):
+                read_citation(call, _field(each, "url_citation"))
         elif name in _CHAT_REASONING:
             is_a_copy = name == "reasoning" and _text(fields, "reasoning_content")
             call.reasoning("" if is_a_copy else _text(fields, name))
         elif name != "role":
             call.progress()
+
+
+def read_citation(call: Call, citation: object) -> None:
+    """Every provider gives a page that is cited a `url` and a `title`."""
+    call.source(_text(citation, "url"), _text(citation, "title"))
 
 
 def _read_chat_tool(call: Call, given: object) -> None:
@@ -95,6 +106,8 @@ def read_responses(call: Call, event: object) -> None:
             call.text(_text(event, "delta"))
         case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
             call.reasoning(_text(event, "delta"))
+        case "response.output_text.annotation.added":
+            read_citation(call, _field(event, "annotation"))
         case "response.refusal.delta":
             call.refusal(_text(event, "delta"))
         case "response.output_item.added" | "response.output_item.done":
@@ -128,6 +141,8 @@ def _read_item(call: Call, item: object, *, is_done: bool) -> None:
         call.tool_call(id, name, next(filter(_says_something, stated), {}))
         if is_done:
             call.end_tool(id, _field(item, "output"), _text(item, "error") or None)
+            if kind == "image_generation_call" and (picture := _text(item, "result")):
+                call.file(f"data:image/{_text(item, 'output_format') or 'png'};base64,{picture}")
         else:
             call.begin_tool(id)
     elif kind == "mcp_approval_request":
@@ -187,6 +202,8 @@ def _read_block_delta(call: Call, index: int, delta: object) -> None:
         call.tool_piece(index, _text(delta, "partial_json"))
     else:
         call.reasoning(_text(delta, "thinking"))
+    if kind == "citations_delta":
+        read_citation(call, _field(delta, "citation"))
 
 
 def _read_stop(call: Call, reason: str, usage: object) -> None:

@@ -3,23 +3,46 @@
 from typing import Any
 
 from ..contract.outcome import RunOutcome
-from ..contract.project import explain, project, told_ending
+from ..contract.part import Part, marks_a_block
+from ..contract.project import DID_NOT_RUN, explain, project, told_ending
 from ..contract.request import Request
-from .chat import ChatEncoder, is_for_client, part_id, without_nulls
-from .encoder import Chunk, Options
+from .chat import DENIED, Call, ChatEncoder, is_for_client, part_id, without_nulls
+from .encoder import TOOL_FAILED, Chunk, Options
+
+# The first version of `ai` that has it. An older client fails at a chunk that it does not know.
+_SINCE = {
+    "tool-approval-request": 6,
+    "tool-output-denied": 6,
+    "tool-approval-response": 7,
+    "reset-step": 7,
+    "reasoning-file": 7,
+    "steering-message": 7,
+    "custom": 7,
+}
 
 
 class AiSdkEncoder(ChatEncoder):
-    def __init__(self, run_id: str, options: Options) -> None:
+    def __init__(self, run_id: str, options: Options, version: int = 7) -> None:
         super().__init__(run_id, options)
         # A client can only take back a whole step, so what else was in it is sent again.
         self._step: list[tuple[str | None, Chunk]] | None = None
         self._in_past_steps: set[str | None] = set()
         self._ends_with_call = False
+        self._version = version
+        self._blocks: dict[str, tuple[str, str]] = {}  # The message and kind of each that is open.
+        self._named: dict[str, str] = {}  # The block for the next pieces of a message and kind.
+        self._streaming: dict[str, str] = {}  # The message of each call whose input is not whole.
+        self._dynamic: set[str] = set()
 
-    def _send(self, message: str | None, kind: str, **fields: Any) -> None:
+    def _knows(self, kind: str) -> bool:
+        return _SINCE.get(kind, 0) <= self._version
+
+    def _send(self, message: str | None, kind: str, /, **fields: Any) -> None:
         self._chunks.append(chunk := {"type": kind, **fields})
-        if self._step is not None:
+        chunk["type"] = kind
+        if kind.startswith("tool-output") and fields["toolCallId"] in self._dynamic:
+            chunk["dynamic"] = True  # Version 5 finds a dynamic tool's part only by this.
+        if self._step is not None and not fields.get("transient"):
             self._step.append((message, chunk))
 
     def _opening(self, first_run_id: str) -> Chunk:
@@ -42,31 +65,137 @@ class AiSdkEncoder(ChatEncoder):
             self._step = None
 
     def _write_start(self, message: str, kind: str) -> None:
-        self._send(message, f"{kind}-start", id=part_id(message, kind))
+        if (own := part_id(message, kind)) not in self._named:
+            self._open_block(message, kind, own, {})
 
     def _write_delta(self, message: str, kind: str, text: str) -> None:
-        self._send(message, f"{kind}-delta", id=part_id(message, kind), delta=text)
+        id = self._named.get(own := part_id(message, kind), own)
+        self._open_block(message, kind, id, {})
+        self._send(message, f"{kind}-delta", id=id, delta=text)
 
     def _write_end(self, message: str, kind: str) -> None:
-        self._send(message, f"{kind}-end", id=part_id(message, kind))
+        self._close_block(part_id(message, kind), {})
 
-    def _write_call(self, message: str, call: str, name: str, input: Any) -> None:
-        self._ends_with_call = True
-        self._send(message, "tool-input-available", toolCallId=call, toolName=name, input=input)
+    def _open_block(self, message: str, kind: str, id: str, fields: Chunk) -> None:
+        if id not in self._blocks:
+            self._blocks[id] = message, kind
+            self._send(message, f"{kind}-start", **fields | {"id": id})
 
-    def _write_result(self, message: str | None, call: str, output: Any, error: str | None) -> None:
-        if error is None:
-            self._send(message, "tool-output-available", toolCallId=call, output=output)
+    def _close_block(self, id: str, fields: Chunk) -> None:
+        if id in self._blocks:
+            message, kind = self._blocks.pop(id)
+            if self._named.get(own := part_id(message, kind)) == id:
+                del self._named[own]
+            self._send(message, f"{kind}-end", **fields | {"id": id})
+
+    def _write_block_ends(self, message: str | None, *, is_final: bool) -> None:
+        for id, (owner, _) in list(self._blocks.items()):
+            if message in (None, owner):
+                self._close_block(id, {})
+        for call, owner in list(self._streaming.items()):
+            if message in (None, owner):
+                del self._streaming[call]
+                if is_final:
+                    self._write_result(owner, call, None, DID_NOT_RUN)
+
+    def _write_part(self, message: str | None, part: Part) -> None:
+        kind, fields = part["type"], {name: each for name, each in part.items() if name != "type"}
+        if marks_a_block(part):
+            if message:
+                self._mark(message, part)
+        elif kind.startswith("tool-input"):
+            if message:
+                self._stream(message, part)
+        elif kind.startswith("tool-approval"):
+            self._approve(message, part)
+        elif kind.startswith("data-"):
+            self._send(message, kind, **{"data": None} | fields)
+        elif kind.startswith("tool-"):
+            self._send(message, kind, **{"output": None} | fields)
+        elif not self._knows(kind):
+            self._send(message, f"data-{kind}", data=fields)
+        elif kind.islower():  # The rest is AG-UI's.
+            self._send(message, kind, **fields)
+
+    def _mark(self, message: str, part: Part) -> None:
+        kind, stage = part["type"].split("-")
+        id = f"{part_id(message, kind)}:{part['id']}"
+        if stage == "end":
+            self._close_block(id, part)
+            return
+        self._open_block(message, kind, id, part if stage == "start" else {})
+        self._named[part_id(message, kind)] = id
+        if stage == "delta" and "providerMetadata" in part:
+            self._send(message, part["type"], **part | {"id": id, "delta": ""})
+
+    def _stream(self, message: str, part: Part) -> None:
+        call, is_start = part["toolCallId"], part["type"] == "tool-input-start"
+        if (call in self._streaming) == is_start:
+            return
+        if is_start:
+            self._note_kind(call, part)
+        self._streaming[call] = message
+        self._send(message, part["type"], **part)
+
+    def _note_kind(self, call: str, part: Part) -> None:
+        if part.get("dynamic"):
+            self._dynamic.add(call)
         else:
-            self._send(message, "tool-output-error", toolCallId=call, errorText=error)
+            self._dynamic.discard(call)
+
+    def _approve(self, message: str | None, part: Part) -> None:
+        """An approval that needed nobody. It may come after the result, which a client drops."""
+        chunks = (chunk for _, chunk in self._step or ())
+        about = [each for each in chunks if each.get("toolCallId") == part["toolCallId"]]
+        is_asked = any(each.get("approvalId") == part["approvalId"] for each in about)
+        has_a_place = about if part["type"] == "tool-approval-request" else is_asked
+        if has_a_place and self._knows("tool-approval-response"):
+            results = [each for each in about if each["type"].startswith("tool-output")]
+            for chunk in (part, *results[-1:]):
+                self._send(message, chunk["type"], **chunk)
+
+    def _write_call(self, message: str, id: str, call: Call) -> None:
+        note = call.note or {}
+        self._ends_with_call |= not note.get("providerExecuted")
+        if not self._streaming.pop(id, None):
+            self._note_kind(id, note)
+        fields = {name: each for name, each in note.items() if name != "dynamic"}
+        fields |= {"toolCallId": id, "toolName": call.name, "input": call.input}
+        fields |= {"dynamic": True} if id in self._dynamic else {}
+        # A client runs what is available. Why the input was refused comes with the result.
+        if note.get("type") == "tool-input-error":
+            self._send(message, "tool-input-error", **fields | {"errorText": TOOL_FAILED})
+        else:
+            self._send(message, "tool-input-available", **fields)
+
+    def _write_result(
+        self,
+        message: str | None,
+        call: str,
+        output: Any,
+        error: str | None,
+        note: Part | None = None,
+    ) -> None:
+        fields = (note or {}) | {"toolCallId": call}
+        if error is None:
+            self._send(message, "tool-output-available", **fields | {"output": output})
+        else:
+            self._send(message, "tool-output-error", **fields | {"errorText": error})
 
     def _write_answer(self, request: Request, approved: bool) -> None:
-        self._send(None, "tool-approval-response", approvalId=request["id"], approved=approved)
+        if self._knows("tool-approval-response"):
+            self._send(None, "tool-approval-response", approvalId=request["id"], approved=approved)
 
     def _write_denial(self, call: str) -> None:
-        self._send(None, "tool-output-denied", toolCallId=call)
+        if self._knows("tool-output-denied"):
+            self._send(None, "tool-output-denied", toolCallId=call)
+        else:
+            self._write_result(None, call, None, DENIED)
 
     def _write_retraction(self, message: str) -> None:
+        if not self._knows("reset-step"):
+            self._write_data("retract", {"message": message})
+            return
         others = [each for each in self._step or () if each[0] != message]
         if self._step and len(others) < len(self._step):
             self._step = others
@@ -85,7 +214,12 @@ class AiSdkEncoder(ChatEncoder):
                 self._write_data("request", question)
             elif not is_for_client(request):
                 fields = without_nulls(approvalId=id, toolCallId=call, reason=message)
-                self._send(None, "tool-approval-request", **fields)
+                note = self._take_note("approval", call) or {}
+                if self._knows("tool-approval-request"):
+                    self._send(None, "tool-approval-request", **note | fields)
+                else:
+                    question = without_nulls(id=id, message=message, toolCallId=call)
+                    self._write_data("request", question)
         if self._ends_with_call and not self._asked:
             self._write_new_message()  # Or `sendAutomaticallyWhen` would start another run.
         self._finish_step()

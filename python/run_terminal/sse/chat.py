@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..contract.event import RunEvent, output_of
 from ..contract.outcome import RunOutcome
+from ..contract.part import Part
 from ..contract.project import DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, PAUSES, name_ending
 from ..contract.request import Request
 from ..contract.terminal import RunTerminal
@@ -20,9 +21,19 @@ from .encoder import (
     with_plain_output,
 )
 
+DENIED = "The call was denied."
 _UNFINISHED = "The tool did not finish."
 _NOT_WHOLE = "The reply was completed, but it cannot be shown in full."
 _OWNER_LOST = RunTerminal("timeout", "idle", "owner lost")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A `note` is a part that says more of the call, result or request that comes after it."""
+
+    name: Any
+    input: Any
+    note: Part | None = None
 
 
 class ChatEncoder(Encoder):
@@ -36,7 +47,8 @@ class ChatEncoder(Encoder):
         self._open: dict[str, str] = {}  # Whether each message is in its text or its reasoning.
         self._shown: dict[str, str] = {}  # The message of each call that the client has.
         self._waiting: dict[str, str] = {}  # Those of them that have no result.
-        self._hidden: dict[str, RunEvent] = {}
+        self._hidden: dict[str, Call] = {}
+        self._notes: dict[tuple[str, str], Part] = {}
         self._withdrawn: set[str] = set()  # The calls of retracted messages.
         self._denied: set[str] = set()
         self._knows_all_calls = True
@@ -105,10 +117,12 @@ class ChatEncoder(Encoder):
                 self._say(message, "text", event.text or "")
             case "reasoning" if self._options.reasoning:
                 self._say(message, "reasoning", event.text or "")
-            case "tool_call" if not self._options.tools:
-                self._hidden[call] = event
-            case "tool_call" if call not in self._waiting and call not in self._denied:
-                self._call(message, call, event.name or "", event.input)
+            case "tool_call":
+                given = Call(event.name, event.input, self._take_note("input", call))
+                if not self._options.tools:
+                    self._hidden[call] = given
+                elif call not in self._waiting and call not in self._denied:
+                    self._call(message, call, given)
             case "tool_result":
                 self._result(call, event)
             case "retract":
@@ -116,14 +130,42 @@ class ChatEncoder(Encoder):
                 self._retract(message)
             case "data":
                 self._write_data(event.name or "", event.value)
+            case "part" if part := self._part_in(event.value):
+                self._carry(message if event.message else None, part)
             case "end" if event.outcome:
                 self._end(event.outcome, has_gap=event.number > self._last_number + 1)
         self._last_number = event.number
 
+    def _carry(self, message: str | None, part: Part) -> None:
+        if part["type"].startswith("tool-"):
+            call, stage = part["toolCallId"], part["type"].split("-")[1]
+            if _is_a_note(part):
+                self._notes[stage, call] = part
+                return
+            if not self._options.tools or call in self._denied:
+                return
+            if stage != "input":
+                has_result = call in self._shown and call not in self._waiting
+                if self._may_have(call) and not (stage == "output" and has_result):
+                    self._write_part(self._shown.get(call), part)
+                return
+            if call in self._waiting or (message and self._shown.get(call) == message):
+                return
+        if message:
+            self._enter(message)
+        self._write_part(message, part)
+
+    def _take_note(self, stage: str, call: str) -> Part | None:
+        return self._notes.pop((stage, call), None)
+
+    def _may_have(self, call: str) -> bool:
+        may_be_earlier = not self._knows_all_calls and call not in self._withdrawn
+        return call in self._shown or (may_be_earlier and self._options.tools)
+
     def _enter(self, message: str) -> None:
         if message not in self._messages:
             self._messages.add(message)
-            self._close_parts()
+            self._close_parts(is_final=True)
             self._write_new_message()
 
     def _say(self, message: str, kind: str, text: str) -> None:
@@ -136,27 +178,31 @@ class ChatEncoder(Encoder):
             self._write_start(message, kind)
         self._write_delta(message, kind, text)
 
-    def _call(self, message: str, call: str, name: str, input: Any) -> None:
+    def _call(self, message: str, call: str, given: Call) -> None:
         self._enter(message)
         self._close_part(message)
         self._shown[call] = self._waiting[call] = message
-        self._write_call(message, call, name, input)
+        self._write_call(message, call, given)
 
     def _result(self, call: str, event: RunEvent) -> None:
-        may_be_earlier = not self._knows_all_calls and call not in self._withdrawn
+        note = self._take_note("output", call)
         if call in self._denied:
             self._denied.remove(call)  # Some providers give a later call the same id.
-        elif call in self._shown or (may_be_earlier and self._options.tools):
+        elif self._may_have(call):
             self._waiting.pop(call, None)
-            output = event.output if self._options.tools else None
+            if note and note["type"] == "tool-output-denied":
+                self._write_denial(call)
+                return
+            output, note = (event.output, note) if self._options.tools else (None, None)
             error = None if event.error is None else self._explain_tool(event.error)
-            self._write_result(self._shown.get(call), call, output, error)
+            self._write_result(self._shown.get(call), call, output, error, note)
 
     def _retract(self, message: str) -> None:
         self._retracted.add(message)
         if message not in self._messages:
             return
         self._close_part(message)
+        self._write_block_ends(message, is_final=True)
         for call in [call for call, owner in self._shown.items() if owner == message]:
             self._give_up(call, _UNFINISHED)
             del self._shown[call]
@@ -198,21 +244,20 @@ class ChatEncoder(Encoder):
         if any(call == taken for _, taken in self._asked):
             return None  # A client keeps one approval for each call.
         if call and call not in self._shown:
-            hidden = self._hidden.get(call)
-            name = hidden.name if hidden else request.get("tool")
-            if not (name and isinstance(name, str)):
+            given = self._hidden.get(call) or Call(request.get("tool"), request.get("input"))
+            if not (given.name and isinstance(given.name, str)):
                 return None
-            input = hidden.input if hidden else request.get("input")
-            self._call(f"{self._prefix}-0", call, name, input)
+            self._call(f"{self._prefix}-0", call, given)
         return call
 
     def _close_part(self, message: str) -> None:
         if kind := self._open.pop(message, None):
             self._write_end(message, kind)
 
-    def _close_parts(self) -> None:
+    def _close_parts(self, *, is_final: bool) -> None:
         for message in list(self._open):
             self._close_part(message)
+        self._write_block_ends(None, is_final=is_final)
 
     def _give_up(self, call: str, why: str | None) -> None:
         if (message := self._waiting.pop(call, None)) and why:
@@ -220,7 +265,7 @@ class ChatEncoder(Encoder):
 
     def _close_all(self, why: str | None) -> None:
         """`why` is told of each call that has no result, if that is known."""
-        self._close_parts()
+        self._close_parts(is_final=why is not None)
         asked = {call for _, call in self._asked}
         for call in [call for call in self._waiting if call not in asked]:
             self._give_up(call, why)
@@ -235,10 +280,17 @@ class ChatEncoder(Encoder):
     @abstractmethod
     def _write_end(self, message: str, kind: str) -> None: ...
     @abstractmethod
-    def _write_call(self, message: str, call: str, name: str, input: Any) -> None: ...
+    def _write_call(self, message: str, id: str, call: Call) -> None: ...
+    @abstractmethod
+    def _write_part(self, message: str | None, part: Part) -> None: ...
     @abstractmethod
     def _write_result(
-        self, message: str | None, call: str, output: Any, error: str | None
+        self,
+        message: str | None,
+        call: str,
+        output: Any,
+        error: str | None,
+        note: Part | None = None,
     ) -> None: ...
     @abstractmethod
     def _write_denial(self, call: str) -> None: ...
@@ -254,11 +306,23 @@ class ChatEncoder(Encoder):
     def _write_new_message(self) -> None:
         """For a protocol that has steps."""
 
+    def _write_block_ends(self, message: str | None, *, is_final: bool) -> None:
+        """For a protocol in which parts open blocks. If it `is_final`, half an input stays half."""
+
     def _write_requests(self) -> None:
         """For a protocol in which they are no part of the ending."""
 
     def _write_answer(self, request: Request, approved: bool) -> None:
         """For a protocol that replays a paused run."""
+
+
+def _is_a_note(part: Part) -> bool:
+    match part["type"]:
+        case "tool-approval-request":
+            return not part.get("isAutomatic")
+        case "tool-output-available":
+            return not part.get("preliminary")
+    return part["type"] not in ("tool-input-start", "tool-input-delta", "tool-approval-response")
 
 
 def is_for_client(request: Request) -> bool:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..contract.errors import ContractError
-from ..contract.event import RunEvent
+from ..contract.event import RunEvent, check_text
 from ..contract.json_value import is_json_result
 from ..contract.outcome import RunOutcome
+from ..contract.part import Part, check_part
 from ..contract.result import as_json_result
 
 Chunk = dict[str, Any]
 
 STREAM_FAILED = "stream_failed"
+TOOL_FAILED = "The tool failed."
 UNREADABLE = "The rest of the reply could not be read."
+_INTERNAL_FIELDS = ("providerMetadata", "toolMetadata", "signature")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Options:
     continues: bool = False
     thread_id: str | None = None
     run_id: str | None = None
+    known_calls: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class PausedRun:
     run_id: str
     events: Sequence[RunEvent]
     answers: Mapping[str, Any]
+
+
+def check_known_calls(ids: object) -> list[str]:
+    if not isinstance(ids, list | tuple):
+        raise ContractError("not_a_list", "known_calls", ids)
+    return [check_text("known_calls", each) for each in ids]
 
 
 def with_plain_output(outcome: RunOutcome) -> RunOutcome:
@@ -68,5 +78,19 @@ class Encoder(ABC):
             return None
         return outcome.usage.to_dict() | ({} if self._options.internals else {"by_model": {}})
 
+    def _part_in(self, value: object) -> Part | None:
+        """None, if a client would refuse it, as it may one that a later version has stored."""
+        try:
+            part = check_part(value)
+        except ContractError:
+            return None
+        is_reasoning = part["type"].lower().startswith("reasoning")
+        return part if self._options.reasoning or not is_reasoning else None
+
+    def _without_internals(self, part: Part) -> Part:
+        """Only the AI SDK's client has a use for these, since it sends them to the provider."""
+        hidden = () if self._options.internals else _INTERNAL_FIELDS
+        return {name: each for name, each in part.items() if name not in hidden}
+
     def _explain_tool(self, error: str) -> str:
-        return error if self._options.errors else "The tool failed."
+        return error if self._options.errors else TOOL_FAILED

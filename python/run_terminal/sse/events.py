@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
+from ..contract.part import marks_a_block
 from ..contract.project import PAUSES, explain, name_ending, told_code
 from .encoder import STREAM_FAILED, UNREADABLE, Chunk, Encoder, PausedRun, with_plain_output
 
@@ -18,6 +19,8 @@ class EventsEncoder(Encoder):
     def add(self, event: RunEvent) -> list[Chunk]:
         if event.outcome:
             return [{"number": event.number, "type": "end", "outcome": self._row(event.outcome)}]
+        if event.type == "part":
+            return self._carry(event)
         if event.type == "reasoning" and not self._options.reasoning:
             return []
         if event.type in ("tool_call", "tool_result") and not self._options.tools:
@@ -29,6 +32,14 @@ class EventsEncoder(Encoder):
 
     def fail(self) -> list[Chunk]:
         return [{"type": "error", "code": STREAM_FAILED, "error": UNREADABLE}]
+
+    def _carry(self, event: RunEvent) -> list[Chunk]:
+        part = self._part_in(event.value)
+        if not part or (part["type"].startswith("tool-") and not self._options.tools):
+            return []
+        if marks_a_block(part) and not self._options.internals:
+            return []
+        return [event.to_dict() | {"value": self._without_internals(part)}]
 
     def _row(self, outcome: RunOutcome) -> Chunk:
         outcome, errors = with_plain_output(outcome), self._options.errors

@@ -10,7 +10,7 @@ from ..contract.errors import ContractError
 from ..supervisor.errors import DrainingError
 from ..supervisor.handle import RunHandle
 from ..supervisor.runtime.log import warn
-from .encoder import Options, PausedRun
+from .encoder import Options, PausedRun, check_known_calls
 from .wire import KEEP_ALIVE, SseProtocol, encoder_for, end_mark, frames
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def to_sse(
     after: int = 0,
     thread_id: str | None = None,
     run_id: str | None = None,
+    known_calls: list[str] | tuple[str, ...] = (),
     ledger: "Ledger | None" = None,
     continues: bool = False,
     keep_alive: float = 15,
@@ -47,6 +48,7 @@ def to_sse(
         check_boolean("continues", continues),
         check_optional_text("thread_id", thread_id),
         check_optional_text("run_id", run_id),
+        check_known_calls(known_calls),
     )
     encoder = encoder_for(protocol, handle.run_id, options)
     events = handle.events(after, until_drained=True)

@@ -10,7 +10,7 @@ from .ai_sdk import AiSdkEncoder
 from .encoder import Chunk, Encoder, Options
 from .events import EventsEncoder
 
-SseProtocol = Literal["ai-sdk", "ag-ui", "events"]
+SseProtocol = Literal["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui", "events"]
 
 KEEP_ALIVE = ": keep-alive\n\n"
 SSE_HEADERS = {
@@ -27,6 +27,8 @@ def encoder_for(protocol: SseProtocol, run_id: str, options: Options) -> Encoder
     match check_word("protocol", protocol, get_args(SseProtocol)):
         case "ai-sdk":
             return AiSdkEncoder(run_id, options)
+        case "ai-sdk-6" | "ai-sdk-5":
+            return AiSdkEncoder(run_id, options, version=int(protocol[-1]))
         case "ag-ui":
             return AgUiEncoder(run_id, options)
     return EventsEncoder(run_id, options)
@@ -37,7 +39,7 @@ def frames(chunks: list[Chunk]) -> str:
 
 
 def end_mark(protocol: SseProtocol) -> str:
-    return "data: [DONE]\n\n" if protocol == "ai-sdk" else ""
+    return "data: [DONE]\n\n" if protocol.startswith("ai-sdk") else ""
 
 
 def _frame(chunk: Chunk) -> str:

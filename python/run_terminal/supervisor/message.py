@@ -3,6 +3,7 @@
 from ..contract.checks import check_id
 from ..contract.event import EventType, check_text
 from ..contract.json_value import check_size, json_text
+from ..contract.part import Part, check_part
 from .errors import RunInterruptedError
 from .local.driver import Driver
 from .local.transcript import Draft
@@ -31,6 +32,10 @@ class Message:
         body = json_text(fields | {"input": check_size("input", input)})
         add_event(self._driver, "tool_call", self._draft, body)
         self._driver.journal.note_call(id)
+
+    def show(self, part: Part) -> None:
+        """Add a source, a file or another chunk for a screen. It is retracted with the message."""
+        add_event(self._driver, "part", self._draft, json_text({"value": check_part(part)}))
 
     def retract(self) -> None:
         """Take it out of the output, since a later attempt replaces it."""

@@ -9,6 +9,7 @@ from ..contract.checks import check_boolean, check_id
 from ..contract.errors import ContractError
 from ..contract.event import check_text
 from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text
+from ..contract.part import Part, check_part
 from ..contract.request import Request, check_requests
 from ..contract.text import redact_error
 from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
@@ -112,6 +113,10 @@ class Run:
         """Tell readers of any JSON value, such as a status. It is no part of the output."""
         fields = {"name": check_id("name", name), "value": check_size("value", value)}
         add_event(self._driver, "data", None, json_text(fields))
+
+    def show(self, part: Part) -> None:
+        """Send a screen a chunk that is in no message, such as metadata or a data part."""
+        add_event(self._driver, "part", None, json_text({"value": check_part(part)}))
 
     def add_usage(
         self,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..contract.event import RunEvent
 from ..contract.json_value import json_text
+from ..contract.part import marks_a_block
 from ..contract.text import with_whole_pairs
 
 
@@ -28,11 +29,18 @@ def passages(events: Iterable[RunEvent]) -> list[Passage]:
             retracted.add(event.message)
         elif event.text is not None:
             found.setdefault((event.type, event.message), Passage(event)).pieces.append(event.text)
-        elif event.type != "end":
+        elif event.type != "end" and not _only_frames_a_passage(event):
             found[event.number] = Passage(event)
     for each in found.values():
         each.is_retracted = each.first.message in retracted
     return list(found.values())
+
+
+def _only_frames_a_passage(event: RunEvent) -> bool:
+    if event.type != "part":
+        return False
+    is_input = event.value.get("type") in ("tool-input-start", "tool-input-delta")
+    return is_input or marks_a_block(event.value)
 
 
 def heading(event: RunEvent) -> str:
@@ -45,6 +53,8 @@ def heading(event: RunEvent) -> str:
             return f"message {event.message} is retracted"
         case "data":
             return f"data {event.name}:"
+        case "part":
+            return "part:"
         case "child":
             return f"child {event.id} began"
     return event.type
@@ -53,5 +63,6 @@ def heading(event: RunEvent) -> str:
 def content(event: RunEvent) -> str | None:
     """What a user, a model or a tool put into an event that is no piece, as JSON."""
     result = event.output if event.error is None else event.error
-    values = {"tool_call": event.input, "tool_result": result, "data": event.value}
+    values = {"tool_call": event.input, "tool_result": result}
+    values |= {"data": event.value, "part": event.value}
     return json_text(values[event.type]) if event.type in values else None

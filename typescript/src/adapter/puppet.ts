@@ -27,6 +27,7 @@ const SAYINGS: Record<string, (speaker: Given, action: Given) => void> = {
   retract: (message) => message.retract(),
   tool_result: (run, { id, value, error }) => run.toolResult(id, { output: value, error }),
   publish: (run, { name, value }) => run.publish(name, value),
+  show: (speaker, { value }) => speaker.show(value),
   request_input: (run, { requests }) => run.requestInput(requests),
   set_tags: (run, { tags }) => run.setTags(tags),
 };

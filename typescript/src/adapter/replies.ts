@@ -48,12 +48,17 @@ class Recorder implements Listener {
       emit: (text) => add("text", { text }),
       reason: (text) => add("reasoning", { text }),
       toolCall: (id, name, input) => add("tool_call", { id, name, input }),
+      show: (value) => add("part", { value }),
       retract: () => message && add("retract"),
     };
   }
 
   toolResult(id: string, result: object): void {
     this.#add("tool_result", { id, ...result });
+  }
+
+  show(value: object): void {
+    this.#add("part", { value });
   }
 
   touch(): void {

@@ -16,7 +16,12 @@ export async function* readChunks(handle: RunHandle<unknown>, action: Given, sta
 }
 
 export function encode(given: Given): unknown {
-  const { thread_id: threadId, run_id: runId, ...flags } = given.options ?? {};
+  const {
+    thread_id: threadId,
+    run_id: runId,
+    known_calls: knownCalls,
+    ...flags
+  } = given.options ?? {};
   const defaults = {
     reasoning: true,
     tools: true,
@@ -24,7 +29,13 @@ export function encode(given: Given): unknown {
     internals: false,
     continues: false,
   };
-  const encoder = encoderFor(given.protocol, "r", { ...defaults, ...flags, threadId, runId });
+  const encoder = encoderFor(given.protocol, "r", {
+    ...defaults,
+    ...flags,
+    threadId,
+    runId,
+    knownCalls,
+  });
   const earlier = (given.earlier ?? []).map((each: Given) => ({
     runId: each.run_id,
     events: eventsOf(each),

@@ -14,6 +14,8 @@ interface Fields<Result> {
   tool_result: { id: string; output?: Json; error?: string; cut?: true };
   retract: { message: number };
   data: { name: string; value: Json };
+  /** What we carry to a screen and do not interpret. Without a message, it is the run's own. */
+  part: { message?: number; value: { [field: string]: Json } };
   child: { id: string };
   end: { outcome: RunOutcome<Result> };
 }
@@ -33,6 +35,7 @@ const FIELDS = {
   tool_result: ["id", "output"],
   retract: ["message"],
   data: ["name", "value"],
+  part: ["value"],
   child: ["id"],
   end: ["outcome"],
 } as const;
@@ -69,6 +72,10 @@ class Event {
     const type = checkWord("type", row.type, EVENT_TYPES);
     const isResult = type === "tool_result";
     const fields: Record<string, unknown> = {};
+    if (type === "part") {
+      if (row.message != null) fields.message = checkCount("message", row.message);
+      checkObject("value", row.value ?? null);
+    }
     for (const name of isResult && row.error != null ? (["id", "error"] as const) : FIELDS[type]) {
       fields[name] = CHECKS[name](name, row[name] ?? null);
     }

@@ -6,7 +6,9 @@ import type { Json } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
 import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
+import { checkHook } from "../supervisor/runtime/hooks.js";
 import { Recorder } from "./ai_sdk/recorder.js";
+import { partOfApproval } from "./ai_sdk/screen.js";
 import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
 import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
 import { Unanswered } from "./ai_sdk/unanswered.js";
@@ -33,6 +35,8 @@ export interface AiOptions extends FollowOptions {
   stopWhen?: StopCondition | readonly StopCondition[] | undefined;
   /** Give the model the key's chat so far, and remember each step. It needs a ledger and a key. */
   remember?: boolean | undefined;
+  /** As for `toUIMessageStream`: it is given each part, and what it gives is the message's metadata. */
+  messageMetadata?: ((event: { part: Json }) => unknown) | undefined;
 }
 
 const EXPECTED = "the result of streamText({ ..., abortSignal: run.signal })";
@@ -54,7 +58,9 @@ export function follow<Result extends StreamResult>(
   options?: AiOptions,
 ): Promise<Result>;
 export async function follow(run: Run, given: Json, options: AiOptions = {}): Promise<unknown> {
-  const { accept, stopWhen, remember } = checkOptions(options, ["accept", "stopWhen", "remember"]);
+  const names = ["accept", "stopWhen", "remember", "messageMetadata"];
+  const { accept, stopWhen, remember, messageMetadata } = checkOptions(options, names);
+  if (messageMetadata) checkHook("messageMetadata", messageMetadata, "a function of { part }");
   const remembers = checkBoolean("remember", remember ?? false);
   if (remembers && typeof given !== "function") throw wrongArgument("start", given, A_FUNCTION);
   const recorder = remembers ? await Recorder.open(run) : undefined;
@@ -67,7 +73,14 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
     if (!parts) throw wrongArgument("result", result, EXPECTED);
     const steps: Steps = guarded ?? new WatchedSteps(run, reply);
     const unanswered = new Unanswered();
-    const stoppedBy = await readToTheEnd(run, parts, steps, unanswered);
+    const onPart = (part: Json) => {
+      unanswered.read(part);
+      if (part.type.startsWith("tool-approval")) reply.show(partOfApproval(part));
+      const metadata = messageMetadata?.({ part });
+      if (metadata != null) reply.show({ type: "message-metadata", messageMetadata: metadata });
+    };
+    const ending = await readToTheEnd(run, parts, steps, onPart);
+    const stoppedBy = unanswered.needsApproval ? "approval" : ending;
     if (run.stopped || reply.fault()) return result;
     await recorder?.memory.untilStored();
     const conditions = stoppedBy !== "approval" && (stopWhen ?? guarded?.settings?.stopWhen);
@@ -93,24 +106,23 @@ async function readToTheEnd(
   run: Run,
   parts: AsyncIterable<Json>,
   steps: Steps,
-  unanswered: Unanswered,
+  onPart: (part: Json) => void,
 ): Promise<string> {
   let last: Json;
   try {
     for await (const part of parts) {
       if (run.stopped) break;
-      unanswered.read(part);
       if (part.type === "finish") last = part;
       else if (part.type === "abort") {
         throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
       } else await steps.read(part);
+      onPart(part);
     }
   } catch (thrown) {
     steps.fail?.(thrown);
     throw thrown;
   }
   steps.end();
-  if (unanswered.needsApproval) return "approval";
   return last?.stoppedBy ?? (last?.finishReason === "tool-calls" ? "stop-condition" : "model");
 }
 

@@ -64,6 +64,7 @@ function listenerOf(run: Run): Listener {
     unreplaced,
     message: () => run.message(),
     toolResult: (id, result) => run.toolResult(id, result),
+    show: (part) => run.show(part),
     touch: () => run.touch(),
     paused: (wait) => run.paused(wait),
     requestInput: (requests) => run.requestInput(requests),

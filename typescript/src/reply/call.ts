@@ -3,13 +3,15 @@
 import { checkOptions } from "../contract/checks.js";
 import { cameFromTheNetwork } from "../contract/complaint.js";
 import { classifyFinishReason } from "../contract/finish_reason.js";
+import { MAX_VALUE } from "../contract/json_value.js";
+import type { Part } from "../contract/part.js";
 import { messageOf } from "../contract/thrown.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
 import { type Codes, ProviderError, translate } from "./errors.js";
 import type { IdleHold } from "./idle_hold.js";
 import type { Listener, Message } from "./listener.js";
 import { type Asked, addRequests, asRequest } from "./requests.js";
-import { asId, asJson, ToolCall } from "./tools.js";
+import { asId, asJson, asPart, ToolCall } from "./tools.js";
 import type { Attempt, Place, Verdict } from "./verdict.js";
 
 const CAUSES: Record<string, string> = {
@@ -27,6 +29,8 @@ export class Shared {
   readonly openCalls = new Set<Call>();
   readonly hiddenTools = new Set<string>();
   readonly shownTools = new Map<string, ToolCall>();
+  /** Each may repeat all the earlier ones, so together they could pass the run's output limit. */
+  readonly #sizeOfPreliminaries = new Map<unknown, number>();
 
   constructor(
     readonly listener: Listener,
@@ -38,11 +42,24 @@ export class Shared {
 
   giveResult(id: string, { output, error }: ToolResult): void {
     if (this.hiddenTools.has(asId(id))) return;
+    this.#sizeOfPreliminaries.delete(asId(id));
     const result =
       error == null
         ? { output: asJson(output) }
         : { error: error === "" ? error : messageOf(error) };
     this.listener.toolResult(asId(id), result);
+  }
+
+  show(given: Part): void {
+    const part = asPart(given);
+    if (this.hiddenTools.has(part.toolCallId as string)) return;
+    if (part.preliminary) {
+      const earlier = this.#sizeOfPreliminaries.get(part.toolCallId) ?? 0;
+      const size = earlier + JSON.stringify(part).length;
+      this.#sizeOfPreliminaries.set(part.toolCallId, size);
+      if (size > MAX_VALUE) return;
+    }
+    this.listener.show(part);
   }
 
   requestInput(requests: readonly Asked[]): void {
@@ -64,11 +81,14 @@ export class Call {
   readonly #message: Message | undefined;
   readonly #attempt: Attempt;
   readonly #tools = new Map<unknown, ToolCall>();
+  readonly #sources = new Set<string>();
   #isCached = false;
   readonly #counts: { [Name in keyof Counts]?: number } = {};
   #hasSpoken = false;
   #hasBegun = false;
   #hasContent = false;
+  /** It has ended, and was not broken. */
+  #isSound = false;
   #refusal = "";
   #error: unknown;
 
@@ -107,6 +127,28 @@ export class Call {
     this.#message.reason(text);
   }
 
+  /** Like a message's, but any values will do. */
+  show(part: Part): void {
+    this.progress();
+    if (!this.#message) return;
+    this.#beginToSpeak();
+    this.#message.show(asPart(part));
+  }
+
+  /** A page that the model cites. It is shown once, however often it is cited. */
+  source(url: string, title?: string): void {
+    if (!url || this.#sources.has(url)) return;
+    this.#sources.add(url);
+    this.show({ type: "source-url", sourceId: url, url, title: title || undefined });
+  }
+
+  /** A file that the model has made. A `data:` URL has its own media type. */
+  file(url: string, mediaType?: string): void {
+    this.content();
+    const type = mediaType || /^data:([^;,]+)/.exec(url)?.[1] || "application/octet-stream";
+    if (url) this.show({ type: "file", url, mediaType: type });
+  }
+
   /** The model is at work, with nothing to show. A keep-alive is no progress. */
   progress(): void {
     this.#hasBegun = true;
@@ -142,6 +184,17 @@ export class Call {
     tool.name ||= name;
     tool.text += text;
     this.content();
+  }
+
+  /** The call's event waits for `releaseTool`, even when this call has ended. */
+  holdTool(id: string): void {
+    this.#tool(id).isUnchecked = true;
+  }
+
+  /** The framework has checked its input. The `note` is shown just ahead of the call. */
+  releaseTool(id: string, note: Part | undefined): void {
+    const tool = Object.assign(this.#tool(id), { isUnchecked: false, note });
+    if (this.#isSound) this.#announce(tool);
   }
 
   /** No more pieces will come. */
@@ -211,6 +264,7 @@ export class Call {
     this.#close({ counts: true });
     if (isBroken) this.reject();
     else {
+      this.#isSound = true;
       if (!attempt.fault) this.#shared.verdict.makeWayFor(attempt);
       for (const tool of this.#tools.values()) this.#announce(tool);
     }
@@ -285,12 +339,13 @@ export class Call {
   }
 
   #announce(tool: ToolCall): void {
-    if (tool.isAnnounced) return;
+    if (tool.isAnnounced || tool.isUnchecked) return;
     tool.isAnnounced = true;
     if (this.#message) {
       this.#beginToSpeak();
       this.#shared.hiddenTools.delete(asId(tool.id));
       this.#shared.shownTools.set(asId(tool.id), tool);
+      if (tool.note) this.#message.show(asPart(tool.note));
       this.#message.toolCall(asId(tool.id), asId(tool.name), tool.input());
     } else this.#shared.hiddenTools.add(asId(tool.id));
   }

@@ -50,12 +50,22 @@ function readChatDelta(call: Call, delta: Json): void {
       call.content();
       const tools = name === "tool_calls" ? items(value) : [{ function: value }];
       for (const each of tools) readChatTool(call, each);
-    } else if (name === "audio" || name === "images") call.content();
-    else if (name === "reasoning_content" || name === "reasoning") {
+    } else if (name === "audio" || name === "images") {
+      call.content();
+      for (const each of items(value)) call.file(text(each?.image_url?.url));
+    } else if (name === "annotations") {
+      call.progress();
+      for (const each of items(value)) readCitation(call, each?.url_citation);
+    } else if (name === "reasoning_content" || name === "reasoning") {
       const isACopy = name === "reasoning" && text(delta.reasoning_content);
       call.reasoning(isACopy ? "" : text(value));
     } else if (name !== "role") call.progress();
   }
+}
+
+/** Every provider gives a page that is cited a `url` and a `title`. */
+export function readCitation(call: Call, citation: Json): void {
+  call.source(text(citation?.url), text(citation?.title));
 }
 
 function readChatTool(call: Call, given: Json): void {
@@ -88,6 +98,9 @@ export function readResponses(call: Call, event: Json): void {
     case "response.reasoning_summary_text.delta":
     case "response.reasoning_text.delta":
       call.reasoning(text(event.delta));
+      break;
+    case "response.output_text.annotation.added":
+      readCitation(call, event.annotation);
       break;
     case "response.refusal.delta":
       call.refusal(text(event.delta));
@@ -125,6 +138,9 @@ function readItem(call: Call, item: Json, { isDone }: { isDone: boolean }): void
     call.toolCall(id, name, [text(item.arguments), item.action].find(saysSomething) ?? {});
     if (isDone) call.endTool(id, { output: item.output, error: text(item.error) || undefined });
     else call.beginTool(id);
+    if (isDone && kind === "image_generation_call" && text(item.result)) {
+      call.file(`data:image/${text(item.output_format) || "png"};base64,${item.result}`);
+    }
   } else if (kind === "mcp_approval_request") {
     // The provider makes the tool call only once it is approved, so there is none to name.
     call.requestInput([{ id: text(item.id), tool: text(item.name), input: text(item.arguments) }]);
@@ -180,6 +196,7 @@ function readBlockDelta(call: Call, index: number, delta: Json): void {
   if (delta?.type === "text_delta") call.text(text(delta.text));
   else if (delta?.type === "input_json_delta") call.toolPiece(index, text(delta.partial_json));
   else call.reasoning(text(delta?.thinking));
+  if (delta?.type === "citations_delta") readCitation(call, delta.citation);
 }
 
 function readStop(call: Call, reason: string, usage: Json): void {

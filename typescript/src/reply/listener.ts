@@ -1,5 +1,6 @@
 /** What a reply needs of its run. */
 
+import type { Part } from "../contract/part.js";
 import type { InputRequest } from "../contract/request.js";
 import type { Usage } from "../contract/usage.js";
 
@@ -7,6 +8,7 @@ export interface Message {
   emit(text: string): void;
   reason(text: string): void;
   toolCall(id: string, name: string, input: unknown): void;
+  show(part: Part): void;
   retract(): void;
 }
 
@@ -15,6 +17,7 @@ export interface Listener {
   readonly unreplaced: Set<Message>;
   message(): Message;
   toolResult(id: string, result: { output?: unknown; error?: string }): void;
+  show(part: Part): void;
   touch(): void;
   paused(wait: () => Promise<void>): unknown;
   requestInput(requests: readonly InputRequest[]): void;

@@ -2,6 +2,7 @@
 
 import { checkOptions, checkWord } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
+import type { Part } from "../contract/part.js";
 import { Call, Shared, type ToolResult } from "./call.js";
 import type { Codes } from "./errors.js";
 import { IdleHold } from "./idle_hold.js";
@@ -58,6 +59,11 @@ export class Reply {
   toolResult(id: string, result: ToolResult = {}): void {
     this.endTool(id);
     this.#shared.giveResult(id, result);
+  }
+
+  /** Like the run's, but any values will do, and nothing is shown of a hidden call's tool. */
+  show(part: Part): void {
+    this.#shared.show(part);
   }
 
   /** Like the run's, but any values will do. A shown call's tool and input are filled in. */

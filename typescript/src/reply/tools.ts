@@ -13,9 +13,11 @@ import {
   readJson,
   roundedIn,
 } from "../contract/json_value.js";
+import type { Part } from "../contract/part.js";
 import { cut, isWithin, MAX_ID, storable } from "../contract/text.js";
 
 const MOST_TEXT = MAX_VALUE / 8; // Its JSON fits into an event, however it is escaped.
+const NAMES = ["toolCallId", "toolName", "approvalId"];
 const LARGE_NUMBER = /\d{16}|\de\+\d\d/;
 
 export class ToolCall {
@@ -26,6 +28,10 @@ export class ToolCall {
   /** It began before its call had ended. */
   isRunning = false;
   isAnnounced = false;
+  /** The framework has yet to check its input, and a client would run it as it is. */
+  isUnchecked = false;
+  /** What a screen is told of it beside its name and input. */
+  note: Part | undefined;
 
   /** Arguments that an event cannot hold as a value are given as text. */
   input(): Json {
@@ -67,6 +73,15 @@ export function asJson(value: unknown): Json {
   if (text === undefined) return attempt(() => String(value)) ?? null;
   const plain = attempt(() => readJson("value", text));
   return plain === undefined ? text : plain;
+}
+
+export function asPart(given: Part): Part {
+  const fields = Object.entries(given).filter(([, each]) => each != null);
+  const fit = fields.map(([name, each]) => [
+    name,
+    NAMES.includes(name) ? asId(each) : asJson(each),
+  ]);
+  return Object.fromEntries(fit);
 }
 
 function plainer(_: string, value: unknown): unknown {

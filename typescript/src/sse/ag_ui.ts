@@ -1,18 +1,37 @@
 /** AG-UI's events, which `HttpAgent` reads (SSE-11, SSE-12). */
 
 import type { RunOutcome } from "../contract/outcome.js";
+import { marksABlock, type Part } from "../contract/part.js";
 import { nameEnding, project } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { ChatEncoder, isForClient, type Kind, partId, type Result, withoutNulls } from "./chat.js";
+import type { Tokens } from "../contract/usage.js";
+import {
+  type Call,
+  ChatEncoder,
+  DENIED,
+  isForClient,
+  type Kind,
+  partId,
+  type Result,
+  withoutNulls,
+} from "./chat.js";
 import type { Chunk, Options } from "./encoder.js";
+
+type Asked = [InputRequest, string | undefined];
 
 export class AgUiEncoder extends ChatEncoder {
   readonly #ids: { threadId: string; runId: string };
+  /** A client takes a call whose id it has seen in the thread for that earlier call. */
+  readonly #known: Set<string>;
+  /** The id that the client has for the latest call with each id. */
+  readonly #aliases = new Map<string, string>();
+  #isReplaying = true;
 
   constructor(runId: string, options: Options) {
     super(runId, { ...options, continues: true }); // Its client keeps the thread.
     const shownId = options.runId || runId;
     this.#ids = { threadId: options.threadId || shownId, runId: shownId };
+    this.#known = new Set(options.knownCalls);
   }
 
   #send(type: string, fields: Chunk): void {
@@ -20,7 +39,8 @@ export class AgUiEncoder extends ChatEncoder {
   }
 
   protected opening(): Chunk {
-    return { type: "RUN_STARTED", ...this.#ids };
+    this.#isReplaying = false;
+    return { type: "RUN_STARTED", ...this.#ids, protocolVersion: "1.0" };
   }
 
   protected writeStart(message: string, kind: Kind): void {
@@ -43,20 +63,39 @@ export class AgUiEncoder extends ChatEncoder {
     if (kind === "reasoning") this.#send("REASONING_END", { messageId });
   }
 
-  protected writeCall(message: string, toolCallId: string, name: string, input: unknown): void {
+  protected writeCall(message: string, id: string, { name, input }: Call): void {
+    const alias = `${id}-${message}`;
+    const isTaken = this.#aliases.has(id) || this.#known.has(this.#isReplaying ? alias : id);
+    const toolCallId = isTaken ? alias : id;
+    this.#aliases.set(id, toolCallId);
     this.#send("TOOL_CALL_START", { toolCallId, toolCallName: name, parentMessageId: message });
     this.#send("TOOL_CALL_ARGS", { toolCallId, delta: JSON.stringify(input ?? {}) });
     this.#send("TOOL_CALL_END", { toolCallId });
   }
 
-  protected writeResult(_: string | undefined, toolCallId: string, result: Result): void {
+  #aliasOf(call: string): string {
+    return this.#aliases.get(call) ?? call;
+  }
+
+  /** Arguments cannot be put right once they are sent, so a call's are sent only when checked. */
+  protected writePart(_: string | undefined, part: Part): void {
+    const { type, ...fields } = this.withoutInternals(part);
+    if (marksABlock(part) || /^tool-(input|approval)/.test(type)) return;
+    if (type.startsWith("tool-")) fields.toolCallId = this.#aliasOf(part.toolCallId as string);
+    if (type.startsWith("data-")) this.writeData(type.slice("data-".length), part.data ?? null);
+    else if (type === type.toLowerCase()) this.writeData(type, fields);
+    else this.#send(type, fields);
+  }
+
+  protected writeResult(_: string | undefined, call: string, result: Result): void {
+    const toolCallId = this.#aliasOf(call);
     const value = result.error === undefined ? (result.output ?? null) : { error: result.error };
     const content = typeof value === "string" ? value : JSON.stringify(value);
     this.#send("TOOL_CALL_RESULT", { messageId: `${toolCallId}-result`, toolCallId, content });
   }
 
   protected writeDenial(call: string): void {
-    this.writeResult(undefined, call, { error: "The call was denied." });
+    this.writeResult(undefined, call, { error: DENIED });
   }
 
   protected writeRetraction(message: string): void {
@@ -72,15 +111,23 @@ export class AgUiEncoder extends ChatEncoder {
     if (this.asked.length > 0) last.outcome = this.#pause();
     else if (nameEnding(outcome) === "completed" && outcome.outputJson)
       last.result = outcome.output;
-    const usage = this.usage(outcome);
-    this.chunks.push(usage ? { ...last, metadata: { usage } } : last);
+    if (outcome.usage) {
+      const byModel = Object.entries(outcome.usage.byModel);
+      const named = byModel.map(([model, tokens]) => ({ model, ...tokenUsage(tokens) }));
+      if (named.length > 0)
+        last.usage = this.options.internals ? named : [tokenUsage(outcome.usage)];
+    }
+    this.chunks.push(last);
   }
 
   /** An interrupt blocks plain input, and so the result of a tool that the client runs. */
   #pause(): Chunk {
-    const questions = this.asked.filter(([request, call]) => !(call && isForClient(request)));
+    const asked = this.asked.map(
+      ([request, call]): Asked => [request, call && this.#aliasOf(call)],
+    );
+    const questions = asked.filter(([request, call]) => !(call && isForClient(request)));
     if (questions.length > 0) return { type: "interrupt", interrupts: questions.map(interrupt) };
-    return { type: "success", pendingToolCallIds: this.asked.map(([, call]) => call) };
+    return { type: "success", pendingToolCallIds: asked.map(([, call]) => call) };
   }
 
   protected writeFailure(code: string, message: string): void {
@@ -88,7 +135,19 @@ export class AgUiEncoder extends ChatEncoder {
   }
 }
 
-function interrupt([{ id, message, value }, toolCallId]: [InputRequest, string | undefined]) {
+function tokenUsage(tokens: Tokens): Chunk {
+  const { inputTokens, outputTokens, reasoningTokens } = tokens;
+  return {
+    inputTokens,
+    outputTokens,
+    totalTokens: Math.min(inputTokens + outputTokens, Number.MAX_SAFE_INTEGER),
+    reasoningTokens,
+    cachedInputTokens: tokens.cacheReadTokens,
+    cacheWriteInputTokens: tokens.cacheWriteTokens,
+  };
+}
+
+function interrupt([{ id, message, value }, toolCallId]: Asked) {
   const reason = toolCallId ? "tool_call" : "input_required";
   const metadata = value == null ? null : { value };
   return withoutNulls({ id, reason, message, toolCallId, metadata });

@@ -1,10 +1,31 @@
 /** The AI SDK's stream of UI message chunks, which `useChat` reads (SSE-9, SSE-10). */
 
 import type { RunOutcome } from "../contract/outcome.js";
-import { explain, project, toldEnding } from "../contract/project.js";
+import { marksABlock, type Part } from "../contract/part.js";
+import { DID_NOT_RUN, explain, project, toldEnding } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
-import { ChatEncoder, isForClient, type Kind, partId, type Result, withoutNulls } from "./chat.js";
-import type { Chunk } from "./encoder.js";
+import {
+  type Call,
+  ChatEncoder,
+  DENIED,
+  isForClient,
+  type Kind,
+  partId,
+  type Result,
+  withoutNulls,
+} from "./chat.js";
+import { type Chunk, type Options, TOOL_FAILED } from "./encoder.js";
+
+/** The first version of `ai` that has it. An older client fails at a chunk that it does not know. */
+const SINCE: Record<string, number> = {
+  "tool-approval-request": 6,
+  "tool-output-denied": 6,
+  "tool-approval-response": 7,
+  "reset-step": 7,
+  "reasoning-file": 7,
+  "steering-message": 7,
+  custom: 7,
+};
 
 export class AiSdkEncoder extends ChatEncoder {
   /** A client can only take back a whole step, so what else was in it is sent again. */
@@ -12,10 +33,32 @@ export class AiSdkEncoder extends ChatEncoder {
   readonly #inPastSteps = new Set<string | undefined>();
   #endsWithCall = false;
 
+  /** The message and kind of each block of text or reasoning that the client has open. */
+  readonly #blocks = new Map<string, [string, string]>();
+  /** The block that a part has named for the next pieces of a message and kind. */
+  readonly #named = new Map<string, string>();
+  /** The message of each call whose input is not whole yet. */
+  readonly #streaming = new Map<string, string>();
+  readonly #dynamic = new Set<string>();
+
+  constructor(
+    runId: string,
+    options: Options,
+    private readonly version = 7,
+  ) {
+    super(runId, options);
+  }
+
+  #knows(type: string): boolean {
+    return (SINCE[type] ?? 0) <= this.version;
+  }
+
   #send(type: string, fields: Chunk, message?: string): void {
-    const chunk = { type, ...fields };
+    // Version 5 finds a dynamic tool's part only by this.
+    const isDynamic = type.startsWith("tool-output") && this.#dynamic.has(`${fields.toolCallId}`);
+    const chunk = Object.assign({ type }, fields, { type }, isDynamic && { dynamic: true });
     this.chunks.push(chunk);
-    this.#step?.push([message, chunk]);
+    if (!fields.transient) this.#step?.push([message, chunk]);
   }
 
   protected opening(firstRunId: string): Chunk {
@@ -41,37 +84,126 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   protected writeStart(message: string, kind: Kind): void {
-    this.#send(`${kind}-start`, { id: partId(message, kind) }, message);
+    if (!this.#named.has(partId(message, kind))) this.#open(message, kind, partId(message, kind));
   }
 
   protected writeDelta(message: string, kind: Kind, delta: string): void {
-    this.#send(`${kind}-delta`, { id: partId(message, kind), delta }, message);
+    const id = this.#named.get(partId(message, kind)) ?? partId(message, kind);
+    this.#open(message, kind, id);
+    this.#send(`${kind}-delta`, { id, delta }, message);
   }
 
   protected writeEnd(message: string, kind: Kind): void {
-    this.#send(`${kind}-end`, { id: partId(message, kind) }, message);
+    this.#close(partId(message, kind));
   }
 
-  protected writeCall(message: string, toolCallId: string, toolName: string, input: unknown): void {
-    this.#endsWithCall = true;
-    this.#send("tool-input-available", { toolCallId, toolName, input }, message);
+  #open(message: string, kind: string, id: string, fields: Chunk = {}): void {
+    if (this.#blocks.has(id)) return;
+    this.#blocks.set(id, [message, kind]);
+    this.#send(`${kind}-start`, { ...fields, id }, message);
+  }
+
+  #close(id: string, fields: Chunk = {}): void {
+    const [message, kind] = this.#blocks.get(id) ?? [];
+    if (!(message && this.#blocks.delete(id))) return;
+    const own = partId(message, kind as Kind);
+    if (this.#named.get(own) === id) this.#named.delete(own);
+    this.#send(`${kind}-end`, { ...fields, id }, message);
+  }
+
+  protected override writeBlockEnds(only: string | undefined, isFinal: boolean): void {
+    for (const [id, [message]] of this.#blocks) if (!only || message === only) this.#close(id);
+    for (const [call, message] of this.#streaming) {
+      if (only && message !== only) continue;
+      this.#streaming.delete(call);
+      if (isFinal) this.writeResult(message, call, { error: DID_NOT_RUN });
+    }
+  }
+
+  protected writePart(message: string | undefined, part: Part): void {
+    const { type, ...fields } = part;
+    if (marksABlock(part)) {
+      if (message) this.#mark(message, part);
+    } else if (type.startsWith("tool-input")) {
+      if (message) this.#stream(message, part);
+    } else if (type.startsWith("tool-approval")) this.#approve(message, part);
+    else if (type.startsWith("data-")) this.#send(type, { data: null, ...fields }, message);
+    else if (type.startsWith("tool-")) this.#send(type, { output: null, ...fields }, message);
+    else if (!this.#knows(type)) this.#send(`data-${type}`, { data: fields }, message);
+    else if (type === type.toLowerCase()) this.#send(type, fields, message); // The rest is AG-UI's.
+  }
+
+  #mark(message: string, part: Part): void {
+    const [kind, stage] = part.type.split("-") as [Kind, string];
+    const id = `${partId(message, kind)}:${part.id}`;
+    if (stage === "end") {
+      this.#close(id, part);
+      return;
+    }
+    this.#open(message, kind, id, stage === "start" ? part : {});
+    this.#named.set(partId(message, kind), id);
+    if (stage === "delta" && part.providerMetadata) {
+      this.#send(part.type, { ...part, id, delta: "" }, message);
+    }
+  }
+
+  #stream(message: string, part: Part): void {
+    const [call, isStart] = [part.toolCallId as string, part.type === "tool-input-start"];
+    if (this.#streaming.has(call) === isStart) return;
+    if (isStart) this.#noteKind(call, part);
+    this.#streaming.set(call, message);
+    this.#send(part.type, part, message);
+  }
+
+  #noteKind(call: string, part: Part | undefined): void {
+    if (part?.dynamic) this.#dynamic.add(call);
+    else this.#dynamic.delete(call);
+  }
+
+  /** An approval that needed nobody. It may come after the result, which a client then drops. */
+  #approve(message: string | undefined, part: Part): void {
+    if (!this.#knows("tool-approval-response")) return;
+    const chunks = (this.#step ?? []).map(([, chunk]) => chunk);
+    const about = chunks.filter(({ toolCallId }) => toolCallId === part.toolCallId);
+    const isAsked = about.some(({ approvalId }) => approvalId === part.approvalId);
+    if (part.type === "tool-approval-request" ? about.length === 0 : !isAsked) return;
+    const result = about.filter(({ type }) => `${type}`.startsWith("tool-output")).at(-1);
+    this.#send(part.type, part, message);
+    if (result) this.#send(result.type as string, result, message);
+  }
+
+  protected writeCall(message: string, toolCallId: string, { name, input, note }: Call): void {
+    this.#endsWithCall ||= !note?.providerExecuted;
+    if (!this.#streaming.delete(toolCallId)) this.#noteKind(toolCallId, note);
+    const { dynamic: _, ...more } = note ?? ({} as Chunk);
+    const dynamic = this.#dynamic.has(toolCallId) && { dynamic: true };
+    const fields = { ...more, toolCallId, toolName: name, input, ...dynamic };
+    // A client runs what is available. Why the input was refused comes with the result.
+    if (note?.type !== "tool-input-error") this.#send("tool-input-available", fields, message);
+    else this.#send(note.type, { ...fields, errorText: TOOL_FAILED }, message);
   }
 
   protected writeResult(message: string | undefined, toolCallId: string, result: Result): void {
-    const { output = null, error } = result;
-    if (error === undefined) this.#send("tool-output-available", { toolCallId, output }, message);
-    else this.#send("tool-output-error", { toolCallId, errorText: error }, message);
+    const [{ output = null, error }, fields] = [result, { ...result.note, toolCallId }];
+    if (error === undefined) this.#send("tool-output-available", { ...fields, output }, message);
+    else this.#send("tool-output-error", { ...fields, errorText: error }, message);
   }
 
   protected override writeAnswer(request: InputRequest, approved: boolean): void {
+    if (!this.#knows("tool-approval-response")) return;
     this.#send("tool-approval-response", { approvalId: request.id, approved });
   }
 
   protected writeDenial(toolCallId: string): void {
-    this.#send("tool-output-denied", { toolCallId });
+    if (this.#knows("tool-output-denied")) this.#send("tool-output-denied", { toolCallId });
+    else this.writeResult(undefined, toolCallId, { error: DENIED });
   }
 
   protected writeRetraction(message: string): void {
+    if (!this.#knows("reset-step")) {
+      this.writeData("retract", { message });
+      return;
+    }
     const others = this.#step?.filter(([owner]) => owner !== message) ?? [];
     if (this.#step && others.length < this.#step.length) {
       this.#step = others;
@@ -91,7 +223,9 @@ export class AiSdkEncoder extends ChatEncoder {
       if (!toolCallId) this.writeData("request", withoutNulls({ id, message, value }));
       else if (!isForClient(request)) {
         const fields = withoutNulls({ approvalId: id, toolCallId, reason: message });
-        this.#send("tool-approval-request", fields);
+        const [type, note] = ["tool-approval-request", this.takeNote("approval", toolCallId)];
+        if (this.#knows(type)) this.#send(type, { ...note, ...fields });
+        else this.writeData("request", withoutNulls({ id, message, toolCallId }));
       }
     }
     // Or `sendAutomaticallyWhen` would start another run.

@@ -2,6 +2,7 @@
 
 import { outputOf, type RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
+import type { Part } from "../contract/part.js";
 import { DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, nameEnding, PAUSES } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
 import { RunTerminal } from "../contract/terminal.js";
@@ -15,7 +16,11 @@ import {
 } from "./encoder.js";
 
 export type Kind = "text" | "reasoning";
-export type Result = { output?: unknown; error?: string | undefined };
+/** A `note` is a part that says more of the call, result or request that comes after it. */
+export type Call = { name: string; input: unknown; note?: Part | undefined };
+export type Result = { output?: unknown; error?: string | undefined; note?: Part | undefined };
+
+export const DENIED = "The call was denied.";
 
 const UNFINISHED = "The tool did not finish.";
 const NOT_WHOLE = "The reply was completed, but it cannot be shown in full.";
@@ -33,7 +38,8 @@ export abstract class ChatEncoder extends Encoder {
   readonly #shown = new Map<string, string>();
   /** Those of them that have no result. */
   readonly #waiting = new Map<string, string>();
-  readonly #hidden = new Map<string, { name: string; input: unknown }>();
+  readonly #hidden = new Map<string, Call>();
+  readonly #notes = new Map<string, Part>();
   /** The calls of retracted messages. */
   readonly #withdrawn = new Set<string>();
   readonly #denied = new Set<string>();
@@ -100,25 +106,61 @@ export abstract class ChatEncoder extends Encoder {
     } else if (event.type === "reasoning") {
       if (this.options.reasoning) this.#say(message, "reasoning", event.text);
     } else if (event.type === "tool_call") {
-      if (!this.options.tools) this.#hidden.set(event.id, event);
+      const call = { name: event.name, input: event.input, note: this.takeNote("input", event.id) };
+      if (!this.options.tools) this.#hidden.set(event.id, call);
       else if (!this.#waiting.has(event.id) && !this.#denied.has(event.id)) {
-        this.#call(message, event.id, event.name, event.input);
+        this.#call(message, event.id, call);
       }
     } else if (event.type === "tool_result") this.#result(event.id, event);
     else if (event.type === "retract") {
       this.#said.push(["retract", event.message, undefined]);
       this.#retract(message);
     } else if (event.type === "data") this.writeData(event.name, event.value);
+    else if (event.type === "part") this.#carry(event.message ? message : undefined, event.value);
     else if (event.type === "end") {
       this.#end(withPlainOutput(event.outcome), event.number > this.#lastNumber + 1);
     }
     this.#lastNumber = event.number;
   }
 
+  #carry(message: string | undefined, value: unknown): void {
+    const part = this.partIn(value);
+    if (part?.type.startsWith("tool-")) this.#carryOfACall(message, part);
+    else if (part) this.#show(message, part);
+  }
+
+  #carryOfACall(message: string | undefined, part: Part): void {
+    const [call, stage] = [part.toolCallId as string, part.type.split("-")[1]];
+    const [owner, isWaiting] = [this.#shown.get(call), this.#waiting.has(call)];
+    if (isANote(part)) this.#notes.set(`${stage} ${call}`, part);
+    else if (!this.options.tools || this.#denied.has(call)) return;
+    else if (stage === "input") {
+      if (!(isWaiting || (message && owner === message))) this.#show(message, part);
+    } else if (this.#mayHave(call) && !(stage === "output" && owner && !isWaiting)) {
+      this.writePart(owner, part);
+    }
+  }
+
+  #show(message: string | undefined, part: Part): void {
+    if (message) this.#enter(message);
+    this.writePart(message, part);
+  }
+
+  protected takeNote(stage: "input" | "approval" | "output", call: string): Part | undefined {
+    const note = this.#notes.get(`${stage} ${call}`);
+    this.#notes.delete(`${stage} ${call}`);
+    return note;
+  }
+
+  #mayHave(call: string): boolean {
+    const mayBeEarlier = !this.#knowsAllCalls && !this.#withdrawn.has(call);
+    return this.#shown.has(call) || (mayBeEarlier && this.options.tools);
+  }
+
   #enter(message: string): void {
     if (this.#messages.has(message)) return;
     this.#messages.add(message);
-    this.#closeParts();
+    this.#closeParts(true);
     this.writeNewMessage();
   }
 
@@ -133,29 +175,33 @@ export abstract class ChatEncoder extends Encoder {
     this.writeDelta(message, kind, text);
   }
 
-  #call(message: string, call: string, name: string, input: unknown): void {
+  #call(message: string, call: string, given: Call): void {
     this.#enter(message);
     this.#closePart(message);
     this.#shown.set(call, message);
     this.#waiting.set(call, message);
-    this.writeCall(message, call, name, input ?? null);
+    this.writeCall(message, call, { ...given, input: given.input ?? null });
   }
 
   #result(call: string, { output, error }: Result): void {
+    const note = this.takeNote("output", call);
     if (this.#denied.delete(call)) return; // Some providers give a later call the same id.
-    const mayBeEarlier = !this.#knowsAllCalls && !this.#withdrawn.has(call);
-    if (!this.#shown.has(call) && !(mayBeEarlier && this.options.tools)) return;
+    if (!this.#mayHave(call)) return;
     this.#waiting.delete(call);
-    this.writeResult(this.#shown.get(call), call, {
-      output: this.options.tools ? output : null,
-      error: error === undefined ? undefined : this.explainTool(error),
-    });
+    if (note?.type === "tool-output-denied") this.writeDenial(call);
+    else
+      this.writeResult(this.#shown.get(call), call, {
+        note: this.options.tools ? note : undefined,
+        output: this.options.tools ? output : null,
+        error: error === undefined ? undefined : this.explainTool(error),
+      });
   }
 
   #retract(message: string): void {
     this.#retracted.add(message);
     if (!this.#messages.has(message)) return;
     this.#closePart(message);
+    this.writeBlockEnds(message, true);
     for (const [call, owner] of this.#shown) {
       if (owner !== message) continue;
       this.#giveUp(call, UNFINISHED);
@@ -202,9 +248,9 @@ export abstract class ChatEncoder extends Encoder {
     // A client keeps one approval for each call.
     if (this.asked.some(([, taken]) => call === taken)) return undefined;
     if (!call || this.#shown.has(call)) return call;
-    const { name, input } = this.#hidden.get(call) ?? { name: request.tool, input: request.input };
-    if (!name || typeof name !== "string") return undefined;
-    this.#call(`${this.#prefix}-0`, call, name, input);
+    const given = this.#hidden.get(call) ?? { name: request.tool, input: request.input };
+    if (!given.name || typeof given.name !== "string") return undefined;
+    this.#call(`${this.#prefix}-0`, call, given as Call);
     return call;
   }
 
@@ -214,8 +260,9 @@ export abstract class ChatEncoder extends Encoder {
     if (kind) this.writeEnd(message, kind);
   }
 
-  #closeParts(): void {
+  #closeParts(isFinal: boolean): void {
     for (const message of this.#open.keys()) this.#closePart(message);
+    this.writeBlockEnds(undefined, isFinal);
   }
 
   #giveUp(call: string, why: string | undefined): void {
@@ -225,7 +272,7 @@ export abstract class ChatEncoder extends Encoder {
 
   /** `why` is told of each call that has no result, if that is known. */
   #closeAll(why?: string): void {
-    this.#closeParts();
+    this.#closeParts(why !== undefined);
     const asked = new Set(this.asked.map(([, call]) => call));
     for (const call of this.#waiting.keys()) if (!asked.has(call)) this.#giveUp(call, why);
     this.writeRequests();
@@ -235,7 +282,8 @@ export abstract class ChatEncoder extends Encoder {
   protected abstract writeStart(message: string, kind: Kind): void;
   protected abstract writeDelta(message: string, kind: Kind, text: string): void;
   protected abstract writeEnd(message: string, kind: Kind): void;
-  protected abstract writeCall(message: string, call: string, name: string, input: unknown): void;
+  protected abstract writeCall(message: string, id: string, call: Call): void;
+  protected abstract writePart(message: string | undefined, part: Part): void;
   protected abstract writeResult(message: string | undefined, call: string, result: Result): void;
   protected abstract writeDenial(call: string): void;
   protected abstract writeRetraction(message: string): void;
@@ -246,11 +294,20 @@ export abstract class ChatEncoder extends Encoder {
   /** For a protocol that has steps. */
   protected writeNewMessage(): void {}
 
+  /** For a protocol in which parts open blocks. If it `isFinal`, half an input stays half. */
+  protected writeBlockEnds(_message: string | undefined, _isFinal: boolean): void {}
+
   /** For a protocol in which they are no part of the ending. */
   protected writeRequests(): void {}
 
   /** For a protocol that replays a paused run. */
   protected writeAnswer(_request: InputRequest, _approved: boolean): void {}
+}
+
+function isANote({ type, preliminary, isAutomatic }: Part): boolean {
+  const isLive = ["tool-input-start", "tool-input-delta", "tool-approval-response"].includes(type);
+  if (type === "tool-approval-request") return !isAutomatic;
+  return !(isLive || (type === "tool-output-available" && preliminary));
 }
 
 export function isForClient(request: InputRequest): boolean {

@@ -1,14 +1,18 @@
 /** What the encoders of all protocols share: their options, and what a user is told. */
 
-import type { RunEvent } from "../contract/event.js";
+import { attempt } from "../contract/complaint.js";
+import { ContractError } from "../contract/errors.js";
+import { checkText, type RunEvent } from "../contract/event.js";
 import { isJsonResult } from "../contract/json_value.js";
 import { RunOutcome } from "../contract/outcome.js";
+import { checkPart, type Part } from "../contract/part.js";
 import { asJsonResult } from "../contract/result.js";
 import { usageToDict } from "../contract/usage.js";
 
 export type Chunk = Record<string, unknown>;
 
 export const STREAM_FAILED = "stream_failed";
+export const TOOL_FAILED = "The tool failed.";
 export const UNREADABLE = "The rest of the reply could not be read.";
 
 export interface Options {
@@ -19,6 +23,7 @@ export interface Options {
   continues: boolean;
   threadId?: string | undefined;
   runId?: string | undefined;
+  knownCalls?: readonly string[] | undefined;
 }
 
 /** An earlier run of the same reply, and the answers to its requests by their ids. */
@@ -26,6 +31,11 @@ export interface PausedRun {
   runId: string;
   events: readonly RunEvent[];
   answers: ReadonlyMap<string, unknown>;
+}
+
+export function checkKnownCalls(ids: unknown): string[] {
+  if (!Array.isArray(ids)) throw new ContractError("not_a_list", "known_calls", ids);
+  return ids.map((id) => checkText("known_calls", id));
 }
 
 /** In its own process, an outcome has the very object that the work returned. */
@@ -61,7 +71,19 @@ export abstract class Encoder {
     return usage && { ...usage, ...(!this.options.internals && { by_model: {} }) };
   }
 
+  /** Nothing, if a client would refuse it, as it may one that a later version has stored. */
+  protected partIn(value: unknown): Part | undefined {
+    const part = attempt(() => checkPart(value));
+    return this.options.reasoning || !/^reasoning/i.test(part?.type ?? "") ? part : undefined;
+  }
+
+  /** Only the AI SDK's client has a use for these, since it sends them back to the provider. */
+  protected withoutInternals(part: Part): Part {
+    const { providerMetadata: _, toolMetadata: __, signature: ___, ...rest } = part;
+    return this.options.internals ? part : rest;
+  }
+
   protected explainTool(error: string): string {
-    return this.options.errors ? error : "The tool failed.";
+    return this.options.errors ? error : TOOL_FAILED;
   }
 }

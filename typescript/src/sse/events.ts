@@ -2,6 +2,7 @@
 
 import type { RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
+import { marksABlock } from "../contract/part.js";
 import { explain, nameEnding, PAUSES, toldCode } from "../contract/project.js";
 import {
   type Chunk,
@@ -22,6 +23,12 @@ export class EventsEncoder extends Encoder {
   add(event: RunEvent): Chunk[] {
     const { number, type } = event;
     if (type === "end") return [{ number, type, outcome: this.#row(event.outcome) }];
+    if (type === "part") {
+      const part = this.partIn(event.value);
+      if (!part || (part.type.startsWith("tool-") && !this.options.tools)) return [];
+      if (marksABlock(part) && !this.options.internals) return [];
+      return [{ ...event.toDict(), value: this.withoutInternals(part) }];
+    }
     if (type === "reasoning" && !this.options.reasoning) return [];
     if ((type === "tool_call" || type === "tool_result") && !this.options.tools) return [];
     if (type === "child" && !this.options.internals) return [];

@@ -13,7 +13,7 @@ import { DrainingError } from "../supervisor/errors.js";
 import { type Reading, RunHandle } from "../supervisor/handle.js";
 import { systemClock, within } from "../supervisor/runtime/clock.js";
 import { consoleLogger, type Logger, warningsTo } from "../supervisor/runtime/log.js";
-import type { PausedRun } from "./encoder.js";
+import { checkKnownCalls, type PausedRun } from "./encoder.js";
 import { encoderFor, endMark, frames, KEEP_ALIVE, SSE_HEADERS, type SseProtocol } from "./wire.js";
 
 export interface SseOptions {
@@ -26,6 +26,8 @@ export interface SseOptions {
   after?: number | undefined;
   threadId?: string | undefined;
   runId?: string | undefined;
+  /** For AG-UI: the ids of the calls that the thread has, so that a new call gets one of its own. */
+  knownCalls?: readonly string[] | undefined;
   /** With it, a run that resumes another is sent as the rest of that one's reply. */
   ledger?: Ledger | undefined;
   /** The client has the paused part of the reply, so that is not sent again. */
@@ -37,7 +39,7 @@ export interface SseOptions {
 
 const OPTIONS = [
   ...["reasoning", "tools", "errors", "after", "threadId", "runId", "ledger", "continues"],
-  ...["internals", "keepAliveMs", "signal", "logger"],
+  ...["internals", "knownCalls", "keepAliveMs", "signal", "logger"],
 ];
 
 /** The text of a run's server-sent events. Leaving it ends the read, and not the run. */
@@ -58,6 +60,7 @@ export function toSse<Result>(
     continues: checkBoolean("continues", options.continues ?? false),
     threadId: checkOptionalText("thread_id", options.threadId),
     runId: checkOptionalText("run_id", options.runId),
+    knownCalls: checkKnownCalls(options.knownCalls ?? []),
   });
   const left = new AbortController();
   const events = handle.events({

@@ -6,7 +6,13 @@ import { AiSdkEncoder } from "./ai_sdk.js";
 import type { Chunk, Encoder, Options } from "./encoder.js";
 import { EventsEncoder } from "./events.js";
 
-const ENCODERS = { "ai-sdk": AiSdkEncoder, "ag-ui": AgUiEncoder, events: EventsEncoder };
+const ENCODERS = {
+  "ai-sdk": (runId: string, options: Options) => new AiSdkEncoder(runId, options),
+  "ai-sdk-6": (runId: string, options: Options) => new AiSdkEncoder(runId, options, 6),
+  "ai-sdk-5": (runId: string, options: Options) => new AiSdkEncoder(runId, options, 5),
+  "ag-ui": (runId: string, options: Options) => new AgUiEncoder(runId, options),
+  events: (runId: string, options: Options) => new EventsEncoder(runId, options),
+};
 
 export type SseProtocol = keyof typeof ENCODERS;
 
@@ -22,7 +28,7 @@ const LINE_BREAKS = /[\x85\u2028\u2029]/g;
 
 export function encoderFor(protocol: SseProtocol, runId: string, options: Options): Encoder {
   checkWord("protocol", protocol, Object.keys(ENCODERS));
-  return new ENCODERS[protocol](runId, options);
+  return ENCODERS[protocol](runId, options);
 }
 
 export function frames(chunks: Chunk[]): string {
@@ -30,7 +36,7 @@ export function frames(chunks: Chunk[]): string {
 }
 
 export function endMark(protocol: SseProtocol): string {
-  return protocol === "ai-sdk" ? "data: [DONE]\n\n" : "";
+  return protocol.startsWith("ai-sdk") ? "data: [DONE]\n\n" : "";
 }
 
 function frame(chunk: Chunk): string {

@@ -4,6 +4,7 @@ import { brand } from "../contract/brand.js";
 import { checkId } from "../contract/checks.js";
 import { checkText, type EventType } from "../contract/event.js";
 import { checkSize } from "../contract/json_value.js";
+import { checkPart, type Part } from "../contract/part.js";
 import type { Driver } from "./local/driver.js";
 import type { Draft } from "./local/transcript.js";
 
@@ -35,6 +36,11 @@ export class Message {
     const body = JSON.stringify({ ...fields, input: checkSize("input", input) });
     addEvent(this.#driver, "tool_call", this.#draft, body);
     this.#driver.journal.noteCall(id);
+  }
+
+  /** Add a source, a file or another chunk for a screen. It is retracted with the message. */
+  show(part: Part): void {
+    addEvent(this.#driver, "part", this.#draft, JSON.stringify({ value: checkPart(part) }));
   }
 
   /** Take it out of the output, since a later attempt replaces it. */

@@ -5,6 +5,7 @@ import { checkBoolean, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { checkText } from "../contract/event.js";
 import { checkJson, checkSize, type Json, MAX_VALUE } from "../contract/json_value.js";
+import { checkPart, type Part } from "../contract/part.js";
 import { checkRequests, type InputRequest } from "../contract/request.js";
 import { cut, isWithin, redactError } from "../contract/text.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
@@ -129,6 +130,11 @@ export class Run {
   publish(name: string, value: unknown = null): void {
     const fields = { name: checkId("name", name), value: checkSize("value", value) };
     addEvent(this.#driver, "data", undefined, JSON.stringify(fields));
+  }
+
+  /** Send a screen a chunk that is in no message, such as metadata or a data part with an id. */
+  show(part: Part): void {
+    addEvent(this.#driver, "part", undefined, JSON.stringify({ value: checkPart(part) }));
   }
 
   /** Count one call of a model. Cached and reasoning tokens are parts of the two totals. */

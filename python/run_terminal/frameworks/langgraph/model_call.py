@@ -9,7 +9,7 @@ from langchain_core.messages.ai import UsageMetadata, add_usage
 
 from ...contract.finish_reason import classify_finish_reason
 from ...reply.call import Call
-from ...reply.chunks import read_approval_request
+from ...reply.chunks import read_approval_request, read_citation
 from ...reply.errors import ProviderError, provider_error
 from .streaming import Request
 
@@ -105,7 +105,10 @@ class ModelCall:
                 call.reasoning(extras.get("reasoning_content"))
             call.text(text)
         elif (
-            len(content) == 1 and isinstance(content[0], dict) and content[0].get("type") == "text"
+            len(content) == 1
+            and isinstance(content[0], dict)
+            and content[0].get("type") == "text"
+            and not (content[0].get("annotations") or content[0].get("citations"))
         ):
             call.text(text := content[0].get("text", ""))
         else:
@@ -129,13 +132,17 @@ class ModelCall:
         match block:
             case {"type": "text", "text": str(text)}:
                 call.text(text)
+                for each in block.get("annotations") or ():
+                    read_citation(call, each)
                 return text
             case {"type": "reasoning"}:
                 call.reasoning(block.get("reasoning"))
             case {"type": "refusal"}:
                 call.refusal(block.get("refusal"))
             case {"type": "image" | "audio" | "video" | "file"}:
-                call.content()
+                kind = block.get("mime_type") or "application/octet-stream"
+                inline = block.get("base64") and f"data:{kind};base64,{block['base64']}"
+                call.file(block.get("url") or inline or "", block.get("mime_type"))
             case {"type": "server_tool_call", "id": id, "name": name}:
                 call.tool_call(id, name, block.get("args", {}))
                 call.begin_tool(id)

@@ -10,7 +10,7 @@ from openai.types.responses import ResponseCompletedEvent
 
 from ...contract.finish_reason import classify_finish_reason
 from ...reply.call import Call
-from ...reply.chunks import read_chat_completions, read_responses
+from ...reply.chunks import read_chat_completions, read_citation, read_responses
 from ...reply.errors import ProviderError
 from .client import Tap
 
@@ -141,6 +141,8 @@ def _read_whole(call: Call, output: list[Any], *, has_items: bool = False) -> No
         if item.type == "message":
             for part in item.content:
                 call.text(None if has_text else getattr(part, "text", None))
+                for each in getattr(part, "annotations", None) or ():
+                    read_citation(call, each)
                 call.refusal(None if has_items else getattr(part, "refusal", None))
         elif item.type == "mcp_approval_request":
             call.content()

@@ -7,6 +7,7 @@ from pydantic_ai.models import StreamedResponse
 
 from ...contract.thrown import type_names
 from ...reply.call import Call
+from ...reply.chunks import read_citation
 
 # `TestModel` and `FunctionModel` have no provider that could give a finish reason.
 _TEST_PROVIDERS = (None, "test", "function")
@@ -46,6 +47,8 @@ class ResponseReader:
         call, details, usage = self.call, response.provider_details or {}, response.usage
         for part in response.tool_calls:
             call.tool_call(part.tool_call_id, part.tool_name, _arguments_of(part))
+        for each in response.parts:
+            _read_sources(call, each)
         call.refusal(details.get("refusal"))
         if response.state == "suspended":  # The framework will ask for the rest.
             call.finish("pause_turn")
@@ -79,7 +82,9 @@ class ResponseReader:
                 self.call.begin_tool(part.tool_call_id)
             case messages.NativeToolReturnPart():
                 self.call.end_tool(part.tool_call_id, *result_of(part))
-            case messages.FilePart() | messages.SpeechPart():
+            case messages.FilePart():
+                self.call.file(part.content.data_uri, part.content.media_type)
+            case messages.SpeechPart():
                 self.call.content()
             case _:
                 self.call.progress()
@@ -98,6 +103,18 @@ def result_of(part: messages.BaseToolReturnPart[Any, Any]) -> tuple[object, obje
     if part.outcome == "success":
         return part.content, None
     return None, part.model_response_str(wrap_if_error=False)
+
+
+def _read_sources(call: Call, part: object) -> None:
+    """The framework has no part for a source. It keeps them as each provider gives them."""
+    found: object = None
+    if isinstance(part, messages.TextPart):
+        found = (part.provider_details or {}).get("annotations")
+    elif isinstance(part, messages.NativeToolReturnPart) and part.tool_name == "web_search":
+        found = part.content.get("sources") if isinstance(part.content, dict) else part.content
+    for each in found if isinstance(found, list) else ():
+        is_googles = isinstance(each, dict) and "uri" in each
+        read_citation(call, each | {"url": each["uri"]} if is_googles else each)
 
 
 def _arguments_of(part: messages.ToolCallPart) -> object:

@@ -3,7 +3,7 @@
 import type { Call } from "../../reply/call.js";
 import type { Json } from "../../reply/chunks.js";
 import type { CallOptions, Reply } from "../../reply/reader.js";
-import { onlyLacksAReason, Parts } from "./parts.js";
+import { onlyLacksAReason, Parts, type PartsOptions } from "./parts.js";
 
 export interface GuardModelOptions extends Omit<CallOptions, "model"> {
   /** Is given each call as it begins. */
@@ -20,12 +20,25 @@ const SPEECH = ["text", "text-delta", "reasoning", "reasoning-delta"];
 export function guardModel<Model extends { readonly modelId: string }>(
   reply: Reply,
   model: Model,
-  { onCall, readsText = true, throwing = true, ...options }: GuardModelOptions = {},
+  options: GuardModelOptions = {},
 ): Model {
+  return guardAgentsModel(reply, model, options);
+}
+
+/** For `follow`, which knows the agent's tools and learns what it makes of their inputs. */
+export function guardAgentsModel<Model extends { readonly modelId: string }>(
+  reply: Reply,
+  model: Model,
+  { onCall, readsText = true, throwing = true, ...options }: GuardModelOptions,
+  agent: PartsOptions & { onParts?: (parts: Parts) => void } = {},
+): Model {
+  const shows = readsText && options.shown !== false;
   const guarded = (method: "doStream" | "doGenerate") => async (request: Json) => {
     const call = reply.beginCall({ ...options, model: model.modelId });
     onCall?.(call);
-    const response = new ModelResponse(new Parts(reply, call), request.abortSignal, readsText);
+    const parts = new Parts(reply, call, { ...agent, shows });
+    agent.onParts?.(parts);
+    const response = new ModelResponse(parts, request.abortSignal, readsText);
     let result: Json;
     try {
       result = await (model as Json)[method](request);
@@ -150,6 +163,7 @@ class ModelResponse {
       const result = part.isError
         ? { error: JSON.stringify(part.result) }
         : { output: part.result };
+      parts.showResult(part);
       if (!part.preliminary) parts.endTool(part.toolCallId, result);
     } else if (this.readsText || !SPEECH.includes(part.type)) parts.read(part);
     else if (part.type.startsWith("text") && (part.delta ?? part.text).trim()) call.content();

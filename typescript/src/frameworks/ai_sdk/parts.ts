@@ -3,23 +3,40 @@
 import type { Call, ToolResult } from "../../reply/call.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
+import { partOfResult, Screen } from "./screen.js";
 
 // What the SDK's providers say when the server gave no reason.
 const NO_REASON = ["interrupted", "unknown", "other", "error"];
+
+export interface PartsOptions {
+  /** Whether more than text, calls and results is shown. */
+  shows?: boolean | undefined;
+  /** The agent's, if they are known. */
+  tools?: Json;
+  /** Whether a call waits for `check`, since these parts have the model's input, unchecked. */
+  waits?: boolean | undefined;
+}
 
 export class Parts {
   /** How many blocks of text have begun. */
   texts = 0;
   readonly #summaries = new Set<string>();
   readonly #running = new Set<string>();
+  readonly #unchecked = new Set<string>();
+  readonly #screen: Screen;
 
   constructor(
     private readonly reply: Reply,
     readonly call: Call,
-  ) {}
+    private readonly options: PartsOptions = { shows: true },
+  ) {
+    this.#screen = new Screen(call, options.tools);
+  }
 
   read(part: Json): void {
     const { call } = this;
+    const isHidden = isASummary(part) || (/^text/.test(part.type) && this.#summaries.has(part.id));
+    if (this.options.shows && !isHidden) this.#screen.read(part);
     switch (part.type) {
       case "text-start":
         this.texts++;
@@ -42,6 +59,10 @@ export class Parts {
         break;
       case "tool-call":
         call.toolCall(part.toolCallId, part.toolName, part.input);
+        if (this.options.waits && !part.providerExecuted) {
+          this.#unchecked.add(part.toolCallId);
+          call.holdTool(part.toolCallId);
+        } else call.releaseTool(part.toolCallId, this.#screen.noteOn(part));
         if (part.providerExecuted) this.beginTool(part.toolCallId);
         break;
       case "file":
@@ -52,6 +73,20 @@ export class Parts {
       case "custom":
         call.progress();
     }
+  }
+
+  /** The SDK's own part for a call, with the input as the tool's schema has made or refused it. */
+  check(part: Json): void {
+    if (!this.#unchecked.delete(part.toolCallId)) return;
+    const isText = typeof part.input === "string" && !part.invalid;
+    const input = isText ? JSON.stringify(part.input) : part.input;
+    this.call.toolCall(part.toolCallId, part.toolName, input);
+    this.call.releaseTool(part.toolCallId, this.#screen.noteOn(part));
+  }
+
+  showResult(part: Json): void {
+    const shown = this.options.shows && partOfResult(part);
+    if (shown) this.reply.show(shown);
   }
 
   beginTool(id: string): void {

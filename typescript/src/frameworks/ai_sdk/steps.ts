@@ -8,7 +8,7 @@ import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import type { Run } from "../../supervisor/run.js";
 import { wrongArgument } from "../guard.js";
-import { guardModel } from "./model.js";
+import { guardAgentsModel } from "./model.js";
 import { onlyLacksAReason, Parts } from "./parts.js";
 import type { Recorder } from "./recorder.js";
 import { resultIn, Tools } from "./tools.js";
@@ -38,6 +38,7 @@ export class WatchedSteps implements Steps {
 
   read(part: Json): void {
     const [id, result] = [part.toolCallId, resultIn(part)];
+    if (result || part.preliminary) this.#parts.showResult(part);
     if (part.type === "start-step") this.#openCall().progress();
     else if (part.type === "finish-step") this.#finish(part);
     else if (part.type === "error") {
@@ -107,6 +108,9 @@ export class GuardedSteps implements Steps {
   settings: Json;
   #latest: Call | undefined;
   #speaking: Parts | undefined;
+  /** The latest call that is shown, with its step. The stream may still be in an earlier one. */
+  #checking: { parts: Parts; stepNumber: number } | undefined;
+  #stepsRead = 0;
   #error: { thrown: unknown } | undefined;
   readonly #tools: Tools;
 
@@ -115,7 +119,7 @@ export class GuardedSteps implements Steps {
     private readonly reply: Reply,
     private readonly recorder: Recorder | undefined,
   ) {
-    this.#tools = new Tools(run, reply, recorder);
+    this.#tools = new Tools(run, reply, recorder, (call) => this.#checking?.parts.check(call));
     reply.beginTool(this); // Only a call of a model can stall, and each of those is watched.
   }
 
@@ -123,7 +127,7 @@ export class GuardedSteps implements Steps {
     const { shown = true } = checkOptions(how, ["shown"]);
     if (!settings?.model) throw wrongArgument("settings", settings, "an object with a model");
     const recorder = shown ? this.recorder : undefined;
-    const remembering = recorder && this.#remembering(recorder, settings);
+    const remembering = recorder && { messages: recorder.begin(settings) };
     if (shown) this.settings = settings;
     const onCall = (call: Call) => {
       if (shown) this.#latest = call;
@@ -143,13 +147,18 @@ export class GuardedSteps implements Steps {
           `prepareStep: expected a model, such as gateway("${model}"), got its id`,
         );
       }
-      return { ...changes, model: guardModel(this.reply, model, options) };
+      const onParts = (parts: Parts) => {
+        this.#checking = { parts, stepNumber: step.stepNumber };
+      };
+      const agent = shown ? { tools: settings.tools ?? {}, waits: true, onParts } : {};
+      return { ...changes, model: guardAgentsModel(this.reply, model, options, agent) };
     };
     const signals = [this.run.signal, settings.abortSignal].filter(Boolean);
     const showing = shown ? (readsText ? "shown" : "transformed") : "hidden";
     return {
       ...settings,
       ...remembering,
+      ...(shown && { onLanguageModelCallEnd: this.#atTheEndOfACall(settings) }),
       ...(settings.tools && { tools: this.#tools.guard(settings.tools, showing) }),
       prepareStep,
       abortSignal: (AbortSignal as Json).any(signals),
@@ -157,6 +166,10 @@ export class GuardedSteps implements Steps {
   }
 
   async read(part: Json): Promise<void> {
+    if (part.type === "start-step") this.#stepsRead++;
+    if (part.type === "tool-call" && this.#checking?.stepNumber === this.#stepsRead - 1) {
+      this.#checking.parts.check(part);
+    }
     if (part.type === "error") this.#error ??= { thrown: part.error };
     else if (part.type === "start-step" && !this.settings) {
       throw new TypeError("start: expected it to call streamText(guard({ ... }))");
@@ -176,22 +189,25 @@ export class GuardedSteps implements Steps {
     this.#tools.close();
   }
 
-  #remembering(recorder: Recorder, settings: Json): Json {
+  #atTheEndOfACall(settings: Json): Json {
+    const { recorder } = this;
     const theirs = settings.onLanguageModelCallEnd ?? settings.experimental_onLanguageModelCallEnd;
     // The SDK waits for this before it runs a tool, but drops its errors.
-    const onLanguageModelCallEnd = async (event: Json) => {
-      if (this.#latest && event.finishReason !== "error" && !this.reply.fault()) {
+    return async (event: Json) => {
+      for (const part of event.content.filter(({ type }: Json) => type === "tool-call")) {
+        this.#checking?.parts.check(part);
+        this.#tools.noteCall(part);
+      }
+      if (recorder && this.#latest && event.finishReason !== "error" && !this.reply.fault()) {
         await recorder.endCall(event.content).catch((thrown) => this.#tools.fail(thrown));
       }
       return theirs?.(event);
     };
-    return { messages: recorder.begin(settings), onLanguageModelCallEnd };
   }
 
   #speak(part: Json): void {
-    const [kind, stage] = part.type.split("-");
-    if (!(this.#latest && (kind === "text" || kind === "reasoning"))) return;
-    if (stage === "start" && this.#speaking?.call !== this.#latest) {
+    if (!(this.#latest && /^(text|reasoning|source|file|custom)/.test(part.type))) return;
+    if (!/-(delta|end)$/.test(part.type) && this.#speaking?.call !== this.#latest) {
       this.#speaking = new Parts(this.reply, this.#latest);
     }
     this.#speaking?.read(part);

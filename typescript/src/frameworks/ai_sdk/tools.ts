@@ -9,6 +9,7 @@ import type { Driver } from "../../supervisor/local/driver.js";
 import { driverOf, type Run } from "../../supervisor/run.js";
 import { settle, ToolUse } from "../../supervisor/tool_use.js";
 import type { Recorder } from "./recorder.js";
+import { partOfResult } from "./screen.js";
 
 /** A transform may mask a result, so only what comes out of it is shown. */
 export type Showing = "shown" | "transformed" | "hidden";
@@ -19,14 +20,19 @@ export class Tools {
   readonly #driver: Driver;
   /** The calls whose parts in the stream are no news. */
   readonly #told = new Set<string>();
+  /** Those whose outputs are shown where they run, and so ahead of the stream. */
+  readonly #live = new Set<string>();
   /** Those that have ended, but whose results are still in a transform. */
   readonly #untold = new Map<string, ToolUse>();
+  /** The SDK gives a result the provider's metadata of its call. */
+  readonly #metadata = new Map<string, unknown>();
   #isClosed = false;
 
   constructor(
     private readonly run: Run,
     private readonly reply: Reply,
     private readonly recorder: Recorder | undefined,
+    private readonly onInput: (call: Json) => void,
   ) {
     this.#driver = driverOf("run", run);
   }
@@ -51,6 +57,10 @@ export class Tools {
     return Object.fromEntries(guarded);
   }
 
+  noteCall({ toolCallId, providerMetadata }: Json): void {
+    this.#metadata.set(toolCallId, providerMetadata);
+  }
+
   /** Any part of the stream. */
   async read(part: Json): Promise<void> {
     const id = part.toolCallId;
@@ -58,6 +68,8 @@ export class Tools {
     else if (part.providerExecuted) return;
     else if (part.type === "tool-approval-response" && !part.approved) {
       (await this.recorder?.prepareResult(part))?.(); // Only this part has the reason.
+    } else if (part.preliminary) {
+      if (!this.#live.has(id)) this.#show(part);
     } else if (resultIn(part) && !this.#told.delete(id)) {
       await this.#tell(part);
       this.#untold.get(id)?.end();
@@ -82,10 +94,16 @@ export class Tools {
     let use: ToolUse | undefined;
     let ending: Json;
     try {
+      if (showing !== "hidden") this.onInput(call);
+      if (showing === "shown") this.#live.add(call.toolCallId);
       use = await this.#begin(showing, id);
       const given = execute();
       let output: unknown;
-      for await (output of given?.[Symbol.asyncIterator] ? given : [given]) yield output;
+      const preliminary = Boolean(given?.[Symbol.asyncIterator]);
+      for await (output of preliminary ? given : [given]) {
+        if (preliminary && showing === "shown") this.#show({ ...call, output, preliminary });
+        yield output;
+      }
       ending = { ...call, type: "tool-result", output };
     } catch (error) {
       if (use && !this.#isAnInterruption(error)) ending = { ...call, type: "tool-error", error };
@@ -127,9 +145,15 @@ export class Tools {
     try {
       remember = await this.recorder?.prepareResult(part);
     } finally {
+      this.#show({ providerMetadata: this.#metadata.get(part.toolCallId), ...part });
       this.reply.toolResult(part.toolCallId, resultIn(part));
     }
     remember?.();
+  }
+
+  #show(result: Json): void {
+    const part = partOfResult(result);
+    if (part) this.reply.show(part);
   }
 
   /** Then nobody knows how far the tool had come. */

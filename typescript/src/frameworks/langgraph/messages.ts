@@ -2,7 +2,7 @@
 
 import { classifyFinishReason } from "../../contract/finish_reason.js";
 import type { Call } from "../../reply/call.js";
-import { type Json, readResponses } from "../../reply/chunks.js";
+import { type Json, readCitation, readResponses } from "../../reply/chunks.js";
 import { ProviderError } from "../../reply/errors.js";
 import { asJson, ToolCall } from "../../reply/tools.js";
 
@@ -67,10 +67,18 @@ export class MessageReader {
 
   #readBlock(block: Json): void {
     const call = this.#call;
-    if (block.type === "text" && !block.thought) call.text(block.text);
-    else if (block.type === "refusal") call.refusal(block.refusal);
-    else if (MEDIA.includes(block.type)) call.content();
-    else if (block.type === "server_tool_use") {
+    if (block.type === "text" && !block.thought) {
+      call.text(block.text);
+      for (const each of [block.annotations, block.citations].flat()) readCitation(call, each);
+    } else if (block.type === "refusal") call.refusal(block.refusal);
+    else if (MEDIA.includes(block.type)) {
+      const kind = block.mimeType ?? "application/octet-stream";
+      const inline = typeof block.data === "string" && `data:${kind};base64,${block.data}`;
+      const url = [block.url, block.image_url?.url, inline].find(
+        (each) => typeof each === "string",
+      );
+      call.file(url ?? "", block.mimeType);
+    } else if (block.type === "server_tool_use") {
       const input = block.input ? JSON.stringify(asJson(block.input)) : "";
       this.#hosted.set(block.index, block.id);
       call.toolPiece(block.id, input, { id: block.id, name: block.name });

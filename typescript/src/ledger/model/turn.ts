@@ -31,7 +31,7 @@ export class Turn {
 /** Those that stand, and have had an event since the run last remembered something. */
 export function unfinishedMessages(journal: Entry[], events: RunEvent<Json>[]): number[] {
   const later = new Set(
-    sinceRemembered(journal, events).flatMap((each) => ("message" in each ? each.message : [])),
+    sinceRemembered(journal, events).flatMap((each) => ("message" in each && each.message) || []),
   );
   for (const each of events) if (each.type === "retract") later.delete(each.message);
   return [...later].sort((a, b) => a - b);
