@@ -142,3 +142,13 @@ def test_the_bot_does_not_refund_after_a_no_or_a_newer_message(language, serving
 
 def test_the_typescript_guide_passes_a_strict_compiler(node):
     assert_compiles(node[0], [])  # It takes every file in the folder.
+
+
+def test_the_page_uses_the_client_as_its_types_say(node):
+    [page] = (each for each in blocks_of(ROOT / "docs/web.md") if each.file)
+    Path(page.file).write_text(page.code, encoding="utf-8")
+    tsc = [*node, ROOT / "node_modules/typescript/bin/tsc", "--strict", "--noEmit", page.file]
+    flags = ["--skipLibCheck", "--jsx", "preserve", "--module", "preserve"]
+    flags += ["--noImplicitAny", "false"]  # React's own types are not installed.
+    done = subprocess.run([*tsc, *flags], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
