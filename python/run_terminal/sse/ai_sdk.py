@@ -33,6 +33,7 @@ class AiSdkEncoder(ChatEncoder):
         self._named: dict[str, str] = {}  # The block for the next pieces of a message and kind.
         self._streaming: dict[str, str] = {}  # The message of each call whose input is not whole.
         self._dynamic: set[str] = set()
+        self._approvals: dict[str, str] = {}  # The client's id for the latest with each id.
 
     def _knows(self, kind: str) -> bool:
         return _SINCE.get(kind, 0) <= self._version
@@ -182,9 +183,19 @@ class AiSdkEncoder(ChatEncoder):
         else:
             self._send(message, "tool-output-error", **fields | {"errorText": error})
 
-    def _write_answer(self, request: Request, approved: bool) -> None:
+    def _write_clients_result(
+        self, message: str, call: str, output: Any, error: str | None
+    ) -> None:
+        """A client runs each call that it reads, unless that is the provider's."""
+        calls = (each for each in reversed(self._chunks) if each["type"] == "tool-input-available")
+        next((each for each in calls if each["toolCallId"] == call), {})["providerExecuted"] = True
+        self._write_result(message, call, output, error, {"providerExecuted": False})
+
+    def _write_answer(self, request: Request, approved: bool, reason: str | None) -> None:
         if self._knows("tool-approval-response"):
-            self._send(None, "tool-approval-response", approvalId=request["id"], approved=approved)
+            id = self._approvals.get(request["id"])
+            fields = without_nulls(approvalId=id, approved=approved, reason=reason)
+            self._send(None, "tool-approval-response", **fields)
 
     def _write_denial(self, call: str) -> None:
         if self._knows("tool-output-denied"):
@@ -213,7 +224,11 @@ class AiSdkEncoder(ChatEncoder):
                 question = without_nulls(id=id, message=message, value=request.get("value"))
                 self._write_data("request", question)
             elif not is_for_client(request):
-                fields = without_nulls(approvalId=id, toolCallId=call, reason=message)
+                # A client takes an answer for the first approval that has its id.
+                self._approvals[id] = f"{id}-{self._prefix}" if id in self._approvals else id
+                fields = without_nulls(
+                    approvalId=self._approvals[id], toolCallId=call, reason=message
+                )
                 note = self._take_note("approval", call) or {}
                 if self._knows("tool-approval-request"):
                     self._send(None, "tool-approval-request", **note | fields)

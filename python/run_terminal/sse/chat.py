@@ -9,7 +9,7 @@ from ..contract.event import RunEvent, output_of
 from ..contract.outcome import RunOutcome
 from ..contract.part import Part
 from ..contract.project import DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, PAUSES, name_ending
-from ..contract.request import Request
+from ..contract.request import Request, reason_for
 from ..contract.terminal import RunTerminal
 from .encoder import (
     STREAM_FAILED,
@@ -51,6 +51,7 @@ class ChatEncoder(Encoder):
         self._notes: dict[tuple[str, str], Part] = {}
         self._withdrawn: set[str] = set()  # The calls of retracted messages.
         self._denied: set[str] = set()
+        self._failed_in_client: set[str] = set()  # The work has its error only as an output.
         self._knows_all_calls = True
         self._turn_to(run_id)
 
@@ -92,13 +93,14 @@ class ChatEncoder(Encoder):
             self._read(event)
         denied = []
         for request, call in self._asked:
-            answer = paused.answers.get(request["id"])
+            answer, reason = paused.answers.get(request["id"]), reason_for(request, paused.answers)
             if call and is_for_client(request):
                 self._waiting.pop(call, None)  # Its client has the result, even if we do not.
-                if answer is not None:
-                    self._write_result(self._shown[call], call, answer, None)
+                if request["id"] in paused.answers:
+                    self._write_clients_result(self._shown[call], call, answer, reason)
+                    self._failed_in_client |= {call} if reason else set()
             elif call and isinstance(answer, bool):
-                self._write_answer(request, answer)
+                self._write_answer(request, answer, reason)
                 denied += [] if answer else [call]
         if self._options.continues:
             self._chunks.clear()
@@ -182,13 +184,14 @@ class ChatEncoder(Encoder):
         self._enter(message)
         self._close_part(message)
         self._shown[call] = self._waiting[call] = message
+        self._failed_in_client.discard(call)
         self._write_call(message, call, given)
 
     def _result(self, call: str, event: RunEvent) -> None:
         note = self._take_note("output", call)
         if call in self._denied:
             self._denied.remove(call)  # Some providers give a later call the same id.
-        elif self._may_have(call):
+        elif self._may_have(call) and call not in self._failed_in_client:
             self._waiting.pop(call, None)
             if note and note["type"] == "tool-output-denied":
                 self._write_denial(call)
@@ -312,7 +315,12 @@ class ChatEncoder(Encoder):
     def _write_requests(self) -> None:
         """For a protocol in which they are no part of the ending."""
 
-    def _write_answer(self, request: Request, approved: bool) -> None:
+    def _write_clients_result(
+        self, message: str, call: str, output: Any, error: str | None
+    ) -> None:
+        self._write_result(message, call, output, error)
+
+    def _write_answer(self, request: Request, approved: bool, reason: str | None) -> None:
         """For a protocol that replays a paused run."""
 
 

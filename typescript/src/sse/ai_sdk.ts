@@ -40,6 +40,8 @@ export class AiSdkEncoder extends ChatEncoder {
   /** The message of each call whose input is not whole yet. */
   readonly #streaming = new Map<string, string>();
   readonly #dynamic = new Set<string>();
+  /** The client's id for the latest approval with each id. */
+  readonly #approvals = new Map<string, string>();
 
   constructor(
     runId: string,
@@ -189,9 +191,18 @@ export class AiSdkEncoder extends ChatEncoder {
     else this.#send("tool-output-error", { ...fields, errorText: error }, message);
   }
 
-  protected override writeAnswer(request: InputRequest, approved: boolean): void {
+  /** A client runs each call that it reads, unless that is the provider's. */
+  protected override writeClientsResult(message: string | undefined, call: string, result: Result): void {
+    const isIt = (each: Chunk) => each.type === "tool-input-available" && each.toolCallId === call;
+    Object.assign(this.chunks.filter(isIt).at(-1) ?? {}, { providerExecuted: true });
+    const note = { type: "tool-output-available", providerExecuted: false };
+    this.writeResult(message, call, { ...result, note });
+  }
+
+  protected override writeAnswer(request: InputRequest, approved: boolean, reason?: string): void {
     if (!this.#knows("tool-approval-response")) return;
-    this.#send("tool-approval-response", { approvalId: request.id, approved });
+    const approvalId = this.#approvals.get(request.id);
+    this.#send("tool-approval-response", withoutNulls({ approvalId, approved, reason }));
   }
 
   protected writeDenial(toolCallId: string): void {
@@ -222,7 +233,10 @@ export class AiSdkEncoder extends ChatEncoder {
       const { id, message, value } = request;
       if (!toolCallId) this.writeData("request", withoutNulls({ id, message, value }));
       else if (!isForClient(request)) {
-        const fields = withoutNulls({ approvalId: id, toolCallId, reason: message });
+        // A client takes an answer for the first approval that has its id.
+        const approvalId = this.#approvals.has(id) ? `${id}-${this.prefix}` : id;
+        this.#approvals.set(id, approvalId);
+        const fields = withoutNulls({ approvalId, toolCallId, reason: message });
         const [type, note] = ["tool-approval-request", this.takeNote("approval", toolCallId)];
         if (this.#knows(type)) this.#send(type, { ...note, ...fields });
         else this.writeData("request", withoutNulls({ id, message, toolCallId }));

@@ -4,7 +4,7 @@ import { outputOf, type RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { Part } from "../contract/part.js";
 import { DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, nameEnding, PAUSES } from "../contract/project.js";
-import type { InputRequest } from "../contract/request.js";
+import { type InputRequest, REASONS, reasonFor } from "../contract/request.js";
 import { RunTerminal } from "../contract/terminal.js";
 import {
   type Chunk,
@@ -43,8 +43,10 @@ export abstract class ChatEncoder extends Encoder {
   /** The calls of retracted messages. */
   readonly #withdrawn = new Set<string>();
   readonly #denied = new Set<string>();
+  /** The work has their errors only as outputs. */
+  readonly #failedInClient = new Set<string>();
   #knowsAllCalls = true;
-  #prefix = this.runId;
+  protected prefix = this.runId;
   #lastNumber = 0;
   #lacksAnswer = false;
   #said: ["text" | "retract", number, string | undefined][] = [];
@@ -70,7 +72,7 @@ export abstract class ChatEncoder extends Encoder {
   }
 
   #turnTo(runId: string): void {
-    [this.#prefix, this.#lastNumber, this.#said, this.asked] = [runId, 0, [], []];
+    [this.prefix, this.#lastNumber, this.#said, this.asked] = [runId, 0, [], []];
     this.#lacksAnswer = false;
   }
 
@@ -80,11 +82,14 @@ export abstract class ChatEncoder extends Encoder {
     const denied: string[] = [];
     for (const [request, call] of this.asked) {
       const answer = paused.answers.get(request.id);
+      const reason = reasonFor(request, paused.answers.get(REASONS));
       if (call && isForClient(request)) {
         this.#waiting.delete(call); // Its client has the result, even if we do not.
-        if (answer != null) this.writeResult(this.#shown.get(call), call, { output: answer });
+        if (!paused.answers.has(request.id)) continue;
+        this.writeClientsResult(this.#shown.get(call), call, { output: answer, error: reason });
+        if (reason) this.#failedInClient.add(call);
       } else if (call && typeof answer === "boolean") {
-        this.writeAnswer(request, answer);
+        this.writeAnswer(request, answer, reason);
         if (!answer) denied.push(call);
       }
     }
@@ -97,7 +102,7 @@ export abstract class ChatEncoder extends Encoder {
   }
 
   #read(event: RunEvent): void {
-    const message = "message" in event ? `${this.#prefix}-${event.message}` : "";
+    const message = "message" in event ? `${this.prefix}-${event.message}` : "";
     if (this.#retracted.has(message)) {
       if (event.type === "tool_call") this.#withdrawn.add(event.id);
     } else if (event.type === "text") {
@@ -176,6 +181,7 @@ export abstract class ChatEncoder extends Encoder {
   }
 
   #call(message: string, call: string, given: Call): void {
+    this.#failedInClient.delete(call);
     this.#enter(message);
     this.#closePart(message);
     this.#shown.set(call, message);
@@ -186,7 +192,7 @@ export abstract class ChatEncoder extends Encoder {
   #result(call: string, { output, error }: Result): void {
     const note = this.takeNote("output", call);
     if (this.#denied.delete(call)) return; // Some providers give a later call the same id.
-    if (!this.#mayHave(call)) return;
+    if (!this.#mayHave(call) || this.#failedInClient.has(call)) return;
     this.#waiting.delete(call);
     if (note?.type === "tool-output-denied") this.writeDenial(call);
     else
@@ -238,7 +244,7 @@ export abstract class ChatEncoder extends Encoder {
     // What a paused run returns is its state to resume from, unless it goes on from its text.
     const isState = PAUSES.includes(nameEnding(outcome)) && rest === output;
     if (!said.startsWith(output) && (this.options.internals || !isState)) {
-      this.#say(`${this.#prefix}-0`, "text", rest);
+      this.#say(`${this.prefix}-0`, "text", rest);
     }
   }
 
@@ -250,7 +256,7 @@ export abstract class ChatEncoder extends Encoder {
     if (!call || this.#shown.has(call)) return call;
     const given = this.#hidden.get(call) ?? { name: request.tool, input: request.input };
     if (!given.name || typeof given.name !== "string") return undefined;
-    this.#call(`${this.#prefix}-0`, call, given as Call);
+    this.#call(`${this.prefix}-0`, call, given as Call);
     return call;
   }
 
@@ -301,7 +307,11 @@ export abstract class ChatEncoder extends Encoder {
   protected writeRequests(): void {}
 
   /** For a protocol that replays a paused run. */
-  protected writeAnswer(_request: InputRequest, _approved: boolean): void {}
+  protected writeAnswer(_request: InputRequest, _approved: boolean, _reason?: string): void {}
+
+  protected writeClientsResult(message: string | undefined, call: string, result: Result): void {
+    this.writeResult(message, call, result);
+  }
 }
 
 function isANote({ type, preliminary, isAutomatic }: Part): boolean {
