@@ -40,7 +40,7 @@ const answer = (delta) => [
 ];
 
 /** The steps of a model, each made of every kind of part, with some of them interleaved. */
-function stepsOf(seed) {
+function stepsOf(seed, server) {
   let [state, count] = [seed * 7919 + 1, 0];
   const below = (most) => {
     state = (state * 48271) % 2147483647;
@@ -63,7 +63,9 @@ function stepsOf(seed) {
       { type: "tool-input-end", id },
     ];
     const whole = { type: "tool-call", toolCallId: id, toolName, input, ...more, ...signed() };
-    return [...(below(2) ? streamed : []), whole];
+    // The SDK calls every refused call dynamic, so one who only watches needs the call's start.
+    const needsAStart = server === "watched" && toolName === "dynamic";
+    return [...(below(2) || needsAStart ? streamed : []), whole];
   };
   const file = (type) => {
     const data = { type: "data", data: pick(["AAEC", new Uint8Array([1, 2])]) };
@@ -194,8 +196,8 @@ function comparable(value) {
 for (const server of ["guarded", "watched"]) {
   test(`${server}: the client has the same message, and the provider the same requests`, async () => {
     for (let seed = 0; seed < SEEDS; seed++) {
-      const expected = comparable(await converse("alone", stepsOf(seed)));
-      const got = comparable(await converse(server, stepsOf(seed)));
+      const expected = comparable(await converse("alone", stepsOf(seed, server)));
+      const got = comparable(await converse(server, stepsOf(seed, server)));
       assert.deepEqual({ seed, ...got }, { seed, ...expected });
     }
   });

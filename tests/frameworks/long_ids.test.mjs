@@ -63,7 +63,8 @@ for (const [name, way] of Object.entries(WAYS)) {
     const handle = new Supervisor().start(async (run) => void (await way(run)));
     for await (const event of handle.events()) events.push(event);
     const { requests, error } = await handle.outcome();
-    const inputs = [events[0].input, ...requests.map(({ input }) => input)];
+    const call = events.find(({ type }) => type === "tool_call");
+    const inputs = [call.input, ...requests.map(({ input }) => input)];
     assert.deepEqual(inputs, [ARGUMENTS, ARGUMENTS], error);
     assert.doesNotMatch(JSON.stringify(events), /1234567890123456800/);
   });

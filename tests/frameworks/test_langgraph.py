@@ -60,6 +60,7 @@ def followed(graph, input=HI, config=None, **options):
             usage=outcome.usage,
             error=outcome.error,
             events=words,
+            parts=[each.value for each in events if each.type == "part"],
             requests=outcome.requests,
             result=results[-1],
         )
@@ -635,3 +636,16 @@ def test_a_fake_model_that_a_node_streams():
 
     got = followed(in_a_row(node))
     assert (got.ending, got.output) == ("completed", "Hi")
+
+
+def test_sources_and_files_are_shown():
+    page = {"url": "https://example.com/", "title": "Atlas"}
+    cited = {"type": "text", "text": "Hello", "annotations": [{"type": "citation", **page}]}
+    picture = {"type": "image", "base64": "AA==", "mime_type": "image/png"}
+    fake = fakes.FakeMessagesListChatModel(responses=[AIMessage([cited, picture])])
+    got = followed(create_agent(fake))
+    assert (got.ending, got.output) == ("completed", "Hello")
+    assert got.parts == [
+        {"type": "source-url", "sourceId": page["url"], **page},
+        {"type": "file", "url": "data:image/png;base64,AA==", "mediaType": "image/png"},
+    ]

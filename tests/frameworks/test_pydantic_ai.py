@@ -299,3 +299,16 @@ def test_a_deferred_call_is_a_client_tool(followed):
     results = pai.DeferredToolResults(calls={"call_1": "Oslo"})
     got = followed(agent, message_history=got.result.all_messages(), deferred_tool_results=results)
     assert (got.ending, got.raw_events[0]["output"]) == (SAID_HELLO, "Oslo")
+
+
+def test_sources_and_files_are_shown(followed):
+    page = {"url": "https://example.com/", "title": "Atlas"}
+    cited = pai.TextPart("Hello", provider_details={"annotations": [page, page]})
+    picture = pai.FilePart(pai.BinaryImage(b"\0", media_type="image/png"))
+    model = FunctionModel(lambda *_: pai.ModelResponse([cited, picture]))
+    got = followed(pai.Agent(model), "Hi")
+    assert got.ending == SAID_HELLO
+    assert [each["value"] for each in got.raw_events if each["type"] == "part"] == [
+        {"type": "file", "url": "data:image/png;base64,AA==", "mediaType": "image/png"},
+        {"type": "source-url", "sourceId": page["url"], **page},
+    ]
