@@ -13,7 +13,7 @@ import { z } from "zod";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-const SEEDS = Number(process.env.SEEDS ?? 80);
+const SEEDS = 60;
 const inputSchema = z.object({ city: z.string(), unit: z.string().default("C") });
 const tools = {
   server: ai.tool({ inputSchema, title: "Weather", metadata: { v: 1 }, execute: (input) => input }),

@@ -21,6 +21,36 @@ cases:
       - {do: events, run_id: a, after: 50, expect: [*end]}
       - {do: events, run_id: nobody, expect: []}
 
+  - id: parts-are-stored
+    description: A part is kept as it is, in a message or in none, and an import checks that it is an object.
+    rules: [LOG-1, LOG-5, EVENT-1]
+    steps:
+      - {do: start, run_id: a, keep_events_ms: 1000}
+      - do: append_events
+        run_id: a
+        events: &parts
+          - {number: 1, type: part, message: 1, value: {type: file, url: "data:,", mediaType: image/png}}
+          - {number: 2, type: part, value: {type: later, more: [1]}}
+        expect: true
+      - {do: events, run_id: a, expect: *parts}
+      - do: import
+        rows:
+          - &row
+            run_id: b
+            status: running
+            sealed: false
+            created_at: &at "2026-01-01T00:00:00.000Z"
+            started_at: *at
+            updated_at: *at
+            lease_ms: 30000
+            lease_expires_at: "2026-01-01T00:00:30.000Z"
+            keep_events_ms: 1000
+            events: *parts
+            history: []
+        expect: {added: 1}
+      - {do: events, run_id: b, expect: *parts}
+      - {do: import, rows: [{<<: *row, run_id: c, events: [{number: 1, type: part, value: 7}]}], refuse: {code: not_an_object}}
+
   - id: a-dead-owners-text
     description: It is the output wherever an outcome is given, and stays so when the events have expired.
     rules: [LOG-3, LOG-4]
