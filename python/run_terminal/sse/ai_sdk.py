@@ -6,7 +6,7 @@ from ..contract.outcome import RunOutcome
 from ..contract.project import explain, project, told_ending
 from ..contract.request import Request
 from .chat import ChatEncoder, is_for_client, part_id, without_nulls
-from .encoder import Chunk, Options
+from .encoder import Chunk, Options, is_short, join_latest
 
 
 class AiSdkEncoder(ChatEncoder):
@@ -21,6 +21,14 @@ class AiSdkEncoder(ChatEncoder):
         self._chunks.append(chunk := {"type": kind, **fields})
         if self._step is not None:
             self._step.append((message, chunk))
+
+    def join_pieces(self) -> None:
+        def join(group: list[tuple[str | None, Chunk]]) -> tuple[str | None, Chunk]:
+            message, first = group[0]
+            return message, first | {"delta": "".join(chunk["delta"] for _, chunk in group)}
+
+        super().join_pieces()
+        join_latest(self._step or [], lambda sent: _part_of(sent[1]), join)
 
     def _opening(self, first_run_id: str) -> Chunk:
         # With another id, a client would show the message that it continues twice.
@@ -106,3 +114,8 @@ class AiSdkEncoder(ChatEncoder):
     def _write_failure(self, code: str, sentence: str) -> None:
         self._send(None, "message-metadata", messageMetadata={"ending": code})
         self._send(None, "error", errorText=sentence)
+
+
+def _part_of(chunk: Chunk) -> str | None:
+    """That of a delta which says nothing else."""
+    return chunk.get("id") if len(chunk) == 3 and is_short(chunk.get("delta")) else None

@@ -17,6 +17,8 @@ from .encoder import (
     Encoder,
     Options,
     PausedRun,
+    is_short,
+    join_latest,
     with_plain_output,
 )
 
@@ -63,6 +65,13 @@ class ChatEncoder(Encoder):
         self._close_all(None)
         self._write_failure(STREAM_FAILED, UNREADABLE)
         return self._take()
+
+    def join_pieces(self) -> None:
+        join_latest(
+            self._said,
+            lambda said: is_short(said[2]) and said[1],
+            lambda group: ("text", group[0][1], "".join(text or "" for *_, text in group)),
+        )
 
     def _take(self) -> list[Chunk]:
         chunks, self._chunks = self._chunks, []

@@ -1,9 +1,10 @@
 """What the encoders of all protocols share: their options, and what a user is told."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeVar
 
 from ..contract.errors import ContractError
 from ..contract.event import RunEvent
@@ -13,6 +14,9 @@ from ..contract.result import as_json_result
 
 Chunk = dict[str, Any]
 
+T = TypeVar("T")
+
+PIECES_APART = 1000  # About how many an encoder holds before it joins them.
 STREAM_FAILED = "stream_failed"
 UNREADABLE = "The rest of the reply could not be read."
 
@@ -48,6 +52,21 @@ def with_plain_output(outcome: RunOutcome) -> RunOutcome:
     return replace(outcome, output=output, output_json=is_json_result(output))
 
 
+def join_latest(
+    held: list[T], part_of: Callable[[T], Hashable], join: Callable[[list[T]], T]
+) -> None:
+    """Joins the neighbours that are of one part. Those of no part stay as they are."""
+    groups = [(part, list(each)) for part, each in groupby(held[-2 * PIECES_APART :], part_of)]
+    held[-2 * PIECES_APART :] = [
+        each for part, group in groups for each in ([join(group)] if part else group)
+    ]
+
+
+def is_short(text: str | None) -> bool:
+    """A long one has been joined already, and is not to be copied again."""
+    return text is not None and len(text) < PIECES_APART
+
+
 class Encoder(ABC):
     def __init__(self, run_id: str, options: Options) -> None:
         self._run_id = run_id
@@ -62,6 +81,9 @@ class Encoder(ABC):
     @abstractmethod
     def fail(self) -> list[Chunk]:
         """In place of the `end`, when the events cannot be read."""
+
+    def join_pieces(self) -> None:  # noqa: B027
+        """So that what it holds of a long reply is the text, and no object for each piece."""
 
     def _usage(self, outcome: RunOutcome) -> Chunk | None:
         if not outcome.usage:

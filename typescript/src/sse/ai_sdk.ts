@@ -4,7 +4,7 @@ import type { RunOutcome } from "../contract/outcome.js";
 import { explain, project, toldEnding } from "../contract/project.js";
 import type { InputRequest } from "../contract/request.js";
 import { ChatEncoder, isForClient, type Kind, partId, type Result, withoutNulls } from "./chat.js";
-import type { Chunk } from "./encoder.js";
+import { type Chunk, isShort, joinLatest } from "./encoder.js";
 
 export class AiSdkEncoder extends ChatEncoder {
   /** A client can only take back a whole step, so what else was in it is sent again. */
@@ -16,6 +16,18 @@ export class AiSdkEncoder extends ChatEncoder {
     const chunk = { type, ...fields };
     this.chunks.push(chunk);
     this.#step?.push([message, chunk]);
+  }
+
+  override joinPieces(): void {
+    super.joinPieces();
+    joinLatest(
+      this.#step ?? [],
+      ([, chunk]) => isShort(chunk.delta) && Object.keys(chunk).length === 3 && chunk.id,
+      (group): [string | undefined, Chunk] => {
+        const [[message, first]] = group;
+        return [message, { ...first, delta: group.map(([, { delta }]) => delta).join("") }];
+      },
+    );
   }
 
   protected opening(firstRunId: string): Chunk {

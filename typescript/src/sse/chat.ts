@@ -8,6 +8,8 @@ import { RunTerminal } from "../contract/terminal.js";
 import {
   type Chunk,
   Encoder,
+  isShort,
+  joinLatest,
   type PausedRun,
   STREAM_FAILED,
   UNREADABLE,
@@ -61,6 +63,18 @@ export abstract class ChatEncoder extends Encoder {
     this.#closeAll();
     this.writeFailure(STREAM_FAILED, UNREADABLE);
     return this.chunks.splice(0);
+  }
+
+  override joinPieces(): void {
+    joinLatest(
+      this.#said,
+      ([, message, text]) => isShort(text) && message,
+      (group): ["text", number, string] => [
+        "text",
+        group[0][1],
+        group.map(([, , text]) => text).join(""),
+      ],
+    );
   }
 
   #turnTo(runId: string): void {

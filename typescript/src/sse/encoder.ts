@@ -45,6 +45,42 @@ export function changed(outcome: RunOutcome, fields: object): RunOutcome {
   return new RunOutcome({ ...outcome, usage, requests, ...fields });
 }
 
+/** About how many an encoder holds before it joins them. */
+export const PIECES_APART = 1000;
+
+/** Joins the neighbours that are of one part. Those of no part stay as they are. */
+export function joinLatest<Item>(
+  held: Item[],
+  partOf: (item: Item) => unknown,
+  join: (group: [Item, ...Item[]]) => Item,
+): void {
+  for (const group of neighbours(
+    held.splice(-2 * PIECES_APART),
+    (a, b) => Boolean(partOf(a)) && partOf(a) === partOf(b),
+  )) {
+    held.push(group.length > 1 ? join(group) : group[0]);
+  }
+}
+
+export function neighbours<Item>(
+  items: Item[],
+  areAlike: (first: Item, other: Item) => boolean,
+): [Item, ...Item[]][] {
+  const groups: [Item, ...Item[]][] = [];
+  let group: [Item, ...Item[]] | undefined;
+  for (const item of items) {
+    if (group && areAlike(group[0], item)) group.push(item);
+    else {
+      group = [item];
+      groups.push(group);
+    }
+  }
+  return groups;
+}
+
+/** A long one has been joined already, and is not to be copied again. */
+export const isShort = (text: unknown) => typeof text === "string" && text.length < PIECES_APART;
+
 export abstract class Encoder {
   constructor(
     protected readonly runId: string,
@@ -55,6 +91,9 @@ export abstract class Encoder {
   abstract add(event: RunEvent): Chunk[];
   /** In place of the `end`, when the events cannot be read. */
   abstract fail(): Chunk[];
+
+  /** So that what it holds of a long reply is the text, and no object for each piece. */
+  joinPieces(): void {}
 
   protected usage(outcome: RunOutcome): Chunk | undefined {
     const usage = usageToDict(outcome.usage);
