@@ -2,11 +2,22 @@
 
 import asyncio
 import json
+import threading
+import tracemalloc
 from dataclasses import dataclass
 
 import pytest
+from flask import Flask
 
-from run_terminal import ContractError, RunHandle, RunTerminal, Supervisor, open_ledger, to_sse
+from run_terminal import (
+    SSE_HEADERS,
+    ContractError,
+    RunHandle,
+    RunTerminal,
+    Supervisor,
+    open_ledger,
+    to_sse,
+)
 
 KEEP_ALIVE = ": keep-alive\n\n"
 
@@ -111,3 +122,113 @@ def test_an_object_is_sent_as_its_json_and_never_as_an_empty_reply(protocol):
 
     assert '{"cents":25}' in sent(Invoice(25))
     assert "output_missing" in sent(Invoice(object()))
+
+
+@pytest.mark.parametrize("is_the_owner", [True, False])
+@pytest.mark.parametrize("how", ["to_sse", "stream", "events"])
+def test_a_flask_view_streams_a_run_as_it_goes(memory, how, is_the_owner):
+    app, owner, was_seen = Flask(__name__), Supervisor(memory, keep_events=600), threading.Event()
+
+    def work(run):
+        run.emit("First")
+        was_seen.wait()
+        run.emit("Second")
+
+    @app.get("/")
+    def view():
+        handle = owner.submit_sync(work, run_id="a")
+        handle = handle if is_the_owner else Supervisor(memory).attach_sync("a")
+        if how == "events":
+            return (event.text or "" for event in handle.events())
+        return to_sse(handle, "ai-sdk") if how == "to_sse" else handle.stream(), SSE_HEADERS
+
+    with app.test_client().get("/") as response:
+        body = response.iter_encoded()
+        assert any(b"First" in piece for piece in body)
+        was_seen.set()
+        assert b"".join(body).count(b"Second") == 1
+    assert owner.wait_sync("a").output == "FirstSecond"
+
+
+@pytest.mark.parametrize("how", ["closed", "dropped"])
+def test_a_plain_for_is_kept_alive_and_leaving_it_ends_the_read(how):
+    handle = Silent()
+    handle.reading, handle.left = threading.Event(), threading.Event()
+    stream = to_sse(handle, "ai-sdk", keep_alive=0.001)
+    assert KEEP_ALIVE in stream
+    handle.reading.wait()
+    if how == "closed":
+        stream.close()
+    else:
+        del stream
+    handle.left.wait()
+
+
+def test_a_plain_for_gets_the_error_of_the_read():
+    with pytest.raises(OSError, match="gone"):
+        list(Silent(OSError("gone")).events())
+
+
+def test_what_was_made_outside_a_loop_can_be_read_within_one():
+    async def read(pieces):
+        return [piece async for piece in pieces]
+
+    handle = Supervisor().submit_sync(lambda run: run.emit("Hi"))
+    assert asyncio.run(read(handle.stream())) == list(handle.stream()) == ["Hi"]
+
+
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui", "events"])
+def test_a_long_reply_is_not_held_piece_by_piece(protocol):
+    async def work(run):
+        for number in range(20_000):
+            run.emit("w")
+            if number % 40 == 0:
+                await was_read.get()
+
+    async def main():
+        handle = Supervisor().start(work)
+        tracemalloc.start()
+        try:
+            async for _ in to_sse(handle, protocol):
+                was_read.put_nowait(None)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    was_read = asyncio.Queue()
+    assert asyncio.run(main()) < 1_900_000
+
+
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui", "events"])
+def test_many_waiting_pieces_say_the_same_as_one_at_a_time(protocol):
+    def work(run):
+        run.message().reason("hidden")
+        for piece in pieces:
+            run.emit(piece)
+
+    pieces = [f'{number}"\n\u2028é\udc00' for number in range(300)]
+    text = text_of(lambda: Supervisor().start(work), protocol, reasoning=False)
+    lines = text.encode().decode().splitlines()
+    chunks = [json.loads(line[6:]) for line in lines if line.startswith("data: {")]
+    assert "".join(each.get("delta") or each.get("text", "") for each in chunks) == "".join(pieces)
+    if protocol == "events":
+        assert [line for line in lines if line.startswith("id")] == [
+            f"id: {n}" for n in range(2, 303)
+        ]
+        assert chunks[7] == {"number": 9, "type": "text", "message": 2, "text": pieces[7]}
+
+
+def test_a_long_message_is_sent_again_whole_when_another_is_retracted():
+    async def work(run):
+        first, second = run.message(), run.message()
+        first.emit("Wrong")
+        for number in range(5000):
+            second.emit(f"{number} ")
+            await asyncio.sleep(0)
+            if number == 2500:
+                first.emit("again")
+        first.retract()
+
+    again = text_of(lambda: Supervisor().start(work), "ai-sdk").split('"reset-step"}')[1]
+    chunks = [json.loads(line[6:]) for line in again.splitlines() if line.startswith("data: {")]
+    assert "".join(each.get("delta", "") for each in chunks).split() == [*map(str, range(5000))]

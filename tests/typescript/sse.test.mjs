@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { RunHandle, Supervisor, toResponse, toSse } from "run-terminal";
 
 class Silent extends RunHandle {
@@ -87,5 +88,51 @@ test("an object is sent as its JSON, and never as an empty reply", async () => {
       ).text();
     assert.match((await sent(new Invoice())).replaceAll("\\", ""), /{"cents":25}/);
     assert.match(await sent(new Map()), /output_missing/);
+  }
+});
+
+test("a long message is sent again whole when another is retracted", async () => {
+  const words = Array.from({ length: 5000 }, (_, number) => `${number} `);
+  const handle = new Supervisor().start(async (run) => {
+    const [first, second] = [run.message(), run.message()];
+    first.emit("Wrong");
+    for (const word of words) {
+      second.emit(word);
+      await setImmediate();
+      if (word === "2500 ") first.emit("again");
+    }
+    first.retract();
+  });
+  const [, again] = (await toResponse(handle, "ai-sdk").text()).split('"reset-step"}');
+  const chunks = again.match(/(?<=^data: ){.*/gm).map((line) => JSON.parse(line));
+  assert.equal(chunks.map(({ delta = "" }) => delta).join(""), words.join(""));
+  assert(chunks.length < 1500, "the encoder has held each piece by itself");
+});
+
+test("a reader that leaves a long reply halfway is let go", async () => {
+  const handle = new Supervisor().start((run) => {
+    for (let count = 0; count < 20_000; count++) run.emit("word ");
+  });
+  const texts = toSse(handle, "events");
+  for await (const text of texts) if (text.includes("word")) break;
+  assert.equal((await texts.next()).done, true);
+});
+
+test("many waiting pieces say the same as one at a time", async () => {
+  const pieces = Array.from({ length: 300 }, (_, number) => `${number}"\n\u2028é\udc00`);
+  const handle = new Supervisor().start((run) => {
+    for (const piece of pieces) run.emit(piece);
+  });
+  await handle.outcome();
+  for (const protocol of ["ai-sdk", "ag-ui", "events"]) {
+    const sent = await toResponse(handle, protocol).text();
+    const chunks = sent.match(/(?<=^data: ){.*/gm).map((line) => JSON.parse(line));
+    assert.equal(chunks.map(({ delta, text }) => delta ?? text ?? "").join(""), pieces.join(""));
+    if (protocol !== "events") continue;
+    assert.deepEqual(
+      sent.match(/(?<=^id: ).*/gm).map(Number),
+      chunks.map((_, at) => at + 1),
+    );
+    assert.deepEqual(chunks[7], { number: 8, type: "text", message: 1, text: pieces[7] });
   }
 });

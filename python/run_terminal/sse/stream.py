@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from typing import TYPE_CHECKING
 
 from ..contract.checks import check_boolean, check_duration, check_optional_text
 from ..contract.errors import ContractError
+from ..contract.event import RunEvent
 from ..supervisor.errors import DrainingError
-from ..supervisor.handle import RunHandle
+from ..supervisor.handle import RunHandle, size_of
 from ..supervisor.runtime.log import warn
+from ..supervisor.runtime.reading import ReadAhead, Reading, readable
 from .encoder import Options, PausedRun
-from .wire import KEEP_ALIVE, SseProtocol, encoder_for, end_mark, frames
+from .wire import KEEP_ALIVE, SseProtocol, encoder_for, end_mark, frames, frames_of
 
 if TYPE_CHECKING:
     from ..ledger.ledger import Ledger
@@ -31,7 +32,7 @@ def to_sse(
     ledger: "Ledger | None" = None,
     continues: bool = False,
     keep_alive: float = 15,
-) -> AsyncGenerator[str, None]:
+) -> Reading[str]:
     """The text of a run's server-sent events. Leaving it ends the read, and not the run.
 
     With the `ledger`, a run that resumes another is sent as the rest of that one's reply. The reply
@@ -52,29 +53,48 @@ def to_sse(
     events = handle.events(after, until_drained=True)
     if after and protocol != "events":
         raise ContractError("not_a_count", "after", after, f"0, since {protocol} has no cursor")
+    every = check_duration("keep_alive", keep_alive)
 
     async def texts() -> AsyncGenerator[str, None]:
-        opening = None
+        opening, unsent, ahead = None, list[str](), ReadAhead(events, size_of)
+        now = asyncio.get_running_loop().time
         try:
             earlier = []
             if ledger and protocol != "events":
                 earlier = await asyncio.to_thread(_earlier_runs, ledger, handle.run_id)
             # Some servers hold the headers back until there is a body.
             yield (opening := frames(encoder.start(earlier)) or KEEP_ALIVE)
-            async with aclosing(events):
-                async for event in events:
-                    if text := frames(encoder.add(event)):
-                        yield text
+            due_at = now() + every
+            while (batch := await _take_before(ahead, due_at)) != []:
+                unsent.extend(frames_of(encoder, batch) if batch else [KEEP_ALIVE])
+                text, unsent = "".join(unsent), []
+                if text:
+                    yield text
+                    due_at = now() + every
         except DrainingError:  # The run goes on elsewhere, so the client is to come again.
             yield frames(encoder.fail())
             return
         except Exception as error:
             warn("its events could not be sent", error, handle.run_id)
-            yield frames([*([] if opening else encoder.start([])), *encoder.fail()])
+            yield "".join(unsent) + frames(
+                [*([] if opening else encoder.start([])), *encoder.fail()]
+            )
+        finally:
+            ahead.close()
         if mark := end_mark(protocol):
             yield mark
 
-    return _kept_alive(texts(), check_duration("keep_alive", keep_alive))
+    return readable(texts(), len)
+
+
+async def _take_before(ahead: ReadAhead[RunEvent], due_at: float) -> list[RunEvent] | None:
+    try:
+        async with asyncio.timeout_at(due_at) as limit:
+            return await ahead.take()
+    except TimeoutError:
+        if limit.expired():
+            return None
+        raise
 
 
 def _earlier_runs(ledger: "Ledger", run_id: str) -> list[PausedRun]:
@@ -86,19 +106,3 @@ def _earlier_runs(ledger: "Ledger", run_id: str) -> list[PausedRun]:
             break  # It has been pruned, and another key may have taken its id since.
         runs[run_id] = PausedRun(run_id, events, answers if isinstance(answers, dict) else {})
     return list(runs.values())[::-1]
-
-
-async def _kept_alive(texts: AsyncGenerator[str, None], every: float) -> AsyncGenerator[str, None]:
-    while True:
-        reading = asyncio.ensure_future(anext(texts, ""))
-        try:
-            while not (await asyncio.wait([reading], timeout=every))[0]:
-                yield KEEP_ALIVE
-            if not (text := reading.result()):
-                return
-            yield text
-        except BaseException:
-            # No wait for a cancelled read, since Starlette would cancel that wait too.
-            if not reading.cancel():
-                await texts.aclose()
-            raise

@@ -8,12 +8,13 @@ from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..contract.outcome import RunOutcome
 from .runtime.blocking import block_on
+from .runtime.reading import Reading, readable
 
 StopFunction = Callable[[str | None], Awaitable[bool]]
 
 
 class RunHandle(ABC):
-    """It works from any event loop. Cancelling a reader or a waiter does not stop the run."""
+    """It works from any event loop, or without one. A reader who leaves does not stop the run."""
 
     def __init__(
         self, run_id: str, key: str | None, stop: StopFunction, is_new: bool = False
@@ -23,19 +24,18 @@ class RunHandle(ABC):
         self.key = key
         self.is_new = is_new  # The call that gave this handle has started the run.
 
-    def events(
-        self, after: int = 0, *, until_drained: bool = False
-    ) -> AsyncGenerator[RunEvent, None]:
+    def events(self, after: int = 0, *, until_drained: bool = False) -> Reading[RunEvent]:
         """The events after that number, as they come. The last one is always the `end`.
 
         With `until_drained`, it raises `DrainingError` if the run outlasts this supervisor's drain.
         """
         seen = _check_after(after, "the number of the last event that you have")
-        return self._events(seen, check_boolean("until_drained", until_drained))
+        events = self._events(seen, check_boolean("until_drained", until_drained))
+        return readable(events, size_of)
 
-    def stream(self, after: int = 0) -> AsyncGenerator[str, None]:
+    def stream(self, after: int = 0) -> Reading[str]:
         """The pieces that were emitted, without the first `after`, and then each new one."""
-        return self._pieces(_check_after(after, "a whole number of pieces to skip"))
+        return readable(self._pieces(_check_after(after, "a whole number of pieces to skip")), len)
 
     @abstractmethod
     async def outcome(self) -> RunOutcome: ...
@@ -55,6 +55,11 @@ class RunHandle(ABC):
 
     @abstractmethod
     def _pieces(self, after: int) -> AsyncGenerator[str, None]: ...
+
+
+def size_of(event: RunEvent) -> int:
+    """About how many characters it takes. One that is no piece may well be large."""
+    return 4000 if event.text is None else 60 + len(event.text)
 
 
 def _check_after(after: int, expected: str) -> int:

@@ -10,11 +10,20 @@ import { ContractError } from "../contract/errors.js";
 import type { RunEvent } from "../contract/event.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { DrainingError } from "../supervisor/errors.js";
-import { type Reading, RunHandle } from "../supervisor/handle.js";
+import { type Reading, RunHandle, sizeOf } from "../supervisor/handle.js";
 import { systemClock, within } from "../supervisor/runtime/clock.js";
 import { consoleLogger, type Logger, warningsTo } from "../supervisor/runtime/log.js";
+import { ReadAhead } from "../supervisor/runtime/reading.js";
 import type { PausedRun } from "./encoder.js";
-import { encoderFor, endMark, frames, KEEP_ALIVE, SSE_HEADERS, type SseProtocol } from "./wire.js";
+import {
+  encoderFor,
+  endMark,
+  frames,
+  framesOf,
+  KEEP_ALIVE,
+  SSE_HEADERS,
+  type SseProtocol,
+} from "./wire.js";
 
 export interface SseOptions {
   reasoning?: boolean | undefined;
@@ -68,31 +77,47 @@ export function toSse<Result>(
   if (after && protocol !== "events") {
     throw new ContractError("not_a_count", "after", after, `0, since ${protocol} has no cursor`);
   }
+  const everyMs = checkDuration("keepAliveMs", options.keepAliveMs ?? 15_000);
 
   async function* texts(): Reading<string> {
-    let opening: string | undefined;
+    const [ahead, stopReading] = [new ReadAhead(events, sizeOf), () => left.abort()];
+    let [opening, unsent] = ["", ""];
+    if (signal?.aborted) stopReading();
+    signal?.addEventListener("abort", stopReading);
     try {
       const earlier =
         ledger && protocol !== "events" ? await earlierRuns(ledger, handle.runId) : [];
       // Some servers hold the headers back until there is a body.
       opening = frames(encoder.start(earlier)) || KEEP_ALIVE;
       yield opening;
-      for await (const event of events) {
-        const text = frames(encoder.add(event));
-        if (text) yield text;
+      for (let dueAt = systemClock.now() + everyMs; ; ) {
+        const ready = ahead.untilReady();
+        while (!(await within(systemClock, dueAt - systemClock.now(), ready))) {
+          yield KEEP_ALIVE;
+          dueAt = systemClock.now() + everyMs;
+        }
+        const batch = ahead.take();
+        if (batch.length === 0) break;
+        for (const text of framesOf(encoder, batch)) unsent += text;
+        if (!unsent) continue;
+        yield unsent;
+        [unsent, dueAt] = ["", systemClock.now() + everyMs];
       }
     } catch (error) {
       // The run goes on elsewhere, so the client is to come again.
       if (error instanceof DrainingError) return yield frames(encoder.fail());
       const about = { runId: handle.runId, error };
       if (!left.signal.aborted) warningsTo(logger)("its events could not be sent", about);
-      yield frames([...(opening ? [] : encoder.start([])), ...encoder.fail()]);
+      yield unsent + frames([...(opening ? [] : encoder.start([])), ...encoder.fail()]);
+    } finally {
+      signal?.removeEventListener("abort", stopReading);
+      stopReading();
+      await ahead.close();
     }
     if (endMark(protocol)) yield endMark(protocol);
   }
 
-  const everyMs = checkDuration("keepAliveMs", options.keepAliveMs ?? 15_000);
-  const stream = keptAlive(texts(), everyMs, left, signal);
+  const stream = texts();
   // A generator's own `return` would wait behind a read, which may wait for minutes.
   const leave = stream.return.bind(stream);
   stream.return = (value) => {
@@ -138,28 +163,4 @@ async function earlierRuns(ledger: Ledger, lastId: string): Promise<PausedRun[]>
     runs.set(runId, { runId, events, answers: new Map(isObject ? Object.entries(input) : []) });
   }
   return [...runs.values()].reverse();
-}
-
-async function* keptAlive(
-  texts: Reading<string>,
-  everyMs: number,
-  left: AbortController,
-  signal?: AbortSignal,
-): Reading<string> {
-  const leave = () => left.abort();
-  if (signal?.aborted) leave();
-  signal?.addEventListener("abort", leave);
-  try {
-    while (true) {
-      const reading = texts.next();
-      while (!(await within(systemClock, everyMs, reading))) yield KEEP_ALIVE;
-      const { done, value } = await reading;
-      if (done) return;
-      yield value;
-    }
-  } finally {
-    signal?.removeEventListener("abort", leave);
-    leave();
-    await texts.return();
-  }
 }

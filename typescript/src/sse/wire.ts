@@ -1,9 +1,10 @@
 /** Which encoder a protocol has, and its chunks as text (SSE-1). */
 
 import { checkWord } from "../contract/checks.js";
+import { newEvent, type RunEvent } from "../contract/event.js";
 import { AgUiEncoder } from "./ag_ui.js";
 import { AiSdkEncoder } from "./ai_sdk.js";
-import type { Chunk, Encoder, Options } from "./encoder.js";
+import { type Chunk, type Encoder, neighbours, type Options, PIECES_APART } from "./encoder.js";
 import { EventsEncoder } from "./events.js";
 
 const ENCODERS = { "ai-sdk": AiSdkEncoder, "ag-ui": AgUiEncoder, events: EventsEncoder };
@@ -19,6 +20,9 @@ export const SSE_HEADERS = Object.freeze({
 });
 // JSON lets these stand, but some readers of lines break at them.
 const LINE_BREAKS = /[\x85\u2028\u2029]/g;
+const MANY_PIECES = 64;
+
+type Piece = Extract<RunEvent, { type: "text" | "reasoning" }>;
 
 export function encoderFor(protocol: SseProtocol, runId: string, options: Options): Encoder {
   checkWord("protocol", protocol, Object.keys(ENCODERS));
@@ -26,15 +30,49 @@ export function encoderFor(protocol: SseProtocol, runId: string, options: Option
 }
 
 export function frames(chunks: Chunk[]): string {
-  return chunks.map(frame).join("");
+  return escaped(chunks.map(frame).join(""));
+}
+
+/** Many pieces of one message go through the encoder together. */
+export function* framesOf(encoder: Encoder, events: RunEvent[]): Generator<string> {
+  for (const alike of neighbours(events, areOfOnePart)) {
+    const pieces = alike as Piece[];
+    if (alike.length < MANY_PIECES) for (const event of alike) yield frames(encoder.add(event));
+    else if (!(encoder instanceof EventsEncoder)) {
+      const { number, type, message } = pieces.at(-1) as Piece;
+      const text = pieces.map((each) => each.text).join("");
+      yield frames(encoder.add(newEvent(number, type, { message, text })));
+    } else if (encoder.add(alike[0]).length > 0) yield numberedFrames(pieces); // Each keeps its number.
+  }
+  if ((events.at(-1) as RunEvent).number % PIECES_APART < events.length) encoder.joinPieces();
 }
 
 export function endMark(protocol: SseProtocol): string {
   return protocol === "ai-sdk" ? "data: [DONE]\n\n" : "";
 }
 
+function areOfOnePart(first: RunEvent, other: RunEvent): boolean {
+  const isAPiece = first.type === "text" || first.type === "reasoning";
+  return isAPiece && other.type === first.type && other.message === first.message;
+}
+
 function frame(chunk: Chunk): string {
-  const escaped = (found: string) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const data = JSON.stringify(chunk).replace(LINE_BREAKS, escaped);
-  return `${"number" in chunk ? `id: ${chunk.number}\n` : ""}data: ${data}\n\n`;
+  return `${"number" in chunk ? `id: ${chunk.number}\n` : ""}data: ${JSON.stringify(chunk)}\n\n`;
+}
+
+/** What `frames` gives for them, in a fraction of the time. */
+function numberedFrames(pieces: Piece[]): string {
+  const same = `,"type":"${pieces[0]?.type}","message":${pieces[0]?.message},"text":`;
+  let all = "";
+  for (const { number, text } of pieces) {
+    all += `id: ${number}\ndata: {"number":${number}${same}${JSON.stringify(text)}}\n\n`;
+  }
+  return escaped(all);
+}
+
+function escaped(text: string): string {
+  return text.replace(
+    LINE_BREAKS,
+    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

@@ -65,6 +65,11 @@ export abstract class RunHandle<Result = string> {
   protected abstract readPieces(after: number, signal?: AbortSignal): Reading<string>;
 }
 
+/** About how many characters it takes. One that is no piece may well be large. */
+export function sizeOf(event: RunEvent): number {
+  return event.type === "text" || event.type === "reasoning" ? 60 + event.text.length : 4000;
+}
+
 function checkAfter(options: Options, expected: string): number {
   const { after = 0 } = checkOptions(options, ["after", "signal"]);
   if (Number.isSafeInteger(after) && after >= 0) return after;
