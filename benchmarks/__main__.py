@@ -10,7 +10,7 @@ from .figures import Figure
 
 SUITES = (
     *("backlogs", "chats", "commands", "contract", "events", "following", "ledger_rates"),
-    *("ledger_scale", "live_runs", "load", "remembering", "supervisor", "turns"),
+    *("ledger_scale", "live_runs", "load", "remembering", "sending", "supervisor", "turns"),
 )
 
 

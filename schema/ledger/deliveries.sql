@@ -106,6 +106,10 @@ WHERE run_id = ANY (:run_ids) AND claim_token || ' ' || run_id = ANY (:claims)
 -- name: held_after
 {held}
 
+-- name: renew_claims
+UPDATE run_terminal_deliveries SET due_at = :now + :claim_ms
+WHERE run_id = ANY (ARRAY({held} FOR UPDATE SKIP LOCKED))
+
 -- name: acknowledge
 UPDATE run_terminal_deliveries SET state = 'delivered', due_at = NULL, claim_token = NULL, error = NULL
 WHERE run_id = ANY (ARRAY({held} FOR UPDATE SKIP LOCKED));

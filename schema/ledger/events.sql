@@ -22,6 +22,19 @@ JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 LEFT JOIN run_terminal_readers AS reader ON reader.run_id = run.run_id
 WHERE {takes_events} AND {is_from_its_owner}
 
+-- fragment: may_rewrite
+-- Without a row that ends just before them, one of those that go might hold earlier events too.
+run.run_id = :run_id AND run.start_token = :token
+  AND (:seen = 0 OR (SELECT 1 FROM run_terminal_events WHERE run_id = :run_id AND last_number = :seen) = 1)
+
+-- name: rewrite_events
+-- The commit has locked the run, so both statements act or neither does.
+DELETE FROM run_terminal_events WHERE run_id = :run_id AND last_number BETWEEN :seen + 1 AND :last
+  AND EXISTS (SELECT 1 FROM run_terminal_runs AS run WHERE {takes_events} AND {may_rewrite});
+INSERT INTO run_terminal_events
+SELECT * FROM json_to_recordset(:rows) AS given (run_id TEXT, last_number BIGINT, events TEXT)
+WHERE EXISTS (SELECT 1 FROM run_terminal_runs AS run WHERE {takes_events} AND {may_rewrite})
+
 -- name: look_at_read
 -- It comes before `read_events`, so whoever sees the seal here finds every event there. A signal for
 -- the id of a pruned run leaves a row that has neither started nor been sealed.

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from run_terminal import RunEvent
+from run_terminal import RunEvent, open_ledger
 from tests.support.owners import Owner
 from tests.support.scripts import LANGUAGES
 from tests.support.sql import raw_connection, run_sql
@@ -88,3 +88,21 @@ def test_a_long_log_comes_whole_and_a_damaged_one_costs_only_its_reader(owner_of
         reader.order("read", "long")
         assert reader.ending("damaged") == "corrupt"
         assert all(reader.read("long", n) == str(n) for n in range(1, 20_402))
+
+
+@pytest.mark.parametrize("width", [5, 3000], ids=["tokens", "more than one transaction takes"])
+def test_a_log_that_was_read_live_ends_in_few_rows(pair, target, width):
+    texts = [f"{number:<{width}}" for number in range(230)]
+    with pair() as (owner, reader):
+        for number, text in enumerate(texts, 1):
+            owner.order("emit", "a", text=text)
+            if number % 5 == 0:
+                assert reader.read("a", number) == text
+        assert owner.complete("a") == "completed"
+    sizes = [size for (size,) in run_sql(target, "SELECT length(events) FROM run_terminal_events")]
+    assert len(sizes) <= 3
+    assert sum(sizes) < len(texts) * (width + 4)
+    with open_ledger(target) as ledger:
+        for after in (0, 170, 229):
+            stored = [(each.number, each.text) for each in ledger.events("a", after=after)]
+            assert stored == [*enumerate([*texts, None], 1)][after:]

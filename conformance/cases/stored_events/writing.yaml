@@ -140,3 +140,41 @@ cases:
       until: 100
     expect:
       runs: [{reason: failed, code: too_large, kept: {code: too_large, output: null}}]
+
+  - id: a-log-of-many-small-writes
+    description: Its owner may rewrite it with the seal, and a late reader still gets what a live one got.
+    rules: [LOG-6, LOG-13]
+    input:
+      ledger: *ledger
+      keep_events_ms: 5000
+      timeline:
+        - {at: 0, do: run}
+        - {at: 0, do: attach, run_id: a}
+        - {at: 10, do: emit, text: a}
+        - {at: 20, do: emit, text: b}
+        - {at: 30, do: emit, text: c}
+        - {at: 40, do: emit, text: d}
+        - {at: 50, do: emit, text: e}
+        - {at: 60, do: emit, text: f}
+        - {at: 70, do: emit, text: g}
+        - {at: 80, do: emit, text: h}
+        - {at: 90, do: emit, text: i}
+        - {at: 100, do: emit, text: j}
+        - {at: 110, do: return}
+        - {at: 120, do: elsewhere, step: *look}
+      until: 2000
+    expect:
+      answers:
+        - &ten
+          - {number: 1, message: 1, text: a}
+          - {number: 2, message: 1, text: b}
+          - {number: 3, message: 1, text: c}
+          - {number: 4, message: 1, text: d}
+          - {number: 5, message: 1, text: e}
+          - {number: 6, message: 1, text: f}
+          - {number: 7, message: 1, text: g}
+          - {number: 8, message: 1, text: h}
+          - {number: 9, message: 1, text: i}
+          - {number: 10, message: 1, text: j}
+          - {number: 11, type: end}
+      attachments: [{events: *ten}]

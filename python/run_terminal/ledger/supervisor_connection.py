@@ -87,8 +87,10 @@ class SupervisorConnection:
         limit: int,
         terms: deliveries.Terms,
         save: deliveries.Save,
+        to_renew: Sequence[deliveries.Delivery],
     ) -> deliveries.Exchange:
-        return deliveries.exchange(self._ask, reports, limit, terms, save)
+        first = [deliveries.renewal(to_renew, terms)] if to_renew else []
+        return deliveries.exchange(self._ask, reports, limit, terms, save, *first)
 
     def save_progress(self, delivery: deliveries.Delivery, progress: str | None) -> bool:
         return deliveries.save_progress(self._ask, delivery, progress)

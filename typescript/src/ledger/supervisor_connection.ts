@@ -12,6 +12,7 @@ import {
   type Exchange,
   exchange,
   type Report,
+  renewal,
   type Save,
   saveProgress,
   type Terms,
@@ -118,8 +119,15 @@ export class SupervisorConnection {
     return leases.recover(this.#ask, runIds);
   }
 
-  exchange(reports: Report[], limit: number, terms: Terms, save: Save): Promise<Exchange> {
-    return exchange(this.#ask, reports, limit, terms, save);
+  exchange(
+    reports: Report[],
+    limit: number,
+    terms: Terms,
+    save: Save,
+    toRenew: Delivery[],
+  ): Promise<Exchange> {
+    const first = toRenew.length > 0 ? [renewal(toRenew, terms)] : [];
+    return exchange(this.#ask, reports, limit, terms, save, ...first);
   }
 
   saveProgress(delivery: Delivery, progress: string | undefined): Promise<boolean> {

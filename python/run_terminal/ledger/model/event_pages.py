@@ -1,6 +1,7 @@
 """A stored log: rows of consecutive events, and the pages in which readers get them (STORE-14)."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ..errors import LedgerError
 
 EVENTS_IN_A_ROW = 200
 NEW_EVENTS = "run_terminal events"  # The news that the ledger sends for them.
+_PIECE_HEAD = re.compile(r'\{"type":"(?:text|reasoning)","message":\d+,"text":(?=")')
 
 EventRow = dict[str, Any]  # As `RunEvent.to_dict` gives it, but perhaps of a type that is unknown.
 
@@ -51,7 +53,7 @@ def numbered(rows: Iterable[tuple[int, Any]], after: int = 0) -> Iterator[EventR
     for last_number, events in rows:
         if not isinstance(events, list) or len(events) < last_number - after:
             raise ValueError(f"event {after + 1} is missing")
-        for number, event in enumerate(events[after - last_number :], after + 1):
+        for number, event in enumerate(_spelt_out(events)[after - last_number :], after + 1):
             yield {"number": number, **event}
         after = last_number
 
@@ -73,7 +75,7 @@ def into_rows(run_id: str, after: int, encoded: list[str]) -> Iterator[dict[str,
         yield {
             "run_id": run_id,
             "last_number": after + first + len(some),
-            "events": f"[{','.join(some)}]",
+            "events": f"[{','.join(_shortened(some))}]",
         }
 
 
@@ -94,3 +96,24 @@ def check_event_row(field: str, given: object) -> EventRow:
 def are_consecutive(rows: list[EventRow], after: int) -> bool:
     numbers = enumerate(rows, after + 1)
     return all(row["number"] == number and row["type"] != "end" for number, row in numbers)
+
+
+def _shortened(encoded: list[str]) -> Iterator[str]:
+    """A piece that continues the one before it is only its text."""
+    last_head = None
+    for event in encoded:
+        head = found[0] if (found := _PIECE_HEAD.match(event)) else None
+        # Within a text each quote is escaped, so this mark can only begin another field.
+        is_bare = head and head == last_head and event.find(',"', len(head), -2) < 0
+        yield event[len(head) : -1] if head and is_bare else event
+        last_head = head
+
+
+def _spelt_out(events: list[Any]) -> list[Any]:
+    for at, event in enumerate(events):
+        if not isinstance(event, str):
+            continue
+        if not (at and isinstance(before := events[at - 1], dict)):
+            raise ValueError("a piece continues no event")
+        events[at] = {"type": before.get("type"), "message": before.get("message"), "text": event}
+    return events

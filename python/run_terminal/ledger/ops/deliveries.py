@@ -105,6 +105,12 @@ def exchange(
     )
 
 
+def renewal(deliveries: Sequence[Delivery], terms: Terms) -> Step:
+    return "renew_claims", _claims([Report(each) for each in deliveries]) | {
+        "claim_ms": terms.claim_ms
+    }
+
+
 def save_progress(ask: Ask, delivery: Delivery, progress: str | None) -> bool:
     claim = _claims([Report(delivery)])
     save = ("save_progress", claim | {"progress": progress})

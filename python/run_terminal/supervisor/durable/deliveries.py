@@ -32,7 +32,11 @@ class Consumer:
         self._send = send
         self._concurrency = concurrency
         self._claim = claim
-        self._terms = Terms(self._connection.milliseconds("claim", claim), max_attempts)
+        self._lease = scheduler.timing.lease
+        claim_ms = self._connection.milliseconds("claim", claim)
+        lease_ms = self._connection.milliseconds("lease", self._lease)
+        self._terms = Terms(min(claim_ms, lease_ms), max_attempts)
+        self._to_renew: dict[str, Delivery] = {}
         self._loop = asyncio.get_running_loop()
         self._context = copy_context()
         self._poll = Poll(
@@ -88,10 +92,15 @@ class Consumer:
             reports, self._reports = self._reports, []
             room = self._concurrency - self._in_hand if self._rounds_left > 0 else 0
             self._rounds_left -= 1
+            to_renew = list(self._to_renew.values())
         try:
-            if reports or room:
-                exchange = self._connection.exchange(reports, room, self._terms, self._save)
-                claimed, stale, reports = exchange
+            if reports or room or to_renew:
+                terms, save = self._terms, self._save
+                claimed, stale, reports = self._connection.exchange(
+                    reports, room, terms, save, to_renew
+                )
+                for each in to_renew:
+                    self._to_renew.pop(each.run_id, None)
                 self._hand_out(claimed, stale)
         except LedgerError as error:
             if error.code != "closed":
@@ -124,6 +133,21 @@ class Consumer:
             task.add_done_callback(partial(self._report, delivery))
             if self._is_cancelled:
                 task.cancel()
+            elif self._claim > self._lease:
+                self._renew_later(delivery, task)
+
+    def _renew_later(self, delivery: Delivery, task: asyncio.Task[None]) -> None:
+        """On the handler's loop, so that a loop that is stuck lets its claims go."""
+
+        def renew() -> None:
+            if not task.done():
+                with dispatch:
+                    self._to_renew[delivery.run_id] = delivery
+                    self.hurry()
+                self._renew_later(delivery, task)
+
+        timer = self._loop.call_later(self._lease / 3, renew)
+        task.add_done_callback(lambda _: timer.cancel())
 
     async def _attempt(self, delivery: Delivery) -> None:
         try:

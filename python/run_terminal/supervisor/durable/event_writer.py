@@ -20,12 +20,16 @@ MOST_TEXT = 500_000
 _MOST_RUNS = 250
 _UNREAD_MS = 500
 _LOCKED_MS = 20
+# A log is rewritten with its seal if it has so many rows, and fewer events in each than this.
+_MANY_ROWS = 8
+_EVENTS_IN_A_SMALL_ROW = 50
 
 
 @dataclass(slots=True, eq=False)
 class _Cursor:
     run: OwnedRun
     stored: int = 0
+    rows: int = 0  # About how many they are in.
     ordered: int = 0  # How many the run's own commits have taken on.
     # Stored ahead of its commit, a tool's result could be shown and yet not remembered.
     awaits_a_commit: bool = False
@@ -42,9 +46,16 @@ class EventWriter:
         self._is_failing = False
 
     def add(self, run: OwnedRun) -> None:
-        self._cursors[run] = cursor = _Cursor(run, run.transcript.length)
+        self._cursors[run] = cursor = _Cursor(run, run.transcript.length, run.transcript.length)
         run.transcript.show_only_stored(partial(self._note_reader, cursor))
         self._await_more(cursor)
+
+    def worth_rewriting(self, run: OwnedRun) -> int:
+        """How many of its stored events would take much less room in full rows."""
+        cursor = self._cursors.get(run)
+        if not cursor or cursor.rows < _MANY_ROWS:
+            return 0
+        return cursor.stored if cursor.stored < cursor.rows * _EVENTS_IN_A_SMALL_ROW else 0
 
     def drop(self, run: OwnedRun) -> int:
         """Tells how many of its events need no storing."""
@@ -62,6 +73,7 @@ class EventWriter:
         run.transcript.note_stored(count)
         if cursor := self._cursors.get(run):
             cursor.stored = max(cursor.stored, count)
+            cursor.rows += 1
             self._go_on(cursor)
 
     def take_back(self, run: OwnedRun) -> None:
@@ -131,6 +143,7 @@ class EventWriter:
                 cursor.run.transcript.note_stored(cursor.stored)
                 cursor.is_urgent = log.is_read or cursor.is_behind
                 if is_stored:
+                    cursor.rows += 1
                     self._await_more(cursor)
                 else:
                     locked.append(cursor)

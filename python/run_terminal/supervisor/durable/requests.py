@@ -16,6 +16,7 @@ from ...ledger.model.fields import UNTIL_PRUNED_MS
 from ...ledger.model.signals import SUPERSEDED
 from ...ledger.ops.writes.begin import BeginWrite
 from ...ledger.ops.writes.hand_over import HandOverWrite
+from ...ledger.ops.writes.rewrite import RewriteWrite
 from ...ledger.ops.writes.signal import SignalWrite
 from ...ledger.ops.writes.start import StartWrite, new_token
 from ...ledger.ops.writes.stop import StopWrite
@@ -255,6 +256,27 @@ class EventsRequest(RunRequest):
                 warn, "its last events are not stored", error, self._run.plan.run_id
             )
         return self._tries_left > 0
+
+
+class RewriteRequest(RunRequest):
+    """Some of the events that are `stored`. It only saves room, so only an outage repeats it."""
+
+    kind = "signal"
+
+    def __init__(self, parts: Parts, run: OwnedRun, after: int, stored: int) -> None:
+        super().__init__(parts, run)
+        count, self.text_length = run.transcript.span(after, MOST_TEXT)
+        self._after, self.count = after, min(count, stored - after)
+
+    def next_write(self) -> Write:
+        encoded = self._run.transcript.encoded(self._after, self.count)
+        return RewriteWrite(self._run.plan.run_id, self._after, encoded, self._run.token)
+
+    def succeed(self, written: Written, asked_at: float) -> bool:
+        return False
+
+    def fail(self, error: Exception) -> bool:
+        return is_outage(error)
 
 
 class SealRequest(RunRequest):

@@ -33,6 +33,7 @@ from .requests import (
     HandOverRequest,
     Kept,
     Parts,
+    RewriteRequest,
     RunRequest,
     SealRequest,
     SignalRequest,
@@ -96,6 +97,10 @@ class Session:
         self._writer.add(SignalRequest(self._parts, run, terminal))
 
     def seal(self, run: OwnedRun, seal: StoreSeal, kept: Kept) -> None:
+        after, stored = 0, self._event_writer.worth_rewriting(run)
+        while after < stored:
+            self._writer.add(request := RewriteRequest(self._parts, run, after, stored))
+            after += request.count
         self._store_events(run, self._event_writer.drop(run))
         self._writer.add(SealRequest(self._parts, run, seal, kept))
 

@@ -9,6 +9,7 @@ import { LedgerError } from "../errors.js";
 
 export const EVENTS_IN_A_ROW = 200;
 export const NEW_EVENTS = "run_terminal events"; // The news that the ledger sends for them.
+const PIECE_HEAD = /^\{"type":"(?:text|reasoning)","message":\d+,"text":(?=")/;
 
 /** As `toDict` gives an event, but perhaps of a type that is unknown. */
 export type EventRow = { number: number; type: string } & Record<string, unknown>;
@@ -53,7 +54,7 @@ export function numbered(rows: Stored<unknown>[], after = 0): EventRow[] {
     if (!Array.isArray(events) || events.length < missing) {
       throw new Error(`event ${after + found.length + 1} is missing`);
     }
-    for (const event of events.slice(-missing))
+    for (const event of speltOut(events).slice(-missing))
       found.push({ number: after + found.length + 1, ...event });
   }
   return found;
@@ -74,7 +75,11 @@ export function encode({ number: _, ...fields }: EventRow): string {
 export function* intoRows(run_id: string, after: number, encoded: string[]) {
   for (let first = 0; first < encoded.length; first += EVENTS_IN_A_ROW) {
     const some = encoded.slice(first, first + EVENTS_IN_A_ROW);
-    yield { run_id, last_number: after + first + some.length, events: `[${some.join(",")}]` };
+    yield {
+      run_id,
+      last_number: after + first + some.length,
+      events: `[${shortened(some).join(",")}]`,
+    };
   }
 }
 
@@ -94,4 +99,25 @@ export function checkEventRow(field: string, given: unknown): EventRow {
 
 export function areConsecutive(rows: EventRow[], after: number): boolean {
   return rows.every((row, at) => row.number === after + at + 1 && row.type !== "end");
+}
+
+/** A piece that continues the one before it is only its text. */
+function shortened(encoded: string[]): string[] {
+  const heads = encoded.map((event) => PIECE_HEAD.exec(event)?.[0]);
+  return encoded.map((event, at) => {
+    const head = heads[at];
+    // Within a text each quote is escaped, so this mark can only begin another field.
+    const isBare = head && head === heads[at - 1] && !event.slice(head.length, -2).includes(',"');
+    return isBare ? event.slice(head.length, -1) : event;
+  });
+}
+
+function speltOut(events: unknown[]): { type: string }[] {
+  for (const [at, text] of events.entries()) {
+    if (typeof text !== "string") continue;
+    const before = events[at - 1] as EventRow | undefined;
+    if (!before || typeof before !== "object") throw new Error("a piece continues no event");
+    events[at] = { type: before.type, message: before.message, text };
+  }
+  return events as EventRow[];
 }

@@ -120,6 +120,13 @@ export async function exchange(
   };
 }
 
+export function renewal(deliveries: Delivery[], { claimMs }: Terms): Step {
+  return [
+    "renew_claims",
+    { ...claims(deliveries.map((delivery) => ({ delivery }))), claim_ms: claimMs },
+  ];
+}
+
 export async function saveProgress(ask: Ask, delivery: Delivery, progress: string | undefined) {
   const claim = claims([{ delivery }]);
   const answers = await ask("write", [

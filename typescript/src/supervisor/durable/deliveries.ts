@@ -16,6 +16,9 @@ export class Consumer {
   readonly ended: Promise<Error | undefined>;
   readonly #poll: Poll;
   readonly #inHand = new Set<AbortController>();
+  readonly #toRenew = new Set<Delivery>();
+  /** Its claims in the ledger last no longer than a lease. */
+  readonly #leasedTerms: Terms;
   #end!: (error: Error | undefined) => void;
   #reports: Report[] = [];
   /** In which it still claims. */
@@ -29,6 +32,8 @@ export class Consumer {
     private readonly concurrency: number,
     private readonly terms: Terms,
   ) {
+    const leaseMs = scheduler.connection.toLeaseMs("lease", scheduler.timing.lease);
+    this.#leasedTerms = { ...terms, claimMs: Math.min(terms.claimMs, leaseMs) };
     this.ended = new Promise((resolve) => {
       this.#end = resolve;
     });
@@ -60,14 +65,17 @@ export class Consumer {
   async #exchange(): Promise<void> {
     let reports = this.#reports.splice(0);
     const room = this.#roundsLeft-- > 0 ? this.concurrency - this.#inHand.size : 0;
+    const toRenew = [...this.#toRenew];
     try {
-      if (reports.length + room > 0) {
+      if (reports.length + room + toRenew.length > 0) {
         const exchange = await this.scheduler.connection.exchange(
           reports,
           room,
-          this.terms,
+          this.#leasedTerms,
           this.#save,
+          toRenew,
         );
+        for (const each of toRenew) this.#toRenew.delete(each);
         reports = exchange.locked;
         this.#handOut(exchange);
       }
@@ -102,6 +110,15 @@ export class Consumer {
     const [{ clock, warn }, controller] = [this.scheduler, new AbortController()];
     const report: Report = { delivery };
     let cancelTimer = () => {};
+    let cancelRenewal = () => {};
+    const renewLater = () => {
+      cancelRenewal = clock.after(this.#leasedTerms.claimMs / 3, () => {
+        this.#toRenew.add(delivery);
+        this.hurry();
+        renewLater();
+      });
+    };
+    if (this.terms.claimMs > this.#leasedTerms.claimMs) renewLater();
     this.#inHand.add(controller);
     try {
       if (this.#cancellation) throw this.#cancellation.reason;
@@ -127,6 +144,7 @@ export class Consumer {
       else warn(`its delivery failed, and ${fate}`, { runId: delivery.runId, error });
     }
     cancelTimer();
+    cancelRenewal();
     this.#inHand.delete(controller);
     this.#reports.push(report);
     this.hurry();

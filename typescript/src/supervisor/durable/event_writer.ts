@@ -15,10 +15,15 @@ export const MOST_TEXT = 500_000;
 const MOST_RUNS = 250;
 const UNREAD_MS = 500;
 const LOCKED_MS = 20;
+// A log is rewritten with its seal if it has so many rows, and fewer events in each than this.
+const MANY_ROWS = 8;
+const EVENTS_IN_A_SMALL_ROW = 50;
 
 interface Cursor {
   readonly run: OwnedRun;
   stored: number;
+  /** About how many they are in. */
+  rows: number;
   /** How many the run's own commits have taken on. */
   ordered: number;
   /** Stored ahead of its commit, a tool's result could be shown and yet not remembered. */
@@ -38,10 +43,17 @@ export class EventWriter {
   constructor(private readonly scheduler: Scheduler) {}
 
   add(run: OwnedRun): void {
-    const cursor = { run, stored: run.transcript.length, ordered: 0, isUrgent: true };
+    const stored = run.transcript.length;
+    const cursor = { run, stored, rows: stored, ordered: 0, isUrgent: true };
     this.#cursors.set(run, cursor);
     run.transcript.showOnlyStored(() => this.#unhurried.delete(cursor) && this.#hurry([cursor]));
     this.#awaitMore(cursor);
+  }
+
+  /** How many of its stored events would take much less room in full rows. */
+  worthRewriting(run: OwnedRun): number {
+    const { stored = 0, rows = 0 } = this.#cursors.get(run) ?? {};
+    return rows >= MANY_ROWS && stored < rows * EVENTS_IN_A_SMALL_ROW ? stored : 0;
   }
 
   /** Tells how many of its events need no storing. */
@@ -65,6 +77,7 @@ export class EventWriter {
     const cursor = this.#cursors.get(run);
     if (!cursor) return;
     cursor.stored = Math.max(cursor.stored, count);
+    cursor.rows++;
     this.#goOn(cursor);
   }
 
@@ -131,6 +144,7 @@ export class EventWriter {
       cursor.stored = Math.min(log.stored, cursor.run.transcript.length);
       cursor.run.transcript.noteStored(cursor.stored);
       cursor.isUrgent = log.isRead || Boolean(cursor.isBehind);
+      cursor.rows += Number(isStored);
       if (isStored) this.#awaitMore(cursor);
       else locked.push(cursor);
     }

@@ -269,6 +269,38 @@ export class EventsRequest extends RunRequest implements Request {
   }
 }
 
+/** Some of the events that are `stored`. It only saves room, so only an outage repeats it. */
+export class RewriteRequest extends RunRequest implements Request {
+  readonly kind = "signal";
+  readonly count: number;
+  readonly textLength: number;
+
+  constructor(
+    parts: Parts,
+    run: OwnedRun,
+    private readonly after: number,
+    stored: number,
+  ) {
+    super(parts, run);
+    const [count, length] = run.transcript.span(after, MOST_TEXT);
+    [this.count, this.textLength] = [Math.min(count, stored - after), length];
+  }
+
+  nextWrite(): Write {
+    const { run, after } = this;
+    const encoded = run.transcript.encoded(after, this.count);
+    return { type: "rewrite", runId: run.plan.runId, after, encoded, token: run.token };
+  }
+
+  succeed(): boolean {
+    return false;
+  }
+
+  fail(error: Error): boolean {
+    return isOutage(error);
+  }
+}
+
 export class SealRequest extends RunRequest implements Request {
   readonly kind = "signal";
   readonly textLength: number;

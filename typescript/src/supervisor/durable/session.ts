@@ -31,6 +31,7 @@ import {
   HandOverRequest,
   type Kept,
   type Parts,
+  RewriteRequest,
   RunRequest,
   SealRequest,
   SignalRequest,
@@ -128,6 +129,11 @@ export class Session {
   }
 
   seal(run: OwnedRun, seal: StoreSeal, kept: Kept): void {
+    for (let [after, stored] = [0, this.#parts.eventWriter.worthRewriting(run)]; after < stored; ) {
+      const request = new RewriteRequest(this.#parts, run, after, stored);
+      this.#parts.writer.add(request);
+      after += request.count;
+    }
     this.#storeEvents(run, this.#parts.eventWriter.drop(run));
     this.#parts.writer.add(new SealRequest(this.#parts, run, seal, kept));
   }

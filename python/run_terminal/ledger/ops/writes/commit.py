@@ -12,6 +12,7 @@ from .begin import BeginWrite
 from .events import EventsWrite
 from .hand_over import HandOverWrite
 from .journal import JournalWrite
+from .rewrite import RewriteWrite
 from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
@@ -20,7 +21,7 @@ from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
 _KINDS: tuple[type[Write], ...] = (
-    *(StopWrite, EventsWrite, TagsWrite, JournalWrite),
+    *(StopWrite, EventsWrite, RewriteWrite, TagsWrite, JournalWrite),
     *(SignalWrite, HandOverWrite, BeginWrite, StartWrite),
 )
 

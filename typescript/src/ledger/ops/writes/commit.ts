@@ -10,6 +10,7 @@ import { BEGIN } from "./begin.js";
 import { EVENTS } from "./events.js";
 import { HAND_OVER } from "./hand_over.js";
 import { JOURNAL } from "./journal.js";
+import { REWRITE } from "./rewrite.js";
 import { SIGNAL } from "./signal.js";
 import { START } from "./start.js";
 import { STOP } from "./stop.js";
@@ -17,7 +18,7 @@ import { TAGS } from "./tags.js";
 import type { Answer, WriteKind } from "./write.js";
 
 /** The order in which they are applied. The writes of one kind keep their given order. */
-const KINDS = [STOP, EVENTS, TAGS, JOURNAL, SIGNAL, HAND_OVER, BEGIN, START];
+const KINDS = [STOP, EVENTS, REWRITE, TAGS, JOURNAL, SIGNAL, HAND_OVER, BEGIN, START];
 
 export type Write = Parameters<(typeof KINDS)[number]["steps"]>[0][number];
 type Group = [kind: WriteKind<Write>, writes: Write[]];
