@@ -29,10 +29,12 @@ class Balancer(ThreadingHTTPServer):
     def __init__(self, view: str, *workers: Worker) -> None:
         self.view = view
         self.workers = workers
-        self.killing = threading.Lock()  # Or a double click could restart a worker twice.
         self.serving = workers[-1]
-        self.restarts: dict[str, threading.Timer] = {}
+        self.is_closing = threading.Event()
+        self.keepers = [threading.Thread(target=self.keep_up, args=[each]) for each in workers]
         super().__init__(("127.0.0.1", 0), Handler)
+        for keeper in self.keepers:
+            keeper.start()
 
     def switch(self) -> None:
         others = (each for each in self.workers if each is not self.serving and each.is_up)
@@ -44,18 +46,22 @@ class Balancer(ThreadingHTTPServer):
         return self.serving
 
     def kill(self, name: str) -> None:
-        with self.killing:
-            for worker in self.workers:
-                if worker.name == name and worker.is_up:
-                    worker.kill()
-                    self.restarts[name] = threading.Timer(RESTART_SECONDS, worker.start)
-                    self.restarts[name].start()
+        for worker in self.workers:
+            if worker.name == name:
+                worker.kill()
+
+    def keep_up(self, worker: Worker) -> None:
+        """Restarts it a while after its death, whatever the cause was."""
+        while not self.is_closing.wait(0.2):
+            if not worker.is_up and not self.is_closing.wait(RESTART_SECONDS):
+                with suppress(ValueError):  # It died again before it had named its port.
+                    worker.start()
 
     def server_close(self) -> None:
         super().server_close()
-        for restart in self.restarts.values():
-            restart.cancel()
-            restart.join()
+        self.is_closing.set()
+        for keeper in filter(threading.Thread.is_alive, self.keepers):
+            keeper.join()
 
     def states(self) -> list[dict[str, object]]:
         serving = self.pick()

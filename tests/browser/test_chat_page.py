@@ -1,6 +1,8 @@
 """The page of `make chat`, in a real browser."""
 
+import os
 import re
+import signal
 import subprocess
 import sys
 from http.client import HTTPConnection
@@ -9,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from run_terminal import RunTerminal, open_ledger
 from tools.node import CURRENT, ROOT
 
 pytestmark = pytest.mark.slow
@@ -18,16 +21,23 @@ on_each_worker = pytest.mark.parametrize("worker", OTHER)
 
 
 @pytest.fixture(scope="module")
-def url(typescript):
+def gateway(typescript):
+    """Its address and its ledger."""
     command = [sys.executable, ROOT / "examples/gateway/chat.py", CURRENT.program]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as server:
         try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
+            url = re.search(r"http://\S+", server.stdout.readline())[0]
+            yield url, server.stdout.readline().partition("run-terminal runs ")[2].strip()
         finally:
             server.terminate()
         # The workers share its stderr, so this also waits until they have gone.
         assert (server.communicate()[1], server.returncode) == ("", 0)
+
+
+@pytest.fixture
+def url(gateway):
+    return gateway[0]
 
 
 @pytest.fixture
@@ -112,6 +122,55 @@ def test_the_other_worker_finishes_the_reply_of_a_killed_one_which_comes_back(pa
     before = page.get_by_role("log").text_content()
     page.reload()
     expect(page.get_by_role("log")).to_have_text(before)
+
+
+@on_each_worker
+def test_a_message_whose_answer_was_lost_is_taken_once(page):
+    def lose_the_answer(route):
+        if route.request.method != "POST" or lost:
+            return route.continue_()
+        lost.append(route.fetch())
+        return route.abort()
+
+    lost = []
+    page.route("**/runs", lose_the_answer)
+    say(page, "Hi")
+    expect(page.get_by_label("Message")).to_have_value("Hi")
+    expect(page.locator("#problem")).to_contain_text("try again")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problem")).to_be_empty()
+    for text in ("Hi", "Bye"):  # The same words may be meant as a new message.
+        with page.expect_response(lambda response: response.request.method == "POST"):
+            say(page, text)
+        expect(page.locator(".user").last).to_have_text(text)
+    expect(page.locator(".user")).to_have_text(["Hi", "Hi", "Bye"])
+
+
+@pytest.mark.parametrize("worker", ["Node"])
+def test_a_worker_that_is_killed_by_its_pid_comes_back(page, worker):
+    pid = re.search(r"pid (\d+)", page.locator(f"#{worker}").inner_text())[1]
+    os.kill(int(pid), signal.SIGKILL)
+    expect(page.locator(f"#{worker} small")).to_have_text(re.compile(rf"pid (?!{pid}$)"))
+
+
+@pytest.mark.parametrize("worker", ["Node"])
+@pytest.mark.parametrize(
+    ("kind", "source", "words"),
+    [
+        ("timeout", "run_budget", "took too long"),
+        ("timeout", "idle", "stalled"),
+        ("aborted", "external", "shut down"),
+    ],
+)
+def test_an_ending_is_told_by_its_reason(page, gateway, kind, source, words):
+    say(page, "A story of 1000 sheep")
+    sheep(page)
+    with open_ledger(gateway[1]) as ledger:
+        [run] = ledger.runs("running", page.evaluate("sessionStorage.chat"))
+        ledger.observe(
+            run.run_id, RunTerminal(kind, source, "shutdown" if kind == "aborted" else None)
+        )
+    expect(page.locator(".ending")).to_contain_text(words)
 
 
 @pytest.mark.parametrize("worker", ["Python"])

@@ -3,8 +3,14 @@
 sessionStorage.chat ??= crypto.randomUUID();
 const chat = `/chats/${sessionStorage.chat}`;
 const $ = (selector) => document.querySelector(selector);
+// These endings need no error, and so may come without a sentence.
+const ENDINGS = {
+  hard_timeout: "The reply took too long.",
+  aborted: "The server shut down before the reply was complete.",
+};
 const shown = new Set();
 const tools = new Map(); // By call id: a resumed run gives the result of an earlier run's call.
+const unconfirmed = new Map(); // The id of each message that may or may not have arrived.
 let reading = Promise.resolve();
 
 // `append` makes a text node of a string, so nobody's text is ever read as HTML.
@@ -22,8 +28,13 @@ async function post(path, body = {}) {
   return response?.ok;
 }
 
+// Perhaps only the answer was lost, so a second try has the same id, which starts no second run.
 async function submit(input, resumes) {
-  const isTaken = await post(`${chat}/runs`, { id: crypto.randomUUID(), input, resumes });
+  const message = JSON.stringify([input, resumes]);
+  const id = unconfirmed.get(message) ?? crypto.randomUUID();
+  const isTaken = await post(`${chat}/runs`, { id, input, resumes });
+  if (isTaken) unconfirmed.delete(message);
+  else unconfirmed.set(message, id);
   $("main").scrollTop = 0; // To the end, since the column is reversed.
   await refresh();
   return isTaken;
@@ -91,7 +102,8 @@ function showEnding(runId, reply, { reason, code, error, requests = [] }) {
   // The worker has put a plain sentence in the place of the error's own text.
   // It advises another try only if that is safe.
   if (reason === "cancelled") add(reply, "p", "ending stopped", "Stopped.");
-  else if (reason !== "completed") add(reply, "p", "ending", error ?? "The reply broke off.");
+  else if (reason !== "completed")
+    add(reply, "p", "ending", error ?? ENDINGS[reason] ?? "The reply broke off.");
   else if (code === "input_lapsed")
     add(reply, "p", "ending stopped", "That request has lapsed, so nothing was refunded.");
   if (reply.nextElementSibling) return; // The chat has moved on.
