@@ -156,3 +156,17 @@ test("only an earlier run of the same key is joined to a stream", async () => {
     assert.equal(text.includes("Earlier words"), key === "ann");
   }
 });
+
+test("on Cloudflare Workers, openLedger says why it cannot work", async () => {
+  const usual = Object.getOwnPropertyDescriptor(globalThis, "navigator");
+  const value = { userAgent: "Cloudflare-Workers" };
+  Object.defineProperty(globalThis, "navigator", { value, configurable: true });
+  try {
+    for (const target of [":memory:", "postgresql://ann:secret@127.0.0.1:1/runs"]) {
+      await assert.rejects(openLedger(target), { code: "missing_driver", message: /^Cloudflare/ });
+    }
+  } finally {
+    delete globalThis.navigator;
+    if (usual) Object.defineProperty(globalThis, "navigator", usual);
+  }
+});

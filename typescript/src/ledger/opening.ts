@@ -23,6 +23,9 @@ const LOCK_TIMEOUTS_TO_TRY_FOR = 60;
 const OPTIONS = ["durable", "wal", "create", "readOnly", "lockTimeoutMs", "driver", "clock"];
 const NOT_A_TARGET =
   "give a file's path or a postgresql:// URL, as text: a ledger makes its own connections";
+const ON_CLOUDFLARE =
+  "Cloudflare Workers cannot open a ledger: they have no files for SQLite, and no connection " +
+  "to PostgreSQL that outlives a request. Use a Supervisor without one, or run it on Node";
 
 export interface LedgerOptions {
   /** With `false`, a power cut may lose the last writes. */
@@ -60,6 +63,9 @@ async function storeAt(
   driver: SQLiteDriver | undefined,
 ): Promise<Store> {
   if (typeof target !== "string") throw new LedgerError("invalid_target", NOT_A_TARGET);
+  if (Object(globalThis).navigator?.userAgent === "Cloudflare-Workers") {
+    throw new LedgerError("missing_driver", ON_CLOUDFLARE);
+  }
   if (isPostgres(target)) return new PostgresStore(target, options);
   return new SQLiteStore(target, options, await loadDriver(driver));
 }
