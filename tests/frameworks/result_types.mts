@@ -83,3 +83,11 @@ export async function remembering(run: Run): Promise<number[]> {
   await ai.follow(run, (guard) => streamText(guard({ model: "m" })));
   return [(await streamed.output).cents, (await answered.output).cents];
 }
+
+export async function misspelt(run: Run): Promise<void> {
+  await ai.follow(run, (guard) => streamText(guard({ model: "m", prompt: "Hi", temperature: 1 })));
+  // @ts-expect-error: the AI SDK alone would refuse it too.
+  await ai.follow(run, (guard) => streamText(guard({ model: "m", prompt: "Hi", temprature: 1 })));
+  // @ts-expect-error: also where the chat is remembered.
+  await ai.follow(run, (guard) => streamText(guard({ model: "m", tool: {} })), { remember: true });
+}

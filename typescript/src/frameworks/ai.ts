@@ -16,14 +16,35 @@ interface StreamResult {
   readonly fullStream: AsyncIterable<unknown>;
 }
 
+// biome-ignore lint/suspicious/noTsIgnore: the types of `ai` are there only where it is installed.
+/** @ts-ignore Without them, any name passes. */
+type Sdk = typeof import("ai");
+type NamesOf<Call> = Call extends
+  | ((given: infer Given) => unknown)
+  | (new (
+      given: infer Given,
+    ) => unknown)
+  ? keyof Given
+  : never;
+type Setting = 0 extends 1 & Sdk
+  ? PropertyKey
+  : NamesOf<Sdk[keyof Sdk & ("streamText" | "generateText" | "ToolLoopAgent")]>;
+/** A compiler looks for unknown names only in a literal that goes straight to its function. */
+type Known<Settings> = {
+  [Name in Exclude<keyof Settings, Setting>]: "the AI SDK has no such setting";
+};
+
 /** Gives a copy of the settings of `streamText`, `generateText` or an agent, with each call guarded. */
-export type Guard = <Settings extends { model: unknown }>(
+export type Guard = <Settings extends { model: unknown } & Known<Settings>>(
   settings: Settings,
   options?: { shown?: boolean },
 ) => Settings;
 
 /** With `remember`, the settings of the agent that is shown have no prompt, and get the chat so far. */
-export type RememberingGuard = <Settings extends { model: unknown }, Shown extends boolean = true>(
+export type RememberingGuard = <
+  Settings extends { model: unknown } & Known<Settings>,
+  Shown extends boolean = true,
+>(
   settings: Settings,
   options?: { shown?: Shown },
 ) => Settings & (Shown extends false ? unknown : { messages: Json[] });
