@@ -1,6 +1,14 @@
 // Only compiled: results are typed by what the work returns, and programs for 0.1 still compile.
 
-import { type Run, type RunEvent, type RunHandle, RunOutcome, Supervisor } from "run-terminal";
+import {
+  type Json,
+  project,
+  type Run,
+  type RunEvent,
+  type RunHandle,
+  RunOutcome,
+  Supervisor,
+} from "run-terminal";
 
 const supervisor = new Supervisor();
 const speak = (run: Run) => run.emit("Hi");
@@ -44,4 +52,31 @@ export class Described extends RunOutcome {
   describe(): string {
     return `${this.reason}: ${this.output?.trim()}`;
   }
+}
+
+export const status = async () => project(await supervisor.run(() => ({ total: 25 })), "http");
+
+interface Order {
+  id: number;
+  note?: string | undefined;
+  parts: readonly Order[];
+}
+
+export async function values(run: Run, order: Order, parsed: Json, unchecked: unknown) {
+  run.publish("nothing");
+  run.publish("all", { order, parsed, unchecked, list: [1, null, "a"] });
+  run.publish("unchecked", unchecked);
+  run.message().toolCall("c1", "refund", order);
+  run.toolResult("c1", { output: order });
+  await run.remember(order, parsed, unchecked, "text");
+  // @ts-expect-error: it would throw, since it is not JSON.
+  run.publish("when", new Date());
+  // @ts-expect-error: nor is a part of it.
+  run.publish("rows", [{ at: new Date() }]);
+  // @ts-expect-error: nor is a map.
+  run.message().toolCall("c2", "refund", { orders: new Map() });
+  // @ts-expect-error: nor is a bigint.
+  run.toolResult("c2", { output: { cents: 25n } });
+  // @ts-expect-error: nor is a promise that was not awaited.
+  await run.remember(order, Promise.resolve(order));
 }

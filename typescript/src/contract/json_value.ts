@@ -5,6 +5,18 @@ import { countCodePoints } from "./text.js";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
+/**
+ * The type itself, with `never` for each part that cannot be JSON, such as a `Date`.
+ * Unlike `Json`, it takes interfaces, and leaves what is `unknown` to the check at run time.
+ */
+export type AsJson<Value> = unknown extends Value
+  ? Value
+  : Value extends Json | undefined
+    ? Value
+    : Value extends bigint | symbol | ((...given: never) => unknown)
+      ? never
+      : { [Key in keyof Value]: AsJson<Value[Key]> };
+
 const MAX_DEPTH = 100;
 export const MAX_VALUE = 1_000_000; // Code points of JSON, for one value that a user gives.
 const FIRST_WITH_AN_EXPONENT = 1e21; // A smaller number is written in full, and Python reads an int.

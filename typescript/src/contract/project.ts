@@ -79,7 +79,7 @@ const NOT_FAILURES = [...FINISHES, "input_lapsed"];
  * Only with `errors` does the result have the error's own text, or an exception's class.
  */
 export function project<Protocol extends ClientProtocol>(
-  outcome: RunOutcome,
+  outcome: RunOutcome<unknown>,
   protocol: Protocol,
   options: {
     threadId?: string | undefined;
@@ -123,19 +123,19 @@ export function nameEnding({
   return terminal?.kind === "timeout" && terminal.source === "idle" ? "idle_timeout" : reason;
 }
 
-export function toldCode({ code }: RunOutcome, errors: boolean): string | undefined {
+export function toldCode({ code }: RunOutcome<unknown>, errors: boolean): string | undefined {
   return !errors && CLASS_NAME.test(code ?? "") ? undefined : code;
 }
 
 /** The ending as a user's screen gets it (PROJECT-6). */
-export function toldEnding(outcome: RunOutcome, errors: boolean): string {
+export function toldEnding(outcome: RunOutcome<unknown>, errors: boolean): string {
   const [{ reason, terminal }, code] = [outcome, toldCode(outcome, errors)];
   // To call it a timeout would mislead a user.
   if (reason === "hard_timeout" && code === "token_budget") return code;
   return nameEnding({ reason, terminal, code });
 }
 
-export function explain(outcome: RunOutcome, errors: boolean): string {
+export function explain(outcome: RunOutcome<unknown>, errors: boolean): string {
   if (errors && outcome.error) return outcome.error;
   const ending = toldEnding(outcome, errors);
   // Asking again could repeat a tool.

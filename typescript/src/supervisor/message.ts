@@ -3,7 +3,7 @@
 import { brand } from "../contract/brand.js";
 import { checkId } from "../contract/checks.js";
 import { checkText, type EventType } from "../contract/event.js";
-import { checkSize } from "../contract/json_value.js";
+import { type AsJson, checkSize } from "../contract/json_value.js";
 import type { Driver } from "./local/driver.js";
 import type { Draft } from "./local/transcript.js";
 
@@ -30,9 +30,9 @@ export class Message {
     if (text != null) addEvent(this.#driver, "reasoning", this.#draft, checkText("text", text));
   }
 
-  toolCall(id: string, name: string, input: unknown = null): void {
+  toolCall<Input>(id: string, name: string, input?: Input & AsJson<Input>): void {
     const fields = { id: checkId("id", id), name: checkId("name", name) };
-    const body = JSON.stringify({ ...fields, input: checkSize("input", input) });
+    const body = JSON.stringify({ ...fields, input: checkSize("input", input ?? null) });
     addEvent(this.#driver, "tool_call", this.#draft, body);
     this.#driver.journal.noteCall(id);
   }

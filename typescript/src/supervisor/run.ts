@@ -4,7 +4,7 @@ import { brand } from "../contract/brand.js";
 import { checkBoolean, checkId, checkOptions } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { checkText } from "../contract/event.js";
-import { checkJson, checkSize, type Json, MAX_VALUE } from "../contract/json_value.js";
+import { type AsJson, checkJson, checkSize, type Json, MAX_VALUE } from "../contract/json_value.js";
 import { checkRequests, type InputRequest } from "../contract/request.js";
 import { cut, isWithin, redactError } from "../contract/text.js";
 import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
@@ -71,7 +71,10 @@ export class Run {
   }
 
   /** An output that is too long is cut and marked. An error has its secrets masked. */
-  toolResult(id: string, result: ToolResult = {}): void {
+  toolResult<Output>(
+    id: string,
+    result: ToolResult & { output?: Output & AsJson<Output> } = {},
+  ): void {
     const { output = null, error } = checkOptions(result, ["output", "error"]);
     let fields: object = { id: checkId("id", id) };
     if (error == null) {
@@ -99,7 +102,7 @@ export class Run {
   }
 
   /** Add JSON values to this run's part of its key's history. They are stored when it resolves. */
-  async remember(...items: unknown[]): Promise<void> {
+  async remember<Items extends unknown[]>(...items: Items & AsJson<Items>): Promise<void> {
     if (await this.#driver.isStoredBy(note(this.#driver, items))) return;
     throw new RunInterruptedError("the run has ended here, so it remembers nothing more");
   }
@@ -126,8 +129,8 @@ export class Run {
   }
 
   /** Tell readers of any JSON value, such as a status. It is no part of the output. */
-  publish(name: string, value: unknown = null): void {
-    const fields = { name: checkId("name", name), value: checkSize("value", value) };
+  publish<Value>(name: string, value?: Value & AsJson<Value>): void {
+    const fields = { name: checkId("name", name), value: checkSize("value", value ?? null) };
     addEvent(this.#driver, "data", undefined, JSON.stringify(fields));
   }
 
