@@ -10,6 +10,8 @@ import {
   Supervisor,
 } from "run-terminal";
 
+import type { Guard } from "run-terminal/frameworks/ai";
+
 const supervisor = new Supervisor();
 const speak = (run: Run) => run.emit("Hi");
 
@@ -80,3 +82,6 @@ export async function values(run: Run, order: Order, parsed: Json, unchecked: un
   // @ts-expect-error: nor is a promise that was not awaited.
   await run.remember(order, Promise.resolve(order));
 }
+
+/** Where the types of `ai` cannot be found, `guard` refuses no setting. */
+export const settings = (guard: Guard) => guard({ model: "m", seed: 1 }).seed.toFixed();

@@ -26,7 +26,7 @@ type NamesOf<Call> = Call extends
     ) => unknown)
   ? keyof Given
   : never;
-type Setting = 0 extends 1 & Sdk
+type Setting = [unknown] extends [Sdk]
   ? PropertyKey
   : NamesOf<Sdk[keyof Sdk & ("streamText" | "generateText" | "ToolLoopAgent")]>;
 /** A compiler looks for unknown names only in a literal that goes straight to its function. */
