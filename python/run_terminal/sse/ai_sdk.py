@@ -7,7 +7,7 @@ from ..contract.part import Part, marks_a_block
 from ..contract.project import DID_NOT_RUN, explain, project, told_ending
 from ..contract.request import Request
 from .chat import DENIED, Call, ChatEncoder, is_for_client, part_id, without_nulls
-from .encoder import TOOL_FAILED, Chunk, Options
+from .encoder import TOOL_FAILED, Chunk, Options, is_short, join_latest
 
 # The first version of `ai` that has it. An older client fails at a chunk that it does not know.
 _SINCE = {
@@ -45,6 +45,14 @@ class AiSdkEncoder(ChatEncoder):
             chunk["dynamic"] = True  # Version 5 finds a dynamic tool's part only by this.
         if self._step is not None and not fields.get("transient"):
             self._step.append((message, chunk))
+
+    def join_pieces(self) -> None:
+        def join(group: list[tuple[str | None, Chunk]]) -> tuple[str | None, Chunk]:
+            message, first = group[0]
+            return message, first | {"delta": "".join(chunk["delta"] for _, chunk in group)}
+
+        super().join_pieces()
+        join_latest(self._step or [], lambda sent: _part_of(sent[1]), join)
 
     def _opening(self, first_run_id: str) -> Chunk:
         # With another id, a client would show the message that it continues twice.
@@ -255,3 +263,8 @@ class AiSdkEncoder(ChatEncoder):
     def _write_failure(self, code: str, sentence: str) -> None:
         self._send(None, "message-metadata", messageMetadata={"ending": code})
         self._send(None, "error", errorText=sentence)
+
+
+def _part_of(chunk: Chunk) -> str | None:
+    """That of a delta which says nothing else."""
+    return chunk.get("id") if len(chunk) == 3 and is_short(chunk.get("delta")) else None

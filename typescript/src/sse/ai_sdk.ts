@@ -14,7 +14,7 @@ import {
   type Result,
   withoutNulls,
 } from "./chat.js";
-import { type Chunk, type Options, TOOL_FAILED } from "./encoder.js";
+import { type Chunk, isShort, joinLatest, type Options, TOOL_FAILED } from "./encoder.js";
 
 /** The first version of `ai` that has it. An older client fails at a chunk that it does not know. */
 const SINCE: Record<string, number> = {
@@ -61,6 +61,18 @@ export class AiSdkEncoder extends ChatEncoder {
     const chunk = Object.assign({ type }, fields, { type }, isDynamic && { dynamic: true });
     this.chunks.push(chunk);
     if (!fields.transient) this.#step?.push([message, chunk]);
+  }
+
+  override joinPieces(): void {
+    super.joinPieces();
+    joinLatest(
+      this.#step ?? [],
+      ([, chunk]) => isShort(chunk.delta) && Object.keys(chunk).length === 3 && chunk.id,
+      (group): [string | undefined, Chunk] => {
+        const [[message, first]] = group;
+        return [message, { ...first, delta: group.map(([, { delta }]) => delta).join("") }];
+      },
+    );
   }
 
   protected opening(firstRunId: string): Chunk {
