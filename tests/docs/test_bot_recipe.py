@@ -1,8 +1,9 @@
-"""The two bots of docs/bot.md, as real processes on one ledger."""
+"""The bots of the two guides, as real processes on one ledger."""
 
 import hmac
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,10 +20,10 @@ import pytest
 
 from run_terminal import open_ledger
 from tests.docs.fake_platform import Platform
-from tests.support.markdown import blocks_of
+from tests.support.markdown import write_guides
 from tests.support.prompts import HEL, LO, STOP, steps_for
 from tests.support.waiting import until
-from tools.node import CURRENT, ROOT
+from tools.node import CURRENT
 
 pytestmark = pytest.mark.slow
 
@@ -81,8 +82,9 @@ def start(readers_folder, platform, provider):
 
     # Of a chat's prompts, the provider obeys the last that has a script.
     provider.scripts |= {each: [steps_for(each, False)] for each in ("wait", "c", "cut", "400")}
-    for block in blocks_of(ROOT / "docs/bot.md"):
-        Path(block.file).write_text(block.code, encoding="utf-8")
+    write_guides()
+    for kind in ("py", "mts"):
+        shutil.copy(Path(__file__).with_name(f"plain_agent.{kind}"), f"agent.{kind}")
     with ExitStack() as bots:
         yield start
 
@@ -197,3 +199,27 @@ def test_the_other_bot_answers_in_the_place_of_one_that_died(name, start, platfo
     provider.go_on.release()
     platform.wait_for("Hello")
     assert chats_to(provider) == [["Hi"], ["Hi"]]
+
+
+def test_a_stop_is_told_once_though_a_message_was_waiting(name, start, platform):
+    bot = start(name)
+    bot.post("1", "wait")
+    platform.wait_for("Hel…")
+    assert [bot.post("2", "a"), bot.post("3", "/stop"), bot.post("4", "c")] == [200] * 3
+    platform.wait_for("Hel\n\nStopped.", "Hello")
+
+
+@pytest.mark.parametrize("status", [400, 404])
+def test_a_reply_whose_edit_is_refused_comes_as_a_new_message(
+    name, start, platform, provider, status
+):
+    def take(number, text, usual=platform.take):
+        return (status, number) if (number, text) == (1, "Hello") else usual(number, text)
+
+    platform.take, bot = take, start(name)
+    bot.post("1", "wait")
+    platform.wait_for("Hel…")
+    provider.go_on.release()
+    until(lambda: platform.screen[1:] == ["Hello"])
+    bot.post("2", "c")
+    until(lambda: platform.screen[1:] == ["Hello", "Hello"])
