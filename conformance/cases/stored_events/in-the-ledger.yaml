@@ -37,7 +37,6 @@ cases:
         rows:
           - &row
             run_id: b
-            status: running
             sealed: false
             created_at: &at "2026-01-01T00:00:00.000Z"
             started_at: *at
