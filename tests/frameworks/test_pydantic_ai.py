@@ -15,6 +15,7 @@ from pydantic_ai.models.test import TestModel as StandIn
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.providers.google import GoogleProvider
 
+from run_terminal.adapter.sse import encode
 from run_terminal.frameworks.pydantic_ai import SubAgent, follow
 from tests.frameworks.followed import HEL, HELLO, LO, STOP, Followed
 
@@ -312,3 +313,19 @@ def test_sources_and_files_are_shown(followed):
         {"type": "file", "url": "data:image/png;base64,AA==", "mediaType": "image/png"},
         {"type": "source-url", "sourceId": page["url"], **page},
     ]
+
+
+def test_no_client_is_to_run_an_input_that_the_schema_refused(followed):
+    def locate(radius: int):
+        raise pai.CallDeferred
+
+    calls = [
+        pai.ToolCallPart("locate", {"radius": "far"}, "refused"),
+        pai.ToolCallPart("locate", {"radius": 3}, "sound"),
+    ]
+    model = FunctionModel(lambda *_: pai.ModelResponse(calls))
+    agent = pai.Agent(model, tools=[locate], output_type=[str, pai.DeferredToolRequests])
+    events = followed(agent, "Hi").raw_events
+    chunks = encode({"protocol": "ai-sdk", "events": events})
+    inputs = {each["toolCallId"]: each["type"] for each in chunks if "input" in each}
+    assert inputs == {"refused": "tool-input-error", "sound": "tool-input-available"}

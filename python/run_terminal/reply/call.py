@@ -66,6 +66,7 @@ class Call:
         self._message = shared.listener.message() if shown else None
         self._attempt = shared.verdict.begin(place, self._message)
         self._has_spoken = self._has_begun = self._has_content = self._is_cached = False
+        self._is_sound = False  # It has ended, and was not broken.
         self._pieces: list[str] = []
         self._refusal: list[str] = []
         self._tools: dict[Hashable, ToolCall] = {}
@@ -159,6 +160,17 @@ class Call:
         tool.pieces.append(text)
         self.content()
 
+    def hold_tool(self, id: str) -> None:
+        """The call's event waits for `release_tool`, even when this call has ended."""
+        self._tools.setdefault(id, ToolCall()).is_unchecked = True
+
+    def release_tool(self, id: str, note: Part | None = None) -> None:
+        """The framework has checked its input. The `note` is shown just ahead of the call."""
+        tool = self._tools.setdefault(id, ToolCall())
+        tool.is_unchecked, tool.note = False, note
+        if self._is_sound:
+            self._announce(tool)
+
     def end_tool_call(self, key: Hashable) -> None:
         """No more pieces will come."""
         if tool := self._tools.get(key):
@@ -224,6 +236,7 @@ class Call:
         if is_broken or self._error:
             self.reject()
         else:
+            self._is_sound = True
             if not attempt.fault:
                 self._shared.verdict.make_way_for(attempt)
             for tool in self._tools.values():
@@ -290,13 +303,15 @@ class Call:
                 self._shared.verdict.make_way_for(self._attempt)
 
     def _announce(self, tool: ToolCall) -> None:
-        if tool.is_announced:
+        if tool.is_announced or tool.is_unchecked:
             return
         tool.is_announced = True
         if self._message:
             self._begin_to_speak()
             self._shared.hidden_tools.discard(as_id(tool.id))
             self._shared.shown_tools[as_id(tool.id)] = tool
+            if tool.note:
+                self._message.show(tool.note)
             self._message.tool_call(as_id(tool.id), as_id(tool.name), tool.input())
         else:
             self._shared.hidden_tools.add(as_id(tool.id))

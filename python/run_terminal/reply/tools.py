@@ -9,6 +9,7 @@ from typing import Any
 
 from ..contract.errors import ContractError
 from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text, read_json
+from ..contract.part import Part
 from ..contract.text import MAX_ID, storable, with_whole_pairs
 
 _MOST_TEXT = MAX_VALUE // 8  # Its JSON fits into an event, however it is escaped.
@@ -21,6 +22,8 @@ class ToolCall:
     pieces: list[str] = field(default_factory=list)  # Of its arguments' JSON.
     is_running: bool = False  # It began before its call had ended.
     is_announced: bool = False
+    is_unchecked: bool = False  # The framework has yet to check its input.
+    note: Part | None = None  # What a screen is told of it beside its name and input.
 
     def input(self) -> object:
         """Arguments that an event cannot hold as a value are given as text."""

@@ -206,10 +206,22 @@ class _Nodes(AbstractCapability[Any]):
             return self._end_again(self._history.final)
         return after
 
+    async def wrap_tool_validate(
+        self, ctx: Any, *, call: Any, tool_def: Any, args: Any, handler: Any
+    ) -> Any:
+        try:
+            return await handler(args)
+        except (exceptions.CallDeferred, exceptions.ApprovalRequired):
+            raise
+        except Exception:
+            self._following.step.refused.add(call.tool_call_id)
+            raise
+
     async def wrap_tool_execute(
         self, ctx: Any, *, call: Any, tool_def: Any, args: Any, handler: Any
     ) -> Any:
         following, id = self._following, as_id(call.tool_call_id)
+        following.step.release_tools()  # The framework checks all inputs before it runs a tool.
         outer = _running_tool.get()
         if outer and outer.following.run is not following.run:
             outer = None
@@ -267,6 +279,7 @@ class _Nodes(AbstractCapability[Any]):
         finally:
             _caller.reset(outside)
             self._reply.end_tool(self._following)
+            self._following.step.release_tools()
         goes_on = isinstance(after, ModelRequestNode)
         is_empty = getattr(self._reply.fault(), "code", None) == "empty_reply"
         if is_empty and not (goes_on or node.model_response.text):

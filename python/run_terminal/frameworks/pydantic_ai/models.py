@@ -25,6 +25,8 @@ class Step:
         self._reply, self._place, self._shown = reply, place, shown
         self.reader: ResponseReader | None = None  # That of the latest attempt.
         self.has_answer = False
+        self.refused: set[str] = set()  # The calls whose inputs their tools have refused.
+        self._standing: list[ResponseReader] = []  # A turn that was paused has several.
 
     @contextmanager
     def attempt(self, model: str | None) -> Iterator[ResponseReader]:
@@ -38,10 +40,16 @@ class Step:
         except ProviderError as fault:
             raise _as_the_frameworks(fault, call) from fault
         self.has_answer = True
+        self._standing.append(self.reader)
 
     def reject(self) -> None:
         if self.reader:
             self.reader.call.reject()
+        self._standing = [each for each in self._standing if each is not self.reader]
+
+    def release_tools(self) -> None:
+        for reader in self._standing:
+            reader.release_tools(self.refused)
 
 
 class GuardedModel(WrapperModel):

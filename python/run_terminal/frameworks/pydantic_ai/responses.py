@@ -8,6 +8,7 @@ from pydantic_ai.models import StreamedResponse
 from ...contract.thrown import type_names
 from ...reply.call import Call
 from ...reply.chunks import read_citation
+from ...reply.tools import as_id
 
 # `TestModel` and `FunctionModel` have no provider that could give a finish reason.
 _TEST_PROVIDERS = (None, "test", "function")
@@ -20,6 +21,7 @@ class ResponseReader:
         self.call = call
         self._provider_tools: dict[int, str] = {}  # Their ids, by their parts' indexes.
         self._stream_types: list[str] = []
+        self._unchecked: list[str] = []
 
     def begin_stream(self, stream: StreamedResponse) -> None:
         self._stream_types = type_names(stream)
@@ -47,6 +49,8 @@ class ResponseReader:
         call, details, usage = self.call, response.provider_details or {}, response.usage
         for part in response.tool_calls:
             call.tool_call(part.tool_call_id, part.tool_name, _arguments_of(part))
+            call.hold_tool(part.tool_call_id)
+            self._unchecked.append(part.tool_call_id)
         for each in response.parts:
             _read_sources(call, each)
         call.refusal(details.get("refusal"))
@@ -67,6 +71,13 @@ class ResponseReader:
                 cache_write_tokens=usage.cache_write_tokens,
                 reasoning_tokens=usage.output_reasoning_tokens,
             )
+
+    def release_tools(self, refused: set[str]) -> None:
+        """A client runs a call as soon as it is shown, unless it is told that it was refused."""
+        unchecked, self._unchecked = self._unchecked, []
+        for id in unchecked:
+            note = {"type": "tool-input-error", "toolCallId": as_id(id)}
+            self.call.release_tool(id, note if id in refused else None)
 
     def _read_part(self, index: int, part: object) -> None:
         match part:
