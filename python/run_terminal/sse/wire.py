@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from json.encoder import encode_basestring
 from operator import attrgetter
 from typing import Literal, get_args
 
@@ -48,15 +47,12 @@ def frames(chunks: list[Chunk]) -> str:
 
 def frames_of(encoder: Encoder, events: list[RunEvent]) -> Iterator[str]:
     """Many pieces of one message go through the encoder together."""
+    can_join = not isinstance(encoder, EventsEncoder)  # There, each keeps its number.
     for (kind, _), group in groupby(events, attrgetter("type", "message")):
         alike = list(group)
-        if len(alike) < _MANY_PIECES or kind not in ("text", "reasoning"):
-            yield from (frames(encoder.add(event)) for event in alike)
-        elif not isinstance(encoder, EventsEncoder):
-            text = "".join([each.text or "" for each in alike])
-            yield frames(encoder.add(replace(alike[-1], text=text)))
-        elif encoder.add(alike[0]):  # Each keeps its number.
-            yield _numbered_frames(alike)
+        if can_join and len(alike) >= _MANY_PIECES and kind in ("text", "reasoning"):
+            alike = [replace(alike[-1], text="".join([each.text or "" for each in alike]))]
+        yield from (frames(encoder.add(event)) for event in alike)
     if events[-1].number % PIECES_APART < len(events):
         encoder.join_pieces()
 
@@ -69,17 +65,6 @@ def _frame(chunk: Chunk) -> str:
     return (
         f"id: {chunk['number']}\n" if "number" in chunk else ""
     ) + f"data: {_to_json(chunk)}\n\n"
-
-
-def _numbered_frames(pieces: list[RunEvent]) -> str:
-    """What `frames` gives for them, in a fraction of the time."""
-    same = f'"type":"{pieces[0].type}","message":{pieces[0].message},"text":'
-    texts = [
-        f'id: {each.number}\ndata: {{"number":{each.number},'
-        f"{same}{encode_basestring(each.text or '')}}}\n\n"
-        for each in pieces
-    ]
-    return _escaped("".join(texts))
 
 
 def _escaped(text: str) -> str:

@@ -71,7 +71,8 @@ export const agUiClient: Client = {
     const call = isForTheClient(request) && request.tool_call_id;
     // The second form is for an id that was taken.
     const isIts = (id: string) => id === call || id.startsWith(`${call}-${paused.runId}-`);
-    const endsTheSearch = ({ role, toolCallId }: Json) => role !== "tool" || isIts(String(toolCallId));
+    const endsTheSearch = ({ role, toolCallId }: Json) =>
+      role !== "tool" || isIts(String(toolCallId));
     const result = call && lastOf<Json>(body.messages, endsTheSearch);
     if (result?.role !== "tool") return undefined;
     const error = checkOptionalText("error", result.error);
@@ -170,7 +171,9 @@ class Reply {
         return Object.assign(message, content && { content, activityType: chunk.activityType });
       }
       case "REASONING_ENCRYPTED_VALUE": {
-        const entity = (chunk.subtype === "tool-call" ? this.#calls : this.#byId).get(chunk.entityId);
+        const entity = (chunk.subtype === "tool-call" ? this.#calls : this.#byId).get(
+          chunk.entityId,
+        );
         if (entity) entity.encryptedValue = chunk.encryptedValue;
       }
     }

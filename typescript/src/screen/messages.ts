@@ -14,7 +14,13 @@ import { type ChatProtocol, type Client, type Json, objectOrEmpty, picked } from
 
 const PROTOCOLS = ["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
 const REQUESTS = ["tool-approval-request", "data-request"];
-const DEFAULTS = { reasoning: true, tools: true, errors: false, internals: false, continues: false };
+const DEFAULTS = {
+  reasoning: true,
+  tools: true,
+  errors: false,
+  internals: false,
+  continues: false,
+};
 
 /** As in `toSse`. */
 export interface MessagesOptions {
@@ -47,7 +53,8 @@ export function toMessages<Message = Record<string, unknown>>(
   };
   for (const { first, last, turns } of exchangesOf(history)) {
     const [parts, isLatest] = [partsOf(first), last === history.at(-1)];
-    if (parts[0]) messages.push(client.userMessage(messageIdOf(first), parts, parts[0][client.name]));
+    if (parts[0])
+      messages.push(client.userMessage(messageIdOf(first), parts, parts[0][client.name]));
     if (!isLatest && last.outcome?.code === "input_required") {
       const outcome = changed(last.outcome, { code: "input_lapsed", requests: [] });
       turns.splice(-1, 1, { ...last, outcome });
@@ -127,7 +134,10 @@ function whole(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] 
   if (protocol === "ai-sdk") return chunks;
   const latest = openingOf(turns, "ai-sdk", options).chunks;
   const answers = latest.filter(({ type }) => type === "tool-approval-response");
-  return chunks.flatMap((each) => [each, ...answers.filter((a) => a.approvalId === each.approvalId)]);
+  return chunks.flatMap((each) => [
+    each,
+    ...answers.filter((a) => a.approvalId === each.approvalId),
+  ]);
 }
 
 function openingOf(turns: Turn[], protocol: ChatProtocol, options: Options) {

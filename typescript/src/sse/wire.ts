@@ -41,14 +41,10 @@ export function frames(chunks: Chunk[]): string {
 
 /** Many pieces of one message go through the encoder together. */
 export function* framesOf(encoder: Encoder, events: RunEvent[]): Generator<string> {
+  const canJoin = !(encoder instanceof EventsEncoder); // There, each keeps its number.
   for (const alike of neighbours(events, areOfOnePart)) {
-    const pieces = alike as Piece[];
-    if (alike.length < MANY_PIECES) for (const event of alike) yield frames(encoder.add(event));
-    else if (!(encoder instanceof EventsEncoder)) {
-      const { number, type, message } = pieces.at(-1) as Piece;
-      const text = pieces.map((each) => each.text).join("");
-      yield frames(encoder.add(newEvent(number, type, { message, text })));
-    } else if (encoder.add(alike[0]).length > 0) yield numberedFrames(pieces); // Each keeps its number.
+    const toSend = canJoin && alike.length >= MANY_PIECES ? [joined(alike as Piece[])] : alike;
+    for (const event of toSend) yield frames(encoder.add(event));
   }
   if ((events.at(-1) as RunEvent).number % PIECES_APART < events.length) encoder.joinPieces();
 }
@@ -67,13 +63,9 @@ function frame(chunk: Chunk): string {
 }
 
 /** What `frames` gives for them, in a fraction of the time. */
-function numberedFrames(pieces: Piece[]): string {
-  const same = `,"type":"${pieces[0]?.type}","message":${pieces[0]?.message},"text":`;
-  let all = "";
-  for (const { number, text } of pieces) {
-    all += `id: ${number}\ndata: {"number":${number}${same}${JSON.stringify(text)}}\n\n`;
-  }
-  return escaped(all);
+function joined(pieces: Piece[]): RunEvent {
+  const { number, type, message } = pieces.at(-1) as Piece;
+  return newEvent(number, type, { message, text: pieces.map((each) => each.text).join("") });
 }
 
 function escaped(text: string): string {
