@@ -59,7 +59,9 @@ class Tab {
   /** Whether it shows something after the user's last message. */
   hasReply() {
     const { role, parts, content, toolCalls } = this.messages().at(-1);
-    return role !== "user" && Boolean(content || toolCalls || parts?.some((p) => p.text || p.toolCallId));
+    return (
+      role !== "user" && Boolean(content || toolCalls || parts?.some((p) => p.text || p.toolCallId))
+    );
   }
 
   async settle() {
@@ -119,7 +121,11 @@ class UseChatTab extends Tab {
   async answer(approved, reason) {
     for (const { state, approval } of this.chat.messages.flatMap(({ parts }) => parts)) {
       if (state !== "approval-requested") continue;
-      await this.chat.addToolApprovalResponse({ id: approval.id, approved, reason: reason ?? undefined });
+      await this.chat.addToolApprovalResponse({
+        id: approval.id,
+        approved,
+        reason: reason ?? undefined,
+      });
     }
     this.#goOn();
   }
@@ -160,7 +166,12 @@ class UseChatTab extends Tab {
 class AgUiTab extends Tab {
   async load() {
     const initialMessages = await this.history();
-    this.agent = new HttpAgent({ url: "/api", threadId: this.id, initialMessages, fetch: this.fetch });
+    this.agent = new HttpAgent({
+      url: "/api",
+      threadId: this.id,
+      initialMessages,
+      fetch: this.fetch,
+    });
     const { runId, interrupts } = initialMessages.at(-1)?.metadata ?? {};
     this.interrupts = interrupts;
     if (runId) this.#run({ runId });
@@ -190,7 +201,10 @@ class AgUiTab extends Tab {
 
   send(text, url, runId) {
     const source = { type: "data", mimeType: "image/png", value: url?.split(",")[1] };
-    const parts = [{ type: "image", source }, { type: "text", text }];
+    const parts = [
+      { type: "image", source },
+      { type: "text", text },
+    ];
     this.agent.addMessage({ id: randomUUID(), role: "user", content: url ? parts : text });
     this.#run({ runId: runId ?? undefined });
   }
@@ -232,7 +246,7 @@ class AgUiTab extends Tab {
     const { messages } = this.agent;
     const resultOf = (id) => {
       const results = messages.filter((each) => each.toolCallId === id);
-      const texts = results.map(({ content }) => content.replace(/^{"error":"(.*)"}$/, "$1"));
+      const texts = results.map(({ content }) => content.replace(/^{"error":"(.*?)".*}$/, "$1"));
       return texts.join() || "...";
     };
     const show = ({ role, content, toolCalls = [] }) => {
@@ -254,7 +268,11 @@ async function open(protocol, chat, roots) {
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [command, number, ...given] = JSON.parse(line);
-  const answer = (async () => (command === "open" ? open(...given) : tabs[number][command](...given)))();
-  const told = await answer.then((value) => ({ value }), (error) => ({ error: error.stack }));
+  const answer = (async () =>
+    command === "open" ? open(...given) : tabs[number][command](...given))();
+  const told = await answer.then(
+    (value) => ({ value }),
+    (error) => ({ error: error.stack }),
+  );
   console.log(JSON.stringify(told));
 }

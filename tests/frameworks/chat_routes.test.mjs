@@ -28,8 +28,13 @@ test("after the client has left, waitUntil covers the run and an async onEnd", a
   };
   const routes = chatRoutes(supervisor, "reply", { authorize: () => "ann", waitUntil });
   const messages = [{ id: "m", role: "user", parts: [{ type: "text", text: "Hi" }] }];
-  const [headers, body] = [{ "content-type": "application/json" }, JSON.stringify({ id: "c", messages })];
-  const response = await routes(new Request("http://localhost/api/chat", { method: "POST", headers, body }));
+  const [headers, body] = [
+    { "content-type": "application/json" },
+    JSON.stringify({ id: "c", messages }),
+  ];
+  const response = await routes(
+    new Request("http://localhost/api/chat", { method: "POST", headers, body }),
+  );
   await response.body.cancel();
   left.resolve("Hello");
   await called.promise;

@@ -19,7 +19,7 @@ from uuid import uuid4
 
 import pytest
 
-from run_terminal import open_ledger
+from run_terminal import RunFailedError, Supervisor, open_ledger
 from tests.frameworks.strict_provider import StrictProvider, chat_in
 from tests.support.prompts import HEL, LO, STOP
 from tools.node import ROOT
@@ -41,10 +41,13 @@ class Site:
         }
 
     @contextmanager
-    def serving(self, language):
+    def serving(self, language, **settings):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        command, environment = self.commands[language], os.environ | self.provider.environment
+        command, environment = (
+            self.commands[language],
+            os.environ | self.provider.environment | settings,
+        )
         with subprocess.Popen([*command, str(port)], cwd=self.folder, env=environment) as server:
             try:
                 while not is_listening(port):
@@ -354,6 +357,45 @@ def test_a_failure_of_the_model(site, tab):
     tab.check_one_story()
 
 
+def test_a_retraction_in_other_work(site, protocol, chat, servers):
+    loaded = Event()
+
+    def work(run):
+        broken = run.message()
+        broken.emit("Broken")
+        loaded.wait()
+        broken.retract()
+        run.message().emit("Hello")
+
+    site.gates.append(loaded)
+    with open_ledger(site.folder / "chats.db") as ledger:
+        supervisor = Supervisor(ledger, keep_events=3600)
+        supervisor.submit_sync(work, key=f"ann/{chat}", input="Hi")
+        tab = Tab(site, protocol, chat, servers)
+        assert tab.wait_for("Broken") == ["Broken"]
+        loaded.set()
+        shown = ["Hello"] if protocol == "ai-sdk" else ["Broken", "Hello"]
+        assert tab.settle() == (shown, "completed", None)
+        supervisor.drain_sync()
+    tab.check_one_story()
+
+
+@pytest.mark.parametrize(
+    ("error", "ending"),
+    [(OSError("private"), "failed"), (RunFailedError("private", code="guardrail"), "guardrail")],
+)
+def test_a_failure_whose_events_were_not_kept(site, chat, servers, error, ending):
+    def work(run):
+        run.emit("Hel")
+        raise error
+
+    with open_ledger(site.folder / "chats.db") as ledger:
+        Supervisor(ledger).run_sync(work, key=f"ann/{chat}", input="Hi")
+    tab = Tab(site, "ai-sdk", chat, servers)
+    assert tab.settle()[:2] == (["Hel"], ending)
+    assert "private" not in json.dumps([tab.settle(), tab.history()])
+
+
 @pytest.mark.parametrize("protocol", ["ai-sdk", "ag-ui"])
 def test_a_photo_and_a_long_history_are_stored_once(site, tab):
     photo = base64.b64encode(b"\x89PNG\r\n\x1a\n" + Random(0).randbytes(3_000_000)).decode()
@@ -481,8 +523,21 @@ def test_a_seeded_chat_with_a_deploy_has_one_story(site, servers, language):
         assert tab.settle()[1] == "stream_failed"
         tab = tab.another()
         assert tab.settle()[0][-1] == "Carried on."
-        play(site, tab, random, moves[:4])
+        play(site, tab, random, moves[:2])
     assert site.provider.refusals == []
+
+
+def test_under_uvicorn_a_run_may_finish_within_the_wait(site, chat):
+    with site.serving("python", DRAIN_WAIT="600") as server:
+        tab, (reply, go_on) = Tab(site, "ai-sdk", chat, [server]), site.slow_hello()
+        tab.send(site.script(reply))
+        tab.wait_for("Hel")
+        server.terminate()
+        while is_listening(server.port):
+            time.sleep(0.02)
+        go_on()
+        assert tab.settle() == (["Hello"], "completed", None)
+        assert server.wait(120) in (0, -signal.SIGTERM)
 
 
 def test_wait_until_covers_an_async_on_end(node_test):

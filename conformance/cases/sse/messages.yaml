@@ -128,3 +128,18 @@ cases:
             - {type: part, value: {type: ACTIVITY_DELTA, messageId: p, activityType: plan, patch: [{op: move, from: /a~1b, path: /steps/-}, {op: replace, path: /steps/0, value: 3}, {op: remove, path: /old}]}}
             - {type: part, value: {type: ACTIVITY_DELTA, messageId: p, activityType: plan, patch: [{op: add, path: /new, value: 1}, {op: test, path: /new, value: 2}]}}
     expect: [{id: p, role: activity, activityType: plan, content: {steps: [3, 2]}}]
+
+  - id: ag-ui-has-reasons-and-its-own-results
+    description: The work's report of a client's result is left out.
+    rules: [SCREEN-1, SCREEN-7]
+    input:
+      protocol: ag-ui
+      turns:
+        - run_id: a
+          events: [*call, {type: tool_call, message: 1, id: d, name: pay, input: {sum: 5}}]
+          outcome: {reason: completed, code: input_required, requests: [{id: q, tool_call_id: c}, {id: d, tool_call_id: d, kind: client_tool}]}
+        - {run_id: b, resumes: a, input: {q: false, d: null, reasons: {q: Why}}, events: [{type: tool_result, id: d, output: again}], outcome: *done}
+    expect:
+      - {id: a-1, role: assistant, toolCalls: [{id: c, type: function, function: *pay}, {id: d, type: function, function: *pay}]}
+      - {id: d-result, role: tool, toolCallId: d, content: "null"}
+      - {id: c-result, role: tool, toolCallId: c, content: '{"error":"The call was denied.","reason":"Why"}'}

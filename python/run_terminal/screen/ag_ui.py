@@ -1,11 +1,12 @@
 """AG-UI's `HttpAgent`: what it posts, and the messages that it makes of events."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
 from ..contract.checks import check_id, check_object, check_optional_text, check_word
 from ..contract.errors import ContractError
+from ..contract.json_value import json_text
 from ..contract.request import Request
 from ..ledger.model.turn import Turn
 from ..sse.chat import is_for_client
@@ -75,13 +76,11 @@ class AgUiClient(Client):
                 return Answer(payload)
             reason = check_optional_text("reason", fields.get("reason"))
             return Answer(payload is True or fields.get("approved") is True, reason)
-        call = request.get("tool_call_id") if is_for_client(request) else None
         results = takewhile(
             lambda each: each.get("role") == "tool", reversed(post.body["messages"])
         )
-        for message in results if call else ():
-            id = str(message.get("toolCallId"))
-            if id == call or id.startswith(f"{call}-{paused.run_id}-"):  # If that id was taken.
+        for message in results if is_for_client(request) else ():
+            if _names(message.get("toolCallId"), request, paused):
                 error = check_optional_text("error", message.get("error"))
                 return Answer({"error": error}, error) if error else Answer(message.get("content"))
         return None
@@ -99,6 +98,29 @@ class AgUiClient(Client):
         for chunk in chunks:
             reply.add(chunk)
         return reply.messages
+
+
+def results_added(paused: Turn, chunks: Sequence[Chunk], answers: Json) -> Iterator[Chunk]:
+    """A client adds the results of its own tools to a paused run's events by itself."""
+    calls = [each["toolCallId"] for each in chunks if each["type"] == "TOOL_CALL_START"]
+    for request in filter(is_for_client, paused.outcome.requests if paused.outcome else ()):
+        ids = [id for id in calls if _names(id, request, paused)]
+        for id in ids[-1:] if request["id"] in answers else ():
+            content = (
+                answer if isinstance(answer := answers[request["id"]], str) else json_text(answer)
+            )
+            yield {
+                "type": "TOOL_CALL_RESULT",
+                "messageId": f"{id}-result",
+                "toolCallId": id,
+                "content": content,
+            }
+
+
+def _names(id: object, request: Request, paused: Turn) -> bool:
+    """Whether it is the client's id for the request's call, whose own id may have been taken."""
+    call = request.get("tool_call_id")
+    return bool(call) and (id == call or str(id).startswith(f"{call}-{paused.run_id}-"))
 
 
 def _resume_of(body: Json) -> dict[str, Json]:

@@ -12,7 +12,7 @@ from ..frameworks.chat import check_message
 from ..ledger.model.turn import Turn
 from ..sse.encoder import Chunk, Encoder, Options, PausedRun
 from ..sse.wire import encoder_for
-from .ag_ui import AgUiClient
+from .ag_ui import AgUiClient, results_added
 from .ai_sdk import AiSdkClient
 from .client import ChatProtocol, Client, Json, object_or_empty
 
@@ -57,6 +57,8 @@ def to_messages(
             known = replace(options, known_calls=_like_those_of(exchange, known_calls))
             chunks += (added := _chunks_of(exchange[:count], protocol, known))
             known_calls |= {c["toolCallId"] for c in added if c["type"] == "TOOL_CALL_START"}
+            for answer in exchange[count : count + 1]:
+                chunks += results_added(exchange[count - 1], added, object_or_empty(answer.input))
         messages += client.fold(chunks)
         if is_latest and messages and (pending := _pending(last, chunks)):
             metadata = object_or_empty(messages[-1].get("metadata"))
@@ -67,6 +69,8 @@ def to_messages(
 def calls_before(turns: Sequence[Turn], run_id: str, **shown: bool) -> list[str]:
     """The ids of the calls that AG-UI's client has when it reads this run."""
     earlier = list(takewhile(lambda turn: turn.run_id != run_id, turns))
+    if earlier and not earlier[-1].outcome:  # It has what there is of a reply that this one ends.
+        earlier.append(replace(earlier[-1], run_id=run_id, input=None, resumes=None))
     messages = to_messages(earlier, "ag-ui", **shown)
     return [call["id"] for each in messages for call in each.get("toolCalls", ())]
 

@@ -22,6 +22,7 @@ class AgUiEncoder(ChatEncoder):
         self._known = set(options.known_calls)
         self._aliases: dict[str, str] = {}  # The client's id for the latest call with each id.
         self._is_replaying = True
+        self._reasons: dict[str, str | None] = {}
 
     def _send(self, kind: str, /, **fields: Any) -> None:
         self._chunks.append({"type": kind, **fields})
@@ -88,8 +89,12 @@ class AgUiEncoder(ChatEncoder):
         content = value if isinstance(value, str) else json_text(value)
         self._send("TOOL_CALL_RESULT", messageId=f"{call}-result", toolCallId=call, content=content)
 
+    def _write_answer(self, request: Request, approved: bool, reason: str | None) -> None:
+        self._reasons[request["tool_call_id"]] = None if approved else reason
+
     def _write_denial(self, call: str) -> None:
-        self._write_result(None, call, None, DENIED)
+        reason = self._reasons.pop(call, None)
+        self._write_result(None, call, without_nulls(error=DENIED, reason=reason), None)
 
     def _write_retraction(self, message: str) -> None:
         self._write_data("retract", {"message": message})

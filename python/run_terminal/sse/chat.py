@@ -51,7 +51,7 @@ class ChatEncoder(Encoder):
         self._notes: dict[tuple[str, str], Part] = {}
         self._withdrawn: set[str] = set()  # The calls of retracted messages.
         self._denied: set[str] = set()
-        self._failed_in_client: set[str] = set()  # The work has its error only as an output.
+        self._run_by_client: set[str] = set()  # The work may report their results again.
         self._knows_all_calls = True
         self._turn_to(run_id)
 
@@ -98,7 +98,7 @@ class ChatEncoder(Encoder):
                 self._waiting.pop(call, None)  # Its client has the result, even if we do not.
                 if request["id"] in paused.answers:
                     self._write_clients_result(self._shown[call], call, answer, reason)
-                    self._failed_in_client |= {call} if reason else set()
+                    self._run_by_client.add(call)
             elif call and isinstance(answer, bool):
                 self._write_answer(request, answer, reason)
                 denied += [] if answer else [call]
@@ -184,14 +184,14 @@ class ChatEncoder(Encoder):
         self._enter(message)
         self._close_part(message)
         self._shown[call] = self._waiting[call] = message
-        self._failed_in_client.discard(call)
+        self._run_by_client.discard(call)
         self._write_call(message, call, given)
 
     def _result(self, call: str, event: RunEvent) -> None:
         note = self._take_note("output", call)
         if call in self._denied:
             self._denied.remove(call)  # Some providers give a later call the same id.
-        elif self._may_have(call) and call not in self._failed_in_client:
+        elif self._may_have(call) and call not in self._run_by_client:
             self._waiting.pop(call, None)
             if note and note["type"] == "tool-output-denied":
                 self._write_denial(call)

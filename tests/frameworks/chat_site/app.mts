@@ -59,4 +59,4 @@ mount("down", new Supervisor(closed));
 await closed.close();
 
 const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: Number(process.argv[2]) });
-process.once("SIGTERM", () => supervisor.drain({ waitMs: 200 }).then(() => server.close()));
+process.once("SIGTERM", () => supervisor.drain().then(() => server.close()));

@@ -1,6 +1,7 @@
 """A chat's back end on FastAPI and Pydantic AI. Its twin is app.mts."""
 
 import asyncio
+import os
 from pathlib import Path
 
 import pydantic_ai as pai
@@ -57,7 +58,7 @@ def mount(path, supervisor, **options):
 
 
 supervisor = supervising(open_ledger("chats.db"))
-app = FastAPI(lifespan=drain_on_shutdown(supervisor, wait=0.2))
+app = FastAPI(lifespan=drain_on_shutdown(supervisor, wait=float(os.environ.get("DRAIN_WAIT", 0))))
 for protocol in ("ai-sdk", "ai-sdk-6", "ag-ui"):
     mount(protocol, supervisor, protocol=protocol)
 mount("small", supervisor, max_body=1000)

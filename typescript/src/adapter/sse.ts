@@ -1,6 +1,14 @@
 /** The operation `sse`, which plays events through an encoder, and a timeline's use of `toSse`. */
 
-import { RunEvent, type RunHandle, RunOutcome, type SseOptions, type Turn, toMessages, toSse } from "../index.js";
+import {
+  RunEvent,
+  type RunHandle,
+  RunOutcome,
+  type SseOptions,
+  type Turn,
+  toMessages,
+  toSse,
+} from "../index.js";
 import { readPost, wantedBy } from "../screen/posts.js";
 import { encoderFor, endMark, frames } from "../sse/wire.js";
 import { camelKeys, type Given } from "./serve.js";

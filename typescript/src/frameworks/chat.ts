@@ -284,7 +284,10 @@ export function checkMessage(input: Json): string | Part[] {
   throw new ContractError("not_a_message", "input", input, A_MESSAGE);
 }
 
-export function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<string, unknown> {
+export function checkAnswers(
+  input: Json,
+  requests: readonly InputRequest[],
+): Record<string, unknown> {
   const ids = requests.map(({ id }) => id);
   const given = Array.isArray(input) || typeof input !== "object" ? null : input;
   const isAsked = (name: string) => name === REASONS || ids.includes(name);

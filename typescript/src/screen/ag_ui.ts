@@ -3,7 +3,9 @@
 import { checkId, checkObject, checkOptionalText, checkWord } from "../contract/checks.js";
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
+import type { InputRequest } from "../contract/request.js";
 import { isAQuestion, isForTheClient } from "../frameworks/chat.js";
+import type { Turn } from "../ledger/model/turn.js";
 import {
   type Client,
   type Json,
@@ -68,11 +70,9 @@ export const agUiClient: Client = {
       const reason = checkOptionalText("reason", fields.reason);
       return { value: payload === true || fields.approved === true, reason };
     }
-    const call = isForTheClient(request) && request.tool_call_id;
-    // The second form is for an id that was taken.
-    const isIts = (id: string) => id === call || id.startsWith(`${call}-${paused.runId}-`);
-    const endsTheSearch = ({ role, toolCallId }: Json) => role !== "tool" || isIts(String(toolCallId));
-    const result = call && lastOf<Json>(body.messages, endsTheSearch);
+    const endsTheSearch = ({ role, toolCallId }: Json) =>
+      role !== "tool" || names(toolCallId, request, paused);
+    const result = isForTheClient(request) && lastOf<Json>(body.messages, endsTheSearch);
     if (result?.role !== "tool") return undefined;
     const error = checkOptionalText("error", result.error);
     return error ? { value: { error }, reason: error } : { value: result.content ?? null };
@@ -91,6 +91,23 @@ export const agUiClient: Client = {
     return reply.messages;
   },
 };
+
+/** A client adds the results of its own tools to a paused run's events by itself. */
+export function resultsAdded(paused: Turn, chunks: Json[], answers: Json): Json[] {
+  const calls = chunks.filter(({ type }) => type === "TOOL_CALL_START");
+  return (paused.outcome?.requests ?? []).filter(isForTheClient).flatMap((request) => {
+    const toolCallId = lastOf(calls, (each) => names(each.toolCallId, request, paused))?.toolCallId;
+    if (!(toolCallId && Object.hasOwn(answers, request.id))) return [];
+    const answer = answers[request.id];
+    const content = typeof answer === "string" ? answer : JSON.stringify(answer);
+    return { type: "TOOL_CALL_RESULT", messageId: `${toolCallId}-result`, toolCallId, content };
+  });
+}
+
+/** Whether it is the client's id for the request's call, whose own id may have been taken. */
+function names(id: unknown, { tool_call_id: call }: InputRequest, { runId }: Turn): boolean {
+  return Boolean(call) && (id === call || String(id).startsWith(`${call}-${runId}-`));
+}
 
 function resumeOf(body: Json): Map<string, Json> {
   const entries = objectsIn("resume", body.resume ?? []);
@@ -170,7 +187,9 @@ class Reply {
         return Object.assign(message, content && { content, activityType: chunk.activityType });
       }
       case "REASONING_ENCRYPTED_VALUE": {
-        const entity = (chunk.subtype === "tool-call" ? this.#calls : this.#byId).get(chunk.entityId);
+        const entity = (chunk.subtype === "tool-call" ? this.#calls : this.#byId).get(
+          chunk.entityId,
+        );
         if (entity) entity.encryptedValue = chunk.encryptedValue;
       }
     }

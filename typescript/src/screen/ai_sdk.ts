@@ -42,7 +42,11 @@ export const aiSdkClient: Client = {
       const type = textIn(at, part, "type");
       if (type === "text") parts.push({ type, text: textIn(at, part, "text") });
       if (type === "file") {
-        parts.push({ type, url: textIn(at, part, "url"), media_type: textIn(at, part, "mediaType") });
+        parts.push({
+          type,
+          url: textIn(at, part, "url"),
+          media_type: textIn(at, part, "mediaType"),
+        });
       }
       const content = CONTENT.get(type);
       rest.push(content ? without(part, content) : part);

@@ -8,13 +8,19 @@ import { checkMessage } from "../frameworks/chat.js";
 import type { Turn } from "../ledger/model/turn.js";
 import { changed, type Options } from "../sse/encoder.js";
 import { encoderFor } from "../sse/wire.js";
-import { agUiClient } from "./ag_ui.js";
+import { agUiClient, resultsAdded } from "./ag_ui.js";
 import { aiSdkClient } from "./ai_sdk.js";
 import { type ChatProtocol, type Client, type Json, objectOrEmpty, picked } from "./client.js";
 
 const PROTOCOLS = ["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
 const REQUESTS = ["tool-approval-request", "data-request"];
-const DEFAULTS = { reasoning: true, tools: true, errors: false, internals: false, continues: false };
+const DEFAULTS = {
+  reasoning: true,
+  tools: true,
+  errors: false,
+  internals: false,
+  continues: false,
+};
 
 /** As in `toSse`. */
 export interface MessagesOptions {
@@ -47,7 +53,8 @@ export function toMessages<Message = Record<string, unknown>>(
   };
   for (const { first, last, turns } of exchangesOf(history)) {
     const [parts, isLatest] = [partsOf(first), last === history.at(-1)];
-    if (parts[0]) messages.push(client.userMessage(messageIdOf(first), parts, parts[0][client.name]));
+    if (parts[0])
+      messages.push(client.userMessage(messageIdOf(first), parts, parts[0][client.name]));
     if (!isLatest && last.outcome?.code === "input_required") {
       const outcome = changed(last.outcome, { code: "input_lapsed", requests: [] });
       turns.splice(-1, 1, { ...last, outcome });
@@ -59,11 +66,11 @@ export function toMessages<Message = Record<string, unknown>>(
       continue;
     }
     const runs = isUnderWay ? turns.slice(0, -1) : turns;
-    const chunks = runs.flatMap((_, at) => {
+    const chunks = runs.flatMap((turn, at) => {
       const knownCalls = likeThoseOf(turns, known);
       const added = chunksOf(turns.slice(0, at + 1), protocol, { ...options, knownCalls });
       for (const each of added) if (each.type === "TOOL_CALL_START") known.add(each.toolCallId);
-      return added;
+      return [...added, ...resultsAdded(turn, added, objectOrEmpty(turns[at + 1]?.input))];
     });
     messages.push(...client.fold(chunks));
     const pending = isLatest ? pendingOf(last, chunks) : {};
@@ -78,7 +85,11 @@ export function toMessages<Message = Record<string, unknown>>(
 /** The ids of the calls that AG-UI's client has when it reads this run. */
 export function callsBefore(turns: Turn[], runId: string, shown: MessagesOptions): string[] {
   const at = turns.findIndex((turn) => turn.runId === runId);
-  const messages = toMessages<Json>(at < 0 ? turns : turns.slice(0, at), "ag-ui", shown);
+  const earlier = turns.slice(0, at < 0 ? undefined : at);
+  const last = earlier.at(-1);
+  // It has what there is of a reply that this one ends.
+  if (last && !last.outcome) earlier.push({ ...last, runId, input: null, resumes: null });
+  const messages = toMessages<Json>(earlier, "ag-ui", shown);
   return messages.flatMap(({ toolCalls }) => toolCalls ?? []).map(({ id }) => id);
 }
 
@@ -127,7 +138,10 @@ function whole(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] 
   if (protocol === "ai-sdk") return chunks;
   const latest = openingOf(turns, "ai-sdk", options).chunks;
   const answers = latest.filter(({ type }) => type === "tool-approval-response");
-  return chunks.flatMap((each) => [each, ...answers.filter((a) => a.approvalId === each.approvalId)]);
+  return chunks.flatMap((each) => [
+    each,
+    ...answers.filter((a) => a.approvalId === each.approvalId),
+  ]);
 }
 
 function openingOf(turns: Turn[], protocol: ChatProtocol, options: Options) {

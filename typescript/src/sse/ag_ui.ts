@@ -26,6 +26,7 @@ export class AgUiEncoder extends ChatEncoder {
   /** The id that the client has for the latest call with each id. */
   readonly #aliases = new Map<string, string>();
   #isReplaying = true;
+  readonly #reasons = new Map<unknown, string | undefined>();
 
   constructor(runId: string, options: Options) {
     super(runId, { ...options, continues: true }); // Its client keeps the thread.
@@ -94,8 +95,14 @@ export class AgUiEncoder extends ChatEncoder {
     this.#send("TOOL_CALL_RESULT", { messageId: `${toolCallId}-result`, toolCallId, content });
   }
 
+  protected override writeAnswer(request: InputRequest, approved: boolean, reason?: string): void {
+    this.#reasons.set(request.tool_call_id, approved ? undefined : reason);
+  }
+
   protected writeDenial(call: string): void {
-    this.writeResult(undefined, call, { error: DENIED });
+    const output = withoutNulls({ error: DENIED, reason: this.#reasons.get(call) });
+    this.#reasons.delete(call);
+    this.writeResult(undefined, call, { output });
   }
 
   protected writeRetraction(message: string): void {

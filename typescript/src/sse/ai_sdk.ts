@@ -192,7 +192,11 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   /** A client runs each call that it reads, unless that is the provider's. */
-  protected override writeClientsResult(message: string | undefined, call: string, result: Result): void {
+  protected override writeClientsResult(
+    message: string | undefined,
+    call: string,
+    result: Result,
+  ): void {
     const isIt = (each: Chunk) => each.type === "tool-input-available" && each.toolCallId === call;
     Object.assign(this.chunks.filter(isIt).at(-1) ?? {}, { providerExecuted: true });
     const note = { type: "tool-output-available", providerExecuted: false };

@@ -43,8 +43,8 @@ export abstract class ChatEncoder extends Encoder {
   /** The calls of retracted messages. */
   readonly #withdrawn = new Set<string>();
   readonly #denied = new Set<string>();
-  /** The work has their errors only as outputs. */
-  readonly #failedInClient = new Set<string>();
+  /** The work may report their results again. */
+  readonly #runByClient = new Set<string>();
   #knowsAllCalls = true;
   protected prefix = this.runId;
   #lastNumber = 0;
@@ -87,7 +87,7 @@ export abstract class ChatEncoder extends Encoder {
         this.#waiting.delete(call); // Its client has the result, even if we do not.
         if (!paused.answers.has(request.id)) continue;
         this.writeClientsResult(this.#shown.get(call), call, { output: answer, error: reason });
-        if (reason) this.#failedInClient.add(call);
+        this.#runByClient.add(call);
       } else if (call && typeof answer === "boolean") {
         this.writeAnswer(request, answer, reason);
         if (!answer) denied.push(call);
@@ -181,7 +181,7 @@ export abstract class ChatEncoder extends Encoder {
   }
 
   #call(message: string, call: string, given: Call): void {
-    this.#failedInClient.delete(call);
+    this.#runByClient.delete(call);
     this.#enter(message);
     this.#closePart(message);
     this.#shown.set(call, message);
@@ -192,7 +192,7 @@ export abstract class ChatEncoder extends Encoder {
   #result(call: string, { output, error }: Result): void {
     const note = this.takeNote("output", call);
     if (this.#denied.delete(call)) return; // Some providers give a later call the same id.
-    if (!this.#mayHave(call) || this.#failedInClient.has(call)) return;
+    if (!this.#mayHave(call) || this.#runByClient.has(call)) return;
     this.#waiting.delete(call);
     if (note?.type === "tool-output-denied") this.writeDenial(call);
     else

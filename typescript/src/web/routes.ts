@@ -7,7 +7,12 @@ import { checkText } from "../contract/event.js";
 import { isForTheClient } from "../frameworks/chat.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { ChatProtocol } from "../screen/client.js";
-import { callsBefore, countedAnswers, type MessagesOptions, toMessages } from "../screen/messages.js";
+import {
+  callsBefore,
+  countedAnswers,
+  type MessagesOptions,
+  toMessages,
+} from "../screen/messages.js";
 import { readPost, runIdFor, wantedBy } from "../screen/posts.js";
 import { type SseOptions, toResponse } from "../sse/stream.js";
 import { frames } from "../sse/wire.js";

@@ -12,8 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_ai import DeferredToolRequests, DeferredToolResults, exceptions, messages
-from pydantic_ai import ToolDenied
+from pydantic_ai import DeferredToolRequests, DeferredToolResults, ToolDenied, exceptions, messages
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
