@@ -246,7 +246,7 @@ class AgUiTab extends Tab {
     const { messages } = this.agent;
     const resultOf = (id) => {
       const results = messages.filter((each) => each.toolCallId === id);
-      const texts = results.map(({ content }) => content.replace(/^{"error":"(.*)"}$/, "$1"));
+      const texts = results.map(({ content }) => content.replace(/^{"error":"(.*?)".*}$/, "$1"));
       return texts.join() || "...";
     };
     const show = ({ role, content, toolCalls = [] }) => {
