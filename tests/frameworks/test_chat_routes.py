@@ -227,6 +227,12 @@ def test_a_reload_in_mid_reply(site, tab):
     tab.check_one_story()
 
 
+@pytest.mark.parametrize("protocol", ["ai-sdk", "ai-sdk-6"])
+def test_a_reply_that_has_just_ended_can_be_resumed(tab):
+    tab.say("Hi")
+    assert "completed" in ask(tab.servers[0], "GET", f"/{tab.protocol}/{tab.chat}/stream")[1]
+
+
 def test_a_stop_during_a_tool(site, tab):
     tab.send("do hang")
     assert tab.wait_for("hang: ...") == ["On it.", "hang: ..."]

@@ -136,16 +136,21 @@ class _Routes:
 
     async def _resume(self, key: str, chat: str) -> Response:
         turns = await self.supervisor.history(key, last=None if self.protocol == "ag-ui" else 1)
-        is_wanted = bool(turns)
-        if turns and (outcome := turns[-1].outcome):
-            # Only this client reads a reply that it has in place of it, and not as more of it.
-            is_wanted = self.protocol == "ai-sdk" and (
-                any(map(is_for_client, outcome.requests))
-                or bool(await self.supervisor.attach(key=key, ended_within=_JUST_ENDED))
-            )
+        is_wanted = turns and await self._is_to_be_sent(turns[-1], key)
         if is_wanted and (handle := await self.supervisor.attach(turns[-1].run_id)):
             return StreamingResponse(self._sse(handle, turns, chat), headers=SSE_HEADERS)
         return _nothing()
+
+    async def _is_to_be_sent(self, last: Turn, key: str) -> bool:
+        if not last.outcome:
+            return True
+        if self.protocol not in ("ai-sdk", "ai-sdk-6"):  # The others would show the reply twice.
+            return False
+        if any(map(is_for_client, last.outcome.requests)):
+            return True
+        if last.resumes and self.protocol == "ai-sdk-6":  # Its stream lacks the answers.
+            return False
+        return bool(await self.supervisor.attach(key=key, ended_within=_JUST_ENDED))
 
     async def _stop(self, request: Request, key: str) -> Response:
         body = check_object("body", await read_body(request, self.max_body))

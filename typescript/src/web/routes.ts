@@ -125,14 +125,16 @@ export function chatRoutes(
   async function resume(key: string, threadId: string): Promise<Response> {
     const turns = await supervisor.history(key, { last: protocol === "ag-ui" ? undefined : 1 });
     const last = turns.at(-1);
-    // Only this client reads a reply that it has in place of it, and not as more of it.
-    const isWanted =
-      !last?.outcome ||
-      (protocol === "ai-sdk" &&
-        (last.outcome.requests.some(isForTheClient) ||
-          (await supervisor.attach({ key, endedWithinMs: JUST_ENDED_MS }))));
-    const handle = last && isWanted && (await supervisor.attach(last.runId));
+    const handle = last && (await isToBeSent(last, key)) && (await supervisor.attach(last.runId));
     return handle ? stream(handle, turns, { threadId }) : nothing();
+  }
+
+  async function isToBeSent({ outcome, resumes }: Turn, key: string): Promise<boolean> {
+    if (!outcome) return true;
+    if (!["ai-sdk", "ai-sdk-6"].includes(protocol)) return false; // The others would show it twice.
+    if (outcome.requests.some(isForTheClient)) return true;
+    if (resumes && protocol === "ai-sdk-6") return false; // Its stream lacks the answers.
+    return Boolean(await supervisor.attach({ key, endedWithinMs: JUST_ENDED_MS }));
   }
 
   async function stop(request: Request, key: string): Promise<Response> {
