@@ -52,7 +52,7 @@ def words_of(case):
     for given in (check.input for check in case.checks):
         if case.op in ("sdk", "guard") or not isinstance(given, dict):
             continue
-        yield from given.keys() - {"events"}
+        yield from given.keys() - {"events", "turns"}  # As data, and not as the operations.
         for action in (*given.get("timeline", ()), *given.get("steps", ())):
             fields = action.keys() - {"events"}
             yield from {action["do"]} - {"events"}
