@@ -9,7 +9,7 @@
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN, MAY_HAVE_RUN } from "../contract/project.js";
-import type { InputRequest } from "../contract/request.js";
+import { type InputRequest, REASONS, reasonFor } from "../contract/request.js";
 import { cut, isWithin } from "../contract/text.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
@@ -56,6 +56,7 @@ export class Step {
   /** By the ids of their calls. */
   readonly requests = new Map<string, InputRequest>();
   readonly answers = new Map<string, unknown>();
+  readonly reasons = new Map<string, string | undefined>();
   readonly remembered = new Map<string, unknown>();
   readonly begun = new Set<string>();
   pending: Answered[] = [];
@@ -73,6 +74,11 @@ export class Step {
     return settled.map((call) => ({ call, ...this.#resultOf(call.id) }));
   }
 
+  #denialOf(id: string): string {
+    const reason = this.reasons.get(id);
+    return reason ? `${DENIED} Their reason: ${reason}` : DENIED;
+  }
+
   #resultOf(id: string): Omit<Result, "call"> {
     const [request, isAnswered] = [this.requests.get(id), this.answers.has(id)];
     if (this.remembered.has(id)) return { kind: "remembered", value: this.remembered.get(id) };
@@ -80,7 +86,7 @@ export class Step {
     if (isTheClients && isAnswered) return { kind: "client", value: this.answers.get(id) };
     if (isTheClients || this.begun.has(id)) return { kind: "missing", value: MAY_HAVE_RUN };
     if (request && (!isAnswered || this.answers.get(id) === false)) {
-      return { kind: "denied", value: isAnswered ? DENIED : NOT_APPROVED };
+      return { kind: "denied", value: isAnswered ? this.#denialOf(id) : NOT_APPROVED };
     }
     return { kind: "missing", value: DID_NOT_RUN };
   }
@@ -151,7 +157,10 @@ function takeInput(chat: Entry[], turn: Turn, requests: readonly InputRequest[])
     throw new ContractError("not_an_answer", "resumes", turn.resumes, expected);
   }
   const answers = checkAnswers(input, requests);
-  for (const each of requests) step.answers.set(callOf(each), answers[each.id]);
+  for (const each of requests) {
+    step.answers.set(callOf(each), answers[each.id]);
+    step.reasons.set(callOf(each), reasonFor(each, answers[REASONS]));
+  }
   step.resumed = requests.map((each) => [each, answers[each.id]]);
 }
 
@@ -258,7 +267,7 @@ function checkItem(turn: Turn, item: Json, framework: string): Json {
   throw new ContractError("another_framework", "key", by, expected);
 }
 
-function checkMessage(input: Json): string | Part[] {
+export function checkMessage(input: Json): string | Part[] {
   const isAPart = (part: Json) =>
     part?.type === "file"
       ? typeof part.url === "string" && typeof part.media_type === "string"
@@ -275,10 +284,11 @@ function checkMessage(input: Json): string | Part[] {
   throw new ContractError("not_a_message", "input", input, A_MESSAGE);
 }
 
-function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<string, unknown> {
+export function checkAnswers(input: Json, requests: readonly InputRequest[]): Record<string, unknown> {
   const ids = requests.map(({ id }) => id);
   const given = Array.isArray(input) || typeof input !== "object" ? null : input;
-  if (!(given && Object.keys(given).length === ids.length && ids.every((id) => id in given))) {
+  const isAsked = (name: string) => name === REASONS || ids.includes(name);
+  if (!(given && Object.keys(given).every(isAsked) && ids.every((id) => id in given))) {
     const expected = `an object with one answer for each of the requests ${JSON.stringify(ids)}`;
     throw new ContractError("not_an_answer", "input", input, expected);
   }
