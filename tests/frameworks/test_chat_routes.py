@@ -396,6 +396,26 @@ def test_no_id_names_a_run_of_another_key(site, servers, chat):
         assert "private" not in other and "RUN_FINISHED" in other
 
 
+def test_two_users_with_the_same_ids_do_not_meet(site, servers, chat):
+    reply, go_on = site.slow_hello()
+    ann, path = Tab(site, "ai-sdk", chat, servers), f"/ai-sdk/{chat}"
+    ann.send(site.script(reply), None, "m")
+    ann.wait_for("Hel")
+    [run] = site.runs(chat)
+    assert ask(servers[1], "GET", path, x_user="bob") == (200, "[]")
+    assert ask(servers[1], "GET", f"{path}/stream", x_user="bob") == (204, "")
+    assert "Hel" not in ask(servers[1], "POST", "/ai-sdk/", post_of(chat), x_user="bob")[1]
+    ids = {"messageId": "m", "runId": run.run_id}
+    assert ask(servers[1], "POST", f"{path}/stop", ids, x_user="bob")[0] == 200
+    go_on()
+    assert ann.settle() == (["Hello"], "completed", None)
+
+
+def test_a_client_whose_url_ends_in_a_slash_can_resume(servers, chat):
+    assert ask(servers[0], "GET", f"/ai-sdk//{chat}/stream") == (204, "")
+    assert ask(servers[0], "GET", f"/ai-sdk/{chat}/") == (200, "[]")
+
+
 def test_bad_requests_store_nothing(site, servers, chat):
     def refusal(*given, **headers):
         status, text = ask(servers[0], *given, **headers)
@@ -406,6 +426,7 @@ def test_bad_requests_store_nothing(site, servers, chat):
     for body, expected in [
         ("{", (400, "not_json")),
         (b'"\xff"', (400, "not_json")),
+        (good | {"trigger": float("nan")}, (400, "not_json")),
         ("[]", (400, "not_an_object")),
         ({"id": chat}, (400, "not_a_list")),
         (post_of(chat, " "), (400, "not_a_message")),

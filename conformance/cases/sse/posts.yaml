@@ -29,6 +29,9 @@ cases:
       - {input: {protocol: ai-sdk, body: {id: c, messages: [{id: m, role: user, parts: []}]}}, refuse: {code: not_a_message, field: input}}
       - {input: {protocol: ag-ui, body: {threadId: c, runId: u, messages: [{id: m, role: user, content: 1}]}}, refuse: {code: not_a_list, field: "messages[0].content"}}
       - {input: {protocol: ag-ui, body: {threadId: c, runId: u, messages: [], resume: [{}]}}, refuse: {code: not_text, field: "resume[0].interruptId"}}
+      - {input: {protocol: ai-sdk, body: {id: c, messages: [{id: m, role: user, parts: [{type: file, mediaType: image/png, url: "s3://bucket/a.png"}]}]}}, refuse: {code: not_a_message, field: "input[0].url"}}
+      - {input: {protocol: ai-sdk, body: {id: c, messages: [{id: m, role: user, parts: [{type: file, mediaType: image/png, url: "file:///a.png"}]}]}}, refuse: {code: not_a_message, field: "input[0].url"}}
+      - {input: {protocol: ag-ui, body: {threadId: c, runId: u, messages: [{id: m, role: user, content: [{type: text, text: ""}, {type: image, source: {type: url, value: "gs://bucket/a.png"}}]}]}}, refuse: {code: not_a_message, field: "input[1].url"}}
 
   - id: a-known-message
     description: It runs again only if it is edited or regenerated.

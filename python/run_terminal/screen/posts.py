@@ -13,6 +13,9 @@ from ..ledger.model.turn import Turn
 from .client import ChatProtocol, Json, Post
 from .messages import client_of, exchanges_of, message_id_of, parts_of
 
+# A provider would read any other, such as s3:// or gs://, with the server's own rights.
+_A_USERS_URL = "an http, https or data URL"
+
 
 class Wanted(NamedTuple):
     """Without an input, it is a run that the history has."""
@@ -25,6 +28,9 @@ class Wanted(NamedTuple):
 
 def read_post(protocol: ChatProtocol, body: object) -> Post:
     post = client_of(protocol).read(dict(check_object("body", body)))
+    for at, part in enumerate(post.parts):
+        if part["type"] == "file" and not part["url"].startswith(("http:", "https:", "data:")):
+            raise ContractError("not_a_message", f"input[{at}].url", part["url"], _A_USERS_URL)
     if post.message:
         check_message(list(post.parts))
     return post

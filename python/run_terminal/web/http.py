@@ -42,7 +42,8 @@ async def read_body(request: Request, limit: int) -> object:
             raise too_large
         body += piece
     try:
-        return json.loads(body.decode() or "{}")
+        # `int` refuses NaN and Infinity, which are not JSON.
+        return json.loads(body.decode() or "{}", parse_constant=int)
     except (ValueError, RecursionError):
         start = body[:100].decode(errors="replace")
         raise ContractError("not_json", "body", start, "JSON in UTF-8") from None

@@ -179,7 +179,7 @@ def _path_of(scope: Scope) -> list[str]:
     path = scope["path"].removeprefix(scope.get("root_path", "")).removeprefix("/")
     raw = [unquote(each) for each in (scope.get("raw_path") or b"").decode("latin-1").split("/")]
     tails = (raw[at:] for at in range(len(raw)))
-    return next((t for t in tails if "/".join(t) == path), path.split("/")) if path else []
+    return list(filter(None, next((t for t in tails if "/".join(t) == path), path.split("/"))))
 
 
 def _need(request: Request, method: str) -> None:

@@ -10,11 +10,19 @@ import type { Turn } from "../ledger/model/turn.js";
 import type { ChatProtocol, Json, Post } from "./client.js";
 import { clientOf, exchangesOf, messageIdOf, partsOf } from "./messages.js";
 
+// A provider would read any other, such as s3:// or gs://, with the server's own rights.
+const A_USERS_URL = "an http, https or data URL";
+
 /** Without an input, it is a run that the history has. */
 export type Wanted = { runId: string; input?: Json; resumes?: string; replaces?: string };
 
 export function readPost(protocol: ChatProtocol, body: unknown): Post {
   const post = clientOf(protocol).read(checkObject("body", body));
+  for (const [at, { type, url }] of (post.parts ?? []).entries()) {
+    if (type === "file" && !/^(https?|data):/.test(url)) {
+      throw new ContractError("not_a_message", `input[${at}].url`, url, A_USERS_URL);
+    }
+  }
   if (post.message) checkMessage(post.parts);
   return post;
 }
