@@ -1,7 +1,7 @@
 // The Node version of sender.py.
 
 import assert from "node:assert/strict";
-import { Supervisor, toSse } from "run-terminal";
+import { Supervisor, toMessages, toSse } from "run-terminal";
 import { openLedger } from "run-terminal/ledger";
 
 async function store(target) {
@@ -56,4 +56,25 @@ async function send(pieces) {
   console.log(JSON.stringify(figures));
 }
 
-await { store, send }[process.argv[2]](process.argv[3]);
+async function show(turns) {
+  const ledger = await openLedger(":memory:");
+  const [supervisor, figures] = [new Supervisor({ ledger, keepEventsMs: 600_000 }), {}];
+  const work = (run) => {
+    run.message().toolCall("call", "look_up", {});
+    run.toolResult("call", { output: "found" });
+    for (let count = 0; count < 100; count++) run.emit("word ");
+  };
+  for (let turn = 0; turn < turns; turn++) await supervisor.run(work, { key: "chat", input: "Hi" });
+  for (const protocol of ["ai-sdk", "ag-ui"]) {
+    for (let round = 0; round < 5; round++) {
+      const began = process.cpuUsage();
+      assert(toMessages(await supervisor.history("chat"), protocol).length >= 2 * turns);
+      const { user, system } = process.cpuUsage(began);
+      figures[protocol] = Math.min(figures[protocol] ?? Infinity, (user + system) / 1e6);
+    }
+  }
+  await ledger.close();
+  console.log(JSON.stringify(figures));
+}
+
+await { store, send, show }[process.argv[2]](process.argv[3]);

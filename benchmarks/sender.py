@@ -1,4 +1,4 @@
-"""The work of the suite `sending`: sender.py store TARGET, or sender.py send PIECES"""
+"""The work of the suite `sending`: sender.py store TARGET, send PIECES or show TURNS"""
 
 import asyncio
 import json
@@ -6,8 +6,9 @@ import sys
 import time
 import tracemalloc
 from collections.abc import AsyncIterable
+from typing import Any
 
-from run_terminal import Run, Supervisor, open_ledger, to_sse
+from run_terminal import Run, Supervisor, open_ledger, to_messages, to_sse
 
 
 async def store(target: str) -> None:
@@ -50,4 +51,25 @@ async def send(pieces: str) -> None:
     print(json.dumps(figures))
 
 
-asyncio.run({"store": store, "send": send}[sys.argv[1]](sys.argv[2]))
+async def show(turns: str) -> None:
+    async def work(run: Run) -> None:
+        run.message().tool_call("call", "look_up", {})
+        run.tool_result("call", "found")
+        for _ in range(100):
+            run.emit("word ")
+
+    async def seconds_to_show(protocol: Any) -> float:
+        began = time.process_time()
+        assert len(to_messages(await supervisor.history("chat"), protocol)) >= 2 * int(turns)
+        return time.process_time() - began
+
+    with open_ledger(":memory:") as ledger:
+        supervisor, figures = Supervisor(ledger, keep_events=600), {}
+        for _ in range(int(turns)):
+            await supervisor.run(work, key="chat", input="Hi")
+        for protocol in ("ai-sdk", "ag-ui"):
+            figures[protocol] = min([await seconds_to_show(protocol) for _ in range(5)])
+    print(json.dumps(figures))
+
+
+asyncio.run({"store": store, "send": send, "show": show}[sys.argv[1]](sys.argv[2]))

@@ -33,3 +33,12 @@ def measure(stores: Stores) -> Iterator[Figure]:
                 f"{what}: CPU time for an event, against `events`", "µs", *times, at_most=3
             )
             yield Figure(f"{what}: memory held after {count:,} events", "MB", held / 1e6, at_most=3)
+        long, short = (_seconds_to_show(language, turns) for turns in (500, 50))
+        for protocol in long:
+            what = f"{language}, {protocol}: CPU time for the messages of 500 turns, against 50"
+            yield Figure(what, "ms", 1000 * long[protocol], 1000 * short[protocol], at_most=15)
+
+
+def _seconds_to_show(language: str, turns: int) -> dict[str, float]:
+    command = [*command_for(language, "sender"), "show", str(turns)]
+    return json.loads(subprocess.check_output(command))
