@@ -4,7 +4,7 @@ match: partial
 cases:
   - id: sources-and-files
     description: Each protocol has them in its own words, and only the AI SDK's client gets a provider's metadata.
-    rules: [SSE-40]
+    rules: [SSE-17]
     examples:
       - input:
           protocol: ai-sdk
@@ -20,7 +20,7 @@ cases:
 
   - id: blocks
     description: Two blocks of one kind stay apart, and one with no text still has its signature.
-    rules: [SSE-41]
+    rules: [SSE-18]
     input:
       protocol: ai-sdk
       events:
@@ -45,7 +45,7 @@ cases:
 
   - id: half-an-input
     description: A call that never became whole is told that it did not run.
-    rules: [SSE-41]
+    rules: [SSE-18]
     input:
       protocol: ai-sdk
       events:
@@ -56,7 +56,7 @@ cases:
 
   - id: notes
     description: A refused input is never available, and an approval has its signature.
-    rules: [SSE-42]
+    rules: [SSE-19]
     examples:
       - input:
           protocol: ai-sdk
@@ -72,7 +72,7 @@ cases:
 
   - id: a-preliminary-output
     description: It does not replace the result.
-    rules: [SSE-42]
+    rules: [SSE-19]
     input:
       protocol: ai-sdk
       events: [*call, &early {type: part, value: &soon {type: tool-output-available, toolCallId: c, output: 1, preliminary: true}}, &result {type: tool_result, id: c, output: 2}, *early, *end]
@@ -80,7 +80,7 @@ cases:
 
   - id: older-clients
     description: They get no chunk that they would refuse.
-    rules: [SSE-43]
+    rules: [SSE-20]
     examples:
       - input: {protocol: ai-sdk-6, events: [{type: part, message: 1, value: {type: custom, kind: a.b}}, {type: retract, message: 1}, *end]}
         expect: [{}, *step, {type: data-custom, data: {kind: a.b}}, {type: data-retract}, *stepped, {}, *finish]
@@ -91,7 +91,7 @@ cases:
 
   - id: a-call-id-that-repeats
     description: In AG-UI the later call has an id of its own, also in the run that resumes it.
-    rules: [SSE-44]
+    rules: [SSE-21]
     examples:
       - input: {protocol: ag-ui, events: [*call, *result, {<<: *call, message: 2}, *result, *end]}
         expect: [{}, &c {toolCallId: c}, *c, *c, *c, &again {toolCallId: c-r-2}, *again, *again, {toolCallId: c-r-2, messageId: c-r-2-result}, {}]
@@ -104,7 +104,7 @@ cases:
 
   - id: what-is-left-out
     description: The options for reasoning and tools hold for parts too.
-    rules: [SSE-40]
+    rules: [SSE-17]
     examples:
       - input: {protocol: ai-sdk, options: &bare {tools: false, reasoning: false}, events: &private [*begin, *early, {type: part, message: 1, value: {<<: *file, type: reasoning-file}}, *end]}
         expect: [{}, {}, *finish]
