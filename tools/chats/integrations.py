@@ -61,7 +61,6 @@ INTEGRATIONS = {
         _CHATS,
         has_a_checkpointer=True,
         reorders_calls=True,
-        takes_repeated_ids=False,
     ),
     "bare-graph-py": Integration("lang_graph", "python", _CHATS, approves=False),
     "bare-graph-ts": Integration("lang_graph", "node", _CHATS, approves=False),
