@@ -46,3 +46,7 @@ def _checked(requests: Iterable[Any]) -> Iterable[Request]:
         check_optional_id(f"requests[{at}].tool_call_id", request.get("tool_call_id"))
         check_optional_text(f"requests[{at}].message", request.get("message"))
         yield each
+
+
+def is_for_the_client(request: Request) -> bool:
+    return request.get("kind") == "client_tool"

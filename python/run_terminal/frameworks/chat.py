@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from ..contract.errors import ContractError
 from ..contract.json_value import json_text
 from ..contract.project import DID_NOT_RUN, MAY_HAVE_RUN
-from ..contract.request import REASONS, Request, reason_for
+from ..contract.request import REASONS, Request, is_for_the_client, reason_for
 from ..ledger.model.turn import Turn
 
 DENIED = "The user denied this call, so the tool did not run."
@@ -140,10 +140,6 @@ def chat_of(
 def last_step(chat: Sequence[Entry]) -> Step | None:
     """The chat's last entry, if that is a step."""
     return chat[-1] if chat and isinstance(chat[-1], Step) else None
-
-
-def is_for_the_client(request: Request) -> bool:
-    return request.get("kind") == "client_tool"
 
 
 def is_a_question(request: Request) -> bool:

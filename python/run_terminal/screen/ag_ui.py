@@ -7,9 +7,8 @@ from itertools import takewhile
 from ..contract.checks import check_id, check_object, check_optional_text, check_word
 from ..contract.errors import ContractError
 from ..contract.json_value import json_text
-from ..contract.request import Request
+from ..contract.request import Request, is_for_the_client
 from ..ledger.model.turn import Turn
-from ..sse.chat import is_for_client
 from ..sse.encoder import Chunk
 from .client import (
     Answer,
@@ -72,14 +71,14 @@ class AgUiClient(Client):
         if entry := _resume_of(post.body).get(request["id"]):
             payload = entry.get("payload") if entry.get("status") == "resolved" else None
             fields = object_or_empty(payload)
-            if is_for_client(request) or ("value" in request and "approved" not in fields):
+            if is_for_the_client(request) or ("value" in request and "approved" not in fields):
                 return Answer(payload)
             reason = check_optional_text("reason", fields.get("reason"))
             return Answer(payload is True or fields.get("approved") is True, reason)
         results = takewhile(
             lambda each: each.get("role") == "tool", reversed(post.body["messages"])
         )
-        for message in results if is_for_client(request) else ():
+        for message in results if is_for_the_client(request) else ():
             if _names(message.get("toolCallId"), request, paused):
                 error = check_optional_text("error", message.get("error"))
                 return Answer({"error": error}, error) if error else Answer(message.get("content"))
@@ -103,7 +102,7 @@ class AgUiClient(Client):
 def results_added(paused: Turn, chunks: Sequence[Chunk], answers: Json) -> Iterator[Chunk]:
     """A client adds the results of its own tools to a paused run's events by itself."""
     calls = [each["toolCallId"] for each in chunks if each["type"] == "TOOL_CALL_START"]
-    for request in filter(is_for_client, paused.outcome.requests if paused.outcome else ()):
+    for request in filter(is_for_the_client, paused.outcome.requests if paused.outcome else ()):
         ids = [id for id in calls if _names(id, request, paused)]
         for id in ids[-1:] if request["id"] in answers else ():
             content = (

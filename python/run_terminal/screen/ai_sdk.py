@@ -5,9 +5,8 @@ from typing import Any
 
 from ..contract.checks import check_id, check_optional_id, check_optional_text, check_word
 from ..contract.errors import ContractError
-from ..contract.request import Request
+from ..contract.request import Request, is_for_the_client
 from ..ledger.model.turn import Turn
-from ..sse.chat import is_for_client
 from ..sse.encoder import Chunk
 from .client import (
     Answer,
@@ -67,7 +66,7 @@ class AiSdkClient(Client):
             return Answer(given[request["id"]])
         call, parts = request.get("tool_call_id"), _subject(post.body)[1]["parts"]
         part: Json = next((p for p in reversed(parts) if call and p.get("toolCallId") == call), {})
-        if not is_for_client(request):
+        if not is_for_the_client(request):
             approval = object_or_empty(part.get("approval"))
             if not isinstance(approved := approval.get("approved"), bool):
                 return None

@@ -7,9 +7,9 @@ from ..contract.json_value import json_text
 from ..contract.outcome import RunOutcome
 from ..contract.part import Part, marks_a_block
 from ..contract.project import name_ending, project
-from ..contract.request import Request
+from ..contract.request import Request, is_for_the_client
 from ..contract.usage import Tokens, Usage
-from .chat import DENIED, Call, ChatEncoder, is_for_client, part_id, without_nulls
+from .chat import DENIED, Call, ChatEncoder, part_id, without_nulls
 from .encoder import Chunk, Options
 
 
@@ -122,7 +122,7 @@ class AgUiEncoder(ChatEncoder):
         questions = [
             _interrupt(request, call)
             for request, call in asked
-            if not (call and is_for_client(request))
+            if not (call and is_for_the_client(request))
         ]
         if questions:
             return {"type": "interrupt", "interrupts": questions}

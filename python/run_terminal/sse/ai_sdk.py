@@ -5,8 +5,8 @@ from typing import Any
 from ..contract.outcome import RunOutcome
 from ..contract.part import Part, marks_a_block
 from ..contract.project import DID_NOT_RUN, explain, project, told_ending
-from ..contract.request import Request
-from .chat import DENIED, Call, ChatEncoder, is_for_client, part_id, without_nulls
+from ..contract.request import Request, is_for_the_client
+from .chat import DENIED, Call, ChatEncoder, part_id, without_nulls
 from .encoder import TOOL_FAILED, Chunk, Options, is_short, join_latest
 
 # The first version of `ai` that has it. An older client fails at a chunk that it does not know.
@@ -231,7 +231,7 @@ class AiSdkEncoder(ChatEncoder):
             if not call:
                 question = without_nulls(id=id, message=message, value=request.get("value"))
                 self._write_data("request", question)
-            elif not is_for_client(request):
+            elif not is_for_the_client(request):
                 # A client takes an answer for the first approval that has its id.
                 self._approvals[id] = f"{id}-{self._prefix}" if id in self._approvals else id
                 fields = without_nulls(

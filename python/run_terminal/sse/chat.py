@@ -9,7 +9,7 @@ from ..contract.event import RunEvent, output_of
 from ..contract.outcome import RunOutcome
 from ..contract.part import Part
 from ..contract.project import DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, PAUSES, name_ending
-from ..contract.request import Request, reason_for
+from ..contract.request import Request, is_for_the_client, reason_for
 from ..contract.terminal import RunTerminal
 from .encoder import (
     STREAM_FAILED,
@@ -103,7 +103,7 @@ class ChatEncoder(Encoder):
         denied = []
         for request, call in self._asked:
             answer, reason = paused.answers.get(request["id"]), reason_for(request, paused.answers)
-            if call and is_for_client(request):
+            if call and is_for_the_client(request):
                 self._waiting.pop(call, None)  # Its client has the result, even if we do not.
                 if request["id"] in paused.answers:
                     self._write_clients_result(self._shown[call], call, answer, reason)
@@ -340,10 +340,6 @@ def _is_a_note(part: Part) -> bool:
         case "tool-output-available":
             return not part.get("preliminary")
     return part["type"] not in ("tool-input-start", "tool-input-delta", "tool-approval-response")
-
-
-def is_for_client(request: Request) -> bool:
-    return request.get("kind") == "client_tool"
 
 
 def part_id(message: str, kind: str) -> str:

@@ -14,11 +14,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..contract.checks import check_count, check_id, check_object, check_optional_id
 from ..contract.errors import ContractError
+from ..contract.request import is_for_the_client
 from ..ledger.model.turn import Turn
 from ..screen.client import ChatProtocol
 from ..screen.messages import calls_before, counted_answers, to_messages
 from ..screen.posts import read_post, run_id_for, wanted_by
-from ..sse.chat import is_for_client
 from ..sse.stream import to_sse
 from ..sse.wire import SSE_HEADERS, frames
 from ..supervisor.durable.session import need_a_ledger
@@ -146,7 +146,7 @@ class _Routes:
             return True
         if self.protocol not in ("ai-sdk", "ai-sdk-6"):  # The others would show the reply twice.
             return False
-        if any(map(is_for_client, last.outcome.requests)):
+        if any(map(is_for_the_client, last.outcome.requests)):
             return True
         if last.resumes and self.protocol == "ai-sdk-6":  # Its stream lacks the answers.
             return False

@@ -49,3 +49,7 @@ export function reasonFor(request: InputRequest, reasons: unknown): string | und
   const reason = Object(reasons)[request.id];
   return typeof reason === "string" ? reason : undefined;
 }
+
+export function isForTheClient(request: InputRequest): boolean {
+  return request.kind === "client_tool";
+}

@@ -9,7 +9,7 @@
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN, MAY_HAVE_RUN } from "../contract/project.js";
-import { type InputRequest, REASONS, reasonFor } from "../contract/request.js";
+import { type InputRequest, isForTheClient, REASONS, reasonFor } from "../contract/request.js";
 import { cut, isWithin } from "../contract/text.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
@@ -119,10 +119,6 @@ export function chatOf(turns: readonly Turn[], framework: string, outputOf: Outp
   const step = lastStepOf(chat);
   if (step && turns.at(-1)?.resumes) step.pending = stillToDo(step);
   return chat;
-}
-
-export function isForTheClient(request: InputRequest): boolean {
-  return request.kind === "client_tool";
 }
 
 /** It takes any answer, where an approval takes true or false. */

@@ -2,20 +2,13 @@
 
 import { ContractError } from "../contract/errors.js";
 import { DID_NOT_RUN } from "../contract/project.js";
+import { isForTheClient } from "../contract/request.js";
 import type { Json } from "../reply/chunks.js";
 import type { Commit } from "../supervisor/durable/journal.js";
 import type { Driver } from "../supervisor/local/driver.js";
 import { driverOf, note, type Run } from "../supervisor/run.js";
 import { ToolUse } from "../supervisor/tool_use.js";
-import {
-  chatOf,
-  type Entry,
-  isForTheClient,
-  lastStepOf,
-  type OutputOf,
-  type Step,
-  type ToolCall,
-} from "./chat.js";
+import { chatOf, type Entry, lastStepOf, type OutputOf, type Step, type ToolCall } from "./chat.js";
 import { refuseIfSignalled } from "./guard.js";
 
 /** To remember is not to wait: a tool's mark and the run's seal are stored after these items. */

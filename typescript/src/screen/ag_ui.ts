@@ -3,8 +3,8 @@
 import { checkId, checkObject, checkOptionalText, checkWord } from "../contract/checks.js";
 import { attempt } from "../contract/complaint.js";
 import { ContractError } from "../contract/errors.js";
-import type { InputRequest } from "../contract/request.js";
-import { isAQuestion, isForTheClient } from "../frameworks/chat.js";
+import { type InputRequest, isForTheClient } from "../contract/request.js";
+import { isAQuestion } from "../frameworks/chat.js";
 import type { Turn } from "../ledger/model/turn.js";
 import {
   type Client,

@@ -2,7 +2,7 @@
 
 import { checkId, checkOptionalId, checkOptionalText, checkWord } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
-import { isForTheClient } from "../frameworks/chat.js";
+import { isForTheClient } from "../contract/request.js";
 import {
   type Client,
   isObject,

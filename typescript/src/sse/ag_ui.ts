@@ -3,13 +3,12 @@
 import type { RunOutcome } from "../contract/outcome.js";
 import { marksABlock, type Part } from "../contract/part.js";
 import { nameEnding, project } from "../contract/project.js";
-import type { InputRequest } from "../contract/request.js";
+import { type InputRequest, isForTheClient } from "../contract/request.js";
 import type { Tokens } from "../contract/usage.js";
 import {
   type Call,
   ChatEncoder,
   DENIED,
-  isForClient,
   type Kind,
   partId,
   type Result,
@@ -132,7 +131,7 @@ export class AgUiEncoder extends ChatEncoder {
     const asked = this.asked.map(
       ([request, call]): Asked => [request, call && this.#aliasOf(call)],
     );
-    const questions = asked.filter(([request, call]) => !(call && isForClient(request)));
+    const questions = asked.filter(([request, call]) => !(call && isForTheClient(request)));
     if (questions.length > 0) return { type: "interrupt", interrupts: questions.map(interrupt) };
     return { type: "success", pendingToolCallIds: asked.map(([, call]) => call) };
   }

@@ -3,12 +3,11 @@
 import type { RunOutcome } from "../contract/outcome.js";
 import { marksABlock, type Part } from "../contract/part.js";
 import { DID_NOT_RUN, explain, project, toldEnding } from "../contract/project.js";
-import type { InputRequest } from "../contract/request.js";
+import { type InputRequest, isForTheClient } from "../contract/request.js";
 import {
   type Call,
   ChatEncoder,
   DENIED,
-  isForClient,
   type Kind,
   partId,
   type Result,
@@ -248,7 +247,7 @@ export class AiSdkEncoder extends ChatEncoder {
     for (const [request, toolCallId] of this.asked) {
       const { id, message, value } = request;
       if (!toolCallId) this.writeData("request", withoutNulls({ id, message, value }));
-      else if (!isForClient(request)) {
+      else if (!isForTheClient(request)) {
         // A client takes an answer for the first approval that has its id.
         const approvalId = this.#approvals.has(id) ? `${id}-${this.prefix}` : id;
         this.#approvals.set(id, approvalId);

@@ -4,7 +4,7 @@ import { outputOf, type RunEvent } from "../contract/event.js";
 import type { RunOutcome } from "../contract/outcome.js";
 import type { Part } from "../contract/part.js";
 import { DID_NOT_RUN, LAPSED, MAY_HAVE_RUN, nameEnding, PAUSES } from "../contract/project.js";
-import { type InputRequest, REASONS, reasonFor } from "../contract/request.js";
+import { type InputRequest, isForTheClient, REASONS, reasonFor } from "../contract/request.js";
 import { RunTerminal } from "../contract/terminal.js";
 import {
   type Chunk,
@@ -97,7 +97,7 @@ export abstract class ChatEncoder extends Encoder {
     for (const [request, call] of this.asked) {
       const answer = paused.answers.get(request.id);
       const reason = reasonFor(request, paused.answers.get(REASONS));
-      if (call && isForClient(request)) {
+      if (call && isForTheClient(request)) {
         this.#waiting.delete(call); // Its client has the result, even if we do not.
         if (!paused.answers.has(request.id)) continue;
         this.writeClientsResult(this.#shown.get(call), call, { output: answer, error: reason });
@@ -332,10 +332,6 @@ function isANote({ type, preliminary, isAutomatic }: Part): boolean {
   const isLive = ["tool-input-start", "tool-input-delta", "tool-approval-response"].includes(type);
   if (type === "tool-approval-request") return !isAutomatic;
   return !(isLive || (type === "tool-output-available" && preliminary));
-}
-
-export function isForClient(request: InputRequest): boolean {
-  return request.kind === "client_tool";
 }
 
 export function partId(message: string, kind: Kind): string {

@@ -4,7 +4,7 @@ import { checkCount, checkId, checkObject, checkOptionalId } from "../contract/c
 import { attempt } from "../contract/complaint.js";
 import { ContractError, unknownWord } from "../contract/errors.js";
 import { checkText } from "../contract/event.js";
-import { isForTheClient } from "../frameworks/chat.js";
+import { isForTheClient } from "../contract/request.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { ChatProtocol } from "../screen/client.js";
 import {

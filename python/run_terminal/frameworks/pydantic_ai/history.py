@@ -26,9 +26,10 @@ from pydantic_ai.messages import (
 
 from ...contract.errors import ContractError
 from ...contract.json_value import check_json, json_text
+from ...contract.request import is_for_the_client
 from ...reply.tools import ToolCall as ShownCall
 from ...reply.tools import as_id
-from ..chat import CutOff, Entry, Result, Step, ToolCall, UserSaid, is_for_the_client
+from ..chat import CutOff, Entry, Result, Step, ToolCall, UserSaid
 from ..memory import Item, Memory
 
 FRAMEWORK = "pydantic-ai"

@@ -3,9 +3,10 @@
 import { attempt } from "../../contract/complaint.js";
 import { checkJson } from "../../contract/json_value.js";
 import { MAY_HAVE_RUN } from "../../contract/project.js";
+import { isForTheClient } from "../../contract/request.js";
 import type { Json } from "../../reply/chunks.js";
 import { asId } from "../../reply/tools.js";
-import { DENIED, type Entry, isForTheClient, type Result, type Step } from "../chat.js";
+import { DENIED, type Entry, type Result, type Step } from "../chat.js";
 
 const DEPTH_IN_AN_ITEM = 3;
 
