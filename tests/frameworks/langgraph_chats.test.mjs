@@ -48,6 +48,8 @@ class Chat {
       look: () => giving("look", "seen"),
       refund: () => giving("refund", "paid"),
       sign: () => giving(`sign ${lg.interrupt("Who?")}`, "signed"),
+      countersign: () =>
+        giving(`countersign ${lg.interrupt("Who?")} ${lg.interrupt("Who else?")}`, "signed"),
       slow: async () => {
         this.begun.resolve(this.ran.push("slow"));
         await this.mayEnd.promise;
@@ -84,12 +86,12 @@ class Chat {
     return lc.createAgent({ model, tools: this.tools, middleware, checkpointer });
   }
 
-  plain(checkpointer) {
+  plain(checkpointer, tools = new ToolNode(this.tools)) {
     const model = this.model.bindTools(this.tools);
     return new StateGraph(State)
       .addNode("visit", () => ({ visits: 1 }))
       .addNode("ask", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
-      .addNode("tools", new ToolNode(this.tools))
+      .addNode("tools", tools)
       .addEdge(START, "visit")
       .addEdge("visit", "ask")
       .addConditionalEdges("ask", toolsCondition)
@@ -300,6 +302,54 @@ for (const kind of ["agent", "plain", "subgraph", "retried"]) {
     assert.equal(chat.result.visits ?? 1, 1);
   });
 }
+
+for (const names of ["look countersign", "countersign look"]) {
+  play(`a tool may ask again beside a finished call: ${names}`, async (chat) => {
+    chat.graph = chat.plain(new MemorySaver());
+    const again = await (await chat.answer(await chat.say(`do ${names}`), "Ada")).outcome();
+    await completed(chat.answer(again, "Bob"));
+    assert.deepEqual(chat.ran, ["look", "countersign Ada Bob"]);
+  });
+}
+
+/** A graph whose own node takes up the calls in the next of `orders` each time that it runs. */
+function callingInOrder(chat, ...orders) {
+  return chat.plain(new MemorySaver(), async ({ messages }) => {
+    const results = [];
+    for (const at of orders.shift()) {
+      const call = messages.at(-1).tool_calls[at];
+      results.push(await chat.tools.find(({ name }) => name === call.name).invoke(call));
+    }
+    return { messages: results };
+  });
+}
+
+play("an answer reaches no call but the one that asked", async (chat) => {
+  chat.graph = callingInOrder(chat, [0, 1], [1, 0]);
+  const paused = await chat.say("do sign sign");
+  const { reason, error } = await (await chat.answer(paused, "Ada")).outcome();
+  assert.deepEqual([reason, chat.ran], ["failed", []]);
+  assert.match(error, /Send\(/);
+});
+
+play("a call may follow the one that was answered", async (chat) => {
+  chat.graph = callingInOrder(chat, [0, 1], [0, 1]);
+  await completed(chat.answer(await chat.say("do sign look"), "Ada"));
+  assert.deepEqual(chat.ran, ["sign Ada", "look"]);
+});
+
+play("a call whose retry asks may have taken effect", async (chat) => {
+  const sign = () => {
+    const count = chat.ran.push(chat.ran.length > 0 ? lg.interrupt("Who?") : "failed");
+    if (count === 1) throw new Error("out of order");
+    return "signed";
+  };
+  chat.tools = [lc.tool(sign, { name: "sign", schema: z.object({}) })];
+  chat.graph = chat.agent(new MemorySaver(), [lc.toolRetryMiddleware({ initialDelayMs: 0 })]);
+  await completed(chat.answer(await chat.say("do sign"), "Ada"));
+  const told = "The tool was interrupted, and may have taken effect.";
+  assert.deepEqual([chat.ran, chat.told("tool")], [["failed"], [told]]);
+});
 
 play("an approved call runs though an earlier one had its id", async (chat) => {
   chat.graph = chat.agent(new MemorySaver(), [approving(["refund"])]);

@@ -9,6 +9,7 @@ import pytest
 from langchain.agents import create_agent, middleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain.chat_models import init_chat_model
+from langchain_core.callbacks import AsyncCallbackHandler
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import RemoveMessage
 from langchain_core.tools import tool
@@ -63,6 +64,11 @@ class Chat:
             self.ran.append(f"sign {interrupt('Who?')}")
             return "signed"
 
+        def countersign():
+            """Asks twice."""
+            self.ran.append(f"countersign {interrupt('Who?')} {interrupt('Who else?')}")
+            return "signed"
+
         async def helper():
             """Delegates."""
             inner = create_agent(MODEL, [look, refund], middleware=[approving("refund")])
@@ -78,7 +84,8 @@ class Chat:
             self.ran.append("broken")
             raise ValueError("out of order")
 
-        self.tools = [tool(each) for each in (look, slow, refund, sign, helper, deputy, broken)]
+        acts = look, slow, refund, sign, countersign, helper, deputy, broken
+        self.tools = [tool(each) for each in acts]
 
     def start_worker(self):
         self.supervisor = Supervisor(self.ledger)
@@ -90,14 +97,15 @@ class Chat:
     def agent(self, saver, *more, model=MODEL):
         return create_agent(model, self.tools, middleware=more, checkpointer=saver)
 
-    def plain(self, saver):
+    def plain(self, saver, tools=None):
         model = init_chat_model(MODEL).bind_tools(self.tools)
 
         async def ask(state):
             return {"messages": [await model.ainvoke(state["messages"])]}
 
         builder = StateGraph(State).add_node("visit", lambda _: {"visits": 1}).add_node(ask)
-        builder.add_node(ToolNode(self.tools)).add_conditional_edges("ask", tools_condition)
+        builder.add_node("tools", tools or ToolNode(self.tools))
+        builder.add_conditional_edges("ask", tools_condition)
         builder.add_edge(START, "visit").add_edge("visit", "ask").add_edge("tools", "ask")
         return builder.compile(saver)
 
@@ -301,6 +309,121 @@ def test_a_tool_that_asks_does_not_make_its_sibling_run_again(kind, play):
         await completed(await chat.answer(await chat.say("do look sign"), "Ada"))
         assert (chat.ran, chat.told("result")) == (["look", "sign Ada"], ["seen", "signed"])
         assert chat.result.get("visits", 1) == 1
+
+    play(scene)
+
+
+class Latecomer(AsyncCallbackHandler):
+    """Keeps one call of a ToolNode from its tool until another has made the node pause."""
+
+    run_inline = True
+
+    def __init__(self, chat):
+        chat.graph = chat.plain(InMemorySaver(), ToolNode(chat.tools, awrap_tool_call=self.call))
+        chat.arguments = None, {"callbacks": [self]}
+
+    def hold(self, position):
+        self.position, self.has_paused = position, asyncio.Event()
+
+    async def call(self, request, execute):
+        calls = request.state["messages"][-1].tool_calls
+        if len(calls) > 1 and request.tool_call["id"] == calls[self.position]["id"]:
+            await self.has_paused.wait()
+        return await execute(request)
+
+    async def on_chain_error(self, *_, **__):
+        self.has_paused.set()
+
+
+@pytest.mark.parametrize("late", [0, 1])
+def test_two_pauses_in_a_node_are_refused_however_late_one_comes(late, play):
+    async def scene(chat):
+        Latecomer(chat).hold(late)
+        outcome = await chat.say("do sign sign")
+        assert (outcome.reason, chat.ran) == ("failed", [])
+        assert "Send(" in outcome.error
+
+    play(scene)
+
+
+@pytest.mark.parametrize("late", [0, 1], ids=["the finished call", "the asking call"])
+def test_a_late_call_loses_neither_its_result_nor_its_answers(late, play):
+    async def scene(chat):
+        (latecomer := Latecomer(chat)).hold(0)
+        outcome = await chat.say("do look countersign")
+        for name, position in ("Ada", late), ("Bob", 1):
+            latecomer.hold(position)
+            outcome = await (await chat.answer(outcome, name)).outcome()
+        assert chat.ran == ["look", "countersign Ada Bob"]
+        assert (outcome.reason, chat.told("result")) == ("completed", ["seen", "signed"])
+
+    play(scene)
+
+
+def test_a_stop_reaches_a_late_call(play):
+    async def scene(chat):
+        async def slow():
+            """Waits."""
+            try:
+                chat.has_begun.set()
+                await chat.may_end.wait()
+            finally:
+                has_ended.set()
+
+        has_ended, chat.tools[1] = asyncio.Event(), tool(slow)
+        Latecomer(chat).hold(1)
+        handle = await chat.submit("do sign slow")
+        await chat.has_begun.wait()
+        await handle.stop()
+        await has_ended.wait()
+        assert (await handle.outcome()).reason == "cancelled"
+
+    play(scene)
+
+
+def calling_in_order(chat, orders):
+    """A graph whose own node takes up the calls in the next of `orders` each time that it runs."""
+
+    async def tools(state):
+        calls, named = state["messages"][-1].tool_calls, {each.name: each for each in chat.tools}
+        ordered = [calls[at] for at in orders.pop(0)]
+        return {"messages": [await named[call["name"]].ainvoke(call) for call in ordered]}
+
+    return chat.plain(InMemorySaver(), tools)
+
+
+def test_an_answer_reaches_no_call_but_the_one_that_asked(play):
+    async def scene(chat):
+        chat.graph = calling_in_order(chat, [(0, 1), (1, 0)])
+        outcome = await (await chat.answer(await chat.say("do sign sign"), "Ada")).outcome()
+        assert (outcome.reason, chat.ran) == ("failed", [])
+        assert "Send(" in outcome.error
+
+    play(scene)
+
+
+def test_a_call_may_follow_the_one_that_was_answered(play):
+    async def scene(chat):
+        chat.graph = calling_in_order(chat, [(0, 1), (0, 1)])
+        await completed(await chat.answer(await chat.say("do sign look"), "Ada"))
+        assert chat.ran == ["sign Ada", "look"]
+
+    play(scene)
+
+
+def test_a_call_whose_retry_asks_may_have_taken_effect(play):
+    async def scene(chat):
+        def sign():
+            """Fails once, and then asks."""
+            chat.ran.append(interrupt("Who?") if chat.ran else "failed")
+            if chat.ran == ["failed"]:
+                raise ValueError("out of order")
+            return "signed"
+
+        chat.tools, retry = [tool(sign)], middleware.ToolRetryMiddleware(initial_delay=0)
+        chat.graph = chat.agent(InMemorySaver(), retry)
+        await completed(await chat.answer(await chat.say("do sign"), "Ada"))
+        assert (chat.ran, chat.told("result")) == (["failed"], [MAY_HAVE_RUN])
 
     play(scene)
 

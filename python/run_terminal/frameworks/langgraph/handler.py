@@ -93,11 +93,19 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             if answer.id in self._tagged_messages and not self._has_shown_text:
                 self._run.message().emit(self.final_text)
 
-    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        if span := self._spans.end(run_id):
-            self._uses.release(span)
-            for each in () if isinstance(error, GraphBubbleUp) else span.calls:
-                each.call.reject()  # A retry or a fallback replaces what it said.
+    @may_wait
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **told: Any) -> Waits:
+        if not (span := self._spans.get(run_id)):
+            return
+        recorder = self._recorder if span.is_node and isinstance(error, GraphInterrupt) else None
+        if recorder and not told["blocks_a_loop"]:
+            yield partial(self._uses.after_late_calls_of, span)
+        self._spans.end(run_id)
+        self._uses.release(span)
+        for each in () if isinstance(error, GraphBubbleUp) else span.calls:
+            each.call.reject()  # A retry or a fallback replaces what it said.
+        if recorder and (pause := recorder.pause_behind(span, error)):
+            raise pause
 
     def on_retriever_start(self, *_: Any, run_id: UUID, **told: Any) -> None:
         self._begin(run_id, told)
@@ -175,7 +183,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         recorder, name = self._recorder, (serialized or {}).get("name")
         is_told = bool(recorder) and not is_nested
         if recorder and not recorder.admit(
-            id, name, is_nested=is_nested, is_busy=self._uses.is_busy
+            span, id, name, is_nested=is_nested, is_busy=self._uses.is_busy
         ):
             if not blocks_a_loop:
                 yield self._run.remember  # Meanwhile the node's other tools ask to begin.
@@ -183,6 +191,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             raise recorder.halt()
         if id and not is_nested:
             self._results.expect(id)  # The call may be of an earlier run, which this resumes.
+            self._results.forget(span.node, id)
             if TAG_NOSTREAM not in (told.get("tags") or ()):
                 self._tool_ids[run_id] = id
         is_shown = run_id in self._tool_ids and id not in self._hidden_tool_ids
@@ -211,6 +220,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         if span:
             if id:
                 self._results.hold(span.node, id, output)
+                if self._recorder:
+                    self._recorder.end_tool(span)
             has_paused = isinstance(output, GraphInterrupt)
             self._uses.end(run_id, span.node, has_result=bool(id), has_paused=has_paused)
 
@@ -220,11 +231,13 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         is_cut_short = isinstance(error, GraphBubbleUp | RunInterruptedError)
         if is_cut_short or not isinstance(error, Exception):
             self._tool_ids.pop(run_id, None)  # It was paused or cancelled, and has no result.
+        if not (self._recorder and span and id and isinstance(error, GraphInterrupt)):
+            self.on_tool_end(error, run_id=run_id)
+            return
+        self._recorder.pause_tool(span, id, error)  # First, since its end lets the graph end.
         self.on_tool_end(error, run_id=run_id)
-        if self._recorder and span and id and isinstance(error, GraphInterrupt):
-            self._recorder.pause_tool(span.node, id, error)
-            if not told["blocks_a_loop"]:
-                yield from self._siblings_of(span)
+        if not told["blocks_a_loop"]:
+            yield from self._siblings_of(span)
 
     def on_interrupt(self, event: GraphInterruptEvent) -> None:
         """An inner graph's counts when it reaches the outermost, since a node may answer it."""

@@ -2,7 +2,7 @@
 
 A `message` has the messages that the graph has added, edited, dropped or moved since the last one.
 It is remembered only when a tool is to begin, and when the graph pauses or ends, so middleware has
-had its say by then. A `result` is a tool's message, and an `other` names the checkpoint of a pause.
+had its say by then. A `result` is a tool's message, and an `other` tells where the graph paused.
 """
 
 import json
@@ -92,10 +92,14 @@ class History:
         self._chat.append(self.step)
         self.memory.message(self.step.message, calls)
 
-    def remember_pause(self, checkpoint_id: str) -> None:
+    def remember_pause(self, checkpoint_id: str, askers: Mapping[str | None, str]) -> None:
         if self.has_new_calls() or not self.open_calls():
             self.remember_changes()
-        self.memory.other({"checkpoint_id": checkpoint_id})
+        self.memory.other({"checkpoint_id": checkpoint_id, "askers": askers})
+
+    def askers(self) -> Mapping[str | None, str]:
+        """The calls that this run answers, by the namespaces of their nodes."""
+        return self.step.others[-1].get("askers", {}) if self.step.others else {}
 
     def _is_answering(self, result: ToolMessage) -> bool:
         """A node may answer a call without a tool, and in any form that its reducer takes."""

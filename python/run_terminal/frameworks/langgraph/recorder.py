@@ -40,7 +40,12 @@ class Recorder:
         self._is_behind = history.step.resumed is not None
         self._has_asked_a_model = False
         self._number: object = None
-        self._paused: dict[Span, str] = {}
+        # These three go by a node's namespace, which it keeps when it is resumed.
+        self.askers: dict[str | None, str] = {}  # The call that has paused each node.
+        self._pauses: dict[str | None, GraphInterrupt] = {}
+        self._answered = {
+            node: id for node, id in history.askers().items() if id not in self._spent
+        }
         self._call_of_interrupt: dict[str, str] = {}
 
     def begin_node(self, node: Span, input: object, metadata: Mapping[str, Any]) -> None:
@@ -73,7 +78,9 @@ class Recorder:
             if isinstance(each, ToolMessage) and each.tool_call_id == id:
                 self._history.remember_result(each)
 
-    def admit(self, id: str | None, name: object, *, is_nested: bool, is_busy: bool) -> bool:
+    def admit(
+        self, tool: Span, id: str | None, name: object, *, is_nested: bool, is_busy: bool
+    ) -> bool:
         """Whether the tool may begin. If it may, its call is remembered before its mark."""
         history = self._history
         with dispatch:
@@ -86,8 +93,14 @@ class Recorder:
                 self._spent = set()
             if history.has_new_calls() or not history.has_call(id):
                 self.refuse(ContractError("not_with_remember", "tool", name, _A_CALL_OF_THE_CHAT))
+            if id not in self._spent and self._answered.get(tool.namespace, id) != id:
+                self.refuse(ContractError("not_with_remember", "tool", name, _A_NODE_EACH))
             self.has_skipped |= id in self._spent
             return not (self.refusal or id in self._spent)
+
+    def end_tool(self, tool: Span) -> None:
+        """Until the call that asked has ended, any other in its node could take the answer."""
+        self._answered.pop(tool.namespace, None)
 
     def refuse(self, error: Exception) -> None:
         self.refusal = self.refusal or error
@@ -96,10 +109,17 @@ class Recorder:
         """Any other error may be caught, and saved in the thread as the tool's result."""
         return GraphInterrupt([_HALT])
 
-    def pause_tool(self, node: Span, id: str, pause: GraphInterrupt) -> None:
-        self._call_of_interrupt |= {each.id: id for each in pause.args[0]}
-        if self._paused.setdefault(node, id) != id:
-            self.refuse(ContractError("not_with_remember", "interrupt", id, _A_NODE_EACH))
+    def pause_tool(self, tool: Span, id: str, pause: GraphInterrupt) -> None:
+        with dispatch:
+            self._call_of_interrupt |= {each.id: id for each in pause.args[0]}
+            self._pauses[tool.namespace] = pause
+            if self.askers.setdefault(tool.namespace, id) != id:
+                self.refuse(ContractError("not_with_remember", "interrupt", id, _A_NODE_EACH))
+
+    def pause_behind(self, node: Span, error: BaseException) -> GraphInterrupt | None:
+        """A node raises only the first error of its calls, so a halt may hide a request."""
+        is_a_halt = not self.refusal and error.args == self.halt().args
+        return self._pauses.get(node.namespace) if is_a_halt else None
 
     def pause(self, requests: Iterable[Asked]) -> None:
         self.requests = [each for each in requests if each["id"] != _HALT.id]

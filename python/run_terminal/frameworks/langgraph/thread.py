@@ -99,7 +99,7 @@ class Thread:
             if not self.is_saved:
                 raise _needs_a_checkpointer()
             paused = await self._graph.aget_state(self._config)
-            history.remember_pause(_id_of(paused.config))
+            history.remember_pause(_id_of(paused.config), recorder.askers)
             reply.request_input(recorder.asked())
         elif _is_an_answer(reply, chat_in(recorder.output)):
             if messages := chat_in(recorder.output):  # An output schema may leave them out.

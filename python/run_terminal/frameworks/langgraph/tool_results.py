@@ -32,6 +32,10 @@ class ToolResults:
     def hold(self, node: Span, id: str, result: object) -> None:
         self._held.setdefault(node, {})[id] = result
 
+    def forget(self, node: Span, id: str) -> None:
+        """The call is tried again, so what it gave before is not its result."""
+        self._held.get(node, {}).pop(id, None)
+
     def withhold(self, node: Span) -> None:
         """The node will not end, so no middleware has had the chance to mask these."""
         for id, result in self._held.pop(node, {}).items():

@@ -1,8 +1,12 @@
 """Keeps each tool's use open until its result is given, which is when its node ends."""
 
 import asyncio
+import inspect
 from concurrent.futures import Future
+from typing import Any
 from uuid import UUID
+
+from langgraph.prebuilt import ToolNode
 
 from ...supervisor.run import Run
 from ..tools import Tool
@@ -27,6 +31,18 @@ class ToolUses:
         while ends := [end for each, end in list(self._ends.values()) if each is node]:
             await asyncio.wrap_future(ends[0])
 
+    async def after_late_calls_of(self, node: Span) -> None:
+        """Those of a ToolNode that had not reached their tools when another made it pause."""
+        if not (tasks := [each for each in asyncio.all_tasks() if _is_a_call_of(node, each)]):
+            return
+        calls: asyncio.Future[Any] = asyncio.gather(*tasks, return_exceptions=True)
+        stop = asyncio.ensure_future(self._run._driver.until(lambda: self._run.stopped))
+        try:
+            await asyncio.wait([calls, stop], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stop.cancel()
+            calls.cancel()  # The node has let go of them, so a stop would not reach them.
+
     async def begin(self, run_id: UUID, node: Span, tool: Tool) -> None:
         for earlier in self._returned.get(node, ()):
             if earlier.id == tool.id:  # This is its retry.
@@ -46,15 +62,17 @@ class ToolUses:
     def end(self, run_id: UUID, node: Span, *, has_result: bool, has_paused: bool) -> None:
         if not (tool := self._running.pop(run_id, None)):
             return
-        self._ends.pop(run_id)[1].set_result(None)
-        if has_paused:
-            tool.pause()
-        if not (has_result and tool.is_shown) or node.has_ended:
-            tool.end()
-            return
-        self._returned.setdefault(node, []).append(tool)
-        if node in self._stuck:
-            self.release(node)
+        try:
+            if has_paused:
+                tool.pause()
+            if not (has_result and tool.is_shown) or node.has_ended:
+                tool.end()
+                return
+            self._returned.setdefault(node, []).append(tool)
+            if node in self._stuck:
+                self.release(node)
+        finally:
+            self._ends.pop(run_id)[1].set_result(None)  # Last, since it lets the node end.
 
     def release(self, node: Span, update: object = None) -> None:
         returned = self._returned.pop(node, ())
@@ -76,3 +94,12 @@ class ToolUses:
         driver = self._run._driver
         await driver.until(lambda: driver.state.terminal)
         self.give_up(node)
+
+
+def _is_a_call_of(node: Span, task: asyncio.Task[Any]) -> bool:
+    """No callback tells of a call before its tool begins, and some calls never get that far."""
+    match inspect.getcoroutinelocals(task.get_coro()):  # type: ignore[arg-type]
+        case {"self": ToolNode(), "tool_runtime": runtime}:
+            metadata = runtime.config.get("metadata", {})
+            return bool(metadata.get("langgraph_checkpoint_ns") == node.namespace)
+    return False

@@ -7,7 +7,12 @@ import { driverOf, type Run } from "../../supervisor/run.js";
 import { afterTheTools, Tool } from "../tools.js";
 import { Interrupts } from "./interrupts.js";
 import { MessageReader, textOf, toolMessagesIn, waitingCallsIn } from "./messages.js";
-import { lacksACheckpointer, needsACheckpointer, type Recorder } from "./recorder.js";
+import {
+  type CallInANode,
+  lacksACheckpointer,
+  needsACheckpointer,
+  type Recorder,
+} from "./recorder.js";
 import { Spans } from "./spans.js";
 import { ToolUses } from "./tool_uses.js";
 
@@ -42,7 +47,7 @@ export class Handler {
   readonly #hiddenCalls = new Set<string>();
   readonly #uses: ToolUses;
   readonly #recorder: Recorder | undefined;
-  readonly #callOfTool = new Map<string, string>();
+  readonly #callOfTool = new Map<string, CallInANode>();
 
   constructor(run: Run, reply: Reply, recorder?: Recorder) {
     this.#recorder = recorder;
@@ -107,7 +112,7 @@ export class Handler {
   handleRetrieverEnd = this.handleChainError;
   handleRetrieverError = this.handleChainError;
 
-  async handleToolStart(...[, , id, parentId, , , name, callId]: Json[]): Promise<void> {
+  async handleToolStart(...[, , id, parentId, , metadata, name, callId]: Json[]): Promise<void> {
     const { host, isInATool: isNested, isAnothers } = this.#spans.of(parentId);
     this.#spans.beginTool(id, parentId);
     if (isAnothers) {
@@ -116,13 +121,14 @@ export class Handler {
       return;
     }
     const recorder = this.#recorder;
-    if (recorder && !recorder.admit(callId, name, { isNested, isBusy: this.#uses.isBusy })) {
+    const call = { id: callId, node: metadata?.langgraph_checkpoint_ns };
+    if (recorder && !recorder.admit(call, name, { isNested, isBusy: this.#uses.isBusy })) {
       await this.#run.remember().catch(() => {}); // Meanwhile the node's other tools ask to begin.
       if (!isNested) await this.#uses.afterThoseOf(host);
       throw recorder.halt();
     }
     const isTold = Boolean(recorder) && !isNested;
-    if (isTold) this.#callOfTool.set(id, callId);
+    if (isTold) this.#callOfTool.set(id, call);
     const isShown = Boolean(callId) && !isNested && !this.#hiddenCalls.has(callId);
     // A resumed graph begins with tools that an earlier run has called.
     if (isShown) this.#awaited.add(callId);
@@ -136,17 +142,19 @@ export class Handler {
   handleToolEnd(output: unknown, id: string): void {
     this.#spans.end(id);
     this.#reply.endTool(id);
+    const call = this.#callOfTool.get(id);
+    if (call) this.#recorder?.endTool(call);
     this.#uses.end(id, output);
   }
 
   async handleToolError(error: Json, id: string): Promise<void> {
-    const [{ host }, callId] = [this.#spans.of(id), this.#callOfTool.get(id)];
+    const [{ host }, call] = [this.#spans.of(id), this.#callOfTool.get(id)];
     const cannotPause = this.#recorder && lacksACheckpointer(error);
     if (cannotPause) this.#recorder?.refuse(needsACheckpointer());
     const thrown = cannotPause ? this.#recorder?.halt() : error;
     this.handleToolEnd(thrown, id);
-    if (callId && thrown?.interrupts) {
-      this.#recorder?.pauseTool(host, callId, thrown.interrupts);
+    if (call && thrown?.interrupts) {
+      this.#recorder?.pauseTool(call, thrown.interrupts);
       await this.#uses.afterThoseOf(host);
     }
     if (cannotPause) throw thrown;

@@ -112,9 +112,14 @@ export class History {
     this.memory.message(changes, calls);
   }
 
-  rememberPause(checkpointId: string): void {
+  rememberPause(checkpointId: string, askers: Map<string, string>): void {
     if (this.hasNewCalls() || !this.hasOpenCalls()) this.rememberChanges();
-    this.memory.other({ checkpoint_id: checkpointId });
+    this.memory.other({ checkpoint_id: checkpointId, askers: Object.fromEntries(askers) });
+  }
+
+  /** The calls that this run answers, by the namespaces of their nodes. */
+  askers(): [string, string][] {
+    return Object.entries(this.step.others.at(-1)?.askers ?? {});
   }
 }
 

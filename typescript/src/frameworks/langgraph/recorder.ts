@@ -18,6 +18,12 @@ const A_CHECKPOINTER =
   "one that all workers share, since LangGraph keeps a pause there: " +
   "pass { checkpointer } to createAgent or compile";
 
+/** A call of the chat, and the namespace of its node. */
+export interface CallInANode {
+  id: string;
+  node: string;
+}
+
 export class Recorder {
   refusal: unknown;
   hasSkipped = false;
@@ -31,7 +37,9 @@ export class Recorder {
   #isBehind: boolean;
   #number: unknown;
   #hasAskedAModel = false;
-  readonly #paused = new Map<object, string>();
+  /** The call that has paused each node, by the namespace, which a resumed node keeps. */
+  readonly askers = new Map<string, string>();
+  readonly #answered: Map<string, string>;
   readonly #callOfInterrupt = new Map<unknown, string>();
 
   constructor(history: History) {
@@ -39,6 +47,7 @@ export class Recorder {
     this.#history = history;
     this.#spent = new Set([...remembered.keys(), ...begun]);
     this.#isBehind = Boolean(resumed);
+    this.#answered = new Map(history.askers().filter(([, id]) => !this.#spent.has(id)));
   }
 
   beginNode(node: string, graph: string, input: Json, metadata: Json): void {
@@ -77,7 +86,11 @@ export class Recorder {
   }
 
   /** Whether the tool may begin. If it may, its call is remembered before its mark. */
-  admit(id: string, name: unknown, where: { isNested: boolean; isBusy: boolean }): boolean {
+  admit(
+    { id, node }: CallInANode,
+    name: unknown,
+    where: { isNested: boolean; isBusy: boolean },
+  ): boolean {
     const history = this.#history;
     if (where.isNested) {
       if (this.#spent.has(id) && !this.#hasAskedAModel)
@@ -91,8 +104,16 @@ export class Recorder {
     if (history.hasNewCalls() || !history.hasCall(id)) {
       this.#refuseSetUp("tool", name, A_CALL_OF_THE_CHAT);
     }
+    if (!this.#spent.has(id) && (this.#answered.get(node) ?? id) !== id) {
+      this.#refuseSetUp("tool", name, A_NODE_EACH);
+    }
     this.hasSkipped ||= this.#spent.has(id);
     return !(this.refusal || this.#spent.has(id));
+  }
+
+  /** Until the call that asked has ended, any other in its node could take the answer. */
+  endTool({ node }: CallInANode): void {
+    this.#answered.delete(node);
   }
 
   refuse(error: unknown): void {
@@ -105,10 +126,10 @@ export class Recorder {
     return Object.assign(new Error(HALT.value), fields);
   }
 
-  pauseTool(node: object, id: string, interrupts: Json[]): void {
+  pauseTool({ id, node }: CallInANode, interrupts: Json[]): void {
     for (const each of interrupts) this.#callOfInterrupt.set(each.id, id);
-    if ((this.#paused.get(node) ?? id) !== id) this.#refuseSetUp("interrupt", id, A_NODE_EACH);
-    this.#paused.set(node, id);
+    if ((this.askers.get(node) ?? id) !== id) this.#refuseSetUp("interrupt", id, A_NODE_EACH);
+    this.askers.set(node, id);
   }
 
   /** Each names the chat's own call, also if a sub-agent within that call has asked. */

@@ -94,7 +94,7 @@ export class Thread {
       if (recorder.hasSkipped && recorder.asked(requests ?? []).length === 0) continue;
       if (requests) {
         if (!this.#isSaved) throw needsACheckpointer();
-        history.rememberPause(idOf(await this.#saved()));
+        history.rememberPause(idOf(await this.#saved()), recorder.askers);
         reply.requestInput(recorder.asked(requests));
       } else if (isAnAnswer(reply, messages)) {
         if (messages.length > 0) history.seeState(messages); // An output schema may leave them out.

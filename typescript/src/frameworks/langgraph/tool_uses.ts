@@ -38,8 +38,10 @@ export class ToolUses {
   }
 
   async begin(spanId: string, node: object, tool: Tool): Promise<void> {
-    const earlier = this.#returned.get(node)?.filter((each) => each.tool.id === tool.id);
-    for (const each of earlier ?? []) each.tool.end(); // This is its retry.
+    const returned = this.#returned.get(node) ?? [];
+    const earlier = returned.findIndex((each) => each.tool.id === tool.id);
+    // This is its retry, so what it gave before is not its result.
+    if (earlier >= 0) returned.splice(earlier, 1)[0]?.tool.end();
     const [driver, watch] = [driverOf("run", this.run), new AbortController()];
     driver
       .until(() => driver.state.terminal, watch.signal)
