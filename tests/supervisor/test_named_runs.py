@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from run_terminal import ContractError, RunInterruptedError, RunTerminal, Supervisor, open_ledger
+from tests.support.sql import holding_the_lock
 
 
 async def wait_for_ever(run):
@@ -93,19 +94,20 @@ def test_a_thread_runs_no_tool_after_a_stop_that_only_the_ledger_has(memory):
     assert isinstance(outcome.exception, RunInterruptedError)
 
 
-def test_a_call_that_is_cancelled_while_it_waits_has_not_begun(memory):
+def test_a_call_that_is_cancelled_while_it_waits_has_not_begun(target, ledger):
     async def work(run):
         async def pay():
             async with run.tool("pay"):
                 raise AssertionError
 
-        task = asyncio.create_task(pay())
-        await asyncio.sleep(0)
-        task.cancel()
-        await asyncio.wait([task])
+        with holding_the_lock(target):  # So that it has to wait.
+            task = asyncio.create_task(pay())
+            await asyncio.sleep(0)
+            task.cancel()
+            await asyncio.wait([task])
 
-    outcome = Supervisor(memory).run_sync(work)
-    assert (outcome.tools_begun, outcome.unfinished_tools) == (0, ())
+    outcome = Supervisor(ledger).run_sync(work)
+    assert (outcome.reason, outcome.tools_begun, outcome.unfinished_tools) == ("completed", 0, ())
 
 
 def test_a_name_stands_for_one_work(memory):
@@ -120,9 +122,18 @@ def test_a_name_stands_for_one_work(memory):
 def test_a_loop_that_ends_hands_its_runs_over_and_takes_none_back(memory):
     leaving, called = Supervisor(memory, name="leaving", tick=0.001), threading.Event()
 
+    async def end_slowly():
+        try:
+            await asyncio.Future()
+        finally:
+            for _ in range(200):
+                await leaving.history("chat")
+
     async def main():
         leaving.register("reply", wait_for_ever)
+        straggler = asyncio.create_task(end_slowly())
         await leaving.submit("reply", run_id="a")
+        return straggler
 
     asyncio.run(main())
     for _ in range(50):  # Each is a turn of its scheduler, between its looks.

@@ -28,7 +28,7 @@ from .runtime.blocking import background_loop
 from .runtime.dispatch import dispatch
 from .runtime.hooks import check_hook
 from .runtime.log import warn
-from .runtime.loops import call_soon_on, running_loop, spawn
+from .runtime.loops import call_soon_on, running_loop, spawn, users_of
 
 Registered = dict[str, tuple[WorkFunction, Context]]
 
@@ -87,14 +87,16 @@ class Adoption:
 
     def _begin(self) -> None:
         """A forked child waits with this until it is used."""
-        self._loop = running_loop() or self._loop
+        if loop := running_loop():
+            self._loop, users_of(loop).is_ending = loop, False
         if self._takeovers and not self._has_begun:
             self._has_begun = True
             self._takeovers.begin()
 
     def _names_to_take(self) -> list[str]:
-        """None once the program's own loop has ended, since the process is probably exiting."""
-        return [] if self._loop and self._loop.is_closed() else list(self._registered)
+        """None once the program's own loop is ending, since the process is probably exiting."""
+        is_ending = self._loop and (self._loop.is_closed() or users_of(self._loop).is_ending)
+        return [] if is_ending else list(self._registered)
 
     def _hand_to_the_loop(
         self, runs: list[StoredRun], token: int, leased_at: float, on_done: Callable[[], None]

@@ -10,7 +10,7 @@ from ..core.classify import is_control_flow
 from ..core.signals import CALLER_CANCELLED
 from ..core.triggers import Drain, Signal
 from ..runtime.log import warn
-from ..runtime.loops import holding_the_loop_open, spawn
+from ..runtime.loops import holding_the_loop_open, spawn, users_of
 from .driver import Driver
 
 
@@ -47,6 +47,7 @@ async def _attend(driver: Driver, on_cancel: RunTerminal) -> None:
         await driver.ended()
     except asyncio.CancelledError:
         driver.has_caller = False
+        users_of(driver.loop).is_ending |= on_cancel is SHUTDOWN
         parent = driver.parent
         # A stopped parent's work is cancelled too, but the child has the parent's own signal.
         if not (parent and parent.state.terminal):

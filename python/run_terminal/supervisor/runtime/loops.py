@@ -98,6 +98,7 @@ class LoopUsers:
     def __init__(self) -> None:
         self.members: set[LoopUser] = set()
         self.served_at = -inf  # When the loop last brought one of them an interruption.
+        self.is_ending = False  # It has cancelled its tasks, and may run on for a while.
         self._timer: Callable[[], asyncio.TimerHandle | None] = lambda: None
 
     def add(self, user: LoopUser) -> None:
