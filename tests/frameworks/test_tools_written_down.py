@@ -24,10 +24,10 @@ pytestmark = pytest.mark.usefixtures("provider")
 
 
 class Chat:
-    """Its supervisor looks at the ledger too seldom to learn of a stop by itself."""
+    """Its supervisor learns of no stop by itself: it looks seldom, and memory is not watched."""
 
-    def __init__(self, path):
-        self._path, self.ran = path, []
+    def __init__(self):
+        self.ran, self.results, self.has_a_result = [], {}, asyncio.Event()
 
     def play(self, work):
         async def keep(run):
@@ -36,24 +36,24 @@ class Chat:
 
         async def main():
             self._loop = asyncio.get_running_loop()
-            self._supervisor = Supervisor(ledger, tick=60, lease=600)
+            self._supervisor = Supervisor(self._ledger, tick=60, lease=600)
             handle = self._supervisor.start(keep, run_id="r", key="chat")
             async with asyncio.timeout(20):  # A tool that is left open would take 30 seconds.
-                events = [each.to_dict() async for each in handle.events()]
+                async for event in handle.events():
+                    if event.type == "tool_result":
+                        self.results[event.id] = event.to_dict().get("output", "error")
+                        self.has_a_result.set()
             await self._supervisor.drain()
-            results = [each for each in events if each["type"] == "tool_result"]
-            self.results = {each["id"]: each.get("output", "error") for each in results}
             return await handle.outcome()
 
-        with open_ledger(self._path) as ledger:
+        with open_ledger(":memory:") as self._ledger:
             outcome = asyncio.run(main())
         said = outcome.to_dict()
         self.tally = said.get("tools_begun", 0), said.get("unfinished_tools", [])
         return outcome.code or outcome.terminal.source
 
     def stop_elsewhere(self):
-        with open_ledger(self._path) as other:
-            other.stop("chat")
+        self._ledger.stop("chat")
 
     async def supersede(self):
         await self._supervisor.submit(lambda _: None, key="chat", if_busy="supersede")
@@ -81,8 +81,8 @@ class Chat:
 
 
 @pytest.fixture
-def chat(tmp_path):
-    return Chat(tmp_path / "runs.db")
+def chat():
+    return Chat()
 
 
 class Fake(GenericFakeChatModel):
@@ -182,6 +182,7 @@ def test_a_newer_message_lets_a_tool_finish(chat, program, is_plain):
 @pytest.mark.parametrize("program", [in_langgraph, in_agents_sdk])
 def test_a_tool_that_fails_after_a_newer_message_holds_nothing_up(chat, program):
     async def fail():
+        await chat.has_a_result.wait()
         await chat.supersede()
         raise KeyError("id")
 

@@ -1,7 +1,4 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -25,14 +22,12 @@ import { call, finish, says, scripted } from "./scripted.mjs";
 const HI = { messages: [{ role: "user", content: "Hi" }] };
 const TIMELY = { timeout: 20_000 }; // A tool that is left open would take 30 seconds.
 
-/** Its supervisor looks at the ledger too seldom to learn of a stop by itself. */
+/** Its supervisor learns of no stop by itself: it looks seldom, and memory is not watched. */
 async function play(program) {
-  const directory = mkdtempSync(join(tmpdir(), "tools-"));
-  const ledger = await openLedger(join(directory, "runs.db"));
-  const other = await openLedger(join(directory, "runs.db"));
+  const ledger = await openLedger(":memory:");
   const [supervisor, ran] = [new Supervisor({ ledger, tickMs: 60_000, leaseMs: 600_000 }), []];
   const chat = {
-    stopElsewhere: () => other.stop("chat"),
+    stopElsewhere: () => ledger.stop("chat"),
     async supersede() {
       await supervisor.submit(() => {}, { key: "chat", ifBusy: "supersede" });
       await sleep(50); // An interruption would come meanwhile.
@@ -53,8 +48,7 @@ async function play(program) {
   }
   const outcome = JSON.parse(JSON.stringify(await handle.outcome()));
   await supervisor.drain();
-  await Promise.all([ledger.close(), other.close()]);
-  rmSync(directory, { recursive: true });
+  await ledger.close();
   return [ran, results, outcome.tools_begun ?? 0, outcome.unfinished_tools ?? []];
 }
 
