@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
+from tools.ports import reserve_port
+
 HOW_TO_GET = "needs PgBouncer: apt-get install pgbouncer, or brew install pgbouncer"
 
 _SETTINGS = """
@@ -35,8 +37,7 @@ class Pooler:
     def __init__(self, program: str, server_url: str, size: int) -> None:
         self._program = program
         self._folder = Path(tempfile.mkdtemp(prefix="run-terminal-pgbouncer-"))
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = reserve_port()
         server = urlsplit(server_url)
         places = {"host": server.hostname, "server_port": server.port or 5432, "port": self._port}
         (self._folder / "settings").write_text(_SETTINGS.format(size=size, **places))

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 from typing import Self
+
+from tools.ports import reserve_port
 
 URL_VARIABLE = "RUN_TERMINAL_TEST_POSTGRES"
 HOW_TO_GET = (
@@ -40,8 +41,7 @@ class Server:
         self._binaries = binaries
         self._folder = Path(tempfile.mkdtemp(prefix="run-terminal-postgres-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = reserve_port()
         self.certificate = self._folder / "data/server.crt"
         self.address = f"127.0.0.1:{self._port}"
         self.url = f"postgresql://tester@{self.address}/postgres"

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -24,6 +23,7 @@ from tests.support.markdown import write_guides
 from tests.support.prompts import HEL, LO, STOP, steps_for
 from tests.support.waiting import until
 from tools.node import CURRENT
+from tools.ports import reserve_port
 
 pytestmark = pytest.mark.slow
 
@@ -36,8 +36,7 @@ SORRY = "Sorry, I could not finish."
 
 class Bot:
     def __init__(self, name, platform):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = reserve_port()
         settings = {"PORT": str(self.port), "UVICORN_PORT": str(self.port)}
         settings |= {"PLATFORM_URL": platform.url, "PLATFORM_SECRET": "shared"}
         self.process = subprocess.Popen(COMMANDS[name], env=os.environ | settings)

@@ -19,6 +19,7 @@ from tests.support.markdown import assert_compiles, blocks_of, write_guides
 from tests.support.prompts import HEL, LO, STOP
 from tests.support.waiting import until
 from tools.node import ROOT
+from tools.ports import reserve_port
 
 languages = pytest.mark.parametrize("language", ["python", "typescript"])
 ASKED, DONE = ["call refund", "approval-requested"], ["call refund", "output-available", "Hello"]
@@ -40,8 +41,7 @@ def serving(provider, node):
             with socket.socket() as client:
                 return client.connect_ex(("127.0.0.1", port)) == 0
 
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = reserve_port()
         uvicorn = [sys.executable, "-m", "uvicorn", f"{name}:app", "--port", str(port)]
         command = uvicorn if language == "python" else [*node, f"{name}.mts"]
         environment = os.environ | settings | {"PORT": str(port)}

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +15,7 @@ from run_terminal import RunTerminal, open_ledger
 from tests.support.markdown import blocks_of
 from tests.support.waiting import until
 from tools.node import ROOT
+from tools.ports import reserve_port
 
 # Each makes four runs that end, of which one is a child, one that is refused, and one that stays.
 TRAFFIC = {
@@ -69,11 +69,6 @@ await supervisor.run(forever, { key: "node", ifBusy: "reject" }).catch(() => con
 }
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
 def running(command, **options):
     with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, **options) as process:
@@ -96,7 +91,7 @@ def query(tmp_path, monkeypatch, node):
         for block in (each for each in blocks_of(ROOT / "docs/operating.md") if each.file):
             (tmp_path / block.file).write_text(block.code + TRAFFIC[block.file])
             program = [sys.executable] if block.language == "python" else node
-            settings = os.environ | {"METRICS_PORT": str(port := free_port())}
+            settings = os.environ | {"METRICS_PORT": str(port := reserve_port())}
             worker = running([*program, block.file], env=settings, stdout=subprocess.PIPE)
             assert stack.enter_context(worker).stdout.readline() == "done\n"
             targets.append(f"127.0.0.1:{port}")
@@ -106,7 +101,7 @@ def query(tmp_path, monkeypatch, node):
             "static_configs": [{"targets": targets}],
         }
         (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
-        address = f"127.0.0.1:{free_port()}"
+        address = f"127.0.0.1:{reserve_port()}"
         flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", "--log.level=error"]
         stack.enter_context(running([prometheus, *flags, f"--web.listen-address={address}"]))
 
