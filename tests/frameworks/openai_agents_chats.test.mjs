@@ -196,6 +196,18 @@ test("a stop does not make the model forget a mail or a photo", async () => {
   assert.match(hang, /may have taken effect/);
 });
 
+for (const calls of [["refund", "close"], ["clerk: do refund close"]]) {
+  test(`the model is told why each call was denied: ${calls}`, async () => {
+    const chat = new Chat({ replies: [calling(...calls), DONE] });
+    const { requests, runId } = await chat.say("Go");
+    const [[first, second], asked] = [requests.map(({ id }) => id), chat.requests.length];
+    const reasons = { [first]: "Dear", [second]: "Late" };
+    await chat.say({ [first]: false, [second]: false, reasons }, { resumes: runId });
+    const told = JSON.stringify(chat.requests[asked]).match(/(?<=Their reason: )\w+/g);
+    assert.deepEqual([told, chat.ran], [["Dear", "Late"], []]);
+  });
+}
+
 test("a request that a message overtakes is not approved", async () => {
   const chat = new Chat();
   await chat.say("do refund billing");

@@ -204,6 +204,18 @@ def test_a_stop_does_not_make_the_model_forget_a_mail(chat):
     assert chat.last_told("user") == ["do mail hang", "Was it sent?"]
 
 
+@pytest.mark.parametrize("calls", [("refund", "close"), ("clerk: do refund close",)])
+def test_the_model_is_told_why_each_call_was_denied(chat, provider, calls):
+    provider.scripts["Go"] = [calling(*calls), DONE]
+    paused = chat.say("Go")
+    reasons = dict(zip((each["id"] for each in paused.requests), ("Dear", "Late"), strict=True))
+    asked = len(provider.requests)
+    answers = dict.fromkeys(reasons, False) | {"reasons": reasons}
+    assert chat.say(answers, resumes=paused.run_id).succeeded
+    told = re.findall(r"Their reason: (\w+)", json.dumps(provider.requests[asked]))
+    assert (told, chat.ran) == (["Dear", "Late"], [])
+
+
 def test_a_request_that_a_message_overtakes_is_not_approved(chat):
     chat.say("do refund billing")
     assert chat.say("Never mind").output == "Done."

@@ -164,7 +164,8 @@ def _take_input(chat: list[Entry], turn: Turn, requests: list[Request]) -> None:
         raise ContractError("not_an_answer", "resumes", turn.resumes, expected)
     answers = check_answers(input, requests)
     step.answers |= {_call_of(each): answers[each["id"]] for each in requests}
-    step.reasons |= {_call_of(each): reason_for(each, answers) for each in requests}
+    for each in requests:  # The requests of an agent that runs as a tool share their call.
+        step.reasons |= dict.fromkeys((_call_of(each), each["id"]), reason_for(each, answers))
     step.resumed = [(each, answers[each["id"]]) for each in requests]
 
 

@@ -74,7 +74,7 @@ export class Step {
     return settled.map((call) => ({ call, ...this.#resultOf(call.id) }));
   }
 
-  #denialOf(id: string): string {
+  denialOf(id: string): string {
     const reason = this.reasons.get(id);
     return reason ? `${DENIED} Their reason: ${reason}` : DENIED;
   }
@@ -86,7 +86,7 @@ export class Step {
     if (isTheClients && isAnswered) return { kind: "client", value: this.answers.get(id) };
     if (isTheClients || this.begun.has(id)) return { kind: "missing", value: MAY_HAVE_RUN };
     if (request && (!isAnswered || this.answers.get(id) === false)) {
-      return { kind: "denied", value: isAnswered ? this.#denialOf(id) : NOT_APPROVED };
+      return { kind: "denied", value: isAnswered ? this.denialOf(id) : NOT_APPROVED };
     }
     return { kind: "missing", value: DID_NOT_RUN };
   }
@@ -155,7 +155,9 @@ function takeInput(chat: Entry[], turn: Turn, requests: readonly InputRequest[])
   const answers = checkAnswers(input, requests);
   for (const each of requests) {
     step.answers.set(callOf(each), answers[each.id]);
-    step.reasons.set(callOf(each), reasonFor(each, answers[REASONS]));
+    // The requests of an agent that runs as a tool share their call.
+    for (const id of [callOf(each), each.id])
+      step.reasons.set(id, reasonFor(each, answers[REASONS]));
   }
   step.resumed = requests.map((each) => [each, answers[each.id]]);
 }

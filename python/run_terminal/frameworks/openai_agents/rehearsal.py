@@ -122,11 +122,16 @@ class _Rehearsal(agents.Model):
         )
         asking = state.get_interruptions()
         if self._pause:
-            answers = [self._given[id] for id, _ in self._pause["requests"]]
+            ids, answers = [id for id, _ in self._pause["requests"]], self._given
         else:
-            answers = [self._answers[as_id(each.call_id)] for each in asking]
-        for each, answer in zip(asking, answers, strict=True):
-            (state.approve if answer else state.reject)(each)
+            ids, answers = [as_id(each.call_id) for each in asking], self._answers
+        for each, id in zip(asking, ids, strict=True):
+            if answers[id]:
+                state.approve(each)
+            elif self._steps[-1].reasons.get(id):
+                state.reject(each, rejection_message=self._steps[-1].denial_of(id))
+            else:
+                state.reject(each)
         return state
 
     def _is_pending(self, id: object) -> bool:

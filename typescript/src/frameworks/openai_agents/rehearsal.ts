@@ -118,8 +118,10 @@ class Rehearsal {
     const state = await this.sdk.RunState.fromStringWithContext(agent, this.#text(saved), context);
     for (const [at, each] of state.getInterruptions().entries()) {
       const [id] = this.#pause?.requests[at] ?? [];
+      const asked = id ?? asId(each.rawItem.callId);
       if (id ? this.answers[id] : this.#pending(each.rawItem)?.answer) state.approve(each);
-      else state.reject(each);
+      else if (!this.#last.reasons.get(asked)) state.reject(each);
+      else state.reject(each, { message: this.#last.denialOf(asked) });
     }
     return state;
   }
