@@ -8,7 +8,7 @@ import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { checkHook } from "../supervisor/runtime/hooks.js";
 import { Recorder } from "./ai_sdk/recorder.js";
-import { partOfApproval } from "./ai_sdk/screen.js";
+import { nameMessages, partOfApproval } from "./ai_sdk/screen.js";
 import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
 import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
 import { Unanswered } from "./ai_sdk/unanswered.js";
@@ -92,6 +92,7 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
     const result: Json = guarded ? await given(guarded.guard.bind(guarded)) : begun;
     const parts = result?.fullStream; // Each read of this property makes a new stream.
     if (!parts) throw wrongArgument("result", result, EXPECTED);
+    nameMessages(result, run.runId);
     const steps: Steps = guarded ?? new WatchedSteps(run, reply);
     const unanswered = new Unanswered();
     const onPart = (part: Json) => {

@@ -98,6 +98,13 @@ export class Screen {
   }
 }
 
+/** An app's own `onFinish` is to save the message under the id that our stream gives the client. */
+export function nameMessages(result: Json, id: string): void {
+  const own = result.toUIMessageStream?.bind(result);
+  if (!own) return;
+  result.toUIMessageStream = (options: Json) => own({ ...options, generateMessageId: () => id });
+}
+
 /** A result that others will replace, or what is to be said of the last beside its output. */
 export function partOfResult(part: Json): Part | undefined {
   const { type, toolCallId, providerMetadata, preliminary } = part;
