@@ -13,6 +13,7 @@ MAX_INPUT = 16_000_000  # For a run's input, which may hold photos.
 _FIRST_INEXACT = 2**53  # From here on, a float stands for several whole numbers.
 _FIRST_WITH_AN_EXPONENT = 1e21  # Node writes a smaller float in full, and Python reads an int.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def check_json(field: str, value: object, depth: int = 0) -> None:
@@ -86,8 +87,14 @@ def is_json_result(result: object) -> bool:
 
 def json_text(value: object) -> str:
     """Compact, and with nothing in it that a store cannot hold."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return escaped(_compact(value), _SURROGATE)
+
+
+def escaped(text: str, characters: re.Pattern[str]) -> str:
+    """The same JSON, with an escape for each of these characters, which are not ASCII."""
+    if text.isascii():
+        return text
+    return characters.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def read_json(field: str, text: object) -> object:

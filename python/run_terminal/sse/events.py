@@ -27,8 +27,9 @@ class EventsEncoder(Encoder):
             return []
         if event.type == "child" and not self._options.internals:
             return []
-        error = {} if event.error is None else {"error": self._explain_tool(event.error)}
-        return [event.to_dict() | error]
+        if event.error is not None:
+            event = replace(event, error=self._explain_tool(event.error))
+        return [event.to_dict()]
 
     def fail(self) -> list[Chunk]:
         return [{"type": "error", "code": STREAM_FAILED, "error": UNREADABLE}]

@@ -11,8 +11,8 @@ from ..supervisor.errors import DrainingError
 from ..supervisor.handle import RunHandle, size_of
 from ..supervisor.runtime.log import warn
 from ..supervisor.runtime.reading import ReadAhead, Reading, readable
-from .encoder import Options, PausedRun, check_known_calls
-from .wire import KEEP_ALIVE, SseProtocol, encoder_for, end_mark, frames, frames_of
+from .encoder import Chunk, Options, PausedRun, check_known_calls
+from .wire import KEEP_ALIVE, SseProtocol, chunks_of, encoder_for, end_mark, frames
 
 if TYPE_CHECKING:
     from ..ledger.ledger import Ledger
@@ -58,7 +58,7 @@ def to_sse(
     every = check_duration("keep_alive", keep_alive)
 
     async def texts() -> AsyncGenerator[str, None]:
-        opening, unsent, ahead = None, list[str](), ReadAhead(events, size_of)
+        opening, unsent, ahead = None, list[Chunk](), ReadAhead(events, size_of)
         now = asyncio.get_running_loop().time
         try:
             earlier = []
@@ -68,9 +68,9 @@ def to_sse(
             yield (opening := frames(encoder.start(earlier)) or KEEP_ALIVE)
             due_at = now() + every
             while (batch := await _take_before(ahead, due_at)) != []:
-                unsent.extend(frames_of(encoder, batch) if batch else [KEEP_ALIVE])
-                text, unsent = "".join(unsent), []
-                if text:
+                unsent.extend(chunks_of(encoder, batch) if batch else ())
+                page, unsent = unsent, []
+                if text := frames(page) if batch else KEEP_ALIVE:
                     yield text
                     due_at = now() + every
         except DrainingError:  # The run goes on elsewhere, so the client is to come again.
@@ -78,9 +78,7 @@ def to_sse(
             return
         except Exception as error:
             warn("its events could not be sent", error, handle.run_id)
-            yield "".join(unsent) + frames(
-                [*([] if opening else encoder.start([])), *encoder.fail()]
-            )
+            yield frames([*(unsent if opening else encoder.start([])), *encoder.fail()])
         finally:
             ahead.close()
         if mark := end_mark(protocol):

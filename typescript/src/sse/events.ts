@@ -32,8 +32,8 @@ export class EventsEncoder extends Encoder {
     if (type === "reasoning" && !this.options.reasoning) return [];
     if ((type === "tool_call" || type === "tool_result") && !this.options.tools) return [];
     if (type === "child" && !this.options.internals) return [];
-    const error = type === "tool_result" ? event.error : undefined;
-    return [{ ...event.toDict(), ...(error !== undefined && { error: this.explainTool(error) }) }];
+    if (type !== "tool_result" || event.error === undefined) return [event.toDict()];
+    return [{ ...event.toDict(), error: this.explainTool(event.error) }];
   }
 
   fail(): Chunk[] {

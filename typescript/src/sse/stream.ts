@@ -14,12 +14,12 @@ import { type Reading, RunHandle, sizeOf } from "../supervisor/handle.js";
 import { systemClock, within } from "../supervisor/runtime/clock.js";
 import { consoleLogger, type Logger, warningsTo } from "../supervisor/runtime/log.js";
 import { ReadAhead } from "../supervisor/runtime/reading.js";
-import { checkKnownCalls, type PausedRun } from "./encoder.js";
+import { type Chunk, checkKnownCalls, type PausedRun } from "./encoder.js";
 import {
+  chunksOf,
   encoderFor,
   endMark,
   frames,
-  framesOf,
   KEEP_ALIVE,
   SSE_HEADERS,
   type SseProtocol,
@@ -84,7 +84,8 @@ export function toSse<Result>(
 
   async function* texts(): Reading<string> {
     const [ahead, stopReading] = [new ReadAhead(events, sizeOf), () => left.abort()];
-    let [opening, unsent] = ["", ""];
+    const unsent: Chunk[] = [];
+    let opening = "";
     if (signal?.aborted) stopReading();
     signal?.addEventListener("abort", stopReading);
     try {
@@ -101,17 +102,17 @@ export function toSse<Result>(
         }
         const batch = ahead.take();
         if (batch.length === 0) break;
-        for (const text of framesOf(encoder, batch)) unsent += text;
-        if (!unsent) continue;
-        yield unsent;
-        [unsent, dueAt] = ["", systemClock.now() + everyMs];
+        for (const chunk of chunksOf(encoder, batch)) unsent.push(chunk);
+        if (unsent.length === 0) continue;
+        yield frames(unsent.splice(0));
+        dueAt = systemClock.now() + everyMs;
       }
     } catch (error) {
       // The run goes on elsewhere, so the client is to come again.
       if (error instanceof DrainingError) return yield frames(encoder.fail());
       const about = { runId: handle.runId, error };
       if (!left.signal.aborted) warningsTo(logger)("its events could not be sent", about);
-      yield unsent + frames([...(opening ? [] : encoder.start([])), ...encoder.fail()]);
+      yield frames([...(opening ? unsent : encoder.start([])), ...encoder.fail()]);
     } finally {
       signal?.removeEventListener("abort", stopReading);
       stopReading();

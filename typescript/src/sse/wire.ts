@@ -9,6 +9,7 @@ import { EventsEncoder } from "./events.js";
 
 const ENCODERS = {
   "ai-sdk": (runId: string, options: Options) => new AiSdkEncoder(runId, options),
+  "ai-sdk-7": (runId: string, options: Options) => new AiSdkEncoder(runId, options, 7),
   "ai-sdk-6": (runId: string, options: Options) => new AiSdkEncoder(runId, options, 6),
   "ai-sdk-5": (runId: string, options: Options) => new AiSdkEncoder(runId, options, 5),
   "ag-ui": (runId: string, options: Options) => new AgUiEncoder(runId, options),
@@ -40,11 +41,11 @@ export function frames(chunks: Chunk[]): string {
 }
 
 /** Many pieces of one message go through the encoder together. */
-export function* framesOf(encoder: Encoder, events: RunEvent[]): Generator<string> {
+export function* chunksOf(encoder: Encoder, events: RunEvent[]): Generator<Chunk> {
   const canJoin = !(encoder instanceof EventsEncoder); // There, each keeps its number.
   for (const alike of neighbours(events, areOfOnePart)) {
     const toSend = canJoin && alike.length >= MANY_PIECES ? [joined(alike as Piece[])] : alike;
-    for (const event of toSend) yield frames(encoder.add(event));
+    for (const event of toSend) yield* encoder.add(event);
   }
   if ((events.at(-1) as RunEvent).number % PIECES_APART < events.length) encoder.joinPieces();
 }
@@ -62,7 +63,6 @@ function frame(chunk: Chunk): string {
   return `${"number" in chunk ? `id: ${chunk.number}\n` : ""}data: ${JSON.stringify(chunk)}\n\n`;
 }
 
-/** What `frames` gives for them, in a fraction of the time. */
 function joined(pieces: Piece[]): RunEvent {
   const { number, type, message } = pieces.at(-1) as Piece;
   return newEvent(number, type, { message, text: pieces.map((each) => each.text).join("") });

@@ -1,8 +1,9 @@
 /** Reads an async generator in batches. */
 
 const BATCH_SIZE = 64_000; // About so many characters.
-// An item that is ready comes through a handle's generators within this many microtasks.
-const TICKS_FOR_AN_ITEM = 16;
+// Node's comes after all microtasks, in which the items that are ready get through their generators.
+// Edge runtimes may have one that throws.
+const afterMicrotasks = globalThis.process?.versions?.node ? process.nextTick : queueMicrotask;
 
 /** It stays up to a batch ahead, so a reader pays for a wait once for many items. */
 export class ReadAhead<Item> {
@@ -22,10 +23,7 @@ export class ReadAhead<Item> {
   async untilReady(): Promise<void> {
     this.#filling ??= this.#fill();
     if (this.#ready.length === 0 && !this.#hasEnded) await this.#untilWoken();
-    for (let count = 0; count < this.#ready.length; ) {
-      count = this.#ready.length;
-      for (let tick = 0; tick < TICKS_FOR_AN_ITEM; tick++) await undefined;
-    }
+    await new Promise<void>((resolve) => afterMicrotasks(resolve));
   }
 
   take(): Item[] {
