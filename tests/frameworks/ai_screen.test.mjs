@@ -232,6 +232,20 @@ for (const [sdk, protocol] of [
   });
 }
 
+for (const [version, sdk] of Object.entries({ 5: ai5, 6: ai6, 7: ai })) {
+  test(`a client on version ${version} gets through a retry with the default protocol`, async () => {
+    const work = (run) => {
+      const broken = run.message();
+      broken.emit("Hel");
+      broken.retract();
+      run.message().emit("Hello");
+    };
+    const chat = chatOf(sdk, () => respond(work, "ai-sdk"));
+    await chat.sendMessage({ text: "Hi" });
+    assert.deepEqual([chat.error, chat.lastMessage.parts.at(-1).text], [undefined, "Hello"]);
+  });
+}
+
 test("AG-UI's client takes every kind of part, and has no provider's metadata", async () => {
   for (let seed = 0; seed < SEEDS / 2; seed++) {
     const [settings] = settingsFor(stepsOf(seed));
@@ -307,20 +321,18 @@ test("what a transform takes out is not shown", async () => {
 });
 
 test("an app's own `onFinish` saves the message under the id that the client has", async () => {
-  let saved;
+  const saved = [];
   const [settings] = settingsFor([]);
   const work = async (run) => {
     const result = await follow(run, (guard) =>
       ai.streamText(guard({ ...settings, prompt: "Hi" })),
     );
-    const onFinish = ({ responseMessage }) => {
-      saved = responseMessage.id;
-    };
-    await Array.fromAsync(
-      result.toUIMessageStream({ generateMessageId: () => run.runId, onFinish }),
-    );
+    const onFinish = ({ responseMessage }) => void saved.push(responseMessage.id);
+    await Array.fromAsync(result.toUIMessageStream({ onFinish }));
+    const own = { originalMessages: [], generateMessageId: ai.generateId, onFinish };
+    await result.toUIMessageStreamResponse(own).text();
   };
   const chat = chatOf(ai, () => respond(work, "ai-sdk"));
   await chat.sendMessage({ text: "Hi" });
-  assert.equal(saved, chat.lastMessage.id);
+  assert.deepEqual(saved, [chat.lastMessage.id, chat.lastMessage.id]);
 });

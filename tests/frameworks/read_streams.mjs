@@ -21,7 +21,8 @@ async function readWith(sdk, fetch) {
 const READERS = {
   "ai-sdk-5": (fetch) => readWith(ai5, fetch),
   "ai-sdk-6": (fetch) => readWith(ai6, fetch),
-  async "ai-sdk"(fetch) {
+  "ai-sdk": (fetch) => READERS["ai-sdk-7"](fetch),
+  async "ai-sdk-7"(fetch) {
     const chat = new Chat({ transport: new DefaultChatTransport({ fetch }) });
     await chat.sendMessage({ text: "Hi" });
     return chat.error?.message;

@@ -229,6 +229,6 @@ def test_a_long_message_is_sent_again_whole_when_another_is_retracted():
                 first.emit("again")
         first.retract()
 
-    again = text_of(lambda: Supervisor().start(work), "ai-sdk").split('"reset-step"}')[1]
+    again = text_of(lambda: Supervisor().start(work), "ai-sdk-7").split('"reset-step"}')[1]
     chunks = [json.loads(line[6:]) for line in again.splitlines() if line.startswith("data: {")]
     assert "".join(each.get("delta", "") for each in chunks).split() == [*map(str, range(5000))]

@@ -103,7 +103,7 @@ test("a long message is sent again whole when another is retracted", async () =>
     }
     first.retract();
   });
-  const [, again] = (await toResponse(handle, "ai-sdk").text()).split('"reset-step"}');
+  const [, again] = (await toResponse(handle, "ai-sdk-7").text()).split('"reset-step"}');
   const chunks = again.match(/(?<=^data: ){.*/gm).map((line) => JSON.parse(line));
   assert.equal(chunks.map(({ delta = "" }) => delta).join(""), words.join(""));
   assert(chunks.length < 1500, "the encoder has held each piece by itself");

@@ -77,7 +77,7 @@ cases:
     description: The step is reset, what else it had comes again, and nothing more of the message does.
     rules: [SSE-4, SSE-5, SSE-9]
     input:
-      protocol: ai-sdk
+      protocol: ai-sdk-7
       events: [*call, {type: data, name: status, value: 1}, &retract {type: retract, message: 1}, *hel, *result, &lo {type: text, message: 2, text: lo}, &end {type: end, outcome: {reason: completed}}]
     expect: [*start, *step, *input, &status {type: data-status, data: 1}, *unfinished, {type: reset-step}, *status, *stepped, *step, *open2, *lo2, *close2, *stepped, &completed {type: message-metadata, messageMetadata: {ending: completed}}, *finish]
 
@@ -131,7 +131,7 @@ cases:
     rules: [SSE-5, SSE-8, SSE-9]
     examples:
       - input:
-          protocol: ai-sdk
+          protocol: ai-sdk-7
           earlier: [{run_id: p, events: &paused [*call, {type: end, outcome: {reason: completed, code: input_required, requests: [*approval]}}], answers: {a: true}}]
           events: [*call, *result, *end]
         expect: [{type: start, messageId: p, messageMetadata: {run_id: r, ending: null}}, *step, *input, *ask, *stepped, {type: tool-approval-response, approvalId: a, approved: true}, *output, *step, *stepped, *completed, *finish]

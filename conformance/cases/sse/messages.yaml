@@ -29,10 +29,15 @@ cases:
           - {type: text, text: OK, state: done}
 
   - id: an-older-client-has-the-answer-too
-    description: Although it has no chunk for one.
+    description: Although it has no chunk for one. Nor has it any text that was taken back.
     rules: [SCREEN-1]
-    input: {protocol: ai-sdk-6, turns: *denied}
-    expect: [*posted, *whole]
+    examples:
+      - input: {protocol: ai-sdk-6, turns: *denied}
+        expect: [*posted, *whole]
+      - input:
+          protocol: ai-sdk
+          turns: [{run_id: a, events: [{type: text, message: 1, text: Broken}, {type: retract, message: 1}, {type: text, message: 2, text: Hello}], outcome: {reason: completed, output: Hello}}]
+        expect: [{id: a, role: assistant, parts: [*step, {type: text, text: Hello, state: done}], metadata: {run_id: a, ending: completed}}]
 
   - id: a-reply-under-way-is-left-to-its-stream
     description: That has the paused part too.

@@ -79,13 +79,19 @@ cases:
     expect: [{}, *step, *input, *soon, {output: 2}, *stepped, *step, *stepped, {}, *finish]
 
   - id: older-clients
-    description: They get no chunk that they would refuse.
+    description: They get no chunk that they would refuse. With no version, only the work can show one.
     rules: [SSE-20]
     examples:
       - input: {protocol: ai-sdk-6, events: [{type: part, message: 1, value: {type: custom, kind: a.b}}, {type: retract, message: 1}, *end]}
         expect: [{}, *step, {type: data-custom, data: {kind: a.b}}, {type: data-retract}, *stepped, {}, *finish]
       - input: {protocol: ai-sdk-6, earlier: &denied [{run_id: p, events: *paused, answers: {a: false}}], events: [*end]}
         expect: [{}, *step, *input, *ask, *stepped, {type: tool-output-denied}, *step, *stepped, {}, *finish]
+      - input: {protocol: ai-sdk, earlier: *denied, events: [*end]}
+        expect: [{}, *step, *input, *ask, *stepped, {type: tool-output-denied}, *step, *stepped, {}, *finish]
+      - input: {protocol: ai-sdk, earlier: [{run_id: p, events: *paused, answers: {a: true}}], events: [*result, *end]}
+        expect: [{}, *step, *input, *stepped, {type: tool-output-available}, *step, *stepped, {}, *finish]
+      - input: {protocol: ai-sdk, events: [{type: part, message: 1, value: {type: custom, kind: a.b}}, {type: retract, message: 1}, *end]}
+        expect: [{}, *step, {type: custom, kind: a.b}, {type: data-retract}, *stepped, {}, *finish]
       - input: {protocol: ai-sdk-5, earlier: *denied, events: [*end]}
         expect: [{}, *step, *input, {type: data-request, data: {id: a, toolCallId: c}}, *stepped, {type: tool-output-error, errorText: The call was denied.}, *step, *stepped, {}, *finish]
 

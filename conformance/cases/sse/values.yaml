@@ -161,7 +161,7 @@ cases:
     description: What the first took back is not sent again with the second.
     rules: [SSE-9]
     input:
-      protocol: ai-sdk
+      protocol: ai-sdk-7
       events: [&one {type: text, message: 1, text: Oh}, {type: text, message: 2, text: Ah}, *one, &retract {type: retract, message: 1}, {type: retract, message: 2}]
     expect: [{}, {}, {}, {}, {}, {type: finish-step}, {}, {id: r-2}, {}, {id: r-1}, {}, {type: text-end},
              {type: reset-step}, {id: r-2}, {delta: Ah}, {type: data-retract}, {type: text-end},

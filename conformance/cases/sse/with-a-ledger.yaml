@@ -20,7 +20,7 @@ cases:
         - {at: 30, do: request_input, run_id: b, requests: [{id: r, tool_call_id: c2}]}
         - {at: 30, do: return, run_id: b}
         - {at: 40, do: submit, run_id: c, key: chat, resumes: b, input: {r: false}}
-        - {at: 50, do: attach, run_id: c, protocol: ai-sdk}
+        - {at: 50, do: attach, run_id: c, protocol: ai-sdk-7}
         - {at: 50, do: attach, run_id: c, protocol: ai-sdk, options: {continues: true}, take: 2}
         - {at: 50, do: attach, run_id: c, protocol: ag-ui}
         - {at: 50, do: attach, run_id: c, protocol: events}

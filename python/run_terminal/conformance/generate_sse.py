@@ -15,7 +15,7 @@ _OUTPUTS: list[dict[str, Any]] = [
     *({"output": text, "output_json": True} for text in ("[1]", "0", "false")),
     {"output_missing": True},
 ]
-_PROTOCOLS = ("ai-sdk", "ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui", "ag-ui", "events")
+_PROTOCOLS = ("ai-sdk", "ai-sdk-7", "ai-sdk-6", "ai-sdk-5", "ag-ui", "ag-ui", "events")
 _FLAGS = ("reasoning", "tools", "errors", "internals", "continues")
 
 

@@ -11,7 +11,7 @@ from ..contract.request import Request
 from ..ledger.model.turn import Turn
 from ..sse.encoder import Chunk
 
-ChatProtocol = Literal["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"]
+ChatProtocol = Literal["ai-sdk", "ai-sdk-7", "ai-sdk-6", "ai-sdk-5", "ag-ui"]
 Json = dict[str, Any]
 
 

@@ -50,7 +50,8 @@ def to_messages(
             exchange[-1] = replace(last, outcome=lapsed)
         is_under_way = is_latest and not last.outcome
         if protocol != "ag-ui":  # Its stream has the whole reply, and AG-UI's has one run of it.
-            messages += [] if is_under_way else client.fold(_whole(exchange, protocol, options))
+            if not is_under_way:
+                messages += client.fold(_chunks_of(exchange, _fullest(protocol), options))
             continue
         chunks = list[Chunk]()
         for count in range(1, len(exchange) + (not is_under_way)):
@@ -79,11 +80,12 @@ def counted_answers(turns: Sequence[Turn], run_id: str, protocol: ChatProtocol) 
     """Asks again and answers as this run's input does, for a client that answered otherwise."""
     at = next((at for at, turn in enumerate(turns) if turn.run_id == run_id), -1)
     exchange = exchanges_of(turns[: at + 1])[-1:]
-    chunks = _opening_of(exchange[0], protocol, Options())[1] if exchange else []
+    chunks = _opening_of(exchange[0], _fullest(protocol), Options())[1] if exchange else []
     answers = list(takewhile(lambda each: each["type"] != "finish-step", reversed(chunks)))
     before = reversed(chunks[: -len(answers) - 1])
     asked = takewhile(lambda each: each["type"] in _REQUESTS, before)
-    return [each for each in (*asked, *reversed(answers)) if each["type"].startswith("tool-")]
+    wanted = "tool-" if protocol == "ai-sdk-7" else ("tool-approval-request", "tool-output")
+    return [each for each in (*asked, *reversed(answers)) if each["type"].startswith(wanted)]
 
 
 def client_of(protocol: ChatProtocol) -> Client:
@@ -115,15 +117,9 @@ def message_id_of(turn: Turn) -> str:
     return next(filter(None, ids), f"{turn.run_id}:input")
 
 
-def _whole(exchange: Sequence[Turn], protocol: ChatProtocol, options: Options) -> list[Chunk]:
-    """An older client has no chunk for an answer, but its messages have a place for one."""
-    chunks = _chunks_of(exchange, protocol, options)
-    if protocol == "ai-sdk":
-        return chunks
-    latest = _opening_of(exchange, "ai-sdk", options)[1]
-    answers = {c["approvalId"]: c for c in latest if c["type"] == "tool-approval-response"}
-    pairs = ((chunk, answers.get(chunk.get("approvalId"))) for chunk in chunks)
-    return [chunk for pair in pairs for chunk in pair if chunk]
+def _fullest(protocol: ChatProtocol) -> ChatProtocol:
+    """A client that lacks the chunks to take text back or learn an answer can hold their effect."""
+    return protocol if protocol == "ai-sdk-5" else "ai-sdk-7"
 
 
 def _opening_of(

@@ -22,7 +22,7 @@ _SINCE = {
 
 
 class AiSdkEncoder(ChatEncoder):
-    def __init__(self, run_id: str, options: Options, version: int = 7) -> None:
+    def __init__(self, run_id: str, options: Options, version: int | None = None) -> None:
         super().__init__(run_id, options)
         # A client can only take back a whole step, so what else was in it is sent again.
         self._step: list[tuple[str | None, Chunk]] | None = None
@@ -36,7 +36,12 @@ class AiSdkEncoder(ChatEncoder):
         self._approvals: dict[str, str] = {}  # The client's id for the latest with each id.
 
     def _knows(self, kind: str) -> bool:
-        return _SINCE.get(kind, 0) <= self._version
+        """Whether we may add such a chunk. No request tells a client's version."""
+        return _SINCE.get(kind, 0) <= (self._version or 6)
+
+    def _carries(self, kind: str) -> bool:
+        """What the work shows is sent as the SDK's own stream would, unless we know better."""
+        return not self._version or self._knows(kind)
 
     def _send(self, message: str | None, kind: str, /, **fields: Any) -> None:
         self._chunks.append(chunk := {"type": kind, **fields})
@@ -121,7 +126,7 @@ class AiSdkEncoder(ChatEncoder):
             self._send(message, kind, **{"data": None} | fields)
         elif kind.startswith("tool-"):
             self._send(message, kind, **{"output": None} | fields)
-        elif not self._knows(kind):
+        elif not self._carries(kind):
             self._send(message, f"data-{kind}", data=fields)
         elif kind.islower():  # The rest is AG-UI's.
             self._send(message, kind, **fields)
@@ -158,7 +163,7 @@ class AiSdkEncoder(ChatEncoder):
         about = [each for each in chunks if each.get("toolCallId") == part["toolCallId"]]
         is_asked = any(each.get("approvalId") == part["approvalId"] for each in about)
         has_a_place = about if part["type"] == "tool-approval-request" else is_asked
-        if has_a_place and self._knows("tool-approval-response"):
+        if has_a_place and self._carries("tool-approval-response"):
             results = [each for each in about if each["type"].startswith("tool-output")]
             for chunk in (part, *results[-1:]):
                 self._send(message, chunk["type"], **chunk)
@@ -200,10 +205,12 @@ class AiSdkEncoder(ChatEncoder):
         self._write_result(message, call, output, error, {"providerExecuted": False})
 
     def _write_answer(self, request: Request, approved: bool, reason: str | None) -> None:
+        id = self._approvals[request["id"]]
         if self._knows("tool-approval-response"):
-            id = self._approvals.get(request["id"])
             fields = without_nulls(approvalId=id, approved=approved, reason=reason)
             self._send(None, "tool-approval-response", **fields)
+        elif approved:  # Or the client would ask again while the tool runs.
+            self._chunks = [each for each in self._chunks if each.get("approvalId") != id]
 
     def _write_denial(self, call: str) -> None:
         if self._knows("tool-output-denied"):

@@ -7,7 +7,7 @@ import type { InputRequest } from "../contract/request.js";
 import type { Turn } from "../ledger/model/turn.js";
 import type { Json } from "../reply/chunks.js";
 
-export type ChatProtocol = "ai-sdk" | "ai-sdk-6" | "ai-sdk-5" | "ag-ui";
+export type ChatProtocol = "ai-sdk" | "ai-sdk-7" | "ai-sdk-6" | "ai-sdk-5" | "ag-ui";
 export type { Json };
 
 export interface Post {

@@ -12,7 +12,7 @@ import { agUiClient, resultsAdded } from "./ag_ui.js";
 import { aiSdkClient } from "./ai_sdk.js";
 import { type ChatProtocol, type Client, type Json, objectOrEmpty, picked } from "./client.js";
 
-const PROTOCOLS = ["ai-sdk", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
+const PROTOCOLS = ["ai-sdk", "ai-sdk-7", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
 const REQUESTS = ["tool-approval-request", "data-request"];
 const DEFAULTS = {
   reasoning: true,
@@ -62,7 +62,7 @@ export function toMessages<Message = Record<string, unknown>>(
     const isUnderWay = isLatest && !last.outcome;
     // The AI SDK's stream has the whole reply, and AG-UI's has one run of it.
     if (protocol !== "ag-ui") {
-      if (!isUnderWay) messages.push(...client.fold(whole(turns, protocol, options)));
+      if (!isUnderWay) messages.push(...client.fold(chunksOf(turns, fullest(protocol), options)));
       continue;
     }
     const runs = isUnderWay ? turns.slice(0, -1) : turns;
@@ -97,10 +97,11 @@ export function callsBefore(turns: Turn[], runId: string, shown: MessagesOptions
 export function countedAnswers(turns: Turn[], runId: string, protocol: ChatProtocol): Json[] {
   const at = turns.findIndex((turn) => turn.runId === runId);
   const exchange = exchangesOf(turns.slice(0, at + 1)).at(-1);
-  const chunks = exchange ? openingOf(exchange.turns, protocol, DEFAULTS).chunks : [];
+  const chunks = exchange ? openingOf(exchange.turns, fullest(protocol), DEFAULTS).chunks : [];
   let first = chunks.map(({ type }) => type).lastIndexOf("finish-step");
   while (REQUESTS.includes(chunks[first - 1]?.type)) first--;
-  return chunks.slice(Math.max(first, 0)).filter(({ type }) => type.startsWith("tool-"));
+  const wanted = protocol === "ai-sdk-7" ? /^tool-/ : /^tool-(approval-request|output)/;
+  return chunks.slice(Math.max(first, 0)).filter(({ type }) => wanted.test(type));
 }
 
 export function clientOf(protocol: ChatProtocol): Client {
@@ -132,16 +133,9 @@ export function messageIdOf({ input, runId }: Turn): string {
   return ids.find(Boolean) ?? `${runId}:input`;
 }
 
-/** An older client has no chunk for an answer, but its messages have a place for one. */
-function whole(turns: Turn[], protocol: ChatProtocol, options: Options): Json[] {
-  const chunks = chunksOf(turns, protocol, options);
-  if (protocol === "ai-sdk") return chunks;
-  const latest = openingOf(turns, "ai-sdk", options).chunks;
-  const answers = latest.filter(({ type }) => type === "tool-approval-response");
-  return chunks.flatMap((each) => [
-    each,
-    ...answers.filter((a) => a.approvalId === each.approvalId),
-  ]);
+/** A client that lacks the chunks to take text back or learn an answer can hold their effect. */
+function fullest(protocol: ChatProtocol): ChatProtocol {
+  return protocol === "ai-sdk-5" ? protocol : "ai-sdk-7";
 }
 
 function openingOf(turns: Turn[], protocol: ChatProtocol, options: Options) {

@@ -45,13 +45,19 @@ export class AiSdkEncoder extends ChatEncoder {
   constructor(
     runId: string,
     options: Options,
-    private readonly version = 7,
+    private readonly version?: number,
   ) {
     super(runId, options);
   }
 
+  /** Whether we may add such a chunk. No request tells a client's version. */
   #knows(type: string): boolean {
-    return (SINCE[type] ?? 0) <= this.version;
+    return (SINCE[type] ?? 0) <= (this.version ?? 6);
+  }
+
+  /** What the work shows is sent as the SDK's own stream would, unless we know better. */
+  #carries(type: string): boolean {
+    return !this.version || this.#knows(type);
   }
 
   #send(type: string, fields: Chunk, message?: string): void {
@@ -142,7 +148,7 @@ export class AiSdkEncoder extends ChatEncoder {
     } else if (type.startsWith("tool-approval")) this.#approve(message, part);
     else if (type.startsWith("data-")) this.#send(type, { data: null, ...fields }, message);
     else if (type.startsWith("tool-")) this.#send(type, { output: null, ...fields }, message);
-    else if (!this.#knows(type)) this.#send(`data-${type}`, { data: fields }, message);
+    else if (!this.#carries(type)) this.#send(`data-${type}`, { data: fields }, message);
     else if (type === type.toLowerCase()) this.#send(type, fields, message); // The rest is AG-UI's.
   }
 
@@ -175,7 +181,7 @@ export class AiSdkEncoder extends ChatEncoder {
 
   /** An approval that needed nobody. It may come after the result, which a client then drops. */
   #approve(message: string | undefined, part: Part): void {
-    if (!this.#knows("tool-approval-response")) return;
+    if (!this.#carries("tool-approval-response")) return;
     const chunks = (this.#step ?? []).map(([, chunk]) => chunk);
     const about = chunks.filter(({ toolCallId }) => toolCallId === part.toolCallId);
     const isAsked = about.some(({ approvalId }) => approvalId === part.approvalId);
@@ -215,9 +221,13 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   protected override writeAnswer(request: InputRequest, approved: boolean, reason?: string): void {
-    if (!this.#knows("tool-approval-response")) return;
-    const approvalId = this.#approvals.get(request.id);
-    this.#send("tool-approval-response", withoutNulls({ approvalId, approved, reason }));
+    const approvalId = this.#approvals.get(request.id) as string;
+    if (this.#knows("tool-approval-response")) {
+      this.#send("tool-approval-response", withoutNulls({ approvalId, approved, reason }));
+    } else if (approved) {
+      // Or the client would ask again while the tool runs.
+      this.chunks = this.chunks.filter((each) => each.approvalId !== approvalId);
+    }
   }
 
   protected writeDenial(toolCallId: string): void {
