@@ -76,7 +76,7 @@ class Tab {
 
 class UseChatTab extends Tab {
   async load() {
-    const ai = this.protocol === "ai-sdk" ? ai7 : ai6;
+    const ai = this.protocol === "ai-sdk-6" ? ai6 : ai7;
     const set = (messages) => {
       state.messages = structuredClone(messages);
       changed();

@@ -253,6 +253,7 @@ def test_a_stop_that_overtakes_its_message(site, tab):
     assert tab.settle() == (["Done."], "completed", None)
 
 
+@pytest.mark.parametrize("protocol", [*PROTOCOLS, "ai-sdk-7"])
 @pytest.mark.parametrize("approved", [True, False])
 def test_of_two_answers_both_tabs_show_the_one_that_counted(site, tab, approved):
     reply, go_on = site.slow_hello()
@@ -276,8 +277,8 @@ def test_of_two_answers_both_tabs_show_the_one_that_counted(site, tab, approved)
         tab.protocol != "ag-ui" or not approved
     )
     assert "The loser's" not in json.dumps(loser.messages())
-    # Version 6 has no chunk for an answer, so there only the tab that gave it has it whole.
-    for each in (tab,) if tab.protocol == "ai-sdk-6" else (tab, loser, reloaded):
+    # Without a chunk for an answer, only the tab that gave it has it whole before a reload.
+    for each in (tab, loser, reloaded) if tab.protocol in ("ai-sdk-7", "ag-ui") else (tab,):
         each.check_one_story()
 
 
@@ -363,6 +364,7 @@ def test_a_failure_of_the_model(site, tab):
     tab.check_one_story()
 
 
+@pytest.mark.parametrize("protocol", [*PROTOCOLS, "ai-sdk-7"])
 def test_a_retraction_in_other_work(site, protocol, chat, servers):
     loaded = Event()
 
@@ -380,9 +382,12 @@ def test_a_retraction_in_other_work(site, protocol, chat, servers):
         tab = Tab(site, protocol, chat, servers)
         assert tab.wait_for("Broken") == ["Broken"]
         loaded.set()
-        shown = ["Hello"] if protocol == "ai-sdk" else ["Broken", "Hello"]
+        shown = ["Hello"] if protocol == "ai-sdk-7" else ["Broken", "Hello"]
         assert tab.settle() == (shown, "completed", None)
         supervisor.drain_sync()
+    if protocol in ("ai-sdk", "ai-sdk-6"):
+        tab = tab.another()
+        assert tab.settle()[0] == ["Hello"]
     tab.check_one_story()
 
 

@@ -144,12 +144,13 @@ class _Routes:
     async def _is_to_be_sent(self, last: Turn, key: str) -> bool:
         if not last.outcome:
             return True
-        if self.protocol not in ("ai-sdk", "ai-sdk-6"):  # The others would show the reply twice.
+        if self.protocol in ("ai-sdk-5", "ag-ui"):  # They would show the reply twice.
             return False
         if any(map(is_for_the_client, last.outcome.requests)):
             return True
-        if last.resumes and self.protocol == "ai-sdk-6":  # Its stream lacks the answers.
-            return False
+        has_retracted = any(event.type == "retract" for event in last.events)
+        if (last.resumes or has_retracted) and self.protocol != "ai-sdk-7":
+            return False  # The history says it better than this stream can.
         return bool(await self.supervisor.attach(key=key, ended_within=_JUST_ENDED))
 
     async def _stop(self, request: Request, key: str) -> Response:

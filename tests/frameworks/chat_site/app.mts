@@ -47,7 +47,7 @@ function mount(path: string, supervisor: Supervisor, options: Partial<ChatRoutes
 }
 
 const [supervisor, app] = [supervising(await openLedger("chats.db")), new Hono()];
-for (const protocol of ["ai-sdk", "ai-sdk-6", "ag-ui"] as const) {
+for (const protocol of ["ai-sdk", "ai-sdk-7", "ai-sdk-6", "ag-ui"] as const) {
   mount(protocol, supervisor, { protocol });
 }
 mount("small", supervisor, { maxBody: 1000 });

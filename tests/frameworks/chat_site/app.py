@@ -59,7 +59,7 @@ def mount(path, supervisor, **options):
 
 supervisor = supervising(open_ledger("chats.db"))
 app = FastAPI(lifespan=drain_on_shutdown(supervisor, wait=float(os.environ.get("DRAIN_WAIT", 0))))
-for protocol in ("ai-sdk", "ai-sdk-6", "ag-ui"):
+for protocol in ("ai-sdk", "ai-sdk-7", "ai-sdk-6", "ag-ui"):
     mount(protocol, supervisor, protocol=protocol)
 mount("small", supervisor, max_body=1000)
 

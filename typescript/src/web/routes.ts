@@ -129,11 +129,13 @@ export function chatRoutes(
     return handle ? stream(handle, turns, { threadId }) : nothing();
   }
 
-  async function isToBeSent({ outcome, resumes }: Turn, key: string): Promise<boolean> {
+  async function isToBeSent({ outcome, resumes, events }: Turn, key: string): Promise<boolean> {
     if (!outcome) return true;
-    if (!["ai-sdk", "ai-sdk-6"].includes(protocol)) return false; // The others would show it twice.
+    if (["ai-sdk-5", "ag-ui"].includes(protocol)) return false; // They would show it twice.
     if (outcome.requests.some(isForTheClient)) return true;
-    if (resumes && protocol === "ai-sdk-6") return false; // Its stream lacks the answers.
+    const hasRetracted = events.some(({ type }) => type === "retract");
+    // The history says it better than this stream can.
+    if ((resumes || hasRetracted) && protocol !== "ai-sdk-7") return false;
     return Boolean(await supervisor.attach({ key, endedWithinMs: JUST_ENDED_MS }));
   }
 
