@@ -78,6 +78,24 @@ cases:
       events: [*call, &early {type: part, value: &soon {type: tool-output-available, toolCallId: c, output: 1, preliminary: true}}, &result {type: tool_result, id: c, output: 2}, *early, *end]
     expect: [{}, *step, *input, *soon, {output: 2}, *stepped, *step, *stepped, {}, *finish]
 
+  - id: a-client-tool-that-was-answered
+    description: A client that reads the reply again would run any call that is not the provider's.
+    rules: [SCREEN-7]
+    input:
+      protocol: ai-sdk
+      earlier:
+        - run_id: p
+          events: [*call, {type: end, outcome: {reason: completed, code: input_required, requests: [{id: a, tool_call_id: c, kind: client_tool}]}}]
+          answers: {a: 0}
+      events: [*end]
+    expect: [{}, *step, {type: tool-input-available, providerExecuted: true}, *stepped, {output: 0, providerExecuted: false}, *step, *stepped, {}, *finish]
+
+  - id: metadata-with-a-run-id
+    description: A client's answer finds its paused run by ours.
+    rules: [SSE-17]
+    input: {protocol: ai-sdk, events: [{type: part, value: {type: message-metadata, messageMetadata: {run_id: mine, mood: calm}}}, *end]}
+    expect: [{}, {messageMetadata: {run_id: r, mood: calm}}, {}, *finish]
+
   - id: older-clients
     description: They get no chunk that they would refuse. With no version, only the work can show one.
     rules: [SSE-20]

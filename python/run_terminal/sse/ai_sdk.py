@@ -126,6 +126,8 @@ class AiSdkEncoder(ChatEncoder):
             self._send(message, kind, **{"data": None} | fields)
         elif kind.startswith("tool-"):
             self._send(message, kind, **{"output": None} | fields)
+        elif kind == "message-metadata" and _has_a_run_id(own := part["messageMetadata"]):
+            self._send(message, kind, messageMetadata=own | {"run_id": self._run_id})
         elif not self._carries(kind):
             self._send(message, f"data-{kind}", data=fields)
         elif kind.islower():  # The rest is AG-UI's.
@@ -270,6 +272,11 @@ class AiSdkEncoder(ChatEncoder):
     def _write_failure(self, code: str, sentence: str) -> None:
         self._send(None, "message-metadata", messageMetadata={"ending": code})
         self._send(None, "error", errorText=sentence)
+
+
+def _has_a_run_id(metadata: object) -> bool:
+    """It must not replace ours, by which a client's answer finds its paused run."""
+    return isinstance(metadata, dict) and "run_id" in metadata
 
 
 def _part_of(chunk: Chunk) -> str | None:

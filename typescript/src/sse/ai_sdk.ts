@@ -148,7 +148,11 @@ export class AiSdkEncoder extends ChatEncoder {
     } else if (type.startsWith("tool-approval")) this.#approve(message, part);
     else if (type.startsWith("data-")) this.#send(type, { data: null, ...fields }, message);
     else if (type.startsWith("tool-")) this.#send(type, { output: null, ...fields }, message);
-    else if (!this.#carries(type)) this.#send(`data-${type}`, { data: fields }, message);
+    else if (type === "message-metadata" && "run_id" in Object(fields.messageMetadata)) {
+      // It must not replace ours, by which a client's answer finds its paused run.
+      const messageMetadata = { ...Object(fields.messageMetadata), run_id: this.runId };
+      this.#send(type, { messageMetadata }, message);
+    } else if (!this.#carries(type)) this.#send(`data-${type}`, { data: fields }, message);
     else if (type === type.toLowerCase()) this.#send(type, fields, message); // The rest is AG-UI's.
   }
 
