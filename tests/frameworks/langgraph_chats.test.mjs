@@ -447,3 +447,12 @@ play("a resume says so if the checkpointer has lost the pause", async (chat) => 
   assert.match((await (await chat.answer(paused, true)).outcome()).error, /all workers share/);
   await completed(chat.submit("Hi"));
 });
+
+play("the model is told why a call was denied", async (chat) => {
+  chat.graph = chat.agent(new MemorySaver(), [approving(["refund"])]);
+  const { requests, runId } = await chat.say("do refund");
+  const [{ id }] = requests;
+  await completed(chat.submit({ [id]: false, reasons: { [id]: "Too dear" } }, { resumes: runId }));
+  assert.deepEqual(chat.ran, []);
+  assert.match(chat.told("tool")[0], /Too dear/);
+});

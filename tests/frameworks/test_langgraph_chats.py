@@ -428,6 +428,20 @@ def test_a_call_whose_retry_asks_may_have_taken_effect(play):
     play(scene)
 
 
+def test_the_model_is_told_why_a_call_was_denied(play):
+    async def scene(chat):
+        chat.graph = chat.agent(InMemorySaver(), approving("refund"))
+        paused = await chat.say("do refund")
+        id = paused.requests[0]["id"]
+        await completed(
+            await chat.submit({id: False, "reasons": {id: "Too dear"}}, resumes=paused.run_id)
+        )
+        assert chat.ran == []
+        assert "Too dear" in chat.told("result")[0]
+
+    play(scene)
+
+
 def test_a_sub_agent_asks_through_its_tool(play):
     async def scene(chat):
         chat.graph = chat.agent(InMemorySaver())

@@ -12,10 +12,9 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command, GraphOutput, Overwrite, StateSnapshot
 
 from ...contract.errors import ContractError
-from ...contract.request import Request
 from ...reply.reader import Reply
 from ...supervisor.run import Run
-from ..chat import is_a_question
+from ..chat import Step, is_a_question
 from ..guard import refuse_if_signalled, wrong_argument
 from ..memory import Memory, refuse_own_chat
 from .history import FRAMEWORK, History, is_an_input, output_of
@@ -79,7 +78,7 @@ class Thread:
         if step.message.get("final"):  # An earlier attempt got this far.
             return await self._final_state(history.messages())
         if step.resumed is not None and (history.open_calls() or not history.memory.has_items):
-            input, config = _command_of(step.resumed), await self._at_the_pause(history)
+            input, config = _command_of(step), await self._at_the_pause(history)
         else:
             input, config = await self._matched(history), self._config
         while True:
@@ -171,10 +170,12 @@ def _needs_a_checkpointer(got: str | None = None) -> ContractError:
     return ContractError("needs_a_checkpointer", "checkpointer", got, _A_CHECKPOINTER)
 
 
-def _command_of(answers: Sequence[tuple[Request, Any]]) -> Command[Any] | None:
+def _command_of(step: Step) -> Command[Any] | None:
     resume: dict[str, Any] = {}
-    for request, answer in answers:
+    for request, answer in step.resumed or ():
         decision = {"type": "approve" if answer else "reject"}
+        if not answer and step.reasons.get(request["id"]):
+            decision["message"] = step.denial_of(request["id"])
         if batch := request.get("interrupt_id"):
             resume.setdefault(str(batch), {"decisions": []})["decisions"].append(decision)
         else:

@@ -2,12 +2,11 @@
 
 import { attempt } from "../../contract/complaint.js";
 import { ContractError } from "../../contract/errors.js";
-import type { InputRequest } from "../../contract/request.js";
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
 import type { Asked } from "../../reply/requests.js";
 import { driverOf, type Run } from "../../supervisor/run.js";
-import { isAQuestion } from "../chat.js";
+import { isAQuestion, type Step } from "../chat.js";
 import { refuseIfSignalled, wrongArgument } from "../guard.js";
 import { Memory, ownChat } from "../memory.js";
 import { FRAMEWORK, History, isAnInput, outputOf } from "./history.js";
@@ -80,7 +79,7 @@ export class Thread {
     if (message.final) return this.#finalState(history); // An earlier attempt got this far.
     let [input, config] =
       resumed && (history.hasOpenCalls() || !history.memory.hasItems)
-        ? [resumeOf(resumed), await this.#atThePause(history)]
+        ? [resumeOf(history.step), await this.#atThePause(history)]
         : [await this.#matched(history), this.#config];
     for (; ; [input, config] = [await this.#matched(history), this.#config]) {
       const recorder = new Recorder(history);
@@ -182,10 +181,13 @@ class Resume {
   constructor(readonly resume: object) {}
 }
 
-function resumeOf(answers: [InputRequest, unknown][]): Resume | null {
+function resumeOf(step: Step): Resume | null {
+  const answers = step.resumed ?? [];
   const resume: Json = {};
   for (const [request, answer] of answers) {
-    const [decision, batch] = [{ type: answer ? "approve" : "reject" }, request.interrupt_id];
+    const why = !answer && step.reasons.get(request.id) && { message: step.denialOf(request.id) };
+    const decision = { type: answer ? "approve" : "reject", ...why };
+    const batch = request.interrupt_id;
     if (typeof batch === "string") {
       resume[batch] = { decisions: [...(resume[batch]?.decisions ?? []), decision] };
     } else resume[request.id] = isAQuestion(request) ? answer : decision;
