@@ -34,6 +34,23 @@ cases:
     input: {protocol: ai-sdk-6, turns: *denied}
     expect: [*posted, *whole]
 
+  - id: the-last-tokens-that-were-counted
+    description: A client keeps those of the paused run if the next one has none.
+    rules: [SCREEN-1, SSE-10]
+    input:
+      protocol: ai-sdk
+      turns:
+        - {run_id: a, events: [*call], outcome: {<<: *paused, usage: {by_model: {m: {input_tokens: 3}}}}}
+        - {run_id: b, resumes: a, input: {q: true}, outcome: {reason: cancelled}}
+    expect:
+      - id: a
+        role: assistant
+        metadata:
+          run_id: b
+          ending: stopped
+          usage: {input_tokens: 3, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, reasoning_tokens: 0, unmeasured: 0, by_model: {}}
+        parts: [*step, {type: tool-pay, toolCallId: c, state: approval-responded, input: {sum: 5}, approval: {id: q, approved: true}}, *step]
+
   - id: a-reply-under-way-is-left-to-its-stream
     description: That has the paused part too.
     rules: [SCREEN-2]

@@ -1,5 +1,6 @@
 """The AI SDK's stream of UI message chunks, which `useChat` reads (SSE-9, SSE-10)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..contract.outcome import RunOutcome
@@ -7,7 +8,7 @@ from ..contract.part import Part, marks_a_block
 from ..contract.project import DID_NOT_RUN, explain, project, told_ending
 from ..contract.request import Request, is_for_the_client
 from .chat import DENIED, Call, ChatEncoder, part_id, without_nulls
-from .encoder import TOOL_FAILED, Chunk, Options, is_short, join_latest
+from .encoder import TOOL_FAILED, Chunk, Options, PausedRun, is_short, join_latest
 
 # The first version of `ai` that has it. An older client fails at a chunk that it does not know.
 _SINCE = {
@@ -34,6 +35,12 @@ class AiSdkEncoder(ChatEncoder):
         self._streaming: dict[str, str] = {}  # The message of each call whose input is not whole.
         self._dynamic: set[str] = set()
         self._approvals: dict[str, str] = {}  # The client's id for the latest with each id.
+        self._earlier_usage: Chunk | None = None  # A client keeps it until it is sent another.
+
+    def start(self, earlier: Sequence[PausedRun]) -> list[Chunk]:
+        for outcome in (each.outcome for run in earlier for each in run.events if each.outcome):
+            self._earlier_usage = self._usage(outcome) or self._earlier_usage
+        return super().start(earlier)
 
     def _knows(self, kind: str) -> bool:
         return _SINCE.get(kind, 0) <= self._version
@@ -249,7 +256,8 @@ class AiSdkEncoder(ChatEncoder):
 
     def _write_ending(self, outcome: RunOutcome) -> None:
         errors = self._options.errors
-        ending, usage = told_ending(outcome, errors=errors), self._usage(outcome)
+        ending = told_ending(outcome, errors=errors)
+        usage = self._usage(outcome) or self._earlier_usage
         if ending == "completed" and outcome.output_json:
             self._write_data("result", outcome.output)
         self._send(

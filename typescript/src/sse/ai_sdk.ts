@@ -13,7 +13,14 @@ import {
   type Result,
   withoutNulls,
 } from "./chat.js";
-import { type Chunk, isShort, joinLatest, type Options, TOOL_FAILED } from "./encoder.js";
+import {
+  type Chunk,
+  isShort,
+  joinLatest,
+  type Options,
+  type PausedRun,
+  TOOL_FAILED,
+} from "./encoder.js";
 
 /** The first version of `ai` that has it. An older client fails at a chunk that it does not know. */
 const SINCE: Record<string, number> = {
@@ -31,6 +38,7 @@ export class AiSdkEncoder extends ChatEncoder {
   #step: [string | undefined, Chunk][] | undefined;
   readonly #inPastSteps = new Set<string | undefined>();
   #endsWithCall = false;
+  #earlierUsage: Chunk | undefined; // A client keeps it until it is sent another.
 
   /** The message and kind of each block of text or reasoning that the client has open. */
   readonly #blocks = new Map<string, [string, string]>();
@@ -48,6 +56,14 @@ export class AiSdkEncoder extends ChatEncoder {
     private readonly version = 7,
   ) {
     super(runId, options);
+  }
+
+  override start(earlier: readonly PausedRun[]): Chunk[] {
+    for (const event of earlier.flatMap(({ events }) => events)) {
+      if (event.type === "end")
+        this.#earlierUsage = this.usage(event.outcome) ?? this.#earlierUsage;
+    }
+    return super.start(earlier);
   }
 
   #knows(type: string): boolean {
@@ -263,7 +279,8 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   protected writeEnding(outcome: RunOutcome): void {
-    const [ending, usage] = [toldEnding(outcome, this.options.errors), this.usage(outcome)];
+    const ending = toldEnding(outcome, this.options.errors);
+    const usage = this.usage(outcome) ?? this.#earlierUsage;
     if (ending === "completed" && outcome.outputJson) this.writeData("result", outcome.output);
     this.#send("message-metadata", { messageMetadata: withoutNulls({ ending, usage }) });
     if (outcome.reason === "completed" || outcome.reason === "cancelled") {
