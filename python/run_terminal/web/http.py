@@ -34,10 +34,14 @@ async def read_body(request: Request, limit: int) -> object:
     if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:
         raise too_large
     body, kind = bytearray(), request.headers.get("content-type", "")
+    # Any site can post another type, or nothing, with the user's cookies. For JSON it needs CORS.
+    is_json = kind.partition(";")[0].strip().lower() == "application/json"
+    wrong_type = ContractError("wrong_content_type", "content-type", kind, "application/json")
+    if not is_json and _is_from_another_origin(request):
+        raise wrong_type
     async for piece in request.stream():
-        # Another site's form can post any other type, with the user's cookies.
-        if piece and kind.partition(";")[0].strip().lower() != "application/json":
-            raise ContractError("wrong_content_type", "content-type", kind, "application/json")
+        if piece and not is_json:
+            raise wrong_type
         if len(body) + len(piece) > limit:
             raise too_large
         body += piece
@@ -47,6 +51,15 @@ async def read_body(request: Request, limit: int) -> object:
     except (ValueError, RecursionError):
         start = body[:100].decode(errors="replace")
         raise ContractError("not_json", "body", start, "JSON in UTF-8") from None
+
+
+def _is_from_another_origin(request: Request) -> bool:
+    """Over plain HTTP a browser sends only `Origin`, and other clients send neither header."""
+    headers = request.headers
+    if site := headers.get("sec-fetch-site"):
+        return site != "same-origin"
+    hosts = (headers.get("host"), headers.get("x-forwarded-host"))
+    return "origin" in headers and headers["origin"].partition("://")[2] not in hosts
 
 
 def as_json(value: object, status: int = 200) -> Response:

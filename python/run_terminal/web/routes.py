@@ -1,7 +1,7 @@
 """`chat_routes`: send, history, resume and stop, for one registered work."""
 
 import inspect
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -26,6 +26,7 @@ from ..supervisor.handle import RunHandle
 from ..supervisor.options import RunOptions, make_plan
 from ..supervisor.runtime.hooks import check_hook
 from ..supervisor.supervisor import Supervisor
+from .files import check_files, check_origins
 from .http import MAX_BODY, as_json, read_body, refusal
 
 Authorize = Callable[[Request, str], Awaitable[str | None] | str | None]
@@ -44,6 +45,7 @@ def chat_routes(
     tools: bool = True,
     errors: bool = False,
     max_body: int = MAX_BODY,
+    file_origins: Sequence[str] = (),
     **run_options: Unpack[RunOptions],
 ) -> ASGIApp:
     """`authorize(request, chat_id)` gives the key of this user's chat, or None to refuse them."""
@@ -58,10 +60,9 @@ def chat_routes(
     make_plan(print, {**run_options, "key": "chat"})
     to_messages([], protocol, **shown)
     check_hook("authorize", authorize, "request", "chat_id")
-    limit = check_count("max_body", max_body)
-    return _Routes(
-        supervisor, check_id("name", name), authorize, protocol, shown, limit, dict(run_options)
-    )
+    check_id("name", name)
+    limit, origins = check_count("max_body", max_body), check_origins("file_origins", file_origins)
+    return _Routes(supervisor, name, authorize, protocol, shown, limit, origins, dict(run_options))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,7 @@ class _Routes:
     protocol: ChatProtocol
     shown: dict[str, Any]
     max_body: int
+    file_origins: list[str]
     run_options: dict[str, Any]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -116,6 +118,7 @@ class _Routes:
 
     async def _post(self, request: Request) -> Response:
         post = read_post(self.protocol, await read_body(request, self.max_body))
+        check_files(post, self.file_origins)
         key = await self._key(request, post.chat)
         turns = await self.supervisor.history(key)
         wanted = wanted_by(post, self.protocol, key, turns)
@@ -127,9 +130,10 @@ class _Routes:
         )
         if not handle:
             return _nothing()
-        if not handle.is_new or wanted.replaces:
+        is_ag_ui, is_stale = self.protocol == "ag-ui", not handle.is_new or wanted.replaces
+        has_lost = not (post.message or handle.is_new or is_ag_ui)
+        if wanted.input and is_stale and (is_ag_ui or has_lost):  # No other stream uses them.
             turns = await self.supervisor.history(key)
-        has_lost = not (post.message or handle.is_new or self.protocol == "ag-ui")
         counted = counted_answers(turns, handle.run_id, self.protocol) if has_lost else []
         texts = self._sse(handle, turns, post.chat, run_id=post.name, continues=not post.message)
         return StreamingResponse(_after(frames(counted), texts), headers=SSE_HEADERS)

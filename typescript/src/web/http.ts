@@ -26,14 +26,16 @@ export async function readBody(request: Request, limit: number): Promise<unknown
   const tooLarge = () => new ContractError("too_large", "body", "more", `at most ${limit} bytes`);
   if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
   const [type, reader] = [request.headers.get("content-type") ?? "", request.body?.getReader()];
+  // Any site can post another type, or nothing, with the user's cookies. For JSON it needs CORS.
+  const isJson = type.split(";")[0]?.trim().toLowerCase() === "application/json";
+  const wrongType = () =>
+    new ContractError("wrong_content_type", "content-type", type, "application/json");
+  if (!isJson && isFromAnotherOrigin(request)) throw wrongType();
   const pieces: Uint8Array[] = [];
   let length = 0;
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     length += read.value.length;
-    // Another site's form can post any other type, with the user's cookies.
-    if (length && type.split(";")[0]?.trim().toLowerCase() !== "application/json") {
-      throw new ContractError("wrong_content_type", "content-type", type, "application/json");
-    }
+    if (length && !isJson) throw wrongType();
     if (length > limit) throw tooLarge();
     pieces.push(read.value);
   }
@@ -43,6 +45,14 @@ export async function readBody(request: Request, limit: number): Promise<unknown
   } catch {
     throw new ContractError("not_json", "body", body.toString("utf8", 0, 100), "JSON in UTF-8");
   }
+}
+
+/** Over plain HTTP a browser sends only `Origin`, and other clients send neither header. */
+function isFromAnotherOrigin({ headers, url }: Request): boolean {
+  const [site, origin] = [headers.get("sec-fetch-site"), headers.get("origin")];
+  if (site) return site !== "same-origin";
+  const hosts = [headers.get("host") ?? new URL(url).host, headers.get("x-forwarded-host")];
+  return origin !== null && !hosts.includes(origin.split("://")[1] ?? "");
 }
 
 export function asJson(value: unknown, status = 200): Response {

@@ -21,6 +21,7 @@ import { makePlan, type RunOptions } from "../supervisor/options.js";
 import { checkHook } from "../supervisor/runtime/hooks.js";
 import { consoleLogger, type Logger, warningsTo } from "../supervisor/runtime/log.js";
 import { LEDGER, REPORTED, Supervisor } from "../supervisor/supervisor.js";
+import { checkFiles, checkOrigins } from "./files.js";
 import { asJson, MAX_BODY, readBody, refusal } from "./http.js";
 
 const OF_ONE_RUN = [
@@ -43,6 +44,8 @@ export interface ChatRoutesOptions
   waitUntil?: ((done: Promise<void>) => void) | undefined;
   /** In bytes. */
   maxBody?: number | undefined;
+  /** Where a user's file may be, such as `https://files.example.com`, unless it is a data URL. */
+  fileOrigins?: readonly string[] | undefined;
   logger?: Logger | undefined;
 }
 
@@ -58,7 +61,8 @@ export function chatRoutes(
   if (!ledger) throw new ContractError("needs_a_ledger", "chatRoutes", ledger, "a ledger");
   checkObject("options", options);
   const { authorize, protocol = "ai-sdk", basePath = "/api/chat", waitUntil, ...others } = options;
-  const { reasoning, tools, errors, maxBody = MAX_BODY, logger, ...runOptions } = others;
+  const { reasoning, tools, errors, maxBody = MAX_BODY, logger, ...rest } = others;
+  const { fileOrigins = [], ...runOptions } = rest;
   const [shown, warn] = [{ reasoning, tools, errors }, warningsTo(logger ?? consoleLogger)];
   const base = checkText("basePath", basePath).split("/").filter(Boolean);
   // A bad option is refused now, and not at the first request.
@@ -68,6 +72,7 @@ export function chatRoutes(
   toMessages([], protocol, shown);
   checkId("name", name);
   checkCount("maxBody", maxBody);
+  const origins = checkOrigins("fileOrigins", fileOrigins);
   checkHook("authorize", authorize, "a function that takes the request and the chat's id");
   if (waitUntil != null) checkHook("waitUntil", waitUntil, "a function that takes a promise");
 
@@ -106,6 +111,7 @@ export function chatRoutes(
 
   async function post(request: Request): Promise<Response> {
     const posted = readPost(protocol, await readBody(request, maxBody));
+    checkFiles(posted, origins);
     const key = await keyOf(request, posted.chat);
     let turns = await supervisor.history(key);
     const wanted = wantedBy(posted, protocol, key, turns);
@@ -114,9 +120,12 @@ export function chatRoutes(
       : supervisor.attach(wanted.runId));
     if (!handle) return nothing();
     const given = { threadId: posted.chat, runId: posted.name, continues: !posted.message };
-    if (!handle.isNew || wanted.replaces) turns = await supervisor.history(key);
+    const [isAgUi, isStale] = [protocol === "ag-ui", !handle.isNew || wanted.replaces];
+    const hasLost = !(posted.message || handle.isNew || isAgUi);
+    // No other stream uses them.
+    if (wanted.input && isStale && (isAgUi || hasLost)) turns = await supervisor.history(key);
     const response = stream(handle, turns, given);
-    if (posted.message || handle.isNew || protocol === "ag-ui") return response;
+    if (!hasLost) return response;
     const counted = new TextEncoder().encode(frames(countedAnswers(turns, handle.runId, protocol)));
     const afterThem = new TransformStream({ start: (controller) => controller.enqueue(counted) });
     return new Response(response.body?.pipeThrough(afterThem), response);
