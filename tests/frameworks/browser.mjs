@@ -1,36 +1,68 @@
-/** Tabs that hold the official clients. It takes a command on each line, and answers with a screen. */
+/** Tabs that hold the official clients. It takes orders as the player's workers do. */
 
 import { randomUUID } from "node:crypto";
-import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { HttpAgent } from "@ag-ui/client";
 import * as ai7 from "ai";
 import * as ai6 from "ai-6";
+import { serve } from "../../tools/chats/server.mjs";
 
-let onChange = () => {};
-const changed = () => onChange();
+let change = Promise.withResolvers();
 
-async function until(isSo) {
-  while (!isSo()) await new Promise((resolve) => (onChange = resolve));
+function changed() {
+  change.resolve();
+  change = Promise.withResolvers();
 }
 
-/** Each of its requests goes to the next of the servers. */
+async function until(isSo) {
+  while (!isSo()) await change.promise;
+}
+
+/** Each request goes to the next of its URLs. If it `insists`, it repeats those that got nowhere. */
 class Tab {
   requests = 0;
   busy = 0;
   asked = 0; // How often it was told to run its own tool.
 
-  constructor(protocol, chat, roots) {
-    Object.assign(this, { protocol, id: chat, roots });
+  constructor(protocol, chat, urls, insists = false) {
+    Object.assign(this, { protocol, id: chat, urls, insists });
   }
 
-  fetch = (path, init) => {
-    const headers = { ...init?.headers, "x-user": "ann" };
-    const root = this.roots[this.requests++ % this.roots.length];
-    return fetch(`${root}/${this.protocol}${path.replace(/^\/api/, "")}`, { ...init, headers });
+  fetch = async (path, init) => {
+    const headers = { ...init?.headers, "x-user": "ann", "x-protocol": this.protocol };
+    for (; ; await sleep(50)) {
+      const url = this.urls[this.requests++ % this.urls.length] + path.replace(/^\/api/, "");
+      try {
+        let response = await fetch(url, { ...init, headers });
+        if (response.headers.get("content-type") === "application/json") {
+          response = new Response(await response.text(), response); // It may break off too.
+        }
+        if (this.insists && response.status === 503) continue;
+        if (path === "/api") this.posted = response.status;
+        changed();
+        return response;
+      } catch (error) {
+        if (!this.insists || init?.signal?.aborted) throw error;
+      }
+    }
   };
 
-  use(roots) {
-    [this.roots, this.requests] = [roots, 0];
+  use(urls) {
+    [this.urls, this.requests] = [urls, 0];
+  }
+
+  /** Does something that posts, and gives the status without waiting for the reply. */
+  async post(command, ...given) {
+    this.posted = undefined;
+    await this[command](...given);
+    await until(() => this.posted || !this.busy);
+    return this.posted;
+  }
+
+  async reload(joins = true) {
+    await this.leave();
+    await this.settle();
+    await this.load(joins);
   }
 
   async history() {
@@ -75,7 +107,7 @@ class Tab {
 }
 
 class UseChatTab extends Tab {
-  async load() {
+  async load(joins = true) {
     const ai = this.protocol === "ai-sdk" ? ai7 : ai6;
     const set = (messages) => {
       state.messages = structuredClone(messages);
@@ -100,7 +132,7 @@ class UseChatTab extends Tab {
     this.wouldSend = () =>
       ai.lastAssistantMessageIsCompleteWithApprovalResponses(this.chat) ||
       ai.lastAssistantMessageIsCompleteWithToolCalls(this.chat);
-    this.during(this.chat.resumeStream());
+    if (joins) this.during(this.chat.resumeStream());
   }
 
   send(text, url, id) {
@@ -110,7 +142,7 @@ class UseChatTab extends Tab {
   }
 
   edit(at, text) {
-    const { id } = this.chat.messages.filter(({ role }) => role === "user")[at];
+    const { id } = this.chat.messages.filter(({ role }) => role === "user").at(at);
     this.during(this.chat.sendMessage({ text, messageId: id }));
   }
 
@@ -164,7 +196,7 @@ class UseChatTab extends Tab {
 }
 
 class AgUiTab extends Tab {
-  async load() {
+  async load(joins = true) {
     const initialMessages = await this.history();
     this.agent = new HttpAgent({
       url: "/api",
@@ -173,8 +205,8 @@ class AgUiTab extends Tab {
       fetch: this.fetch,
     });
     const { runId, interrupts } = initialMessages.at(-1)?.metadata ?? {};
-    this.interrupts = interrupts;
-    if (runId) this.#run({ runId });
+    Object.assign(this, { interrupts, ending: undefined, error: undefined });
+    if (runId && joins) this.#run({ runId });
   }
 
   #run(parameters) {
@@ -258,21 +290,14 @@ class AgUiTab extends Tab {
   }
 }
 
-const tabs = [];
-
-async function open(protocol, chat, roots) {
-  const tab = new (protocol === "ag-ui" ? AgUiTab : UseChatTab)(protocol, chat, roots);
-  await tab.load();
-  return tabs.push(tab) - 1;
-}
-
-for await (const line of createInterface({ input: process.stdin })) {
-  const [command, number, ...given] = JSON.parse(line);
-  const answer = (async () =>
-    command === "open" ? open(...given) : tabs[number][command](...given))();
-  const told = await answer.then(
-    (value) => ({ value }),
-    (error) => ({ error: error.stack }),
-  );
-  console.log(JSON.stringify(told));
-}
+const tabs = new Map();
+const jobs = {
+  async open(number, { given }) {
+    tabs.set(number, new (given[0] === "ag-ui" ? AgUiTab : UseChatTab)(...given));
+    await tabs.get(number).load();
+    return number;
+  },
+  close: (_, { tab }) => tabs.delete(tab),
+  use: (_, { tab, command, given }) => tabs.get(tab)[command](...given),
+};
+await serve(jobs, () => {});

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 import signal
 import socket
 import sqlite3
@@ -11,9 +12,10 @@ import sys
 import time
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
-from itertools import repeat
+from itertools import count, repeat
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from threading import Event
 from uuid import uuid4
 
@@ -22,10 +24,16 @@ import pytest
 from run_terminal import RunFailedError, Supervisor, open_ledger
 from tests.frameworks.strict_provider import StrictProvider, chat_in
 from tests.support.prompts import HEL, LO, STOP
+from tools.chats.visitor import PROTOCOLS, essence
 from tools.node import ROOT
 
 HERE = Path(__file__).parent
-PROTOCOLS = ("ai-sdk", "ai-sdk-6", "ag-ui")
+# It must not report, or repair a lock file, over the network.
+NEXT_JS = {
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "NEXT_IGNORE_INCORRECT_LOCKFILE": "1",
+    "NODE_OPTIONS": "",
+}
 DENIED = "refund: The call was denied."
 ASKING = (["On it.", "refund: ..."], "input_required", None)
 
@@ -33,30 +41,42 @@ ASKING = (["On it.", "refund: ..."], "input_required", None)
 class Site:
     def __init__(self, folder, provider, node, browser):
         self.folder, self.provider, self.browser = folder, provider, browser
-        self.gates = []
+        self.gates, self.tickets = [], count(1)
         uvicorn = ["-m", "uvicorn", "app:app", "--app-dir", HERE / "chat_site", "--no-access-log"]
         self.commands = {
             "python": [sys.executable, *uvicorn, "--port"],
             "node": [*node, HERE / "chat_site/app.mts"],
         }
 
+    def order(self, do, **fields):
+        order = {"ticket": next(self.tickets), "do": do, **fields}
+        print(json.dumps(order), file=self.browser.stdin, flush=True)
+        said = json.loads(self.browser.stdout.readline())
+        assert "error" not in said, said["error"]
+        return said["answer"]
+
     @contextmanager
-    def serving(self, language, **settings):
+    def serving(self, language, command=None, base=None, **settings):
+        """Without a `base`, the server has each protocol's routes under that protocol's name."""
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        command, environment = (
-            self.commands[language],
-            os.environ | self.provider.environment | settings,
-        )
-        with subprocess.Popen([*command, str(port)], cwd=self.folder, env=environment) as server:
+        own = {"FILES": self.provider.root, "SITE": str(self.folder)}
+        with subprocess.Popen(
+            [*(command or self.commands[language]), str(port)],
+            cwd=self.folder,
+            env=os.environ | self.provider.environment | own | settings,
+            process_group=0,  # In development, Next.js serves from a child.
+        ) as server:
             try:
                 while not is_listening(port):
                     assert server.poll() is None
                     time.sleep(0.02)
                 server.port, server.root = port, f"http://127.0.0.1:{port}"
+                server.url_for = lambda protocol: f"{server.root}/{base or protocol}"
                 yield server
             finally:
-                server.kill()
+                if server.poll() is None:
+                    os.killpg(server.pid, signal.SIGKILL)
 
     def script(self, *replies):
         """A new message, to which the model gives these replies."""
@@ -85,16 +105,13 @@ class Tab:
 
     def __init__(self, site, protocol, chat, servers):
         self.site, self.protocol, self.chat, self.servers = site, protocol, chat, servers
-        self.number = None
-        self.number = self.open(protocol, chat, [each.root for each in servers])
+        urls = [each.url_for(protocol) for each in servers]
+        self.number = site.order("open", given=[protocol, chat, urls])
 
     def __getattr__(self, command):
         def call(*given):
-            browser = self.site.browser
-            print(json.dumps([command, self.number, *given]), file=browser.stdin, flush=True)
-            answer = json.loads(browser.stdout.readline())
-            assert "error" not in answer, answer["error"]
-            return tuple(answer["value"]) if command == "settle" else answer.get("value")
+            answer = self.site.order("use", tab=self.number, command=command, given=given)
+            return tuple(answer) if command == "settle" else answer
 
         return call
 
@@ -110,19 +127,6 @@ class Tab:
         reloaded = self.another()
         reloaded.settle()
         assert essence(self.messages()) == essence(reloaded.messages()) == essence(self.history())
-
-
-def essence(value):
-    """Without what means the same as its absence, and what only one of AG-UI's sides can know."""
-    if isinstance(value, list):
-        return [essence(each) for each in value]
-    if not isinstance(value, dict):
-        return value
-    ignored = {"interrupts", "pendingToolCallIds", "runId"}
-    ignored |= {"id", "error"} if value.get("role") == "tool" else set()
-    ignored |= set() if value.get("providerExecuted") else {"providerExecuted"}
-    kept = {name: essence(each) for name, each in value.items() if name not in ignored}
-    return {name: each for name, each in kept.items() if each != {}}
 
 
 def is_listening(port):
@@ -158,6 +162,7 @@ def site(tmp_path_factory, node):
         StrictProvider() as provider,
         subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8") as browser,
     ):
+        browser.stdout.readline()  # It is ready.
         yield (site := Site(tmp_path_factory.mktemp("site"), provider, node, browser))
         browser.kill()
         for gate in site.gates:
@@ -505,53 +510,127 @@ def test_bad_requests_store_nothing(site, servers, chat):
     assert ask(servers[0], "GET", f"/ai-sdk/{chat}/stream") == (204, "")
 
 
-def play(site, tab, random, moves):
-    for move in random.sample(moves, len(moves)):
-        said = sum(each["role"] == "user" for each in tab.messages())
-        if move == "edit":
-            tab.edit(random.randrange(said), random.choice(["Edited", "do balance"]))
-        elif move == "regenerate":
-            tab.regenerate()
-        elif move in ("stop", "reload"):
-            reply, go_on = site.slow_hello()
-            tab.send(site.script(reply))
-            tab.wait_for("Hel")
-            if move == "stop":
-                tab.stop()
-            else:
-                tab.leave()
-                tab = tab.another()
-                go_on()
-        else:
-            tab.send(move)
-        if tab.settle()[1] == "input_required":
-            tab.check_one_story()
-            tab.answer(random.random() < 0.5)
-        assert tab.settle()[2] is None, move
+def test_another_site_cannot_stop_a_reply(site, servers, chat):
+    def stop(**headers):
+        path = f"/ai-sdk/{chat}/stop"
+        return ask(servers[0], "POST", path, **{"content_type": "text/plain"} | headers)[0]
+
+    (reply, go_on), tab = site.slow_hello(), Tab(site, "ai-sdk", chat, servers)
+    tab.send(site.script(reply))
+    tab.wait_for("Hel")
+    other = "https://other.example"
+    assert stop(sec_fetch_site="cross-site") == stop(sec_fetch_site="same-site") == 415
+    assert stop(origin=other) == stop(origin="null") == stop(origin=servers[1].root) == 415
+    go_on()
+    assert tab.settle() == (["Hello"], "completed", None)
+    assert stop() == stop(origin=servers[0].root) == 200
+    # Behind a proxy, and from a front end that CORS has let in.
+    assert stop(origin=other, sec_fetch_site="same-origin") == 200
+    assert stop(origin=other, x_forwarded_host="other.example") == 200
+    assert stop(origin=other, sec_fetch_site="cross-site", content_type="application/json") == 200
+
+
+def test_a_file_is_only_taken_from_a_named_origin(site, servers, chat):
+    def post(path, url):
+        body = post_of(chat)
+        body["messages"][0]["parts"] += [{"type": "file", "mediaType": "image/png", "url": url}]
+        return ask(servers[0], "POST", path, body)
+
+    own = site.provider.root
+    for path, url in [
+        ("/ai-sdk/", f"{own}/a.png"),
+        ("/small/", f"{servers[1].root}/a.png"),
+        ("/small/", f"{own}@{servers[1].root.removeprefix('http://')}/a.png"),
+    ]:
+        status, text = post(path, url)
+        assert (status, "input[1].url" in text, site.runs(chat)) == (400, True, [])
+    assert post("/small/", f"{own}/a.png")[0] == 200
+    assert len(site.runs(chat)) == 1
+
+
+def check_a_reply_outlives(site, old, servers, number):
+    """In each client, a reply is under way on the old server when that gets the signal."""
+    tabs = [Tab(site, protocol, uuid4().hex, [old]) for protocol in PROTOCOLS]
+    for tab in tabs:
+        tab.send(site.script(site.slow_hello()[0], [{"text": "Carried on."}, STOP]))
+        assert tab.wait_for("Hel") == ["Hel"]
+    old.send_signal(number)
+    assert old.wait(120) in (0, -number, 128 + number)
+    for tab in tabs:
+        _, ending, error = tab.settle()
+        assert error if number == signal.SIGKILL else ending == "stream_failed"
+        tab.use([each.url_for(tab.protocol) for each in servers])
+        tab.reload()
+    with closing(sqlite3.connect(site.folder / "chats.db", timeout=60)) as database, database:
+        lapsed = "UPDATE run_terminal_leases SET expires_at = ? WHERE run_key = ?"
+        keys = [f"ann/{tab.chat}" for tab in tabs if number == signal.SIGKILL]
+        database.executemany(lapsed, [(int(1000 * time.time()), key) for key in keys])
+    for tab in tabs:
+        tab.servers = servers
+        assert (tab.settle()[0][-1], len(site.runs(tab.chat))) == ("Carried on.", 1)
         tab.check_one_story()
-    return tab
 
 
-def test_a_seeded_chat_with_a_deploy_has_one_story(site, servers, language):
-    random = Random(language)
-    moves = ["edit", "regenerate", "stop", "reload", "do refund", "do balance refund"]
-    tabs = [Tab(site, protocol, uuid4().hex, servers) for protocol in PROTOCOLS]
-    for tab in tabs:
-        tab.say("Hi")
-    tabs = [play(site, tab, random, moves) for tab in tabs]
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_client_whose_server_goes_resumes_on_another(site, servers, language, number):
     with site.serving(language) as old:
-        for tab in tabs:
-            tab.use([old.root])
-            tab.send(site.script(site.slow_hello()[0], [{"text": "Carried on."}, STOP]))
-            tab.wait_for("Hel")
-        old.terminate()
-        assert old.wait(120) in (0, -signal.SIGTERM)  # Uvicorn raises the signal again at its end.
-    for tab in tabs:
-        assert tab.settle()[1] == "stream_failed"
-        tab = tab.another()
-        assert tab.settle()[0][-1] == "Carried on."
-        play(site, tab, random, moves[:2])
-    assert site.provider.refusals == []
+        check_a_reply_outlives(site, old, servers, number)
+
+
+@pytest.fixture
+def next_js(node):
+    """An app with a copy of the package, so that Next.js bundles it as it would a user's."""
+    with TemporaryDirectory(dir=ROOT / "build") as folder:  # Turbopack follows no link outside.
+        app = Path(shutil.copytree(HERE / "chat_site/next", Path(folder, "site")))
+        shutil.copy(HERE / "chat_site/agent.mts", app)
+        package = app / "node_modules/run-terminal"
+        shutil.copytree(ROOT / "typescript/dist", package / "typescript/dist")
+        shutil.copy(ROOT / "package.json", package)
+        for name in ("next", "react", "react-dom", "ai", "@ai-sdk", "zod"):
+            (app / "node_modules" / name).symlink_to(HERE / "node_modules" / name)
+        yield app, [*node, HERE / "node_modules/next/dist/bin/next"]
+
+
+def test_next_js(site, next_js):
+    """One test, because each of pytest's processes would make a build of its own."""
+    app, program = next_js
+    environment = os.environ | NEXT_JS | {"SITE": str(app)}
+    subprocess.run([*program, "build", app], env=environment, check=True)
+    assert not (app / "chats.db").exists()  # A build must not take over anyone's reply.
+    start = [*program, "start", app, "--hostname", "127.0.0.1", "--port"]
+    with ExitStack() as stack:
+        *servers, old = (
+            stack.enter_context(site.serving("next", start, "api/chat", **NEXT_JS))
+            for _ in range(3)
+        )
+        for protocol in PROTOCOLS:
+            tabs = (Tab(site, protocol, uuid4().hex, servers) for _ in count())
+            test_a_reload_in_mid_reply(site, next(tabs))
+            test_a_stop_during_a_tool(site, next(tabs))
+            test_of_two_answers_both_tabs_show_the_one_that_counted(site, next(tabs), True)
+        check_a_reply_outlives(site, old, servers, signal.SIGTERM)
+
+
+def test_a_reply_outlives_a_hot_reload_in_next_js(site, next_js, chat):
+    app, program = next_js
+    develop = [*program, "dev", app, "--hostname", "127.0.0.1", "--port"]
+    with site.serving("next", develop, "api/chat", **NEXT_JS) as server:
+        tab, (reply, go_on) = Tab(site, "ai-sdk", chat, [server]), site.slow_hello()
+        tab.send(site.script(reply))
+        assert tab.wait_for("Hel") == ["Hel"]
+        (agent := app / "agent.mts").write_text(agent.read_text().replace('"25"', '"26"'))
+        with (app / "app/api/chat/[[...path]]/route.js").open("a") as route:
+            route.write("export const PUT = () => new Response(`${reply}`);\n")
+        deadline = time.monotonic() + 120
+        while '"26"' not in ask(server, "PUT", "/api/chat")[1]:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        reloaded = tab.another()
+        assert reloaded.wait_for("Hel") == ["Hel"]
+        go_on()
+        assert tab.settle() == reloaded.settle() == (["Hello"], "completed", None)
+        assert tab.say("do balance")[0] == ["Hello", "On it.", "balance: 26", "Done."]
+        tab.check_one_story()
 
 
 def test_under_uvicorn_a_run_may_finish_within_the_wait(site, chat):
@@ -573,6 +652,7 @@ def test_wait_until_covers_an_async_on_end(node_test):
 
 def test_the_typescript_passes_a_strict_compiler(node):
     flags = ["--strict", "--noEmit", "--skipLibCheck", "--preserveSymlinks", "--module", "nodenext"]
+    flags += ["--allowImportingTsExtensions"]
     tsc = [node[0], ROOT / "node_modules/typescript/bin/tsc", *flags, HERE / "chat_site/app.mts"]
     done = subprocess.run(tsc, capture_output=True)
     assert (done.returncode, done.stdout.decode()) == (0, "")

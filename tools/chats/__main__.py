@@ -29,6 +29,7 @@ def main() -> str | None:
     frameworks = [name for name, each in INTEGRATIONS.items() if each.approves]
     work.add_argument("--framework", choices=frameworks, help="in place of a hand-written loop")
     work.add_argument("--flaw", choices=FLAWS, help=f"to see it fail ({flaws})")
+    parser.add_argument("--routes", action="store_true", help="real clients, on the ready routes")
     for name, kind in {
         "seed": int,
         "users": int,
@@ -39,6 +40,8 @@ def main() -> str | None:
         parser.add_argument(f"--{name}", type=kind, default=getattr(Settings, name))
     given = vars(parser.parse_args())
     stores, settings = given.pop("store"), Settings(**given)
+    if settings.routes and not settings.framework:
+        parser.error("--routes needs --framework")
     if "postgres" in stores and not postgres.find_binaries():
         return postgres.HOW_TO_GET
     return "\n".join(fault for store in stores for fault in _play_on(store, settings)) or None

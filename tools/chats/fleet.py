@@ -4,8 +4,8 @@ import asyncio
 import json
 import signal
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, suppress
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -63,6 +63,7 @@ class Fleet:
         self._all: list[Worker] = []
         self._notes, self._folder, self._command = notes, folder, command
         self._numbers = count(1)
+        self.url = ""  # Of the workers' routes, while it is balancing.
 
     async def hire(self, language: str) -> Worker:
         name = f"{language}{next(self._numbers)}"
@@ -81,6 +82,20 @@ class Fleet:
             await asyncio.sleep(0.02)
         return self.serving[int(random.random() * len(self.serving))]
 
+    @asynccontextmanager
+    async def balancing(self, random: Random) -> AsyncIterator[None]:
+        """Passes each connection to the routes of some worker."""
+
+        async def connect(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            with closing(writer), suppress(OSError, asyncio.CancelledError):
+                if port := (await (await self.pick(random)).ask({"do": "port"})).get("answer"):
+                    back, forth = await asyncio.open_connection("127.0.0.1", port)
+                    await asyncio.gather(_pass_on(reader, forth), _pass_on(back, writer))
+
+        with closing(await asyncio.start_server(connect, "127.0.0.1", 0)) as server:
+            self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            yield
+
     async def dismiss(self, worker: Worker, patience: float) -> None:
         self.serving.remove(worker)
         worker.process.stdin.close()
@@ -93,3 +108,10 @@ class Fleet:
             worker.signal(signal.SIGKILL)
             worker.process.stdin.close()
             await worker.listening
+
+
+async def _pass_on(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with closing(writer), suppress(OSError):
+        while piece := await reader.read(1 << 16):
+            writer.write(piece)
+            await writer.drain()

@@ -44,10 +44,14 @@ class Integration:
         if self.language == "python":
             program = [str(_PYTHON), "-m", "tests.frameworks.chat_agents.worker"]
         else:
-            node = os.environ.get("NODE") or CURRENT.program
-            # There the package is a link in node_modules, and must find its peers beside that link.
-            program = [node, "--preserve-symlinks", "tests/frameworks/chat_agents/worker.mjs"]
+            program = node_command("chat_agents/worker.mjs")
         return ["env", *_QUIET, *program, given]
+
+
+def node_command(script: str) -> list[str]:
+    node = os.environ.get("NODE") or CURRENT.program
+    # There the package is a link in node_modules, and must find its peers beside that link.
+    return [node, "--preserve-symlinks", f"tests/frameworks/{script}"]
 
 
 _CHATS, _OPENAI = ("completions", "messages"), ("responses", "completions")

@@ -11,10 +11,12 @@ from .notes import Note
 MAY_HAVE_RUN = "The tool was interrupted, and may have taken effect."
 DID_NOT_RUN = "The tool did not run."
 ANSWERED, STOPPED, GIVEN_UP = "answered", "stopped", "given up after three deaths"
-# Ours, and how the AI SDK, the Agents SDK and LangChain word a denial.
+# Ours, and how the AI SDK, Pydantic AI, the Agents SDK and LangChain word a denial.
 _NEVER_RAN = (
     "tool did not run.",
     "the call was denied",
+    "Tool call execution denied.",
+    "The tool call was denied.",
     "Tool execution was not approved.",
     "User rejected the tool call",
 )
@@ -47,6 +49,7 @@ def judge(notes: Iterable[Note]) -> Verdict:
     counts = Counter(f"{each['kind']}s" for each in seen.of["harm"])
     counts.update({f"{kind}s": len(seen.of[kind]) for kind in ("request", "effect", "stop")})
     counts["edits"] = sum("replaces" in each for each in seen.messages.values())
+    counts["tabs compared"] = len(seen.of["tab"])
     counts["approvals"] = len(seen.approvals)
     counts["runs pruned"] = len(seen.pruned_at)
     counts["runs carried on"] = len({e["run_id"] for e in seen.of["request"] if e["attempt"] > 1})
@@ -79,7 +82,8 @@ class _Seen:
         self.asked_at = {
             c["order"]: e["at"] for e in self.of["request"] for c in e.get("calls", ())
         }
-        self.stops = {each["detail"]: each for each in self.of["stop"]}
+        # The routes' stops have no detail.
+        self.stops = {each["detail"] or each["run_id"]: each for each in self.of["stop"]}
         self.pruned_at = {run: each["at"] for each in self.of["prune"] for run in each["gone"]}
         self.events = {
             run_id: max((each["events"] for each in screens), key=len)
@@ -110,7 +114,9 @@ class _Seen:
 
     def stop_of(self, run_id: str) -> Note | None:
         """The user's stop that ended the run, if it was meant for it."""
-        stop, message = self.stops.get(self.terminal(run_id).get("detail")), self.messages[run_id]
+        terminal, message = self.terminal(run_id), self.messages[run_id]
+        name = terminal.get("detail") or (terminal.get("source") == "external" and run_id)
+        stop = self.stops.get(name)
         is_meant = stop and (stop.get("run_id") == run_id or stop.get("key") == message["key"])
         return stop if is_meant and message["at"] < stop["at"] else None
 
@@ -291,6 +297,14 @@ def _one_story(seen: _Seen) -> Iterator[str]:
             is_short = len(events) < shown and not seen.is_pruned(run_id, reload["at"])
             if is_short or events[: len(seen.events[run_id])] != seen.events[run_id][: len(events)]:
                 yield f"a reload differs from the screen on {run_id}"
+    for tab in seen.of["tab"]:
+        for name, messages in tab["views"].items():
+            if messages != tab["views"]["history"]:
+                yield f"in {tab['key']}, {name} differs from the history after {tab['run_ids'][-1]}"
+        rest = iter(tab["shown"])
+        for run_id in tab["run_ids"]:
+            if not all(text in rest for text in _texts(seen.events[run_id])):
+                yield f"the tab of {tab['key']} lacks some text of {run_id}"
     for request in _requests(seen):
         said = _grouped((each for each in request["messages"] if each["role"] == "model"), "of")
         for earlier in _chat_for(seen, request)[:-1]:
@@ -312,7 +326,7 @@ def _apart(seen: _Seen) -> Iterator[str]:
                 yield f"the model got {each['text']!r} in {key}"
     for reload in seen.of["reload"]:
         for turn in reload["turns"]:
-            if not turn["run_id"].startswith(f"{reload['key']}/"):
+            if seen.messages.get(turn["run_id"], {}).get("key") != reload["key"]:
                 yield f"a reload of {reload['key']} has {turn['run_id']}"
     for run_id, message in seen.messages.items():
         detail = seen.terminal(run_id).get("detail")

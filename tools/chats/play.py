@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -21,11 +22,12 @@ from tests.support.sql import holding_the_lock
 from tools.proxy import Proxy
 
 from .fleet import LONGEST_LINE, Fleet, Worker
-from .integrations import INTEGRATIONS
+from .integrations import INTEGRATIONS, node_command
 from .model import Model
 from .notes import Notes
 from .provider import Provider
 from .user import User
+from .visitor import PROTOCOLS, Visitor
 
 HARMS = ("deploy", "kill", "freeze", "outage", "prune")
 FLAWS = {
@@ -45,6 +47,7 @@ class Settings:
     harms: Sequence[str] = HARMS
     flaw: str | None = None
     framework: str | None = None  # Without one, the workers have a hand-written loop.
+    routes: bool = False  # Whether the users have real clients. It needs a framework.
     users: int = 12
     workers: int = 4
     lease: float = 3
@@ -75,10 +78,8 @@ class _Play:
         self._random, self._port = Random(settings.seed), 0
         self._integration, self._for_agents = INTEGRATIONS.get(settings.framework), {}
         self._fleet = Fleet(notes, folder, self._command)
-        self._users = [
-            User(f"user{number}", self._fleet, notes, settings.seed)
-            for number in range(settings.users)
-        ]
+        self._browsers = Fleet(notes, folder, lambda _: node_command("browser.mjs"))
+        self._users = list[User]()
         self._pruned = set[str]()
 
     async def run(self) -> None:
@@ -92,8 +93,20 @@ class _Play:
             else:
                 others.insert(0, first)
             await asyncio.gather(*map(fleet.hire, others))
+            await self._invite_users(stack)
             await self._chat()
             await asyncio.gather(*(fleet.dismiss(each, _PATIENCE) for each in fleet.serving))
+
+    async def _invite_users(self, stack: AsyncExitStack) -> None:
+        names = [f"user{number}" for number in range(self._settings.users)]
+        shared = self._fleet, self._notes, self._settings.seed
+        if not self._settings.routes:
+            self._users = [User(name, *shared) for name in names]
+            return
+        await stack.enter_async_context(self._fleet.balancing(Random(self._settings.seed)))
+        stack.push_async_callback(self._browsers.close)
+        browser, protocols = await self._browsers.hire("browser"), cycle(PROTOCOLS)
+        self._users = [Visitor(name, *shared, browser, next(protocols)) for name in names]
 
     async def _serve_the_model(self, stack: AsyncExitStack) -> None:
         model = Model(self._notes, self._settings.seed)
@@ -104,6 +117,7 @@ class _Play:
                 "dialects": integration.dialects,
                 "checkpoints": stack.enter_context(integration.checkpoints()),
                 "tool_seconds": 0.2,
+                "protocols": PROTOCOLS if self._settings.routes else None,
             }
         else:
             server = await asyncio.start_server(model.answer, "127.0.0.1", 0, limit=LONGEST_LINE)

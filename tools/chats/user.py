@@ -11,11 +11,12 @@ from .fleet import Fleet, Worker
 from .model import SCRIPTS
 from .notes import Note, Notes
 
-SCENES_IN_A_CHAT = 12
 _REFUSALS = ("not_resumable", "not_replaceable", "already_started")
 
 
 class User:
+    scenes_in_a_chat = 12
+
     def __init__(self, name: str, fleet: Fleet, notes: Notes, seed: int) -> None:
         self.needs_runs_since = time.monotonic()  # It may yet read, repeat or edit them.
         self._name, self._fleet, self._notes = name, fleet, notes
@@ -29,7 +30,7 @@ class User:
     async def play(self, over: asyncio.Event) -> None:
         try:
             for scene in count():
-                self._key = f"{self._name}.{scene // SCENES_IN_A_CHAT}"
+                self._key = f"{self._name}.{scene // self.scenes_in_a_chat}"
                 self.needs_runs_since, self._sent, self._endings = time.monotonic(), [], {}
                 await self._scene()
                 while self._meanwhile:
@@ -109,11 +110,14 @@ class User:
             note["refusal"] = said["error"]
             return False
         note["acknowledged_at"] = said["at"]
+        self._follow(message, worker)
+        return True
+
+    def _follow(self, message: Note, worker: Worker) -> None:
         self._sent.append(message)
         self._endings[message["run_id"]] = ending = asyncio.get_running_loop().create_future()
         self._spawn(self._watch(message["run_id"], worker, ending))
         self._spawn(self._watch(message["run_id"], None, ending))
-        return True
 
     async def _submit(self, message: Note) -> tuple[Worker, Note]:
         worker, said = await self._insist({"do": "submit", **message})

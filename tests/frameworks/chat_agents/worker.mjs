@@ -1,5 +1,6 @@
 // The Node version of worker.py.
 
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import { Supervisor } from "run-terminal";
@@ -9,7 +10,7 @@ import { jobsOf, now, serve, tell } from "../../../tools/chats/server.mjs";
 const given = JSON.parse(process.argv[2]);
 const agent = await import(`./${given.agent}.mjs`);
 const [gates, opened] = [{}, []];
-let go;
+let go, server;
 
 async function reply(run) {
   async function reach(gate, signal) {
@@ -47,6 +48,20 @@ async function reply(run) {
   return text;
 }
 
+async function serveRoutes(supervisor) {
+  const { serve } = await import("@hono/node-server");
+  const { chatRoutes } = await import("run-terminal/web");
+  function fetch(request) {
+    const protocol = new URL(request.url).pathname.split("/")[1];
+    const options = { authorize: (_, chat) => chat, protocol, basePath: protocol };
+    return chatRoutes(supervisor, "reply", options)(request);
+  }
+  server = serve({ fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  await once(server, "listening");
+  const { port } = server.address();
+  jobs.port = () => port;
+}
+
 const jobs = {
   async open(_, { target, lease, drain_wait = 0, holds = {}, tick }) {
     const [ledger, tickMs] = [await openLedger(target), tick && 1000 * tick];
@@ -55,6 +70,7 @@ const jobs = {
     const register = () => void supervisor.register("reply", reply);
     opened.push({ ledger, drain: () => drain(0, { wait: drain_wait }) });
     Object.assign(jobs, jobsOf(supervisor), { register, drain });
+    if (given.protocols) await serveRoutes(supervisor);
     for (const [key, names] of Object.entries(holds)) gates[key] = new Set(names);
     go = Promise.withResolvers();
   },
@@ -67,5 +83,10 @@ if (given.ledger) {
   jobs.register();
 }
 await serve(jobs, () => Promise.all(opened.map(({ drain }) => drain())));
+if (server) {
+  // Node would go on serving a connection that was busy at the close, as long as it is used.
+  setInterval(() => server.closeIdleConnections(), 10).unref();
+  await once(server.close(), "close");
+}
 await Promise.all(opened.map(({ ledger }) => ledger.close()));
 await finish?.();

@@ -2,7 +2,7 @@
 
 Its one argument is JSON: the `agent`, which names a file beside this one, whether it `approves`,
 the `url` of the provider, its `dialects`, and the URL for `checkpoints`. With a `ledger`, which has
-the options of the order `open`, it serves at once.
+the options of the order `open`, it serves at once, and over HTTP too if it has `protocols`.
 
 An agent's file has `answer(run, setting)`, which gives the model's last text. It may have
 `prepared(setting)`, which lasts as long as the worker.
@@ -10,9 +10,10 @@ An agent's file has `answer(run, setting)`, which gives the model's last text. I
 
 import asyncio
 import json
+import socket
 import sys
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
 from random import random
 from types import SimpleNamespace
@@ -58,6 +59,27 @@ async def reply(run):
     return text
 
 
+@asynccontextmanager
+async def serving_routes(supervisor):
+    """Gives their port. A chat's id is its key."""
+    import uvicorn
+    from starlette.routing import Mount, Router
+
+    from run_terminal.web import chat_routes
+
+    def mount(protocol):
+        routes = chat_routes(supervisor, "reply", authorize=lambda _, chat: chat, protocol=protocol)
+        return Mount(f"/{protocol}", routes)
+
+    app = Router([*map(mount, given.protocols)])
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        yield listener.getsockname()[1]
+        server.should_exit = True
+        await serving
+
+
 async def main():
     async def open(_, target, lease, drain_wait=0, holds=(), tick=None):
         """Each chat in `holds` waits once at each of its gates, until the order `go`."""
@@ -72,6 +94,9 @@ async def main():
         supervisor = Supervisor(ledger, lease=lease, **{"tick": tick} if tick else {})
         drains.push_async_callback(supervisor.drain, drain_wait)
         jobs.update(jobs_of(supervisor), register=register, drain=drain)
+        if getattr(given, "protocols", None):
+            port = await stack.enter_async_context(serving_routes(supervisor))
+            jobs["port"] = lambda _: asyncio.sleep(0, port)
         gates.update(holds)
         go.clear()
 

@@ -61,7 +61,7 @@ supervisor = supervising(open_ledger("chats.db"))
 app = FastAPI(lifespan=drain_on_shutdown(supervisor, wait=float(os.environ.get("DRAIN_WAIT", 0))))
 for protocol in ("ai-sdk", "ai-sdk-6", "ag-ui"):
     mount(protocol, supervisor, protocol=protocol)
-mount("small", supervisor, max_body=1000)
+mount("small", supervisor, max_body=1000, file_origins=[os.environ["FILES"]])
 
 mount("draining", drained := supervising(open_ledger("chats.db")))
 drained.drain_sync()
