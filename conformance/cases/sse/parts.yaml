@@ -52,7 +52,7 @@ cases:
         - &begin {type: part, message: 1, value: &begun {type: tool-input-start, toolCallId: c, toolName: pay, dynamic: true}}
         - {type: part, message: 1, value: &half {type: tool-input-delta, toolCallId: c, inputTextDelta: "{"}}
         - {type: end, outcome: {reason: cancelled}}
-    expect: [{}, *step, *begun, *half, {type: tool-output-error, errorText: The tool did not run., dynamic: true}, *stepped, {}, {type: abort}]
+    expect: [{}, *step, *begun, *half, {type: tool-input-error, toolName: pay, input: {}, errorText: The tool did not run., dynamic: true}, *stepped, {}, {type: abort}]
 
   - id: notes
     description: A refused input is never available, and an approval has its signature.

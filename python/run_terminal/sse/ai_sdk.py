@@ -32,7 +32,8 @@ class AiSdkEncoder(ChatEncoder):
         self._version = version
         self._blocks: dict[str, tuple[str, str]] = {}  # The message and kind of each that is open.
         self._named: dict[str, str] = {}  # The block for the next pieces of a message and kind.
-        self._streaming: dict[str, str] = {}  # The message of each call whose input is not whole.
+        # The message and tool of each call whose input is not whole.
+        self._streaming: dict[str, tuple[str, str]] = {}
         self._dynamic: set[str] = set()
         self._approvals: dict[str, str] = {}  # The client's id for the latest with each id.
         self._earlier_usage: Chunk | None = None  # A client keeps it until it is sent another.
@@ -108,11 +109,13 @@ class AiSdkEncoder(ChatEncoder):
         for id, (owner, _) in list(self._blocks.items()):
             if message in (None, owner):
                 self._close_block(id, {})
-        for call, owner in list(self._streaming.items()):
+        for call, (owner, tool) in list(self._streaming.items()):
             if message in (None, owner):
                 del self._streaming[call]
-                if is_final:
-                    self._write_result(owner, call, None, DID_NOT_RUN)
+                if is_final:  # This drops what the client has guessed from half an input.
+                    fields: Chunk = {"toolCallId": call, "toolName": tool, "input": {}}
+                    fields |= {"dynamic": True} if call in self._dynamic else {}
+                    self._send(owner, "tool-input-error", **fields, errorText=DID_NOT_RUN)
 
     def _write_part(self, message: str | None, part: Part) -> None:
         kind, fields = part["type"], {name: each for name, each in part.items() if name != "type"}
@@ -150,7 +153,7 @@ class AiSdkEncoder(ChatEncoder):
             return
         if is_start:
             self._note_kind(call, part)
-        self._streaming[call] = message
+            self._streaming[call] = message, part["toolName"]
         self._send(message, part["type"], **part)
 
     def _note_kind(self, call: str, part: Part) -> None:

@@ -44,8 +44,8 @@ export class AiSdkEncoder extends ChatEncoder {
   readonly #blocks = new Map<string, [string, string]>();
   /** The block that a part has named for the next pieces of a message and kind. */
   readonly #named = new Map<string, string>();
-  /** The message of each call whose input is not whole yet. */
-  readonly #streaming = new Map<string, string>();
+  /** The message and tool of each call whose input is not whole yet. */
+  readonly #streaming = new Map<string, [string, unknown]>();
   readonly #dynamic = new Set<string>();
   /** The client's id for the latest approval with each id. */
   readonly #approvals = new Map<string, string>();
@@ -142,10 +142,14 @@ export class AiSdkEncoder extends ChatEncoder {
 
   protected override writeBlockEnds(only: string | undefined, isFinal: boolean): void {
     for (const [id, [message]] of this.#blocks) if (!only || message === only) this.#close(id);
-    for (const [call, message] of this.#streaming) {
+    for (const [call, [message, toolName]] of this.#streaming) {
       if (only && message !== only) continue;
       this.#streaming.delete(call);
-      if (isFinal) this.writeResult(message, call, { error: DID_NOT_RUN });
+      if (!isFinal) continue;
+      // This drops what the client has guessed from half an input.
+      const dynamic = this.#dynamic.has(call) && { dynamic: true };
+      const fields = { toolCallId: call, toolName, input: {}, ...dynamic };
+      this.#send("tool-input-error", { ...fields, errorText: DID_NOT_RUN }, message);
     }
   }
 
@@ -180,7 +184,7 @@ export class AiSdkEncoder extends ChatEncoder {
     const [call, isStart] = [part.toolCallId as string, part.type === "tool-input-start"];
     if (this.#streaming.has(call) === isStart) return;
     if (isStart) this.#noteKind(call, part);
-    this.#streaming.set(call, message);
+    if (isStart) this.#streaming.set(call, [message, part.toolName]);
     this.#send(part.type, part, message);
   }
 
