@@ -1,5 +1,6 @@
 """The AI SDK's stream of UI message chunks, which `useChat` reads (SSE-9, SSE-10)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..contract.outcome import RunOutcome
@@ -7,7 +8,7 @@ from ..contract.part import Part, marks_a_block
 from ..contract.project import DID_NOT_RUN, explain, project, told_ending
 from ..contract.request import Request, is_for_the_client
 from .chat import DENIED, Call, ChatEncoder, part_id, without_nulls
-from .encoder import TOOL_FAILED, Chunk, Options, is_short, join_latest
+from .encoder import TOOL_FAILED, Chunk, Options, PausedRun, is_short, join_latest
 
 # The first version of `ai` that has it. An older client fails at a chunk that it does not know.
 _SINCE = {
@@ -31,9 +32,16 @@ class AiSdkEncoder(ChatEncoder):
         self._version = version
         self._blocks: dict[str, tuple[str, str]] = {}  # The message and kind of each that is open.
         self._named: dict[str, str] = {}  # The block for the next pieces of a message and kind.
-        self._streaming: dict[str, str] = {}  # The message of each call whose input is not whole.
+        # The message and tool of each call whose input is not whole.
+        self._streaming: dict[str, tuple[str, str]] = {}
         self._dynamic: set[str] = set()
         self._approvals: dict[str, str] = {}  # The client's id for the latest with each id.
+        self._earlier_usage: Chunk | None = None  # A client keeps it until it is sent another.
+
+    def start(self, earlier: Sequence[PausedRun]) -> list[Chunk]:
+        for outcome in (each.outcome for run in earlier for each in run.events if each.outcome):
+            self._earlier_usage = self._usage(outcome) or self._earlier_usage
+        return super().start(earlier)
 
     def _knows(self, kind: str) -> bool:
         """Whether we may add such a chunk. No request tells a client's version."""
@@ -106,11 +114,13 @@ class AiSdkEncoder(ChatEncoder):
         for id, (owner, _) in list(self._blocks.items()):
             if message in (None, owner):
                 self._close_block(id, {})
-        for call, owner in list(self._streaming.items()):
+        for call, (owner, tool) in list(self._streaming.items()):
             if message in (None, owner):
                 del self._streaming[call]
-                if is_final:
-                    self._write_result(owner, call, None, DID_NOT_RUN)
+                if is_final:  # This drops what the client has guessed from half an input.
+                    fields: Chunk = {"toolCallId": call, "toolName": tool, "input": {}}
+                    fields |= {"dynamic": True} if call in self._dynamic else {}
+                    self._send(owner, "tool-input-error", **fields, errorText=DID_NOT_RUN)
 
     def _write_part(self, message: str | None, part: Part) -> None:
         kind, fields = part["type"], {name: each for name, each in part.items() if name != "type"}
@@ -150,7 +160,7 @@ class AiSdkEncoder(ChatEncoder):
             return
         if is_start:
             self._note_kind(call, part)
-        self._streaming[call] = message
+            self._streaming[call] = message, part["toolName"]
         self._send(message, part["type"], **part)
 
     def _note_kind(self, call: str, part: Part) -> None:
@@ -258,7 +268,8 @@ class AiSdkEncoder(ChatEncoder):
 
     def _write_ending(self, outcome: RunOutcome) -> None:
         errors = self._options.errors
-        ending, usage = told_ending(outcome, errors=errors), self._usage(outcome)
+        ending = told_ending(outcome, errors=errors)
+        usage = self._usage(outcome) or self._earlier_usage
         if ending == "completed" and outcome.output_json:
             self._write_data("result", outcome.output)
         self._send(

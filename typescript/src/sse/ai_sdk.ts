@@ -13,7 +13,14 @@ import {
   type Result,
   withoutNulls,
 } from "./chat.js";
-import { type Chunk, isShort, joinLatest, type Options, TOOL_FAILED } from "./encoder.js";
+import {
+  type Chunk,
+  isShort,
+  joinLatest,
+  type Options,
+  type PausedRun,
+  TOOL_FAILED,
+} from "./encoder.js";
 
 /** The first version of `ai` that has it. An older client fails at a chunk that it does not know. */
 const SINCE: Record<string, number> = {
@@ -31,13 +38,14 @@ export class AiSdkEncoder extends ChatEncoder {
   #step: [string | undefined, Chunk][] | undefined;
   readonly #inPastSteps = new Set<string | undefined>();
   #endsWithCall = false;
+  #earlierUsage: Chunk | undefined; // A client keeps it until it is sent another.
 
   /** The message and kind of each block of text or reasoning that the client has open. */
   readonly #blocks = new Map<string, [string, string]>();
   /** The block that a part has named for the next pieces of a message and kind. */
   readonly #named = new Map<string, string>();
-  /** The message of each call whose input is not whole yet. */
-  readonly #streaming = new Map<string, string>();
+  /** The message and tool of each call whose input is not whole yet. */
+  readonly #streaming = new Map<string, [string, unknown]>();
   readonly #dynamic = new Set<string>();
   /** The client's id for the latest approval with each id. */
   readonly #approvals = new Map<string, string>();
@@ -48,6 +56,14 @@ export class AiSdkEncoder extends ChatEncoder {
     private readonly version?: number,
   ) {
     super(runId, options);
+  }
+
+  override start(earlier: readonly PausedRun[]): Chunk[] {
+    for (const event of earlier.flatMap(({ events }) => events)) {
+      if (event.type === "end")
+        this.#earlierUsage = this.usage(event.outcome) ?? this.#earlierUsage;
+    }
+    return super.start(earlier);
   }
 
   /** Whether we may add such a chunk. No request tells a client's version. */
@@ -132,10 +148,14 @@ export class AiSdkEncoder extends ChatEncoder {
 
   protected override writeBlockEnds(only: string | undefined, isFinal: boolean): void {
     for (const [id, [message]] of this.#blocks) if (!only || message === only) this.#close(id);
-    for (const [call, message] of this.#streaming) {
+    for (const [call, [message, toolName]] of this.#streaming) {
       if (only && message !== only) continue;
       this.#streaming.delete(call);
-      if (isFinal) this.writeResult(message, call, { error: DID_NOT_RUN });
+      if (!isFinal) continue;
+      // This drops what the client has guessed from half an input.
+      const dynamic = this.#dynamic.has(call) && { dynamic: true };
+      const fields = { toolCallId: call, toolName, input: {}, ...dynamic };
+      this.#send("tool-input-error", { ...fields, errorText: DID_NOT_RUN }, message);
     }
   }
 
@@ -174,7 +194,7 @@ export class AiSdkEncoder extends ChatEncoder {
     const [call, isStart] = [part.toolCallId as string, part.type === "tool-input-start"];
     if (this.#streaming.has(call) === isStart) return;
     if (isStart) this.#noteKind(call, part);
-    this.#streaming.set(call, message);
+    if (isStart) this.#streaming.set(call, [message, part.toolName]);
     this.#send(part.type, part, message);
   }
 
@@ -277,7 +297,8 @@ export class AiSdkEncoder extends ChatEncoder {
   }
 
   protected writeEnding(outcome: RunOutcome): void {
-    const [ending, usage] = [toldEnding(outcome, this.options.errors), this.usage(outcome)];
+    const ending = toldEnding(outcome, this.options.errors);
+    const usage = this.usage(outcome) ?? this.#earlierUsage;
     if (ending === "completed" && outcome.outputJson) this.writeData("result", outcome.output);
     this.#send("message-metadata", { messageMetadata: withoutNulls({ ending, usage }) });
     if (outcome.reason === "completed" || outcome.reason === "cancelled") {
