@@ -39,6 +39,14 @@ cases:
           turns: [{run_id: a, events: [{type: text, message: 1, text: Broken}, {type: retract, message: 1}, {type: text, message: 2, text: Hello}], outcome: {reason: completed, output: Hello}}]
         expect: [{id: a, role: assistant, parts: [*step, {type: text, text: Hello, state: done}], metadata: {run_id: a, ending: completed}}]
 
+  - id: an-older-client-has-no-newer-part
+    description: It would refuse a history with one.
+    rules: [SCREEN-1]
+    input:
+      protocol: ai-sdk-6
+      turns: [{run_id: a, events: [{type: part, message: 1, value: {type: custom, kind: a.b}}], outcome: {reason: completed}}]
+    expect: [{id: a, role: assistant, parts: [*step, {type: data-custom, data: {kind: a.b}}], metadata: {run_id: a, ending: completed}}]
+
   - id: the-last-tokens-that-were-counted
     description: A client keeps those of the paused run if the next one has none.
     rules: [SCREEN-1, SSE-10]

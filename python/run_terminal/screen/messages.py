@@ -39,6 +39,7 @@ def to_messages(
         reasoning=check_boolean("reasoning", reasoning),
         tools=check_boolean("tools", tools),
         errors=check_boolean("errors", errors),
+        is_folded_here=True,
     )
     for exchange in (exchanges := exchanges_of(turns)):
         first, last, is_latest = exchange[0], exchange[-1], exchange is exchanges[-1]
@@ -51,7 +52,7 @@ def to_messages(
         is_under_way = is_latest and not last.outcome
         if protocol != "ag-ui":  # Its stream has the whole reply, and AG-UI's has one run of it.
             if not is_under_way:
-                messages += client.fold(_chunks_of(exchange, _fullest(protocol), options))
+                messages += client.fold(_chunks_of(exchange, protocol, options))
             continue
         chunks = list[Chunk]()
         for count in range(1, len(exchange) + (not is_under_way)):
@@ -80,7 +81,7 @@ def counted_answers(turns: Sequence[Turn], run_id: str, protocol: ChatProtocol) 
     """Asks again and answers as this run's input does, for a client that answered otherwise."""
     at = next((at for at, turn in enumerate(turns) if turn.run_id == run_id), -1)
     exchange = exchanges_of(turns[: at + 1])[-1:]
-    chunks = _opening_of(exchange[0], _fullest(protocol), Options())[1] if exchange else []
+    chunks = _opening_of(exchange[0], protocol, Options(is_folded_here=True))[1] if exchange else []
     answers = list(takewhile(lambda each: each["type"] != "finish-step", reversed(chunks)))
     before = reversed(chunks[: -len(answers) - 1])
     asked = takewhile(lambda each: each["type"] in _REQUESTS, before)
@@ -115,11 +116,6 @@ def message_id_of(turn: Turn) -> str:
     first = object_or_empty(turn.input[0] if isinstance(turn.input, list) and turn.input else None)
     ids = (object_or_empty(first.get(client.name)).get("id") for client in _CLIENTS)
     return next(filter(None, ids), f"{turn.run_id}:input")
-
-
-def _fullest(protocol: ChatProtocol) -> ChatProtocol:
-    """A client that lacks the chunks to take text back or learn an answer can hold their effect."""
-    return protocol if protocol == "ai-sdk-5" else "ai-sdk-7"
 
 
 def _opening_of(

@@ -45,11 +45,14 @@ class AiSdkEncoder(ChatEncoder):
 
     def _knows(self, kind: str) -> bool:
         """Whether we may add such a chunk. No request tells a client's version."""
-        return _SINCE.get(kind, 0) <= (self._version or 6)
+        version = self._version or 6
+        if version == 6 and self._options.is_folded_here:
+            return True  # Its messages can hold an answer, and lack what was taken back.
+        return _SINCE.get(kind, 0) <= version
 
     def _carries(self, kind: str) -> bool:
         """What the work shows is sent as the SDK's own stream would, unless we know better."""
-        return not self._version or self._knows(kind)
+        return not self._version or _SINCE.get(kind, 0) <= self._version
 
     def _send(self, message: str | None, kind: str, /, **fields: Any) -> None:
         self._chunks.append(chunk := {"type": kind, **fields})

@@ -34,6 +34,7 @@ class Options:
     thread_id: str | None = None
     run_id: str | None = None
     known_calls: Sequence[str] = ()
+    is_folded_here: bool = False  # So the client gets only the effect of the chunks.
 
 
 @dataclass(frozen=True)

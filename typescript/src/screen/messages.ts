@@ -15,6 +15,7 @@ import { type ChatProtocol, type Client, type Json, objectOrEmpty, picked } from
 const PROTOCOLS = ["ai-sdk", "ai-sdk-7", "ai-sdk-6", "ai-sdk-5", "ag-ui"];
 const REQUESTS = ["tool-approval-request", "data-request"];
 const DEFAULTS = {
+  isFoldedHere: true,
   reasoning: true,
   tools: true,
   errors: false,
@@ -62,7 +63,7 @@ export function toMessages<Message = Record<string, unknown>>(
     const isUnderWay = isLatest && !last.outcome;
     // The AI SDK's stream has the whole reply, and AG-UI's has one run of it.
     if (protocol !== "ag-ui") {
-      if (!isUnderWay) messages.push(...client.fold(chunksOf(turns, fullest(protocol), options)));
+      if (!isUnderWay) messages.push(...client.fold(chunksOf(turns, protocol, options)));
       continue;
     }
     const runs = isUnderWay ? turns.slice(0, -1) : turns;
@@ -97,7 +98,7 @@ export function callsBefore(turns: Turn[], runId: string, shown: MessagesOptions
 export function countedAnswers(turns: Turn[], runId: string, protocol: ChatProtocol): Json[] {
   const at = turns.findIndex((turn) => turn.runId === runId);
   const exchange = exchangesOf(turns.slice(0, at + 1)).at(-1);
-  const chunks = exchange ? openingOf(exchange.turns, fullest(protocol), DEFAULTS).chunks : [];
+  const chunks = exchange ? openingOf(exchange.turns, protocol, DEFAULTS).chunks : [];
   let first = chunks.map(({ type }) => type).lastIndexOf("finish-step");
   while (REQUESTS.includes(chunks[first - 1]?.type)) first--;
   const wanted = protocol === "ai-sdk-7" ? /^tool-/ : /^tool-(approval-request|output)/;
@@ -131,11 +132,6 @@ export function messageIdOf({ input, runId }: Turn): string {
   const first: Json = Array.isArray(input) ? input[0] : undefined;
   const ids = [aiSdkClient, agUiClient].map(({ name }) => first?.[name]?.id);
   return ids.find(Boolean) ?? `${runId}:input`;
-}
-
-/** A client that lacks the chunks to take text back or learn an answer can hold their effect. */
-function fullest(protocol: ChatProtocol): ChatProtocol {
-  return protocol === "ai-sdk-5" ? protocol : "ai-sdk-7";
 }
 
 function openingOf(turns: Turn[], protocol: ChatProtocol, options: Options) {

@@ -68,12 +68,15 @@ export class AiSdkEncoder extends ChatEncoder {
 
   /** Whether we may add such a chunk. No request tells a client's version. */
   #knows(type: string): boolean {
-    return (SINCE[type] ?? 0) <= (this.version ?? 6);
+    const version = this.version ?? 6;
+    // Its messages can hold an answer, and lack what was taken back.
+    if (version === 6 && this.options.isFoldedHere) return true;
+    return (SINCE[type] ?? 0) <= version;
   }
 
   /** What the work shows is sent as the SDK's own stream would, unless we know better. */
   #carries(type: string): boolean {
-    return !this.version || this.#knows(type);
+    return !this.version || (SINCE[type] ?? 0) <= this.version;
   }
 
   #send(type: string, fields: Chunk, message?: string): void {

@@ -24,6 +24,8 @@ export interface Options {
   threadId?: string | undefined;
   runId?: string | undefined;
   knownCalls?: readonly string[] | undefined;
+  /** So the client gets only the effect of the chunks. */
+  isFoldedHere?: boolean;
 }
 
 /** An earlier run of the same reply, and the answers to its requests by their ids. */
