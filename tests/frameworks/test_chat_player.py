@@ -18,7 +18,7 @@ def test_the_promises_hold(name, tmp_path):
 
 @pytest.mark.parametrize("name", ["pydantic-ai", "ai-sdk"])
 def test_they_hold_for_real_clients_on_the_routes(name, tmp_path):
-    brief = {"users": 3, "workers": 2, "lease": 600, "pause": 1, "harms": ("deploy", "prune")}
+    brief = {"users": 4, "workers": 2, "lease": 600, "pause": 1, "harms": ("deploy", "prune")}
     settings = Settings(0, framework=name, routes=True, **brief)
     verdict = judge(play(str(tmp_path / "runs.db"), tmp_path, settings))
     assert (verdict.broken, verdict.share) == ([], 1)

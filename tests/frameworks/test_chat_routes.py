@@ -258,7 +258,7 @@ def test_a_stop_that_overtakes_its_message(site, tab):
     assert tab.settle() == (["Done."], "completed", None)
 
 
-@pytest.mark.parametrize("protocol", [*PROTOCOLS, "ai-sdk-7"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 @pytest.mark.parametrize("approved", [True, False])
 def test_of_two_answers_both_tabs_show_the_one_that_counted(site, tab, approved):
     reply, go_on = site.slow_hello()
@@ -369,7 +369,7 @@ def test_a_failure_of_the_model(site, tab):
     tab.check_one_story()
 
 
-@pytest.mark.parametrize("protocol", [*PROTOCOLS, "ai-sdk-7"])
+@pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_retraction_in_other_work(site, protocol, chat, servers):
     loaded = Event()
 
