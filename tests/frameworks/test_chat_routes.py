@@ -24,7 +24,7 @@ import pytest
 from run_terminal import RunFailedError, Supervisor, open_ledger
 from tests.frameworks.strict_provider import StrictProvider, chat_in
 from tests.support.prompts import HEL, LO, STOP
-from tools.chats.visitor import PROTOCOLS, essence
+from tools.chats.visitor import ONLY_ADDING, PROTOCOLS, essence
 from tools.node import ROOT
 
 HERE = Path(__file__).parent
@@ -390,7 +390,7 @@ def test_a_retraction_in_other_work(site, protocol, chat, servers):
         shown = ["Hello"] if protocol == "ai-sdk-7" else ["Broken", "Hello"]
         assert tab.settle() == (shown, "completed", None)
         supervisor.drain_sync()
-    if protocol in ("ai-sdk", "ai-sdk-6"):
+    if protocol in ONLY_ADDING:
         tab = tab.another()
         assert tab.settle()[0] == ["Hello"]
     tab.check_one_story()
@@ -573,6 +573,9 @@ def check_a_reply_outlives(site, old, servers, number):
     for tab in tabs:
         tab.servers = servers
         assert (tab.settle()[0][-1], len(site.runs(tab.chat))) == ("Carried on.", 1)
+        if tab.protocol in ONLY_ADDING:  # Such a client loses the broken text at a reload.
+            tab.reload()
+            assert tab.settle()[0] == ["Carried on."]
         tab.check_one_story()
 
 

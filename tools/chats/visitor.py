@@ -10,7 +10,7 @@ from .notes import Notes
 from .user import User
 
 PROTOCOLS = ("ai-sdk", "ai-sdk-7", "ai-sdk-6", "ag-ui")
-_ONLY_ADDING = ("ai-sdk", "ai-sdk-6")  # Their streams change nothing that they have shown.
+ONLY_ADDING = ("ai-sdk", "ai-sdk-6")  # Their streams change nothing that they have shown.
 _CUT_OFF = "terminated"  # What `fetch` says of a stream whose server has gone.
 
 
@@ -74,14 +74,14 @@ class Visitor(User):
         await asyncio.wait(self._endings.values())
 
     async def _come_back(self) -> None:
-        if self._protocol in _ONLY_ADDING and "resumes" in self._sent[-1]:
+        if self._protocol in ONLY_ADDING and "resumes" in self._sent[-1]:
             await asyncio.wait(self._endings.values())  # Its stream has no chunk for an answer.
         await self._use("reload")
 
     async def _compare(self) -> None:
         shown = await self._settle()
         await asyncio.wait(self._endings.values())
-        if self._protocol in _ONLY_ADDING and _has_a_retraction(await self._use("messages")):
+        if self._protocol in ONLY_ADDING and _has_a_retraction(await self._use("messages")):
             await self._use("reload")  # The promise is that such a client is alike after that.
             shown = await self._settle()
         views = {"the live screen": await self._use("messages")}
