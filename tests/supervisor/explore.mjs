@@ -66,7 +66,8 @@ function possibleTriggers(run, seen) {
     add(run.budgetHolds ? "BudgetReleased" : "BudgetHeld");
   }
   if (seen.begun && !run.ledger) add("InputRequested", { requests: "[]" });
-  if (seen.begun && !(run.ledger || run.usage.inputTokens)) add("TokensUsed", { usage: TOO_MANY });
+  if (seen.begun && !(run.ledger || run.meter.usage.inputTokens))
+    add("TokensUsed", { report: { usage: TOO_MANY, isFinal: true } });
   if (seen.interrupted) add("Interrupted");
   if (seen.child !== "none") {
     for (const wasAbandoned of [false, true]) add("ChildEnded", { wasAbandoned });

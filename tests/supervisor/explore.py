@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from run_terminal import LedgerError, RunTerminal, merge_run_terminal
 from run_terminal.contract.outcome import SHUTDOWN
-from run_terminal.contract.usage import Tokens, Usage
+from run_terminal.contract.usage import Report, Tokens, Usage
 from run_terminal.supervisor.core import effects as do
 from run_terminal.supervisor.core import triggers as on
 from run_terminal.supervisor.core.machine import TRANSITIONS, step
@@ -73,8 +73,8 @@ def possible_triggers(run, seen):
         triggers += [DONE, on.BudgetReleased() if run.budget_holds else on.BudgetHeld()]
     if seen.begun and not run.ledger:  # It changes only the code, so one setting is enough.
         triggers.append(on.InputRequested())
-    if seen.begun and not (run.ledger or run.usage):  # With a ledger it is one more signal.
-        triggers.append(on.TokensUsed(TOO_MANY))
+    if seen.begun and not (run.ledger or run.meter.usage):  # With a ledger it is one more signal.
+        triggers.append(on.TokensUsed(Report(TOO_MANY)))
     if seen.interrupted:
         triggers.append(on.Interrupted())
     if seen.child != "none":

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..contract.request import Request, check_requests
 from ..contract.thrown import code_of, message_of, retry_after_of
-from ..contract.usage import NO_USAGE, Usage
+from ..contract.usage import Meter, Report
 from ..reply import chunks
 from ..reply.call import Call
 from ..reply.listener import Message
@@ -57,7 +57,7 @@ class _Recorder:
         self.events: list[dict[str, Any]] = []
         self.unreplaced: list[Message] = []
         self.requests: Sequence[Request] = ()
-        self.usage = NO_USAGE
+        self.meter = Meter()
         self.was_active = self.wants_input = False
         self.pauses = self.messages = 0
 
@@ -86,8 +86,8 @@ class _Recorder:
         self.requests = check_requests([*self.requests, *requests])
         self.wants_input = True
 
-    def count(self, usage: Usage) -> None:
-        self.usage += usage
+    def count(self, report: Report) -> None:
+        self.meter = self.meter.after(report)
 
     def refuse_if_signalled(self) -> None:
         pass
@@ -156,7 +156,7 @@ class _Player:
             "code": code_of(fault) if fault else "input_required" if recorder.wants_input else None,
             "error": fault and message_of(fault),
             "retry_after_ms": None if wait is None else round(wait * 1000),
-            "usage": recorder.usage.to_dict() if recorder.usage else None,
+            "usage": usage.to_dict() if (usage := recorder.meter.usage) else None,
             **({"requests": list(recorder.requests)} if recorder.requests else {}),
         }
 

@@ -11,6 +11,7 @@ TOKEN_KINDS = (
     *("input_tokens", "output_tokens"),
     *("cache_read_tokens", "cache_write_tokens", "reasoning_tokens"),
 )
+COUNTS = (*TOKEN_KINDS, "failed_calls")
 _MOST = 2**53 - 1  # Node counts no further.
 
 
@@ -23,9 +24,11 @@ class Tokens:
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     reasoning_tokens: int = 0
+    failed_calls: int = 0
 
     def to_dict(self) -> dict[str, Any]:
-        return {kind: getattr(self, kind) for kind in TOKEN_KINDS}
+        kinds = COUNTS if self.failed_calls else TOKEN_KINDS
+        return {kind: getattr(self, kind) for kind in kinds}
 
 
 @dataclass(frozen=True, init=False)
@@ -71,12 +74,44 @@ def check_usage(value: Any) -> Usage:
 
 def check_tokens(counts: Mapping[str, object]) -> Tokens:
     """A count that is missing or None is 0, as clients give it."""
-    given = ((kind, counts.get(kind)) for kind in TOKEN_KINDS)
+    given = ((kind, counts.get(kind)) for kind in COUNTS)
     return Tokens(*(0 if n is None else check_count(kind, n, 0, _MOST) for kind, n in given))
 
 
 def _sums(parts: list[Tokens]) -> list[int]:
-    return [min(sum(getattr(part, kind) for part in parts), _MOST) for kind in TOKEN_KINDS]
+    return [min(sum(getattr(part, kind) for part in parts), _MOST) for kind in COUNTS]
 
 
 NO_USAGE = Usage()
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What one call has used. Until its final report, each `replaces` the one before it."""
+
+    usage: Usage
+    replaces: Usage = NO_USAGE
+    is_final: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    """Adds up reports. It keeps those of the calls under way apart, since they will be replaced."""
+
+    settled: Usage = NO_USAGE
+    under_way: tuple[Usage, ...] = ()
+
+    @property
+    def usage(self) -> Usage:
+        return sum(self.under_way, self.settled)
+
+    def after(self, report: Report) -> "Meter":
+        others = list(self.under_way)
+        if report.replaces in others:
+            others.remove(report.replaces)
+        if report.is_final:
+            return Meter(self.settled + report.usage, tuple(others))
+        return Meter(self.settled, (*others, report.usage))
+
+
+UNUSED = Meter()

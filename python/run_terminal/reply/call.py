@@ -10,7 +10,7 @@ from ..contract.finish_reason import classify_finish_reason
 from ..contract.part import Part
 from ..contract.request import Request
 from ..contract.text import with_whole_pairs
-from ..contract.usage import TOKEN_KINDS, Tokens, Usage
+from ..contract.usage import NO_USAGE, TOKEN_KINDS, Report, Tokens, Usage
 from .errors import Codes, ProviderError, translate
 from .idle_hold import IdleHold
 from .listener import Listener
@@ -75,7 +75,8 @@ class Call:
         self._error: Exception | None = None
         shared.open_calls[self] = None
         shared.hold.begin_call(self)
-        shared.listener.count(Usage(unmeasured=1))  # Now, since a run can end at any moment.
+        self._reported = NO_USAGE
+        self._report(Usage(unmeasured=1))  # Now, since a run can end at any moment.
 
     def __enter__(self) -> Self:
         return self
@@ -291,10 +292,17 @@ class Call:
             cached = tokens.get("cache_read_tokens", 0) + tokens.get("cache_write_tokens", 0)
             tokens["input_tokens"] = uncached + cached
         if self._is_cached:
-            self._listener.count(Usage(unmeasured=-1))
+            self._report(NO_USAGE)
         # The output is counted last, and frameworks give zeros for what they were not told.
         elif "output_tokens" in tokens and any(tokens.values()):
-            self._listener.count(Usage({as_id(self.model): Tokens(**tokens)}, unmeasured=-1))
+            self._report(Usage({as_id(self.model): Tokens(**tokens)}))
+        else:
+            self._report(Usage(unmeasured=1))
+
+    def _report(self, usage: Usage) -> None:
+        """All that this call has used, in place of what it reported before."""
+        earlier, self._reported = self._reported, usage
+        self._listener.count(Report(usage, earlier, is_final=self.has_ended))
 
     def _begin_to_speak(self) -> None:
         if not self._has_spoken:

@@ -11,6 +11,7 @@ from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..contract.json_value import json_text
 from ..contract.project import MAY_HAVE_RUN
+from ..contract.usage import Meter
 from ..ledger.model.journal import calls_begun, latest
 from ..ledger.model.turn import unfinished_messages
 from ..ledger.ops.turns import StoredRun
@@ -125,7 +126,7 @@ class Adoption:
         with dispatch:
             driver = Driver(plan, None, self._host, asyncio.get_running_loop())
             driver.token, driver.has_caller, driver.end_trace = token, False, end_trace
-            driver.is_stored, driver.state.usage = True, record.usage
+            driver.is_stored, driver.state.meter = True, Meter(record.usage)
             driver.transcript.restore(run.event_rows())
             driver.journal.restore(run.journal, record.tools_begun, record.unfinished_tools or ())
             driver.before_the_work = partial(_close_the_last_attempt, driver, run, events)

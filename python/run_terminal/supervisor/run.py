@@ -12,7 +12,7 @@ from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text
 from ..contract.part import Part, check_part
 from ..contract.request import Request, check_requests
 from ..contract.text import redact_error
-from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
+from ..contract.usage import TOKEN_KINDS, Report, Usage, check_tokens
 from ..ledger.model.tags import Tags
 from ..ledger.model.turn import MAX_ITEM, Turn
 from ..ledger.ops.turns import Place
@@ -131,7 +131,7 @@ class Run:
         """Count one call of a model. The last three counts are parts of the first two."""
         parts = (cache_read_tokens, cache_write_tokens, reasoning_tokens)
         counts = dict(zip(TOKEN_KINDS, (input_tokens, output_tokens, *parts), strict=True))
-        self._driver.count(Usage({check_id("model", model): check_tokens(counts)}))
+        self._driver.count(Report(Usage({check_id("model", model): check_tokens(counts)})))
 
     def touch(self) -> None:
         """Reset the idle clock."""

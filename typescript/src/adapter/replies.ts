@@ -2,7 +2,7 @@
 
 import { checkRequests, type InputRequest } from "../contract/request.js";
 import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
-import { addUsage, NO_USAGE, type Usage, usageToDict } from "../contract/usage.js";
+import { Meter, type Report, usageToDict } from "../contract/usage.js";
 import type { Call } from "../reply/call.js";
 import {
   readAnthropicMessages,
@@ -31,7 +31,7 @@ const FORMS: Given = {
 class Recorder implements Listener {
   readonly events: Given[] = [];
   readonly unreplaced = new Set<Message>();
-  usage = NO_USAGE;
+  meter = new Meter();
   wasActive = false;
   wantsInput = false;
   requests: readonly InputRequest[] = [];
@@ -76,8 +76,8 @@ class Recorder implements Listener {
     this.wantsInput = true;
   }
 
-  count(usage: Usage): void {
-    this.usage = addUsage(this.usage, usage);
+  count(report: Report): void {
+    this.meter = this.meter.after(report);
   }
 
   refuseIfSignalled(): void {}
@@ -142,14 +142,14 @@ class Player {
 
   report() {
     this.#reply.close();
-    const [{ events, usage, wantsInput, requests }, fault] = [this.#recorder, this.#reply.fault()];
+    const [{ events, meter, wantsInput, requests }, fault] = [this.#recorder, this.#reply.fault()];
     return {
       events,
       raised: this.#raised,
       code: fault ? codeOf(fault) : wantsInput ? "input_required" : null,
       error: fault ? messageOf(fault) : null,
       retry_after_ms: retryAfterOf(fault) ?? null,
-      usage: usageToDict(usage) ?? null,
+      usage: usageToDict(meter.usage) ?? null,
       ...(requests.length > 0 && { requests }),
     };
   }

@@ -11,17 +11,21 @@ const ROW_NAMES = {
   cacheReadTokens: "cache_read_tokens",
   cacheWriteTokens: "cache_write_tokens",
   reasoningTokens: "reasoning_tokens",
+  failedCalls: "failed_calls",
 } as const;
 const MOST = Number.MAX_SAFE_INTEGER;
 
 type Kind = keyof typeof ROW_NAMES;
-type TokensDict = Record<(typeof ROW_NAMES)[Kind], number>;
+type TokenKind = Exclude<Kind, "failedCalls">;
+type TokensDict = Record<(typeof ROW_NAMES)[TokenKind], number> & { failed_calls?: number };
 
-export const TOKEN_KINDS = Object.keys(ROW_NAMES) as Kind[];
-export const TOKEN_COLUMNS = Object.values(ROW_NAMES);
+const KINDS = Object.keys(ROW_NAMES) as Kind[];
+export const TOKEN_KINDS = KINDS.filter((kind): kind is TokenKind => kind !== "failedCalls");
+export const COUNT_COLUMNS = Object.values(ROW_NAMES);
 
 /** A count that is missing or null is 0, as clients give it. */
-export type TokenCounts = { [Name in Kind]?: number | null | undefined };
+export type TokenCounts = { [Name in TokenKind]?: number | null | undefined };
+type Counts = TokenCounts & { failedCalls?: number | null | undefined };
 export type UsageDict = TokensDict & { unmeasured: number; by_model: Record<string, TokensDict> };
 
 /** The cached tokens are part of the input, and the reasoning is part of the output. */
@@ -35,8 +39,9 @@ export class Tokens {
   declare readonly cacheReadTokens: number;
   declare readonly cacheWriteTokens: number;
   declare readonly reasoningTokens: number;
+  declare readonly failedCalls: number;
 
-  constructor(counts: TokenCounts = {}) {
+  constructor(counts: Counts = {}) {
     Object.assign(
       this,
       eachKind((kind) => checkCount(ROW_NAMES[kind], counts[kind] ?? 0, 0, MOST)),
@@ -45,9 +50,8 @@ export class Tokens {
   }
 
   toDict(): TokensDict {
-    return Object.fromEntries(
-      TOKEN_KINDS.map((kind) => [ROW_NAMES[kind], this[kind]]),
-    ) as TokensDict;
+    const kinds = this.failedCalls ? KINDS : TOKEN_KINDS;
+    return Object.fromEntries(kinds.map((kind) => [ROW_NAMES[kind], this[kind]])) as TokensDict;
   }
 
   toJSON(): TokensDict {
@@ -112,6 +116,27 @@ export function addUsage(one: Usage, other: Usage): Usage {
   return new Usage({ byModel: Object.fromEntries(models), unmeasured });
 }
 
+/** What one call has used. Until its final report, each `replaces` the one before it. */
+export type Report = { usage: Usage; replaces?: Usage; isFinal: boolean };
+
+/** Adds up reports. It keeps those of the calls under way apart, since they will be replaced. */
+export class Meter {
+  constructor(
+    readonly settled = NO_USAGE,
+    readonly underWay: readonly Usage[] = [],
+  ) {}
+
+  get usage(): Usage {
+    return this.underWay.reduce(addUsage, this.settled);
+  }
+
+  after({ usage, replaces, isFinal }: Report): Meter {
+    const others = this.underWay.filter((each) => each !== replaces);
+    if (isFinal) return new Meter(addUsage(this.settled, usage), others);
+    return new Meter(this.settled, [...others, usage]);
+  }
+}
+
 /** It gives nothing for a run that called no model. */
 export function usageToDict(usage: Usage): UsageDict | undefined {
   const isEmpty = !usage.unmeasured && Object.keys(usage.byModel).length === 0;
@@ -123,10 +148,10 @@ export function checkUsage(value: unknown): Usage {
   return Usage.fromDict(value.toDict());
 }
 
-function sum(parts: Tokens[]): TokenCounts {
+function sum(parts: Tokens[]): Counts {
   return eachKind((kind) => parts.reduce((total, part) => Math.min(total + part[kind], MOST), 0));
 }
 
-function eachKind(count: (kind: Kind) => number): TokenCounts {
-  return Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, count(kind)]));
+function eachKind(count: (kind: Kind) => number): Counts {
+  return Object.fromEntries(KINDS.map((kind) => [kind, count(kind)]));
 }

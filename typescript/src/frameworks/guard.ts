@@ -68,7 +68,7 @@ function listenerOf(run: Run): Listener {
     touch: () => run.touch(),
     paused: (wait) => run.paused(wait),
     requestInput: (requests) => run.requestInput(requests),
-    count: (usage) => driver.count(usage),
+    count: (report) => driver.count(report),
     refuseIfSignalled: () => refuseIfSignalled(run),
   };
 }

@@ -6,7 +6,7 @@ import { classifyFinishReason } from "../contract/finish_reason.js";
 import { MAX_VALUE } from "../contract/json_value.js";
 import type { Part } from "../contract/part.js";
 import { messageOf } from "../contract/thrown.js";
-import { TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
+import { NO_USAGE, TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
 import { type Codes, ProviderError, translate } from "./errors.js";
 import type { IdleHold } from "./idle_hold.js";
 import type { Listener, Message } from "./listener.js";
@@ -83,6 +83,7 @@ export class Call {
   readonly #tools = new Map<unknown, ToolCall>();
   readonly #sources = new Set<string>();
   #isCached = false;
+  #reported = NO_USAGE;
   readonly #counts: { [Name in keyof Counts]?: number } = {};
   #hasSpoken = false;
   #hasBegun = false;
@@ -104,7 +105,7 @@ export class Call {
     this.#attempt = shared.verdict.begin(place, this.#message);
     shared.openCalls.add(this);
     shared.hold.beginCall(this);
-    shared.listener.count(new Usage({ unmeasured: 1 })); // Now, since a run can end at any moment.
+    this.#report(new Usage({ unmeasured: 1 })); // Now, since a run can end at any moment.
   }
 
   get hasEnded(): boolean {
@@ -318,12 +319,19 @@ export class Call {
       tokens.inputTokens =
         uncached + (tokens.cacheReadTokens ?? 0) + (tokens.cacheWriteTokens ?? 0);
     }
-    if (this.#isCached) this.#listener.count(new Usage({ unmeasured: -1 }));
+    if (this.#isCached) this.#report(NO_USAGE);
     // The output is counted last, and frameworks give zeros for what they were not told.
     else if ("outputTokens" in tokens && Object.values(tokens).some(Boolean)) {
       const byModel = { [asId(this.model)]: new Tokens(tokens) };
-      this.#listener.count(new Usage({ byModel, unmeasured: -1 }));
-    }
+      this.#report(new Usage({ byModel }));
+    } else this.#report(new Usage({ unmeasured: 1 }));
+  }
+
+  /** All that this call has used, in place of what it reported before. Give a new `Usage` each time. */
+  #report(usage: Usage): void {
+    const replaces = this.#reported;
+    this.#reported = usage;
+    this.#listener.count({ usage, replaces, isFinal: this.hasEnded });
   }
 
   #tool(key: unknown): ToolCall {

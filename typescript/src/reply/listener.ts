@@ -2,7 +2,7 @@
 
 import type { Part } from "../contract/part.js";
 import type { InputRequest } from "../contract/request.js";
-import type { Usage } from "../contract/usage.js";
+import type { Report } from "../contract/usage.js";
 
 export interface Message {
   emit(text: string): void;
@@ -21,6 +21,6 @@ export interface Listener {
   touch(): void;
   paused(wait: () => Promise<void>): unknown;
   requestInput(requests: readonly InputRequest[]): void;
-  count(usage: Usage): void;
+  count(report: Report): void;
   refuseIfSignalled(): void;
 }

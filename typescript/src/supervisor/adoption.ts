@@ -3,6 +3,7 @@
 import { checkId, isId } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { MAY_HAVE_RUN } from "../contract/project.js";
+import { Meter } from "../contract/usage.js";
 import { callsBegun, latest } from "../ledger/model/journal.js";
 import { unfinishedMessages } from "../ledger/model/turn.js";
 import type { StoredRun } from "../ledger/ops/turns.js";
@@ -80,7 +81,7 @@ export class Adoption {
     const [plan, events] = [this.#planOf(run), run.events()];
     this.launch(plan, () => {
       const driver = new Driver(plan, undefined, this.host);
-      [driver.token, driver.isStored, driver.state.usage] = [token, true, record.usage];
+      [driver.token, driver.isStored, driver.state.meter] = [token, true, new Meter(record.usage)];
       driver.transcript.restore(run.eventRows());
       driver.journal.restore(journal, record.toolsBegun, record.unfinishedTools ?? []);
       driver.beforeTheWork = () => closeTheLastAttempt(driver, run, events);

@@ -144,7 +144,7 @@ export class Run {
   addUsage(model: string, counts: TokenCounts = {}): void {
     const name = checkId("model", model);
     const tokens = new Tokens(checkOptions(counts, TOKEN_KINDS));
-    this.#driver.count(new Usage({ byModel: { [name]: tokens } }));
+    this.#driver.count({ usage: new Usage({ byModel: { [name]: tokens } }), isFinal: true });
   }
 
   /** Reset the idle clock. */

@@ -381,8 +381,8 @@ def _release_budget(run: State, _: on.BudgetReleased, moment: _Moment) -> None:
 
 
 def _count_tokens(run: State, trigger: on.TokensUsed, moment: _Moment) -> None:
-    run.usage += trigger.usage
-    is_over = run.usage.input_tokens + run.usage.output_tokens > run.token_budget
+    run.meter = run.meter.after(trigger.report)
+    is_over = run.meter.settled.input_tokens + run.meter.settled.output_tokens > run.token_budget
     if is_over and run.phase in _TAKES_SIGNALS:
         _signal(run, on.Signal(TOKEN_BUDGET), moment)
 

@@ -34,7 +34,7 @@ def outcome_of(
         *(reason, output, error, terminal, plan.run_id, code, run.is_abandoned),
         exception=raised,
         output_json=is_json_result(output),
-        usage=run.usage,
+        usage=run.meter.usage,
         retry_after=retry_after_of(run) if stands else None,
         requests=json.loads(asked) if stands and (asked := requests_of(run)) else (),
         key=plan.key,

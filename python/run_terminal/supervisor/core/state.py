@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import NO_USAGE, Usage
+from ...contract.usage import UNUSED, Meter
 from .triggers import WorkEnded
 
 Phase = Literal[
@@ -71,7 +71,7 @@ class State:
     awaits_its_tools: bool = False  # It is handed over when they have ended.
     leaves: Literal["handed over", "displaced"] | None = None  # Then its ending is not ours.
 
-    usage: Usage = NO_USAGE
+    meter: Meter = UNUSED
     token_budget: float = inf
 
     # The ending as this process sees it.

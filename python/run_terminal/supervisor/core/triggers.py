@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import Usage
+from ...contract.usage import Report
 
 
 class Trigger:
@@ -138,7 +138,7 @@ class InputRequested(Trigger):
 class TokensUsed(Trigger):
     """By the work, or by a run below it."""
 
-    usage: Usage
+    report: Report
 
 
 class Interrupted(Trigger):

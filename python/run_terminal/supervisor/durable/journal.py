@@ -38,7 +38,7 @@ class JournalRequest(RunRequest):
         self.text_length = sum(len(each.value) for each in entries)
         self._commit = commit
         self._write = JournalWrite(
-            run.plan.run_id, run.token, entries, *run.journal.tally, run.state.usage
+            run.plan.run_id, run.token, entries, *run.journal.tally, run.state.meter.usage
         )
 
     def next_write(self) -> Write | None:

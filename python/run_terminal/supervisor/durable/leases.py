@@ -118,7 +118,10 @@ class Leases:
 
     def _new_readings(self, run_ids: list[str]) -> dict[str, _Reading]:
         readings = (
-            (run.plan.run_id, (run.state.usage, run.activity.touched_at, run.activity.is_paused))
+            (
+                run.plan.run_id,
+                (run.state.meter.usage, run.activity.touched_at, run.activity.is_paused),
+            )
             for run in filter(None, map(self._leased.get, run_ids))
             if run.activity.touched_at is not None
         )

@@ -110,7 +110,7 @@ class Session:
 
     def hand_over(self, run: OwnedRun) -> None:
         self._store_events(run, self._event_writer.drop(run))
-        if run.state.usage:
+        if run.state.meter.usage:
             self._writer.add(JournalRequest(self._parts, run, [], Commit(lambda: None)))
         self._writer.add(HandOverRequest(self._parts, run))
 

@@ -15,7 +15,7 @@ from ...contract.errors import ContractError
 from ...contract.json_value import json_text, optional_json
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.result import as_json_result
-from ...contract.usage import Usage
+from ...contract.usage import Report
 from ...ledger.model.signals import SUPERSEDED
 from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
@@ -167,10 +167,10 @@ class Driver:
         is_refused = isinstance(self._reply, do.Refuse)
         return self.plan.is_submitted and (self.state.phase == "starting" or is_refused)
 
-    def count(self, usage: Usage) -> None:
+    def count(self, report: Report) -> None:
         with dispatch:
             for each in self.lineage():
-                each.send(on.TokensUsed(usage))
+                each.send(on.TokensUsed(report))
 
     def check_output_limit(self) -> None:
         if self.transcript.room < 0:

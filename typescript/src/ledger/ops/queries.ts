@@ -9,7 +9,7 @@ import {
   type TerminalSource,
 } from "../../contract/terminal.js";
 import { compareCodePoints, storable } from "../../contract/text.js";
-import { TOKEN_COLUMNS } from "../../contract/usage.js";
+import { COUNT_COLUMNS } from "../../contract/usage.js";
 import { storeFailure } from "../errors.js";
 import type { RunRecord } from "../model/record.js";
 import { type Ask, type Bindings, type Row, rowsOf } from "../stores/store.js";
@@ -23,7 +23,7 @@ export type SummaryRow = { [By in Group]?: string | null } & Sums & {
     median_ms: number | null;
     p95_ms: number | null;
   };
-type Sums = Record<(typeof TOKEN_COLUMNS)[number], number>;
+type Sums = Record<(typeof COUNT_COLUMNS)[number], number>;
 
 const WHOLE = Number.MAX_SAFE_INTEGER;
 const MAX_LIMIT = 2 ** 31 - 1; // A larger number, such as Infinity, means no limit.
@@ -33,7 +33,7 @@ const GROUPS = [
   ...(["status", "source", "reason", "code", "ending", "detail", "owner", "model"] as const),
   ...PERIODS,
 ] as const;
-const FIGURES = ["runs", "median_ms", "p95_ms", ...TOKEN_COLUMNS];
+const FIGURES = ["runs", "median_ms", "p95_ms", ...COUNT_COLUMNS.slice(0, 5)];
 
 export async function listRuns(
   ask: Ask,

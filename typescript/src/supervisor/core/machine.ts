@@ -28,7 +28,6 @@
 import { mergeRunTerminal } from "../../contract/merge.js";
 import { SHUTDOWN } from "../../contract/outcome.js";
 import type { RunTerminal } from "../../contract/terminal.js";
-import { addUsage } from "../../contract/usage.js";
 import { LedgerError } from "../../ledger/errors.js";
 import { isOutage } from "../../ledger/outages.js";
 import type { Effect, Reply } from "./effects.js";
@@ -364,8 +363,8 @@ function releaseBudget(run: State, _: unknown, moment: Moment): void {
 }
 
 function countTokens(run: State, trigger: Of<"TokensUsed">, moment: Moment): void {
-  run.usage = addUsage(run.usage, trigger.usage);
-  const isOver = run.usage.inputTokens + run.usage.outputTokens > run.tokenBudget;
+  run.meter = run.meter.after(trigger.report);
+  const isOver = run.meter.settled.inputTokens + run.meter.settled.outputTokens > run.tokenBudget;
   if (isOver && TAKES_SIGNALS.includes(run.phase)) signal(run, { terminal: TOKEN_BUDGET }, moment);
 }
 

@@ -35,7 +35,7 @@ export function outcomeOf(
     runId,
     code: stands ? code : undefined,
     abandoned: run.isAbandoned,
-    usage: run.usage,
+    usage: run.meter.usage,
     retryAfterMs: stands ? run.ownEnding?.retryAfterMs : undefined,
     requests: JSON.parse((stands && requestsOf(run)) || "null"),
     toolsBegun: tools?.toolsBegun,

@@ -1,7 +1,7 @@
 /** What goes into the state machine: things that have happened to a run. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
-import type { Usage } from "../../contract/usage.js";
+import type { Report } from "../../contract/usage.js";
 
 /** A terminal from outside the work. `isPromised` if someone may be told that it stands. */
 export type Signal = { type: "Signal"; terminal: RunTerminal; isPromised?: boolean };
@@ -62,7 +62,7 @@ export type Trigger =
   /** The work says that a person must answer. It brings all requests so far, as JSON. */
   | { type: "InputRequested"; requests: string }
   /** By the work, or by a run below it. */
-  | { type: "TokensUsed"; usage: Usage }
+  | { type: "TokensUsed"; report: Report }
   /** The interruption has reached the work, which a busy event loop may have delayed. */
   | { type: "Interrupted" }
   /** A pause that holds the budget has begun. */

@@ -46,7 +46,7 @@ export class JournalRequest extends RunRequest implements Request {
       token,
       entries,
       ...journal.tally,
-      usage: state.usage,
+      usage: state.meter.usage,
     };
   }
 

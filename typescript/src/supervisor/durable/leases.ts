@@ -135,7 +135,7 @@ export class Leases {
   #newReadings(runIds: string[]): Map<string, Reading> {
     const readings = new Map<string, Reading>();
     for (const run of runIds.flatMap((runId) => this.#leased.get(runId) ?? [])) {
-      const [{ usage }, { touchedAt, isPaused }] = [run.state, run.activity];
+      const [{ usage }, { touchedAt, isPaused }] = [run.state.meter, run.activity];
       const was = this.#stored.get(run);
       const isSame =
         was?.usage === usage && was.touchedAt === touchedAt && was.isPaused === isPaused;

@@ -146,7 +146,7 @@ export class Session {
   handOver(run: OwnedRun): void {
     const { writer, eventWriter } = this.#parts;
     this.#storeEvents(run, eventWriter.drop(run));
-    if (run.state.usage !== NO_USAGE)
+    if (run.state.meter.usage !== NO_USAGE)
       writer.add(new JournalRequest(this.#parts, run, [], new Commit()));
     writer.add(new HandOverRequest(this.#parts, run));
   }

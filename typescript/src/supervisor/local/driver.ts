@@ -7,7 +7,7 @@ import type { ContractError } from "../../contract/errors.js";
 import { optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { asJsonResult } from "../../contract/result.js";
-import type { Usage } from "../../contract/usage.js";
+import type { Report } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
 import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
@@ -273,9 +273,9 @@ export class Driver {
     );
   }
 
-  count(usage: Usage): void {
+  count(report: Report): void {
     dispatch(() => {
-      for (const each of this.lineage()) each.send({ type: "TokensUsed", usage });
+      for (const each of this.lineage()) each.send({ type: "TokensUsed", report });
     });
   }
 
