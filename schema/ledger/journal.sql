@@ -18,17 +18,16 @@ ON CONFLICT DO NOTHING
 
 -- name: keep_tallies
 -- Every row is there. This is an update from a set, which SQLite lacks before 3.33.
-INSERT INTO run_terminal_runs (run_id, tools_begun, unfinished_tools, usage, created_at, updated_at, observed)
-SELECT run.run_id, given.tools_begun, given.unfinished_tools, COALESCE(given.usage, run.usage), 0, 0, 0
+INSERT INTO run_terminal_runs (run_id, tools_begun, unfinished_tools, created_at, updated_at, observed)
+SELECT run.run_id, given.tools_begun, given.unfinished_tools, 0, 0, 0
 FROM json_to_recordset(:tallies) AS given (
-  run_id TEXT, token BIGINT, tools_begun BIGINT, unfinished_tools TEXT, usage TEXT
+  run_id TEXT, token BIGINT, tools_begun BIGINT, unfinished_tools TEXT
 )
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE run.start_token = given.token AND run.sealed_at IS NULL
 ON CONFLICT (run_id) DO UPDATE SET
   tools_begun      = excluded.tools_begun,
-  unfinished_tools = excluded.unfinished_tools,
-  usage            = excluded.usage
+  unfinished_tools = excluded.unfinished_tools
 
 -- name: journals
 SELECT * FROM run_terminal_journal WHERE run_id = ANY (:run_ids) ORDER BY run_id, number

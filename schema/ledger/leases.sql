@@ -23,12 +23,13 @@ WHERE lease.expires_at = :now + lease.lease_ms
 ON CONFLICT (run_id) DO UPDATE SET last_active_at = excluded.last_active_at, phase = excluded.phase
 
 -- name: keep_usage
+-- A total that a caller of `heartbeat` gave. A supervisor uses `report_usage`.
 INSERT INTO run_terminal_runs (run_id, usage, created_at, updated_at, observed)
 SELECT lease.run_id, given.usage, 0, 0, 0
 FROM json_to_recordset(:usage) AS given (run_id TEXT, usage TEXT)
 JOIN run_terminal_leases AS lease ON lease.run_id = given.run_id
 WHERE lease.expires_at = :now + lease.lease_ms
-ON CONFLICT (run_id) DO UPDATE SET usage = excluded.usage
+ON CONFLICT (run_id) DO UPDATE SET usage = excluded.usage, reported_usage = NULL
 
 -- name: must_stop
 SELECT * FROM run_terminal_records WHERE run_id = ANY (:run_ids) AND kind IS NOT NULL

@@ -136,4 +136,5 @@ ALTER TABLE run_terminal_runs
   DROP delivery, DROP deliver_at, DROP attempts, DROP claim_token, DROP delivery_error,
   DROP input, DROP passed_to, DROP requests, DROP progress, DROP output_is_json,
   ADD is_abandoned INTEGER, ADD output_is_missing INTEGER, ADD closed_by TEXT, ADD erased_at BIGINT,
-  ADD replaced_by TEXT, ADD work TEXT, ADD attempt INTEGER, ADD tools_begun INTEGER, ADD unfinished_tools TEXT
+  ADD replaced_by TEXT, ADD work TEXT, ADD attempt INTEGER, ADD tools_begun INTEGER, ADD unfinished_tools TEXT,
+  ADD reported_usage TEXT

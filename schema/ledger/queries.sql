@@ -41,15 +41,9 @@ GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2
 -- name: summary
 WITH chosen AS (
   SELECT {by1} AS by1, {by2} AS by2, {by3} AS by3,
-    CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration,
-    -- A parent's usage includes its children's, so a run adds nothing if its parent is chosen too.
-    CASE WHEN run.usage IS NULL THEN NULL WHEN run.parent IS NOT NULL AND (
-      SELECT 1 FROM (SELECT run.parent AS run_id) AS given
-      JOIN run_terminal_endings AS run ON run.run_id = given.run_id
-      WHERE {filters}
-    ) = 1 THEN NULL ELSE COALESCE(model.value, CAST(run.usage AS JSONB)) END AS tokens
+    CASE WHEN run.sealed_at >= run.started_at THEN run.sealed_at - run.started_at END AS duration
   FROM (
-    SELECT *, CASE WHEN :by_model = 1 THEN usage END AS usage_to_split
+    SELECT *, CASE WHEN :by_model = 1 THEN own_usage END AS usage_to_split
     FROM run_terminal_endings AS run WHERE {filters}
   ) AS run LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
 ), ranked AS (
@@ -60,12 +54,7 @@ WITH chosen AS (
 -- A percentile is the shortest duration that so many of the group's durations do not exceed.
 SELECT by1, by2, by3, count(*) AS runs,
   min(CASE WHEN 100 * place >= 50 * timed THEN duration END) AS median_ms,
-  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms,
-  CAST(LEAST(COALESCE(sum(CAST(tokens ->> 'input_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT) AS input_tokens,
-  CAST(LEAST(COALESCE(sum(CAST(tokens ->> 'output_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT) AS output_tokens,
-  CAST(LEAST(COALESCE(sum(CAST(tokens ->> 'cache_read_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT) AS cache_read_tokens,
-  CAST(LEAST(COALESCE(sum(CAST(tokens ->> 'cache_write_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT) AS cache_write_tokens,
-  CAST(LEAST(COALESCE(sum(CAST(tokens ->> 'reasoning_tokens' AS BIGINT)), 0), 9007199254740991) AS BIGINT) AS reasoning_tokens
+  min(CASE WHEN 100 * place >= 95 * timed THEN duration END) AS p95_ms
 FROM ranked GROUP BY by1, by2, by3
 
 -- What a summary can group by.
@@ -154,7 +143,7 @@ run.created_at >= :since
 (run.started_at IS NOT NULL) = (:started = 1)
 
 -- fragment: if_model
-(SELECT 1 FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model WHERE model.key = :model) = 1
+(SELECT 1 FROM jsonb_each(CAST(run.own_usage AS JSONB) -> 'by_model') AS model WHERE model.key = :model) = 1
 
 -- fragment: if_delivery
 (SELECT state FROM run_terminal_deliveries WHERE run_id = run.run_id) = :delivery

@@ -95,13 +95,14 @@ JOIN run_terminal_runs AS run ON run.run_key = given.run_key AND run.sealed_at >
 -- name: keep_endings
 -- Every row is there. This is an update from a set, which SQLite lacks before 3.33.
 INSERT INTO run_terminal_runs (
-  run_id, code, retry_after_ms, usage, event_count, is_abandoned, output_is_missing,
+  run_id, code, retry_after_ms, usage, reported_usage, event_count, is_abandoned, output_is_missing,
   created_at, updated_at, observed
 )
 SELECT run.run_id,
   CASE WHEN {has_that_terminal} THEN given.code END,
   CASE WHEN {has_that_terminal} THEN given.retry_after_ms END,
-  COALESCE(given.usage, run.usage), given.event_count, given.is_abandoned, given.output_is_missing, 0, 0, 0
+  COALESCE(given.usage, run.usage), CASE WHEN given.usage IS NULL THEN run.reported_usage END,
+  given.event_count, given.is_abandoned, given.output_is_missing, 0, 0, 0
 FROM json_to_recordset(:endings) AS given (
   run_id TEXT, kind TEXT, source TEXT, detail TEXT, code TEXT, retry_after_ms BIGINT, usage TEXT,
   event_count BIGINT, is_abandoned BIGINT, output_is_missing BIGINT, token BIGINT
@@ -112,6 +113,7 @@ ON CONFLICT (run_id) DO UPDATE SET
   code              = excluded.code,
   retry_after_ms    = excluded.retry_after_ms,
   usage             = excluded.usage,
+  reported_usage    = excluded.reported_usage,
   event_count       = excluded.event_count,
   is_abandoned      = excluded.is_abandoned,
   output_is_missing = excluded.output_is_missing

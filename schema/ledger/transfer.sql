@@ -10,7 +10,8 @@ SELECT run.*, pass.passed_to, history.kind AS entry_kind, history.source AS entr
     (SELECT 1 FROM run_terminal_requests WHERE run_id = run.run_id),
     (SELECT 1 FROM run_terminal_progress WHERE run_id = run.run_id)
   ) AS has_values,
-  (SELECT 1 FROM run_terminal_journal WHERE run_id = run.run_id LIMIT 1) AS has_a_journal
+  (SELECT 1 FROM run_terminal_journal WHERE run_id = run.run_id LIMIT 1) AS has_a_journal,
+  (SELECT 1 FROM run_terminal_runs WHERE parent = run.run_id LIMIT 1) AS has_children
 FROM ({which}) AS chosen
 JOIN run_terminal_records AS run ON run.run_id = chosen.run_id
 LEFT JOIN run_terminal_passes AS pass ON pass.run_id = run.run_id
@@ -38,14 +39,14 @@ SELECT last_number, events FROM run_terminal_events WHERE run_id = :run_id ORDER
 -- name: insert_whole
 INSERT INTO run_terminal_runs (
   run_id, run_key, parent, resumes, tags, owner, turn, lease_ms, keep_events_ms, kind, source, detail,
-  code, retry_after_ms, usage, event_count, is_abandoned, output_is_missing, closed_by,
+  code, retry_after_ms, usage, reported_usage, event_count, is_abandoned, output_is_missing, closed_by,
   created_at, started_at, updated_at, sealed_at, erased_at, observed, sealed_by,
   replaced_by, work, attempt, tools_begun, unfinished_tools
 )
 SELECT * FROM json_to_recordset(:runs) AS given (
   run_id TEXT, run_key TEXT, parent TEXT, resumes TEXT, tags TEXT, owner TEXT, turn BIGINT,
   lease_ms BIGINT, keep_events_ms BIGINT, kind TEXT, source TEXT, detail TEXT,
-  code TEXT, retry_after_ms BIGINT, usage TEXT, event_count BIGINT, is_abandoned BIGINT,
+  code TEXT, retry_after_ms BIGINT, usage TEXT, own_usage TEXT, event_count BIGINT, is_abandoned BIGINT,
   output_is_missing BIGINT, closed_by TEXT, created_at BIGINT, started_at BIGINT, updated_at BIGINT,
   sealed_at BIGINT, erased_at BIGINT, observed BIGINT, sealed_by BIGINT,
   replaced_by TEXT, work TEXT, attempt BIGINT, tools_begun BIGINT, unfinished_tools TEXT

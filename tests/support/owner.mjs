@@ -26,6 +26,7 @@ const work = (run) =>
 
 const ORDERS = {
   async run(runId, { if_busy: ifBusy, ...options }) {
+    if (options.parent) options.parent = runs.get(options.parent);
     const outcome = await supervisor.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
     report("ended", runId, outcome.error ?? outcome.reason);
   },
@@ -34,6 +35,11 @@ const ORDERS = {
   },
   inputs: async (runId) => report("inputs", runId, runs.get(runId).inputs),
   return: async (runId, { result = "Hello" }) => answers.get(runId)(result),
+  throw: async (runId) => answers.get(runId)(Promise.reject(new Error("broken"))),
+  async use(runId, { model, tokens }) {
+    runs.get(runId).addUsage(model, { inputTokens: tokens });
+    report("used", runId, tokens);
+  },
   emit: async (runId, { text }) => runs.get(runId).emit(text),
   async read(runId) {
     for await (const { number, text, outcome } of (await supervisor.attach(runId)).events()) {

@@ -29,6 +29,8 @@ async def obey(ledger, supervisor, do, run_id, **options):
     try:
         match do:
             case "run":
+                if parent := options.get("parent"):
+                    options["parent"] = runs[parent]
                 outcome = await supervisor.run(work, run_id, **options)
                 report("ended", run_id, said=outcome.error or outcome.reason)
             case "submit":
@@ -38,6 +40,11 @@ async def obey(ledger, supervisor, do, run_id, **options):
                 report("inputs", run_id, said=runs[run_id].inputs)
             case "return":
                 answers[run_id].set_result(options.get("result", "Hello"))
+            case "throw":
+                answers[run_id].set_exception(ValueError("broken"))
+            case "use":
+                runs[run_id].add_usage(options["model"], input_tokens=options["tokens"])
+                report("used", run_id, said=options["tokens"])
             case "emit":
                 runs[run_id].emit(options["text"])
             case "read":

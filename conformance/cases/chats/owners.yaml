@@ -47,7 +47,7 @@ cases:
       two:
         attempts: [{attempt: 2, began_at: 900, inputs: [Hi], calls: [{raised: already_begun}]}]
         announced: [a]
-        deliveries: [{outcome: {output: "Kept\n\nDone", usage: {input_tokens: 5}, unfinished_tools: [pay]}}]
+        deliveries: [{outcome: {output: "Kept\n\nDone", usage: {input_tokens: 5, unmeasured: 1}, unfinished_tools: [pay]}}]
         attachments:
           - events:
               - {number: 1, message: 1, text: Kept}

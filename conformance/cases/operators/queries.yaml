@@ -101,14 +101,52 @@ cases:
       - do: summary
         by: model
         expect:
-          - {model: 's"é', runs: 2, input_tokens: 3, output_tokens: 2}
           - {model: null, runs: 1, input_tokens: 0}
           - {model: large, runs: 1, input_tokens: 3000000000, output_tokens: 0}
+          - {model: 's"é', runs: 1, input_tokens: 3, output_tokens: 2}
       - {do: summary, by: ending, parent: parent, expect: [{runs: 1, input_tokens: 3}]}
       - {do: runs, model: large, expect: [{run_id: parent}]}
       - {do: finish, run_id: x, terminal: ok/idle, usage: &most {by_model: {m: {output_tokens: 9007199254740991}}}}
       - {do: finish, run_id: y, terminal: ok/idle, usage: *most}
       - {do: summary, by: model, model: m, expect: [{output_tokens: 9007199254740991}]}
+
+  - id: tokens-by-tag
+    description: Tokens go under the tags and the key of the run that used them, or of its nearest ancestor that has them.
+    rules: [OPERATOR-9]
+    steps:
+      - {at: 0, do: start, run_id: a, key: chat, tags: {tenant: x, plan: free}}
+      - {at: 10, do: start, run_id: b, parent: a}
+      - {do: start, run_id: c, parent: b, tags: {tenant: y}}
+      - {do: start, run_id: d, parent: c, key: other, tags: {tenant: x}}
+      - {do: finish, run_id: d, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 1000}}}}
+      - {do: finish, run_id: c, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 1100}}}}
+      - {do: finish, run_id: b, terminal: ok/completion, usage: {unmeasured: 1, by_model: {m: {input_tokens: 1110, failed_calls: 1}}}}
+      - {do: finish, run_id: a, terminal: ok/completion, usage: {unmeasured: 1, by_model: {m: {input_tokens: 1111, failed_calls: 1}}}}
+      - do: summary
+        by: tag:tenant
+        expect:
+          - {"tag:tenant": x, runs: 2, input_tokens: 1011, failed_calls: 1, unmeasured: 1}
+          - {"tag:tenant": null, runs: 1, input_tokens: 0, failed_calls: 0, unmeasured: 0}
+          - {"tag:tenant": y, runs: 1, input_tokens: 100}
+      - {do: summary, by: [], tags: {tenant: x}, expect: [{runs: 2, input_tokens: 1011}]}
+      - {do: summary, by: [], tags: {tenant: y, plan: free}, expect: [{runs: 0, median_ms: null, input_tokens: 100}]}
+      - {do: summary, by: [], tags: {tenant: x}, since: "2026-01-01T00:00:00.010Z", expect: [{runs: 1, input_tokens: 1010}]}
+      - {do: summary, by: [], key: chat, expect: [{runs: 1, input_tokens: 111}]}
+
+  - id: a-short-total
+    description: A dead owner makes its group's sums doubtful, before and after its run is recovered, whichever ending stands.
+    rules: [OPERATOR-9, USAGE-9]
+    steps:
+      - {at: 0, do: start, run_id: dead, lease_ms: 100}
+      - {do: start, run_id: child, parent: dead}
+      - {do: finish, run_id: child, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 51000}}}}
+      - {do: observe, run_id: dead, terminal: aborted/external}
+      - {do: summary, by: [], expect: [{input_tokens: 51000, unmeasured: 0}]}
+      - &short {at: 100, do: summary, by: [], expect: [{input_tokens: 51000, unmeasured: 1}]}
+      - {do: recover, expect: [{usage: {input_tokens: 51000, unmeasured: 1}}]}
+      - *short
+      - {do: summary, by: status, expect: [{status: cancelled, unmeasured: 1}, {status: success, unmeasured: 0}]}
+      - {do: summary, by: model, expect: [{model: null, unmeasured: 1}, {model: m, unmeasured: 1}]}
 
   - id: over-time
     description: A period's value is the time at which it begins.

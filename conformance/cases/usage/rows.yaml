@@ -37,3 +37,60 @@ cases:
       - {do: get, run_id: a, expect: {usage: {input_tokens: 2}}}
       - {do: import, rows: [{<<: *open, retry_after_ms: 5}], refuse: {code: inconsistent_row, field: retry_after_ms}}
       - {do: import, rows: [{<<: *open, usage: {by_model: {m: {input_tokens: 1.5}}}}], refuse: {code: invalid_count, field: input_tokens}}
+
+  - id: own-usage-from-totals
+    needs: [memory]
+    description: A total is less those of the nearest descendants that have one, whichever came first, and never below 0.
+    rules: [USAGE-8]
+    steps:
+      - {do: start, run_id: a}
+      - {do: start, run_id: b, parent: a}
+      - {do: start, run_id: c, parent: b}
+      - {do: start, run_id: d, parent: c}
+      - do: finish
+        run_id: a
+        terminal: ok/completion
+        usage: {unmeasured: 3, by_model: {'m"é': {input_tokens: 3000000010, failed_calls: 2}, n: {output_tokens: 1}, asked: {}}}
+      - {do: finish, run_id: b, terminal: ok/completion}
+      - {do: finish, run_id: d, terminal: ok/completion, usage: &below {unmeasured: 1, by_model: {'m"é': {input_tokens: 10, failed_calls: 1}, n: {output_tokens: 5}}}}
+      - {do: finish, run_id: c, terminal: ok/completion, usage: *below}
+      - do: get
+        run_id: a
+        expect:
+          usage: {input_tokens: 3000000010}
+          own_usage: {input_tokens: 3000000000, output_tokens: 0, failed_calls: 1, unmeasured: 2, by_model: {'m"é': {}, asked: {}}}
+      - {do: get, run_id: c, expect: {own_usage: {input_tokens: 0, unmeasured: 0}}}
+
+  - id: imports-of-trees
+    needs: [memory]
+    description: A row without its own usage has it derived, and one with it keeps it.
+    rules: [USAGE-6, USAGE-8]
+    steps:
+      - {do: import, rows: [&total {<<: *open, usage: *more}]}
+      - {do: import, rows: [&child {<<: *open, run_id: b, parent: a}]}
+      - {do: get, run_id: a, expect: {usage: {input_tokens: 2}, own_usage: {input_tokens: 1}}}
+      - {do: import, rows: [*total, *child], expect: {unchanged: 2}}
+      - {do: import, rows: [&stated {<<: *total, own_usage: *more}], expect: {updated: 1}}
+      - {do: get, run_id: a, expect: {usage: {input_tokens: 3}, own_usage: {input_tokens: 2}}}
+      - {do: import, rows: [*stated, *total], expect: {unchanged: 2}}
+      - {do: import, rows: [{<<: *total, own_usage: {by_model: {m: {failed_calls: -1}}}}], refuse: {code: invalid_count, field: failed_calls}}
+
+  - id: a-call-under-way-ends
+    description: A run's last export continues one that was made during a call, though it has fewer unmeasured calls.
+    rules: [USAGE-6]
+    steps:
+      - {do: import, rows: [&calling {<<: *open, usage: {<<: *one, unmeasured: 1}}]}
+      - do: import
+        rows:
+          - {<<: *open, sealed: true, sealed_at: *at, lease_expires_at: null, status: success, terminal: {kind: ok, source: completion},
+             history: [{kind: ok, source: completion, at: *at, late: false}]}
+          - *calling
+        expect: {updated: 1, unchanged: 1}
+
+  - id: a-pruned-child
+    needs: [memory]
+    description: A total that was stored keeps the tokens of a child that has gone.
+    rules: [USAGE-8]
+    steps:
+      - {do: import, rows: [{<<: *total, own_usage: *one}]}
+      - {do: get, run_id: a, expect: {usage: {input_tokens: 2}, own_usage: {input_tokens: 1}}}

@@ -56,22 +56,72 @@ cases:
       - input: {timeline: [{<<: *budget, token_budget: 0}], until: 10}
         expect: {runs: [{raised: invalid_count}]}
 
-  - id: with-each-renewal
-    description: An owner that is cut off leaves what it had when it last renewed its lease.
-    rules: [USAGE-4]
+  - id: within-half-a-second
+    description: An owner that is cut off leaves all but its last half second, and the record says that it may be short.
+    rules: [USAGE-7, USAGE-9]
     input:
       ledger: *ledger
       timeline:
         - {at: 0, do: run, run_id: a}
         - *ten
+        - {at: 510, do: elsewhere, step: &get {do: get, run_id: a}}
         - {<<: *ten, at: 1500}
-        - {at: 1600, do: elsewhere, step: &get {do: get, run_id: a}}
         - {<<: *ten, at: 2500}
         - {at: 2600, do: outage, mode: refuse}
         - {at: 6000, do: elsewhere, step: {do: recover}}
       until: 6000
     expect:
-      answers: [{usage: {input_tokens: 8}}, [{usage: {input_tokens: 16}}]]
+      answers: [{usage: {input_tokens: 8, unmeasured: 0}}, [{usage: {input_tokens: 16, unmeasured: 1}}]]
+
+  - id: a-parent-dies
+    description: A child's tokens are its own, and its dead parent's total has them.
+    rules: [USAGE-7, USAGE-8, USAGE-9]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - {at: 5, do: run, run_id: b, parent: a}
+        - {<<: *ten, run_id: b}
+        - {at: 20, do: return, run_id: b}
+        - {at: 30, do: outage, mode: refuse}
+        - {at: 6000, do: elsewhere, step: {do: recover}}
+        - {at: 6000, do: elsewhere, step: {do: get, run_id: b}}
+      until: 6000
+    expect:
+      answers:
+        - [{usage: {input_tokens: 8, unmeasured: 1}, own_usage: {input_tokens: 0}}]
+        - {usage: {input_tokens: 8, unmeasured: 0}}
+
+  - id: after-the-seal
+    description: What abandoned work uses is still its run's own, though the outcome stays as it was.
+    rules: [USAGE-2, USAGE-7]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run, run_id: a, on_interrupt: ignore, grace_ms: 100}
+        - *ten
+        - {at: 20, do: stop, run_id: a}
+        - {<<: *ten, at: 500}
+        - {at: 500, do: elsewhere, step: *get}
+      until: 500
+    expect:
+      answers: [{usage: {input_tokens: 8}, own_usage: {input_tokens: 16}}]
+
+  - id: with-its-events
+    needs: [stored_events]
+    description: Events that are stored at once take their run's usage along.
+    rules: [USAGE-7]
+    input:
+      ledger: *ledger
+      keep_events_ms: 60000
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - *ten
+        - {at: 20, do: emit, run_id: a, text: Hi}
+        - {at: 20, do: elsewhere, step: *get}
+      until: 20
+    expect:
+      answers: [{usage: {input_tokens: 8}}]
 
   - id: retry-after
     description: The provider's wish reaches the outcome and the ledger, with its code.

@@ -11,7 +11,7 @@ from ..contract.outcome import RunOutcome
 from ..contract.resolve import Observation
 from ..contract.terminal import KINDS, SOURCES, RunTerminal
 from ..contract.text import quote
-from ..contract.usage import TOKEN_KINDS, Usage
+from ..contract.usage import COUNTS, Usage
 from ..files.json_values import parse_row
 from ..files.limits import Unreadable
 from ..files.schemas import Fault, did_you_mean, explain, listed, required_keys
@@ -67,12 +67,12 @@ def is_exported_run(row: object) -> TypeGuard[dict[str, Any]]:
 
 def _signs_of_loss(row: Any) -> Iterator[Fault]:
     """What no ledger writes, and an import would pass over in silence."""
-    if usage := row.get("usage"):
-        sums = Usage.from_dict(usage).to_dict()
-        for kind in TOKEN_KINDS:
-            if usage.get(kind) not in (None, sums[kind]):
-                cause = f"is {quote(usage[kind])}, but by_model adds up to {sums[kind]}"
-                yield Fault(f"usage.{kind}", cause, usage[kind])
+    for name in filter(row.get, ("usage", "own_usage")):
+        usage, sums = row[name], Usage.from_dict(row[name])
+        for kind in COUNTS:
+            if usage.get(kind) not in (None, total := getattr(sums, kind)):
+                cause = f"is {quote(usage[kind])}, but by_model adds up to {total}"
+                yield Fault(f"{name}.{kind}", cause, usage[kind])
     if not is_exported_run(row):
         return
     stored, count = len(row.get("events") or ()), row.get("event_count") or 0

@@ -66,6 +66,16 @@ class Usage(Tokens):
         return Usage(by_model, check_count("unmeasured", row.get("unmeasured") or 0, least=0))
 
 
+def as_short(usage: Usage) -> Usage:
+    """It says that it may lack some calls."""
+    return Usage(usage.by_model, max(usage.unmeasured, 1))
+
+
+def size_of(usage: Usage) -> tuple[int, int]:
+    """Orders the usages that one run has had."""
+    return usage.input_tokens + usage.output_tokens, usage.failed_calls
+
+
 def check_usage(value: Any) -> Usage:
     if not isinstance(value, Usage):
         raise ContractError("not_a_usage", "usage", value, "a Usage")

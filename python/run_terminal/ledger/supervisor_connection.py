@@ -14,6 +14,7 @@ from .ops import deliveries, events, leases, turns, waits
 from .ops.rows import Found, read_each, to_outcome
 from .ops.writes.commit import commit
 from .ops.writes.events import EventsWrite
+from .ops.writes.usage import UsageWrite
 from .ops.writes.write import Answer, Write
 from .outages import Outages, is_outage
 from .stores.store import Answers, Mode, News, Patience, Row, Step, Store, rows_of
@@ -95,8 +96,10 @@ class SupervisorConnection:
     def save_progress(self, delivery: deliveries.Delivery, progress: str | None) -> bool:
         return deliveries.save_progress(self._ask, delivery, progress)
 
-    def append_events(self, writes: Sequence[EventsWrite]) -> dict[str, events.Appended]:
-        return events.append(self._ask, writes)
+    def append_events(
+        self, writes: Sequence[EventsWrite], usages: Sequence[UsageWrite]
+    ) -> tuple[dict[str, events.Appended], set[str]]:
+        return events.append(self._ask, writes, usages)
 
     def read_events(self, positions: Sequence[Position]) -> tuple[events.Pages, list[str]]:
         return events.read(self._ask, positions)

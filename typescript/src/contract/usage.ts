@@ -137,10 +137,30 @@ export class Meter {
   }
 }
 
+export const UNUSED = new Meter();
+
 /** It gives nothing for a run that called no model. */
 export function usageToDict(usage: Usage): UsageDict | undefined {
-  const isEmpty = !usage.unmeasured && Object.keys(usage.byModel).length === 0;
-  return isEmpty ? undefined : usage.toDict();
+  return isUnused(usage) ? undefined : usage.toDict();
+}
+
+export function isSameUsage(one: Usage, other: Usage): boolean {
+  return one === other || JSON.stringify(one) === JSON.stringify(other);
+}
+
+export function isUnused(usage: Usage): boolean {
+  return !usage.unmeasured && Object.keys(usage.byModel).length === 0;
+}
+
+/** It says that it may lack some calls. */
+export function asShort({ byModel, unmeasured }: Usage): Usage {
+  return new Usage({ byModel, unmeasured: Math.max(unmeasured, 1) });
+}
+
+/** Orders the usages that one run has had: it is above 0 if the first is the larger. */
+export function compareSizes(one: Usage, other: Usage): number {
+  const tokens = one.inputTokens - other.inputTokens + (one.outputTokens - other.outputTokens);
+  return tokens || one.failedCalls - other.failedCalls;
 }
 
 export function checkUsage(value: unknown): Usage {

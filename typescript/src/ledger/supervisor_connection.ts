@@ -25,6 +25,7 @@ import { look, type Sighting } from "./ops/waits.js";
 import { commit, type Write } from "./ops/writes/commit.js";
 import type { EventsWrite } from "./ops/writes/events.js";
 import { newToken } from "./ops/writes/start.js";
+import type { UsageWrite } from "./ops/writes/usage.js";
 import type { Answer } from "./ops/writes/write.js";
 import { isOutage, Outages } from "./outages.js";
 import {
@@ -134,8 +135,11 @@ export class SupervisorConnection {
     return saveProgress(this.#ask, delivery, progress);
   }
 
-  appendEvents(writes: EventsWrite[]): Promise<events.Appended> {
-    return events.append(this.#ask, writes);
+  appendEvents(
+    writes: EventsWrite[],
+    usages: UsageWrite[],
+  ): Promise<[events.Appended, Set<string>]> {
+    return events.append(this.#ask, writes, usages);
   }
 
   readEvents(positions: Position[]): Promise<[events.Pages, string[]]> {

@@ -109,6 +109,7 @@ FIELDS = (
     ),
     _field("erased_at", _TIME),
     _field("usage", _in_json(Usage.from_dict, Usage.to_dict)),
+    _field("own_usage", _in_json(Usage.from_dict, Usage.to_dict)),
     _field("retry_after_ms", _WAIT, attribute="retry_after"),
     _field("work", _ID),
     _field("attempt", Form(check_count)),

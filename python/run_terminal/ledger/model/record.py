@@ -42,7 +42,8 @@ class RunRecord:
     delivery: DeliveryState | None = None
     attempts: int = 0
     delivery_error: str | None = None
-    usage: Usage = field(default=NO_USAGE, repr=False)
+    usage: Usage = field(default=NO_USAGE, repr=False)  # With its descendants'.
+    own_usage: Usage = field(default=NO_USAGE, repr=False)
     retry_after: float | None = None
     resumes: str | None = None
     owner: str | None = None
@@ -87,7 +88,8 @@ class RunRecord:
             "sealed": self.sealed,
         }
         for each in FIELDS:
-            if each.is_set(value := getattr(self, each.attribute)):
+            value = getattr(self, each.attribute)
+            if (value != self.usage) if each.name == "own_usage" else each.is_set(value):
                 row[each.name] = each.form.to_json(value)
             elif each.presence != "optional":
                 row[each.name] = None
@@ -110,6 +112,7 @@ class RunRecord:
             for each in FIELDS
             if row.get(each.name) is not None or each.presence == "required"
         }
+        values.setdefault("own_usage", values.get("usage", NO_USAGE))
         return cls(run_id, key, terminal, **values)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import reduce
+from math import inf
 from typing import Any, Self
 
 from ...contract.checks import check_boolean, check_count, check_optional_id, check_optional_text
@@ -11,6 +12,7 @@ from ...contract.merge import merge_run_terminal
 from ...contract.request import Request, stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
+from ...contract.usage import size_of
 from .event_pages import EventRow, are_consecutive, check_event_row
 from .fields import MAX_LEASE_MS, UNTIL_PRUNED_MS
 from .journal import Entry, read_journal
@@ -38,6 +40,7 @@ class WholeRun:
     output_missing: bool = False
     closed_by: str | None = None  # A run that has resumed or overtaken it, and may be pruned.
     journal: list[Entry] = field(default_factory=list)
+    has_own_usage: bool = False  # Else its row has only a total, which includes its children's.
 
     def to_dict(self) -> dict[str, Any]:
         extras: dict[str, object] = {"turn": self.turn, "output": self.output}
@@ -47,6 +50,7 @@ class WholeRun:
         extras |= {"requests": list(self.requests) or None, "progress": self.progress}
         extras |= {"output_missing": self.output_missing or None, "closed_by": self.closed_by}
         extras |= {"journal": [each.to_dict() for each in self.journal] or None}
+        extras |= {"own_usage": self.record.own_usage.to_dict() if self.has_own_usage else None}
         return (
             self.record.to_dict()
             | {name: value for name, value in extras.items() if value is not None}
@@ -84,6 +88,7 @@ class WholeRun:
             check_boolean("output_missing", given.get("output_missing", False)),
             check_optional_id("closed_by", row.get("closed_by")),
             read_journal(given.get("journal", [])),
+            "own_usage" in given,
         )
         run._check_history()
         run._check_output()
@@ -103,7 +108,7 @@ class WholeRun:
             and self.history[: len(earlier.history)] == earlier.history
             and then.code in (None, now.code)
             and then.retry_after in (None, now.retry_after)
-            and _tokens_of(then) <= _tokens_of(now)
+            and self._has_used_as_much_as(earlier)
             and earlier.output in (None, self.output)
             and self.output_json >= earlier.output_json
             and earlier.event_count in (0, self.event_count)
@@ -119,6 +124,18 @@ class WholeRun:
             and same_json(self.journal[: len(earlier.journal)], earlier.journal)
             and _STAGES.index(then.delivery) <= _STAGES.index(now.delivery)
         )
+
+    def _has_used_as_much_as(self, earlier: "WholeRun") -> bool:
+        """A call under way is unmeasured only until it ends, so that count decides last."""
+
+        def progress(run: WholeRun) -> tuple[object, ...]:
+            usage, own = run.record.usage, run.record.own_usage
+            used = own if are_own else max(usage, own, key=size_of)
+            age = inf if run.record.sealed else len(run.journal) + len(run.events)
+            return size_of(used), age, used.unmeasured
+
+        are_own = self.has_own_usage and earlier.has_own_usage
+        return progress(earlier) <= progress(self)
 
     def _has_or_had(self, events: list[EventRow]) -> bool:
         if self.keep_events_ms is None:
@@ -200,10 +217,6 @@ def read_consistent_record(row: Any) -> RunRecord:
 def _has_been_tagged_since(then: RunRecord, now: RunRecord) -> bool:
     names, later = then.tags.keys(), now.tags.keys()
     return not then.sealed and (names <= later if now.sealed else names < later)
-
-
-def _tokens_of(record: RunRecord) -> tuple[int, int]:
-    return record.usage.input_tokens + record.usage.output_tokens, record.usage.unmeasured
 
 
 def _start_of(record: RunRecord) -> tuple[object, ...]:

@@ -12,6 +12,7 @@ from ..stores.store import Ask, ids_of, rows_of
 from .leases import seal_expired
 from .rows import read_each, to_outcome
 from .writes.events import EventsWrite
+from .writes.usage import UsageWrite
 
 # So that no call keeps a lease or a stop waiting for long.
 _EVENTS_AT_ONCE = 20_000
@@ -32,10 +33,20 @@ class Appended(NamedTuple):
     is_read: bool
 
 
-def append(ask: Ask, writes: Sequence[EventsWrite]) -> dict[str, Appended]:
-    """For each run that still takes events. It waits for no run's lock."""
-    rows = ask("write", *EventsWrite.steps(writes))["append_events"]
-    return {row["run_id"]: Appended(row["stored"], bool(row["is_read"])) for row in rows}
+def append(
+    ask: Ask, writes: Sequence[EventsWrite], usages: Sequence[UsageWrite]
+) -> tuple[dict[str, Appended], set[str]]:
+    """For each run that still takes events, and the runs whose `usages` it could store.
+
+    It waits for no run's lock.
+    """
+    steps = list(EventsWrite.steps(writes))
+    if run_ids := [each.run_id for each in usages]:
+        steps = [("lock_unlocked", {"run_ids": run_ids}), *UsageWrite.steps(usages), *steps]
+    answers = ask("write", *steps)
+    rows = answers["append_events"]
+    appended = {row["run_id"]: Appended(row["stored"], bool(row["is_read"])) for row in rows}
+    return appended, set(ids_of(answers["lock_unlocked"]))
 
 
 def read(ask: Ask, positions: Sequence[Position]) -> tuple[Pages, list[str]]:

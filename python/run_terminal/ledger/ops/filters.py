@@ -81,6 +81,18 @@ def selection(parameters: dict[str, Any]) -> dict[str, Any]:
     return parameters | {"filters": " ".join(f"if_{name}" for name in names)}
 
 
+def selection_of_tokens(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Like `selection`, but a run that lacks a tag or a key has that of its nearest ancestor."""
+    key, tags = parameters["key"], parameters["tags"] or []
+    given = selection(parameters | {"key": None, "tags": None}) | {"key": key, "tags": tags}
+    if key:
+        given["filters"] += " if_under_key"
+    elif tags and parameters["since"] is None and not parameters["parent"]:
+        given["filters"] += " if_under_tag"
+        given |= {"tag_name": tags[0]["name"], "tag_value": tags[0]["value"]}
+    return given
+
+
 def _words(given: Words, check: Callable[[object], str]) -> list[str] | None:
     if given is None:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
-from ...contract.usage import Usage
+from ...contract.usage import NO_USAGE, Usage
 from ..errors import LedgerError
 from ..stores.store import Ask, Step, ids_of, rows_of
 from .rows import Found, read_each, to_record, usage_columns
@@ -21,7 +21,7 @@ class Beat(NamedTuple):
 class Vitals(NamedTuple):
     """What a renewal stores about a run. What it lacks stays as it is."""
 
-    usage: Usage
+    usage: Usage = NO_USAGE
     silent_ms: int | None = None
     is_paused: bool = False
 

@@ -10,11 +10,11 @@ from ...contract.errors import ContractError
 from ...contract.terminal import RunStatus, RunTerminal, TerminalSource, collapse
 from ...contract.text import storable
 from ...contract.times import format_time, from_milliseconds
-from ...contract.usage import TOKEN_KINDS
+from ...contract.usage import COUNTS
 from ..errors import store_failure
 from ..model.record import RunRecord
 from ..stores.store import Ask, Row, rows_of
-from .filters import selection
+from .filters import selection, selection_of_tokens
 from .rows import to_outcome, to_record
 
 Counts = list[tuple[RunStatus | None, TerminalSource | None, int]]
@@ -23,7 +23,8 @@ _WHOLE = 2**53 - 1
 _MAX_LIMIT = 2**31 - 1  # A larger number, such as infinity, means no limit.
 _MAX_GROUPS = 3
 _PERIODS = ("minute", "hour", "day")
-_FIGURES = ("runs", "median_ms", "p95_ms", *TOKEN_KINDS)
+_SUMS = (*COUNTS, "unmeasured")
+_NO_FIGURES = {"runs": 0, "median_ms": None, "p95_ms": None} | dict.fromkeys(_SUMS, 0)
 
 GROUPS = ("status", "source", "reason", "code", "ending", "detail", "owner", "model", *_PERIODS)
 
@@ -52,21 +53,43 @@ def summarize(ask: Ask, filters: dict[str, Any], by: str | Sequence[str]) -> lis
     names: list[Any] = list(by) if isinstance(by, list | tuple) else [by]
     if len(names) > _MAX_GROUPS:
         raise ContractError("unknown_by", "by", len(names), f"at most {_MAX_GROUPS} groups")
-    given = selection(filters) | {f"by{place + 1}": "by_nothing" for place in range(_MAX_GROUPS)}
+    given: dict[str, Any] = {"by_model": int("model" in names)}
+    inherited = {}
+    for place in range(1, _MAX_GROUPS + 1):
+        given |= {f"by{place}": "by_nothing", f"tag_{place}": ""}
     for place, name in enumerate(names, 1):
         kind, _, tag = name.partition(":") if isinstance(name, str) else ("", "", "")
         if name not in GROUPS and not (kind == "tag" and tag):
             raise ContractError("unknown_by", "by", name, f"{', '.join(GROUPS)} or tag:NAME")
         given[f"by{place}"] = f"by_tag_{place}" if tag else f"by_{name}"
         given[f"tag_{place}"] = storable(tag)
-    rows = [
-        {name: _group_value(name, row[f"by{place}"]) for place, name in enumerate(names, 1)}
-        | {figure: row[figure] for figure in _FIGURES}
-        for row in rows_of(ask, "scan", "summary", by_model=int("model" in names), **given)
-    ]
+        if tag:
+            inherited[f"by{place}"] = f"by_nearest_tag_{place}"
+    answers = ask(
+        "scan",
+        ("summary", selection(filters) | given),
+        ("tokens", selection_of_tokens(filters) | given | inherited),
+    )
+    rows = _merge_groups(names, answers["summary"], answers["tokens"])
     return sorted(
         rows, key=lambda row: (-row["runs"], [(row[by] is not None, row[by]) for by in names])
     )
+
+
+def _merge_groups(names: list[str], runs: list[Row], tokens: list[Row]) -> list[dict[str, Any]]:
+    groups: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for row in (*runs, *(row for row in tokens if any(row[name] for name in _SUMS))):
+        values = tuple(row[f"by{place + 1}"] for place in range(len(names)))
+        named = {name: _group_value(name, each) for name, each in zip(names, values, strict=True)}
+        group = groups.setdefault(values, named | _NO_FIGURES)
+        group |= {figure: row[figure] for figure in _NO_FIGURES if figure in row}
+    # What a dead owner did not store may have been of any model.
+    others = [place for place, name in enumerate(names) if name != "model"]
+    short = {tuple(row[f"by{at + 1}"] for at in others) for row in tokens if row["is_cut_short"]}
+    for values, group in groups.items():
+        if tuple(values[at] for at in others) in short:
+            group["unmeasured"] = max(group["unmeasured"], 1)
+    return list(groups.values())
 
 
 def owed_since(ask: Ask) -> datetime | None:

@@ -12,7 +12,7 @@ from ...contract.request import stored_requests
 from ...contract.terminal import RunTerminal
 from ...contract.text import MAX_OUTPUT, quote, storable
 from ...contract.times import from_milliseconds, to_milliseconds
-from ...contract.usage import Usage
+from ...contract.usage import NO_USAGE, Usage, as_short, size_of
 from ..errors import LedgerError
 from ..model.event_pages import emitted_in, numbered
 from ..model.fields import FIELDS
@@ -58,6 +58,10 @@ def to_record(row: Row) -> RunRecord:
             for each in FIELDS
             if (value := row[each.column]) is not None
         }
+        if "usage" in values or "own_usage" in values or row["usage_below"]:
+            values |= _usages_in(
+                row, values.get("usage", NO_USAGE), values.get("own_usage", NO_USAGE)
+            )
         return RunRecord(row["run_id"], row["run_key"], _terminal_in(row), **values)
     except _UNREADABLE as error:
         raise _corrupt(row["run_id"], error) from None
@@ -148,6 +152,7 @@ def to_whole_run(
         bool(run["output_is_missing"]),
         run["closed_by"],
         to_entries(journal),
+        record.own_usage != record.usage or bool(record.usage and run["has_children"]),
     )
 
 
@@ -215,6 +220,7 @@ def run_columns(run: WholeRun) -> Bindings:
         "event_count": run.event_count or None,
         "output_is_missing": 1 if run.output_missing else None,
         "closed_by": run.closed_by,
+        "own_usage": to_json(record.own_usage.to_dict()) if run.has_own_usage else None,
     }
 
 
@@ -237,6 +243,19 @@ def entry_columns(run: WholeRun) -> list[Bindings]:
         | {"run_id": run.record.run_id, "entry": number, "observed_at": to_milliseconds(entry.at)}
         for number, entry in enumerate(run.history, 1)
     ]
+
+
+def _usages_in(row: Row, total: Usage, own: Usage) -> dict[str, Usage]:
+    """USAGE-8 and USAGE-9. A stored total may know of descendants that have been pruned."""
+    if row["sealed_at"] is None or row["lost_an_owner"]:
+        try:
+            added = sum(map(Usage.from_dict, json.loads(f"[{row['usage_below'] or ''}]")), own)
+        except _UNREADABLE:  # A descendant that cannot be read costs only its tokens.
+            added = as_short(own)
+        total = max(total, added, key=lambda each: (size_of(each), each.unmeasured))
+    if row["lost_an_owner"]:
+        total, own = total and as_short(total), own and as_short(own)
+    return {"usage": total, "own_usage": own}
 
 
 def _terminal_in(row: Row) -> RunTerminal | None:

@@ -14,6 +14,7 @@ from ..runtime.dispatch import dispatch
 from ..runtime.log import warn
 from .owned import OwnedRun, token_of
 from .scheduler import Scheduler
+from .usage_writer import UsageWriter, usage_write
 
 # In one transaction, which a stop or another run's events may have to wait for.
 MOST_TEXT = 500_000
@@ -38,8 +39,8 @@ class _Cursor:
 
 
 class EventWriter:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, usage_writer: UsageWriter) -> None:
+        self._scheduler, self._usage_writer = scheduler, usage_writer
         self._cursors: dict[OwnedRun, _Cursor] = {}
         self._due: OrderedDict[_Cursor, None] = OrderedDict()
         self._unhurried: dict[_Cursor, None] = {}
@@ -120,11 +121,13 @@ class EventWriter:
     def _write(self) -> None:
         with dispatch:
             counts = self._take()
+            riders = self._usage_writer.take(each.run for each in counts)
+            usages, reported = list(map(usage_write, riders)), set[str]()
         if not counts:
             return
         writes = [events_write(each.run, each.stored, count) for each, count in counts.items()]
         try:
-            appended = self._scheduler.connection.append_events(writes)
+            appended, reported = self._scheduler.connection.append_events(writes, usages)
         except Exception as error:
             if getattr(error, "code", None) == "closed":
                 return
@@ -133,6 +136,10 @@ class EventWriter:
             self._is_failing = True
             self._after(_UNREAD_MS, partial(self._hurry, list(counts)))
             return
+        finally:
+            for run in riders:
+                if run.plan.run_id not in reported:
+                    self._usage_writer.note(run)
         self._is_failing, locked = False, []
         with dispatch:
             for cursor, count in counts.items():

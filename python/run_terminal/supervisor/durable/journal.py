@@ -37,9 +37,7 @@ class JournalRequest(RunRequest):
         super().__init__(parts, run)
         self.text_length = sum(len(each.value) for each in entries)
         self._commit = commit
-        self._write = JournalWrite(
-            run.plan.run_id, run.token, entries, *run.journal.tally, run.state.meter.usage
-        )
+        self._write = JournalWrite(run.plan.run_id, run.token, entries, *run.journal.tally)
 
     def next_write(self) -> Write | None:
         """After a failure, a later entry would stand there without those before it."""

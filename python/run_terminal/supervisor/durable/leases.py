@@ -3,7 +3,6 @@
 from math import inf
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import Usage
 from ...ledger.errors import LedgerError
 from ...ledger.model.record import RunRecord
 from ...ledger.ops.leases import Vitals
@@ -15,7 +14,7 @@ from .scheduler import Scheduler
 
 _PAGE = 2000
 
-_Reading = tuple[Usage, float, bool]  # A run's usage, its last activity, and whether it is paused.
+_Reading = tuple[float, bool]  # A run's last activity, and whether it is paused.
 
 
 class Leases:
@@ -118,17 +117,14 @@ class Leases:
 
     def _new_readings(self, run_ids: list[str]) -> dict[str, _Reading]:
         readings = (
-            (
-                run.plan.run_id,
-                (run.state.meter.usage, run.activity.touched_at, run.activity.is_paused),
-            )
+            (run.plan.run_id, (run.activity.touched_at, run.activity.is_paused))
             for run in filter(None, map(self._leased.get, run_ids))
             if run.activity.touched_at is not None
         )
         return {run_id: now for run_id, now in readings if now != self._stored.get(run_id)}
 
-    def _to_vitals(self, usage: Usage, touched_at: float, is_paused: bool) -> Vitals:
-        return Vitals(usage, self._scheduler.milliseconds_since(touched_at), is_paused)
+    def _to_vitals(self, touched_at: float, is_paused: bool) -> Vitals:
+        return Vitals(silent_ms=self._scheduler.milliseconds_since(touched_at), is_paused=is_paused)
 
     def _extend(
         self, run_ids: list[str], but: set[str], until: float, readings: dict[str, _Reading]

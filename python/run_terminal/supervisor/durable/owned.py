@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from ...contract.usage import Meter
 from ..core.outcome import Tally
 from ..core.plan import Plan
 from ..core.state import State
@@ -56,6 +57,7 @@ class Tallies(Protocol):
 class OwnedRun(Protocol):
     token: int
     has_sealed_it: bool
+    own_meter: Meter
 
     @property
     def journal(self) -> Tallies: ...

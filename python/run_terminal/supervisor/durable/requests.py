@@ -295,7 +295,6 @@ class SealRequest(RunRequest):
             emitted=kept.emitted,
             is_json=kept.is_json,
             event_count=run.transcript.length,
-            usage=run.state.meter.usage,
             retry_after=retry_after_of(run.state),
             requests=requests_of(run.state),
             is_abandoned=run.state.is_abandoned,

@@ -43,6 +43,7 @@ from .requests import (
 )
 from .scheduler import Scheduler
 from .takeovers import Adopt, Takeovers
+from .usage_writer import UsageWriter
 from .waits import Waits
 from .writer import Writer
 
@@ -67,7 +68,8 @@ class Session:
         self.history = History(scheduler, is_for_runs=True)
         self.history_for_screens = History(scheduler, is_for_runs=False)
         self.connection = connection
-        self._event_writer, keep_ms = EventWriter(scheduler), None
+        self.usage_writer = UsageWriter(scheduler, self._writer)
+        self._event_writer, keep_ms = EventWriter(scheduler, self.usage_writer), None
         self._chores: list[Chore] = []
         if keep_events is not None:
             keep_ms = connection.milliseconds("keep_events", keep_events)
@@ -102,16 +104,17 @@ class Session:
             self._writer.add(request := RewriteRequest(self._parts, run, after, stored))
             after += request.count
         self._store_events(run, self._event_writer.drop(run))
+        self.usage_writer.store_last(run)
         self._writer.add(SealRequest(self._parts, run, seal, kept))
 
     def commit(self, run: OwnedRun, entries: list[NewEntry], commit: Commit) -> None:
+        self.usage_writer.store([run])
         self._store_events(run, self._event_writer.order(run))
         self._writer.add(JournalRequest(self._parts, run, entries, commit))
 
     def hand_over(self, run: OwnedRun) -> None:
         self._store_events(run, self._event_writer.drop(run))
-        if run.state.meter.usage:
-            self._writer.add(JournalRequest(self._parts, run, [], Commit(lambda: None)))
+        self.usage_writer.store_last(run)
         self._writer.add(HandOverRequest(self._parts, run))
 
     def take_over(
@@ -192,6 +195,7 @@ class Session:
     async def wind_down(self) -> None:
         for chore in self._chores:
             chore.stop()
+        self.usage_writer.store_all()
         try:
             async with asyncio.timeout(self.timing.timeout):
                 await self._writer.idle()

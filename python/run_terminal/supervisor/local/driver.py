@@ -15,7 +15,7 @@ from ...contract.errors import ContractError
 from ...contract.json_value import json_text, optional_json
 from ...contract.outcome import SHUTDOWN, RunOutcome
 from ...contract.result import as_json_result
-from ...contract.usage import Report
+from ...contract.usage import UNUSED, Report
 from ...ledger.model.signals import SUPERSEDED
 from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
@@ -90,6 +90,7 @@ class Driver:
         self.work = Work(plan.run_id, loop, plan.context, self._judge_work)
         self.transcript = Transcript(plan.output_limit)
         self.journal = Journal(self.transcript, is_named=plan.name is not None)
+        self.own_meter = UNUSED  # Its own calls, and those of descendants that have no ledger.
         self.before_the_work: Callable[[], None] | None = None
         self.activity = Activity(host.now, is_watched=plan.idle_timeout < inf or bool(timing))
         self.first_output_after: float | None = None
@@ -169,8 +170,16 @@ class Driver:
 
     def count(self, report: Report) -> None:
         with dispatch:
-            for each in self.lineage():
+            payer, lineage = self, list(self.lineage())
+            while payer.parent and not payer._host.session:
+                payer = payer.parent
+            if payer._host.session:
+                payer.own_meter = payer.own_meter.after(report)
+            for each in lineage:
                 each.send(on.TokensUsed(report))
+            for each in dict.fromkeys((payer, *lineage)):
+                if each._host.session:
+                    each._host.session.usage_writer.note(each)
 
     def check_output_limit(self) -> None:
         if self.transcript.room < 0:

@@ -100,6 +100,7 @@ export const FIELDS: [string, Field][] = Object.entries({
   abandoned: { name: "abandoned", column: "is_abandoned", ...FLAG, otherwise: false },
   erasedAt: { name: "erased_at", ...TIME },
   usage: { name: "usage", ...USAGE, otherwise: NO_USAGE },
+  ownUsage: { name: "own_usage", ...inJson(Usage.fromDict, (usage) => usage.toDict()) },
   retryAfterMs: { name: "retry_after_ms", ...checked(readRetryAfter) },
   work: { name: "work", ...ID },
   attempt: { name: "attempt", fromJson: checkCount },

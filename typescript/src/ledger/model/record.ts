@@ -15,7 +15,7 @@ import {
   type TerminalDict,
 } from "../../contract/terminal.js";
 import { parseTime } from "../../contract/times.js";
-import type { Usage, UsageDict } from "../../contract/usage.js";
+import { isSameUsage, type Usage, type UsageDict } from "../../contract/usage.js";
 import type { EventRow } from "./event_pages.js";
 import { type DeliveryState, FIELDS, type Field, type RunPhase, toJson } from "./fields.js";
 import type { EntryDict } from "./journal.js";
@@ -46,6 +46,7 @@ export type LedgerRow = {
   abandoned?: boolean;
   erased_at?: string;
   usage?: UsageDict;
+  own_usage?: UsageDict;
   retry_after_ms?: number;
   work?: string;
   attempt?: number;
@@ -89,7 +90,9 @@ export class RunRecord {
   declare readonly delivery: DeliveryState | null;
   declare readonly attempts: number;
   declare readonly deliveryError: string | null;
+  /** With its descendants'. */
   declare readonly usage: Usage;
+  declare readonly ownUsage: Usage;
   declare readonly retryAfterMs: number | null;
   declare readonly resumes: string | null;
   declare readonly owner: string | null;
@@ -117,6 +120,7 @@ export class RunRecord {
   ) {
     const values = this as Record<string, unknown>;
     for (const [name, field] of FIELDS) values[name] = read(field) ?? field.otherwise ?? null;
+    values.ownUsage ??= values.usage;
     this.status = terminal && collapse(terminal);
     this.sealed = values.sealedAt !== null;
     Object.freeze(this);
@@ -155,6 +159,7 @@ export class RunRecord {
     const terminal = this.terminal?.toDict() ?? null;
     const row: Record<string, unknown> = { run_id, key, terminal, status, sealed };
     for (const [property, field] of FIELDS) {
+      if (property === "ownUsage" && isSameUsage(this.ownUsage, this.usage)) continue;
       const value = toJson(field, Reflect.get(this, property));
       if (value !== undefined || field.presence) row[field.name] = value ?? null;
     }

@@ -13,6 +13,7 @@ import { mergeRunTerminal } from "../../contract/merge.js";
 import { type InputRequest, storedRequests } from "../../contract/request.js";
 import type { RunTerminal } from "../../contract/terminal.js";
 import { MAX_OUTPUT, quote, storable } from "../../contract/text.js";
+import { compareSizes } from "../../contract/usage.js";
 import { areConsecutive, checkEventRow, type EventRow } from "./event_pages.js";
 import { MAX_LEASE_MS, UNTIL_PRUNED_MS } from "./fields.js";
 import { type Entry, entryToDict, readJournal } from "./journal.js";
@@ -41,6 +42,8 @@ export class WholeRun {
     /** A run that has resumed or overtaken it, and may be pruned. */
     readonly closedBy: string | null,
     readonly journal: Entry[],
+    /** Else its row has only a total, which includes its children's. */
+    readonly hasOwnUsage: boolean,
   ) {}
 
   /** Read an exported row, and refuse one whose parts disagree (LEDGER-15). */
@@ -69,6 +72,7 @@ export class WholeRun {
       checkBoolean("output_missing", rest.output_missing ?? false),
       checkOptionalId("closed_by", rest.closed_by) ?? null,
       readJournal(rest.journal ?? []),
+      rest.own_usage != null,
     );
     run.#checkHistory();
     run.#checkOutput();
@@ -93,6 +97,7 @@ export class WholeRun {
       ...(this.outputMissing && { output_missing: true }),
       ...(this.closedBy && { closed_by: this.closedBy }),
       ...(this.journal.length > 0 && { journal: this.journal.map(entryToDict) }),
+      ...(this.hasOwnUsage && { own_usage: this.record.ownUsage.toDict() }),
       history: this.history.map((entry) => entry.toDict()),
     };
   }
@@ -111,7 +116,7 @@ export class WholeRun {
       same(this.history.slice(0, earlier.history.length), earlier.history) &&
       [null, now.code].includes(then.code) &&
       [null, now.retryAfterMs].includes(then.retryAfterMs) &&
-      (tokensOf(now) - tokensOf(then) || now.usage.unmeasured - then.usage.unmeasured) >= 0 &&
+      this.#hasUsedAsMuchAs(earlier) &&
       [null, this.output].includes(earlier.output) &&
       this.outputJson >= earlier.outputJson &&
       [0, this.eventCount].includes(earlier.eventCount) &&
@@ -126,6 +131,19 @@ export class WholeRun {
       [null, now.replacedBy].includes(then.replacedBy) &&
       sameJson(this.journal.slice(0, earlier.journal.length), earlier.journal) &&
       STAGES.indexOf(then.delivery) <= STAGES.indexOf(now.delivery)
+    );
+  }
+
+  /** A call under way is unmeasured only until it ends, so that count decides last. */
+  #hasUsedAsMuchAs(earlier: WholeRun): boolean {
+    const areOwn = this.hasOwnUsage && earlier.hasOwnUsage;
+    const used = ({ usage, ownUsage }: RunRecord) =>
+      areOwn || compareSizes(ownUsage, usage) > 0 ? ownUsage : usage;
+    const [now, then] = [used(this.record), used(earlier.record)];
+    const age = (run: WholeRun) =>
+      run.record.sealed ? Number.MAX_VALUE : run.journal.length + run.events.length;
+    return (
+      (compareSizes(now, then) || age(this) - age(earlier) || now.unmeasured - then.unmeasured) >= 0
     );
   }
 
@@ -233,10 +251,6 @@ function hasBeenTaggedSince(then: RunRecord, now: RunRecord): boolean {
   const [names, later] = [Object.keys(then.tags), Object.keys(now.tags)];
   const hasThemAll = names.every((name) => later.includes(name));
   return !then.sealed && hasThemAll && (now.sealed || later.length > names.length);
-}
-
-function tokensOf({ usage }: RunRecord): number {
-  return usage.inputTokens + usage.outputTokens;
 }
 
 function startOf(record: RunRecord): unknown[] {

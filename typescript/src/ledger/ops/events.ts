@@ -8,6 +8,7 @@ import { type Ask, idsOf, rowsOf } from "../stores/store.js";
 import { sealExpired } from "./leases.js";
 import { readEach, toOutcome } from "./rows.js";
 import { EVENTS, type EventsWrite } from "./writes/events.js";
+import { USAGE, type UsageWrite } from "./writes/usage.js";
 
 // So that no call keeps a lease or a stop waiting for long.
 const EVENTS_AT_ONCE = 20_000;
@@ -19,15 +20,23 @@ export type IdAndKey = { runId: string; key: string | undefined };
 /** For each run that still takes events: how many its log now has, and whether it is read. */
 export type Appended = Map<string, { stored: number; isRead: boolean }>;
 
-/** It waits for no run's lock. */
-export async function append(ask: Ask, writes: EventsWrite[]): Promise<Appended> {
-  const rows = (await ask("write", [...EVENTS.steps(writes)]))("append_events");
-  return new Map(
-    rows.map((row) => [
+/** It waits for no run's lock, and also tells for which of the `usages` it had that. */
+export async function append(
+  ask: Ask,
+  writes: EventsWrite[],
+  usages: UsageWrite[],
+): Promise<[Appended, Set<string>]> {
+  const steps = [...EVENTS.steps(writes)];
+  const run_ids = usages.map(({ runId }) => runId);
+  if (usages.length > 0) steps.unshift(["lock_unlocked", { run_ids }], ...USAGE.steps(usages));
+  const answers = await ask("write", steps);
+  const appended: Appended = new Map(
+    answers("append_events").map((row) => [
       row.run_id as string,
       { stored: Number(row.stored), isRead: Boolean(row.is_read) },
     ]),
   );
+  return [appended, new Set(idsOf(answers("lock_unlocked")))];
 }
 
 /** The positions that have a page, and the runs that are due for `attend`. */

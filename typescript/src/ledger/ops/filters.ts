@@ -86,6 +86,21 @@ export function selection(parameters: FilterParameters) {
   return { ...parameters, filters, tag_name: tags?.[0]?.name, tag_value: tags?.[0]?.value };
 }
 
+/** Like `selection`, but a run that lacks a tag or a key has that of its nearest ancestor. */
+export function selectionOfTokens(parameters: FilterParameters) {
+  const { key, tags, since, parent } = parameters;
+  const given = selection({ ...parameters, key: undefined, tags: null });
+  if (key) given.filters += " if_under_key";
+  else if (tags && since === null && !parent) given.filters += " if_under_tag";
+  return {
+    ...given,
+    key,
+    tags: tags ?? [],
+    tag_name: tags?.[0]?.name,
+    tag_value: tags?.[0]?.value,
+  };
+}
+
 function words(given: Words<string>, check: (word: unknown) => string): string[] | null {
   return given == null ? null : [given].flat().map(check);
 }

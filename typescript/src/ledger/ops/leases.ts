@@ -17,7 +17,7 @@ export interface Beat {
 
 /** What a renewal stores about a run. What it lacks stays as it is. */
 export interface Vitals {
-  usage: Usage;
+  usage?: Usage;
   silentMs?: number;
   isPaused?: boolean;
 }

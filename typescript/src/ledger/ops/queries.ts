@@ -13,7 +13,7 @@ import { COUNT_COLUMNS } from "../../contract/usage.js";
 import { storeFailure } from "../errors.js";
 import type { RunRecord } from "../model/record.js";
 import { type Ask, type Bindings, type Row, rowsOf } from "../stores/store.js";
-import { type FilterParameters, selection } from "./filters.js";
+import { type FilterParameters, selection, selectionOfTokens } from "./filters.js";
 import { toOutcome, toRecordWith } from "./rows.js";
 
 export type Counts = [RunStatus | null, TerminalSource | null, number][];
@@ -23,7 +23,7 @@ export type SummaryRow = { [By in Group]?: string | null } & Sums & {
     median_ms: number | null;
     p95_ms: number | null;
   };
-type Sums = Record<(typeof COUNT_COLUMNS)[number], number>;
+type Sums = Record<(typeof COUNT_COLUMNS)[number] | "unmeasured", number>;
 
 const WHOLE = Number.MAX_SAFE_INTEGER;
 const MAX_LIMIT = 2 ** 31 - 1; // A larger number, such as Infinity, means no limit.
@@ -33,7 +33,13 @@ const GROUPS = [
   ...(["status", "source", "reason", "code", "ending", "detail", "owner", "model"] as const),
   ...PERIODS,
 ] as const;
-const FIGURES = ["runs", "median_ms", "p95_ms", ...COUNT_COLUMNS.slice(0, 5)];
+const SUMS = [...COUNT_COLUMNS, "unmeasured"];
+const NO_FIGURES = {
+  runs: 0,
+  median_ms: null,
+  p95_ms: null,
+  ...Object.fromEntries(SUMS.map((name) => [name, 0])),
+};
 
 export async function listRuns(
   ask: Ask,
@@ -79,7 +85,10 @@ export async function summarize(
     throw new ContractError("unknown_by", "by", names.length, `at most ${MAX_GROUPS} groups`);
   }
   const groups: Bindings = { by_model: Number(names.includes("model")) };
-  for (let place = 1; place <= MAX_GROUPS; place++) groups[`by${place}`] = "by_nothing";
+  const inherited: Bindings = {};
+  for (let place = 1; place <= MAX_GROUPS; place++) {
+    Object.assign(groups, { [`by${place}`]: "by_nothing", [`tag_${place}`]: "" });
+  }
   for (const [at, name] of names.entries()) {
     const tag = typeof name === "string" && name.startsWith("tag:") && name.slice(4);
     if (!(tag || GROUPS.some((each) => each === name))) {
@@ -87,8 +96,13 @@ export async function summarize(
     }
     groups[`by${at + 1}`] = tag ? `by_tag_${at + 1}` : `by_${name}`;
     groups[`tag_${at + 1}`] = storable(tag || "");
+    if (tag) inherited[`by${at + 1}`] = `by_nearest_tag_${at + 1}`;
   }
-  const rows = await rowsOf(ask, "scan", "summary", { ...selection(filters), ...groups });
+  const answers = await ask("scan", [
+    ["summary", { ...selection(filters), ...groups }],
+    ["tokens", { ...selectionOfTokens(filters), ...groups, ...inherited }],
+  ]);
+  const rows = mergeGroups(names, answers("summary"), answers("tokens"));
   for (const [at, name] of names.entries()) {
     if (!PERIODS.some((each) => each === name)) continue;
     for (const row of rows) row[`by${at + 1}`] = new Date(Number(row[`by${at + 1}`])).toISOString();
@@ -98,7 +112,7 @@ export async function summarize(
     .map((row) =>
       Object.fromEntries([
         ...names.map((name, at) => [name, row[`by${at + 1}`]]),
-        ...FIGURES.map((figure) => [figure, row[figure]]),
+        ...Object.keys(NO_FIGURES).map((figure) => [figure, row[figure]]),
       ]),
     );
 }
@@ -106,6 +120,21 @@ export async function summarize(
 export async function owedSince(ask: Ask): Promise<Date | null> {
   const [row] = await rowsOf(ask, "read", "owed_since");
   return row?.sealed_at == null ? null : new Date(row.sealed_at);
+}
+
+function mergeGroups(names: Group[], runs: Row[], tokens: Row[]): Row[] {
+  const keyOf = (row: Row, but?: Group) =>
+    JSON.stringify(names.map((name, at) => name !== but && row[`by${at + 1}`]));
+  const groups = new Map<string, Row>();
+  for (const row of [...runs, ...tokens.filter((each) => SUMS.some((name) => each[name]))]) {
+    groups.set(keyOf(row), { ...NO_FIGURES, ...groups.get(keyOf(row)), ...row });
+  }
+  // What a dead owner did not store may have been of any model.
+  const short = new Set(tokens.filter((row) => row.is_cut_short).map((row) => keyOf(row, "model")));
+  for (const group of groups.values()) {
+    if (short.has(keyOf(group, "model"))) group.unmeasured ||= 1;
+  }
+  return [...groups.values()];
 }
 
 function checkLimit(limit: unknown): number {

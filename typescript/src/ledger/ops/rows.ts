@@ -6,6 +6,15 @@ import { requestsText, storedRequests } from "../../contract/request.js";
 import { RunTerminal } from "../../contract/terminal.js";
 import { isWithin, MAX_OUTPUT, quote, storable } from "../../contract/text.js";
 import { checkTime } from "../../contract/times.js";
+import {
+  addUsage,
+  asShort,
+  compareSizes,
+  isSameUsage,
+  isUnused,
+  NO_USAGE,
+  Usage,
+} from "../../contract/usage.js";
 import { LedgerError } from "../errors.js";
 import { emittedIn, numbered } from "../model/event_pages.js";
 import { FIELDS, type Field, toJson } from "../model/fields.js";
@@ -40,7 +49,9 @@ export function toRecord(row: Row): RunRecord {
 }
 
 export function toRecordWith(outcome: RunOutcome | null, row: Row): RunRecord {
+  const usages = readingRun(row.run_id, () => usagesIn(row));
   const read = ({ name, column = name, fromColumn }: Field) => {
+    if (name === "usage" || name === "own_usage") return usages[name];
     const value = row[column];
     return value != null && fromColumn ? fromColumn(value) : value;
   };
@@ -126,6 +137,8 @@ export function toWholeRun(
       Boolean(run.output_is_missing),
       rows[0]?.closed_by as string | null,
       toEntries(journal),
+      !isSameUsage(record.ownUsage, record.usage) ||
+        Boolean(run.has_children && !isUnused(record.usage)),
     );
   });
 }
@@ -189,7 +202,7 @@ export function runColumns(run: WholeRun): Bindings {
     if (toJson(field, value) === undefined) continue;
     columns[field.column ?? field.name] = field.toColumn?.(value) ?? value;
   }
-  return columns;
+  return run.hasOwnUsage ? columns : { ...columns, own_usage: null };
 }
 
 export function valueColumns(run: WholeRun): Bindings {
@@ -212,6 +225,27 @@ export function entryColumns({ record, history }: WholeRun): Bindings[] {
     entry: index + 1,
     observed_at: at.getTime(),
   }));
+}
+
+/** USAGE-8 and USAGE-9. A stored total may know of descendants that have been pruned. */
+function usagesIn(row: Row): { usage: Usage; own_usage: Usage } {
+  const read = (text: unknown) =>
+    text == null ? NO_USAGE : Usage.fromDict(JSON.parse(text as string));
+  const own = read(row.own_usage);
+  let total = row.usage === row.own_usage ? own : read(row.usage);
+  if (row.sealed_at === null || row.lost_an_owner) {
+    let added: Usage;
+    try {
+      added = JSON.parse(`[${row.usage_below ?? ""}]`)
+        .map(Usage.fromDict)
+        .reduce(addUsage, own);
+    } catch {
+      added = asShort(own); // A descendant that cannot be read costs only its tokens.
+    }
+    if ((compareSizes(added, total) || added.unmeasured - total.unmeasured) > 0) total = added;
+  }
+  const marked = (usage: Usage) => (row.lost_an_owner && !isUnused(usage) ? asShort(usage) : usage);
+  return { usage: marked(total), own_usage: marked(own) };
 }
 
 function terminalIn({ kind, source, detail }: Row): RunTerminal | null {

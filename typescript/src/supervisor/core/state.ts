@@ -1,7 +1,7 @@
 /** What the state machine knows of a run. Times are on the supervisor's clock. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
-import { Meter } from "../../contract/usage.js";
+import { UNUSED } from "../../contract/usage.js";
 import type { OwnEnding } from "./triggers.js";
 
 export type Phase =
@@ -73,7 +73,7 @@ export function newState(given: Given) {
     awaitsItsTools: false, // It is handed over when they have ended.
     leaves: undefined as "handed over" | "displaced" | undefined, // Then its ending is not ours.
 
-    meter: new Meter(),
+    meter: UNUSED,
     tokenBudget,
 
     // The ending as this process sees it.

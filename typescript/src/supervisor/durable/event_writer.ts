@@ -9,6 +9,7 @@ import type { Appended } from "../../ledger/ops/events.js";
 import type { EventsWrite } from "../../ledger/ops/writes/events.js";
 import { type OwnedRun, tokenOf } from "./owned.js";
 import type { Scheduler } from "./scheduler.js";
+import { type UsageWriter, usageWrite } from "./usage_writer.js";
 
 // In one transaction, which a stop or another run's events may have to wait for.
 export const MOST_TEXT = 500_000;
@@ -40,7 +41,10 @@ export class EventWriter {
   readonly #unhurried = new Set<Cursor>();
   #isFailing = false;
 
-  constructor(private readonly scheduler: Scheduler) {}
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly usageWriter: UsageWriter,
+  ) {}
 
   add(run: OwnedRun): void {
     const stored = run.transcript.length;
@@ -124,9 +128,14 @@ export class EventWriter {
     const writes = Array.from(counts, ([{ run, stored }, count]) =>
       eventsWrite(run, stored, count),
     );
+    const riders = this.usageWriter.take(Array.from(counts.keys(), ({ run }) => run));
     let appended: Appended;
+    let reported: Set<string> | undefined;
     try {
-      appended = await this.scheduler.connection.appendEvents(writes);
+      [appended, reported] = await this.scheduler.connection.appendEvents(
+        writes,
+        riders.map(usageWrite),
+      );
     } catch (error) {
       if (Object(error).code === "closed") return;
       if (!this.#isFailing)
@@ -134,6 +143,8 @@ export class EventWriter {
       this.#isFailing = true;
       this.#later(UNREAD_MS, () => [...counts.keys()]);
       return;
+    } finally {
+      for (const run of riders) if (!reported?.has(run.plan.runId)) this.usageWriter.note(run);
     }
     this.#isFailing = false;
     const locked: Cursor[] = [];

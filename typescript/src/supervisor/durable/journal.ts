@@ -38,16 +38,9 @@ export class JournalRequest extends RunRequest implements Request {
     private readonly commit: Commit,
   ) {
     super(parts, run);
-    const { plan, token, journal, state } = run;
+    const { plan, token, journal } = run;
     this.textLength = entries.reduce((sum, { value }) => sum + value.length, 0);
-    this.#write = {
-      type: "journal",
-      runId: plan.runId,
-      token,
-      entries,
-      ...journal.tally,
-      usage: state.meter.usage,
-    };
+    this.#write = { type: "journal", runId: plan.runId, token, entries, ...journal.tally };
   }
 
   /** After a failure, a later entry would stand there without those before it. */

@@ -1,7 +1,6 @@
 /** Renews the leases of a supervisor's runs, and brings them the signals that others have stored. */
 
 import type { RunTerminal } from "../../contract/terminal.js";
-import type { Usage } from "../../contract/usage.js";
 import type { RunRecord } from "../../ledger/model/record.js";
 import type { Vitals } from "../../ledger/ops/leases.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -11,7 +10,7 @@ import type { Scheduler } from "./scheduler.js";
 
 const PAGE = 2000;
 
-type Reading = { usage: Usage; touchedAt: number; isPaused: boolean };
+type Reading = { touchedAt: number; isPaused: boolean };
 
 export class Leases {
   readonly owner: string;
@@ -135,18 +134,16 @@ export class Leases {
   #newReadings(runIds: string[]): Map<string, Reading> {
     const readings = new Map<string, Reading>();
     for (const run of runIds.flatMap((runId) => this.#leased.get(runId) ?? [])) {
-      const [{ usage }, { touchedAt, isPaused }] = [run.state.meter, run.activity];
+      const { touchedAt, isPaused } = run.activity;
       const was = this.#stored.get(run);
-      const isSame =
-        was?.usage === usage && was.touchedAt === touchedAt && was.isPaused === isPaused;
-      if (touchedAt !== undefined && !isSame)
-        readings.set(run.plan.runId, { usage, touchedAt, isPaused });
+      const isSame = was?.touchedAt === touchedAt && was?.isPaused === isPaused;
+      if (touchedAt !== undefined && !isSame) readings.set(run.plan.runId, { touchedAt, isPaused });
     }
     return readings;
   }
 
-  #toVitals({ usage, touchedAt, isPaused }: Reading): Vitals {
-    return { usage, silentMs: Math.round(this.scheduler.clock.now() - touchedAt), isPaused };
+  #toVitals({ touchedAt, isPaused }: Reading): Vitals {
+    return { silentMs: Math.round(this.scheduler.clock.now() - touchedAt), isPaused };
   }
 
   #extend(runIds: string[], but: Set<string>, until: number, readings: Map<string, Reading>): void {

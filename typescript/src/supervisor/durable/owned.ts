@@ -1,5 +1,6 @@
 /** All that the durable side may know of a run, and do to it. */
 
+import type { Meter } from "../../contract/usage.js";
 import type { Tally } from "../core/outcome.js";
 import type { Plan } from "../core/plan.js";
 import type { State } from "../core/state.js";
@@ -28,6 +29,7 @@ export interface LastActivity {
 export interface OwnedRun {
   token: number;
   hasSealedIt: boolean;
+  readonly ownMeter: Meter;
   readonly journal: { readonly tally: Tally; failure: Error | undefined };
   readonly activity: LastActivity;
   readonly transcript: EventLog;

@@ -318,7 +318,6 @@ export class SealRequest extends RunRequest implements Request {
       code,
       ...kept,
       eventCount: run.transcript.length,
-      usage: run.state.meter.usage,
       retryAfterMs: run.state.ownEnding?.retryAfterMs,
       requests: requestsOf(run.state),
       isAbandoned: run.state.isAbandoned,

@@ -4,7 +4,6 @@ import { CONNECT_SUPERVISOR } from "../../contract/brand.js";
 import { checkCount, checkOptions } from "../../contract/checks.js";
 import { ContractError } from "../../contract/errors.js";
 import type { RunTerminal } from "../../contract/terminal.js";
-import { NO_USAGE } from "../../contract/usage.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import type { NewEntry } from "../../ledger/model/journal.js";
 import type { IdAndKey } from "../../ledger/ops/events.js";
@@ -21,7 +20,7 @@ import { EventReaders } from "./event_readers.js";
 import { EventWriter } from "./event_writer.js";
 import { StoredHandle } from "./handle.js";
 import { History } from "./history.js";
-import { Commit, JournalRequest } from "./journal.js";
+import { type Commit, JournalRequest } from "./journal.js";
 import { Leases } from "./leases.js";
 import type { OwnedRun } from "./owned.js";
 import { Recovery } from "./recovery.js";
@@ -41,6 +40,7 @@ import {
 } from "./requests.js";
 import { Scheduler } from "./scheduler.js";
 import { type Adopter, Takeovers } from "./takeovers.js";
+import { UsageWriter } from "./usage_writer.js";
 import { Waits } from "./waits.js";
 import { Writer } from "./writer.js";
 
@@ -61,6 +61,7 @@ type Wanted = Partial<Record<"runId" | "key", string | undefined>> & {
 export class Session {
   readonly waits: Waits;
   readonly history: History;
+  readonly usageWriter: UsageWriter;
   readonly #parts: Parts;
   readonly #consumers = new Set<Consumer>();
   readonly #readers: EventReaders;
@@ -93,12 +94,14 @@ export class Session {
       const doAPage = async () => (await scheduler.connection.expireEvents()) > 0;
       this.#chores.push(new Chore(scheduler, "expiring events", intervalMs, doAPage));
     }
+    const writer = new Writer(scheduler);
+    this.usageWriter = new UsageWriter(scheduler, writer);
     this.#parts = {
       scheduler,
-      writer: new Writer(scheduler),
+      writer,
       leases: new Leases(scheduler, name),
       waits: this.waits,
-      eventWriter: new EventWriter(scheduler),
+      eventWriter: new EventWriter(scheduler, this.usageWriter),
       keepEventsMs: keepMs,
       onDeliveryDue: () => {
         for (const consumer of this.#consumers) consumer.hurry();
@@ -135,10 +138,12 @@ export class Session {
       after += request.count;
     }
     this.#storeEvents(run, this.#parts.eventWriter.drop(run));
+    this.usageWriter.storeLast(run);
     this.#parts.writer.add(new SealRequest(this.#parts, run, seal, kept));
   }
 
   commit(run: OwnedRun, entries: NewEntry[], commit: Commit): void {
+    this.usageWriter.store([run]);
     this.#storeEvents(run, this.#parts.eventWriter.order(run));
     this.#parts.writer.add(new JournalRequest(this.#parts, run, entries, commit));
   }
@@ -146,8 +151,7 @@ export class Session {
   handOver(run: OwnedRun): void {
     const { writer, eventWriter } = this.#parts;
     this.#storeEvents(run, eventWriter.drop(run));
-    if (run.state.meter.usage !== NO_USAGE)
-      writer.add(new JournalRequest(this.#parts, run, [], new Commit()));
+    this.usageWriter.storeLast(run);
     writer.add(new HandOverRequest(this.#parts, run));
   }
 
@@ -233,6 +237,7 @@ export class Session {
   async windDown(): Promise<void> {
     const { clock, timing, warn } = this.#parts.scheduler;
     for (const chore of this.#chores) chore.stop();
+    this.usageWriter.storeAll();
     if (!(await within(clock, timing.timeout, this.#parts.writer.idle()))) {
       warn("a drain gave up waiting for writes that the ledger is still owed");
     }

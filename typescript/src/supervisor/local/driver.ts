@@ -7,7 +7,7 @@ import type { ContractError } from "../../contract/errors.js";
 import { optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { asJsonResult } from "../../contract/result.js";
-import type { Report } from "../../contract/usage.js";
+import { type Report, UNUSED } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
 import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
@@ -66,6 +66,8 @@ export class Driver {
   state: State;
   /** By which the ledger knows this owner, once it has been asked to start. */
   token = 0;
+  /** Its own calls, and those of descendants that have no ledger. */
+  ownMeter = UNUSED;
   beforeTheWork: (() => void) | undefined;
   /** And has seen that, so the ledger has what this process has. */
   hasSealedIt = false;
@@ -275,7 +277,12 @@ export class Driver {
 
   count(report: Report): void {
     dispatch(() => {
-      for (const each of this.lineage()) each.send({ type: "TokensUsed", report });
+      const lineage = [...this.lineage()];
+      let payer: Driver = this;
+      while (payer.parent && !payer.host.session) payer = payer.parent;
+      if (payer.host.session) payer.ownMeter = payer.ownMeter.after(report);
+      for (const each of lineage) each.send({ type: "TokensUsed", report });
+      for (const each of new Set([payer, ...lineage])) each.host.session?.usageWriter.note(each);
     });
   }
 

@@ -17,11 +17,12 @@ from .signal import SignalWrite
 from .start import StartWrite
 from .stop import StopWrite
 from .tags import TagsWrite
+from .usage import UsageWrite
 from .write import Answer, Write
 
 # The order in which they are applied. The writes of one kind keep their given order.
 _KINDS: tuple[type[Write], ...] = (
-    *(StopWrite, EventsWrite, RewriteWrite, TagsWrite, JournalWrite),
+    *(StopWrite, EventsWrite, RewriteWrite, TagsWrite, UsageWrite, JournalWrite),
     *(SignalWrite, HandOverWrite, BeginWrite, StartWrite),
 )
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from ....contract.json_value import json_text
-from ....contract.usage import Usage
 from ...model.journal import NewEntry
 from ...stores.store import Answers, Step
-from ..rows import usage_columns
 from .write import Answer, Standings, Write, read_back
 
 
@@ -19,7 +17,6 @@ class JournalWrite(Write):
     entries: Sequence[NewEntry]
     tools_begun: int
     unfinished_tools: list[str] | None
-    usage: Usage
 
     key = None
     is_read_back = True
@@ -36,7 +33,7 @@ class JournalWrite(Write):
 
     def _tally(self) -> dict[str, object]:
         unfinished = self.unfinished_tools
-        return usage_columns(self.usage) | {
+        return {
             "run_id": self.run_id,
             "token": self.token,
             "tools_begun": self.tools_begun or None,

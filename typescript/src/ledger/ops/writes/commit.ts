@@ -15,10 +15,11 @@ import { SIGNAL } from "./signal.js";
 import { START } from "./start.js";
 import { STOP } from "./stop.js";
 import { TAGS } from "./tags.js";
+import { USAGE } from "./usage.js";
 import type { Answer, WriteKind } from "./write.js";
 
 /** The order in which they are applied. The writes of one kind keep their given order. */
-const KINDS = [STOP, EVENTS, REWRITE, TAGS, JOURNAL, SIGNAL, HAND_OVER, BEGIN, START];
+const KINDS = [STOP, EVENTS, REWRITE, TAGS, USAGE, JOURNAL, SIGNAL, HAND_OVER, BEGIN, START];
 
 export type Write = Parameters<(typeof KINDS)[number]["steps"]>[0][number];
 type Group = [kind: WriteKind<Write>, writes: Write[]];

@@ -1,9 +1,7 @@
 /** Adds to the journal of an open run, if the writer still owns it. */
 
-import type { Usage } from "../../../contract/usage.js";
 import type { NewEntry } from "../../model/journal.js";
 import type { Step } from "../../stores/store.js";
-import { usageColumns } from "../rows.js";
 import { readBack, type WriteKind } from "./write.js";
 
 export interface JournalWrite {
@@ -14,7 +12,6 @@ export interface JournalWrite {
   entries: NewEntry[];
   toolsBegun: number;
   unfinishedTools: string[] | undefined;
-  usage: Usage;
 }
 
 export const JOURNAL: WriteKind<JournalWrite> = {
@@ -37,9 +34,8 @@ export function appendJournal(ofRuns: Pick<JournalWrite, "runId" | "token" | "en
   return ["append_journal", { entries }];
 }
 
-function tally({ runId, token, toolsBegun, unfinishedTools, usage }: JournalWrite) {
+function tally({ runId, token, toolsBegun, unfinishedTools }: JournalWrite) {
   return {
-    ...usageColumns({ usage }),
     run_id: runId,
     token,
     tools_begun: toolsBegun || undefined,
