@@ -22,6 +22,7 @@ TRAFFIC = {
     "metrics.py": """
 import asyncio
 from run_terminal import KeyBusyError, RunFailedError
+from run_terminal.frameworks import following
 
 async def child(run):
     run.add_usage("small", input_tokens=100)
@@ -30,7 +31,12 @@ async def answer(run):
     run.publish("no output yet")
     await asyncio.sleep(0.2)
     run.emit("private")
-    run.add_usage("small", input_tokens=20, output_tokens=3)
+    with following(run) as reply, reply.begin_call("asked") as call:
+        call.provider, call.model = "openai", "small"
+        call.usage(input_tokens=20, output_tokens=1)
+        call.usage(output_tokens=3, reasoning_tokens=2)
+        call.content()
+        call.finish("stop")
     await supervisor.run(child, parent=run)
 
 def refuse(run):
@@ -52,13 +58,22 @@ input()
     "metrics.mts": """
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunFailedError } from "run-terminal";
+import { following } from "run-terminal/frameworks";
 
 const forever = (run) => sleep(1e9, undefined, { signal: run.signal });
 await supervisor.run(async (run) => {
   run.publish("no output yet");
   await sleep(200);
   run.emit("private");
-  run.addUsage("small", { inputTokens: 20, outputTokens: 3 });
+  await following(run, (reply) => {
+    const call = reply.beginCall({ model: "asked" });
+    Object.assign(call, { provider: "openai", model: "small" });
+    call.usage({ inputTokens: 20, outputTokens: 1 });
+    call.usage({ outputTokens: 3, reasoningTokens: 2 });
+    call.content();
+    call.finish("stop");
+    call.end();
+  });
   await supervisor.run((child) => child.addUsage("small", { inputTokens: 100 }), { parent: run });
 });
 await supervisor.run(() => Promise.reject(new RunFailedError("private", { code: "rate_limited" })));
@@ -131,8 +146,14 @@ def test_the_metrics_of_both_languages_reach_prometheus(query):
     }
     first_outputs = named("run_terminal_time_to_first_output*_bucket", 'le=~"0.1|409.6"')
     assert query(f"sum by (le) ({first_outputs})") == {"0.1": 0, "409.6": 2}
-    tokens = "sum by (gen_ai_request_model, gen_ai_token_type) (gen_ai_client_token_usage_sum)"
-    assert query(tokens) == {"small input": 240, "small output": 6}
+    by_call = "sum by (gen_ai_provider_name, gen_ai_request_model, gen_ai_response_model)"
+    for kind, counts in {
+        "input": {"openai asked small": 40, "unknown small": 200},
+        "output": {"openai asked small": 6},
+        "reasoning_output": {"openai asked small": 4},
+        "cache_read_input": {},
+    }.items():
+        assert query(f"{by_call} (gen_ai_client_inference_usage_{kind}_tokens_total)") == counts
     assert query("sum(run_terminal_open_runs)") == {"": 2}
     ages = query(named("run_terminal_oldest_delivery_age*")).values()
     assert [1.7e9 < age < 1e10 for age in ages] == [True, True]

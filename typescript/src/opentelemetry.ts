@@ -8,7 +8,7 @@ import { checkOptions } from "./contract/checks.js";
 import { RunOutcome } from "./contract/outcome.js";
 import { wrongArgument } from "./frameworks/guard.js";
 import { Meters } from "./opentelemetry/meters.js";
-import { beginSpan, describeEnding, endSpan } from "./opentelemetry/spans.js";
+import { beginSpan, describeEnding, endSpan, nameProvider } from "./opentelemetry/spans.js";
 import { UnrecordedOutcomeError } from "./supervisor/errors.js";
 import { LEDGER, Supervisor, TRACE } from "./supervisor/supervisor.js";
 
@@ -34,13 +34,18 @@ export function instrument(supervisor: Supervisor, options: Options = {}): void 
   const meters = new Meters(meterProvider ?? metrics.getMeterProvider(), agent, supervisor[LEDGER]);
   supervisor[TRACE] = (plan) => {
     const span = beginSpan(tracer, agent, plan);
+    plan.onReport = (report) => {
+      if (!report.isFinal) return;
+      nameProvider(span, report.provider);
+      meters.count(report);
+    };
     meters.begin();
     return (answer, firstOutputAfterMs) => {
       const found = answer instanceof UnrecordedOutcomeError ? answer.outcome : answer;
       const outcome = found instanceof RunOutcome ? found : undefined;
       const ending = describeEnding(answer, outcome);
       endSpan(span, ending);
-      meters.end(plan, outcome, ending, firstOutputAfterMs);
+      meters.end(outcome, ending, firstOutputAfterMs);
     };
   };
 }

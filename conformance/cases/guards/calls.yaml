@@ -121,21 +121,23 @@ cases:
         expect: {idle_clock: [runs, runs, runs, held, runs, held, held, runs]}
 
   - id: usage
-    description: A call is measured once its output tokens have come, however it then ends. Nothing is guessed.
+    description: A call is measured once it has its output tokens and a finish reason. What came before is kept, and nothing is guessed.
     rules: [GUARD-7]
     examples:
       - input: {steps: [*begin, {do: usage, counts: {input_tokens: 9}}, *end]}
-        expect: &unmeasured {usage: {input_tokens: 0, unmeasured: 1, by_model: {}}}
-      - {input: {steps: [*begin, {do: usage, counts: {input_tokens: 0, output_tokens: 0}}]}, expect: *unmeasured}
+        expect: {usage: {input_tokens: 9, unmeasured: 1}}
+      - {input: {steps: [*begin, {do: usage, counts: {input_tokens: 0, output_tokens: 0}}]}, expect: {usage: {input_tokens: 0, unmeasured: 1, by_model: {}}}}
       - {input: {steps: [*begin, {do: usage, counts: {output_tokens: 5}}, {do: cached}]}, expect: {usage: null}}
       - input:
           steps:
             - {do: begin, model: small}
             - {do: usage, counts: {uncached_input_tokens: 6, cache_read_tokens: 3, cache_write_tokens: 1, output_tokens: 1}}
             - {do: usage, counts: {output_tokens: 5, reasoning_tokens: -1, cache_read_tokens: null}}
+            - {do: finish, text: stop}
             - *end
             - {do: begin, call: 1}
             - {do: usage, call: 1, counts: {output_tokens: 2}}
+            - {do: finish, call: 1, text: stop}
         expect:
           usage:
             output_tokens: 7

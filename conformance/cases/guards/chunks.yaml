@@ -134,13 +134,14 @@ cases:
                 delta: {stop_reason: end_turn}
                 usage:
                   {input_tokens: 2, output_tokens: 4, output_tokens_details: {thinking_tokens: 2},
-                   iterations: [{type: compaction, input_tokens: 3, output_tokens: 1}, {type: message, input_tokens: 2}]}
+                   iterations: [{type: compaction, input_tokens: 3, output_tokens: 1},
+                                {type: message, input_tokens: 2, output_tokens: 4, cache_read_input_tokens: 4, cache_creation_input_tokens: 1}]}
             - {do: end}
         expect:
           events: [{type: reasoning}, {type: tool_call, id: s, input: {q: 1}}, {text: Wait}, {type: tool_result, id: s, output: []}]
           usage: *usage
       - input: {steps: [{do: begin}, *start, {do: end}]}
-        expect: {usage: {input_tokens: 0, unmeasured: 1}}
+        expect: {usage: {output_tokens: 0, unmeasured: 1, by_model: {small: {input_tokens: 7}}}}
 
   - id: anthropic-s-other-whole-replies
     description: A tool call from the provider's own code comes in the first event. A compaction's summary is no answer.
@@ -225,3 +226,17 @@ cases:
         - {id: a, name: one, input: {}}
         - {id: c, name: three, input: [0]}
         - {id: d, name: four, input: [1]}
+
+  - id: content-as-a-list
+    description: Mistral and Databricks give their reasoning as parts of the content.
+    rules: [CHUNK-5]
+    input:
+      steps:
+        - {do: begin}
+        - {<<: *chat, chunk: {choices: [{delta: {content: [{type: thinking, thinking: [{type: text, text: a}, {type: reference}, {text: b}]}]}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {content: [{type: thinking, thinking: c}, {type: reasoning, summary: [{text: d}]}, {type: reasoning, text: e}]}}]}}
+        - {<<: *chat, chunk: {choices: [{delta: {content: [{type: text, text: f}, {type: refusal, refusal: No.}]}, finish_reason: stop}]}}
+        - {do: end}
+    expect:
+      events: [{type: reasoning, text: ab}, {type: reasoning, text: c}, {type: reasoning, text: d}, {type: reasoning, text: e}, {type: text, text: f}]
+      error: "refused: No."

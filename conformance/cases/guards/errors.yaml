@@ -219,3 +219,59 @@ cases:
         expect: {code: mine}
       - input: {steps: [*begin, {do: error, thrown: {type: E, status: 429}}, {do: error, thrown: {type: E, status: 500}}, *end]}
         expect: {code: rate_limited}
+
+  - id: policies-and-pictures
+    description: A response that failed on its input or on a policy is not worth a retry.
+    rules: [ERROR-2, ERROR-7]
+    examples:
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: invalid_image}}}}, *end]}, expect: {code: bad_request}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: failed_to_download_image}}}}, *end]}, expect: {code: bad_request}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: data_residency_mismatch}}}}, *end]}, expect: {code: bad_request}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: bio_policy}}}}, *end]}, expect: {code: content_filtered}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: image_content_policy_violation}}}}, *end]}, expect: {code: content_filtered}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: moderation_blocked}}}}, *end]}, expect: {code: content_filtered}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: ResponsibleAIPolicyViolation}}}}, *end]}, expect: {code: content_filtered}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: vector_store_timeout}}}}, *end]}, expect: {code: provider_error}}
+      - {input: {steps: [*begin, {do: chunk, format: responses, chunk: {type: response.failed, response: {error: {code: bio_policy_outage}}}}, *end]}, expect: {code: provider_error}}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 400, code: content_filter}}, *end]}
+        expect: {code: content_filtered}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 500, code: content_filter}}, *end]}
+        expect: {code: provider_error}
+
+  - id: whether-to-retry
+    description: As in the providers' own clients, a 409 is retried, and their header overrules the status.
+    rules: [ERROR-2, ERROR-7]
+    examples:
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 409}}, *end]}
+        expect: {code: provider_error}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 500, headers: {x-should-retry: "false"}}}, *end]}
+        expect: {code: provider_rejected}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 400, headers: {x-should-retry: "false"}}}, *end]}
+        expect: {code: bad_request}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 400, headers: {x-should-retry: "true"}}}, *end]}
+        expect: {code: provider_error}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 429, headers: {x-should-retry: "true"}}}, *end]}
+        expect: {code: rate_limited}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 402, headers: {x-should-retry: "true"}}}, *end]}
+        expect: {code: quota_exhausted}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 500, headers: {x-should-retry: "no"}}}, *end]}
+        expect: {code: provider_error}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 429, headers: {x-should-retry: "false", retry-after: "7"}}}, *end]}
+        expect: {code: provider_rejected, retry_after_ms: null}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, code: server_error, headers: {x-should-retry: "false"}}}, *end]}
+        expect: {code: provider_error}
+
+  - id: a-date-to-wait-for
+    description: The wait runs from the date of the answer, so the two machines' clocks need not agree.
+    rules: [ERROR-3]
+    examples:
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 503, headers: {date: "Wed, 21 Oct 2026 07:28:00 GMT", retry-after: "Wed, 21 Oct 2026 07:29:30 GMT"}}}, *end]}
+        expect: {retry_after_ms: 90000}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 503, headers: {date: "Wed, 21 Oct 2026 07:28:00 GMT", retry-after: "Wed, 21 Oct 2026 07:28:00 GMT"}}}, *end]}
+        expect: {retry_after_ms: null}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 503, headers: {date: "Wed, 21 Oct 2026 07:28:00 GMT", retry-after: "Mon, 21 Oct 2030 07:28:00 GMT"}}}, *end]}
+        expect: {retry_after_ms: 31536000000}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 503, headers: {date: "Wed, 21 Oct 2026 07:28:00 GMT", retry-after: "Tue, 31 Nov 2026 07:28:00 GMT"}}}, *end]}
+        expect: {retry_after_ms: null}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 503, headers: {date: "Wed, 21 Oct 2026 07:28:00 GMT", retry-after: "22 Oct 2026 07:28:00 +0100"}}}, *end]}
+        expect: {retry_after_ms: null}

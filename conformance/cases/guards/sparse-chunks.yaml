@@ -24,7 +24,7 @@ cases:
           steps: [*begin, {<<: *chat, chunk: {usage: {}, x_groq: {usage: {prompt_tokens: 3, completion_tokens: 2}}}}, *end]
         expect: {usage: *usage}
       - input:
-          steps: [*begin, {<<: *chat, chunk: {usage: {prompt_tokens: 3, completion_tokens: 2}, x_groq: {}}}, {<<: *chat, chunk: {usage: 7, model: other}}, *end]
+          steps: [*begin, {<<: *chat, chunk: {usage: {prompt_tokens: 3, completion_tokens: 2}, x_groq: {}}}, {<<: *chat, chunk: {usage: 7, model: 7}}, *end]
         expect: {usage: *usage}
 
   - id: responses
@@ -42,8 +42,8 @@ cases:
         - *end
     expect:
       code: null
-      idle_clock: [runs, runs, restarted, restarted, restarted, restarted, runs, restarted]
-      events: [{id: c, name: my_call_me, input: {}}]
+      idle_clock: [runs, runs, restarted, restarted, restarted, held, held, restarted]
+      events: [{id: b, name: other}, {id: b, output: null}, {id: c, name: my_call_me, input: {}}]
 
   - id: empty-arguments-of-an-item
     description: An empty field gives way to the next one that can hold the arguments.

@@ -164,7 +164,7 @@ cases:
     rules: [GUARD-5, GUARD-7]
     input:
       steps: [{do: begin}, {do: begin, call: 1}, {do: usage, counts: {output_tokens: 1}}, {do: usage, call: 1, counts: {output_tokens: 2}}]
-    expect: {usage: {output_tokens: 3, unmeasured: 0}}
+    expect: {usage: {output_tokens: 3, unmeasured: 2}}
 
   - id: two-branches-are-broken
     description: A later step, a later reply or the framework's own answer makes good both of them, and both are retracted.

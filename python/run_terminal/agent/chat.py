@@ -6,6 +6,7 @@ from typing import Any
 
 from ..contract.redact import MASK
 from ..contract.thrown import code_of, message_of, retry_after_of
+from ..frameworks.clients import asking_for_usage
 from ..frameworks.guard import needing
 from ..reply.errors import ProviderError
 from ..supervisor.run import Run
@@ -50,13 +51,7 @@ class Chat:
             max_retries=0,
             timeout=None if run._driver.plan.has_a_limit else openai.DEFAULT_TIMEOUT,
         ) as client:
-            return await follow(run, _request(client, model=model, messages=messages, stream=True))
-
-
-async def _request(client: openai.AsyncOpenAI, **body: Any) -> Any:
-    try:
-        return await client.chat.completions.create(**body, stream_options={"include_usage": True})
-    except openai.APIStatusError as error:
-        if "stream_options" not in error.message:  # Some servers know nothing of it.
-            raise
-    return await client.chat.completions.create(**body)
+            request = {"model": model, "messages": messages, "stream": True}
+            stream: Any = asking_for_usage(client.chat.completions.create, request)
+            text: str = await follow(run, stream, model=model)
+            return text

@@ -7,6 +7,8 @@ Each package keeps the same few facts in places of its own, so all of those plac
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -25,11 +27,13 @@ _MOST_CAUSES = 10
 _LOST_CONNECTION = re.compile("Connect|Timeout|(Transport|Protocol)Error|Incomplete(Read|Stream)")
 # Anthropic answers these with a 400 that has no word of its own.
 _NO_CREDIT = re.compile("credit balance is too low|reached your specified (workspace )?API usage")
+_POLICY = re.compile(r"content_filter|moderation_blocked|.*(_policy|policy_?violation)")
 
-# 424 is how Bedrock says that the model behind it failed.
+# 409 is a lock that timed out, and 424 is how Bedrock says that the model behind it failed.
 _CODE_OF_STATUS: dict[object, str] = {
     402: "quota_exhausted",
     408: "provider_error",
+    409: "provider_error",
     424: "provider_error",
     429: "rate_limited",
 }
@@ -43,7 +47,10 @@ _WORDS_OF_CODE = {
     "bad_request": """
         context_length_exceeded invalid_request_error invalid_request invalid_prompt
         request_too_large authentication_error permission_error not_found_error invalid_argument
-        validationexception""",
+        validationexception data_residency_mismatch
+        invalid_image invalid_image_format invalid_base64_image invalid_image_url invalid_image_mode
+        image_too_large image_too_small image_parse_error image_file_too_large image_file_not_found
+        unsupported_image_media_type empty_image_file failed_to_download_image""",
     "provider_error": """
         server_error api_error overloaded_error timeout_error""",
 }
@@ -65,6 +72,13 @@ def complaint_in(error: object) -> Complaint:
     if status == 402 or "quota_exhausted" in codes or any(map(_NO_CREDIT.search, messages)):
         return Complaint(status, "quota_exhausted", None)
     code = code_of_status(status) if status else next(iter(codes), None)
+    if (code == "bad_request" or not status) and any(map(_POLICY.fullmatch, words)):
+        return Complaint(status, "content_filtered", None)
+    advice = _header(places, "x-should-retry") if status else []
+    if advice[:1] == ["false"] and code != "bad_request":
+        return Complaint(status, "provider_rejected", None)
+    if advice[:1] == ["true"] and code == "bad_request":
+        code = "provider_error"
     return Complaint(status, code, next(_waits(places), None))
 
 
@@ -123,13 +137,30 @@ def _status(value: object) -> int | None:
     return int(text) if isinstance(text, str) and re.fullmatch("[45][0-9][0-9]", text) else None
 
 
+def _header(places: list[object], name: str) -> list[str]:
+    given = _values(list(_values(places, _HEADERS)), [name])
+    return [each for each in given if isinstance(each, str)]
+
+
 def _waits(places: list[object]) -> Iterator[float]:
-    headers = list(_values(places, _HEADERS))
     for given, unit, milliseconds in (
-        (_values(headers, ["retry-after-ms"]), "", 1),
-        (_values(headers, ["retry-after"]), "", 1000),
+        (_header(places, "retry-after-ms"), "", 1),
+        (_header(places, "retry-after"), "", 1000),
         (_values(places, ["retryDelay"]), "s", 1000),  # Google says it in the body.
     ):
         for text in given:
             if isinstance(text, str) and re.fullmatch(rf"[0-9]{{1,15}}(\.[0-9]+)?{unit}", text):
                 yield min(int(float(text.rstrip("s")) * milliseconds + 0.5) / 1000, LONGEST_WAIT)
+    # A date is on the server's clock, so it is compared with the date of the server's answer.
+    until, now = (_date(_header(places, name)) for name in ("retry-after", "date"))
+    if until and now and until > now:
+        yield min((until - now).total_seconds(), LONGEST_WAIT)
+
+
+def _date(texts: list[str]) -> datetime | None:
+    from email.utils import format_datetime, parsedate_to_datetime  # It is slow to import.
+
+    with suppress(ValueError, IndexError, OverflowError):
+        date = parsedate_to_datetime(texts[0])
+        return date if format_datetime(date, usegmt=True) == texts[0] else None
+    return None

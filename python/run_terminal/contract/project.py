@@ -47,6 +47,7 @@ _HTTP_STATUSES = {
     "stopped": 499,
     **dict.fromkeys(("provider_error", "bad_request", "empty_reply", "length_truncated"), 502),
     "quota_exhausted": 502,
+    "provider_rejected": 502,
     "aborted": 503,
     **dict.fromkeys(("hard_timeout", "idle_timeout"), 504),
 }

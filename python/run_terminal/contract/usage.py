@@ -92,6 +92,8 @@ class Report:
     usage: Usage
     replaces: Usage = NO_USAGE
     is_final: bool = True
+    asked_model: str | None = None
+    provider: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

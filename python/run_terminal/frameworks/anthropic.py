@@ -1,12 +1,12 @@
 """`follow` for a stream of Anthropic's client."""
 
-from collections.abc import AsyncIterable, Awaitable, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeVar, overload
 
 from ..reply.chunks import read_anthropic_messages
 from ..reply.reader import Flaw
 from ..supervisor.run import Run
-from .clients import follow_stream
+from .clients import Client, follow_stream
 from .guard import needing
 
 with needing(__name__, "anthropic"):
@@ -14,7 +14,7 @@ with needing(__name__, "anthropic"):
 
 Message = TypeVar("Message", covariant=True)
 
-_EXPECTED = "a stream from AsyncAnthropic, such as client.messages.stream(...)"
+_EXPECTED = "a stream from AsyncAnthropic, or a resource such as client.messages and a request"
 
 
 class _MessageStream(Protocol[Message]):
@@ -25,9 +25,18 @@ class _Manager(Protocol[Message]):
     async def __aenter__(self) -> _MessageStream[Message]: ...
 
 
+class _Resource(Protocol[Message]):
+    @property
+    def stream(self) -> Callable[..., _Manager[Message]]: ...
+
+
 @overload
 async def follow(
-    run: Run, stream: _Manager[Message], *, accept: Iterable[Flaw] = ()
+    run: Run, stream: _Resource[Message], request: Mapping[str, Any], *, accept: Iterable[Flaw] = ()
+) -> Message: ...
+@overload
+async def follow(
+    run: Run, stream: _Manager[Message], *, accept: Iterable[Flaw] = (), model: str | None = None
 ) -> Message: ...
 @overload
 async def follow(
@@ -35,7 +44,19 @@ async def follow(
     stream: AsyncIterable[Any] | Awaitable[AsyncIterable[Any]],
     *,
     accept: Iterable[Flaw] = (),
+    model: str | None = None,
 ) -> str: ...
-async def follow(run: Run, stream: Any, *, accept: Iterable[Flaw] = ()) -> Any:
-    """Gives the final message of a `.stream(...)`, or the text of a `.create(..., stream=True)`."""
-    return await follow_stream(run, stream, read_anthropic_messages, _EXPECTED, accept)
+async def follow(
+    run: Run,
+    stream: Any,
+    request: Mapping[str, Any] | None = None,
+    *,
+    accept: Iterable[Flaw] = (),
+    model: str | None = None,
+) -> Any:
+    """Streams the `request` through a resource, and gives its final message.
+
+    Without one, gives the final message of a `.stream(...)`, or the text of a `.create(...)`.
+    """
+    client = Client("anthropic", read_anthropic_messages, _EXPECTED)
+    return await follow_stream(run, stream, request, client, accept, model)

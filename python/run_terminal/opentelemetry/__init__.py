@@ -4,6 +4,7 @@ They have ids and single words only. Not even an error's message goes in: it may
 """
 
 from ..contract.outcome import RunOutcome
+from ..contract.usage import Report
 from ..frameworks.guard import needing, wrong_argument
 from ..supervisor.core.plan import Plan
 from ..supervisor.errors import UnrecordedOutcomeError
@@ -14,7 +15,7 @@ with needing(__name__, "opentelemetry-api"):
     from opentelemetry import metrics, trace
 
 from .meters import Meters
-from .spans import begin_span, describe_ending, end_span
+from .spans import begin_span, describe_ending, end_span, name_provider
 
 
 def instrument(
@@ -38,9 +39,15 @@ def instrument(
             outcome = found if isinstance(found, RunOutcome) else None
             ending = describe_ending(answer, outcome)
             end_span(span, ending)
-            meters.end(plan, outcome, ending, first_output_after)
+            meters.end(outcome, ending, first_output_after)
+
+        def count(report: Report) -> None:
+            if report.is_final:
+                name_provider(span, report.provider)
+                meters.count(report)
 
         span = begin_span(tracer, agent, plan)
+        plan.on_report = count
         meters.begin()
         return end
 

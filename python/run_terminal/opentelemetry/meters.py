@@ -8,12 +8,18 @@ from weakref import WeakKeyDictionary, WeakSet
 from opentelemetry import metrics
 
 from ..contract.outcome import RunOutcome
+from ..contract.usage import Report
 from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
-from ..supervisor.core.plan import Plan
 
 _SECONDS = [0.1 * 2**power for power in range(13)]
-_TOKENS = [4.0**power for power in range(14)]
+_TOKENS = {
+    "input_tokens": ("input_tokens", "Input tokens, with the cached ones."),
+    "output_tokens": ("output_tokens", "Output tokens, with the reasoning."),
+    "cache_read_tokens": ("cache_read.input_tokens", "Input tokens read from a cache."),
+    "cache_write_tokens": ("cache_write.input_tokens", "Input tokens written to a cache."),
+    "reasoning_tokens": ("reasoning.output_tokens", "Output tokens of reasoning."),
+}
 
 # A provider keeps only the first callback of a gauge, so that one serves all its ledgers.
 _ledgers_of = WeakKeyDictionary[object, WeakSet[Ledger]]()
@@ -43,13 +49,10 @@ class Meters:
             "From a run's call to its first message.",
             _SECONDS,
         )
-        self._tokens = _histogram(
-            meter,
-            "gen_ai.client.token.usage",
-            "{token}",
-            "Number of input and output tokens used.",
-            _TOKENS,
-        )
+        self._tokens = {
+            kind: meter.create_counter(f"gen_ai.client.inference.usage.{name}", "{token}", about)
+            for kind, (name, about) in _TOKENS.items()
+        }
         if ledger:
             _watch_deliveries(meter, provider or metrics, ledger)
 
@@ -58,7 +61,6 @@ class Meters:
 
     def end(
         self,
-        plan: Plan,
         outcome: RunOutcome | None,
         ending: dict[str, str],
         first_output_after: float | None,
@@ -70,11 +72,15 @@ class Meters:
         self._duration.record((outcome.duration_ms or 0) / 1000, self._agent | ending)
         if first_output_after is not None:
             self._first_output.record(first_output_after, self._agent)
-        # A child's tokens are its parent's too.
-        for model, tokens in () if plan.parent else outcome.usage.by_model.items():
-            for kind, count in (("input", tokens.input_tokens), ("output", tokens.output_tokens)):
-                named = {"gen_ai.request.model": model, "gen_ai.token.type": kind}
-                self._tokens.record(count, self._agent | named)
+
+    def count(self, report: Report) -> None:
+        call = {"gen_ai.provider.name": report.provider or "unknown"}
+        call |= {"gen_ai.request.model": report.asked_model} if report.asked_model else {}
+        for model, tokens in report.usage.by_model.items():
+            named = {"gen_ai.response.model": model, "gen_ai.token.modality": "unknown"}
+            for kind, counter in self._tokens.items():
+                if count := getattr(tokens, kind):
+                    counter.add(count, self._agent | call | named)
 
 
 def _histogram(

@@ -24,6 +24,11 @@ def begin_span(tracer: trace.Tracer, agent: dict[str, str], plan: Plan) -> trace
     return span
 
 
+def name_provider(span: trace.Span, provider: str | None) -> None:
+    if provider and span.is_recording():
+        span.set_attribute("gen_ai.provider.name", provider)
+
+
 def describe_ending(answer: RunOutcome | Exception, outcome: RunOutcome | None) -> dict[str, str]:
     """The attributes that tell how a run ended. One that was refused has no outcome."""
     ending: dict[str, str] = {}

@@ -1,7 +1,7 @@
 """`Call`: one request to a model. It passes on what the model says, and judges how that ended."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -10,7 +10,8 @@ from ..contract.finish_reason import classify_finish_reason
 from ..contract.part import Part
 from ..contract.request import Request
 from ..contract.text import with_whole_pairs
-from ..contract.usage import NO_USAGE, TOKEN_KINDS, Report, Tokens, Usage
+from ..contract.usage import NO_USAGE, Report, Tokens, Usage
+from .counts import Counts, valid_counts
 from .errors import Codes, ProviderError, translate
 from .idle_hold import IdleHold
 from .listener import Listener
@@ -59,7 +60,8 @@ class Call:
     """In a `with` block it ends by itself, and is broken by any exception."""
 
     def __init__(self, shared: Shared, model: str | None, place: Place, *, shown: bool) -> None:
-        self.model = model
+        self.asked_model = self._model = model
+        self.provider: str | None = None  # As OpenTelemetry names it.
         self.finish_reason: str | None = None
         self._shared = shared
         self._listener = shared.listener
@@ -71,12 +73,12 @@ class Call:
         self._refusal: list[str] = []
         self._tools: dict[Hashable, ToolCall] = {}
         self._sources: set[str] = set()
-        self._counts: dict[str, int] = {}
+        self._counts = Counts()
         self._error: Exception | None = None
         shared.open_calls[self] = None
         shared.hold.begin_call(self)
         self._reported = NO_USAGE
-        self._report(Usage(unmeasured=1))  # Now, since a run can end at any moment.
+        self._recount()  # Now, since a run can end at any moment.
 
     def __enter__(self) -> Self:
         return self
@@ -93,6 +95,17 @@ class Call:
     @property
     def has_ended(self) -> bool:
         return self not in self._shared.open_calls
+
+    @property
+    def model(self) -> str | None:
+        """Set it to the provider's own name for the model, which may be fuller than the asked."""
+        return self._model
+
+    @model.setter
+    def model(self, name: str | None) -> None:
+        if name and name != self._model:
+            self._model = name
+            self._recount()
 
     def text(self, text: str | None) -> None:
         if not text:
@@ -197,29 +210,45 @@ class Call:
                 self._shared.give_result(id, output, error)
                 break
 
+    def working(self, is_working: bool) -> None:
+        """The provider is at silent work that is no tool call, such as a compaction."""
+        hold = self._shared.hold
+        (hold.begin_tool if is_working else hold.end_tool)(self, self)
+
     def request_input(self, requests: Iterable[Asked] = ()) -> None:
         self._shared.request_input(requests)
 
     def usage(self, **counts: object) -> None:
         """The counts of `Run.add_usage`, each in place of an earlier one.
 
-        Give `uncached_input_tokens` where a provider leaves the cache out of its input.
+        Give `uncached_input_tokens` where a provider leaves the cache out of its input, and its
+        `total_tokens` if it has one.
         """
-        for kind, count in counts.items():
-            if kind not in (*TOKEN_KINDS, "uncached_input_tokens"):
-                raise TypeError(f"{kind} is no count: expected one of {', '.join(TOKEN_KINDS)}")
-            if type(count) is int and 0 <= count < 2**31:
-                self._counts[kind] = count
+        self._counts.totals |= valid_counts(counts)
+        self._recount()
+
+    def iterations(
+        self, iterations: Iterable[Mapping[str, object]], *, beside_usage: bool = False
+    ) -> None:
+        """Each has the counts of `usage` and may have a `model`. The one that answered is last."""
+        self._counts.iterations = [
+            (each.get("model"), valid_counts({k: n for k, n in each.items() if k != "model"}))
+            for each in iterations
+        ]
+        self._counts.are_beside_totals = beside_usage
+        self._recount()
 
     def cached(self) -> None:
         """The answer came from the framework's cache, so it took no tokens, whatever it says."""
         self._is_cached = True
+        self._recount()
 
     def finish(self, reason: str | None, normalized: str | None = None) -> None:
         """A framework's `normalized` word counts only where the provider's own is unknown here."""
         if reason and not classify_finish_reason(self.finish_reason):
             known = (each for each in (reason, normalized) if each and not _is_unknown(each))
             self.finish_reason = next(known, reason)
+            self._recount()
 
     def fail(self, error: Exception) -> None:
         """The first error counts. It is the provider's unless the request never left (ERROR-5)."""
@@ -233,18 +262,18 @@ class Call:
         attempt, (flaw, is_broken) = self._attempt, self._flaw()
         attempt.fault = self._error or (self._fault(flaw) if flaw else None)
         attempt.is_empty = flaw == "empty_reply" and not self._error
-        self._close(counts=True)
-        if is_broken or self._error:
+        self._is_sound = not (is_broken or self._error)
+        self._close(counts=True, has_failed=self._has_failed(flaw))
+        if not self._is_sound:
             self.reject()
         else:
-            self._is_sound = True
             if not attempt.fault:
                 self._shared.verdict.make_way_for(attempt)
             for tool in self._tools.values():
                 self._announce(tool)
         if raising:
             self._listener.refuse_if_signalled()
-            if attempt.fault and (is_broken or self._error):
+            if attempt.fault and not self._is_sound:
                 raise attempt.fault
 
     def abandon(self) -> None:
@@ -283,26 +312,44 @@ class Call:
         )
         return ProviderError(f"{code}: {_CAUSES.get(flaw, said)}", code=code)
 
-    def _close(self, *, counts: bool) -> None:
+    def _has_failed(self, flaw: str | None) -> bool:
+        """The provider has, which is not so for a call that the run's own signal has cut."""
+        try:
+            self._listener.refuse_if_signalled()
+        except Exception:
+            return False
+        if self._error:
+            return isinstance(self._error, ProviderError)
+        return flaw in ("no_finish_reason", "provider_error")
+
+    def _close(self, *, counts: bool, has_failed: bool = False) -> None:
         self._shared.open_calls.pop(self, None)
         self._shared.verdict.end(self._attempt, counts=counts)
         self._shared.hold.end_call(self)
-        tokens = dict(self._counts)
-        if (uncached := tokens.pop("uncached_input_tokens", None)) is not None:
-            cached = tokens.get("cache_read_tokens", 0) + tokens.get("cache_write_tokens", 0)
-            tokens["input_tokens"] = uncached + cached
+        self._report(self._usage(has_failed))
+
+    def _recount(self) -> None:
+        if not self.has_ended and (usage := self._usage(False)) != self._reported:
+            self._report(usage)
+
+    def _usage(self, has_failed: bool) -> Usage:
         if self._is_cached:
-            self._report(NO_USAGE)
-        # The output is counted last, and frameworks give zeros for what they were not told.
-        elif "output_tokens" in tokens and any(tokens.values()):
-            self._report(Usage({as_id(self.model): Tokens(**tokens)}))
-        else:
-            self._report(Usage(unmeasured=1))
+            return NO_USAGE
+        usage = self._counts.usage(self._model)
+        if has_failed:
+            usage += Usage({as_id(self.asked_model or self._model): Tokens(failed_calls=1)})
+        elif self._model and not usage:
+            usage = Usage({as_id(self._model): Tokens()})
+        # A running total is short until the model has finished.
+        is_measured = self._counts.has_output and (self.finish_reason or self._is_sound)
+        return Usage(usage.by_model, 0 if is_measured else 1)
 
     def _report(self, usage: Usage) -> None:
         """All that this call has used, in place of what it reported before."""
         earlier, self._reported = self._reported, usage
-        self._listener.count(Report(usage, earlier, is_final=self.has_ended))
+        self._listener.count(
+            Report(usage, earlier, self.has_ended, self.asked_model, self.provider)
+        )
 
     def _begin_to_speak(self) -> None:
         if not self._has_spoken:

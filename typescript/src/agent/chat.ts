@@ -2,6 +2,7 @@
 
 import { MASK } from "../contract/redact.js";
 import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
+import { askingForUsage } from "../frameworks/clients.js";
 import { follow } from "../frameworks/openai.js";
 import { ProviderError } from "../reply/errors.js";
 import { hasALimit } from "../supervisor/core/plan.js";
@@ -59,16 +60,11 @@ async function stream(chat: Chat, prompt: string, run: Run): Promise<string> {
     maxRetries: 0, // They would pass for silence, and their timers would outlive a stopped run.
     ...(hasALimit(driverOf("run", run).plan) && WITHOUT_TIMEOUTS),
   });
-  const request = (extras = {}) =>
-    client.chat.completions.create(
-      { model, messages, stream: true, ...extras },
-      { signal: run.signal },
-    );
-  const withUsage = request({ stream_options: { include_usage: true } }).catch((thrown) => {
-    if (!messageOf(thrown).includes("stream_options")) throw thrown;
-    return request(); // Some servers know nothing of it.
-  });
-  return follow(run, withUsage);
+  const chunks = askingForUsage(
+    (request) => client.chat.completions.create(request, { signal: run.signal }),
+    { model, messages, stream: true as const },
+  );
+  return follow(run, chunks, { model });
 }
 
 async function loadClient() {

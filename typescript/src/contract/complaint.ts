@@ -23,11 +23,13 @@ const LOST_CONNECTION = new RegExp(
 );
 // Anthropic answers these with a 400 that has no word of its own.
 const NO_CREDIT = /credit balance is too low|reached your specified (workspace )?API usage/;
+const POLICY = /^(content_filter|moderation_blocked|.*(_policy|policy_?violation))$/;
 
-// 424 is how Bedrock says that the model behind it failed.
+// 409 is a lock that timed out, and 424 is how Bedrock says that the model behind it failed.
 const CODE_OF_STATUS: Record<number, string> = {
   402: "quota_exhausted",
   408: "provider_error",
+  409: "provider_error",
   424: "provider_error",
   429: "rate_limited",
 };
@@ -41,7 +43,10 @@ const WORDS_OF_CODE = {
   bad_request: `
     context_length_exceeded invalid_request_error invalid_request invalid_prompt
     request_too_large authentication_error permission_error not_found_error invalid_argument
-    validationexception`,
+    validationexception data_residency_mismatch
+    invalid_image invalid_image_format invalid_base64_image invalid_image_url invalid_image_mode
+    image_too_large image_too_small image_parse_error image_file_too_large image_file_not_found
+    unsupported_image_media_type empty_image_file failed_to_download_image`,
   provider_error: `
     server_error api_error overloaded_error timeout_error`,
 };
@@ -61,14 +66,20 @@ export interface Complaint {
 export function complaintIn(error: unknown): Complaint {
   const places = placesOf(error);
   const status = valuesOf(places, STATUSES).map(statusOf).find(Boolean);
-  const codes = textsOf(places, WORDS).flatMap(
-    (word) => CODE_OF_WORD.get(word.toLowerCase()) ?? [],
-  );
+  const words = textsOf(places, WORDS).map((word) => word.toLowerCase());
+  const codes = words.flatMap((word) => CODE_OF_WORD.get(word) ?? []);
   const hasNoCredit = textsOf(places, ["message"]).some((text) => NO_CREDIT.test(text));
   if (status === 402 || codes.includes("quota_exhausted") || hasNoCredit) {
     return { status, code: "quota_exhausted" };
   }
-  return { status, code: status ? codeOfStatus(status) : codes[0], retryAfterMs: waitIn(places) };
+  let code = status ? codeOfStatus(status) : codes[0];
+  if ((code === "bad_request" || !status) && words.some((word) => POLICY.test(word))) {
+    return { status, code: "content_filtered" };
+  }
+  const [advice] = status ? headerIn(places, "x-should-retry") : [];
+  if (advice === "false" && code !== "bad_request") return { status, code: "provider_rejected" };
+  if (advice === "true" && code === "bad_request") code = "provider_error";
+  return { status, code, retryAfterMs: waitIn(places) };
 }
 
 /** An error with no status is a lost connection, or came within a stream. */
@@ -131,18 +142,29 @@ function statusOf(value: unknown): number | undefined {
   return isPlain && /^[45]\d\d$/.test(String(value)) ? Number(value) : undefined;
 }
 
+function headerIn(places: unknown[], name: string): string[] {
+  return valuesOf(places, HEADERS)
+    .map((all) => attempt(() => Object(all).get?.(name) ?? Object(all)[name]))
+    .filter((value) => typeof value === "string");
+}
+
 function waitIn(places: unknown[]): number | undefined {
-  const header = (name: string) =>
-    valuesOf(places, HEADERS).map((all) =>
-      attempt(() => Object(all).get?.(name) ?? Object(all)[name]),
-    );
+  const header = (name: string) => headerIn(places, name);
   for (const [given, pattern, milliseconds] of [
     [header("retry-after-ms"), /^\d{1,15}(\.\d+)?$/, 1],
     [header("retry-after"), /^\d{1,15}(\.\d+)?$/, 1000],
     [valuesOf(places, ["retryDelay"]), /^\d{1,15}(\.\d+)?s$/, 1000], // Google says it in the body.
   ] as const) {
     const text = given.find((each) => typeof each === "string" && pattern.test(each));
-    if (text) return Math.min(Math.round(Number.parseFloat(text) * milliseconds), LONGEST_WAIT_MS);
+    if (text)
+      return Math.min(Math.round(Number.parseFloat(String(text)) * milliseconds), LONGEST_WAIT_MS);
   }
-  return undefined;
+  // A date is on the server's clock, so it is compared with the date of the server's answer.
+  const wait = dateOf(header("retry-after")) - dateOf(header("date"));
+  return wait > 0 ? Math.min(wait, LONGEST_WAIT_MS) : undefined;
+}
+
+function dateOf([text = ""]: string[]): number {
+  const date = new Date(text);
+  return date.toUTCString() === text ? date.getTime() : Number.NaN;
 }

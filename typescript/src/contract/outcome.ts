@@ -61,6 +61,7 @@ export type OutcomeCode =
   | "output_limit"
   | "token_budget"
   | "quota_exhausted"
+  | "provider_rejected"
   | "input_required"
   | "input_lapsed"
   | (string & {});

@@ -64,7 +64,8 @@ const HTTP_STATUSES: [number, string[]][] = [
   [422, DECLINED],
   [429, ["rate_limited"]],
   [499, ["stopped"]],
-  [502, ["provider_error", "bad_request", "empty_reply", "length_truncated", "quota_exhausted"]],
+  [502, ["provider_error", "bad_request", "empty_reply", "length_truncated"]],
+  [502, ["quota_exhausted", "provider_rejected"]],
   [503, ["aborted"]],
   [504, ["hard_timeout", "idle_timeout"]],
 ];

@@ -36,6 +36,11 @@ export const STATUS_OF_KIND = {
 } as const;
 
 export type TerminalDict = { kind: TerminalKind; source: TerminalSource; detail: string | null };
+type TerminalFields = {
+  kind: TerminalKind;
+  source: TerminalSource;
+  detail?: string | null | undefined;
+};
 
 /** How a run ended (`kind`), who says so (`source`), and any words on why (`detail`). */
 export class RunTerminal {
@@ -47,12 +52,11 @@ export class RunTerminal {
   readonly source: TerminalSource;
   readonly detail: string | undefined;
 
-  constructor(fields: {
-    kind: TerminalKind;
-    source: TerminalSource;
-    detail?: string | null | undefined;
-  }) {
-    const { kind, source, detail } = checkObject("terminal", fields);
+  constructor(fields: TerminalFields);
+  constructor(kind: TerminalKind, source: TerminalSource, detail?: string | null);
+  constructor(first: TerminalFields | TerminalKind, ...rest: unknown[]) {
+    const fields = rest.length > 0 ? { kind: first, source: rest[0], detail: rest[1] } : first;
+    const { kind, source, detail } = checkObject("terminal", fields) as TerminalFields;
     this.kind = checkWord("kind", kind, KINDS);
     this.source = checkWord("source", source, SOURCES);
     this.detail = checkOptionalText("detail", detail);

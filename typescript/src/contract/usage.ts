@@ -117,7 +117,13 @@ export function addUsage(one: Usage, other: Usage): Usage {
 }
 
 /** What one call has used. Until its final report, each `replaces` the one before it. */
-export type Report = { usage: Usage; replaces?: Usage; isFinal: boolean };
+export type Report = {
+  usage: Usage;
+  replaces?: Usage;
+  isFinal: boolean;
+  askedModel?: string | undefined;
+  provider?: string | undefined;
+};
 
 /** Adds up reports. It keeps those of the calls under way apart, since they will be replaced. */
 export class Meter {

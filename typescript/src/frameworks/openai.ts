@@ -3,29 +3,40 @@
 import type { Call } from "../reply/call.js";
 import { type Json, readChatCompletions, readResponses } from "../reply/chunks.js";
 import type { Run } from "../supervisor/run.js";
-import { type ClientStream, followStream } from "./clients.js";
+import { type ClientStream, followStream, type StreamOptions } from "./clients.js";
 import type { FollowOptions } from "./guard.js";
 
-const EXPECTED = "a stream, such as client.responses.create({ ..., stream: true })";
+const EXPECTED = "a stream, or a resource such as client.responses and a request";
 
+/** Streams the request through a resource, asks for its usage and gives its final result. */
+export function follow<Request, T>(
+  run: Run,
+  resource: {
+    stream(
+      request: Request,
+    ): { finalChatCompletion(): Promise<T> } | { finalResponse(): Promise<T> };
+  },
+  request: NoInfer<Request>,
+  options?: FollowOptions,
+): Promise<T>;
 /** Gives the final result of a `.stream(...)`, or the text of a `.create({ stream: true })`. */
 export function follow<T>(
   run: Run,
   stream: { finalChatCompletion(): Promise<T> },
-  options?: FollowOptions,
+  options?: StreamOptions,
 ): Promise<T>;
 export function follow<T>(
   run: Run,
   stream: { finalResponse(): Promise<T> },
-  options?: FollowOptions,
+  options?: StreamOptions,
 ): Promise<T>;
 export function follow(
   run: Run,
   stream: ClientStream | PromiseLike<ClientStream>,
-  options?: FollowOptions,
+  options?: StreamOptions,
 ): Promise<string>;
-export function follow(run: Run, stream: unknown, options: FollowOptions = {}): Promise<unknown> {
-  return followStream(run, stream, options, read, EXPECTED);
+export function follow(run: Run, given: unknown, ...rest: unknown[]): Promise<unknown> {
+  return followStream(run, given, rest, { provider: "openai", read, expected: EXPECTED });
 }
 
 function read(call: Call, chunk: Json): void {

@@ -9,11 +9,17 @@ import type {
   UpDownCounter,
 } from "@opentelemetry/api";
 import type { RunOutcome } from "../contract/outcome.js";
+import type { Report, TokenCounts } from "../contract/usage.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { Plan } from "../supervisor/core/plan.js";
 
 const SECONDS = Array.from({ length: 13 }, (_, power) => 0.1 * 2 ** power);
-const TOKENS = Array.from({ length: 14 }, (_, power) => 4 ** power);
+const TOKENS = [
+  ["inputTokens", "input_tokens", "Input tokens, with the cached ones."],
+  ["outputTokens", "output_tokens", "Output tokens, with the reasoning."],
+  ["cacheReadTokens", "cache_read.input_tokens", "Input tokens read from a cache."],
+  ["cacheWriteTokens", "cache_write.input_tokens", "Input tokens written to a cache."],
+  ["reasoningTokens", "reasoning.output_tokens", "Output tokens of reasoning."],
+] as const;
 
 // A gauge has one value, so one callback serves all the ledgers of a provider.
 const ledgersOf = new WeakMap<MeterProvider, Set<Ledger>>();
@@ -23,7 +29,7 @@ export class Meters {
   readonly #open: UpDownCounter;
   readonly #duration: Histogram;
   readonly #firstOutput: Histogram;
-  readonly #tokens: Histogram;
+  readonly #tokens: [keyof TokenCounts, Counter][];
 
   constructor(
     provider: MeterProvider,
@@ -57,12 +63,13 @@ export class Meters {
       "From a run's call to its first message.",
       SECONDS,
     );
-    this.#tokens = histogram(
-      "gen_ai.client.token.usage",
-      "{token}",
-      "Number of input and output tokens used.",
-      TOKENS,
-    );
+    this.#tokens = TOKENS.map(([kind, name, description]) => [
+      kind,
+      meter.createCounter(`gen_ai.client.inference.usage.${name}`, {
+        unit: "{token}",
+        description,
+      }),
+    ]);
     if (ledger) watchDeliveries(meter, provider, ledger);
   }
 
@@ -70,12 +77,7 @@ export class Meters {
     this.#open.add(1, this.agent);
   }
 
-  end(
-    plan: Plan,
-    outcome: RunOutcome | undefined,
-    ending: Attributes,
-    firstOutputAfterMs?: number,
-  ): void {
+  end(outcome: RunOutcome | undefined, ending: Attributes, firstOutputAfterMs?: number): void {
     const { agent } = this;
     this.#open.add(-1, agent);
     if (!outcome) return;
@@ -83,11 +85,17 @@ export class Meters {
     this.#duration.record((outcome.durationMs ?? 0) / 1000, { ...agent, ...ending });
     if (firstOutputAfterMs !== undefined)
       this.#firstOutput.record(firstOutputAfterMs / 1000, agent);
-    // A child's tokens are its parent's too.
-    for (const [model, tokens] of plan.parent ? [] : Object.entries(outcome.usage.byModel)) {
-      for (const kind of ["input", "output"] as const) {
-        const named = { "gen_ai.request.model": model, "gen_ai.token.type": kind };
-        this.#tokens.record(tokens[`${kind}Tokens`], { ...agent, ...named });
+  }
+
+  count({ usage, askedModel, provider }: Report): void {
+    const call = {
+      "gen_ai.provider.name": provider || "unknown",
+      ...(askedModel && { "gen_ai.request.model": askedModel }),
+    };
+    for (const [model, tokens] of Object.entries(usage.byModel)) {
+      const named = { "gen_ai.response.model": model, "gen_ai.token.modality": "unknown" };
+      for (const [kind, counter] of this.#tokens) {
+        if (tokens[kind]) counter.add(tokens[kind], { ...this.agent, ...call, ...named });
       }
     }
   }

@@ -37,6 +37,10 @@ export function beginSpan(tracer: Tracer, agent: Attributes, plan: Plan): Span {
   return span;
 }
 
+export function nameProvider(span: Span, provider: string | undefined): void {
+  if (provider && span.isRecording()) span.setAttribute("gen_ai.provider.name", provider);
+}
+
 /** The attributes that tell how a run ended. One that was refused has no outcome. */
 export function describeEnding(answer: unknown, outcome: RunOutcome | undefined): Attributes {
   const ending: Attributes = outcome

@@ -1,12 +1,12 @@
 /** `Call`: one request to a model. It passes on what the model says, and judges how that ended. */
 
-import { checkOptions } from "../contract/checks.js";
 import { cameFromTheNetwork } from "../contract/complaint.js";
 import { classifyFinishReason } from "../contract/finish_reason.js";
 import { MAX_VALUE } from "../contract/json_value.js";
 import type { Part } from "../contract/part.js";
 import { messageOf } from "../contract/thrown.js";
-import { NO_USAGE, TOKEN_KINDS, type TokenCounts, Tokens, Usage } from "../contract/usage.js";
+import { addUsage, NO_USAGE, Tokens, Usage } from "../contract/usage.js";
+import { Counts, type GivenCounts, usageOf, validCounts } from "./counts.js";
 import { type Codes, ProviderError, translate } from "./errors.js";
 import type { IdleHold } from "./idle_hold.js";
 import type { Listener, Message } from "./listener.js";
@@ -21,8 +21,6 @@ const CAUSES: Record<string, string> = {
 };
 
 export type ToolResult = { output?: unknown; error?: unknown };
-/** `uncachedInputTokens` is for a provider that leaves the cache out of its input. */
-export type Counts = TokenCounts & { uncachedInputTokens?: number | null | undefined };
 
 /** What the calls of one reply have in common. */
 export class Shared {
@@ -76,6 +74,10 @@ export class Shared {
 export class Call {
   finishReason: string | undefined;
   wholeText = "";
+  askedModel: string | undefined;
+  /** As OpenTelemetry names it. */
+  provider: string | undefined;
+  #model: string | undefined;
   readonly #shared: Shared;
   readonly #listener: Listener;
   readonly #message: Message | undefined;
@@ -84,7 +86,7 @@ export class Call {
   readonly #sources = new Set<string>();
   #isCached = false;
   #reported = NO_USAGE;
-  readonly #counts: { [Name in keyof Counts]?: number } = {};
+  readonly #counts = new Counts();
   #hasSpoken = false;
   #hasBegun = false;
   #hasContent = false;
@@ -93,23 +95,30 @@ export class Call {
   #refusal = "";
   #error: unknown;
 
-  constructor(
-    shared: Shared,
-    public model: string | undefined,
-    place: Place,
-    isShown: boolean,
-  ) {
+  constructor(shared: Shared, model: string | undefined, place: Place, isShown: boolean) {
+    this.askedModel = this.#model = model;
     this.#shared = shared;
     this.#listener = shared.listener;
     this.#message = isShown ? shared.listener.message() : undefined;
     this.#attempt = shared.verdict.begin(place, this.#message);
     shared.openCalls.add(this);
     shared.hold.beginCall(this);
-    this.#report(new Usage({ unmeasured: 1 })); // Now, since a run can end at any moment.
+    this.#recount(); // Now, since a run can end at any moment.
   }
 
   get hasEnded(): boolean {
     return !this.#shared.openCalls.has(this);
+  }
+
+  /** Set it to the provider's own name for the model, which may be fuller than the asked. */
+  get model(): string | undefined {
+    return this.#model;
+  }
+
+  set model(name: string | undefined) {
+    if (!name || name === this.#model) return;
+    this.#model = name;
+    this.#recount();
   }
 
   text(text: string | null | undefined): void {
@@ -224,21 +233,36 @@ export class Call {
     this.#shared.giveResult(id, result);
   }
 
+  /** The provider is at silent work that is no tool call, such as a compaction. */
+  working(isWorking: boolean): void {
+    if (isWorking) this.#shared.hold.beginTool(this, this);
+    else this.#shared.hold.endTool(this, this);
+  }
+
   requestInput(requests: readonly Asked[] = []): void {
     this.#shared.requestInput(requests);
   }
 
   /** The counts of `run.addUsage`, each in place of an earlier one. */
-  usage(counts: Counts): void {
-    checkOptions(counts, [...TOKEN_KINDS, "uncachedInputTokens"]);
-    for (const [kind, count] of Object.entries(counts) as [keyof Counts, number][]) {
-      if (Number.isInteger(count) && count >= 0 && count < 2 ** 31) this.#counts[kind] = count;
-    }
+  usage(counts: GivenCounts): void {
+    Object.assign(this.#counts.totals, validCounts(counts));
+    this.#recount();
+  }
+
+  /** Each has the counts of `usage` and may have a `model`. The one that answered is last. */
+  iterations(
+    iterations: readonly (GivenCounts & { model?: string | undefined })[],
+    { besideUsage = false } = {},
+  ): void {
+    this.#counts.iterations = iterations.map(({ model, ...each }) => [model, validCounts(each)]);
+    this.#counts.areBesideTotals = besideUsage;
+    this.#recount();
   }
 
   /** The answer came from the framework's cache, so it took no tokens, whatever it says. */
   cached(): void {
     this.#isCached = true;
+    this.#recount();
   }
 
   /** A framework's `normalized` word counts only where the provider's own is unknown here. */
@@ -247,6 +271,7 @@ export class Call {
     const isKnown = (word?: string | null) =>
       word && classifyFinishReason(word) !== "provider_error";
     this.finishReason = [reason, normalized].find(isKnown) ?? reason;
+    this.#recount();
   }
 
   /** The first error counts. It is the provider's unless the request never left (ERROR-5). */
@@ -262,10 +287,10 @@ export class Call {
     const isBroken = isFatal || Boolean(this.#error);
     attempt.fault = this.#error ?? (flaw && this.#fault(flaw));
     attempt.isEmpty = flaw === "empty_reply" && !this.#error;
-    this.#close({ counts: true });
+    this.#isSound = !isBroken;
+    this.#close({ counts: true }, this.#hasFailed(flaw));
     if (isBroken) this.reject();
     else {
-      this.#isSound = true;
       if (!attempt.fault) this.#shared.verdict.makeWayFor(attempt);
       for (const tool of this.#tools.values()) this.#announce(tool);
     }
@@ -310,28 +335,49 @@ export class Call {
     return new ProviderError(`${code}: ${CAUSES[flaw] ?? said}`, undefined, { code });
   }
 
-  #close(how: { counts: boolean }): void {
+  /** The provider has, which is not so for a call that the run's own signal has cut. */
+  #hasFailed(flaw: string | undefined): boolean {
+    try {
+      this.#listener.refuseIfSignalled();
+    } catch {
+      return false;
+    }
+    if (this.#error) return this.#error instanceof ProviderError;
+    return flaw === "no_finish_reason" || flaw === "provider_error";
+  }
+
+  #close(how: { counts: boolean }, hasFailed = false): void {
     this.#shared.openCalls.delete(this);
     this.#shared.verdict.end(this.#attempt, how);
     this.#shared.hold.endCall(this);
-    const { uncachedInputTokens: uncached, ...tokens } = this.#counts;
-    if (uncached !== undefined) {
-      tokens.inputTokens =
-        uncached + (tokens.cacheReadTokens ?? 0) + (tokens.cacheWriteTokens ?? 0);
-    }
-    if (this.#isCached) this.#report(NO_USAGE);
-    // The output is counted last, and frameworks give zeros for what they were not told.
-    else if ("outputTokens" in tokens && Object.values(tokens).some(Boolean)) {
-      const byModel = { [asId(this.model)]: new Tokens(tokens) };
-      this.#report(new Usage({ byModel }));
-    } else this.#report(new Usage({ unmeasured: 1 }));
+    this.#report(this.#usage(hasFailed));
   }
 
-  /** All that this call has used, in place of what it reported before. Give a new `Usage` each time. */
+  #recount(): void {
+    if (this.hasEnded) return;
+    const usage = this.#usage(false);
+    if (JSON.stringify(usage) !== JSON.stringify(this.#reported)) this.#report(usage);
+  }
+
+  #usage(hasFailed: boolean): Usage {
+    if (this.#isCached) return NO_USAGE;
+    let usage = this.#counts.usage(this.#model);
+    if (hasFailed) {
+      const failure = usageOf(this.askedModel || this.#model, new Tokens({ failedCalls: 1 }));
+      usage = addUsage(usage, failure);
+    } else if (this.#model && Object.keys(usage.byModel).length === 0) {
+      usage = usageOf(this.#model, new Tokens());
+    }
+    // A running total is short until the model has finished.
+    const isMeasured = this.#counts.hasOutput && (this.finishReason || this.#isSound);
+    return new Usage({ byModel: usage.byModel, unmeasured: isMeasured ? 0 : 1 });
+  }
+
+  /** All that this call has used, in place of what it reported before. */
   #report(usage: Usage): void {
-    const replaces = this.#reported;
+    const [replaces, { askedModel, provider }] = [this.#reported, this];
     this.#reported = usage;
-    this.#listener.count({ usage, replaces, isFinal: this.hasEnded });
+    this.#listener.count({ usage, replaces, isFinal: this.hasEnded, askedModel, provider });
   }
 
   #tool(key: unknown): ToolCall {

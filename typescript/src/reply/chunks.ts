@@ -5,27 +5,31 @@
  * relies on a field's presence or type.
  */
 
-import type { Call } from "./call.js";
+import type { Call, ToolResult } from "./call.js";
+import type { GivenCounts } from "./counts.js";
 import { providerError } from "./errors.js";
 import { asJson } from "./tools.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: parsed JSON, which is read only through `?.` and `text`.
 export type Json = any;
 
-const HOSTED_CALLS = [
-  "web_search_call",
-  "file_search_call",
-  "code_interpreter_call",
-  "image_generation_call",
-  "mcp_call",
+// The items of Responses that are calls of tools. One of any other type may be of either side.
+const CLIENTS_CALLS = [
+  ...["function_call", "custom_tool_call", "computer_call"],
+  ...["local_shell_call", "shell_call", "apply_patch_call"],
 ];
-// Blocks follow each other, and those who imitate Converse do not number them.
+const HOSTED_CALLS = ["clock_call", "program"];
+const SPEECH = ["message", "reasoning", "mcp_approval_request", ""];
+const ACCOUNTS_OF_A_FAILURE = ["message", "error_message", "text", "content", "error_code", "code"];
+const SIDE_ITERATIONS = ["compaction", "advisor_message"];
+// Blocks follow each other, and neither those who imitate Converse nor a tool search number them.
 const latestTools = new WeakMap<Call, string>();
 
 export function readChatCompletions(call: Call, chunk: Json): void {
   readError(call, chunk?.error, chunk?.x_groq?.error);
+  call.model = text(chunk?.model);
   const usage = saysSomething(chunk?.usage) ? chunk.usage : chunk?.x_groq?.usage;
-  if (saysSomething(usage)) readOpenAiUsage(call, chunk, usage, "prompt", "completion");
+  if (saysSomething(usage)) readOpenAiUsage(call, usage, "prompt", "completion");
   for (const choice of items(chunk?.choices)) {
     if ((choice?.index ?? 0) !== 0) continue;
     readChatDelta(call, choice?.delta);
@@ -41,10 +45,7 @@ function readChatDelta(call: Call, delta: Json): void {
     if (!saysSomething(value)) continue;
     if (name === "content" && typeof value === "string") call.text(value);
     else if (name === "content") {
-      for (const part of items(value)) {
-        if (part?.type === "text") call.text(text(part.text));
-        else call.progress();
-      }
+      for (const part of items(value)) readChatPart(call, part);
     } else if (name === "refusal") call.refusal(text(value));
     else if (name === "tool_calls" || name === "function_call") {
       call.content();
@@ -63,6 +64,19 @@ function readChatDelta(call: Call, delta: Json): void {
   }
 }
 
+function readChatPart(call: Call, part: Json): void {
+  const kind = text(part?.type);
+  if (kind === "text") call.text(text(part.text));
+  else if (kind === "thinking" || kind === "reasoning") {
+    const pieces = [...items(part.thinking), ...items(part.summary)]; // Mistral's, and Databricks'.
+    const said = text(part[kind]) || text(part.text);
+    call.reasoning(said || pieces.map((each) => text(each?.text)).join(""));
+  } else {
+    call.progress();
+    call.refusal(text(part?.refusal));
+  }
+}
+
 /** Every provider gives a page that is cited a `url` and a `title`. */
 export function readCitation(call: Call, citation: Json): void {
   call.source(text(citation?.url), text(citation?.title));
@@ -74,15 +88,12 @@ function readChatTool(call: Call, given: Json): void {
   call.toolPiece(key, text(given?.function?.arguments), { id, name });
 }
 
-function readOpenAiUsage(call: Call, owner: Json, usage: Json, into: string, out: string): void {
+function readOpenAiUsage(call: Call, usage: Json, into: string, out: string): void {
   const cache = usage?.[`${into}_tokens_details`];
-  const counts = [into, out, "total"].map((each) => usage?.[`${each}_tokens`]);
-  const [input, output, total] = counts;
-  call.model = text(owner?.model) || call.model;
   call.usage({
-    inputTokens: input,
-    // Some servers count reasoning only in the total.
-    outputTokens: counts.every(Number.isInteger) ? Math.max(output, total - input) : output,
+    inputTokens: usage?.[`${into}_tokens`],
+    outputTokens: usage?.[`${out}_tokens`],
+    totalTokens: usage?.total_tokens,
     cacheReadTokens: cache?.cached_tokens,
     cacheWriteTokens: cache?.cache_write_tokens,
     reasoningTokens: usage?.[`${out}_tokens_details`]?.reasoning_tokens,
@@ -109,6 +120,19 @@ export function readResponses(call: Call, event: Json): void {
     case "response.output_item.done":
       readItem(call, event.item, { isDone: kind.endsWith("done") });
       break;
+    case "response.mcp_call_arguments.done":
+      beginHostedTool(call, text(event.item_id), "", text(event.arguments));
+      break;
+    case "response.code_interpreter_call_code.done":
+      beginHostedTool(call, text(event.item_id), "", inputOf(event));
+      break;
+    case "response.compaction.compacting":
+      call.progress();
+      call.working(true);
+      break;
+    case "response.created":
+      call.model = text(event.response?.model);
+      break;
     case "response.completed":
     case "response.incomplete":
     case "response.failed":
@@ -123,31 +147,94 @@ export function readResponses(call: Call, event: Json): void {
 }
 
 function readResponse(call: Call, status: string, response: Json): void {
-  readOpenAiUsage(call, response, response?.usage, "input", "output");
+  call.model = text(response?.model);
+  readOpenAiUsage(call, response?.usage, "input", "output");
   if (status === "failed") readError(call, response?.error, "the response failed");
   else
     call.finish((status === "incomplete" && text(response?.incomplete_details?.reason)) || status);
 }
 
 function readItem(call: Call, item: Json, { isDone }: { isDone: boolean }): void {
-  const [kind, id] = [text(item?.type), text(item?.call_id) || text(item?.id)];
-  const name = text(item?.name) || kind.replace(/_call$/, "");
+  const kind = text(item?.type);
   if (kind === "message" || kind === "reasoning") call.progress();
   else call.content();
-  if (HOSTED_CALLS.includes(kind)) {
-    call.toolCall(id, name, [text(item.arguments), item.action].find(saysSomething) ?? {});
-    if (isDone) call.endTool(id, { output: item.output, error: text(item.error) || undefined });
-    else call.beginTool(id);
-    if (isDone && kind === "image_generation_call" && text(item.result)) {
-      call.file(`data:image/${text(item.output_format) || "png"};base64,${item.result}`);
-    }
-  } else if (kind === "mcp_approval_request") {
+  call.working(!(isDone || SPEECH.includes(kind) || isTheClients(item)));
+  if (kind === "mcp_approval_request") {
     // The provider makes the tool call only once it is approved, so there is none to name.
     call.requestInput([{ id: text(item.id), tool: text(item.name), input: text(item.arguments) }]);
-  } else if (text(item?.call_id) && kind.endsWith("_call")) {
-    const given = [item.arguments, item.input, item.action, item.operation];
-    call.toolCall(id, name, given.find(saysSomething) ?? "");
+  } else if (kind.endsWith("_call") || HOSTED_CALLS.includes(kind)) {
+    readToolItem(call, item, { isDone });
+  } else if (kind.endsWith("_output") && isDone) {
+    call.endTool(text(item.call_id) || (latestTools.get(call) ?? ""), resultOf(item));
   }
+}
+
+function readToolItem(call: Call, item: Json, { isDone }: { isDone: boolean }): void {
+  const [id, input] = [text(item.call_id) || text(item.id), inputOf(item)];
+  const name = text(item.name) || item.type.replace(/_call$/, "");
+  const isAPicture = item.type === "image_generation_call";
+  const hasItsOwnResult = !(text(item.call_id) || text(item.execution));
+  if (isTheClients(item)) call.toolCall(id, name, input);
+  else if (hasItsOwnResult && isDone) {
+    call.toolCall(id, name, input);
+    call.endTool(id, resultOf(item));
+    if (isAPicture && text(item.result)) {
+      call.file(`data:image/${text(item.output_format) || "png"};base64,${item.result}`);
+    }
+  } else if (hasItsOwnResult) {
+    beginHostedTool(call, id, name, isAPicture ? {} : input); // Only its input is not still to come.
+  } else if (isDone && isHosted(item)) {
+    latestTools.set(call, id);
+    beginHostedTool(call, id, name, input || {});
+  } else {
+    call.toolCall(id, name, input);
+    call.working(true);
+  }
+}
+
+function beginHostedTool(call: Call, id: string, name: string, input: unknown): void {
+  if (!(id || name)) return;
+  call.toolCall(id, name, input);
+  call.beginTool(id);
+}
+
+function isHosted(item: Json): boolean {
+  const environment = text(item.environment?.type);
+  const isRemote = item.execution === "server" || !["", "local"].includes(environment);
+  return isRemote || HOSTED_CALLS.includes(item.type);
+}
+
+function isTheClients(item: Json): boolean {
+  return (item.execution === "client" || CLIENTS_CALLS.includes(item.type)) && !isHosted(item);
+}
+
+/** Empty text, if it is still to come. */
+function inputOf(item: Json): unknown {
+  if (item.type === "mcp_call" && item.arguments === "{}") return "";
+  const given = [item.arguments, item.input, item.action, item.operation].find(saysSomething);
+  const name = ["code", "queries"].find((each) => saysSomething(item[each]));
+  return given ?? (name ? { [name]: item[name] } : "");
+}
+
+/** A picture is no output, but a file. */
+function resultOf(item: Json): ToolResult {
+  if (saysSomething(item.error) || ["failed", "incomplete"].includes(item.status)) {
+    return { error: accountOf(item.error) || "the tool failed" };
+  }
+  if (item.type === "image_generation_call") return {};
+  return { output: item.output ?? item.outputs ?? item.results ?? item.result ?? item.tools };
+}
+
+/** The words in a tool's failure, which MCP nests in lists and objects. */
+function accountOf(failure: Json, depth = 5): string {
+  if (typeof failure === "string") return failure;
+  if (depth === 0) return "";
+  if (Array.isArray(failure)) {
+    const accounts = failure.map((each) => accountOf(each, depth - 1));
+    return accounts.filter(Boolean).join("\n");
+  }
+  const inner = ACCOUNTS_OF_A_FAILURE.map((name) => failure?.[name]).find(saysSomething);
+  return accountOf(inner ?? "", depth - 1);
 }
 
 export function readAnthropicMessages(call: Call, event: Json): void {
@@ -160,13 +247,13 @@ export function readAnthropicMessages(call: Call, event: Json): void {
       readBlock(call, index, event.content_block);
       break;
     case "content_block_stop":
-      call.endToolCall(index);
+      endBlock(call, index);
       break;
     case "message_start": // When code calls a tool, this is the whole message.
-      call.model = text(event.message?.model) || call.model;
+      call.model = text(event.message?.model);
       for (const [at, block] of items(event.message?.content).entries()) {
         readBlock(call, -1 - at, block);
-        call.endToolCall(-1 - at);
+        endBlock(call, -1 - at);
       }
       readStop(call, text(event.message?.stop_reason), event.message?.usage);
       break;
@@ -187,9 +274,18 @@ function readBlock(call: Call, index: number, block: Json): void {
     if (kind !== "tool_use") call.beginTool(id); // The provider runs it itself.
   } else {
     call.reasoning(text(block?.thinking));
-    if (kind.endsWith("_tool_result"))
-      call.endTool(text(block.tool_use_id), { output: block.content });
+    if (kind.endsWith("_tool_result")) {
+      const output = block.content;
+      const isError = block.is_error === true || text(output?.type).endsWith("_error");
+      const error = isError ? accountOf(output) || "the tool failed" : undefined;
+      call.endTool(text(block.tool_use_id), { output, error });
+    } else if (kind && !kind.endsWith("thinking")) call.working(true);
   }
+}
+
+function endBlock(call: Call, index: number): void {
+  call.working(false);
+  call.endToolCall(index);
 }
 
 function readBlockDelta(call: Call, index: number, delta: Json): void {
@@ -200,20 +296,31 @@ function readBlockDelta(call: Call, index: number, delta: Json): void {
 }
 
 function readStop(call: Call, reason: string, usage: Json): void {
+  call.usage({ ...anthropicsCounts(usage), ...(!reason && { outputTokens: undefined }) });
+  readIterations(call, usage?.iterations);
   call.finish(reason);
-  // The totals leave out what a compaction took.
-  const parts = [usage, ...items(usage?.iterations).filter((each) => each?.type === "compaction")];
-  const total = (name: string) => {
-    const counts = parts.map((each) => each?.[name]).filter(Number.isInteger);
-    return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
-  };
-  call.usage({
-    uncachedInputTokens: total("input_tokens"),
-    outputTokens: reason ? total("output_tokens") : undefined,
-    cacheReadTokens: total("cache_read_input_tokens"),
-    cacheWriteTokens: total("cache_creation_input_tokens"),
+}
+
+/** Anthropic's. Its totals leave out a compaction, an advisor and a model that has declined. */
+export function readIterations(call: Call, iterations: Json): void {
+  const counted = items(iterations).filter((each) => text(each?.type));
+  const side = counted.filter((each) => SIDE_ITERATIONS.includes(each.type));
+  const own = counted.filter((each) => !SIDE_ITERATIONS.includes(each.type));
+  if (counted.length === 0) return;
+  call.iterations(
+    [...side, ...own].map((each) => ({ ...anthropicsCounts(each), model: text(each.model) })),
+    { besideUsage: own.length === 0 },
+  );
+}
+
+function anthropicsCounts(usage: Json): GivenCounts {
+  return {
+    uncachedInputTokens: usage?.input_tokens,
+    outputTokens: usage?.output_tokens,
+    cacheReadTokens: usage?.cache_read_input_tokens,
+    cacheWriteTokens: usage?.cache_creation_input_tokens,
     reasoningTokens: usage?.output_tokens_details?.thinking_tokens,
-  });
+  };
 }
 
 /** Amazon Bedrock's format, which Strands uses for every model. */

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Literal
 
+from ...contract.usage import Report
 from ...ledger.model.tags import Tags
 from .classify import Classify
 
@@ -41,6 +42,7 @@ class Plan:
     attempt: int = 1
     is_submitted: bool = False
     is_adopted: bool = False  # Another owner has started it.
+    on_report: Callable[[Report], None] | None = None  # It hears what the run's own calls use.
     context: Context = field(default_factory=copy_context)
 
     @property

@@ -168,6 +168,8 @@ class Driver:
         return self.plan.is_submitted and (self.state.phase == "starting" or is_refused)
 
     def count(self, report: Report) -> None:
+        if self.plan.on_report:
+            self.plan.on_report(report)
         with dispatch:
             for each in self.lineage():
                 each.send(on.TokensUsed(report))

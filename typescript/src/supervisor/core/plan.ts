@@ -1,5 +1,6 @@
 /** What a run was asked to do: its options, checked. */
 
+import type { Report } from "../../contract/usage.js";
 import type { Tags } from "../../ledger/model/tags.js";
 import type { Classify } from "./classify.js";
 
@@ -36,6 +37,8 @@ export interface Plan {
   isSubmitted?: boolean;
   /** Another owner has started it. */
   isAdopted?: boolean;
+  /** It hears what the run's own calls use. */
+  onReport?: (report: Report) => void;
 }
 
 export function hasALimit({ timeoutMs, idleTimeoutMs }: Plan): boolean {

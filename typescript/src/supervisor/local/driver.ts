@@ -274,6 +274,7 @@ export class Driver {
   }
 
   count(report: Report): void {
+    this.plan.onReport?.(report);
     dispatch(() => {
       for (const each of this.lineage()) each.send({ type: "TokensUsed", report });
     });
