@@ -18,6 +18,7 @@ class Failure(NamedTuple):
     status: int | None = None
     body: object = None
     retry_after_ms: int | None = None
+    headers: dict[str, str] | None = None
 
 
 def openai(type, code=None):
@@ -35,6 +36,8 @@ def google(code, status, *details):
 RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "7.5s"}
 SPEND_CAP = {"error_code": "enforced_spend_limit_reached"}
 LOW_BALANCE = "Your credit balance is too low to access the Anthropic API."
+NO_RETRY = {"x-should-retry": "false"}
+UNTIL = {"date": "Wed, 21 Oct 2026 07:28:00 GMT", "retry-after": "Wed, 21 Oct 2026 07:29:30 GMT"}
 LOST = dict.fromkeys(("refused", "reset", "cut"), Failure("provider_error"))
 ANSWERS = {
     "openai": {
@@ -42,6 +45,10 @@ ANSWERS = {
         "429": Failure("rate_limited", 429, openai("tokens", "rate_limit_exceeded"), 7000),
         "no-credit": Failure("quota_exhausted", 429, openai("insufficient_quota")),
         "500": Failure("provider_error", 500, openai("server_error")),
+        "409": Failure("provider_error", 409, openai("conflict")),
+        "filter": Failure("content_filtered", 400, openai(None, "content_filter")),
+        "no-retry": Failure("provider_rejected", 500, openai("server_error"), None, NO_RETRY),
+        "date": Failure("provider_error", 503, openai("server_error"), 90_000, UNTIL),
         "stream-400": Failure("bad_request", 200, openai("error", "context_length_exceeded")),
         "stream-429": Failure("rate_limited", 200, openai("error", 429)),
         "stream-500": Failure("provider_error", 200, openai("server_error")),
@@ -54,6 +61,7 @@ ANSWERS = {
         ),
         "cap": Failure("quota_exhausted", 429, anthropic("rate_limit_error", details=SPEND_CAP)),
         "500": Failure("provider_error", 500, anthropic("api_error")),
+        "no-retry": Failure("provider_rejected", 500, anthropic("api_error"), None, NO_RETRY),
         "stream-429": Failure("rate_limited", 200, anthropic("rate_limit_error")),
         "stream-500": Failure("provider_error", 200, anthropic("overloaded_error")),
     },
@@ -117,7 +125,7 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = True
         self.rfile.read(int(self.headers.get("content-length", 0)))
         provider, name = self.path.split("/")[1:3]
-        _, status, body, wait = FAILURES[provider][name]
+        _, status, body, wait, own_headers = FAILURES[provider][name]
         headers = {"retry-after": wait // 1000} if wait and provider != "google" else {}
         if name == "reset":
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
@@ -130,7 +138,7 @@ class Handler(BaseHTTPRequestHandler):
         elif provider == "bedrock":
             self.answer(status, b'{"message": "No."}', headers | {"x-amzn-errortype": body})
         else:
-            self.answer(status, json.dumps(body).encode(), headers)
+            self.answer(status, json.dumps(body).encode(), own_headers or headers)
 
     do_GET = do_POST
 
@@ -140,7 +148,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def begin(self, status, headers):
-        self.send_response(status)
+        self.send_response_only(status)
         for name, value in (headers | {"connection": "close"}).items():
             self.send_header(name, str(value))
         self.end_headers()

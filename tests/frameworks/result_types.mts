@@ -24,6 +24,21 @@ export async function work(run: Run): Promise<(string | null)[]> {
   return [await result.text, completion.id, response.output_text, message.stop_reason, text];
 }
 
+export async function requested(run: Run): Promise<(string | null | undefined)[]> {
+  const [client, { messages }] = [new OpenAI(), new Anthropic()];
+  const completion = await openai.follow(run, client.chat.completions, {
+    model: "m",
+    messages: [{ role: "user", content: "Hi" }],
+  });
+  const response = await openai.follow(run, client.responses, { model: "m", input: "Hi" });
+  const message = await anthropic.follow(run, messages, { model: "m", messages: [], max_tokens: 1 });
+  // @ts-expect-error: the request is the client's own type.
+  await openai.follow(run, client.chat.completions, { model: "m", mesages: [] });
+  // @ts-expect-error: it is not `any`.
+  const _: number = completion;
+  return [completion.choices[0]?.message.content, response.output_text, message.stop_reason];
+}
+
 /** `guard` keeps the types of the tools and the output, in the result and in the callbacks. */
 export async function guarded(run: Run): Promise<number[]> {
   const schema = z.object({ cents: z.number() });

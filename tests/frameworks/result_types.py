@@ -18,5 +18,8 @@ async def work(run: Run, client: AsyncOpenAI, claude: AsyncAnthropic) -> None:
     assert_type(await openai.follow(run, client.responses.create(stream=True)), str)
     response = await openai.follow(run, client.responses.stream(model="m", input="Hi"))
     assert_type(response.output_text, str)
+    assert_type((await openai.follow(run, client.responses, {"model": "m"})).output_text, str)
+    assert_type((await openai.follow(run, client.chat.completions, {"model": "m"})).id, str)
+    assert_type((await anthropic.follow(run, claude.messages, {"model": "m"})).id, str)
     stream = claude.messages.stream(model="m", messages=[], max_tokens=1)
     assert_type((await anthropic.follow(run, stream)).id, str)

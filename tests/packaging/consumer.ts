@@ -16,6 +16,9 @@ const listed: (typeof AGENT_RUN_STATUSES)[number] = status;
 const first: "success" = AGENT_RUN_STATUSES[0];
 const goal: TerminationReason.GOAL_MET = TerminationReason.GOAL_MET;
 
+if (!new RunTerminal("aborted", "external").equals(stop)) throw new Error("they differ");
+if (new RunTerminal("failed", "provider", "boom").detail !== "boom") throw new Error("no detail");
+
 // @ts-expect-error: the vocabulary is closed.
 export const misspelt = () => new RunTerminal({ kind: "Aborted", source: "external" });
 // @ts-expect-error: the list cannot be changed.

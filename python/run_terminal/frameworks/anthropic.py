@@ -14,7 +14,9 @@ with needing(__name__, "anthropic"):
 
 Message = TypeVar("Message", covariant=True)
 
-_EXPECTED = "a stream from AsyncAnthropic, or a resource such as client.messages and a request"
+_EXPECTED = (
+    "a stream from AsyncAnthropic, such as client.messages.stream(...), or a resource and a request"
+)
 
 
 class _MessageStream(Protocol[Message]):

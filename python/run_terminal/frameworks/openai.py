@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_EXPECTED = "a stream from AsyncOpenAI, or a resource such as client.responses and a request"
+_EXPECTED = (
+    "a stream from AsyncOpenAI, such as client.responses.create(..., stream=True), "
+    "or a resource and a request"
+)
 
 
 @overload

@@ -5,7 +5,7 @@ import type { Run } from "../supervisor/run.js";
 import { type ClientStream, followStream, type StreamOptions } from "./clients.js";
 import type { FollowOptions } from "./guard.js";
 
-const EXPECTED = "a stream, or a resource such as client.messages and a request";
+const EXPECTED = "a stream, such as client.messages.stream({ ... }), or a resource and a request";
 
 /** Streams the request through a resource, and gives its final message. */
 export function follow<Request, T>(

@@ -6,7 +6,8 @@ import type { Run } from "../supervisor/run.js";
 import { type ClientStream, followStream, type StreamOptions } from "./clients.js";
 import type { FollowOptions } from "./guard.js";
 
-const EXPECTED = "a stream, or a resource such as client.responses and a request";
+const EXPECTED =
+  "a stream, such as client.responses.create({ ..., stream: true }), or a resource and a request";
 
 /** Streams the request through a resource, asks for its usage and gives its final result. */
 export function follow<Request, T>(
