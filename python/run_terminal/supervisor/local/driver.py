@@ -169,6 +169,8 @@ class Driver:
         return self.plan.is_submitted and (self.state.phase == "starting" or is_refused)
 
     def count(self, report: Report) -> None:
+        if self.plan.on_report:
+            self.plan.on_report(report)
         with dispatch:
             payer, lineage = self, list(self.lineage())
             while payer.parent and not payer._host.session:

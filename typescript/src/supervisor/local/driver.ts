@@ -276,6 +276,7 @@ export class Driver {
   }
 
   count(report: Report): void {
+    this.plan.onReport?.(report);
     dispatch(() => {
       const lineage = [...this.lineage()];
       let payer: Driver = this;
