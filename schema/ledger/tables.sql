@@ -233,7 +233,9 @@ SELECT run.*, lease.expires_at AS lease_expires_at, lease.last_active_at,
     WITH RECURSIVE below AS (
       SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) AS own_usage
       UNION
-      SELECT child.run_id, child.created_at, child.own_usage FROM below
+      SELECT child.run_id, child.created_at,
+        child.own_usage || CASE WHEN child.lost_an_owner = 1 THEN ',{"unmeasured": 1, "by_model": {}}' ELSE '' END
+      FROM below
       JOIN run_terminal_usage AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
       WHERE child.run_id <> run.run_id
     )

@@ -117,6 +117,36 @@ def test_a_released_log_is_read_whole_also_where_its_rows_overlap(tmp_path):
 
 @of_the_last_release
 @without_a_pooler
+def test_old_totals_count_each_token_once(release, sdk, adapter, target, tmp_path):
+    def finish(run_id, tokens):
+        usage = {"by_model": {"m": {"input_tokens": tokens}}}
+        return {"do": "finish", "run_id": run_id, "terminal": DONE, "usage": usage}
+
+    main = release.home / "typescript/dist/esm/adapter/main.js"
+    with Adapter([CURRENT.program, str(main)], 120) as old:
+        *_, export = results_of(
+            old,
+            target,
+            {"do": "start", "run_id": "a", "tags": {"team": "x"}},
+            {"do": "start", "run_id": "b", "parent": "a", "tags": {"team": "y"}},
+            {"do": "start", "run_id": "c", "parent": "b"},
+            {"do": "start", "run_id": "dead", "tags": {"team": "z"}},
+            {"do": "start", "run_id": "orphan", "parent": "dead"},
+            *map(finish, ["c", "b", "a", "orphan"], [100, 110, 111, 51_000]),
+            {"do": "export"},
+        )
+    open_once(sdk, target, later := FIRST_INSTANT + 30_000)
+    summary, rows = {"do": "summary", "by": "tag:team"}, list(map(json.loads, export))
+    [migrated] = results_of(adapter(sdk), target, summary, at=later)
+    copy = str(tmp_path / "copy.db")
+    _, imported = results_of(adapter(sdk), copy, {"do": "import", "rows": rows}, summary, at=later)
+    assert imported == migrated
+    totals = {each["tag:team"]: (each["input_tokens"], each["unmeasured"]) for each in migrated}
+    assert totals == {None: (0, 0), "x": (1, 0), "y": (110, 0), "z": (51_000, 1)}
+
+
+@of_the_last_release
+@without_a_pooler
 def test_a_conversation_goes_on_after_the_migration(release, sdk, adapter, target):
     requests, usage = [{"id": "pay"}], {"by_model": {"m": {"input_tokens": 7}}}
     paused = {"terminal": DONE, "code": "input_required", "requests": requests, "usage": usage}

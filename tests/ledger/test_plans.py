@@ -12,7 +12,7 @@ import psycopg
 import pytest
 from psycopg.sql import quote
 
-from run_terminal import RunEvent, RunTerminal, Supervisor, open_ledger
+from run_terminal import RunEvent, RunTerminal, Supervisor, Tokens, Usage, open_ledger
 from run_terminal.conformance.stores import throwaway_ledger
 from run_terminal.ledger.stores.statements import statements_of
 from tests.support.sql import run_sql
@@ -277,6 +277,23 @@ def carry_a_run_on(ledger):
     second.drain_sync()
 
 
+def count_a_trees_tokens(ledger):
+    def use(run):
+        run.add_usage("m", input_tokens=1)
+
+    def delegate(run):
+        supervisor.run_sync(use, parent=run)
+        use(run)
+
+    supervisor = Supervisor(ledger, tick=600)
+    supervisor.run_sync(delegate, run_id="tree", key="tree", tags={"user": "tree"})
+    ledger.start("total", parent="tree")
+    ledger.start("part", parent="total")
+    ledger.finish("total", DONE, usage=Usage({"m": Tokens(5)}))
+    for filters in ({"key": "tree"}, {"tags": {"user": "tree"}}):
+        assert ledger.summary([], **filters)[0]["input_tokens"] == 7
+
+
 def prune_a_conversation(ledger):
     assert ledger.prune(datetime(2001, 1, 1, tzinfo=UTC)) == 2
 
@@ -291,6 +308,7 @@ def prune_a_conversation(ledger):
         pass_a_delivery_on,
         erase_a_user,
         carry_a_run_on,
+        count_a_trees_tokens,
         prune_a_conversation,
     ],
     ids=lambda act: act.__name__,

@@ -25,9 +25,10 @@ const work = (run) =>
   });
 
 const ORDERS = {
-  async run(runId, { if_busy: ifBusy, ...options }) {
+  async run(runId, { if_busy: ifBusy, is_unstored, ...options }) {
     if (options.parent) options.parent = runs.get(options.parent);
-    const outcome = await supervisor.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
+    const by = is_unstored ? new Supervisor() : supervisor;
+    const outcome = await by.run(work, { runId, ...options, ...(ifBusy && { ifBusy }) });
     report("ended", runId, outcome.error ?? outcome.reason);
   },
   async submit(runId, options) {
@@ -36,9 +37,22 @@ const ORDERS = {
   inputs: async (runId) => report("inputs", runId, runs.get(runId).inputs),
   return: async (runId, { result = "Hello" }) => answers.get(runId)(result),
   throw: async (runId) => answers.get(runId)(Promise.reject(new Error("broken"))),
-  async use(runId, { model, tokens }) {
-    runs.get(runId).addUsage(model, { inputTokens: tokens });
-    report("used", runId, tokens);
+  async use(runId, { model, tokens, how }) {
+    const { following } = await import("run-terminal/frameworks");
+    if (how === "added") runs.get(runId).addUsage(model, { inputTokens: tokens });
+    else {
+      const reply = await new Promise((give) => {
+        following(runs.get(runId), (given) => new Promise(() => give(given)));
+      });
+      const call = reply.beginCall({ model: how === "answered" ? "asked" : model });
+      call.model = model;
+      call.usage({ inputTokens: tokens, outputTokens: 0 });
+      call.content();
+      if (how === "answered") call.finish("stop");
+      if (how === "failed") call.fail(new Error("cut"));
+      if (how !== "under way") call.end({ throwing: false });
+    }
+    report(`used ${tokens}`, runId);
   },
   emit: async (runId, { text }) => runs.get(runId).emit(text),
   async read(runId) {

@@ -10,7 +10,7 @@ import sys
 from run_terminal import RunTerminal, Supervisor, open_ledger
 
 target, settings = sys.argv[1], json.loads(sys.argv[2])
-answers, runs = {}, {}
+answers, runs, replies = {}, {}, []
 
 
 def report(event, run_id, **fields):
@@ -25,13 +25,31 @@ async def work(run):
     return await answers[run.run_id]
 
 
+def use(run, model, tokens, how):
+    from run_terminal.frameworks import following
+
+    if how == "added":
+        return run.add_usage(model, input_tokens=tokens)
+    replies.append(guard := following(run))
+    call = guard.__enter__().begin_call("asked" if how == "answered" else model)
+    call.model = model
+    call.usage(input_tokens=tokens, output_tokens=0)
+    call.content()
+    if how == "answered":
+        call.finish("stop")
+    elif how == "failed":
+        call.fail(ConnectionError("cut"))
+    return how == "under way" or call.end(raising=False)
+
+
 async def obey(ledger, supervisor, do, run_id, **options):
     try:
         match do:
             case "run":
                 if parent := options.get("parent"):
                     options["parent"] = runs[parent]
-                outcome = await supervisor.run(work, run_id, **options)
+                by = Supervisor() if options.pop("is_unstored", False) else supervisor
+                outcome = await by.run(work, run_id, **options)
                 report("ended", run_id, said=outcome.error or outcome.reason)
             case "submit":
                 handle = await supervisor.submit(work, run_id=run_id, **options)
@@ -43,8 +61,8 @@ async def obey(ledger, supervisor, do, run_id, **options):
             case "throw":
                 answers[run_id].set_exception(ValueError("broken"))
             case "use":
-                runs[run_id].add_usage(options["model"], input_tokens=options["tokens"])
-                report("used", run_id, said=options["tokens"])
+                use(runs[run_id], **options)
+                report(f"used {options['tokens']}", run_id)
             case "emit":
                 runs[run_id].emit(options["text"])
             case "read":

@@ -118,6 +118,8 @@ cases:
       - {at: 10, do: start, run_id: b, parent: a}
       - {do: start, run_id: c, parent: b, tags: {tenant: y}}
       - {do: start, run_id: d, parent: c, key: other, tags: {tenant: x}}
+      - {do: start, run_id: e, parent: d}
+      - {do: finish, run_id: e, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 600}}}}
       - {do: finish, run_id: d, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 1000}}}}
       - {do: finish, run_id: c, terminal: ok/completion, usage: {by_model: {m: {input_tokens: 1100}}}}
       - {do: finish, run_id: b, terminal: ok/completion, usage: {unmeasured: 1, by_model: {m: {input_tokens: 1110, failed_calls: 1}}}}
@@ -125,8 +127,8 @@ cases:
       - do: summary
         by: tag:tenant
         expect:
+          - {"tag:tenant": null, runs: 2, input_tokens: 0, failed_calls: 0, unmeasured: 0}
           - {"tag:tenant": x, runs: 2, input_tokens: 1011, failed_calls: 1, unmeasured: 1}
-          - {"tag:tenant": null, runs: 1, input_tokens: 0, failed_calls: 0, unmeasured: 0}
           - {"tag:tenant": y, runs: 1, input_tokens: 100}
       - {do: summary, by: [], tags: {tenant: x}, expect: [{runs: 2, input_tokens: 1011}]}
       - {do: summary, by: [], tags: {tenant: y, plan: free}, expect: [{runs: 0, median_ms: null, input_tokens: 100}]}

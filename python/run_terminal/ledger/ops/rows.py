@@ -252,7 +252,7 @@ def _usages_in(row: Row, total: Usage, own: Usage) -> dict[str, Usage]:
             added = sum(map(Usage.from_dict, json.loads(f"[{row['usage_below'] or ''}]")), own)
         except _UNREADABLE:  # A descendant that cannot be read costs only its tokens.
             added = as_short(own)
-        total = max(total, added, key=lambda each: (size_of(each), each.unmeasured))
+        total = max(total, added, key=lambda each: (size_of(each), each.unmeasured > 0, bool(each)))
     if row["lost_an_owner"]:
         total, own = total and as_short(total), own and as_short(own)
     return {"usage": total, "own_usage": own}

@@ -242,7 +242,9 @@ function usagesIn(row: Row): { usage: Usage; own_usage: Usage } {
     } catch {
       added = asShort(own); // A descendant that cannot be read costs only its tokens.
     }
-    if ((compareSizes(added, total) || added.unmeasured - total.unmeasured) > 0) total = added;
+    const order =
+      compareSizes(added, total) || Math.sign(added.unmeasured) - Math.sign(total.unmeasured);
+    if (order > 0 || isUnused(total)) total = added;
   }
   const marked = (usage: Usage) => (row.lost_an_owner && !isUnused(usage) ? asShort(usage) : usage);
   return { usage: marked(total), own_usage: marked(own) };
