@@ -191,7 +191,7 @@ def assert_records(ledger, nodes):
             assert usage.unmeasured > 0 or not is_killed
 
 
-@pytest.mark.parametrize("seed", [10, 20])
+@pytest.mark.parametrize("seed", [10, pytest.param(20, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_grouping_has_what_the_calls_reported(typescript, target, tmp_path, language, seed):
     nodes = []
