@@ -181,7 +181,7 @@ OPERATOR-5:
     - [queries.sql, "WHEN COALESCE(phase, '') <> 'queued' THEN", "ELSE"]
 OPERATOR-9:
   a child's tokens are counted twice:
-    - [tables.sql, "SELECT -1, CAST(below.usage", "SELECT 0, CAST(below.usage"]
+    - [usage.sql, "SELECT -1, CAST(below.usage", "SELECT 0, CAST(below.usage"]
   the farthest ancestor's tag may count:
     - [usage.sql, "WHERE above.value IS NULL", "WHERE TRUE"]
 USAGE-7:
@@ -189,7 +189,7 @@ USAGE-7:
     - [usage.sql, "WHEN run.sealed_at IS NULL THEN given.usage", "WHEN TRUE THEN given.usage"]
 USAGE-8:
   a dead parent lacks its child's tokens:
-    - [tables.sql, "(run.sealed_at IS NULL OR run.lost_an_owner = 1)", "(run.sealed_at IS NULL)"]
+    - [usage.sql, "(run.sealed_at IS NULL OR run.lost_an_owner = 1)", "(run.sealed_at IS NULL)"]
 
 # Mistakes that only show with ten or more things, with rare text, or in `to_sse` itself
 

@@ -29,6 +29,17 @@ FALSE
 -- name: has_tables
 SELECT name FROM sqlite_master WHERE name = 'run_terminal_format'
 
+-- name: create_usage_views
+CREATE VIEW run_terminal_usage AS
+SELECT run.*,
+  CASE WHEN {has_only_a_total} THEN ({total_less_descendants})
+    ELSE COALESCE(run.reported_usage, run.usage) END AS own_usage,
+  CASE WHEN {may_have_lost_an_owner} THEN {lost_an_owner} ELSE 0 END AS lost_an_owner
+FROM run_terminal_runs AS run;
+CREATE VIEW run_terminal_totals AS
+SELECT run.*, CASE WHEN {needs_adding_up} THEN ({usage_below}) END AS usage_below
+FROM run_terminal_usage AS run
+
 -- name: create_triggers
 CREATE TRIGGER run_terminal_runs_sealed AFTER UPDATE OF sealed_at ON run_terminal_runs
 WHEN old.sealed_at IS NULL AND new.sealed_at IS NOT NULL BEGIN

@@ -177,71 +177,15 @@ CREATE INDEX run_terminal_deliveries_parked ON run_terminal_deliveries (state) W
 CREATE INDEX run_terminal_passes_by_successor ON run_terminal_passes (passed_to)
 
 -- name: create_views
--- A run with what its own calls used. Where only a total was given, as in format 1, that is the total
--- less those of its nearest descendants that have one. Whoever lost it may have used more.
-CREATE VIEW run_terminal_usage AS
-SELECT run.*,
-  CASE WHEN run.reported_usage IS NOT NULL OR run.usage IS NULL THEN run.reported_usage
-  WHEN (SELECT 1 FROM run_terminal_runs WHERE parent = run.run_id LIMIT 1) IS NULL THEN run.usage ELSE (
-    WITH RECURSIVE below AS (
-      SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) AS usage
-      UNION
-      SELECT child.run_id, child.created_at, child.usage FROM below
-      JOIN run_terminal_runs AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
-      WHERE below.usage IS NULL AND child.run_id <> run.run_id
-    ), totals AS (
-      SELECT 1 AS sign, CAST(run.usage AS JSONB) AS whole
-      UNION ALL
-      SELECT -1, CAST(below.usage AS JSONB) FROM below WHERE below.usage IS NOT NULL
-    ), models AS (
-      SELECT model.key AS name, min(sign) AS least_sign,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'input_tokens' AS BIGINT)), 0) AS BIGINT) AS input,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'output_tokens' AS BIGINT)), 0) AS BIGINT) AS output,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'cache_read_tokens' AS BIGINT)), 0) AS BIGINT) AS cache_read,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'cache_write_tokens' AS BIGINT)), 0) AS BIGINT) AS cache_write,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'reasoning_tokens' AS BIGINT)), 0) AS BIGINT) AS reasoning,
-        CAST(GREATEST(sum(sign * CAST(value ->> 'failed_calls' AS BIGINT)), 0) AS BIGINT) AS failed
-      FROM totals, jsonb_each(CAST(whole AS JSONB) -> 'by_model') AS model GROUP BY model.key
-    )
-    SELECT CAST(json_build_object(
-      'input_tokens', sum(input), 'output_tokens', sum(output), 'cache_read_tokens', sum(cache_read),
-      'cache_write_tokens', sum(cache_write), 'reasoning_tokens', sum(reasoning), 'failed_calls', sum(failed),
-      'unmeasured', (SELECT CAST(GREATEST(sum(sign * CAST(whole ->> 'unmeasured' AS BIGINT)), 0) AS BIGINT) FROM totals),
-      'by_model', COALESCE(json_object_agg(name, json_build_object(
-        'input_tokens', input, 'output_tokens', output, 'cache_read_tokens', cache_read,
-        'cache_write_tokens', cache_write, 'reasoning_tokens', reasoning, 'failed_calls', failed
-      )), json_build_object())
-    ) AS TEXT)
-    FROM models WHERE least_sign = 1 OR input + output + cache_read + cache_write + reasoning + failed > 0
-  ) END AS own_usage,
-  CASE WHEN run.kind IN ('timeout', 'aborted') AND (
-    SELECT detail FROM run_terminal_history WHERE run_id = run.run_id AND entry = run.sealed_by
-  ) = 'owner lost' OR run.attempt > 1 AND (
-    SELECT 1 FROM run_terminal_journal WHERE run_id = run.run_id AND type = 'taken_over' LIMIT 1
-  ) = 1 THEN 1 ELSE 0 END AS lost_an_owner
-FROM run_terminal_runs AS run;
+{create_usage_views};
 
--- A run as a `RunRecord` has it. Unless one owner saw it to its end, its total must be added up:
--- `usage_below` then has the members of a JSON array, each a descendant's own usage.
+-- A run as a `RunRecord` has it.
 CREATE VIEW run_terminal_records AS
 SELECT run.*, lease.expires_at AS lease_expires_at, lease.last_active_at,
   CASE WHEN lease.run_id IS NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending' ELSE COALESCE(lease.phase, 'working') END AS phase,
-  delivery.state AS delivery, delivery.attempts, delivery.error AS delivery_error,
-  CASE WHEN (run.sealed_at IS NULL OR run.lost_an_owner = 1)
-    AND (SELECT 1 FROM run_terminal_runs WHERE parent = run.run_id LIMIT 1) = 1 THEN (
-    WITH RECURSIVE below AS (
-      SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) AS own_usage
-      UNION
-      SELECT child.run_id, child.created_at,
-        child.own_usage || CASE WHEN child.lost_an_owner = 1 THEN ',{"unmeasured": 1, "by_model": {}}' ELSE '' END
-      FROM below
-      JOIN run_terminal_usage AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
-      WHERE child.run_id <> run.run_id
-    )
-    SELECT string_agg(below.own_usage, ',') FROM below
-  ) END AS usage_below
-FROM run_terminal_usage AS run
+  delivery.state AS delivery, delivery.attempts, delivery.error AS delivery_error
+FROM run_terminal_totals AS run
 LEFT JOIN run_terminal_leases AS lease ON lease.run_id = run.run_id
 LEFT JOIN run_terminal_deliveries AS delivery ON delivery.run_id = run.run_id;
 

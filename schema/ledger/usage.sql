@@ -1,4 +1,71 @@
--- Each run stores what its own calls used, and totals add that up. tables.sql has the view `usage`.
+-- Each run stores what its own calls used, and totals add that up. The first fragments make two views,
+-- which each store's own file creates: `usage` gives a run its `own_usage` and says whether it has
+-- `lost_an_owner`, and `totals` adds `usage_below`.
+
+-- fragment: has_only_a_total
+-- As in format 1, and from `finish` and `heartbeat`.
+run.reported_usage IS NULL AND run.usage IS NOT NULL
+  AND (SELECT 1 FROM run_terminal_runs WHERE parent = run.run_id LIMIT 1) = 1
+
+-- fragment: total_less_descendants
+-- Those that count are the nearest that have a total.
+WITH RECURSIVE below AS (
+  SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) AS usage
+  UNION
+  SELECT child.run_id, child.created_at, child.usage FROM below
+  JOIN run_terminal_runs AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
+  WHERE below.usage IS NULL AND child.run_id <> run.run_id
+), totals AS (
+  SELECT 1 AS sign, CAST(run.usage AS JSONB) AS whole
+  UNION ALL
+  SELECT -1, CAST(below.usage AS JSONB) FROM below WHERE below.usage IS NOT NULL
+), models AS (
+  SELECT model.key AS name, min(sign) AS least_sign,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'input_tokens' AS BIGINT)), 0) AS BIGINT) AS input,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'output_tokens' AS BIGINT)), 0) AS BIGINT) AS output,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'cache_read_tokens' AS BIGINT)), 0) AS BIGINT) AS cache_read,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'cache_write_tokens' AS BIGINT)), 0) AS BIGINT) AS cache_write,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'reasoning_tokens' AS BIGINT)), 0) AS BIGINT) AS reasoning,
+    CAST(GREATEST(sum(sign * CAST(value ->> 'failed_calls' AS BIGINT)), 0) AS BIGINT) AS failed
+  FROM totals, jsonb_each(CAST(whole AS JSONB) -> 'by_model') AS model GROUP BY model.key
+)
+SELECT CAST(json_build_object(
+  'input_tokens', sum(input), 'output_tokens', sum(output), 'cache_read_tokens', sum(cache_read),
+  'cache_write_tokens', sum(cache_write), 'reasoning_tokens', sum(reasoning), 'failed_calls', sum(failed),
+  'unmeasured', (SELECT CAST(GREATEST(sum(sign * CAST(whole ->> 'unmeasured' AS BIGINT)), 0) AS BIGINT) FROM totals),
+  'by_model', COALESCE(json_object_agg(name, json_build_object(
+    'input_tokens', input, 'output_tokens', output, 'cache_read_tokens', cache_read,
+    'cache_write_tokens', cache_write, 'reasoning_tokens', reasoning, 'failed_calls', failed
+  )), json_build_object())
+) AS TEXT)
+FROM models WHERE least_sign = 1 OR input + output + cache_read + cache_write + reasoning + failed > 0
+
+-- fragment: may_have_lost_an_owner
+(run.kind IN ('timeout', 'aborted') OR run.attempt > 1)
+
+-- fragment: lost_an_owner
+CASE WHEN (SELECT detail FROM run_terminal_history WHERE run_id = run.run_id AND entry = run.sealed_by) = 'owner lost'
+  OR run.attempt > 1
+  AND (SELECT 1 FROM run_terminal_journal WHERE run_id = run.run_id AND type = 'taken_over' LIMIT 1) = 1
+THEN 1 ELSE 0 END
+
+-- fragment: needs_adding_up
+-- No one owner has seen it to its end.
+(run.sealed_at IS NULL OR run.lost_an_owner = 1)
+  AND (SELECT 1 FROM run_terminal_runs WHERE parent = run.run_id LIMIT 1) = 1
+
+-- fragment: usage_below
+-- The members of a JSON array, each a descendant's own usage.
+WITH RECURSIVE below AS (
+  SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) COLLATE "C" AS own_usage
+  UNION
+  SELECT child.run_id, child.created_at,
+    child.own_usage || CASE WHEN child.lost_an_owner = 1 THEN ',{"unmeasured": 1, "by_model": {}}' ELSE '' END
+  FROM below
+  JOIN run_terminal_usage AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
+  WHERE child.run_id <> run.run_id
+)
+SELECT string_agg(below.own_usage, ',') FROM below
 
 -- name: lock_unlocked
 SELECT run_id FROM run_terminal_runs WHERE run_id = ANY (:run_ids) FOR UPDATE SKIP LOCKED
@@ -36,10 +103,10 @@ FROM (
       (SELECT {nearest_tag} FROM (SELECT CAST(:tag_2 AS TEXT) AS name) AS wanted) AS tag_2,
       (SELECT {nearest_tag} FROM (SELECT CAST(:tag_3 AS TEXT) AS name) AS wanted) AS tag_3
     FROM run_terminal_endings AS run
-    WHERE {filters} AND (COALESCE(run.reported_usage, run.usage) IS NOT NULL OR {is_cut_short}) AND (
+    WHERE {filters} AND (COALESCE(run.reported_usage, run.usage) IS NOT NULL OR {is_cut_short}) AND (:has_tags = 0 OR (
       SELECT 1 FROM json_to_recordset(:tags) AS wanted (name TEXT, value TEXT)
       WHERE ({nearest_tag} = wanted.value) IS NOT TRUE LIMIT 1
-    ) IS NULL
+    ) IS NULL)
   ) AS run LEFT JOIN jsonb_each(CAST(run.usage_to_split AS JSONB) -> 'by_model') AS model ON TRUE
 ) AS used GROUP BY by1, by2, by3
 

@@ -85,6 +85,7 @@ def selection_of_tokens(parameters: dict[str, Any]) -> dict[str, Any]:
     """Like `selection`, but a run that lacks a tag or a key has that of its nearest ancestor."""
     key, tags = parameters["key"], parameters["tags"] or []
     given = selection(parameters | {"key": None, "tags": None}) | {"key": key, "tags": tags}
+    given["has_tags"] = int(bool(tags))
     if key:
         given["filters"] += " if_under_key"
     elif tags and parameters["since"] is None and not parameters["parent"]:

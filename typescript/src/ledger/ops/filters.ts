@@ -96,6 +96,7 @@ export function selectionOfTokens(parameters: FilterParameters) {
     ...given,
     key,
     tags: tags ?? [],
+    has_tags: tags ? 1 : 0,
     tag_name: tags?.[0]?.name,
     tag_value: tags?.[0]?.value,
   };
