@@ -126,6 +126,9 @@ run.reason = ANY (:reasons)
 -- fragment: if_endings
 run.ending = ANY (:endings)
 
+-- fragment: if_run_id
+run.run_id = :run_id
+
 -- fragment: if_key
 run.run_key = :key
 
@@ -139,7 +142,8 @@ run.code = :code
 run.owner = :owner
 
 -- fragment: if_detail
-COALESCE(run.detail, '') = :detail
+-- A form's field drops line breaks, or makes spaces of them.
+replace(replace(replace(COALESCE(run.detail, ''), chr(13), ''), chr(10), ''), ' ', '') = :detail
 
 -- fragment: if_since
 run.created_at >= :since
@@ -153,6 +157,12 @@ run.created_at >= :since
 -- fragment: if_started
 (run.started_at IS NOT NULL) = (:started = 1)
 
+-- fragment: if_unfinished
+run.sealed_at IS NOT NULL AND run.unfinished_tools <> '[]'
+
+-- fragment: if_not_unfinished
+(run.sealed_at IS NOT NULL AND run.unfinished_tools <> '[]') IS NOT TRUE
+
 -- fragment: if_model
 (SELECT 1 FROM jsonb_each(CAST(run.usage AS JSONB) -> 'by_model') AS model WHERE model.key = :model) = 1
 
@@ -163,7 +173,7 @@ run.created_at >= :since
 -- OPERATOR-5. A live owner may have heard from the run since it last renewed the lease.
 run.run_id = ANY (ARRAY(
   SELECT run_id FROM run_terminal_leases
-  WHERE CASE WHEN expires_at <= :now THEN :now WHEN COALESCE(phase, '') <> 'queued' THEN expires_at - lease_ms END
+  WHERE CASE WHEN expires_at <= :now THEN :now WHEN phase IS NULL THEN expires_at - lease_ms END
     - COALESCE(last_active_at, expires_at - lease_ms) >= :silent_ms
 ))
 

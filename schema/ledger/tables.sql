@@ -159,6 +159,8 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((se
   WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key, code)
   WHERE code = 'input_required' AND closed_by IS NULL;
+CREATE INDEX run_terminal_runs_unfinished ON run_terminal_runs (created_at, run_id)
+  WHERE sealed_at IS NOT NULL AND unfinished_tools <> '[]';
 CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
   WHERE erased_at IS NOT NULL AND source = 'superseded';
 CREATE INDEX IF NOT EXISTS run_terminal_tags_by_value ON run_terminal_tags (name, value, created_at);

@@ -16,7 +16,15 @@ from .serve import answer
 AREAS = ["ledger", "memory", "deliveries"]
 
 _FILTERS = ("status", "key", "sealed", "reason", "code", "tags", "parent", "delivery")
-_FILTERS_OF_OPERATORS = ("ending", "detail", "owner", "model", "started")
+_FILTERS_OF_OPERATORS = (
+    "ending",
+    "detail",
+    "owner",
+    "model",
+    "started",
+    "run_id",
+    "unfinished_tools",
+)
 # A case cannot know a claim's token, so it names the claim by its run and its attempt.
 _claims: WeakKeyDictionary[Ledger, dict[tuple[str, int], Delivery]] = WeakKeyDictionary()
 
@@ -136,6 +144,8 @@ _STEPS: dict[str, Callable[[Ledger, Any], object]] = {
         (pair["run_id"], _terminal(pair)) for pair in step["pairs"]
     ),
     "stop": lambda ledger, step: ledger.stop(step["key"], step.get("detail")),
+    "stop_run": lambda ledger, step: ledger.stop_run(step["run_id"], step.get("detail")),
+    "trail": lambda ledger, step: ledger.trail(step["run_id"]),
     "heartbeat": lambda ledger, step: ledger.heartbeat(
         step["run_ids"],
         renew=step.get("renew", True),

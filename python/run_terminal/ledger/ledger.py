@@ -32,6 +32,7 @@ from .ops import events as logs
 from .ops.deliveries import MAX_ATTEMPTS, Delivery, Report, Terms
 from .ops.filters import RunFilters, Words, filter_parameters
 from .ops.rows import Found, to_outcome, to_record, to_values, to_whole_run
+from .ops.trails import read_trail
 from .ops.writes.begin import BeginWrite
 from .ops.writes.commit import commit, commit_and_get
 from .ops.writes.events import EventsWrite
@@ -135,6 +136,13 @@ class Ledger:
         stop = StopWrite(None, check_id("key", key), stop_signal(detail))
         return list(self._commit(stop).stopped)
 
+    def stop_run(self, run_id: str, detail: str | None = None) -> RunRecord:
+        """Observe aborted/external on one run. If its lease has run out, that seals it."""
+        [record] = self._commit(
+            StopWrite(check_id("run_id", run_id), None, stop_signal(detail))
+        ).stopped
+        return self.get(run_id) or record
+
     def heartbeat(
         self,
         run_ids: Iterable[str],
@@ -218,6 +226,10 @@ class Ledger:
         listed = [check_id("run_id", run_id)]
         rows = rows_of(self._ask, "read", "whole_runs", which="listed_ids", run_ids=listed)
         return to_whole_run(rows).history if rows else []
+
+    def trail(self, run_id: str) -> dict[str, Any] | None:
+        """Its own input, its neighbours in its chat, its changes of owner and its tools' marks."""
+        return read_trail(self._ask, check_id("run_id", run_id))
 
     def outcome(self, run_id: str) -> RunOutcome | None:
         """A sealed run's outcome, with its output if that was kept."""

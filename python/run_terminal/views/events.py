@@ -21,16 +21,19 @@ class Passage:
 
 
 def passages(events: Iterable[RunEvent]) -> list[Passage]:
-    """A message's text is one passage, even if other events came in between."""
+    """Messages that stream side by side stay whole, but text after a tool is a new passage."""
     found: dict[object, Passage] = {}
-    retracted = set()
+    retracted, latest_step = set(), 0
     for event in events:
         if event.type == "retract":
             retracted.add(event.message)
         elif event.text is not None:
-            found.setdefault((event.type, event.message), Passage(event)).pieces.append(event.text)
+            place = (event.type, event.message, latest_step)
+            found.setdefault(place, Passage(event)).pieces.append(event.text)
         elif event.type != "end" and not _only_frames_a_passage(event):
             found[event.number] = Passage(event)
+            if event.type in ("tool_call", "tool_result", "child"):
+                latest_step = event.number
     for each in found.values():
         each.is_retracted = each.first.message in retracted
     return list(found.values())

@@ -7,7 +7,7 @@ from typing import Any
 from ..contract.merge import merge_run_terminal
 from ..contract.outcome import SHUTDOWN
 from ..contract.resolve import Observation
-from ..contract.terminal import RunTerminal, is_sticky
+from ..contract.terminal import RunTerminal, collapse, is_sticky
 from ..ledger.model.record import HistoryEntry
 
 
@@ -59,12 +59,22 @@ def explain_fold(observations: Iterable[Observation]) -> Iterator[Step]:
             continue
         merged = merge_run_terminal(current, observed)
         if current is None:
-            sentence = "It was the first signal, so it set the ending."
+            sentence = f"It was the first signal, so it set the status to {collapse(observed)}."
             yield Step(observation, "won", "MERGE-1", "the first signal", sentence)
         else:
             why = _why_it_lost if merged is current else _why_it_won
             yield Step(observation, *why(current, observed))
         current = merged
+
+
+def explain_signals(history: Iterable[HistoryEntry]) -> list[Step]:
+    """Each signal once. A seal repeats the terminal that its run has, which is no news."""
+    steps: dict[RunTerminal, Step] = {}
+    for step in explain_fold(history):
+        terminal = step.observation.terminal
+        if terminal not in steps or step.verdict == "won":
+            steps[terminal] = step
+    return list(steps.values())
 
 
 def describe(terminal: RunTerminal) -> str:
@@ -77,7 +87,8 @@ def describe(terminal: RunTerminal) -> str:
 
 
 def _why_it_won(current: RunTerminal, observed: RunTerminal) -> tuple[str, str, str, str]:
-    took_over = f"It took over from {label(current)}, because"
+    status = collapse(observed)
+    took_over = f"It took over from {label(current)} and set the status to {status}, because"
     if observed.kind != current.kind:
         why = f"{observed.kind} is stronger than {current.kind}"
         return "won", "MERGE-3", why, f"{took_over} {why}."
@@ -87,10 +98,11 @@ def _why_it_won(current: RunTerminal, observed: RunTerminal) -> tuple[str, str, 
 
 def _why_it_lost(current: RunTerminal, observed: RunTerminal) -> tuple[str, str, str, str]:
     rule, earlier = "MERGE-2" if is_sticky(current) else "MERGE-5", label(current)
+    stayed = f"The status stayed {collapse(current)}."
     if observed == current:
         return "same", rule, "repeats the ending", "It only repeats the ending that the run had."
     if is_sticky(current):
-        sentence = f"It lost to {earlier}, which came first and is sticky: nothing replaces it."
+        sentence = f"It lost to {earlier}, which came first and is sticky. {stayed}"
         return "lost", rule, f"{earlier} is sticky", sentence
-    sentence = f"It lost to {earlier}, which came first and is as strong or stronger."
+    sentence = f"It lost to {earlier}, which came first and is as strong or stronger. {stayed}"
     return "lost", rule, f"{earlier} is as strong or stronger", sentence

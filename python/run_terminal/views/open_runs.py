@@ -27,12 +27,16 @@ def open_runs(ledger: Ledger, stuck_after: float, limit: int | None) -> list[Ope
     return sorted(found, key=_most_urgent_first)[:limit]
 
 
+def has_lost_its_owner(record: RunRecord) -> bool:
+    return record.lease_expires_at is not None and record.lease_expires_at <= datetime.now(UTC)
+
+
 def _describe(record: RunRecord, now: int, is_stuck: bool) -> OpenRun:
     """The silence is that of OPERATOR-5."""
     expires_at = to_milliseconds(record.lease_expires_at or record.updated_at)
     renewed_at, is_lost = expires_at - (record.lease_ms or 0), expires_at <= now
     active_at = to_milliseconds(record.last_active_at) if record.last_active_at else renewed_at
-    is_known = is_lost or record.phase not in (None, "queued")
+    is_known = is_lost or record.phase not in (None, "queued", "paused")
     return OpenRun(
         record,
         max((now if is_lost else renewed_at) - active_at, 0) if is_known else None,

@@ -1,10 +1,12 @@
 """A run's facts, and the tree below it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from ..contract.times import format_time
 from ..contract.usage import Usage
+from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
 from ..ledger.model.record import RunRecord
 
@@ -48,6 +50,7 @@ def facts(record: RunRecord) -> dict[str, str]:
         "owner": record.owner,
         "phase": record.phase,
         "code": record.code,
+        "abandoned": "its work went on after it was told to stop" if record.abandoned else None,
         "tokens": _tokens(record.usage),
         "parent": record.parent,
         "resumes": record.resumes,
@@ -57,8 +60,21 @@ def facts(record: RunRecord) -> dict[str, str]:
     return {name: fact for name, fact in found.items() if fact}
 
 
+def is_short(group: Mapping[str, Any]) -> bool:
+    """Whether the calls of a summary's group may have used more tokens than it has."""
+    return bool(group.get("unmeasured"))
+
+
+def without_text(error: LedgerError) -> str:
+    """What is wrong with a damaged row may quote the row."""
+    if error.code != "corrupt":
+        return str(error)
+    run = re.match(r'run "(?:[^"\\]|\\.)*"', str(error))
+    return f"{run[0] if run else 'a run'} is damaged, and the command line can tell how"
+
+
 def descendants(ledger: Ledger, root: str, most_children: int | None = None) -> Iterator[Branch]:
-    """Depth first. Stored parents may form a circle."""
+    """Depth first, with the newest children of each run. Stored parents may form a circle."""
     seen = {root}
     waiting: list[tuple[str, bool, RunRecord]] = []
 

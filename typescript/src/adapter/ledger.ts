@@ -63,7 +63,8 @@ async function filters(ledger: Ledger, step: Given): Promise<Given> {
   const [since, until] = [step.since, step.until].map((at) => at && new Date(at));
   const before = step.before_run && (await ledger.get(step.before_run));
   const named = pick(step, [...FILTERS, ...FILTERS_OF_OPERATORS]);
-  return { ...named, since, until, before, silentForMs: step.silent_for_ms };
+  const { run_id: runId, silent_for_ms: silentForMs, unfinished_tools: unfinishedTools } = step;
+  return { ...named, since, until, before, runId, silentForMs, unfinishedTools };
 }
 
 export function describeForTheHost({ runId, key, tags, durationMs }: RunOutcome<unknown>) {
@@ -113,6 +114,8 @@ const STEPS = {
   observe_many: (ledger, { pairs }) =>
     ledger.observeMany(pairs.map((pair: Given) => [pair.run_id, terminal(pair)])),
   stop: (ledger, { key, detail }) => ledger.stop(key, { detail }),
+  stop_run: (ledger, { run_id, detail }) => ledger.stopRun(run_id, { detail }),
+  trail: (ledger, step) => ledger.trail(step.run_id),
   heartbeat: (ledger, { run_ids, renew, usage = {} }) => {
     const used = Object.entries(usage).map(([runId, each]) => [runId, Usage.fromDict(each)]);
     return ledger.heartbeat(run_ids, { renew, usage: Object.fromEntries(used) });

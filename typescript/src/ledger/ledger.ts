@@ -49,6 +49,7 @@ import {
 } from "./ops/queries.js";
 import { erase, prune } from "./ops/removal.js";
 import { type Found, toOutcome, toRecord, toValues, toWholeRun } from "./ops/rows.js";
+import { readTrail, type Trail } from "./ops/trails.js";
 import { exportRows, type ImportCounts, importRows } from "./ops/transfer.js";
 import { commit, commitAndGet, type Write } from "./ops/writes/commit.js";
 import { observeAll } from "./ops/writes/signal.js";
@@ -177,6 +178,14 @@ export class Ledger {
     return (await this.#commit({ type: "stop", ...stop })).stopped ?? [];
   }
 
+  /** Observe aborted/external on one run. If its lease has run out, that seals it. */
+  async stopRun(runId: string, options: { detail?: string | undefined } = {}): Promise<RunRecord> {
+    const { detail } = checkOptions(options, ["detail"]);
+    const stop = { runId: checkId("run_id", runId), terminal: stopSignal(detail) };
+    const { stopped = [] } = await this.#commit({ type: "stop", ...stop });
+    return (await this.get(runId)) ?? (stopped[0] as RunRecord);
+  }
+
   /** Renew these runs' leases, and return those that must stop. Without `renew`, only read. */
   async heartbeat(
     runIds: Iterable<string>,
@@ -272,6 +281,11 @@ export class Ledger {
     const given = { which: "listed_ids", run_ids: [checkId("run_id", runId)] };
     const rows = await rowsOf(this.#ask, "read", "whole_runs", given);
     return rows.length > 0 ? toWholeRun(rows).history : [];
+  }
+
+  /** Its own input, its neighbours in its chat, its changes of owner and its tools' marks. */
+  async trail(runId: string): Promise<Trail | null> {
+    return readTrail(this.#ask, checkId("run_id", runId));
   }
 
   /** A sealed run's outcome, with its output if that was kept. */
@@ -433,6 +447,10 @@ export class Ledger {
 
   expire_events(): Promise<number> {
     return this.expireEvents();
+  }
+
+  stop_run(runId: string, options: { detail?: string | undefined } = {}): Promise<RunRecord> {
+    return this.stopRun(runId, options);
   }
 
   owed_since(): Promise<Date | null> {

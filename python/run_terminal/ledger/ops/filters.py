@@ -1,5 +1,6 @@
 """The filters that select runs (LEDGER-11, QUERY-1, OPERATOR rules), as parameters for the SQL."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, TypedDict
@@ -18,7 +19,7 @@ STATUS_FILTERS = (*STATUS_OF_KIND.values(), "running")
 
 Words = str | Sequence[str] | None  # A list selects the runs that have any of its words.
 
-_IDS = ("code", "parent", "owner", "model")
+_IDS = ("run_id", "code", "parent", "owner", "model")
 
 
 class RunFilters(TypedDict, total=False):
@@ -38,6 +39,8 @@ class RunFilters(TypedDict, total=False):
     started: bool | None
     silent_for: float | None  # Seconds.
     before: RunRecord | None
+    run_id: str | None
+    unfinished_tools: bool | None  # It has ended with a call that may have taken effect.
 
 
 def filter_parameters(
@@ -48,18 +51,21 @@ def filter_parameters(
     sealed, tags = others.get("sealed"), check_tags(others.get("tags"))
     started, silent_for = others.get("started"), others.get("silent_for")
     detail = check_optional_text("detail", others.get("detail"))
+    unfinished = others.get("unfinished_tools")
     return {
         "statuses": _words(status, lambda word: check_word("status", word, STATUS_FILTERS)),
         "reasons": _words(others.get("reason"), lambda word: check_word("reason", word, REASONS)),
         "endings": _words(others.get("ending"), lambda word: check_id("ending", word)),
         "key": check_optional_id("key", key),
         **{name: check_optional_id(name, others.get(name)) for name in _IDS},
-        "detail": detail and storable(detail),
+        "detail": detail and re.sub("[ \r\n]", "", storable(detail)),
         "delivery": check_delivery(others.get("delivery")),
         "since": _time("since", since),
         **_upper_bound(_time("until", others.get("until")), others.get("before")),
         "sealed": None if sealed is None else int(sealed),
         "started": None if started is None else int(started),
+        # Only a condition without a parameter can use the index of these few runs.
+        "unfinished" if unfinished else "not_unfinished": None if unfinished is None else 1,
         "silent_ms": None if silent_for is None else to_lease_ms("silent_for", silent_for),
         "tags": [{"name": name, "value": value} for name, value in tags.items()] or None,
     }
@@ -70,7 +76,7 @@ def selection(parameters: dict[str, Any]) -> dict[str, Any]:
     names = [name for name, value in parameters.items() if value is not None and name != "until_id"]
     tags, silent_ms = parameters["tags"], parameters["silent_ms"]
     is_open = parameters["sealed"] == 0 or silent_ms
-    is_narrow = parameters["key"] or parameters["parent"]
+    is_narrow = any(map(parameters.get, ("run_id", "key", "parent", "unfinished")))
     if parameters["delivery"] in ("owed", "parked") and not is_narrow:
         names.append(parameters["delivery"])
     elif is_open and (parameters["started"] or parameters["owner"] or silent_ms):

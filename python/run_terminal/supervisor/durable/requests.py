@@ -127,7 +127,9 @@ class StartRequest(RunRequest):
             known=run.inputs.known,
             replaces=plan.replaces,
             work=plan.name,
-            options=options_text(plan, self._parts.scheduler.connection) if plan.name else None,
+            options=options_text(plan, self._parts.leases.owner, self._parts.scheduler.connection)
+            if plan.name
+            else None,
         )
         return self._sent
 

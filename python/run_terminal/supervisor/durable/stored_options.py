@@ -11,14 +11,15 @@ from ..core.plan import Plan
 _LIMITS = ("timeout", "idle_timeout", "grace")
 
 
-def options_text(plan: Plan, connection: SupervisorConnection) -> str:
+def options_text(plan: Plan, owner: str, connection: SupervisorConnection) -> str:
     seconds = {name: getattr(plan, name) for name in (*_LIMITS, "delay")}
     options: dict[str, object] = {
         f"{name}_ms": connection.milliseconds(name, each) if 0 < each < inf else None
         for name, each in seconds.items()
     }
     token_budget = plan.token_budget if plan.token_budget < inf else None
-    return json_text(options | {"output_limit": plan.output_limit, "token_budget": token_budget})
+    options |= {"output_limit": plan.output_limit, "token_budget": token_budget}
+    return json_text(options | {"owner": owner})  # The row has only its latest.
 
 
 def read_options(stored: Mapping[str, Any], connection: SupervisorConnection) -> dict[str, Any]:

@@ -20,6 +20,7 @@ const STATUSES = [...Object.values(STATUS_OF_KIND), "running"];
 const FILTERS = [
   ...["status", "key", "since", "sealed", "until", "reason", "code", "tags", "parent", "delivery"],
   ...["ending", "detail", "owner", "model", "started", "silentForMs", "before"],
+  ...["runId", "unfinishedTools"],
 ];
 
 /** A list selects the runs that have any of its words. */
@@ -44,13 +45,16 @@ export interface RunFilters {
   started?: boolean | undefined;
   silentForMs?: number | undefined;
   before?: RunRecord | undefined;
+  runId?: string | undefined;
+  /** It has ended with a call that may have taken effect. */
+  unfinishedTools?: boolean | undefined;
 }
 
 export type FilterParameters = ReturnType<typeof filterParameters>;
 
 export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
   checkOptions(given, [...FILTERS, ...otherOptions]);
-  const { sealed, started, since, until, silentForMs } = given;
+  const { sealed, started, since, until, silentForMs, unfinishedTools } = given;
   const tags = Object.entries(checkTags(given.tags)).map(([name, value]) => ({ name, value }));
   const detail = checkOptionalText("detail", given.detail);
   return {
@@ -58,16 +62,20 @@ export function filterParameters(given: RunFilters, ...otherOptions: string[]) {
     reasons: words(given.reason, (word) => checkWord("reason", word, REASONS)),
     endings: words(given.ending, (word) => checkId("ending", word)),
     key: checkOptionalId("key", given.key),
+    run_id: checkOptionalId("run_id", given.runId),
     code: checkOptionalId("code", given.code),
     parent: checkOptionalId("parent", given.parent),
     owner: checkOptionalId("owner", given.owner),
     model: checkOptionalId("model", given.model),
-    detail: detail && storable(detail),
+    detail: detail && storable(detail).replace(/[ \r\n]/g, ""),
     delivery: checkDelivery(given.delivery),
     since: since == null ? null : checkTime("since", since).getTime(),
     ...upperBound(until == null ? null : checkTime("until", until).getTime(), given.before),
     sealed: sealed == null ? null : Number(sealed),
     started: started == null ? null : Number(started),
+    // Only a condition without a parameter can use the index of these few runs.
+    unfinished: unfinishedTools ? 1 : null,
+    not_unfinished: unfinishedTools == null || unfinishedTools ? null : 1,
     silent_ms: silentForMs == null ? null : toLeaseMs("silent_for", silentForMs),
     tags: tags.length > 0 ? tags : null,
   };
@@ -78,7 +86,7 @@ export function selection(parameters: FilterParameters) {
   const { key, parent, owner, delivery, sealed, started, silent_ms, tags } = parameters;
   const given = Object.entries(parameters).filter(([, value]) => value != null);
   const names = given.map(([name]) => name).filter((name) => name !== "until_id");
-  const isNarrow = key || parent;
+  const isNarrow = parameters.run_id || key || parent || parameters.unfinished;
   if ((delivery === "owed" || delivery === "parked") && !isNarrow) names.push(delivery);
   else if ((sealed === 0 || silent_ms) && (started || owner || silent_ms)) names.push("leased");
   else if (tags && !isNarrow) names.push("tag");

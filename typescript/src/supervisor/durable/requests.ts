@@ -112,7 +112,7 @@ export class StartRequest extends RunRequest implements Request {
       known: run.inputs.known,
       replaces: run.plan.replaces,
       work: run.plan.name,
-      options: run.plan.name && optionsText(run.plan),
+      options: run.plan.name && optionsText(run.plan, this.parts.leases.owner),
     };
     return this.#sent;
   }

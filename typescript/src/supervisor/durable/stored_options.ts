@@ -2,7 +2,7 @@
 
 import type { Plan } from "../core/plan.js";
 
-export function optionsText(plan: Plan): string {
+export function optionsText(plan: Plan, owner: string): string {
   const limit = (ms: number) => (ms > 0 && ms < Infinity ? Math.max(Math.round(ms), 1) : null);
   return JSON.stringify({
     timeout_ms: limit(plan.timeoutMs),
@@ -11,6 +11,7 @@ export function optionsText(plan: Plan): string {
     delay_ms: limit(plan.delayMs),
     output_limit: plan.outputLimit,
     token_budget: limit(plan.tokenBudget),
+    owner, // The row has only its latest.
   });
 }
 

@@ -37,9 +37,9 @@ class StopWrite(Write):
             yield "stop_keys", {"stops": by_key}
         yield "stop_targets", targets
         if run_ids:  # A stopped run that has no owner is sealed at once.
-            yield seal_expired("if_listed if_named", **targets)
+            yield seal_expired("if_listed", **targets)
         if by_key:
-            yield seal_expired("if_of_keys if_named", **targets)
+            yield seal_expired("if_of_keys", **targets)
         if any(each.is_in_doubt for each in writes):
             yield "sealed_since_stops", {"stops": by_key}
 

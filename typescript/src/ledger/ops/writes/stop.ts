@@ -39,8 +39,8 @@ function* steps(stops: StopWrite[]): Generator<Step> {
   if (byKey.length > 0) yield ["stop_keys", { stops: byKey }];
   yield ["stop_targets", targets];
   // A stopped run that has no owner is sealed at once.
-  if (targets.run_ids.length > 0) yield sealExpired("if_listed if_named", targets);
-  if (byKey.length > 0) yield sealExpired("if_of_keys if_named", targets);
+  if (targets.run_ids.length > 0) yield sealExpired("if_listed", targets);
+  if (byKey.length > 0) yield sealExpired("if_of_keys", targets);
   if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
 }
 
