@@ -30,8 +30,8 @@ cases:
         - [{run_id: queued, phase: working, last_active_at: "1970-01-01T00:00:01.950Z"}]
 
   - id: pauses-and-children
-    description: A child's activity and its pause are its parent's too. A paused run stays silent, and a stopped one is ending.
-    rules: [OPERATOR-2, OPERATOR-3]
+    description: A child's activity and its pause are its parent's too. A paused run is not silent, and a stopped one is ending.
+    rules: [OPERATOR-2, OPERATOR-3, OPERATOR-5]
     input:
       name: w1
       ledger: *ledger
@@ -39,7 +39,8 @@ cases:
         - {at: 0, do: run, run_id: a, on_interrupt: ignore}
         - {at: 10, do: run, run_id: b, parent: a}
         - {at: 300, do: pause, run_id: b}
-        - {at: 2050, do: elsewhere, step: {do: runs, silent_for_ms: 1700}}
+        - {at: 2050, do: elsewhere, step: {do: runs}}
+        - {at: 2050, do: elsewhere, step: {do: runs, silent_for_ms: 1}}
         - {at: 2060, do: resume, run_id: b}
         - {at: 3050, do: elsewhere, step: {do: runs}}
         - {at: 3060, do: stop, run_id: a}
@@ -48,6 +49,7 @@ cases:
     expect:
       answers:
         - [&paused {phase: paused, last_active_at: "1970-01-01T00:00:00.300Z"}, *paused]
+        - []
         - [&resumed {phase: working, last_active_at: "1970-01-01T00:00:02.060Z"}, *resumed]
         - {phase: ending}
 

@@ -70,7 +70,8 @@ class _Listener:
     def __init__(self, run: Run) -> None:
         self.unreplaced = _unreplaced.setdefault(run, [])
         self.message, self.tool_result = run.message, run.tool_result
-        self.touch, self.paused, self.request_input = run.touch, run.paused, run.request_input
+        self.touch, self.request_input = run.touch, run.request_input
+        self.paused = run._held_for_a_tool
         self.count = run._driver.count
         self._run = run
 

@@ -173,9 +173,19 @@ class Run:
                 self._driver.journal.remember(text)
             return self._driver.commit()
 
+    @contextmanager
+    def _held_for_a_tool(self) -> Iterator[None]:
+        with dispatch:
+            self._driver.activity.hold(+1)
+        try:
+            yield
+        finally:
+            with dispatch:
+                self._driver.activity.hold(-1)
+
     def _count_pause(self, change: int, holds_budget: bool) -> None:
         with dispatch:
-            self._driver.activity.count_pause(change)
+            self._driver.activity.hold(change, change)
             if holds_budget:
                 self._driver.send(BudgetHeld() if change > 0 else BudgetReleased())
                 self._driver.store_deadline()

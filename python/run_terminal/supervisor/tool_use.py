@@ -131,7 +131,7 @@ class ToolUse:
     def _hold_idle_clock(self, change: int) -> None:
         if self._holds_idle_clock:
             with dispatch:
-                self._driver.activity.count_pause(change)
+                self._driver.activity.hold(change)
 
 
 def name_in(ancestor: Driver, driver: Driver, id: str) -> str:

@@ -6,7 +6,7 @@ import { type Codes, translate } from "../reply/errors.js";
 import type { Listener, Message } from "../reply/listener.js";
 import { type Flaw, Reply } from "../reply/reader.js";
 import { interruptionBy } from "../supervisor/errors.js";
-import { driverOf, type Run } from "../supervisor/run.js";
+import { driverOf, heldForATool, type Run } from "../supervisor/run.js";
 import { trackTools } from "./tools.js";
 
 export interface FollowOptions {
@@ -66,7 +66,7 @@ function listenerOf(run: Run): Listener {
     toolResult: (id, result) => run.toolResult(id, result),
     show: (part) => run.show(part),
     touch: () => run.touch(),
-    paused: (wait) => run.paused(wait),
+    paused: (wait) => heldForATool(driver, wait),
     requestInput: (requests) => run.requestInput(requests),
     count: (usage) => driver.count(usage),
     refuseIfSignalled: () => refuseIfSignalled(run),

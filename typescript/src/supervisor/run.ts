@@ -99,7 +99,7 @@ export class Run {
   async tool<T>(id: string, perform: () => T | PromiseLike<T>): Promise<T> {
     const use = new ToolUse(this.#driver, checkId("id", id));
     checkHook("perform", perform, "a function that runs the tool");
-    return this.paused(() => use.around(perform));
+    return heldForATool(this.#driver, () => use.around(perform));
   }
 
   /** Add JSON values to this run's part of its key's history. They are stored when it resolves. */
@@ -206,7 +206,7 @@ export class Run {
   }
 
   #countPause(change: number, holdsBudget: boolean): void {
-    this.#driver.activity.countPause(change);
+    this.#driver.activity.hold(change, change);
     if (!holdsBudget) return;
     this.#driver.send({ type: change > 0 ? "BudgetHeld" : "BudgetReleased" });
     this.#driver.storeDeadline();
@@ -231,6 +231,15 @@ export function note(driver: Driver, items: unknown[]): Commit {
     return Commit.refused();
   for (const text of texts) driver.journal.remember(text);
   return driver.commit();
+}
+
+export async function heldForATool<T>(driver: Driver, wait: () => Promise<T>): Promise<T> {
+  driver.activity.hold(+1);
+  try {
+    return await wait();
+  } finally {
+    driver.activity.hold(-1);
+  }
 }
 
 export function driverOf(field: string, run: unknown): Driver {

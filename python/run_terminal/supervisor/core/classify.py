@@ -69,6 +69,14 @@ def judge_error(error: BaseException, classify: Classify | None, strict: bool) -
     return WorkEnded(_TERMINAL_OF_REASON[reason], code=code, note=_failure(describe(error)))
 
 
+def masked_failure(error: BaseException) -> RunTerminal | None:
+    """An error as it is recorded after a signal. The interruption itself is no failure."""
+    errors = error.exceptions if isinstance(error, BaseExceptionGroup) else (error,)
+    causes = (*errors, *(each.__cause__ for each in errors if each.__cause__))
+    is_a_failure = all(reason_of(each) == "failed" for each in causes)
+    return _failure(message_of(error)) if is_a_failure else None
+
+
 def judge_refused_result(refusal: ContractError) -> WorkEnded:
     failure = _failure(f"what its work returned cannot be stored: {refusal}")
     return WorkEnded(failure, code=refusal.code, is_unexpected=True)

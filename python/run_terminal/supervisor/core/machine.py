@@ -427,9 +427,24 @@ def _end_work(run: State, trigger: on.WorkEnded, moment: _Moment) -> None:
         _interrupt(run, moment)  # For whatever the work has left running.
     elif run.phase == "working":
         run.terminal, run.own_ending = trigger.terminal, trigger
+        run.note = trigger.note
         moment.effects.append(do.Mute())
+        _store_ahead_of_the_seal(run, trigger.terminal, moment)
         _signal_children(run, moment)
+    if not run.own_ending and trigger.masked:
+        is_lost = merge_run_terminal(run.terminal, trigger.masked) is run.terminal
+        run.note = trigger.masked if is_lost else None
     _close(run, moment)
+
+
+def _store_ahead_of_the_seal(run: State, ending: RunTerminal, moment: _Moment) -> None:
+    """Or a signal that comes while its children wind down would seem to have come first.
+
+    A success that another owner could repeat waits for the seal, which alone has its result.
+    """
+    if run.ledger and moment.has_children and not (run.can_move and ending.kind == "ok"):
+        moment.effects += [do.StoreSignal(each) for each in (run.note, ending) if each]
+        run.note = None
 
 
 def _close(run: State, moment: _Moment) -> None:
@@ -442,8 +457,7 @@ def _close(run: State, moment: _Moment) -> None:
         assert run.terminal
         run.retry_until, run.was_late = moment.now + run.ledger.timeout, False
         _enter(run, "sealing", run.retry_until)
-        note = run.own_ending.note if run.own_ending else None
-        seal = do.StoreSeal(run.terminal, note, *code_and_result(run))
+        seal = do.StoreSeal(run.terminal, run.note, *code_and_result(run))
         moment.effects.append(do.StoreHandover() if run.leaves else seal)
     else:
         _answer(run, do.Answer(), moment)

@@ -79,6 +79,7 @@ class State:
     is_promised: bool = False
     is_abandoned: bool = False
     own_ending: WorkEnded | None = None  # Then `terminal` came from the work, and not a signal.
+    note: RunTerminal | None = None  # An error of its work's that is only put on record.
     requests: str | None = None  # As JSON, once the work has asked for input.
 
     # The ending as the ledger was last known to have it.

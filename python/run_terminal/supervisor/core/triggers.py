@@ -125,6 +125,7 @@ class WorkEnded(Trigger):
     retry_after: float | None = None
     requests: str | None = None  # Those of an outcome that it returned, as JSON.
     is_unexpected: bool = False  # A failure that the work neither declared nor had classified.
+    masked: RunTerminal | None = None  # What is put on record if a signal did come before it.
 
 
 @dataclass(slots=True)

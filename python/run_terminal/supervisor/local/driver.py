@@ -20,7 +20,13 @@ from ...ledger.model.signals import SUPERSEDED
 from ...ledger.model.tags import Tags, check_tags
 from ..core import effects as do
 from ..core import triggers as on
-from ..core.classify import AgentWork, judge_error, judge_refused_result, judge_result
+from ..core.classify import (
+    AgentWork,
+    judge_error,
+    judge_refused_result,
+    judge_result,
+    masked_failure,
+)
 from ..core.machine import (
     first_state,
     holds_its_lease,
@@ -414,6 +420,7 @@ class Driver:
             is_an_agent = isinstance(self.plan.work, AgentWork)
             strict = not is_an_agent if self._host.strict is None else self._host.strict
             ending = judge_error(error, classify, strict)
+            ending.masked = masked_failure(error) if self.state.ledger else None
         else:
             ending = judge_result(self.work.result)
             if ending.result is None:

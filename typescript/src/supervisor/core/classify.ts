@@ -62,6 +62,21 @@ export function judgeError(
   return { terminal: TERMINAL_OF_REASON[reason], code, note: failure(describe(thrown)) };
 }
 
+/** An error as it is recorded after a signal. The interruption itself is no failure. */
+export function maskedFailure(thrown: unknown): RunTerminal | undefined {
+  const isAFailure = withItsCauses(thrown).every((each) => reasonOf(each) === "failed");
+  return isAFailure ? failure(messageOf(thrown)) : undefined;
+}
+
+function withItsCauses(thrown: unknown): unknown[] {
+  try {
+    const errors = thrown instanceof AggregateError ? thrown.errors : [thrown];
+    return [...errors, ...errors.flatMap((each) => each?.cause ?? [])];
+  } catch {
+    return [thrown]; // Anything can be thrown, and so can its getters.
+  }
+}
+
 export function judgeRefusedResult({ message, code }: ContractError): OwnEnding {
   const terminal = failure(`what its work returned cannot be stored: ${message}`);
   return { terminal, code, isUnexpected: true };

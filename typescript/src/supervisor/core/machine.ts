@@ -410,10 +410,29 @@ function endWork(run: State, trigger: Of<"WorkEnded">, moment: Moment): void {
   } else if (run.phase === "working") {
     run.terminal = trigger.terminal;
     run.ownEnding = trigger;
+    run.note = trigger.note;
     moment.effects.push({ type: "Mute" });
+    storeAheadOfTheSeal(run, trigger.terminal, moment);
     signalChildren(run, moment);
   }
+  if (!run.ownEnding && trigger.masked) {
+    const isLost = mergeRunTerminal(run.terminal, trigger.masked) === run.terminal;
+    run.note = isLost ? trigger.masked : undefined;
+  }
   close(run, moment);
+}
+
+/**
+ * Or a signal that comes while its children wind down would seem to have come first.
+ *
+ * A success that another owner could repeat waits for the seal, which alone has its result.
+ */
+function storeAheadOfTheSeal(run: State, ending: RunTerminal, moment: Moment): void {
+  if (!(run.ledger && moment.hasChildren) || (run.canMove && ending.kind === "ok")) return;
+  for (const terminal of [run.note, ending]) {
+    if (terminal) moment.effects.push({ type: "StoreSignal", terminal });
+  }
+  run.note = undefined;
 }
 
 function close(run: State, moment: Moment): void {
@@ -423,7 +442,7 @@ function close(run: State, moment: Moment): void {
   else if (run.ledger) {
     [run.retryUntil, run.wasLate] = [moment.now + run.ledger.timeout, false];
     enter(run, "sealing", run.retryUntil);
-    const [terminal, note] = [run.terminal as RunTerminal, run.ownEnding?.note];
+    const [terminal, note] = [run.terminal as RunTerminal, run.note];
     const seal: Effect = { type: "StoreSeal", terminal, note, ...codeAndResult(run) };
     moment.effects.push(run.leaves ? { type: "StoreHandover" } : seal);
   } else answer(run, { type: "Answer" }, moment);

@@ -81,6 +81,7 @@ export function newState(given: Given) {
     isPromised: false,
     isAbandoned: false,
     ownEnding: undefined as OwnEnding | undefined, // Then `terminal` is not from a signal.
+    note: undefined as RunTerminal | undefined, // An error of its work's that is only put on record.
     requests: undefined as string | undefined, // As JSON, once the work has asked for input.
 
     // The ending as the ledger was last known to have it.

@@ -18,6 +18,8 @@ export interface OwnEnding {
   requests?: string | undefined;
   /** A failure that the work neither declared nor had classified. */
   isUnexpected?: boolean;
+  /** What is put on record if a signal did come before it. */
+  masked?: RunTerminal | undefined;
 }
 
 export type Trigger =

@@ -5,6 +5,9 @@ import type { Clock } from "../runtime/clock.js";
 /** Its fields are not `#private`, since a parent may come from another copy of this package. */
 export class Activity {
   touchedAt: number | undefined;
+  private holds = 0;
+  private ownHolds = 0;
+  /** Those of the holds that are not for a tool. */
   private pauses = 0;
   private ownPauses = 0;
   /** The nearest ancestor that is watched: it has an idle timeout, or a ledger to tell. */
@@ -16,7 +19,7 @@ export class Activity {
   ) {}
 
   get lastAt(): number {
-    return this.pauses > 0 ? this.clock.now() : (this.touchedAt ?? this.clock.now());
+    return this.holds > 0 ? this.clock.now() : (this.touchedAt ?? this.clock.now());
   }
 
   get isPaused(): boolean {
@@ -30,7 +33,7 @@ export class Activity {
   /** Abandoned work must not hold off the idle clocks above it. */
   leave(): void {
     if (!this.above) return;
-    this.countPause(-this.ownPauses);
+    this.hold(-this.ownHolds, -this.ownPauses);
     this.above = undefined;
   }
 
@@ -39,9 +42,14 @@ export class Activity {
     for (; each; each = each.above) each.touchedAt = each.clock.now();
   }
 
-  countPause(change: number): void {
+  /** Adds to the counts. Only a pause tells an operator that the silence is expected. */
+  hold(holds: number, pauses = 0): void {
     this.touch();
-    this.ownPauses += change;
-    for (let each: Activity | undefined = this; each; each = each.above) each.pauses += change;
+    this.ownHolds += holds;
+    this.ownPauses += pauses;
+    for (let each: Activity | undefined = this; each; each = each.above) {
+      each.holds += holds;
+      each.pauses += pauses;
+    }
   }
 }

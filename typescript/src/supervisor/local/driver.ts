@@ -10,7 +10,13 @@ import { asJsonResult } from "../../contract/result.js";
 import type { Usage } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
-import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
+import {
+  AGENT_WORK,
+  judgeError,
+  judgeRefusedResult,
+  judgeResult,
+  maskedFailure,
+} from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
 import {
   firstState,
@@ -391,6 +397,7 @@ export class Driver {
     if (error) {
       const classify = isSignalled(state, host.clock.now()) ? undefined : plan.classify;
       ending = judgeError(error.thrown, classify, host.strict ?? !(AGENT_WORK in plan.work));
+      ending.masked = state.ledger ? maskedFailure(error.thrown) : undefined;
     } else {
       ending = judgeResult(result);
       // Only joining it shows whether a string can hold it.
