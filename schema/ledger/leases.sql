@@ -50,6 +50,9 @@ lease.run_id = ANY (:run_ids)
 -- fragment: if_of_keys
 lease.run_key = ANY (:keys)
 
+-- fragment: if_named
+run.work IS NOT NULL
+
 -- fragment: if_owed_a_delivery
 lease.run_id = ANY (ARRAY(
   SELECT dead.run_id FROM run_terminal_leases AS dead

@@ -121,6 +121,14 @@ def test_sqlite_does_not_scan_the_runs_though_it_analysed_only_one(tmp_path, blo
         assert [step for *_, step in plan if re.match(r"SCAN run\b", step)] == []
 
 
+@pytest.mark.parametrize("since", ["", " if_since"])
+def test_sqlite_finds_unfinished_tools_by_their_own_index(tmp_path, since):
+    open_ledger(target := tmp_path / "runs.db").close()
+    [statement] = statements_of("sqlite", "counts", f"if_unfinished{since}")
+    plan = run_sql(target, "EXPLAIN QUERY PLAN " + re.sub(r":\w+", "0", statement.sql))
+    assert any("run_terminal_runs_unfinished" in step for *_, step in plan)
+
+
 def test_a_page_of_an_export_reads_only_its_own_history(postgres_url):
     [statement] = statements_of("postgres", "whole_runs", "page_of_ids")
     page = statement.sql.replace("$1", "'run-4000'")
@@ -197,6 +205,8 @@ def test_a_reader_at_the_end_of_a_long_log_reads_only_that(postgres_target):
         {"parent": "rare"},
         {"tags": {"rare": "yes"}},
         {"key": "rare"},
+        {"unfinished_tools": True},
+        {"unfinished_tools": True, "since": datetime(2001, 1, 1, tzinfo=UTC)},
     ],
     ids=lambda filters: " ".join(filters),
 )
@@ -277,6 +287,11 @@ def carry_a_run_on(ledger):
     second.drain_sync()
 
 
+def find_a_turns_neighbours(ledger):
+    trail = ledger.trail("long-50-passed")
+    assert (trail["before"], trail["superseded_by"]) == ("long-49-yes", "long-50")
+
+
 def prune_a_conversation(ledger):
     assert ledger.prune(datetime(2001, 1, 1, tzinfo=UTC)) == 2
 
@@ -291,6 +306,7 @@ def prune_a_conversation(ledger):
         pass_a_delivery_on,
         erase_a_user,
         carry_a_run_on,
+        find_a_turns_neighbours,
         prune_a_conversation,
     ],
     ids=lambda act: act.__name__,

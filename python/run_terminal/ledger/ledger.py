@@ -133,14 +133,13 @@ class Ledger:
 
     def stop(self, key: str, detail: str | None = None) -> list[RunRecord]:
         """Observe aborted/external on the key's open runs, and return them."""
-        stop = StopWrite(None, check_id("key", key), stop_signal(detail))
+        stop = StopWrite(None, check_id("key", key), stop_signal(detail), recovers=True)
         return list(self._commit(stop).stopped)
 
     def stop_run(self, run_id: str, detail: str | None = None) -> RunRecord:
         """Observe aborted/external on one run. If its lease has run out, that seals it."""
-        [record] = self._commit(
-            StopWrite(check_id("run_id", run_id), None, stop_signal(detail))
-        ).stopped
+        stop = StopWrite(check_id("run_id", run_id), None, stop_signal(detail), recovers=True)
+        [record] = self._commit(stop).stopped
         return self.get(run_id) or record
 
     def heartbeat(

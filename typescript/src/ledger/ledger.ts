@@ -174,14 +174,14 @@ export class Ledger {
   /** Observe aborted/external on the key's open runs, and return them. */
   async stop(key: string, options: { detail?: string | undefined } = {}): Promise<RunRecord[]> {
     const { detail } = checkOptions(options, ["detail"]);
-    const stop = { key: checkId("key", key), terminal: stopSignal(detail) };
+    const stop = { key: checkId("key", key), terminal: stopSignal(detail), recovers: true };
     return (await this.#commit({ type: "stop", ...stop })).stopped ?? [];
   }
 
   /** Observe aborted/external on one run. If its lease has run out, that seals it. */
   async stopRun(runId: string, options: { detail?: string | undefined } = {}): Promise<RunRecord> {
     const { detail } = checkOptions(options, ["detail"]);
-    const stop = { runId: checkId("run_id", runId), terminal: stopSignal(detail) };
+    const stop = { runId: checkId("run_id", runId), terminal: stopSignal(detail), recovers: true };
     const { stopped = [] } = await this.#commit({ type: "stop", ...stop });
     return (await this.get(runId)) ?? (stopped[0] as RunRecord);
   }

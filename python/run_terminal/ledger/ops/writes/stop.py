@@ -21,6 +21,7 @@ class StopWrite(Write):
     terminal: RunTerminal
     age_ms: int | None = None  # Only for a repeat: the time since it was asked for.
     is_in_doubt: bool = False  # An earlier try may have landed.
+    recovers: bool = False  # Also runs without a name, which a supervisor leaves to its recovery.
 
     @classmethod
     def steps(cls, writes: Sequence[Self]) -> Iterator[Step]:
@@ -36,10 +37,11 @@ class StopWrite(Write):
         if by_key:
             yield "stop_keys", {"stops": by_key}
         yield "stop_targets", targets
+        only = "" if all(each.recovers for each in writes) else " if_named"
         if run_ids:  # A stopped run that has no owner is sealed at once.
-            yield seal_expired("if_listed", **targets)
+            yield seal_expired(f"if_listed{only}", **targets)
         if by_key:
-            yield seal_expired("if_of_keys", **targets)
+            yield seal_expired(f"if_of_keys{only}", **targets)
         if any(each.is_in_doubt for each in writes):
             yield "sealed_since_stops", {"stops": by_key}
 

@@ -19,6 +19,8 @@ export interface StopWrite {
   ageMs?: number;
   /** An earlier try may have landed. */
   isInDoubt?: boolean;
+  /** Also runs without a name, which a supervisor leaves to its recovery. */
+  recovers?: boolean;
 }
 
 export const STOP: WriteKind<StopWrite> = { type: "stop", steps, answer };
@@ -38,9 +40,10 @@ function* steps(stops: StopWrite[]): Generator<Step> {
   yield* inRounds("send_signals", firsts);
   if (byKey.length > 0) yield ["stop_keys", { stops: byKey }];
   yield ["stop_targets", targets];
+  const only = stops.every((each) => each.recovers) ? "" : " if_named";
   // A stopped run that has no owner is sealed at once.
-  if (targets.run_ids.length > 0) yield sealExpired("if_listed", targets);
-  if (byKey.length > 0) yield sealExpired("if_of_keys", targets);
+  if (targets.run_ids.length > 0) yield sealExpired(`if_listed${only}`, targets);
+  if (byKey.length > 0) yield sealExpired(`if_of_keys${only}`, targets);
   if (stops.some((each) => each.isInDoubt)) yield ["sealed_since_stops", { stops: byKey }];
 }
 
