@@ -5,17 +5,19 @@ from typing import Any
 import click
 
 from ..contract.outcome import REASONS
-from ..files.display import harmless
 from ..ledger.model.fields import DELIVERY_STATES
 from ..ledger.opening import open_ledger
 from ..ledger.ops.filters import STATUS_FILTERS
 from ..ledger.ops.queries import GROUPS
+from ..views.failures import failures
+from ..views.filters import read_filters
 from ..views.open_runs import STUCK_AFTER, open_runs
-from ..views.runs import counted, duration, lapse
+from ..views.runs import counted, lapse
 from .option_types import SECONDS, TIME_OR_AGE, tags_option
 from .output import json_option, say, say_json, say_table
 from .run_tables import say_runs
 from .show import find_run
+from .summaries import ORDERS, say_failures, say_groups, say_total
 
 _TABLE_LIMIT = 50
 
@@ -29,19 +31,27 @@ def _choice(words: tuple[str, ...]) -> "click.Choice[str]":
 @click.option("--status", type=_choice(STATUS_FILTERS), multiple=True, help="May be repeated.")
 @click.option("--reason", type=_choice(REASONS), multiple=True, help="May be repeated.")
 @click.option("--ending", multiple=True, help="Such as stopped or idle_timeout. May be repeated.")
-@click.option("--detail", help="Only the runs whose ending has exactly this detail.")
+@click.option("--detail", help="Only the runs whose ending has this whole detail.")
 @click.option("--code", help="Only the runs with this code, such as rate_limited.")
 @tags_option(help="May be repeated.")
-@click.option("--key", help="Only the runs with this key.")
+@click.option("--key", help="Only the runs with this key, or with the key of this run.")
 @click.option("--parent", metavar="RUN_ID", help="Only this run's children.")
 @click.option("--owner", help="Only the runs of the supervisor with this name.")
 @click.option("--model", help="Only the runs that used this model.")
 @click.option("--delivery", type=_choice(DELIVERY_STATES))
-@click.option("--since", type=TIME_OR_AGE, metavar="TIME", help="A time, or an age such as 2h.")
+@click.option(
+    "--since", type=TIME_OR_AGE, metavar="TIME", help="Such as 2h, today or 14:00, in UTC."
+)
 @click.option("--until", type=TIME_OR_AGE, metavar="TIME", help="Only the runs created before it.")
 @click.option("--sealed/--open", default=None, help="Only sealed runs, or only open ones.")
 @click.option("--started/--unstarted", default=None, help="A stop may come ahead of its run.")
 @click.option("--silent-for", type=SECONDS, metavar="SECONDS", help="Only open runs this silent.")
+@click.option(
+    "--unfinished-tools",
+    flag_value=True,
+    default=None,
+    help="Only the runs that ended with a call that may have taken effect.",
+)
 @click.option(
     "--before", metavar="RUN_ID", help="The page before the one that began with this run."
 )
@@ -54,6 +64,8 @@ def _choice(words: tuple[str, ...]) -> "click.Choice[str]":
     multiple=True,
     help=f"Only counts, durations and tokens, by {', '.join(GROUPS)} or tag:NAME. May be repeated.",
 )
+@click.option("--sort", type=_choice(tuple(ORDERS)), help="With --by: which groups come first.")
+@click.option("--failures", "only_failures", is_flag=True, help="Only failures, by code.")
 @json_option
 def runs(
     ledger: str,
@@ -62,18 +74,29 @@ def runs(
     limit: int | None,
     only_counts: bool,
     by: tuple[str, ...],
+    sort: str | None,
+    only_failures: bool,
     as_json: bool,
     **filters: Any,
 ) -> None:
-    """List a ledger's runs, with counts by status and source."""
+    """List a ledger's runs, with counts by status and source, and their tokens in all."""
+    if sort and not by:
+        raise click.UsageError("--sort orders groups, so it needs --by")
+    if only_failures and (by or only_counts):
+        raise click.UsageError("--failures has its own groups, so it takes no --by or --counts")
     if limit is None and not (as_json or by):
         limit = _TABLE_LIMIT
     filters = {name: value for name, value in filters.items() if value != ()}  # Flags left out.
     with open_ledger(ledger, read_only=True) as opened:
+        filters = read_filters(opened, filters)
         filters["before"] = None if before is None else find_run(opened, before)
         if by:
-            by = tuple(",".join(by).split(","))
-            _say_summary(opened.summary(by, **filters)[:limit], by, as_json)
+            by = tuple(name.strip() for name in ",".join(by).split(","))
+            groups = sorted(opened.summary(by, **filters), key=ORDERS[sort or "runs"], reverse=True)
+            say_groups(groups[:limit], by, as_json)
+            return
+        if only_failures:
+            say_failures(failures(opened, limit, **filters), as_json)
             return
         if not only_counts:
             records = opened.runs(limit=limit, with_outcomes=with_output, **filters)
@@ -81,6 +104,7 @@ def runs(
             if as_json:
                 return
         counts = opened.counts(**filters)
+        totals = [] if as_json else opened.summary([], **filters)
     if as_json:
         say_json(dict(zip(("status", "source", "runs"), row, strict=True)) for row in counts)
         return
@@ -91,32 +115,8 @@ def runs(
         say("")
     rows = ((ended or "running", source, f"{count:,}") for ended, source, count in counts)
     say_table(("STATUS", "SOURCE", "RUNS"), rows)
-
-
-def _say_summary(groups: list[dict[str, Any]], by: tuple[str, ...], as_json: bool) -> None:
-    if as_json:
-        say_json(groups)
-        return
-    has_tokens = any(each.get("input_tokens") or each.get("output_tokens") for each in groups)
-    tokens = {"input_tokens": "TOKENS IN", "output_tokens": "TOKENS OUT"} if has_tokens else {}
-    header = (
-        *(harmless(name.removeprefix("tag:").upper()) for name in by),
-        "RUNS",
-        "MEDIAN",
-        "P95",
-        *tokens.values(),
-    )
-    rows = (
-        (
-            *map(each.get, by),
-            f"{each['runs']:,}",
-            duration(each["median_ms"]),
-            duration(each["p95_ms"]),
-            *(f"{each[kind]:,}" for kind in tokens),
-        )
-        for each in groups
-    )
-    say_table(header, rows)
+    for whole in totals:
+        say_total(whole)
 
 
 @click.command()

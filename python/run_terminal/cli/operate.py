@@ -7,10 +7,11 @@ import click
 
 from ..contract.text import quote
 from ..ledger.errors import LedgerError
-from ..ledger.model.signals import stop_signal
 from ..ledger.opening import FORMAT, open_ledger
+from ..views.actions import stop_key, stop_run
+from ..views.filters import run_named
 from ..views.runs import counted
-from .option_types import TIME_OR_AGE, tags_option
+from .option_types import EXACT_TIME_OR_AGE, tags_option
 from .output import FAULTS_FOUND, complain, json_option, say, say_json
 from .run_tables import say_runs
 
@@ -29,17 +30,19 @@ def stop(
         raise click.UsageError("give either a RUN_ID or --key")
     with open_ledger(ledger, create=False) as opened:
         if run_id is not None:
-            if opened.get(run_id) is None and opened.runs(key=run_id, limit=1):
+            found = run_named(opened, run_id)
+            if not found and opened.runs(key=run_id, limit=1):
                 raise click.UsageError(f"{quote(run_id)} is a key, not a run: use --key")
-            records = [opened.observe(run_id, stop_signal(detail))]
+            had_ended = bool(found and found.sealed)
+            records = [stop_run(opened, found.run_id if found else run_id, detail)]
         elif key is not None:
-            records = opened.stop(key, detail)
+            had_ended, records = False, stop_key(opened, key, detail)
     if not records:
         complain(f"no open run has the key {quote(key)}")
         return
     say_runs(records, as_json)
     for record in records:
-        if record.sealed or (record.terminal and record.terminal.source != "external"):
+        if had_ended or (record.terminal and record.terminal.source != "external"):
             complain(f"{quote(record.run_id)} already had its ending, which stands")
         elif record.started_at is None:
             complain(
@@ -67,10 +70,10 @@ def recover(ledger: str, as_json: bool) -> None:
 @click.argument("ledger")
 @click.option(
     "--before",
-    type=TIME_OR_AGE,
+    type=EXACT_TIME_OR_AGE,
     metavar="TIME",
     required=True,
-    help="A time, or an age such as 30d.",
+    help="A time with its offset, or an age such as 30d.",
 )
 @click.option(
     "--unstarted", is_flag=True, help="Also the runs that were signalled but never started."

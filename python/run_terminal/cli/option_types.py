@@ -22,6 +22,8 @@ def checked(read: Callable[[Any], T]) -> Callable[[Any], T]:
 
 
 TIME_OR_AGE = click.types.FuncParamType(checked(read_time_or_age))
+# For what cannot be undone.
+EXACT_TIME_OR_AGE = click.types.FuncParamType(checked(partial(read_time_or_age, assumes_utc=False)))
 SECONDS = click.types.FuncParamType(checked(read_seconds))
 
 tags_option = partial(

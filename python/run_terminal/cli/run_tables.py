@@ -1,25 +1,37 @@
 """Runs as the commands show them in a table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..contract.outcome import RunOutcome
 from ..contract.times import format_time
 from ..ledger.model.record import RunRecord
 from ..views import explain
-from ..views.runs import duration
+from ..views.runs import duration, own_tokens
 from .output import say_json, say_table
 
-_HEADER = ("RUN", "KEY", "STATUS", "TERMINAL", "SEALED", "CREATED", "TOOK", "CODE", "DETAIL")
+_HEADER = ("RUN", "KEY", "STATUS", "TERMINAL", "SEALED", "CREATED", "TOOK")
+
+_Columns = dict[str, Callable[[RunRecord], str | None]]
+_IF_ANY_HAS_IT: _Columns = {
+    "TOKENS": own_tokens,
+    "ABANDONED": lambda run: "yes" if run.abandoned else None,
+    "MAY HAVE RUN": lambda run: ", ".join((run.sealed and run.unfinished_tools) or ()) or None,
+}
+_LAST: _Columns = {
+    "CODE": lambda run: run.code,
+    "DETAIL": lambda run: run.terminal.detail if run.terminal else None,
+}
 
 
-def say_runs(records: Iterable[RunRecord], as_json: bool, with_output: bool = False) -> None:
+def say_runs(records: Sequence[RunRecord], as_json: bool, with_output: bool = False) -> None:
     if as_json:
         say_json(record.to_dict() | output_keys(record.outcome) for record in records)
-    elif with_output:
-        say_table((*_HEADER, "OUTPUT"), ([*_cells(each), _output(each)] for each in records))
-    else:
-        say_table(_HEADER, map(_cells, records))
+        return
+    columns = {name: cell for name, cell in _IF_ANY_HAS_IT.items() if any(map(cell, records))}
+    columns |= _LAST | ({"OUTPUT": _output} if with_output else {})
+    rows = ([*_cells(each), *(cell(each) for cell in columns.values())] for each in records)
+    say_table((*_HEADER, *columns), rows)
 
 
 def output_keys(outcome: RunOutcome | None) -> dict[str, Any]:
@@ -48,6 +60,4 @@ def _cells(record: RunRecord) -> list[object]:
         "yes" if record.sealed else "no",
         format_time(record.created_at),
         duration(record.duration_ms),
-        record.code,
-        terminal and terminal.detail,
     ]

@@ -3,12 +3,16 @@
 import click
 
 from ..contract.text import quote
+from ..contract.times import format_time
 from ..files.limits import InputError
 from ..ledger.ledger import Ledger
 from ..ledger.model.record import RunRecord
 from ..ledger.opening import open_ledger
 from ..views import explain
+from ..views.filters import run_named
 from ..views.runs import descendants, duration, facts
+from ..views.story import Story, explain_change, story_of
+from ..views.tools import ToolUse
 from .events import EventPrinter
 from .output import json_option, say, say_json, say_table, say_text
 from .run_tables import ending, output_keys
@@ -19,24 +23,33 @@ from .run_tables import ending, output_keys
 @click.argument("run_id")
 @json_option
 def show(ledger: str, run_id: str, as_json: bool) -> None:
-    """Show one run: why each signal won, lost or came late; its children, events and output."""
+    """Show one run: why each signal won or lost; its owners, tools, children and output."""
     with open_ledger(ledger, read_only=True) as opened:
-        record, history = find_run(opened, run_id), opened.history(run_id)
-        outcome, tree = opened.outcome(run_id), list(descendants(opened, run_id))
-        events = [event for event in opened.events(run_id) if event.type != "end"]
-    steps, extras = list(explain.explain_fold(history)), output_keys(outcome)
+        story = story_of(opened, record := find_run(opened, run_id))
+        history, tree = opened.history(record.run_id), list(descendants(opened, record.run_id))
+    events, extras = story.events, output_keys(story.outcome)
     output, is_cut = extras.get("output"), extras.get("output_cut")
     if as_json:
         extras |= {"events": [event.to_dict() for event in events]} if events else {}
         extras |= {"descendants": [each.to_dict() for _, each in tree]} if tree else {}
-        say_json([record.to_dict() | extras | {"history": [step.to_dict() for step in steps]}])
+        steps = [step.to_dict() for step in explain.explain_fold(history)]
+        say_json([record.to_dict() | extras | _story_keys(story) | {"history": steps}])
         return
-    _say_facts(record)
+    _say_facts(story)
     say("")
-    say_table(explain.HEADER, (step.cells() for step in steps))
+    say_table(explain.HEADER, (step.cells() for step in story.signals))
+    if story.owners:
+        say("")
+        rows = ((format_time(each.at), explain_change(each)) for each in story.owners)
+        say_table(("AT", "CHANGE OF OWNER"), rows)
+    if story.tools:
+        say("")
+        say_table(
+            ("CALL", "TOOL", "BEGAN", "FATE"), ([*_tool(each).values()] for each in story.tools)
+        )
     if tree:
         say("")
-        say(run_id)
+        say(record.run_id)
     for branch, child in tree:
         took = duration(child.duration_ms)
         say(
@@ -56,14 +69,34 @@ def show(ledger: str, run_id: str, as_json: bool) -> None:
 
 
 def find_run(ledger: Ledger, run_id: str) -> RunRecord:
-    if record := ledger.get(run_id):
+    if record := run_named(ledger, run_id):
         return record
     raise InputError(f"the ledger has no run {quote(run_id)}")
 
 
-def _say_facts(record: RunRecord) -> None:
+def _story_keys(story: Story) -> dict[str, object]:
+    keys = {
+        "before": story.before,
+        "after": story.after,
+        "superseded_by": story.superseded_by,
+        "owners": [each._asdict() | {"at": format_time(each.at)} for each in story.owners],
+        "tools": list(map(_tool, story.tools)),
+    }
+    return {name: value for name, value in keys.items() if value}
+
+
+def _tool(use: ToolUse) -> dict[str, object]:
+    return use._asdict() | {"began_at": use.began_at and format_time(use.began_at)}
+
+
+def _say_facts(story: Story) -> None:
+    record = story.record
     key = "" if record.key is None else f", key {record.key}"
     say(f"{record.run_id}: {ending(record)}{key}")
     for name, fact in facts(record).items():
         error = f", {record.delivery_error}" if name == "delivery" and record.delivery_error else ""
         say(f"{name:<10} {fact}{error}")
+    links = {"previous": story.before, "next": story.after, "superseded": story.superseded_by}
+    for name, run_id in links.items():
+        if run_id:
+            say(f"{name:<10} {'by ' if name == 'superseded' else ''}{run_id}")

@@ -19,7 +19,7 @@ class Failure(NamedTuple):
 
 def failures(ledger: Ledger, most: int | None = 10, **filters: Any) -> list[Failure]:
     """The commonest first."""
-    filters = {"reason": FAILED_REASONS} | filters
+    filters["reason"] = filters.get("reason") or FAILED_REASONS
     return [
         Failure(group["ending"], group["runs"], _samples(ledger, group["ending"], filters))
         for group in ledger.summary("ending", **filters)[:most]

@@ -10,6 +10,7 @@ from ..contract.errors import ContractError
 from ..contract.text import quote
 from ..files.iso_time import read_time
 from ..ledger.ledger import Ledger
+from ..ledger.model.record import RunRecord
 from ..ledger.ops.filters import STATUS_FILTERS
 
 _UNITS = {
@@ -61,6 +62,11 @@ def read_time_or_age(text: str, *, assumes_utc: bool = True) -> datetime:
         raise ValueError(f"{error}, or {others}, such as 90m or 30d") from None
 
 
+def run_named(ledger: Ledger, typed: str) -> RunRecord | None:
+    """An id that was copied may have brought a space along."""
+    return next(filter(None, map(ledger.get, filter(is_id, (typed, typed.strip())))), None)
+
+
 def read_filters(ledger: Ledger, typed: Mapping[str, Any]) -> dict[str, Any]:
     """What was typed stands if some run has it. Otherwise this gives what was probably meant."""
     filters = dict(typed)
@@ -75,10 +81,10 @@ def read_filters(ledger: Ledger, typed: Mapping[str, Any]) -> dict[str, Any]:
         mend("tags", {name.strip(): value.strip() for name, value in tags.items()})
     if detail := filters.get("detail"):  # As a table in a terminal shows its line breaks.
         mend("detail", re.sub(r"\\[rn]", " ", detail))
-    if is_id(key := filters.get("key")) and (run := ledger.get(str(key))):
+    if (key := filters.get("key")) and (run := run_named(ledger, key)):
         mend("key", run.key)
         if run.key is None and not ledger.runs(key=key, limit=1):
-            filters |= {"key": None, "run_id": key}
+            filters |= {"key": None, "run_id": run.run_id}
     return filters | _endings(filters) if filters.get("ending") else filters
 
 

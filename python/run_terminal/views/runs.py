@@ -65,6 +65,17 @@ def is_short(group: Mapping[str, Any]) -> bool:
     return bool(group.get("unmeasured"))
 
 
+def tokens_of(group: Mapping[str, Any], kind: str) -> str:
+    return f"{group[kind]:,}{'+' if is_short(group) else ''}"
+
+
+def own_tokens(record: RunRecord) -> str | None:
+    """Without those of its children, so that a list has each token once."""
+    used = record.own_usage
+    count, mark = used.input_tokens + used.output_tokens, "+" if used.unmeasured else ""
+    return f"{count:,}{mark}" if count or mark else None
+
+
 def without_text(error: LedgerError) -> str:
     """What is wrong with a damaged row may quote the row."""
     if error.code != "corrupt":
