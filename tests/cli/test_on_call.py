@@ -14,7 +14,6 @@ from run_terminal.views.open_runs import open_runs
 from run_terminal.views.runs import descendants, without_text
 from run_terminal.views.story import conversation, story_of
 from tests.support.sql import run_sql
-from tests.support.waiting import until
 
 COMPLETED = RunTerminal("ok", "completion")
 
@@ -47,7 +46,7 @@ def test_a_stop_wins_and_the_error_that_it_masks_loses(cli, target, ledger):
             raise ConnectionError("socket closed")
 
     async def main():
-        handle = Supervisor(ledger, grace=600).start(work, run_id="a")
+        handle = Supervisor(ledger, lease=600).start(work, run_id="a", grace=600)
         await anext(handle.stream())
         await handle.stop()
         await handle.outcome()
@@ -64,7 +63,7 @@ def test_a_stop_wins_and_the_error_that_it_masks_loses(cli, target, ledger):
 
 
 def test_a_failure_is_told_before_a_stop_that_came_while_a_child_wound_down(memory):
-    supervisor = Supervisor(memory, grace=600)
+    supervisor = Supervisor(memory, lease=600)
 
     async def main():
         has_begun, is_winding_down, may_end = (asyncio.Event() for _ in range(3))
@@ -78,7 +77,7 @@ def test_a_failure_is_told_before_a_stop_that_came_while_a_child_wound_down(memo
                 await may_end.wait()
 
         async def work(run):
-            supervisor.start(child, parent=run)
+            supervisor.start(child, parent=run, grace=600)
             await has_begun.wait()
             raise ConnectionError("overloaded")
 
@@ -96,16 +95,29 @@ def test_a_failure_is_told_before_a_stop_that_came_while_a_child_wound_down(memo
     ]
 
 
-def test_a_paused_run_is_not_stuck_and_a_thread_that_runs_on_is_marked(cli, target, ledger):
-    def wait(run):
-        with run.paused():
-            may_end.wait()
+def test_a_paused_run_is_not_stuck(target, ledger):
+    for run_id in ("paused", "silent"):
+        ledger.start(run_id, lease=600)
+    run_sql(
+        target,
+        "UPDATE run_terminal_runs SET owner = 'web-1'",
+        "UPDATE run_terminal_leases SET last_active_at = 0, phase = NULLIF(run_id, 'silent')",
+    )
+    found = [
+        (run.record.phase, run.trouble, bool(run.silent_ms)) for run in open_runs(ledger, 30, 9)
+    ]
+    assert found == [("working", "stuck", True), ("paused", None, False)]
 
-    may_end, supervisor = threading.Event(), Supervisor(ledger, lease=6, grace=0.01)
-    handle = supervisor.submit_sync(wait, run_id="a")
+
+def test_a_stopped_thread_that_runs_on_is_marked(cli, target, ledger):
+    def ignore_the_stop(run):
+        has_begun.set()
+        may_end.wait()
+
+    has_begun, may_end = threading.Event(), threading.Event()
+    handle = Supervisor(ledger, lease=600).submit_sync(ignore_the_stop, run_id="a", grace=0.01)
     try:
-        until(lambda: ledger.get("a").phase == "paused")
-        assert [run.trouble for run in open_runs(ledger, 0.001, None)] == [None]
+        has_begun.wait()
         ledger.stop_run("a")
         handle.outcome_sync()
     finally:
