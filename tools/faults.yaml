@@ -176,9 +176,11 @@ ENDING-14:
     - [supervisor/durable/requests.ts, "if (answer === false)", "if (false)"]
 OPERATOR-5:
   a busy run looks stuck between renewals:
-    - [queries.sql, "<> 'queued' THEN expires_at - lease_ms END", "<> 'queued' THEN :now END"]
+    - [queries.sql, "IS NULL THEN expires_at - lease_ms END", "IS NULL THEN :now END"]
   a queued run looks stuck:
-    - [queries.sql, "WHEN COALESCE(phase, '') <> 'queued' THEN", "ELSE"]
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'paused' THEN"]
+  a paused run looks stuck:
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'queued' THEN"]
 OPERATOR-9:
   a child's tokens are counted twice:
     - [queries.sql, "WHEN run.parent IS NOT NULL AND (", "WHEN FALSE AND ("]
