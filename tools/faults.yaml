@@ -207,5 +207,5 @@ SSE-8:
     - [sse/stream.ts, " || record.key !== key", ""]
 SSE-15:
   a stream that fails begins again:
-    - [sse/stream.py, "[] if opening else ", ""]
-    - [sse/stream.ts, "opening ? [] : ", ""]
+    - [sse/stream.py, "unsent if opening else ", ""]
+    - [sse/stream.ts, "opening ? unsent : ", ""]

@@ -60,7 +60,7 @@ def test_durations_and_groups(cli, filled):
     )
     assert rows(cli("runs", filled, *by, "--json")) == [
         {"tag:model": "small", "runs": 2, "median_ms": 250, "p95_ms": 1500}
-        | dict.fromkeys(TOKEN_KINDS, 0)
+        | dict.fromkeys((*TOKEN_KINDS, "failed_calls", "unmeasured"), 0)
     ]
     assert cli("runs", filled, "--by", "tag:model,code", "--limit", 1).stdout.split("\n")[:-1] == [
         "MODEL  CODE  RUNS  MEDIAN  P95",

@@ -23,6 +23,7 @@ def failures(ledger: Ledger, most: int | None = 10, **filters: Any) -> list[Fail
     return [
         Failure(group["ending"], group["runs"], _samples(ledger, group["ending"], filters))
         for group in ledger.summary("ending", **filters)[:most]
+        if group["runs"]
     ]
 
 
