@@ -29,6 +29,7 @@ def failures(ledger: Ledger, most: int | None = 10, **filters: Any) -> list[Fail
 
 def _samples(ledger: Ledger, ending: str, filters: dict[str, Any]) -> list[RunRecord]:
     by_detail: dict[str | None, RunRecord] = {}
-    for run in reversed(ledger.runs(limit=_LOOKED_AT, **filters | {"ending": ending})):
-        by_detail.setdefault(run.terminal and run.terminal.detail, run)
+    filters = filters | {"ending": ending}
+    for run in reversed(ledger.runs(limit=_LOOKED_AT, **filters)):
+        by_detail.setdefault(run.terminal.detail if run.terminal else None, run)
     return list(by_detail.values())[:_SAMPLES]
