@@ -162,7 +162,8 @@ class Adoption:
 
 def _meters_of(run: StoredRun) -> list[Meter]:
     """An owner that died in the work may not have stored its last calls."""
-    is_short = (run.record.attempt or 1) > 1 and latest(run.journal, "taken_over")
+    was_taken = any(each.type == "taken_over" for each in run.journal)
+    is_short = was_taken and (run.record.attempt or 1) > 1
     usages = run.record.usage, run.record.own_usage
     return [Meter(as_short(each) if is_short else each) for each in usages]
 
