@@ -107,6 +107,21 @@ cases:
     expect:
       answers: [{usage: {input_tokens: 8}, own_usage: {input_tokens: 16}}]
 
+  - id: sealed-elsewhere
+    description: An owner that has not yet heard of the seal cannot change the total either.
+    rules: [USAGE-7]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - *ten
+        - {<<: *ten, at: 600}
+        - {at: 610, do: elsewhere, step: {do: finish, run_id: a, terminal: aborted/external}}
+        - {at: 2000, do: elsewhere, step: *get}
+      until: 2000
+    expect:
+      answers: [{usage: {input_tokens: 8}}, {usage: {input_tokens: 8}, own_usage: {input_tokens: 16}}]
+
   - id: with-its-events
     needs: [stored_events]
     description: Events that are stored at once take their run's usage along.
