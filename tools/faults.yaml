@@ -176,12 +176,22 @@ ENDING-14:
     - [supervisor/durable/requests.ts, "if (answer === false)", "if (false)"]
 OPERATOR-5:
   a busy run looks stuck between renewals:
-    - [queries.sql, "<> 'queued' THEN expires_at - lease_ms END", "<> 'queued' THEN :now END"]
+    - [queries.sql, "IS NULL THEN expires_at - lease_ms END", "IS NULL THEN :now END"]
   a queued run looks stuck:
-    - [queries.sql, "WHEN COALESCE(phase, '') <> 'queued' THEN", "ELSE"]
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'paused' THEN"]
+  a paused run looks stuck:
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'queued' THEN"]
 OPERATOR-9:
   a child's tokens are counted twice:
-    - [queries.sql, "WHEN run.parent IS NOT NULL AND (", "WHEN FALSE AND ("]
+    - [usage.sql, "SELECT -1, CAST(below.usage", "SELECT 0, CAST(below.usage"]
+  the farthest ancestor's tag may count:
+    - [usage.sql, "WHERE above.value IS NULL", "WHERE TRUE"]
+USAGE-7:
+  a late call changes a stored outcome:
+    - [usage.sql, "WHEN run.sealed_at IS NULL THEN given.usage", "WHEN TRUE THEN given.usage"]
+USAGE-8:
+  a dead parent lacks its child's tokens:
+    - [usage.sql, "(run.sealed_at IS NULL OR run.lost_an_owner = 1)", "(run.sealed_at IS NULL)"]
 
 # Mistakes that only show with ten or more things, with rare text, or in `to_sse` itself
 
@@ -205,5 +215,5 @@ SSE-8:
     - [sse/stream.ts, " || record.key !== key", ""]
 SSE-15:
   a stream that fails begins again:
-    - [sse/stream.py, "[] if opening else ", ""]
-    - [sse/stream.ts, "opening ? [] : ", ""]
+    - [sse/stream.py, "unsent if opening else ", ""]
+    - [sse/stream.ts, "opening ? unsent : ", ""]

@@ -17,7 +17,8 @@ CREATE TABLE run_terminal_runs (
   detail            TEXT,
   code              TEXT COLLATE "C",
   retry_after_ms    BIGINT,
-  usage             TEXT,             -- JSON
+  usage             TEXT,             -- JSON: the total with its descendants, as its owner knew it
+  reported_usage    TEXT,             -- JSON: its own calls, unless only that total was given
   event_count       INTEGER,          -- numbers the end without the log
   is_abandoned      INTEGER,
   output_is_missing INTEGER,
@@ -159,6 +160,8 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((se
   WHERE keep_events_ms IS NOT NULL AND sealed_at IS NOT NULL;
 CREATE INDEX run_terminal_runs_paused ON run_terminal_runs (run_key, code)
   WHERE code = 'input_required' AND closed_by IS NULL;
+CREATE INDEX run_terminal_runs_unfinished ON run_terminal_runs (created_at, run_id)
+  WHERE sealed_at IS NOT NULL AND unfinished_tools <> '[]';
 CREATE INDEX run_terminal_runs_erased_rivals ON run_terminal_runs (run_key)
   WHERE erased_at IS NOT NULL AND source = 'superseded';
 CREATE INDEX IF NOT EXISTS run_terminal_tags_by_value ON run_terminal_tags (name, value, created_at);
@@ -176,13 +179,15 @@ CREATE INDEX run_terminal_deliveries_parked ON run_terminal_deliveries (state) W
 CREATE INDEX run_terminal_passes_by_successor ON run_terminal_passes (passed_to)
 
 -- name: create_views
+{create_usage_views};
+
 -- A run as a `RunRecord` has it.
 CREATE VIEW run_terminal_records AS
 SELECT run.*, lease.expires_at AS lease_expires_at, lease.last_active_at,
   CASE WHEN lease.run_id IS NULL OR run.owner IS NULL THEN NULL
     WHEN run.kind IS NOT NULL THEN 'ending' ELSE COALESCE(lease.phase, 'working') END AS phase,
   delivery.state AS delivery, delivery.attempts, delivery.error AS delivery_error
-FROM run_terminal_runs AS run
+FROM run_terminal_totals AS run
 LEFT JOIN run_terminal_leases AS lease ON lease.run_id = run.run_id
 LEFT JOIN run_terminal_deliveries AS delivery ON delivery.run_id = run.run_id;
 
@@ -216,7 +221,7 @@ FROM (
     WHEN kind = 'aborted' THEN 'cancelled'
     WHEN kind = 'timeout' AND source = 'run_budget' THEN 'hard_timeout'
     WHEN kind IS NOT NULL THEN 'failed' END AS reason
-  FROM run_terminal_runs
+  FROM run_terminal_usage
 ) AS run
 
 -- name: format

@@ -12,7 +12,7 @@ from ..contract.json_value import MAX_VALUE, check_json, check_size, json_text
 from ..contract.part import Part, check_part
 from ..contract.request import Request, check_requests
 from ..contract.text import redact_error
-from ..contract.usage import TOKEN_KINDS, Usage, check_tokens
+from ..contract.usage import TOKEN_KINDS, Report, Usage, check_tokens
 from ..ledger.model.tags import Tags
 from ..ledger.model.turn import MAX_ITEM, Turn
 from ..ledger.ops.turns import Place
@@ -131,7 +131,7 @@ class Run:
         """Count one call of a model. The last three counts are parts of the first two."""
         parts = (cache_read_tokens, cache_write_tokens, reasoning_tokens)
         counts = dict(zip(TOKEN_KINDS, (input_tokens, output_tokens, *parts), strict=True))
-        self._driver.count(Usage({check_id("model", model): check_tokens(counts)}))
+        self._driver.count(Report(Usage({check_id("model", model): check_tokens(counts)})))
 
     def touch(self) -> None:
         """Reset the idle clock."""
@@ -173,9 +173,19 @@ class Run:
                 self._driver.journal.remember(text)
             return self._driver.commit()
 
+    @contextmanager
+    def _held_for_a_tool(self) -> Iterator[None]:
+        with dispatch:
+            self._driver.activity.hold(+1)
+        try:
+            yield
+        finally:
+            with dispatch:
+                self._driver.activity.hold(-1)
+
     def _count_pause(self, change: int, holds_budget: bool) -> None:
         with dispatch:
-            self._driver.activity.count_pause(change)
+            self._driver.activity.hold(change, change)
             if holds_budget:
                 self._driver.send(BudgetHeld() if change > 0 else BudgetReleased())
                 self._driver.store_deadline()

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import NO_USAGE, Usage
+from ...contract.usage import UNUSED, Meter
 from .triggers import WorkEnded
 
 Phase = Literal[
@@ -71,7 +71,7 @@ class State:
     awaits_its_tools: bool = False  # It is handed over when they have ended.
     leaves: Literal["handed over", "displaced"] | None = None  # Then its ending is not ours.
 
-    usage: Usage = NO_USAGE
+    meter: Meter = UNUSED
     token_budget: float = inf
 
     # The ending as this process sees it.
@@ -79,6 +79,7 @@ class State:
     is_promised: bool = False
     is_abandoned: bool = False
     own_ending: WorkEnded | None = None  # Then `terminal` came from the work, and not a signal.
+    note: RunTerminal | None = None  # An error of its work's that is only put on record.
     requests: str | None = None  # As JSON, once the work has asked for input.
 
     # The ending as the ledger was last known to have it.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...contract.terminal import RunTerminal
-from ...contract.usage import Usage
+from ...contract.usage import Report
 
 
 class Trigger:
@@ -125,6 +125,7 @@ class WorkEnded(Trigger):
     retry_after: float | None = None
     requests: str | None = None  # Those of an outcome that it returned, as JSON.
     is_unexpected: bool = False  # A failure that the work neither declared nor had classified.
+    masked: RunTerminal | None = None  # What is put on record if a signal did come before it.
 
 
 @dataclass(slots=True)
@@ -138,7 +139,7 @@ class InputRequested(Trigger):
 class TokensUsed(Trigger):
     """By the work, or by a run below it."""
 
-    usage: Usage
+    report: Report
 
 
 class Interrupted(Trigger):

@@ -127,7 +127,9 @@ class StartRequest(RunRequest):
             known=run.inputs.known,
             replaces=plan.replaces,
             work=plan.name,
-            options=options_text(plan, self._parts.scheduler.connection) if plan.name else None,
+            options=options_text(plan, self._parts.leases.owner, self._parts.scheduler.connection)
+            if plan.name
+            else None,
         )
         return self._sent
 
@@ -295,7 +297,6 @@ class SealRequest(RunRequest):
             emitted=kept.emitted,
             is_json=kept.is_json,
             event_count=run.transcript.length,
-            usage=run.state.usage,
             retry_after=retry_after_of(run.state),
             requests=requests_of(run.state),
             is_abandoned=run.state.is_abandoned,

@@ -112,7 +112,7 @@ export class StartRequest extends RunRequest implements Request {
       known: run.inputs.known,
       replaces: run.plan.replaces,
       work: run.plan.name,
-      options: run.plan.name && optionsText(run.plan),
+      options: run.plan.name && optionsText(run.plan, this.parts.leases.owner),
     };
     return this.#sent;
   }
@@ -318,7 +318,6 @@ export class SealRequest extends RunRequest implements Request {
       code,
       ...kept,
       eventCount: run.transcript.length,
-      usage: run.state.usage,
       retryAfterMs: run.state.ownEnding?.retryAfterMs,
       requests: requestsOf(run.state),
       isAbandoned: run.state.isAbandoned,

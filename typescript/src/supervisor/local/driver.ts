@@ -7,10 +7,16 @@ import type { ContractError } from "../../contract/errors.js";
 import { optionalJson } from "../../contract/json_value.js";
 import type { RunOutcome } from "../../contract/outcome.js";
 import { asJsonResult } from "../../contract/result.js";
-import type { Usage } from "../../contract/usage.js";
+import { type Report, UNUSED } from "../../contract/usage.js";
 import { SUPERSEDED } from "../../ledger/model/signals.js";
 import { checkTags, type Tags } from "../../ledger/model/tags.js";
-import { AGENT_WORK, judgeError, judgeRefusedResult, judgeResult } from "../core/classify.js";
+import {
+  AGENT_WORK,
+  judgeError,
+  judgeRefusedResult,
+  judgeResult,
+  maskedFailure,
+} from "../core/classify.js";
 import type { Effect, Reply, StoreSeal } from "../core/effects.js";
 import {
   firstState,
@@ -66,6 +72,8 @@ export class Driver {
   state: State;
   /** By which the ledger knows this owner, once it has been asked to start. */
   token = 0;
+  /** Its own calls, and those of descendants that have no ledger. */
+  ownMeter = UNUSED;
   beforeTheWork: (() => void) | undefined;
   /** And has seen that, so the ledger has what this process has. */
   hasSealedIt = false;
@@ -273,9 +281,15 @@ export class Driver {
     );
   }
 
-  count(usage: Usage): void {
+  count(report: Report): void {
+    this.plan.onReport?.(report);
     dispatch(() => {
-      for (const each of this.lineage()) each.send({ type: "TokensUsed", usage });
+      const lineage = [...this.lineage()];
+      let payer: Driver = this;
+      while (payer.parent && !payer.host.session) payer = payer.parent;
+      if (payer.host.session) payer.ownMeter = payer.ownMeter.after(report);
+      for (const each of lineage) each.send({ type: "TokensUsed", report });
+      for (const each of new Set([payer, ...lineage])) each.host.session?.usageWriter.note(each);
     });
   }
 
@@ -391,6 +405,7 @@ export class Driver {
     if (error) {
       const classify = isSignalled(state, host.clock.now()) ? undefined : plan.classify;
       ending = judgeError(error.thrown, classify, host.strict ?? !(AGENT_WORK in plan.work));
+      ending.masked = state.ledger ? maskedFailure(error.thrown) : undefined;
     } else {
       ending = judgeResult(result);
       // Only joining it shows whether a string can hold it.
