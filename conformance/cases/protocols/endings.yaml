@@ -143,6 +143,7 @@ cases:
       - {input: {protocol: http, outcome: {reason: failed, code: rate_limited}}, expect: 429}
       - {input: {protocol: http, outcome: {reason: failed, code: provider_error}}, expect: 502}
       - {input: {protocol: http, outcome: {reason: failed, code: bad_request}}, expect: 502}
+      - {input: {protocol: http, outcome: {reason: failed, code: provider_rejected}}, expect: 502}
       - {input: {protocol: http, outcome: {reason: failed, code: empty_reply}}, expect: 502}
       - {input: {protocol: http, outcome: {reason: failed, code: step_limit}}, expect: 500}
       - {input: {protocol: http, outcome: {reason: failed, code: input_required}}, expect: 500}
