@@ -165,3 +165,15 @@ cases:
             - {<<: *use, chunk: {type: content_block_start}}
             - {<<: *use, chunk: {type: message_start, message: {content: [{type: compaction}]}}}
         expect: {idle_clock: [runs, held, runs, restarted, restarted, restarted]}
+
+  - id: the-words-and-the-format
+    description: A number is no word, words lie at most five objects deep, and a picture has the format that its item names.
+    rules: [CHUNK-11, CHUNK-13]
+    input:
+      steps:
+        - *begin
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: mcp_call, id: a, error: {message: 7, content: {content: {content: {content: {text: Deep}}}}}}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: mcp_call, id: b, error: {content: {content: {content: {content: {content: {text: Deeper}}}}}}}}}
+        - {<<: *event, chunk: {type: response.output_item.done, item: {type: image_generation_call, id: c, result: AA==, output_format: webp}}}
+    expect:
+      events: [*call, {error: Deep}, *call, {error: the tool failed}, *call, {output: null}, {value: {mediaType: image/webp}}]
