@@ -183,7 +183,7 @@ const [visited, waiting, states, moves] = [new Set(), [], {}, new Set()];
 function visit([run, seen]) {
   const values = [...Object.values(run), ...Object.values(seen)];
   const name = values
-    .map((value) => value?.detail ?? value?.source ?? value?.inputTokens ?? value)
+    .map((value) => value?.detail ?? value?.source ?? value?.usage?.inputTokens ?? value)
     .join();
   if (visited.has(name)) return;
   visited.add(name);
