@@ -19,6 +19,11 @@ PAGES = {
     "Now": "now",
     "Runs": "runs",
     "Runs, filtered": "runs?since=24h&reason=failed&model=small",
+    "Runs, by model": "runs?by=model&sort=failed_calls",
+    "Runs, by tag": "runs?since=24h&by=tag:user",
+    "Runs with a tool to check": "runs?unfinished_tools=yes",
+    "A chat": "chat?key=chat-1&at=parked-1",
+    "Find": "find?text=chat-1",
     "A run": "run?id=parked-0",
     "Deliveries": "deliveries",
 }

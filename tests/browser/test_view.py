@@ -3,13 +3,18 @@
 import threading
 from contextlib import ExitStack
 from urllib.parse import urlencode
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
 
 from run_terminal import RunFailedError, RunTerminal, Supervisor, open_ledger
+from tests.browser.reading import cells, follow, listed, listed_on_all_pages, out_of_view, rows
 from tests.support.marked_runs import NAMES, WORDS, add_marked_runs, marked
+from tests.support.nginx import behind_nginx
 from tests.support.owners import Owner
+from tests.support.shift import POD, kill_a_worker
+from tests.support.sql import run_sql
 from tests.support.view import serving
 from tests.support.waiting import until
 from tools.node import ROOT
@@ -18,21 +23,13 @@ from tools.postgres import Server
 pytestmark = pytest.mark.slow
 
 AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text
+WEB = POD.format("x2k4p")
 DONE = RunTerminal("ok", "completion")
 MARKED_PAGES = [
-    *("", "now", "runs", "deliveries", "runs?" + urlencode({"key": marked("key")})),
+    *("", "now", "runs", "deliveries", "runs?by=model"),
+    *(page + urlencode({"key": marked("key")}) for page in ("runs?", "chat?")),
     *("run?" + urlencode({"id": marked(each)}) for each in ("id", "child")),
 ]
-
-
-@pytest.fixture
-def page(browser):
-    errors = []
-    with browser.new_page() as page:
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda said: "Security Policy" in said.text and errors.append(said.text))
-        yield page
-    assert not errors
 
 
 @pytest.fixture
@@ -44,7 +41,7 @@ def view(ledger, target):
 @pytest.fixture
 def supervisor(ledger):
     """It leaves the runs of dead owners open, so that the view can show them."""
-    supervisor = Supervisor(ledger, name="web-1", lease=6, keep_events=600, recover_every=3600)
+    supervisor = Supervisor(ledger, name=WEB, lease=6, keep_events=600, recover_every=3600)
     yield supervisor
     supervisor.drain_sync()
 
@@ -55,18 +52,21 @@ def until_stopped(run):
     stopped.wait()
 
 
-def cells(page, table, *columns):
-    rows = page.get_by_role("group", name=table, exact=True).locator("tbody tr").all()
-    return [tuple(row.locator("td").nth(each).inner_text() for each in columns) for row in rows]
+def park(supervisor, ledger, count):
+    """Gives the runs' ids, as the page lists them."""
+    for _ in range(count):
+        supervisor.submit_sync(lambda run: "Hi", key=str(uuid4()), deliver=True)
+    until(lambda: len(ledger.runs(delivery="owed", sealed=True)) == count)
+    for delivery in ledger.claim_deliveries(count):
+        ledger.postpone(delivery, f"403 Forbidden (req_{uuid4().hex})", max_attempts=1)
+    return [each.run_id for each in reversed(ledger.runs(delivery="parked"))]
 
 
-def follow(page, role, name, within="body"):
-    with page.expect_navigation():
-        page.locator(within).get_by_role(role, name=name).first.press("Enter")
-
-
-def listed(page):
-    return [run_id for (run_id,) in cells(page, "Runs", 0)]
+def accept_next_question(page):
+    """Gives a list, which will have the question."""
+    asked = []
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    return asked
 
 
 def test_each_figure_of_the_overview_leads_to_its_runs(page, view, supervisor, ledger):
@@ -87,18 +87,15 @@ def test_each_figure_of_the_overview_leads_to_its_runs(page, view, supervisor, l
         ("idle_timeout", "2"),
         ("rate_limited", "1"),
     ]
-    assert cells(page, "Failures", 0, 2)[1:] == [
-        ("idle_timeout", "owner lost"),
-        ("rate_limited", "slow down"),
-    ]
-    assert cells(page, "Tokens", 0, 2, 4) == [("small", "2,000", "40")]
+    expect(rows(page, "Failures")).to_contain_text(["owner lost", "slow down"])
+    assert cells(page, "By model", 0, 4)[0] == ("small", "2,040")
     for within, name, runs in [
         (".tiles", "5 runs", "edcba"),
         (".tiles", "3 failed", "edc"),
         ("[aria-label=Endings]", "completed", "ba"),
         ("[aria-label=Failures]", "rate_limited", "c"),
-        ("[aria-label=Failures]", "idle_timeout", "d"),
-        ("[aria-label=Tokens]", "small", "ba"),
+        ("[aria-label=Failures]", "idle_timeout", "ed"),
+        ("[aria-label='By model']", "small", "ba"),
     ]:
         page.goto(link)
         follow(page, "link", name, within)
@@ -115,20 +112,27 @@ def test_now_puts_the_stuck_first_and_keeps_up(page, view, supervisor, target, t
             run.touch()
             threading.Event().wait(0.01)
 
+    def wait_for_a_person(run):
+        with run.paused():
+            until_stopped(run)
+
     page.goto(view() + "now?stuck_after=3")
     expect(page.locator("main")).to_contain_text("No run is open.")
     supervisor.submit_sync(keep_busy, run_id="busy", key="chat")
     supervisor.submit_sync(keep_busy, run_id="queued", key="chat", if_busy="queue")
+    supervisor.submit_sync(wait_for_a_person, run_id="paused")
     with Owner("node", target, lease=6) as node:
         node.begin("stalled")
-        expect(page.locator("tbody .ending")).to_have_text(["stuck", "alive", "alive"])
-        rows = cells(page, "Open runs", 0, 4, 5)
-        assert sorted(rows[1:]) == [("busy", "working", "web-1"), ("queued", "queued", "web-1")]
-        assert rows[0][0] == "stalled" and rows[0][2].endswith(f":{node.process.pid}")
+        expect(page.locator("tbody .ending").first).to_have_text("stuck")
+        expect(page.locator("main")).to_contain_text("4 open runs, 1 stuck")
+        expect(rows(page, "Open runs").first).to_contain_text("stalled")
+        [stalled, *others] = cells(page, "Open runs", 1, 2)
+        assert sorted(others) == [("paused", WEB), ("queued", WEB), ("working", WEB)]
+        assert stalled[1].endswith(f":{node.process.pid}")
         (focused := page.get_by_role("link", name="queued")).focus()
     expect(page.locator("tbody .ending").first).to_have_text("owner lost")
     supervisor.stop_sync("busy")
-    expect(page.locator("tbody tr")).to_have_count(2)
+    expect(page.locator("tbody tr")).to_have_count(3)
     expect(focused).to_be_focused()
 
 
@@ -182,13 +186,15 @@ def test_a_run_is_live_until_it_is_stopped_from_its_page(page, view, supervisor,
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.get_by_role("button", name="Stop").press("Enter")
     assert ledger.get("a").terminal is None
-    page.once("dialog", lambda dialog: dialog.accept())
-    follow(page, "button", "Stop")
+    accept_next_question(page)
+    page.get_by_role("button", name="Stop").press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Run a was told to stop.")
     assert handle.outcome_sync().terminal == RunTerminal("aborted", "external", "from the web view")
     expect(page.get_by_role("button")).to_have_count(0)
     assert cells(page, "Children", 1) == [("stopped",)]
     assert cells(page, "Usage", 0, 1) == [("small", "7")]
-    assert cells(page, "Other runs of its key", 0) == [("earlier",)]
+    follow(page, "link", "Turn before")
+    expect(page.locator("h1")).to_contain_text("earlier")
 
 
 def test_each_signal_is_told_in_a_sentence(page, view, ledger):
@@ -218,21 +224,111 @@ def test_each_signal_is_told_in_a_sentence(page, view, ledger):
 
 
 def test_parked_deliveries_are_retried_and_discarded(page, view, supervisor, ledger):
-    for run_id in ("a", "b"):
-        supervisor.run_sync(lambda run: "Hi", run_id=run_id, deliver=True)
-    for delivery in ledger.claim_deliveries(2):
-        ledger.postpone(delivery, "the chat is gone", max_attempts=1)
+    first, second = park(supervisor, ledger, 2)
     page.goto(view() + "deliveries")
-    assert cells(page, "Parked", 0, 5) == [("b", "the chat is gone"), ("a", "the chat is gone")]
+    expect(rows(page, "Parked")).to_contain_text(["403 Forbidden (req_"] * 2)
     expect(page.locator("main form")).to_have_count(0)
     page.goto(view("--allow-actions") + "deliveries")
-    follow(page, "button", "Retry a")
-    assert cells(page, "Owed", 0) == [("a",)]
-    page.once("dialog", lambda dialog: dialog.accept())
-    follow(page, "button", "Discard b")
-    assert [each.delivery for each in ledger.runs()] == ["owed", "discarded"]
+    for width in (390, 1920, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert out_of_view(page) == []
+    place = page.get_by_label(f"Retry {first}").bounding_box()
+    page.mouse.dblclick(*(point := (place["x"] + 9, place["y"] + 9)))
+    expect(page.get_by_role("status")).to_contain_text(f"run {first} will be tried again")
+    expect(rows(page, "Owed")).to_contain_text([first])
+    page.mouse.click(*point)  # The slowest of double clicks.
+    asked = accept_next_question(page)
+    page.get_by_label(f"Discard {second}").click()
+    expect(page.get_by_role("status")).to_contain_text(f"run {second} was discarded")
+    assert second in asked[0]
+    assert [ledger.get(each).delivery for each in (first, second)] == ["owed", "discarded"]
     ledger.acknowledge(*ledger.claim_deliveries())
     expect(page.locator("main")).to_contain_text("No delivery is owed.")
+
+
+def test_rows_hold_still_and_all_that_are_parked_have_buttons(page, view, supervisor, ledger):
+    parked = park(supervisor, ledger, 53)
+    page.goto(view("--allow-actions") + "deliveries")
+    (button := page.get_by_label(f"Discard {parked[49]}")).hover()
+    place = button.bounding_box()
+    newest = park(supervisor, ledger, 2)[:2]
+    ledger.discard_delivery(parked[0])
+    expect(page.get_by_label(f"Discard {parked[0]}")).to_be_disabled()
+    expect(rows(page, "Parked")).to_have_count(52)
+    assert button.bounding_box() == place
+    accept_next_question(page)
+    page.mouse.click(place["x"] + 9, place["y"] + 9)
+    expect(page.get_by_role("status")).to_contain_text(parked[49])
+    page.reload()
+    assert listed_on_all_pages(page, "Parked") == [*newest, *parked[1:49], *parked[50:]]
+    page.get_by_label(f"Retry {parked[-1]}").click()
+    expect(rows(page, "Owed")).to_contain_text([parked[-1]])
+
+
+def test_a_dead_workers_run_ends_when_it_is_stopped(page, view, target, ledger):
+    carried, lost = kill_a_worker(target)
+    page.goto(view("--allow-actions") + "now")
+    assert cells(page, "Open runs", 1, 2) == [("owner lost", POD.format("dead1"))] * 2
+    follow(page, "link", lost)
+    asked = accept_next_question(page)
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("h1")).to_contain_text("stopped")
+    follow(page, "link", "Now")
+    assert (asked, listed(page, "Open runs")) == ([f"Stop run {lost}?"], [carried])
+
+
+def test_a_list_without_a_beginning_says_what_it_has_added_up(page, view, target, ledger):
+    with open_ledger(target, clock=lambda: 1_700_000_000_000) as long_ago:
+        long_ago.finish("old", DONE)
+    ledger.finish("new", DONE)
+    page.goto(view() + "runs")
+    expect(page.locator(".totals p")).to_contain_text(["the list's last day", "1 run,"])
+    follow(page, "link", "Add up the older runs too")
+    expect(page.locator(".totals p")).to_contain_text(["2 runs,"])
+
+
+def test_a_bad_form_and_a_damaged_row_leave_a_way_on(page, view, supervisor, target):
+    def fail(run):
+        raise RunFailedError("no", code="refused")
+
+    page.goto((link := view("--hide-text")) + "now")
+    for typed, said in {"soon": "expected a duration", "1.5m": "No run is open."}.items():
+        page.get_by_label("Stuck after").fill(typed)
+        follow(page, "button", "Apply")
+        expect(page.locator("main")).to_contain_text(said)
+        expect(page.get_by_label("Stuck after")).to_have_value(typed)
+    whole, damaged = supervisor.run_sync(lambda run: "Hi").run_id, supervisor.run_sync(fail).run_id
+    run_sql(target, "UPDATE run_terminal_runs SET source = 'my secret' WHERE kind = 'failed'")
+    for path in (f"run?id={damaged}", "runs"):
+        page.goto(link + path)
+        expect(page.locator("#cause")).to_contain_text(f'"{damaged}" is damaged')
+        assert "secret" not in page.content()
+    page.get_by_label("Ending").fill("completed")
+    follow(page, "button", "Filter")
+    assert listed(page) == [whole]
+    follow(page, "link", "Overview")
+    assert cells(page, "Failures", 0, 1) == [("refused", "1")]
+
+
+@pytest.mark.parametrize("server_url", ["sqlite"], indirect=True)
+def test_it_works_behind_nginx_and_says_when_the_login_has_expired(page, view, supervisor, ledger):
+    first, second = park(supervisor, ledger, 2)
+    with behind_nginx(view("--allow-actions")) as link:
+        page.context.add_cookies([{"name": "session", "value": "staff", "url": link}])
+        page.goto(link)
+        page.get_by_label("Find").fill(first)
+        follow(page, "searchbox", "Find")
+        follow(page, "link", "Deliveries")
+        assert page.url == link + "deliveries"
+        page.get_by_label(f"Retry {first}").click()
+        expect(rows(page, "Owed")).to_contain_text([first])
+        page.context.clear_cookies()
+        expect(page.get_by_role("alert")).to_contain_text("Your login or your link has expired")
+        page.get_by_label(f"Retry {second}").click()
+        expect(page.get_by_role("status")).to_contain_text(f"Retry {second} was not confirmed")
+        follow(page, "link", "Reload")
+        expect(page.locator("h1")).to_have_text("Sign in")
+    assert ledger.get(second).delivery == "parked"
 
 
 def test_another_site_cannot_post_for_the_operator(page, view, ledger):
@@ -254,7 +350,8 @@ def test_markup_stays_text(page, view, ledger):
     assert [each for each in (*NAMES, *WORDS, "open", "none") if marked(each) not in shown] == []
     assert "\u202e" not in shown and "\\u202e\\ud800" in shown
     page.goto(link + "deliveries")
-    follow(page, "button", "Retry")
+    page.get_by_role("button", name="Retry").click()
+    expect(page.get_by_role("status")).to_contain_text(marked("id"))
     follow(page, "link", marked("id"))
     assert page.title().startswith(marked("id")) and ledger.get(marked("id")).delivery == "owed"
     supervisor.drain_sync()

@@ -83,14 +83,15 @@ def test_it_changes_nothing_unless_it_may_and_the_post_is_its_own(file, link, li
             None,
             1,
         )
-        assert ask(stop, {"Origin": origin}, "POST")[0] == 303
+        assert ask(stop, {"Origin": origin}, "POST")[0] == 200
         assert ledger.get("open").ending == "stopped"
 
 
 def test_hide_text_leaves_out_all_that_was_said(link, link_with_actions):
     def fields_shown(link):
         runs = ("run?" + urlencode({"id": marked(each)}) for each in ("id", "child"))
-        pages = "".join(ask(link + path)[1] for path in ("", "runs", "deliveries", *runs))
+        chat = "chat?" + urlencode({"key": marked("key")})
+        pages = "".join(ask(link + path)[1] for path in ("", "runs", "deliveries", chat, *runs))
         return {each for each in (*NAMES, *WORDS) if re.search(rf'\b{each}(\\?"\'|%22)', pages)}
 
     assert fields_shown(link) == {*NAMES, *WORDS}
@@ -105,7 +106,7 @@ def test_hide_text_leaves_out_all_that_was_said(link, link_with_actions):
         ("run?id=%00", 404, "The ledger has no run"),
         ("run", 404, "The ledger has no run"),
         ("runs?reason=tired", 400, "reason: expected one of completed"),
-        ("runs?since=yesterday", 400, 'since: "yesterday" is not an ISO 8601 time'),
+        ("runs?since=lately", 400, 'since: "lately" is not an ISO 8601 time'),
         ("runs?tags=plan", 400, "tags: expected NAME=VALUE"),
         ("runs?key=a&key=b", 400, "key: it is given twice"),
         ("runs?key=%00", 400, "key: expected text of 1 to 512"),
@@ -114,6 +115,11 @@ def test_hide_text_leaves_out_all_that_was_said(link, link_with_actions):
         ("runs?before=pruned", 400, 'The ledger has no run "pruned"'),
         ("now?stuck_after=0", 400, "stuck_after: expected a duration above zero"),
         ("?period=ever", 400, "period: expected one of 1h"),
+        ("runs?by=model&sort=age", 400, "sort: expected one of tokens"),
+        ("run?id=coded&events_to=-1", 400, "events_to: expected a whole number"),
+        ("chat?key=none", 404, 'No run has the key "none"'),
+        ("chat", 404, "No run has the key"),
+        ("find?text=%00", 404, "No run has the id or the key"),
         ("no/such/page", 404, 'href="../../static/view.css"'),
     ],
 )
@@ -134,6 +140,7 @@ def test_a_released_ledger_is_shown_once_it_is_migrated(cli, fixture, tmp_path):
     migrated = Path(copy).read_bytes()
     with serving(copy) as link, open_ledger(copy, read_only=True) as ledger:
         runs = ["run?" + urlencode({"id": each.run_id}) for each in ledger.runs()]
+        runs += ["chat?" + urlencode({"key": each.key}) for each in ledger.runs() if each.key]
         assert {ask(link + path)[0] for path in ("", "now", "runs", "deliveries", *runs)} == {200}
     assert Path(copy).read_bytes() == migrated
 

@@ -1,44 +1,48 @@
-"""Stop, retry and discard: the only requests that change a ledger."""
+"""Stop, retry and discard: the only requests that change a ledger. Each answer names its run."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
 
-from ..contract.terminal import RunTerminal
 from ..ledger.ledger import Ledger
-from .pages import find_run
-from .rendering import STOPPED_HERE, link
+from ..views.actions import stop_run
+from .lookup import find_run
+from .rendering import STOPPED_HERE
 
 
 class Action(NamedTuple):
     act: Callable[[Ledger, str], bool]
+    done: str
     otherwise: str
 
 
 def _stop(ledger: Ledger, run_id: str) -> bool:
-    stop = RunTerminal("aborted", "external", STOPPED_HERE)
-    return not (find_run(ledger, run_id).sealed or ledger.observe(run_id, stop).sealed)
+    if is_open := not find_run(ledger, run_id).sealed:
+        stop_run(ledger, run_id, STOPPED_HERE)
+    return is_open
 
 
-_NOT_PARKED = "The delivery of this run is not parked, or no longer."
+_NOT_PARKED = "The delivery of run {} is not parked, so nothing was changed."
 ACTIONS = {
-    "stop": Action(_stop, "The run has already ended."),
-    "retry": Action(Ledger.retry_delivery, _NOT_PARKED),
-    "discard": Action(Ledger.discard_delivery, _NOT_PARKED),
+    "stop": Action(_stop, "Run {} was told to stop.", "Run {} has already ended."),
+    "retry": Action(
+        Ledger.retry_delivery, "The delivery of run {} will be tried again.", _NOT_PARKED
+    ),
+    "discard": Action(
+        Ledger.discard_delivery, "The delivery of run {} was discarded.", _NOT_PARKED
+    ),
 }
 
 
-def perform(name: str, ledger: Ledger, request: Request) -> Response:
+def perform(name: str, ledger: Ledger, request: Request) -> dict[str, Any]:
     if not _is_from_our_page(request):
         raise HTTPException(403, "The request did not come from a page of this view.")
-    run_id = request.query_params.get("id", "")
-    if not ACTIONS[name].act(ledger, run_id):
-        raise HTTPException(409, ACTIONS[name].otherwise)
-    is_from_the_list = request.query_params.get("back") == "deliveries"
-    return RedirectResponse("deliveries" if is_from_the_list else link("run", id=run_id), 303)
+    action, run_id = ACTIONS[name], request.query_params.get("id", "")
+    if not action.act(ledger, run_id):
+        raise HTTPException(409, action.otherwise.format(run_id))
+    return {"answer": action.done.format(run_id), "run_id": run_id}
 
 
 def _is_from_our_page(request: Request) -> bool:

@@ -8,29 +8,29 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ..contract.checks import check_boolean
 from ..contract.errors import ContractError
-from ..files.display import readable
-from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
-from . import actions, pages
+from . import actions, listing, pending, stories
 from .access import Authorize, guarded
 from .overview import overview
+from .problems import EXPECTED, problem_of
 from .query import Query
 from .rendering import Renderer
 
 _PAGES: dict[str, tuple[str, Callable[[Ledger, Query], dict[str, Any]]]] = {
     "/": ("overview", overview),
-    "/now": ("now", pages.now),
-    "/runs": ("runs", pages.runs),
-    "/run": ("run", pages.run),
-    "/deliveries": ("deliveries", pages.deliveries),
+    "/now": ("now", pending.now),
+    "/runs": ("runs", listing.runs),
+    "/run": ("run", stories.run),
+    "/chat": ("chat", stories.chat),
+    "/deliveries": ("deliveries", pending.deliveries),
 }
-_TITLES = {400: "That is not a valid request", 403: "That is not allowed", 404: "Not found"}
+_WITH_A_FORM = ("now", "runs")  # These show a problem themselves, so that the form stays.
 
 
 def make_app(
@@ -47,38 +47,46 @@ def make_app(
     def page(path: str) -> Route:
         def respond(request: Request) -> Response:
             template, look = _PAGES[path]
-            found = look(ledger, Query(request.query_params, hide_text))
-            return render(template, found, 400 if found.get("problem") else 200)
+            query = Query(request.query_params, hide_text)
+            form = {"fields": query.fields, "values": query.values}
+            try:
+                return render(template, form | look(ledger, query), 200)
+            except EXPECTED as error:
+                found = problem_of(error, hide_text)
+                if template not in _WITH_A_FORM or found.status == 503:
+                    raise
+                status = found.status if found.is_damage else 400
+                return render(template, form | {"problem": found}, status)
 
         return Route(path, respond)
+
+    def find(request: Request) -> Response:
+        return RedirectResponse(stories.find(ledger, Query(request.query_params, hide_text)), 303)
 
     def action(name: str) -> Route:
         def respond(request: Request) -> Response:
             if not allow_actions:
                 raise HTTPException(403, "This view was started without actions.")
-            return actions.perform(name, ledger, request)
+            return render("done", actions.perform(name, ledger, request), 200)
 
         return Route(f"/{name}", respond, methods=["POST"])
 
     def problem(request: Request, error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            status, cause = error.status_code, error.detail
-            title = _TITLES.get(status, "Nothing was changed")
-        else:
-            status = 400 if isinstance(error, ContractError) else 503
-            title, cause = _TITLES.get(status, "The ledger did not answer"), str(error)
+        found = problem_of(error, hide_text)
         # An unknown path may lie deeper than the pages do.
         depth = request.scope["path"].removeprefix(request.scope.get("root_path", "")).count("/")
-        found = {"title": title, "cause": readable(cause), "home": "../" * (depth - 1)}
-        return render(
-            "problem", found | {"is_live": status == 503 and request.method == "GET"}, status
-        )
+        is_live = found.status == 503 and request.method == "GET"
+        given = {"problem": found, "home": "../" * (depth - 1), "is_live": is_live}
+        return render("problem", given, found.status)
 
-    routes: list[BaseRoute] = [*map(page, _PAGES), *map(action, actions.ACTIONS)]
+    routes: list[BaseRoute] = [
+        *map(page, _PAGES),
+        *map(action, actions.ACTIONS),
+        Route("/find", find),
+    ]
     routes.append(Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")))
-    handlers = dict.fromkeys((HTTPException, ContractError, LedgerError), problem)
     return Starlette(
         routes=routes,
         middleware=[Middleware(guarded, authorize=authorize)],
-        exception_handlers=handlers,
+        exception_handlers=dict.fromkeys(EXPECTED, problem),
     )

@@ -4,21 +4,24 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from ..contract.text import quote
 from ..contract.times import format_time, from_milliseconds
+from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
+from ..views.failures import FAILED_REASONS, Failure, failures
+from ..views.filters import read_time_or_age
 from ..views.open_runs import STUCK_AFTER
-from .pages import count
-from .query import Query
+from .lookup import MOST, count
+from .query import Query, one_of
 from .rendering import FAMILIES, family_of
+from .totals import tag_names, total, totals_by
 
-_FAILURES_SHOWN = 10
+_TAGS_SHOWN = 2  # Each costs a pass over the period's runs. The others get a link.
 
 
 class Period(NamedTuple):
     label: str
     unit: str  # Of a bar, as `summary` names it.
-    bars: int
+    bars: int | None  # None for as many as the day has had.
     time_format: str
 
 
@@ -30,43 +33,64 @@ class Bar(NamedTuple):
 
 PERIODS = {
     "1h": Period("Hour", "minute", 60, "%H:%M"),
-    "24h": Period("Day", "hour", 24, "%H:%M"),
+    "today": Period("Today", "hour", None, "%H:%M"),
+    "24h": Period("24 hours", "hour", 24, "%H:%M"),
     "7d": Period("Week", "day", 7, "%b %d"),
     "30d": Period("Month", "day", 30, "%b %d"),
 }
 
 
 def overview(ledger: Ledger, query: Query) -> dict[str, Any]:
-    period = query.one("period", _read_period) or PERIODS["24h"]
-    step, now = timedelta(**{f"{period.unit}s": 1}), datetime.now(UTC)
-    since = now - (now - from_milliseconds(0)) % step - (period.bars - 1) * step
-    by_time = defaultdict[str, Counter[str]](Counter)
-    for group in ledger.summary([period.unit, "ending"], since=since):
-        by_time[group[period.unit]][family_of(group["ending"])] += group["runs"]
-    bars = []
-    for start in (since + step * at for at in range(period.bars)):
-        runs = by_time[format_time(start)]
-        bars.append(Bar(start, start + step, {each: runs[each] for each in FAMILIES if runs[each]}))
-    causes = ["ending"] if query.hides_text else ["ending", "detail"]
-    failures = ledger.summary(causes, since=since, reason=["failed", "hard_timeout"])
+    name = query.one("period", one_of(PERIODS)) or "24h"
+    until = query.one("until", read_time_or_age) or datetime.now(UTC)
+    bars = _bars(ledger, PERIODS[name], until)
+    within: dict[str, Any] = {"since": bars[0].since, "until": until}
+    tags, commonest = _sampled(ledger, within)
     return {
         "periods": PERIODS,
-        "period": period,
-        "since": format_time(since),
+        "period_name": name,
+        "period": PERIODS[name],
+        "within": within,
+        "ends": {end: format_time(at) for end, at in within.items()},
+        "failed_reasons": FAILED_REASONS,
         "bars": bars,
         "tallest": max(sum(bar.runs.values()) for bar in bars),
-        "whole": next(iter(ledger.summary([], since=since)), None),
-        "endings": ledger.summary("ending", since=since),
-        "models": [each for each in ledger.summary("model", since=since) if each["model"]],
-        "failures": failures[:_FAILURES_SHOWN],
-        "failed": sum(each["runs"] for each in failures),
+        "total": total(ledger, **within),
+        "endings": ledger.summary("ending", **within),
+        "failures": commonest,
+        "models": totals_by(ledger, "model", "tokens", **within),
+        "tags": {
+            tag: totals_by(ledger, f"tag:{tag}", "tokens", **within) for tag in tags[:_TAGS_SHOWN]
+        },
+        "other_tags": tags[_TAGS_SHOWN:],
+        "to_check": count(ledger, unfinished_tools=True, **within),
+        "earlier_to_check": count(ledger, unfinished_tools=True, until=within["since"]),
         "open": count(ledger, sealed=False, started=True),
         "stuck": count(ledger, silent_for=STUCK_AFTER),
         "parked": count(ledger, delivery="parked"),
     }
 
 
-def _read_period(name: str) -> Period:
-    if name not in PERIODS:
-        raise ValueError(f"expected one of {', '.join(PERIODS)}, got {quote(name)}")
-    return PERIODS[name]
+def _bars(ledger: Ledger, period: Period, until: datetime) -> list[Bar]:
+    step, bars = timedelta(**{f"{period.unit}s": 1}), period.bars or until.astimezone(UTC).hour + 1
+    since = until - (until - from_milliseconds(0)) % step - (bars - 1) * step
+    by_time = defaultdict[str, Counter[str]](Counter)
+    for group in ledger.summary([period.unit, "ending"], since=since, until=until):
+        by_time[group[period.unit]][family_of(group["ending"])] += group["runs"]
+    found = []
+    for start in (since + step * at for at in range(bars)):
+        runs = by_time[format_time(start)]
+        families = {each: runs[each] for each in FAMILIES if runs[each]}
+        found.append(Bar(start, min(start + step, until), families))
+    return found
+
+
+def _sampled(ledger: Ledger, within: dict[str, Any]) -> tuple[list[str], list[Failure]]:
+    """The tags in use, and the failures. A damaged run among the samples costs only those."""
+    try:
+        return tag_names(ledger.runs(limit=MOST, **within)), failures(ledger, **within)
+    except LedgerError as error:
+        if error.code != "corrupt":
+            raise
+    groups = ledger.summary("ending", reason=FAILED_REASONS, **within)
+    return [], [Failure(each["ending"], each["runs"], []) for each in groups]

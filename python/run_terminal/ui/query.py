@@ -1,6 +1,6 @@
 """Reads the filters in a page's address."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeVar
 
 from starlette.datastructures import QueryParams
@@ -24,6 +24,21 @@ class Field(NamedTuple):
     stands_for: str | None = None  # The ledger's filter, if that has another name.
 
 
+def one_of(words: Collection[str]) -> Callable[[str], str]:
+    def read(word: str) -> str:
+        if word not in words:
+            raise ValueError(f"expected one of {', '.join(words)}, got {quote(word)}")
+        return word
+
+    return read
+
+
+def read_count(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(f"expected a whole number, got {quote(text)}")
+    return int(text)
+
+
 def _yes_or_no(word: str) -> bool:
     if word not in ("yes", "no"):
         raise ValueError(f"expected yes or no, got {quote(word)}")
@@ -35,22 +50,23 @@ def _as_empty(word: str) -> str | None:
 
 
 FIELDS = {
-    "ending": Field("Ending", "idle_timeout", read=list, repeats=True),
-    "key": Field("Key"),
+    "ending": Field("Ending", "rate_limited", read=list, repeats=True),
+    "key": Field("Key or run id"),
+    "tags": Field("Tag", "name=value", read=read_tags, repeats=True),
+    "since": Field("Since", "today, 14:00, 2h", read=read_time_or_age),
+    "until": Field("Until", "2026-03-01 09:30", read=read_time_or_age),
     "owner": Field("Owner"),
-    "since": Field("Since", "2h, or a time", read=read_time_or_age),
-    "until": Field("Until", "2026-03-01T09:30Z", read=read_time_or_age),
     "status": Field("Status", choices=STATUS_FILTERS, read=list, repeats=True),
     "reason": Field("Reason", choices=REASONS, read=list, repeats=True),
     "code": Field("Code"),
     "detail": Field("Detail"),
     "no_detail": Field("No detail", choices=("yes",), read=_as_empty, stands_for="detail"),
     "model": Field("Model"),
-    "tags": Field("Tag", "name=value", read=read_tags, repeats=True),
     "parent": Field("Parent"),
     "delivery": Field("Delivery", choices=DELIVERY_STATES),
     "sealed": Field("Sealed", choices=("yes", "no"), read=_yes_or_no),
     "started": Field("Started", choices=("yes", "no"), read=_yes_or_no),
+    "unfinished_tools": Field("Tool to check", choices=("yes", "no"), read=_yes_or_no),
     "silent_for": Field("Silent for", "30s", read=read_seconds),
 }
 
@@ -59,7 +75,7 @@ class Query:
     def __init__(self, given: QueryParams, hides_text: bool) -> None:
         self.hides_text = hides_text
         # A form sends its empty fields too.
-        filled = {name: list(filter(None, given.getlist(name))) for name in given}
+        filled = {name: list(filter(str.strip, given.getlist(name))) for name in given}
         self.values = {name: values for name, values in filled.items() if values}
         # Searching for a detail would tell what it is.
         self.fields = {
@@ -71,7 +87,7 @@ class Query:
             raise HTTPException(400, f"{name}: it is given twice, and takes only one value")
         return _reading(name, read, values[0]) if values else None
 
-    def filters(self) -> dict[str, Any]:
+    def filters(self, besides: Collection[str]) -> dict[str, Any]:
         found = {}
         for name, values in self.values.items():
             if field := self.fields.get(name):
@@ -80,7 +96,7 @@ class Query:
                     if field.repeats
                     else self.one(name, field.read)
                 )
-            elif name != "before":
+            elif name not in besides:
                 known = ", ".join(self.fields)
                 raise HTTPException(
                     400, f"there is no filter {quote(name)}: the filters are {known}"

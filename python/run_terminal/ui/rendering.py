@@ -1,7 +1,7 @@
 """Turns a template into a response. Whatever a template prints is escaped, and stays text."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,7 +14,10 @@ from ..contract.outcome import SHUTDOWN
 from ..contract.times import format_time
 from ..files.display import harmless
 from ..views import events, explain
-from ..views.runs import counted, duration, lapse
+from ..views.open_runs import STUCK_AFTER
+from ..views.runs import counted, is_short, lapse
+from ..views.story import explain_change
+from .totals import filter_for
 
 STOPPED_HERE = "from the web view"
 FAMILIES = ("completed", "stopped", "timeout", "failed", "open")
@@ -23,7 +26,7 @@ _MOST_SHOWN = 20_000
 _OUR_OWN_DETAILS = (explain.OWNER_LOST.detail, SHUTDOWN.detail, STOPPED_HERE)
 _FAMILY_OF = {
     **dict.fromkeys(("completed", "input_required"), "completed"),
-    **dict.fromkeys(("stopped", "superseded", "aborted"), "stopped"),
+    **dict.fromkeys(("stopped", "superseded", "aborted", "input_lapsed"), "stopped"),
     **dict.fromkeys(("idle_timeout", "hard_timeout"), "timeout"),
 }
 _HEADERS = {
@@ -63,13 +66,17 @@ class Renderer:
             "families": FAMILIES,
             "home": "",
             "is_live": False,
+            "refresh_from": "",
+            "problem": None,
+            "stuck_after": STUCK_AFTER,
+            "filter_for": filter_for,
         }
         self._templates.filters |= {
             "said": said,
             "detail": detail,
             "family": family_of,
             "json": json_text,
-            "duration": duration,
+            "spoken": _spoken,
             "lapse": lapse,
             "counted": counted,
             "number": "{:,}".format,
@@ -77,6 +84,8 @@ class Renderer:
             "heading": events.heading,
             "happening": explain.describe,
             "label": explain.label,
+            "explained": explain_change,
+            "is_short": is_short,
         }
 
     def render(self, template: str, found: dict[str, Any], status: int) -> HTMLResponse:
@@ -93,12 +102,26 @@ def family_of(ending: str | None) -> str:
     return "open" if ending is None else _FAMILY_OF.get(ending, "failed")
 
 
+def _spoken(value: object) -> str:
+    """A message as its user saw it, or else the value as JSON."""
+    match value:
+        case str():
+            return value
+        case [{"type": "text" | "file"}, *_]:
+            return "\n".join(map(_spoken, value))
+        case {"type": "text", "text": str(text)}:
+            return text
+        case {"type": "file", "url": str()}:
+            return f"[a file: {value.get('filename') or value.get('media_type')}]"
+    return json_text(value)
+
+
 def _printable(value: object) -> object:
     """Characters that would reorder or hide text are written out. Lines and tabs stay."""
     if value is None:
         return "\N{EN DASH}"
     if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S}"
+        return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
     if isinstance(value, str) and not isinstance(value, Markup):
         return re.sub(r"[^\n\t]+", lambda line: harmless(line[0]), value.replace("\r\n", "\n"))
     return value

@@ -1,14 +1,49 @@
-// Keeps a live page up to date, and asks before an action. Everything else works without it.
+// Keeps a live page up to date, and sends actions from it. Everything else works without it.
 
-const [main, pause, stale] = ["main", "#pause", "#stale"].map((each) =>
+import { morph } from "./morph.mjs";
+
+const [main, pause, stale, answer] = ["main", "#pause", "#stale", "#answer"].map((each) =>
   document.querySelector(each),
 );
 const isLive = () => "live" in main.dataset;
 let isPaused = false;
 
-addEventListener("submit", (event) => {
-  const { question } = event.target.dataset;
-  if (question && !confirm(question)) event.preventDefault();
+/** One of the view's own pages. Anything else came from what stands in front of the view. */
+async function load(url, method = "GET") {
+  const options = { method, redirect: "manual", signal: AbortSignal.timeout(30_000) };
+  const response = await fetch(url, options).catch(() => {
+    throw new Error("The view cannot be reached.");
+  });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const found = page.querySelector("main[data-page]");
+  if (found) return found;
+  if (response.status >= 500) throw new Error("The view is not answering.");
+  throw new Error("Your login or your link has expired.");
+}
+
+const causeIn = (page) => page.querySelector("#cause")?.textContent;
+
+function tell(notice, text) {
+  const words = notice.querySelector("span");
+  if (words.textContent !== text) words.textContent = text;
+}
+
+// The page stays where it is, so that a second click finds the same row, with its buttons off.
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  event.preventDefault();
+  if (form.dataset.question && !confirm(form.dataset.question)) return;
+  const controls = form.closest("fieldset");
+  controls.disabled = true;
+  try {
+    const page = await load(form.action, "POST");
+    tell(answer, causeIn(page));
+    controls.disabled = page.dataset.page === "done";
+  } catch (error) {
+    tell(answer, `${form.querySelector("button").ariaLabel} was not confirmed. ${error.message}`);
+    controls.disabled = false;
+  }
 });
 
 pause.addEventListener("click", () => {
@@ -16,34 +51,19 @@ pause.addEventListener("click", () => {
   pause.textContent = isPaused ? "Resume updates" : "Pause updates";
 });
 
-/** Changes only what differs, so that focus, selection and scrolling stay where they are. */
-function morph(node, fresh) {
-  if (node.isEqualNode(fresh)) return;
-  if (node.nodeType === Node.TEXT_NODE && fresh.nodeValue?.startsWith(node.nodeValue)) {
-    node.appendData(fresh.nodeValue.slice(node.length));
-  } else if (node.cloneNode().isEqualNode(fresh.cloneNode())) {
-    const [olds, news] = [[...node.childNodes], [...fresh.childNodes]];
-    for (const [at, child] of news.entries())
-      olds[at] ? morph(olds[at], child) : node.append(child);
-    for (const child of olds.slice(news.length)) child.remove();
-  } else node.replaceWith(fresh);
-}
-
 const nameOf = (element) => element.getAttribute("aria-label") ?? element.getAttribute("href");
 
 async function refresh() {
-  const response = await fetch(location.href, { signal: AbortSignal.timeout(30_000) });
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const fresh = page.querySelector("main[data-page]");
-  if (main.dataset.page === "problem") return response.ok && location.reload();
-  if (fresh?.dataset.page !== main.dataset.page) {
-    throw new Error(page.querySelector("#cause")?.textContent ?? `status ${response.status}`);
+  const fresh = await load(main.dataset.live || location.href);
+  if (fresh.dataset.page !== main.dataset.page) {
+    if (main.dataset.page === "problem") return location.reload();
+    throw new Error(causeIn(fresh));
   }
   if (isPaused) return;
   const focused = document.activeElement;
   main.toggleAttribute("data-live", "live" in fresh.dataset);
   morph(main.querySelector("#live"), fresh.querySelector("#live"));
-  if (!focused.isConnected) {
+  if (focused !== document.activeElement && nameOf(focused)) {
     const controls = [...main.querySelectorAll("a, button")];
     controls.find((each) => nameOf(each) === nameOf(focused))?.focus({ preventScroll: true });
   }
@@ -57,8 +77,8 @@ for (let took = 0; isLive(); pause.hidden = !isLive()) {
   const askedAt = performance.now();
   const problem = await refresh().then(
     () => "",
-    (error) => `This page is out of date: ${error.message}`,
+    (error) => `This page is out of date. ${error.message}`,
   );
-  if (stale.textContent !== problem) stale.textContent = problem;
+  tell(stale, problem);
   took = performance.now() - askedAt;
 }
