@@ -88,7 +88,7 @@ def test_each_figure_of_the_overview_leads_to_its_runs(page, view, supervisor, l
         ("rate_limited", "1"),
     ]
     expect(rows(page, "Failures")).to_contain_text(["owner lost", "slow down"])
-    assert cells(page, "By model", 0, 4)[0] == ("small", "2,040")
+    assert cells(page, "By model", 0, 3)[0] == ("small", "2,040")
     for within, name, runs in [
         (".tiles", "5 runs", "edcba"),
         (".tiles", "3 failed", "edc"),

@@ -39,7 +39,7 @@ def filter_by(page, shift, label, typed):
 def test_the_model_that_failed_most_is_one_click_away(page, shift):
     page.goto(shift.link)
     follow(page, "link", "Most failed calls")
-    assert cells(page, "By model", 0, 3)[:2] == [(SONNET, "25"), ("gpt-5", "0")]
+    assert cells(page, "By model", 0, 2)[:2] == [(SONNET, "25"), ("gpt-5", "0")]
     follow(page, "link", SONNET)
     expect(page.locator(".totals")).to_contain_text("25 runs, 25 failed")
 
@@ -126,7 +126,7 @@ def test_a_key_reads_as_its_conversation(page, shift):
     expect(page.locator("#here")).to_be_in_viewport()
     assert page.locator(".said:visible").all_inner_texts()[-10:] == [
         *("Hi 21", "Hello!", "Where is my order?", "Let me", "It is 1207", "I will look it up."),
-        *("You paid 125.", "Refund 125?", '{"a1":true}', "It is refunded."),
+        *("You paid 125.", "Refund 125?", "Approved", "It is refunded."),
     ]
     follow(page, "link", "Earlier turns")
     expect(page.locator(".asked").first).to_have_text("Hi 0")

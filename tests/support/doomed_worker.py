@@ -1,6 +1,6 @@
 """A worker that is to be killed in the midst of its tools: doomed_worker.py TARGET NAME.
 
-Its ledger's clock is an hour behind, so for everyone else its leases have already run out.
+Its ledger's clock is five minutes behind, so for everyone else its leases have already run out.
 """
 
 import asyncio
@@ -22,8 +22,8 @@ async def main(target, name):
             await asyncio.Future()
 
     begun = asyncio.Barrier(3)
-    ledger = open_ledger(target, durable=False, clock=lambda: int(time.time() * 1000) - 3_600_000)
-    supervisor = Supervisor(ledger, name=name, lease=600, ledger_timeout=600, keep_events=86_400)
+    ledger = open_ledger(target, durable=False, clock=lambda: int(time.time() * 1000) - 300_000)
+    supervisor = Supervisor(ledger, name=name, lease=280, ledger_timeout=600, keep_events=86_400)
     supervisor.register("refund", refund)
     handles = [
         await supervisor.submit(work, key=str(uuid4()), tags={"tenant": "initech"})

@@ -1,5 +1,11 @@
 // Brings a part of the page up to date, without moving what someone may be about to click.
 
+const AIMING_MS = 10_000;
+let aimsUntil = 0;
+addEventListener("pointermove", () => {
+  aimsUntil = performance.now() + AIMING_MS;
+});
+
 /** Changes only what differs, so that focus, selection and scrolling stay where they are. */
 export function morph(node, fresh) {
   if (node.isEqualNode(fresh)) return;
@@ -18,10 +24,10 @@ function morphChildren(node, fresh) {
   for (const child of olds.slice(news.length)) child.remove();
 }
 
-/** Rows with buttons always do, since a finger gives no warning. Others do under the pointer. */
+/** Rows with buttons always do, since a finger gives no warning. Others do while aimed at. */
 function mustHoldStill(node) {
   if (node.nodeName !== "TBODY" || !node.querySelector("[data-run]")) return false;
-  const isPointedAt = node.matches(":hover") && matchMedia("(hover: hover)").matches;
+  const isPointedAt = node.matches(":hover") && performance.now() < aimsUntil;
   return isPointedAt || node.querySelector("button") !== null;
 }
 
