@@ -169,8 +169,8 @@ def test_filters_stay_in_the_address_from_page_to_page(page, view, ledger):
 
 def test_a_run_is_live_until_it_is_stopped_from_its_page(page, view, supervisor, ledger):
     def work(run):
-        run.emit("Once upon")
         supervisor.start(until_stopped, run_id="child", parent=run)
+        run.emit("Once upon")
         go_on.wait()
         run.emit(" a time")
         run.add_usage("small", input_tokens=7)
@@ -198,13 +198,13 @@ def test_a_run_is_live_until_it_is_stopped_from_its_page(page, view, supervisor,
 
 
 def test_each_signal_is_told_in_a_sentence(page, view, ledger):
-    for kind, source in [
-        ("failed", "provider"),
+    for signal in [
+        ("failed", "provider", "500"),
         ("timeout", "idle"),
-        ("failed", "provider"),
+        ("failed", "provider", "503"),
         ("timeout", "run_budget"),
     ]:
-        ledger.observe("a", RunTerminal(kind, source))
+        ledger.observe("a", RunTerminal(*signal))
     ledger.finish("a", RunTerminal("aborted", "external"))
     ledger.observe("a", DONE)
     page.goto(view() + "run?id=a")
@@ -268,7 +268,7 @@ def test_rows_hold_still_and_all_that_are_parked_have_buttons(page, view, superv
 def test_a_dead_workers_run_ends_when_it_is_stopped(page, view, target, ledger):
     carried, lost = kill_a_worker(target)
     page.goto(view("--allow-actions") + "now")
-    assert cells(page, "Open runs", 1, 2) == [("owner lost", POD.format("dead1"))] * 2
+    assert cells(page, "Open runs", 1, 2) == [("owner lost in a tool", POD.format("dead1"))] * 2
     follow(page, "link", lost)
     asked = accept_next_question(page)
     page.get_by_role("button", name="Stop").click()

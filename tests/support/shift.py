@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from uuid import uuid4
 
 from run_terminal import RunFailedError, Supervisor
-from run_terminal.frameworks import following
+from run_terminal.frameworks import ProviderError, following
 
 POD = "support-gateway-production-eu-west-1-7d9f8b6c5d-{}.gateway.svc.cluster.local:1"
 SONNET = "claude-sonnet-4-5-20250929"
@@ -52,7 +52,7 @@ async def _fail(supervisor, made):
     async def be_limited(run):
         run.add_usage("gpt-5-mini", input_tokens=90, output_tokens=10)
         with following(run) as reply, reply.begin_call(SONNET):
-            raise RunFailedError(f"429 Too Many Requests (req_{uuid4().hex})", code="rate_limited")
+            raise ProviderError(f"429 Too Many Requests (req_{uuid4().hex})", code="rate_limited")
 
     async def break_a_tool(run):
         raise RunFailedError(TRACE, code="tool_failed")
