@@ -176,9 +176,11 @@ ENDING-14:
     - [supervisor/durable/requests.ts, "if (answer === false)", "if (false)"]
 OPERATOR-5:
   a busy run looks stuck between renewals:
-    - [queries.sql, "<> 'queued' THEN expires_at - lease_ms END", "<> 'queued' THEN :now END"]
+    - [queries.sql, "IS NULL THEN expires_at - lease_ms END", "IS NULL THEN :now END"]
   a queued run looks stuck:
-    - [queries.sql, "WHEN COALESCE(phase, '') <> 'queued' THEN", "ELSE"]
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'paused' THEN"]
+  a paused run looks stuck:
+    - [queries.sql, "WHEN phase IS NULL THEN", "WHEN COALESCE(phase, '') <> 'queued' THEN"]
 OPERATOR-9:
   a child's tokens are counted twice:
     - [queries.sql, "WHEN run.parent IS NOT NULL AND (", "WHEN FALSE AND ("]
@@ -205,5 +207,5 @@ SSE-8:
     - [sse/stream.ts, " || record.key !== key", ""]
 SSE-15:
   a stream that fails begins again:
-    - [sse/stream.py, "[] if opening else ", ""]
-    - [sse/stream.ts, "opening ? [] : ", ""]
+    - [sse/stream.py, "unsent if opening else ", ""]
+    - [sse/stream.ts, "opening ? unsent : ", ""]
