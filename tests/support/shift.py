@@ -10,8 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from uuid import uuid4
 
-from run_terminal import RunFailedError, Supervisor
-from run_terminal.frameworks import ProviderError, following
+from run_terminal import ProviderError, RunFailedError, Supervisor
+from run_terminal.frameworks import following
 
 POD = "support-gateway-production-eu-west-1-7d9f8b6c5d-{}.gateway.svc.cluster.local:1"
 SONNET = "claude-sonnet-4-5-20250929"
