@@ -136,6 +136,21 @@ def test_now_puts_the_stuck_first_and_keeps_up(page, view, supervisor, target, t
     expect(focused).to_be_focused()
 
 
+@pytest.mark.parametrize("server_url", ["sqlite"], indirect=True)
+def test_a_row_holds_still_while_it_is_aimed_at(page, view, ledger):
+    for run_id in "ab":
+        ledger.start(run_id, lease=600)
+    page.clock.set_fixed_time(0)
+    page.goto(view() + "now")
+    (link := page.get_by_role("link", name="b", exact=True)).hover()
+    place = link.bounding_box()
+    ledger.finish("a", DONE)
+    expect(page.locator("main")).to_contain_text("1 open run,")
+    assert link.bounding_box() == place
+    page.clock.set_fixed_time(60)
+    expect(rows(page, "Open runs")).to_have_count(1)
+
+
 def test_a_paused_page_stands_still(page, view, ledger):
     page.clock.install()
     page.goto(view() + "now")

@@ -15,7 +15,7 @@ import uvicorn
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse
 
-from run_terminal import ContractError, open_ledger
+from run_terminal import ContractError, Supervisor, open_ledger
 from run_terminal.ui import make_app
 from tests.ledger.test_migration import AFTER_EVERY_LEASE
 from tests.support.markdown import blocks_of
@@ -179,6 +179,21 @@ def hosting(app):
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
+
+
+def test_no_event_is_out_of_reach(file, link):
+    def work(run):
+        for number in range(450):
+            run.publish("step", f"<{number}>")
+
+    with open_ledger(file) as ledger:
+        path = "run?id=" + Supervisor(ledger, keep_events=600).run_sync(work).run_id
+    shown = []
+    for _ in range(3):
+        page = ask(link + path)[1]
+        shown = re.findall(r"<(\d+)>", page) + shown
+        path = "".join(re.findall(r'href="([^"]*events_to=\d+)"', page))
+    assert (shown, path) == (list(map(str, range(450))), "")
 
 
 def test_an_app_needs_a_function_that_authorizes():

@@ -3,7 +3,7 @@
 const AIMING_MS = 10_000;
 let aimsUntil = 0;
 addEventListener("pointermove", () => {
-  aimsUntil = performance.now() + AIMING_MS;
+  aimsUntil = Date.now() + AIMING_MS;
 });
 
 /** Changes only what differs, so that focus, selection and scrolling stay where they are. */
@@ -27,7 +27,7 @@ function morphChildren(node, fresh) {
 /** Rows with buttons always do, since a finger gives no warning. Others do while aimed at. */
 function mustHoldStill(node) {
   if (node.nodeName !== "TBODY" || !node.querySelector("[data-run]")) return false;
-  const isPointedAt = node.matches(":hover") && performance.now() < aimsUntil;
+  const isPointedAt = node.matches(":hover") && Date.now() < aimsUntil;
   return isPointedAt || node.querySelector("button") !== null;
 }
 
