@@ -12,7 +12,7 @@ from .totals import ORDERS, tag_names, total, totals_by
 
 GROUPS = ("model", "ending", "owner")
 _MOST_GROUPS = 500
-_ADDED_UP_UNASKED = timedelta(days=1)
+_ADDED_UP = timedelta(days=1)
 
 
 def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
@@ -23,8 +23,10 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
     before = find_run(ledger, first_id) if first_id else None
     found = ledger.runs(limit=PAGE + 1, before=before, **filters)
     newest = ledger.runs(limit=1, **filters) if before else found
-    cut_at = _where_to_cut(ledger, filters, newest[-1].created_at) if newest else None
+    # A list with no beginning may be the whole ledger, so only its last day is added up.
+    cut_at = newest[-1].created_at - _ADDED_UP if newest and not _is_bounded(filters) else None
     added = filters | ({"since": cut_at} if cut_at else {})
+    is_cut = cut_at and ledger.runs(limit=1, **filters | {"until": cut_at})
     groups = totals_by(ledger, by, order, **added) if by else []
     # Whoever follows one of this page's links, at any time, gets the same runs.
     ends = {"since": filters.get("since"), "until": filters.get("until") or asked_at}
@@ -33,7 +35,7 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
         "runs": found[::-1][:PAGE],
         "has_older": len(found) > PAGE,
         "total": total(ledger, **added),
-        "cut_at": cut_at,
+        "cut_at": cut_at if is_cut else None,
         "fixed": fixed | {"before": None},
         "by": by,
         "order": order,
@@ -44,13 +46,11 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
     }
 
 
-def _where_to_cut(ledger: Ledger, filters: dict[str, Any], newest: datetime) -> datetime | None:
-    """A list with no beginning may be the whole ledger, so only its last day is added up."""
-    is_bounded = any(filters.get(name) for name in ("since", "key", "parent", "run_id"))
-    if is_bounded or filters.get("delivery") in ("owed", "parked"):
-        return None
-    cut_at = newest - _ADDED_UP_UNASKED
-    return cut_at if ledger.runs(limit=1, **filters | {"until": cut_at}) else None
+def _is_bounded(filters: dict[str, Any]) -> bool:
+    narrow = ("since", "key", "parent", "run_id", "silent_for", "unfinished_tools")
+    is_under_way = filters.get("sealed") is False and filters.get("started")
+    is_undelivered = filters.get("delivery") in ("owed", "parked")
+    return any((*map(filters.get, narrow), is_under_way, is_undelivered))
 
 
 def _read_group(text: str) -> str:
