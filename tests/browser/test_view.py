@@ -126,6 +126,7 @@ def test_now_puts_the_stuck_first_and_keeps_up(page, view, supervisor, target, t
         expect(page.locator("tbody .ending").first).to_have_text("stuck")
         expect(page.locator("main")).to_contain_text("4 open runs, 1 stuck")
         expect(rows(page, "Open runs").first).to_contain_text("stalled")
+        expect(page.locator("tbody .ending", has_text="paused")).to_be_visible()
         [stalled, *others] = cells(page, "Open runs", 1, 2)
         assert sorted(others) == [("paused", WEB), ("queued", WEB), ("working", WEB)]
         assert stalled[1].endswith(f":{node.process.pid}")
@@ -184,11 +185,11 @@ def test_filters_stay_in_the_address_from_page_to_page(page, view, ledger):
 
 def test_a_run_is_live_until_it_is_stopped_from_its_page(page, view, supervisor, ledger):
     def work(run):
-        supervisor.start(until_stopped, run_id="child", parent=run)
         run.emit("Once upon")
         go_on.wait()
         run.emit(" a time")
         run.add_usage("small", input_tokens=7)
+        supervisor.start(until_stopped, run_id="child", parent=run)
         until_stopped(run)
 
     go_on = threading.Event()
@@ -198,6 +199,7 @@ def test_a_run_is_live_until_it_is_stopped_from_its_page(page, view, supervisor,
     expect(page.locator(".events .text .said")).to_have_text("Once upon")
     go_on.set()
     expect(page.locator(".events .text .said")).to_have_text("Once upon a time")
+    expect(rows(page, "Children")).to_have_count(1)
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.get_by_role("button", name="Stop").press("Enter")
     assert ledger.get("a").terminal is None

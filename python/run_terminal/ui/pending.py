@@ -29,6 +29,8 @@ def deliveries(ledger: Ledger, query: Query) -> dict[str, Any]:
     last = get_run(ledger, query.one("down_to", str))
     since, limit = (last.created_at, _MOST_PARKED) if last else (None, PAGE)
     parked = ledger.runs(since=since, delivery="parked", before=before, limit=limit)
+    if last:  # Others may have been created in the same millisecond.
+        parked = [each for each in parked if (each.created_at, each.run_id) >= (since, last.run_id)]
     last = parked[0] if parked else last
     has_older = last and ledger.runs(delivery="parked", before=last, limit=1)
     older_than = last.run_id if last and has_older else None

@@ -7,6 +7,7 @@ const [main, pause, stale, answer] = ["main", "#pause", "#stale", "#answer"].map
 );
 const isLive = () => "live" in main.dataset;
 let isPaused = false;
+const actions = { begun: 0, ended: 0 };
 
 /** One of the view's own pages. Anything else came from what stands in front of the view. */
 async function load(url, method = "GET") {
@@ -36,6 +37,7 @@ addEventListener("submit", async (event) => {
   if (form.dataset.question && !confirm(form.dataset.question)) return;
   const controls = form.closest("fieldset");
   controls.disabled = true;
+  actions.begun++;
   try {
     const page = await load(form.action, "POST");
     tell(answer, causeIn(page));
@@ -44,6 +46,7 @@ addEventListener("submit", async (event) => {
     tell(answer, `${form.querySelector("button").ariaLabel} was not confirmed. ${error.message}`);
     controls.disabled = false;
   }
+  actions.ended++;
 });
 
 pause.addEventListener("click", () => {
@@ -54,12 +57,14 @@ pause.addEventListener("click", () => {
 const nameOf = (element) => element.getAttribute("aria-label") ?? element.getAttribute("href");
 
 async function refresh() {
+  const { ended } = actions;
   const fresh = await load(main.dataset.live || location.href);
   if (fresh.dataset.page !== main.dataset.page) {
     if (main.dataset.page === "problem") return location.reload();
     throw new Error(causeIn(fresh));
   }
-  if (isPaused) return;
+  // What was read before an action had ended would turn its buttons on again.
+  if (isPaused || actions.begun > ended) return;
   const focused = document.activeElement;
   main.toggleAttribute("data-live", "live" in fresh.dataset);
   morph(main.querySelector("#live"), fresh.querySelector("#live"));
