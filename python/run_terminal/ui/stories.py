@@ -24,7 +24,7 @@ def run(ledger: Ledger, query: Query) -> dict[str, Any]:
     tree = list(islice(descendants(ledger, record.run_id, MOST + 1), MOST + 1))
     end = min(query.one("events_to", read_count) or len(story.passages), len(story.passages))
     return {
-        "is_live": not record.sealed or record.delivery == "owed",
+        "is_live": not record.sealed or record.delivery in ("owed", "parked"),
         "run": record,
         "story": story,
         "facts": facts(record),
