@@ -26,7 +26,8 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
     # A list with no beginning may be the whole ledger, so only its last day is added up.
     cut_at = newest[-1].created_at - _ADDED_UP if newest and not _is_bounded(filters) else None
     added = filters | ({"since": cut_at} if cut_at else {})
-    is_cut = cut_at and ledger.runs(limit=1, **filters | {"until": cut_at})
+    older: dict[str, Any] = filters | {"until": cut_at}
+    is_cut = cut_at and ledger.runs(limit=1, **older)
     groups = totals_by(ledger, by, order, **added) if by else []
     # Whoever follows one of this page's links, at any time, gets the same runs.
     ends = {"since": filters.get("since"), "until": filters.get("until") or asked_at}

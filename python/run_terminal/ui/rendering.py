@@ -102,7 +102,7 @@ def family_of(ending: str | None) -> str:
     return "open" if ending is None else _FAMILY_OF.get(ending, "failed")
 
 
-def _spoken(value: object) -> str:
+def _spoken(value: Any) -> str:
     """A message as its user saw it, or else the value as JSON."""
     match value:
         case str():

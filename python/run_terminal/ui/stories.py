@@ -44,7 +44,7 @@ def chat(ledger: Ledger, query: Query) -> dict[str, Any]:
     if not (is_id(key) and ledger.runs(key=key, limit=1)):
         raise HTTPException(404, f"No run has the key {quote(key)}. Its runs may have been pruned.")
     at = at if at and at.key == key else None
-    turns = conversation(ledger, key, _TURNS, at and _later_than(ledger, at.run_id))
+    turns = conversation(ledger, key, _TURNS, _later_than(ledger, at.run_id) if at else None)
     return {
         "is_live": not all(each.record.sealed for each in turns),
         "key": key,
