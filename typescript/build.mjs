@@ -43,5 +43,7 @@ for (const script of [
   const lazy = /Promise\.resolve\(\)\.then\(\(\) => (__importStar\(require\("[^"]+"\)\))\)/g;
   writeFileSync(name, readFileSync(name, "utf8").replace(lazy, "$1"));
 }
+const versions = here("dist/cjs/frameworks/versions.js");
+writeFileSync(versions, readFileSync(versions, "utf8").replace("import.meta.url", "__filename"));
 writeFileSync(here("dist/cjs/package.json"), '{ "type": "commonjs" }\n');
 chmodSync(here("dist/esm/adapter/main.js"), 0o755);

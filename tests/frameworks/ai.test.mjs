@@ -32,10 +32,6 @@ const saying = (...replies) =>
   });
 
 const FORMS = {
-  result(run, settings, options) {
-    const result = ai.streamText({ abortSignal: run.signal, ...settings });
-    return follow(run, result, { stopWhen: settings.stopWhen, ...options });
-  },
   guard: (run, settings, options) =>
     follow(run, (guard) => ai.streamText(guard(settings)), options),
   agent(run, { prompt, experimental_transform, ...settings }, options) {
@@ -144,6 +140,51 @@ for (const form of Object.keys(FORMS)) {
     assert.deepEqual([code, usage.inputTokens, usage.outputTokens], ["length_truncated", 3, 2]);
   });
 }
+
+const V2_COUNTS = { inputTokens: 10, outputTokens: 5, totalTokens: 15, cachedInputTokens: 80 };
+for (const [provider, counts, providerMetadata, expected] of [
+  [
+    "anthropic.messages",
+    V2_COUNTS,
+    { anthropic: { cacheCreationInputTokens: 7 } },
+    [97, 5, 80, 7, 0],
+  ],
+  [
+    "amazon-bedrock",
+    V2_COUNTS,
+    { bedrock: { usage: { cacheWriteInputTokens: 7 } } },
+    [97, 5, 80, 7, 0],
+  ],
+  ["amazon-bedrock", { ...V2_COUNTS, cachedInputTokens: 4 }, undefined, [14, 5, 4, 0, 0]],
+  ["openai.chat", { ...V2_COUNTS, cachedInputTokens: 4 }, undefined, [10, 5, 4, 0, 0]],
+  [
+    "google",
+    { inputTokens: 10, outputTokens: 5, totalTokens: 45, reasoningTokens: 30 },
+    undefined,
+    [10, 35, 0, 0, 30],
+  ],
+]) {
+  test(`the totals of a version 2 model of ${provider} have the cache and the reasoning`, async () => {
+    const last = { type: "finish", finishReason: "stop", usage: counts, providerMetadata };
+    const model = Object.assign(saying([...text("Hi"), last]), {
+      specificationVersion: "v2",
+      provider,
+    });
+    const { usage } = await play("guard", { model, onWarning() {} });
+    const kinds = ["input", "output", "cacheRead", "cacheWrite", "reasoning"];
+    assert.deepEqual(
+      kinds.map((kind) => usage[`${kind}Tokens`]),
+      expected,
+    );
+  });
+}
+
+test("a result that has begun is refused, and the error shows the guarded form", async () => {
+  const begun = ai.streamText({ model: saying([...text("Hi"), finish("stop")]), prompt: "Hi" });
+  const { code, error } = await outcomeOf((run) => follow(run, begun));
+  assert.equal(code, "TypeError");
+  assert.match(error, /follow\(run, \(guard\) => streamText\(guard\(/);
+});
 
 test("generateText with no follow is rate_limited by a 429, with retries or without", async () => {
   for (const maxRetries of [0, 1]) {

@@ -40,7 +40,7 @@ const answer = (delta) => [
 ];
 
 /** The steps of a model, each made of every kind of part, with some of them interleaved. */
-function stepsOf(seed, server) {
+function stepsOf(seed) {
   let [state, count] = [seed * 7919 + 1, 0];
   const below = (most) => {
     state = (state * 48271) % 2147483647;
@@ -63,9 +63,7 @@ function stepsOf(seed, server) {
       { type: "tool-input-end", id },
     ];
     const whole = { type: "tool-call", toolCallId: id, toolName, input, ...more, ...signed() };
-    // The SDK calls every refused call dynamic, so one who only watches needs the call's start.
-    const needsAStart = server === "watched" && toolName === "dynamic";
-    return [...(below(2) || needsAStart ? streamed : []), whole];
+    return [...(below(2) ? streamed : []), whole];
   };
   const file = (type) => {
     const data = { type: "data", data: pick(["AAEC", new Uint8Array([1, 2])]) };
@@ -118,13 +116,6 @@ const SERVERS = {
     respond(
       async (run) => {
         await follow(run, (guard) => ai.streamText(guard(settings)), { messageMetadata });
-      },
-      ...how,
-    ),
-  watched: (settings, ...how) =>
-    respond(
-      async (run) => {
-        await follow(run, ai.streamText(settings), { messageMetadata });
       },
       ...how,
     ),
@@ -193,27 +184,25 @@ function comparable(value) {
   return JSON.parse(text);
 }
 
-for (const server of ["guarded", "watched"]) {
-  test(`${server}: the client has the same message, and the provider the same requests`, async () => {
-    for (let seed = 0; seed < SEEDS; seed++) {
-      const expected = comparable(await converse("alone", stepsOf(seed, server)));
-      const got = comparable(await converse(server, stepsOf(seed, server)));
-      assert.deepEqual({ seed, ...got }, { seed, ...expected });
-    }
-  });
+test("the client has the same message, and the provider the same requests", async () => {
+  for (let seed = 0; seed < SEEDS; seed++) {
+    const expected = comparable(await converse("alone", stepsOf(seed)));
+    const got = comparable(await converse("guarded", stepsOf(seed)));
+    assert.deepEqual({ seed, ...got }, { seed, ...expected });
+  }
+});
 
-  test(`${server}: a browser runs a client tool with its defaults, and none that was refused`, async () => {
-    const call = (toolCallId, input) => ({
-      type: "tool-call",
-      toolName: "client",
-      toolCallId,
-      input,
-    });
-    const step = [call("a", '{"city":7}'), call("b", '{"city":"Oslo"}'), finish("tool-calls")];
-    const { ran } = await converse(server, [step]);
-    assert.deepEqual(ran, [["client", { city: "Oslo", unit: "C" }]]);
+test("a browser runs a client tool with its defaults, and none that was refused", async () => {
+  const call = (toolCallId, input) => ({
+    type: "tool-call",
+    toolName: "client",
+    toolCallId,
+    input,
   });
-}
+  const step = [call("a", '{"city":7}'), call("b", '{"city":"Oslo"}'), finish("tool-calls")];
+  const { ran } = await converse("guarded", [step]);
+  assert.deepEqual(ran, [["client", { city: "Oslo", unit: "C" }]]);
+});
 
 for (const [sdk, protocol] of [
   [ai6, "ai-sdk-6"],

@@ -5,6 +5,7 @@ import socket
 import struct
 import threading
 import zlib
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -152,6 +153,25 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"connection": "close"}).items():
             self.send_header(name, str(value))
         self.end_headers()
+
+
+@contextmanager
+def answering(answer):
+    """Gives the URL of a server whose status and text `answer` makes of each path and request."""
+
+    class Answering(Handler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            status, text = answer(self.path, request)
+            kind = {"content-type": "text/event-stream"} if text.startswith("data:") else {}
+            self.answer(status, text.encode(), kind)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Answering) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def stream_of(provider, error):

@@ -392,3 +392,13 @@ test("a plain interrupt is resumed by its request's id, whatever its value", asy
     assert.equal(result.messages.at(-1).text, "This");
   }
 });
+
+test("the error that Gemini's packages throw at a blocked prompt is content_filtered", async () => {
+  const model = new FakeListChatModel({ responses: [] });
+  model.disableStreaming = true;
+  model._generate = () =>
+    Promise.reject(Object.assign(new Error("No."), { blockReason: "SAFETY" }));
+  const work = (run) => follow(run, createAgent({ model }), { messages: "Hi" });
+  const { code, retryable } = await new Supervisor().run(work);
+  assert.deepEqual([code, retryable], ["content_filtered", false]);
+});

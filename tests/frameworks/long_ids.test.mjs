@@ -45,8 +45,7 @@ function langGraph(run, configuration, options) {
 }
 
 const WAYS = {
-  "the AI SDK, watched": (run) => followAi(run, ai.streamText(aiSettings())),
-  "the AI SDK, guarded": (run) => followAi(run, (guard) => ai.streamText(guard(aiSettings()))),
+  "the AI SDK": (run) => followAi(run, (guard) => ai.streamText(guard(aiSettings()))),
   LangGraph: (run) => langGraph(run, streaming()),
   "LangGraph, not streaming": (run) => langGraph(run, notStreaming(), { disableStreaming: true }),
   "the Agents SDK": (run) => {

@@ -1,7 +1,7 @@
 // Compiled, never run: each `follow` gives its framework's own type.
 
 import Anthropic from "@anthropic-ai/sdk";
-import { generateText, hasToolCall, Output, streamText, ToolLoopAgent, tool } from "ai";
+import { generateText, Output, streamText, ToolLoopAgent, tool } from "ai";
 import OpenAI from "openai";
 import type { Run } from "run-terminal";
 import * as ai from "run-terminal/frameworks/ai";
@@ -12,7 +12,7 @@ import { z } from "zod";
 export async function work(run: Run): Promise<(string | null)[]> {
   const request = { model: "m", messages: [], max_tokens: 1 };
   const client = new OpenAI();
-  const result = await ai.follow(run, streamText(request));
+  const result = await ai.follow(run, (guard) => streamText(guard({ model: "m", prompt: "Hi" })));
   const completion = await openai.follow(run, client.chat.completions.stream(request));
   const response = await openai.follow(run, client.responses.stream({ model: "m" }));
   const message = await anthropic.follow(run, new Anthropic().messages.stream(request));
@@ -43,7 +43,7 @@ export async function requested(run: Run): Promise<(string | null | undefined)[]
 export async function guarded(run: Run): Promise<number[]> {
   const schema = z.object({ cents: z.number() });
   const tools = { refund: tool({ inputSchema: schema, execute: ({ cents }) => cents }) };
-  const [output, stopWhen] = [Output.object({ schema }), hasToolCall("refund")];
+  const output = Output.object({ schema });
   const seen: (number | undefined)[] = [];
   const streamed = await ai.follow(run, (guard) =>
     streamText(
@@ -61,14 +61,15 @@ export async function guarded(run: Run): Promise<number[]> {
     await generateText(guard({ model: "m", prompt: "Hi" }, { shown: false }));
     return new ToolLoopAgent(guard(agent.settings)).stream({ prompt: "Hi" });
   });
-  const watched = await ai.follow(run, agent.stream({ prompt: "Hi" }), { stopWhen });
+  // @ts-expect-error: it has begun without a guard.
+  await ai.follow(run, agent.stream({ prompt: "Hi" }));
   // @ts-expect-error: it is not `any`.
   (await streamed.output).euros;
   // @ts-expect-error: it is not `any`.
   (await answered.output).euros;
   // @ts-expect-error: it is not a stream.
   await ai.follow(run, (guard) => generateText(guard({ model: "m", prompt: "Hi" })));
-  const outputs = await Promise.all([streamed.output, answered.output, watched.output]);
+  const outputs = await Promise.all([streamed.output, answered.output]);
   return outputs.map(({ cents }) => cents);
 }
 

@@ -19,7 +19,7 @@ class Integration(NamedTuple):
     shapes: list
     departures: list
     starts_whole_calls_early: bool
-    asks_again_after_half_a_call: bool
+    drops_early_input: bool
 
     def __str__(self):
         return f"{self.module}-{self.dialect}"
@@ -35,9 +35,9 @@ def load_integrations():
                 if dialect in each.get("dialects", [dialect])
             ]
             is_early = dialect in given.get("starts_whole_calls_early", [])
-            asks_again = dialect in given.get("asks_again_after_half_a_call", [])
+            drops = given.get("drops_early_input", False)
             shapes = ["plain", *given["shapes"]]
-            yield Integration(path.stem, dialect, shapes, departures, is_early, asks_again)
+            yield Integration(path.stem, dialect, shapes, departures, is_early, drops)
 
 
 INTEGRATIONS = list(load_integrations())

@@ -41,9 +41,6 @@ def test_no_cut_completes_the_run_or_runs_a_tool(players, provider, integration)
     may_run = set(calls) if integration.starts_whole_calls_early else set()
     for count in range(1, 1 + next(at for at, event in enumerate(events) if FINISH.search(event))):
         got = play(count)
-        if integration.asks_again_after_half_a_call and provider.asked["Hi"] == 2:
-            assert (got["reason"], got["result"], got["tools"]) == ("completed", "Hello", []), count
-            continue
         assert (got["reason"], got.get("code")) == ("failed", "provider_error"), (
             count,
             got["error"],

@@ -3,9 +3,7 @@
 import asyncio
 import json
 import operator
-import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 from typing import Annotated, TypedDict
 
@@ -18,17 +16,19 @@ from langchain_core.language_models import fake_chat_models as fakes
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_core.runnables import RunnableConfig, RunnableParallel
+from langchain_google_genai import ChatGoogleGenerativeAI
 from langchain_ollama import ChatOllama
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt import ToolNode, create_react_agent
 from langgraph.types import Command, RetryPolicy, Send, interrupt
 
 from run_terminal import RunFailedError, Supervisor
 from run_terminal.frameworks import langgraph
 from run_terminal.testing import ManualClock
+from tests.frameworks.failing_provider import answering
 from tests.frameworks.stage import in_words
 
 pytestmark = pytest.mark.usefixtures("provider")
@@ -346,23 +346,8 @@ def test_a_tool_that_is_retried_has_one_result(provider):
 
 @contextmanager
 def ollama_answering(status, *lines, **options):
-    class Answering(BaseHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-        def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write("\n".join(map(json.dumps, lines)).encode())
-
-    with HTTPServer(("127.0.0.1", 0), Answering) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            url = f"http://127.0.0.1:{server.server_port}"
-            yield ChatOllama(model="m", base_url=url, reasoning=True, **options)
-        finally:
-            server.shutdown()
+    with answering(lambda *_: (status, "\n".join(map(json.dumps, lines)))) as url:
+        yield ChatOllama(model="m", base_url=url, reasoning=True, **options)
 
 
 @pytest.mark.parametrize("retries", [0, 2])
@@ -472,6 +457,26 @@ def test_a_limit_that_raises_nothing_can_be_accepted(provider, refund):
     assert followed(agent, accept=iter(["step_limit"])).ending == "completed"
 
 
+@pytest.mark.filterwarnings("ignore:create_react_agent")
+def test_the_older_agents_notice_is_a_step_limit(provider, refund):
+    provider.scripts = {"Hi": [[REFUND, TOOLS]]}
+    agent = create_react_agent(model(), [refund])
+    assert followed(agent, HI, {"recursion_limit": 2}).ending == "step_limit"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Sorry, need more steps to process this request.",
+        "Model call limits exceeded: run limit (1/1)",
+    ],
+)
+def test_a_model_that_says_the_words_of_a_notice_has_answered(provider, words):
+    provider.scripts = {"Hi": [[{"text": words}, STOP]]}
+    got = followed(create_agent(model()))
+    assert (got.ending, got.output) == ("completed", words)
+
+
 # Branches, subgraphs and threads
 
 
@@ -534,9 +539,9 @@ def test_a_stop_reaches_a_hidden_call_in_a_thread(provider):
 @pytest.mark.parametrize(
     ("options", "is_streamed", "tokens"),
     [
-        ({"stream_usage": None}, True, 0),
+        ({"stream_usage": None}, True, 5),
         ({"stream_usage": None, "use_responses_api": True}, True, 5),
-        ({"stream_usage": None, "streaming": True}, True, 0),
+        ({"stream_usage": None, "streaming": True}, True, 5),
         ({"stream_usage": False}, True, 0),
         ({"n": 2}, False, 5),
     ],
@@ -546,6 +551,38 @@ def test_a_call_is_streamed_unless_it_would_lose_by_it(provider, options, is_str
     got = followed(create_agent(model(**options)))
     assert (got.output, got.usage.output_tokens) == ("Hello", tokens)
     assert provider.requests[0]["stream"] == is_streamed
+
+
+@pytest.mark.parametrize("is_plain", [False, True], ids=["async", "in a thread"])
+@pytest.mark.parametrize(("refusals", "tokens"), [(1, 0), (2, 5)], ids=["usage", "a stream"])
+def test_what_only_follow_asked_for_may_be_refused(provider, is_plain, refusals, tokens):
+    def plain(_):
+        return {"messages": [chat.invoke("Hi")]}
+
+    refusal = [{"status": 400, "message": "Unsupported value: 'stream' or 'stream_options'"}]
+    provider.scripts, chat = {"Hi": [*[refusal] * refusals, HELLO]}, model(stream_usage=None)
+    got = followed(in_a_row(plain if is_plain else asking(chat)))
+    assert (got.ending, got.output) == ("completed", "Hello")
+    assert (got.usage.output_tokens, got.usage.failed_calls) == (tokens, 0)
+    asked = [(each["stream"], "stream_options" in each) for each in provider.requests]
+    assert asked == [(True, True), (True, False), (False, False)][: refusals + 1]
+
+
+def test_outside_follow_a_model_is_asked_as_before(provider):
+    followed(create_agent(chat := model(stream_usage=None)))
+    chat.invoke("Hi")
+    list(chat.stream("Hi"))
+    asked = [(each["stream"], "stream_options" in each) for each in provider.requests]
+    assert asked == [(True, True), (False, False), (True, False)]
+
+
+@pytest.mark.parametrize("is_streamed", [True, False])
+def test_a_prompt_that_gemini_blocks(is_streamed):
+    body = json.dumps({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})
+    with answering(lambda *_: (200, f"data: {body}\n\n" if is_streamed else body)) as url:
+        options = {"api_key": "none", "vertexai": False, "disable_streaming": not is_streamed}
+        got = followed(create_agent(ChatGoogleGenerativeAI(model="m", base_url=url, **options)))
+    assert (got.ending, got.usage.failed_calls) == ("content_filtered", 0)
 
 
 def test_a_child_runs_own_follow_counts_its_calls_once(provider):

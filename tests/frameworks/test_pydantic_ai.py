@@ -5,19 +5,26 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import boto3
 import pydantic_ai as pai
 import pytest
 from pydantic_ai import capabilities, exceptions
+from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.google import GoogleModel
+from pydantic_ai.models.groq import GroqModel
 from pydantic_ai.models.test import TestModel as StandIn
 from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.providers.bedrock import BedrockProvider
 from pydantic_ai.providers.google import GoogleProvider
+from pydantic_ai.providers.groq import GroqProvider
 
 from run_terminal.adapter.sse import encode
 from run_terminal.frameworks.pydantic_ai import SubAgent, follow
+from tests.frameworks.failing_provider import answering
 from tests.frameworks.followed import HEL, HELLO, LO, STOP, Followed
+from tests.support.dialects import ChatCompletions, sse
 
 pytestmark = pytest.mark.usefixtures("provider")
 
@@ -286,6 +293,68 @@ def test_gemini_ends_in_its_own_word(followed, gemini, reason, code):
 def test_a_stream_of_gemini_that_is_cut_off_is_unmeasured(followed, gemini):
     outcome = followed(pai.Agent(gemini(None)), "Hi").outcome
     assert (outcome.code, outcome.usage.unmeasured) == ("provider_error", 1)
+
+
+@pytest.mark.parametrize("when", ["in the stream", "as its first chunk", "as its status"])
+@pytest.mark.parametrize("written", ['{"name": "refund", "arguments": {"euros": 1}}', ""])
+def test_the_framework_recovers_from_a_call_that_groq_has_refused(followed, when, written):
+    def answer(_, request):
+        say = ChatCompletions(request)
+        if len(request["messages"]) > 1:
+            events = say.begin() + say.text("Hello") + say.finish("stop")
+            return 200, events if request.get("stream") else json.dumps(say.whole())
+        if when == "as its status" or not request.get("stream"):
+            return 400, json.dumps(failure)
+        return 200, (say.begin() if when == "in the stream" else "") + sse(failure)
+
+    def refund(cents: int):
+        refunds.append(cents)
+
+    error = {"message": "No.", "type": "invalid_request_error", "code": "tool_use_failed"}
+    failure, refunds = {"error": error | {"failed_generation": written}}, []
+    with answering(answer) as url:
+        model = GroqModel("m", provider=GroqProvider(api_key="none", base_url=url))
+        assert asyncio.run(pai.Agent(model, tools=[refund]).run("Hi")).output == "Hello"
+        model = GroqModel("m", provider=GroqProvider(api_key="none", base_url=url))
+        assert (followed(pai.Agent(model, tools=[refund]), "Hi").ending, refunds) == (
+            SAID_HELLO,
+            [],
+        )
+
+
+@pytest.mark.parametrize(
+    ("status", "words", "ending"),
+    [
+        (400, "This model doesn't support tool use in streaming mode.", SAID_HELLO),
+        (403, "Not authorized to perform: bedrock:InvokeModelWithResponseStream", SAID_HELLO),
+        (400, "Malformed input request", ("failed", "bad_request", None)),
+    ],
+)
+def test_a_model_of_bedrock_that_will_not_stream(followed, status, words, ending):
+    def answer(path, _):
+        if path.endswith("-stream"):
+            return status, json.dumps({"message": words})
+        message = {"role": "assistant", "content": [{"text": "Hello"}]}
+        usage = {"inputTokens": 10, "outputTokens": 5, "totalTokens": 15}
+        return 200, json.dumps(
+            {"output": {"message": message}, "stopReason": "end_turn", "usage": usage}
+        )
+
+    keys = {"aws_access_key_id": "none", "aws_secret_access_key": "none"}
+    with answering(answer) as url:
+        client = boto3.client("bedrock-runtime", "us-east-1", endpoint_url=url, **keys)
+        model = BedrockConverseModel("meta.llama", provider=BedrockProvider(bedrock_client=client))
+        got = followed(pai.Agent(model), "Hi")
+    assert got.ending == ending
+    assert got.outcome.usage.failed_calls == (ending != SAID_HELLO)
+
+
+def test_the_frameworks_own_usage_has_the_last_running_total(followed, provider):
+    def so_far(say):
+        yield sse(say.head | {"choices": []} | say.usage())
+
+    provider.scripts = {"Hi": [[HEL, so_far, LO, so_far, STOP]]}
+    assert followed(pai.Agent(MODEL), "Hi").result.usage.input_tokens == 10
 
 
 def test_a_deferred_call_is_a_client_tool(followed):

@@ -48,7 +48,7 @@ def play(players, integration, provider, situation, **setting):
 def test_a_situation(players, provider, integration, name):
     situation = as_played_by(integration, name)
     got, expect = play(players, integration, provider, situation), situation["expect"]
-    assert summary_of(got, situation) == expected_of(situation), got["error"]
+    assert summary_of(got, situation) in expected_of(situation, integration), got["error"]
     for field in {"result", "retry_after_ms"} & expect.keys():
         assert got.get(field) == expect[field]
     if "source" in expect:
@@ -101,15 +101,27 @@ def summary_of(got, situation):
     return ending | counts | {"events": events, "asks": asks, "tools": sorted(got["tools"])}
 
 
-def expected_of(situation):
+def expected_of(situation, integration):
+    """Anthropic tells the input's count first, so a call that began has it, however it ends."""
+    measured, unmeasured = situation["expect"]["usage"]
+    is_refused = "status" in (situation.get("replies") or [[{}]])[0][0]
+    if integration.dialect != "messages" or integration.drops_early_input or is_refused:
+        return [with_inputs(situation, measured)]
+    inputs = [measured + unmeasured]
+    if situation.get("cue") == "idle at the stall":  # No event tells that the count has come.
+        inputs.append(measured)
+    return [with_inputs(situation, each) for each in inputs]
+
+
+def with_inputs(situation, inputs):
     expect = situation["expect"]
     code, (measured, unmeasured) = expect.get("code"), expect["usage"]
     return {
         "reason": expect.get("reason", "failed" if code else "completed"),
         "code": code,
         "output": expect.get("output"),
-        "tokens": [10 * measured, 5 * measured, 4 * measured],
-        "models": ["m"] if measured else [],
+        "tokens": [10 * inputs, 5 * measured, 4 * inputs],
+        "models": ["m"],
         "unmeasured": unmeasured,
         "events": sorted(expect["events"]) if situation.get("any_order") else expect["events"],
         "asks": expect.get("asks", []),

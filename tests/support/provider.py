@@ -97,7 +97,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def stream(self, say, steps):
         self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
-        if "raw" not in steps[0]:
+        if callable(steps[0]) or "raw" not in steps[0]:
             self.chunk(say.begin())
         for step in steps:
             for events in self.play(say, step):

@@ -14,6 +14,7 @@ from ..supervisor.errors import RunInterruptedError
 from ..supervisor.run import Run
 from ..supervisor.runtime.dispatch import dispatch
 from .tools import ending_its_tools
+from .versions import refuse_older_versions
 
 _unreplaced = WeakKeyDictionary[Run, list[Message]]()
 
@@ -54,6 +55,7 @@ def refuse_if_signalled(run: Run) -> None:
 
 @contextmanager
 def needing(module: str, package: str) -> Iterator[None]:
+    refuse_older_versions(module, package)
     try:
         yield
     except ImportError as error:

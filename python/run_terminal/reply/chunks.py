@@ -217,23 +217,23 @@ def _result_of(item: object) -> tuple[object, str | None]:
     """Its output and its error. A picture is no output, but a file."""
     error = _field(item, "error")
     if _says_something(error) or _text(item, "status") in ("failed", "incomplete"):
-        return None, _account_of(error) or "the tool failed"
+        return None, account_of(error) or "the tool failed"
     if _text(item, "type") == "image_generation_call":
         return None, None
     given = (_field(item, name) for name in ("output", "outputs", "results", "result", "tools"))
     return next((each for each in given if each is not None), None), None
 
 
-def _account_of(failure: object, depth: int = 5) -> str:
+def account_of(failure: object, depth: int = 5) -> str:
     """The words in a tool's failure, which MCP nests in lists and objects."""
     if isinstance(failure, str):
         return failure
     if not depth:
         return ""
     if isinstance(failure, list):
-        return "\n".join(filter(None, (_account_of(each, depth - 1) for each in failure)))
+        return "\n".join(filter(None, (account_of(each, depth - 1) for each in failure)))
     inner = filter(_says_something, (_field(failure, name) for name in _ACCOUNTS_OF_A_FAILURE))
-    return _account_of(next(inner, ""), depth - 1)
+    return account_of(next(inner, ""), depth - 1)
 
 
 def read_approval_request(call: Call, item: object) -> None:
@@ -280,7 +280,7 @@ def _read_block(call: Call, index: int, block: object) -> None:
             is_error = _field(block, "is_error") is True or _text(content, "type").endswith(
                 "_error"
             )
-            error = (_account_of(content) or "the tool failed") if is_error else None
+            error = (account_of(content) or "the tool failed") if is_error else None
             call.end_tool(_text(block, "tool_use_id"), content, error)
         elif kind and not kind.endswith("thinking"):
             call.working(True)
@@ -300,6 +300,12 @@ def _read_block_delta(call: Call, index: int, delta: object) -> None:
         call.reasoning(_text(delta, "thinking"))
     if kind == "citations_delta":
         read_citation(call, _field(delta, "citation"))
+
+
+def read_anthropics_usage(call: Call, event: object) -> None:
+    """Of a `message_start` or a `message_delta`, whose content a framework gives by itself."""
+    usage = _field(_field(event, "message") or event, "usage")
+    _read_stop(call, _text(_field(event, "delta"), "stop_reason"), usage)
 
 
 def _read_stop(call: Call, reason: str, usage: object) -> None:

@@ -9,8 +9,8 @@ import { z } from "zod";
 export const inputSchema = z.object({ cents: z.number() });
 
 /** The model, and the provider's own tools. */
-export function providerOf({ url, dialect, shape }) {
-  const settings = { baseURL: `${url}/v1`, apiKey: "none", name: "loopback", includeUsage: true };
+export function providerOf({ url, dialect, shape }, more = {}) {
+  const settings = { baseURL: `${url}/v1`, apiKey: "none", name: "loopback", ...more };
   const [openai, anthropic] = [createOpenAI(settings), createAnthropic(settings)];
   const [model, search] = {
     completions: [createOpenAICompatible(settings)],
@@ -21,7 +21,9 @@ export function providerOf({ url, dialect, shape }) {
 }
 
 export function settingsOf(setting) {
-  const [{ shape, prompt }, { model, hosted }] = [setting, providerOf(setting)];
+  const { shape, prompt } = setting;
+  // A middleware hides the model's config, so `follow` cannot ask for usage.
+  const { model, hosted } = providerOf(setting, shape === "retry" ? { includeUsage: true } : {});
   const tools = Object.entries(setting.tools).map(([name, execute]) => [
     name,
     tool({ inputSchema, execute, needsApproval: shape === "approval" && name === "refund" }),

@@ -34,8 +34,8 @@ def model_of(setting):
     options = {"model": "m", "api_key": "none", "max_retries": 0}
     if setting.dialect == "messages":
         return ChatAnthropic(base_url=setting.url, max_tokens=9, **options)
-    own = {"use_responses_api": True} if setting.dialect == "responses" else {"stream_usage": True}
-    return ChatOpenAI(base_url=f"{setting.url}/v1", **options | own)
+    is_responses = setting.dialect == "responses"
+    return ChatOpenAI(base_url=f"{setting.url}/v1", use_responses_api=is_responses, **options)
 
 
 @wrap_model_call

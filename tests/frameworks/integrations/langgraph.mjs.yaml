@@ -1,5 +1,6 @@
 dialects: [completions, responses, messages]
 shapes: [tools, hosted, limited, approval, retry, fallback, validator, chat, branches, queued branches, sub-agent]
+drops_early_input: true # ChatAnthropic keeps the counts of `message_start` in a local variable until the end.
 departures:
   - situations: [a rate limit in the stream, "a context that is too long, in the stream"]
     dialects: [responses]

@@ -26,6 +26,7 @@ function urlOf(source) {
 export const block = blockOf("follow-mastra");
 export const { follow } = await import(urlOf(block));
 
+const USAGE = { includeUsage: true }; // Mastra's wrapper hides the model's config.
 const retrier = { id: "retrier", processAPIError: () => ({ retry: true }) };
 const validator = {
   id: "validator",
@@ -34,7 +35,7 @@ const validator = {
 };
 
 function agentOf(setting) {
-  const [{ shape, memory }, { model, hosted }] = [setting, providerOf(setting)];
+  const [{ shape, memory }, { model, hosted }] = [setting, providerOf(setting, USAGE)];
   const tools = Object.entries(setting.tools).map(([id, execute]) => {
     const requireApproval = shape === "approval" && id === "refund";
     return [id, createTool({ id, description: id, inputSchema, execute, requireApproval })];
@@ -42,7 +43,7 @@ function agentOf(setting) {
   memory.chats ??= new MockMemory();
   const extras = {
     retry: { errorProcessors: [retrier], maxProcessorRetries: 1 },
-    fallback: { model: [{ model }, { model: providerOf(setting).model }] },
+    fallback: { model: [{ model }, { model: providerOf(setting, USAGE).model }] },
     validator: { outputProcessors: [validator], maxProcessorRetries: 1 },
     chat: { memory: memory.chats },
   };

@@ -1,5 +1,6 @@
 dialects: [completions, responses, messages]
 shapes: [tools, hosted, limited, approval, retry, fallback, validator, chat, sub-agent]
+drops_early_input: true # Strands gives a call's counts only at its end.
 departures:
   - why: Strands raises at the token limit, so there is no result to accept.
     situations: ["length, accepted"]

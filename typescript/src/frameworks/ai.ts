@@ -5,14 +5,15 @@ import { RunFailedError } from "../contract/thrown.js";
 import type { Json } from "../reply/chunks.js";
 import { ProviderError } from "../reply/errors.js";
 import type { Reply } from "../reply/reader.js";
-import type { Run } from "../supervisor/run.js";
+import { driverOf, type Run } from "../supervisor/run.js";
 import { checkHook } from "../supervisor/runtime/hooks.js";
 import { Recorder } from "./ai_sdk/recorder.js";
 import { nameMessages, partOfApproval } from "./ai_sdk/screen.js";
-import { GuardedSteps, type Steps, WatchedSteps } from "./ai_sdk/steps.js";
-import { isAnswered, type StopCondition } from "./ai_sdk/stop_when.js";
+import { Steps } from "./ai_sdk/steps.js";
+import { isAnswered } from "./ai_sdk/stop_when.js";
 import { Unanswered } from "./ai_sdk/unanswered.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
+import { refuseOlderVersions } from "./versions.js";
 
 interface StreamResult {
   readonly fullStream: AsyncIterable<unknown>;
@@ -52,22 +53,17 @@ export type RememberingGuard = <
 ) => Settings & (Shown extends false ? unknown : { messages: Json[] });
 
 export interface AiOptions extends FollowOptions {
-  /** The one that `streamText` was given, if a tool call may be the answer. `guard` sees it itself. */
-  stopWhen?: StopCondition | readonly StopCondition[] | undefined;
   /** Give the model the key's chat so far, and remember each step. It needs a ledger and a key. */
   remember?: boolean | undefined;
   /** As for `toUIMessageStream`: it is given each part, and what it gives is the message's metadata. */
   messageMetadata?: ((event: { part: Json }) => unknown) | undefined;
 }
 
-const EXPECTED = "the result of streamText({ ..., abortSignal: run.signal })";
-const A_FUNCTION = "(guard) => streamText(guard({ model })), since `remember` gives it the chat";
+const EXPECTED = "the result of streamText(guard({ ... }))";
+const A_FUNCTION = "a function, as in follow(run, (guard) => streamText(guard({ model, prompt })))";
 const CODES = { AI_NoOutputGeneratedError: "provider_error" };
 
-/**
- * Gives the result of `(guard) => streamText(guard({ ... }))`, once it is complete.
- * A result that has begun already can only be watched, and only `abortSignal: run.signal` stops it.
- */
+/** Gives the result of `(guard) => streamText(guard({ ... }))`, once it is complete. */
 export function follow<Result extends StreamResult>(
   run: Run,
   start: (guard: RememberingGuard) => Result | PromiseLike<Result>,
@@ -75,25 +71,25 @@ export function follow<Result extends StreamResult>(
 ): Promise<Result>;
 export function follow<Result extends StreamResult>(
   run: Run,
-  given: Result | PromiseLike<Result> | ((guard: Guard) => Result | PromiseLike<Result>),
+  start: (guard: Guard) => Result | PromiseLike<Result>,
   options?: AiOptions,
 ): Promise<Result>;
-export async function follow(run: Run, given: Json, options: AiOptions = {}): Promise<unknown> {
-  const names = ["accept", "stopWhen", "remember", "messageMetadata"];
-  const { accept, stopWhen, remember, messageMetadata } = checkOptions(options, names);
+export async function follow(run: Run, start: Json, options: AiOptions = {}): Promise<unknown> {
+  driverOf("run", run);
+  refuseOlderVersions("ai");
+  if (typeof start !== "function") throw wrongArgument("start", start, A_FUNCTION);
+  const names = ["accept", "remember", "messageMetadata"];
+  const { accept, remember, messageMetadata } = checkOptions(options, names);
   if (messageMetadata) checkHook("messageMetadata", messageMetadata, "a function of { part }");
   const remembers = checkBoolean("remember", remember ?? false);
-  if (remembers && typeof given !== "function") throw wrongArgument("start", given, A_FUNCTION);
   const recorder = remembers ? await Recorder.open(run) : undefined;
-  const begun = typeof given === "function" ? undefined : await given;
-  let guarded: GuardedSteps | undefined;
+  let steps: Steps | undefined;
   const read = async (reply: Reply) => {
-    if (typeof given === "function") guarded = new GuardedSteps(run, reply, recorder);
-    const result: Json = guarded ? await given(guarded.guard.bind(guarded)) : begun;
+    steps = new Steps(run, reply, recorder);
+    const result: Json = await start(steps.guard.bind(steps));
     const parts = result?.fullStream; // Each read of this property makes a new stream.
     if (!parts) throw wrongArgument("result", result, EXPECTED);
     nameMessages(result, run.runId);
-    const steps: Steps = guarded ?? new WatchedSteps(run, reply);
     const unanswered = new Unanswered();
     const onPart = (part: Json) => {
       unanswered.read(part);
@@ -105,10 +101,9 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
     const stoppedBy = unanswered.needsApproval ? "approval" : ending;
     if (run.stopped || reply.fault()) return result;
     await recorder?.memory.untilStored();
-    const conditions = stoppedBy !== "approval" && (stopWhen ?? guarded?.settings?.stopWhen);
+    const conditions = stoppedBy !== "approval" && steps.settings?.stopWhen;
     if (stoppedBy === "model") {
       if (hasASchema(result)) await result.output; // It throws if the answer does not fit.
-      await steps.settle?.(result);
     } else if (conditions && (await isAnswered(conditions, (await result.steps) ?? []))) {
       return result;
     } else if (stoppedBy !== "stop-condition") {
@@ -120,7 +115,7 @@ export async function follow(run: Run, given: Json, options: AiOptions = {}): Pr
     }
     return result;
   };
-  return following(run, read, { accept, codes: CODES }).finally(() => guarded?.close());
+  return following(run, read, { accept, codes: CODES }).finally(() => steps?.close());
 }
 
 /** Gives what ended the loop, in the words of the SDK's `stoppedBy`. */
@@ -131,18 +126,13 @@ async function readToTheEnd(
   onPart: (part: Json) => void,
 ): Promise<string> {
   let last: Json;
-  try {
-    for await (const part of parts) {
-      if (run.stopped) break;
-      if (part.type === "finish") last = part;
-      else if (part.type === "abort") {
-        throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
-      } else await steps.read(part);
-      onPart(part);
-    }
-  } catch (thrown) {
-    steps.fail?.(thrown);
-    throw thrown;
+  for await (const part of parts) {
+    if (run.stopped) break;
+    if (part.type === "finish") last = part;
+    else if (part.type === "abort") {
+      throw new ProviderError(`the call was aborted: ${part.reason ?? "no reason given"}`);
+    } else await steps.read(part);
+    onPart(part);
   }
   steps.end();
   return last?.stoppedBy ?? (last?.finishReason === "tool-calls" ? "stop-condition" : "model");

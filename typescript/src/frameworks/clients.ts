@@ -10,6 +10,7 @@ import { ProviderError, translate } from "../reply/errors.js";
 import type { Reply } from "../reply/reader.js";
 import type { Run } from "../supervisor/run.js";
 import { type FollowOptions, following, wrongArgument } from "./guard.js";
+import { refuseOlderVersions } from "./versions.js";
 
 export type ClientStream = AsyncIterable<unknown> & { controller: AbortController };
 export type StreamOptions = FollowOptions & { model?: string | undefined };
@@ -41,6 +42,7 @@ export async function followStream(
     "model",
   ]);
   const follow = async (reply: Reply) => {
+    refuseOlderVersions(client.provider === "openai" ? "openai" : "@anthropic-ai/sdk");
     const call = beginCall(reply, given, model);
     call.provider = client.provider;
     let result: unknown;

@@ -11,6 +11,7 @@ import { isFromTheAi, textOf } from "./langgraph/messages.js";
 import type { Recorder } from "./langgraph/recorder.js";
 import { withMissingResults } from "./langgraph/saved_chat.js";
 import { type Invoked, Thread } from "./langgraph/thread.js";
+import { refuseOlderVersions } from "./versions.js";
 
 interface Invokable {
   invoke(input: Json, config?: Json): Promise<unknown>;
@@ -25,6 +26,7 @@ const CODES = {
   ContextOverflowError: "bad_request",
 };
 // At its limit a middleware may throw nothing, and end the chat with a notice in the model's name.
+// Its words are the only mark that it leaves.
 const LIMIT_NOTICE = /^(Model call limits exceeded|('.+' tool|Tool) call limit reached): /;
 
 type Input<Graph extends Invokable> = Parameters<Graph["invoke"]>[0];
@@ -86,6 +88,7 @@ export async function follow(
     };
   };
   const read = async (reply: Reply): Promise<Json> => {
+    refuseOlderVersions("@langchain/langgraph", "@langchain/core");
     if (typeof graph?.invoke !== "function") {
       throw wrongArgument("graph", graph, "a compiled graph, such as builder.compile()");
     }

@@ -26,6 +26,7 @@ import { rehearse, richItemOf, type Start } from "./openai_agents/rehearsal.js";
 import { hidingSubAgents } from "./openai_agents/sub_agents.js";
 import { ToolUses } from "./openai_agents/tool_uses.js";
 import { Turns } from "./openai_agents/turns.js";
+import { refuseOlderVersions } from "./versions.js";
 
 type AnyAgent = agents.Agent<Json, Json>;
 
@@ -64,6 +65,7 @@ export async function follow(run: Run, agent: Json, third: Json, fourth?: Json):
   const [input, options] = hasNoInput ? [undefined, third] : [third, fourth];
   const { accept, remember = false, ...given } = options ?? {};
   const read = async (reply: Reply): Promise<Json> => {
+    refuseOlderVersions("@openai/agents");
     const sdk = await loadFramework();
     if (typeof agent?.asTool !== "function") {
       throw wrongArgument("agent", agent, "an Agent of @openai/agents");
@@ -148,6 +150,7 @@ async function runAgent(
     callModelInputFilter: turns.after(
       given.callModelInputFilter ?? config.callModelInputFilter,
       beforeRequest,
+      ({ model }) => nameOf(model || config.model || sdk.getDefaultModel()),
     ),
     errorHandlers: turns.heeding(given.errorHandlers),
   });
@@ -174,6 +177,11 @@ async function runAgent(
     reply.requestInput(requests);
   }
   return result;
+}
+
+/** Of the SDK's own classes, the one for Chat Completions keeps its model's name to itself. */
+function nameOf(model: Json): string | undefined {
+  return [model, model._model, model.model].find((each) => typeof each === "string");
 }
 
 /** A history has only the call of the agent within which another asks. */

@@ -226,7 +226,7 @@ function resultOf(item: Json): ToolResult {
 }
 
 /** The words in a tool's failure, which MCP nests in lists and objects. */
-function accountOf(failure: Json, depth = 5): string {
+export function accountOf(failure: Json, depth = 5): string {
   if (typeof failure === "string") return failure;
   if (depth === 0) return "";
   if (Array.isArray(failure)) {

@@ -41,6 +41,7 @@ _CODES = {
     "ModelError": "bad_request",
 }
 # At these limits LangChain's agents raise nothing, and put their own words in the model's mouth.
+# Those words are the only mark that they leave.
 _AT_A_LIMIT = re.compile(
     r"Sorry, need more steps to process this request\."
     r"|(Model call limits exceeded|('.+' tool|Tool) call limit reached): (thread|run) limit .+"
@@ -85,17 +86,17 @@ async def follow(
     With `remember`, its messages are the chat of the run's key, and `input` is any other state.
     """
     accept = list(accept) if isinstance(accept, Iterator) else accept
-    final_text, config = "", config or {}
+    notice, config = "", config or {}
     with following(run, accept=accept, codes=_CODES) as reply:
         if not hasattr(graph, "ainvoke"):
             raise wrong_argument("graph", graph, "a compiled graph, such as builder.compile()")
 
         async def invoke(input: Any, config: RunnableConfig, recorder: Recorder | None) -> Any:
-            nonlocal final_text
+            nonlocal notice
             handler = Handler(run, reply, recorder)
             with handler.innermost():
                 result = await graph.ainvoke(input, handler.added_to(config), **options)
-            final_text = handler.final_text
+            notice = handler.notice
             return result
 
         if check_boolean("remember", remember):
@@ -105,6 +106,6 @@ async def follow(
             result = await thread.take_turn(reply, invoke)
         else:
             result = await invoke(await with_missing_results(graph, input, config), config, None)
-        if _AT_A_LIMIT.fullmatch(final_text) and "step_limit" not in accept:
-            raise RunFailedError(final_text, "step_limit")
+        if _AT_A_LIMIT.fullmatch(notice) and "step_limit" not in accept:
+            raise RunFailedError(notice, "step_limit")
     return result

@@ -21,9 +21,9 @@ from ..tools import Tool, after_the_tools
 from .interrupts import Interrupts
 from .model_call import ModelCall
 from .recorder import Recorder
+from .request import Request
 from .spans import Span, Spans
 from .state import answer_in, waiting_calls_in
-from .streaming import AsksForStreams, Request, stream_next
 from .tool_results import ToolResults
 from .tool_uses import ToolUses
 from .waiting import Waits, may_wait
@@ -31,14 +31,14 @@ from .waiting import Waits, may_wait
 _innermost = ContextVar["Handler"]("innermost")
 
 
-class Handler(AsksForStreams, GraphCallbackHandler):
+class Handler(GraphCallbackHandler):
     """It is called on the event loop for async nodes, and in their threads for plain ones."""
 
     run_inline = True
     raise_error = True  # So a broken call raises where it was made, and a stop reaches a thread.
 
     def __init__(self, run: Run, reply: Reply, recorder: Recorder | None = None) -> None:
-        self.final_text = ""  # The text of the AI's message with which the graph's state ends.
+        self.notice = ""  # The text of the AI's message that ends the state, if no model said it.
         self._run, self._reply, self._recorder = run, reply, recorder
         self._spans, self._results = (
             Spans(),
@@ -50,6 +50,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         self._hidden_tool_ids: set[str] = set()
         self._tagged: set[UUID] = set()
         self._tagged_messages: set[str] = set()
+        self._said: set[str] = set()
         self._has_shown_text = False
 
     @contextmanager
@@ -88,10 +89,11 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             if self._recorder and _innermost.get(self) is self:
                 self._recorder.end(span, outputs)
         if not span.parent and (answer := answer_in(outputs)):
-            self.final_text = str(answer.text)
+            text = str(answer.text)
+            self.notice = "" if text in self._said else text
             # `PIIMiddleware` hides the model, and the state has what is fit to be seen.
             if answer.id in self._tagged_messages and not self._has_shown_text:
-                self._run.message().emit(self.final_text)
+                self._run.message().emit(text)
 
     @may_wait
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **told: Any) -> Waits:
@@ -140,8 +142,8 @@ class Handler(AsksForStreams, GraphCallbackHandler):
             self._recorder.begin_model_call()
         model = metadata.get("ls_model_name")
         call = self._reply.begin_call(model, place=span.place, shown=is_shown)
-        self._calls[run_id] = ModelCall(call, request)
-        stream_next(call if request.should_stream else None)
+        call.provider = metadata.get("ls_provider")
+        self._calls[run_id] = ModelCall(run_id, call, request)
 
     def on_llm_new_token(self, *_: Any, chunk: Any = None, run_id: UUID, **__: Any) -> None:
         if not self._run._driver.is_letting_tools_finish or self._spans.is_in_tool(run_id):
@@ -156,6 +158,7 @@ class Handler(AsksForStreams, GraphCallbackHandler):
         if not (span and call):
             return
         call.end(message := response.generations[0][0].message)
+        self._said.add(str(message.text))
         if run_id in self._tagged:
             self._tagged_messages.add(message.id)
             self._hidden_tool_ids.update(call.tool_ids)

@@ -4,28 +4,38 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+from uuid import UUID
 
 from langchain_core.messages.ai import UsageMetadata, add_usage
 
+from ...contract.complaint import read_field
 from ...contract.finish_reason import classify_finish_reason
 from ...reply.call import Call
-from ...reply.chunks import read_approval_request, read_citation
+from ...reply.chunks import (
+    account_of,
+    read_anthropics_usage,
+    read_approval_request,
+    read_citation,
+    read_iterations,
+)
 from ...reply.errors import ProviderError, provider_error
-from .streaming import Request
+from .internals import Wishes, anthropics_event
+from .request import Request
 
 # Each provider's package has its own name for it.
 _FINISH_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
-_TELLING_KEYS = frozenset((*_FINISH_KEYS, "model_name"))
+_TELLING_KEYS = frozenset((*_FINISH_KEYS, "model_name", "prompt_feedback", "usage"))
 # For an error in a stream of the Responses API, ChatOpenAI raises a ValueError with only a text.
 _CODE_IN_TEXT = re.compile(r"ResponseError\(code='(\w+)'|([a-z]+(?:_[a-z]+)+): ")
 _EMPTY_STREAM = ("No generations found in stream.", "No generation chunks were returned")
 
 
 class ModelCall:
-    def __init__(self, call: Call, request: Request) -> None:
+    def __init__(self, run_id: UUID, call: Call, request: Request) -> None:
+        self._wishes = Wishes(run_id, call, stream=not request.loses_by_streaming)
         self.call, self.request = call, request
         self.tool_ids: list[str] = []
-        self._has_chunks = self._has_last_chunk = self._is_answering = self._is_held = False
+        self._has_raw_usage = self._has_last_chunk = self._is_answering = self._is_held = False
         self._has_silent_tools = request.has_silent_tools
         self._tool_chunks: list[Any] = []
         self._hosted_ids: dict[object, str] = {}
@@ -33,8 +43,10 @@ class ModelCall:
         self._hold(request.loses_by_streaming or self._has_silent_tools)
 
     def read_chunk(self, generation: Any) -> None:
-        self._has_chunks = True
-        has_text = self._read(chunk := generation.message)
+        self._wishes.has_chunks, chunk = True, generation.message
+        if chunk.response_metadata.get("model_provider") == "anthropic":
+            self._read_raw_usage(anthropics_event.get())
+        has_text = self._read(chunk)
         if generation.generation_info:
             self._read_metadata(generation.generation_info)
         if self._is_held or self._has_silent_tools:
@@ -50,21 +62,19 @@ class ModelCall:
             self._end_the_stream(is_models_own_mark=has_text)
 
     def end(self, message: Any) -> None:
-        if not self._has_chunks:
+        if not self._wishes.has_chunks:
+            usage = getattr(message, "usage_metadata", None) or {}
+            if usage.get("total_cost") == 0:  # The mark of LangChain's cache.
+                self.call.cached()
             self._read(message)
             self._read_tools(message, raw={})
             self.call.finish(self.call.finish_reason or "stop")  # A whole message was not cut off.
-            if self._usage and self._usage.get("total_cost") == 0:  # The mark of LangChain's cache.
-                self.call.cached()
         elif not self._has_last_chunk:  # The model streamed by itself, as ChatOllama always does.
             self._read_metadata(message.response_metadata)
             self._end_the_stream(is_models_own_mark=False)
-        self._count()
         self.call.end()
 
     def fail(self, error: BaseException) -> None:
-        if self.call.finish_reason:
-            self._count()
         if not isinstance(error, Exception):
             self.call.abandon()
             return
@@ -80,7 +90,7 @@ class ModelCall:
         """A broken call ends here. By `on_llm_end` it would be in the model's cache, as whole."""
         call, tools = self.call, self._tool_chunks
         self._has_last_chunk = True
-        if is_models_own_mark or self.request.is_fake:
+        if is_models_own_mark:
             call.finish(call.finish_reason or "stop")
         is_in_doubt = not call.finish_reason
         if tools:
@@ -93,7 +103,6 @@ class ModelCall:
                 call.fail(ProviderError(f"the arguments for the tool {name} are not whole"))
                 is_in_doubt = True
         if is_in_doubt:
-            self._count()
             call.end()
 
     def _read(self, message: Any) -> bool:
@@ -120,7 +129,7 @@ class ModelCall:
         if not _TELLING_KEYS.isdisjoint(message.response_metadata):
             self._read_metadata(message.response_metadata)
         if usage := getattr(message, "usage_metadata", None):
-            self._usage = add_usage(self._usage, usage) if self._usage else usage
+            self._count(usage)
         if text:
             self._is_answering = True
         return bool(text)
@@ -153,7 +162,8 @@ class ModelCall:
                 if block.get("id") or piece.endswith("}"):
                     call.begin_tool(id)
             case {"type": "server_tool_result", "tool_call_id": id, "status": "error"}:
-                call.end_tool(id, error=block.get("output") or "the tool failed")
+                failure = (block.get("extras") or {}).get("error") or block.get("output")
+                call.end_tool(id, error=account_of(failure) or "the tool failed")
             case {"type": "server_tool_result", "tool_call_id": id}:
                 call.end_tool(id, block.get("output"))
             case {"value": {"type": "mcp_approval_request"} as item}:
@@ -163,7 +173,10 @@ class ModelCall:
 
     def _read_metadata(self, metadata: Mapping[str, Any]) -> None:
         call, normalized = self.call, metadata.get("normalized_finish_reason")
-        call.model = metadata.get("model_name") or call.model
+        call.model = metadata.get("model_name")
+        read_iterations(call, read_field(metadata.get("usage"), "iterations"))
+        if read_field(metadata.get("prompt_feedback"), "block_reason"):  # Gemini gives no reply.
+            call.finish("content_filter")
         why_incomplete = (metadata.get("incomplete_details") or {}).get("reason")
         reason = why_incomplete or next(filter(None, map(metadata.get, _FINISH_KEYS)), None)
         call.finish(reason and str(reason), normalized)
@@ -179,16 +192,30 @@ class ModelCall:
             self.tool_ids.append(tool["id"])
             self.call.tool_call(tool["id"], tool["name"], raw.get(tool["id"], tool["args"]))
 
-    def _count(self) -> None:
-        if usage := self._usage:
-            given, made = usage.get("input_token_details"), usage.get("output_token_details")
-            self.call.usage(
-                input_tokens=usage.get("input_tokens"),
-                output_tokens=usage.get("output_tokens"),
-                cache_read_tokens=_part(given, "cache_read"),
-                cache_write_tokens=_part(given, "cache_creation") or _part(given, "ephemeral"),
-                reasoning_tokens=_part(made, "reasoning"),
-            )
+    def _read_raw_usage(self, event: Any) -> None:
+        """ChatAnthropic keeps back the input's count until the end, and drops the iterations."""
+        if read_field(event, "type") in ("message_start", "message_delta"):
+            self._has_raw_usage = True
+            read_anthropics_usage(self.call, event)
+
+    def _count(self, usage: UsageMetadata) -> None:
+        """LangChain adds up the chunks' counts, but ChatOpenAI's are running totals."""
+        if self._has_raw_usage:
+            return
+        if earlier := self._usage:
+            repeats_the_input = usage["input_tokens"] == earlier["input_tokens"] > 0
+            is_a_total = repeats_the_input or (self.request.is_openais and usage["input_tokens"])
+            usage = usage if is_a_total else add_usage(earlier, usage)
+        self._usage = usage
+        given, made = usage.get("input_token_details"), usage.get("output_token_details")
+        self.call.usage(
+            input_tokens=usage.get("input_tokens"),
+            output_tokens=usage.get("output_tokens"),
+            total_tokens=usage.get("total_tokens"),
+            cache_read_tokens=_part(given, "cache_read"),
+            cache_write_tokens=_part(given, "cache_creation") or _part(given, "ephemeral"),
+            reasoning_tokens=_part(made, "reasoning"),
+        )
 
     def _hold(self, is_held: bool) -> None:
         """Silence is no stall where the model may be at work and LangChain cannot say so."""

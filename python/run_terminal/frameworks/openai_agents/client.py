@@ -1,6 +1,5 @@
 """Shows the raw chunks of Chat Completions, whose finish reason the OpenAI Agents SDK drops."""
 
-import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -9,6 +8,8 @@ from typing import Any
 
 import agents
 import openai
+
+from ..clients import asking_for_usage
 
 
 class Tap:
@@ -56,20 +57,9 @@ class _Completions(_Tapped):
     async def create(self, **request: Any) -> Any:
         if not request.get("stream"):
             return await self._wrapped.create(**request)
-        stream = await self._with_usage(request)
+        stream = await asking_for_usage(self._wrapped.create, request)
         self._tap.is_used = True
         return _Stream(stream, self._tap)
-
-    async def _with_usage(self, request: dict[str, Any]) -> Any:
-        """The SDK asks only OpenAI itself for usage, since a few servers refuse to be asked."""
-        if not request.get("stream_options"):
-            try:
-                asking = request | {"stream_options": {"include_usage": True}}
-                return await self._wrapped.create(**asking)
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                if not re.search("stream_options|include_usage", f"{error} {error.body}"):
-                    raise
-        return await self._wrapped.create(**request)
 
 
 class _Stream(_Tapped):

@@ -1,7 +1,7 @@
 """Guards each request of the OpenAI Agents SDK at its model, below the SDK's retries."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, aclosing, contextmanager
+from contextlib import AsyncExitStack, aclosing, contextmanager, suppress
 from typing import Any, Protocol
 
 import agents
@@ -12,6 +12,7 @@ from ...contract.finish_reason import classify_finish_reason
 from ...reply.call import Call
 from ...reply.chunks import read_chat_completions, read_citation, read_responses
 from ...reply.errors import ProviderError
+from ..refused_stream import refuses_a_stream
 from .client import Tap
 
 _FAILURES = ("response.incomplete", "response.failed", "error", "response.error")
@@ -20,6 +21,10 @@ _COUNTS = (
     *("input_tokens_details", "output_tokens_details"),
 )
 _OPENAIS = (agents.OpenAIResponsesModel, agents.OpenAIChatCompletionsModel)
+
+
+class _StreamRefused(Exception):
+    """The program asked for a whole response, and the provider gives no other."""
 
 
 class Caller(Protocol):
@@ -55,20 +60,23 @@ class GuardedModel:
 
     async def get_response(self, *request: Any, **named: Any) -> agents.ModelResponse:
         """It streams if it safely can, so that a long answer does not look like a stall."""
-        if type(self._model) not in _OPENAIS:
-            with self._calling() as call:
-                whole = await self._model.get_response(*request, **named)
-                _read_whole(call, whole.output)
-                read_responses(call, {"type": "response.completed", "response": whole})
-            await self._caller.before_acting_on(whole.output)
-            return whole
-        async for event in self._events(request, named):
-            last = event
-        if last.type != "response.completed":
-            raise agents.ModelBehaviorError(f"the response ended with {last.type}")
-        return _as_whole(last.response, named.get("model_settings") or request[2])
+        if type(self._model) in _OPENAIS:
+            with suppress(_StreamRefused):
+                async for event in self._events(request, named, is_ours=True):
+                    last = event
+                if last.type != "response.completed":
+                    raise agents.ModelBehaviorError(f"the response ended with {last.type}")
+                return _as_whole(last.response, named.get("model_settings") or request[2])
+        with self._calling() as call:
+            whole = await self._model.get_response(*request, **named)
+            _read_whole(call, whole.output)
+            read_responses(call, {"type": "response.completed", "response": whole})
+        await self._caller.before_acting_on(whole.output)
+        return whole
 
-    async def _events(self, request: Any, named: Any) -> AsyncGenerator[Any, None]:
+    async def _events(
+        self, request: Any, named: Any, *, is_ours: bool = False
+    ) -> AsyncGenerator[Any, None]:
         """The last event, on which the SDK acts, comes only if the call is not broken."""
         ending, has_items = None, False
         with self._calling() as call:
@@ -100,6 +108,12 @@ class GuardedModel:
                     if tap.is_used and (not reason or classify_finish_reason(reason)):
                         call.end(raising=False)  # The finish reason says it better.
                     raise
+                except Exception as error:
+                    if not (is_ours and refuses_a_stream(error)):
+                        raise
+                    call.cached()  # It took no tokens, and the call that follows stands for it.
+                    call.abandon()
+                    raise _StreamRefused from error
         if ending is None:
             raise agents.ModelBehaviorError("the stream ended with no response")
         is_accepted = classify_finish_reason(call.finish_reason) in self._caller.accepted

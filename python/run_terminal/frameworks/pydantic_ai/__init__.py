@@ -318,7 +318,7 @@ class _Nodes(AbstractCapability[Any]):
         if following.step.has_answer:
             return
         if response.usage.has_values() or response.tool_calls:
-            with following.step.attempt(response.model_name) as reader:
+            with following.step.attempt(response.model_name, response.provider_name) as reader:
                 reader.read_whole(response)
         elif following.is_shown:
             self._reply.forgive()

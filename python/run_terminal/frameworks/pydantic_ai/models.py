@@ -11,10 +11,12 @@ from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.wrapper import WrapperModel
 
+from ...contract.complaint import read_field
 from ...reply.call import Call
 from ...reply.errors import ProviderError
 from ...reply.reader import Reply
 from ...reply.verdict import Place
+from ..refused_stream import refuses_a_stream
 from .responses import ResponseReader
 
 
@@ -29,10 +31,11 @@ class Step:
         self._standing: list[ResponseReader] = []  # A turn that was paused has several.
 
     @contextmanager
-    def attempt(self, model: str | None) -> Iterator[ResponseReader]:
+    def attempt(self, model: str | None, provider: str | None) -> Iterator[ResponseReader]:
         if self.reader and self.reader.call.finish_reason != "pause_turn":
             self.reject()
         call = self._reply.begin_call(model, place=self._place, shown=self._shown)
+        call.provider = provider
         self.reader, self.has_answer = ResponseReader(call), False
         try:
             with call:
@@ -64,14 +67,19 @@ class GuardedModel(WrapperModel):
         """It streams, but the framework sees a whole response, which it can still replace."""
         if self._chain:
             return await self._chain.request(*request, **named)
-        if not _can_stream(self.wrapped):
-            with self._step.attempt(self.model_name) as reader:
-                reader.read_whole(response := await self.wrapped.request(*request, **named))
-            return response
-        async with self._stream(*request, **named) as (stream, reader):
-            async for event in stream:
-                reader.read_event(event)
-        return stream.get()
+        with self._step.attempt(self.model_name, self.system) as reader:
+            try:
+                if _can_stream(self.wrapped):
+                    async with self._stream(reader, *request, **named) as stream:
+                        async for event in stream:
+                            reader.read_event(event)
+                    return stream.get()
+            except Exception as error:
+                if reader.has_a_stream or not _needs_a_whole_response(error):
+                    raise
+                reader.call.working(True)
+            reader.read_whole(response := await self.wrapped.request(*request, **named))
+        return response
 
     @asynccontextmanager
     async def request_stream(self, *request: Any, **named: Any) -> AsyncIterator[StreamedResponse]:
@@ -80,22 +88,28 @@ class GuardedModel(WrapperModel):
             async with self._chain.request_stream(*request, **named) as stream:
                 yield stream
         else:
-            async with self._stream(*request, **named) as (stream, _):
-                yield stream
+            with self._step.attempt(self.model_name, self.system) as reader:
+                async with self._stream(reader, *request, **named) as stream:
+                    yield stream
 
     @asynccontextmanager
     async def _stream(
-        self, *request: Any, **named: Any
-    ) -> AsyncIterator[tuple[StreamedResponse, ResponseReader]]:
-        with self._step.attempt(self.model_name) as reader:
-            async with self.wrapped.request_stream(*request, **named) as stream:
-                reader.begin_stream(stream)
-                try:
-                    yield stream, reader
-                finally:
-                    reader.read_end(stream.get())
-                if stream.cancelled:
-                    reader.call.abandon()
+        self, reader: ResponseReader, *request: Any, **named: Any
+    ) -> AsyncIterator[StreamedResponse]:
+        async with self.wrapped.request_stream(*request, **named) as stream:
+            reader.begin_stream(stream)
+            try:
+                yield stream
+            finally:
+                reader.read_end(stream.get())
+            if stream.cancelled:
+                reader.call.abandon()
+
+
+def _needs_a_whole_response(error: Exception) -> bool:
+    """Without a stream, the framework itself makes a response of Groq's complaint about a call."""
+    is_groqs = "tool_use_failed" in str(read_field(error.__cause__, "body"))
+    return is_groqs or isinstance(error, NotImplementedError) or refuses_a_stream(error)
 
 
 def _with_guarded_members(model: Model, step: Step) -> Model | None:

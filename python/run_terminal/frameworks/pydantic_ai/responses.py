@@ -7,8 +7,10 @@ from pydantic_ai.models import StreamedResponse
 
 from ...contract.thrown import type_names
 from ...reply.call import Call
-from ...reply.chunks import read_citation
+from ...reply.chunks import read_anthropics_usage, read_citation
 from ...reply.tools import as_id
+from ..hosted_tools import failure_in
+from .internals import mend_the_counting, overhear
 
 # `TestModel` and `FunctionModel` have no provider that could give a finish reason.
 _TEST_PROVIDERS = (None, "test", "function")
@@ -22,9 +24,19 @@ class ResponseReader:
         self._provider_tools: dict[int, str] = {}  # Their ids, by their parts' indexes.
         self._stream_types: list[str] = []
         self._unchecked: list[str] = []
+        self._has_raw_usage = self._is_recovered = False
+
+    @property
+    def has_a_stream(self) -> bool:
+        return bool(self._stream_types)
 
     def begin_stream(self, stream: StreamedResponse) -> None:
         self._stream_types = type_names(stream)
+        self.call.model = stream.model_name
+        mend_the_counting(stream)
+        overhear(stream, "_map_message_start", self._read_raw_usage)
+        overhear(stream, "_map_message_delta", self._read_raw_usage)
+        overhear(stream, "_map_tool_use_failed", self._note_recovery)
 
     def read_event(self, event: object) -> None:
         if isinstance(event, messages.PartStartEvent):
@@ -54,7 +66,10 @@ class ResponseReader:
         for each in response.parts:
             _read_sources(call, each)
         call.refusal(details.get("refusal"))
-        if response.state == "suspended":  # The framework will ask for the rest.
+        is_groqs_error = (response.provider_name, response.finish_reason) == ("groq", "error")
+        if self._is_recovered or (is_groqs_error and not details):
+            call.finish("stop")  # The model wrote a wrong call, and the framework will tell it so.
+        elif response.state == "suspended":  # The framework will ask for the rest.
             call.finish("pause_turn")
         elif details.get("finish_reason"):
             call.finish(details["finish_reason"], response.finish_reason)
@@ -62,8 +77,8 @@ class ResponseReader:
             call.finish(response.finish_reason or "stop")
         elif details.get("refusal") or "OpenAIStreamedResponse" not in self._stream_types:
             call.finish(response.finish_reason)  # That class makes one up if none came.
-        if call.finish_reason or response.finish_reason:  # Until then, the counts are partial.
-            call.model = response.model_name or call.model
+        call.model = response.model_name
+        if not self._has_raw_usage:
             call.usage(
                 input_tokens=usage.input_tokens,
                 output_tokens=usage.output_tokens,
@@ -78,6 +93,14 @@ class ResponseReader:
         for id in unchecked:
             note = {"type": "tool-input-error", "toolCallId": as_id(id)}
             self.call.release_tool(id, note if id in refused else None)
+
+    def _read_raw_usage(self, event: object) -> None:
+        """The framework has no event for Anthropic's first counts, and drops its iterations."""
+        self._has_raw_usage = True
+        read_anthropics_usage(self.call, event)
+
+    def _note_recovery(self, _: object) -> None:
+        self._is_recovered = True
 
     def _read_part(self, index: int, part: object) -> None:
         match part:
@@ -112,7 +135,8 @@ class ResponseReader:
 def result_of(part: messages.BaseToolReturnPart[Any, Any]) -> tuple[object, object]:
     """Its output, and its error."""
     if part.outcome == "success":
-        return part.content, None
+        is_hosted = isinstance(part, messages.NativeToolReturnPart)
+        return part.content, failure_in(part.content) if is_hosted else None
     return None, part.model_response_str(wrap_if_error=False)
 
 

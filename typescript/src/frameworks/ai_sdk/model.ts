@@ -1,8 +1,10 @@
 /** Guards each call of a model that has the AI SDK's interface, in its versions 2 to 4. */
 
 import type { Call } from "../../reply/call.js";
-import type { Json } from "../../reply/chunks.js";
+import { type Json, readAnthropicMessages, readIterations } from "../../reply/chunks.js";
 import type { CallOptions, Reply } from "../../reply/reader.js";
+import { askingForUsage } from "../clients.js";
+import { failureIn } from "../hosted_tools.js";
 import { onlyLacksAReason, Parts, type PartsOptions } from "./parts.js";
 
 export interface GuardModelOptions extends Omit<CallOptions, "model"> {
@@ -35,13 +37,16 @@ export function guardAgentsModel<Model extends { readonly modelId: string }>(
   const shows = readsText && options.shown !== false;
   const guarded = (method: "doStream" | "doGenerate") => async (request: Json) => {
     const call = reply.beginCall({ ...options, model: model.modelId });
+    call.provider = (model as Json).provider?.split?.(".")[0];
     onCall?.(call);
     const parts = new Parts(reply, call, { ...agent, shows });
     agent.onParts?.(parts);
     const response = new ModelResponse(parts, request.abortSignal, readsText);
     let result: Json;
     try {
-      result = await (model as Json)[method](request);
+      result = await (method === "doStream"
+        ? stream(model, request)
+        : (model as Json).doGenerate(request));
     } catch (thrown) {
       response.fail(thrown);
       throw thrown; // The framework decides by its own errors what to retry.
@@ -59,6 +64,17 @@ export function guardAgentsModel<Model extends { readonly modelId: string }>(
       return typeof value === "function" && name !== "constructor" ? value.bind(model) : value;
     },
   });
+}
+
+/** A model of `createOpenAICompatible` asks for usage only if its config, which is private, says so. */
+function stream(model: Json, request: Json): Promise<Json> {
+  const { config } = model;
+  const isUndecided = "includeUsage" in Object(config) && config.includeUsage === undefined;
+  if (!isUndecided) return model.doStream(request);
+  return askingForUsage(({ stream_options }: Json) => {
+    const value = { ...config, includeUsage: Boolean(stream_options) };
+    return model.doStream.call(Object.create(model, { config: { value } }), request);
+  }, {});
 }
 
 class ModelResponse {
@@ -157,12 +173,17 @@ class ModelResponse {
 
   #read(part: Json): void {
     const [parts, call] = [this.parts, this.#call];
-    if (part.type === "response-metadata") call.model = part.modelId || call.model;
+    if (part.kind === "anthropic.message_start") {
+      readAnthropicMessages(call, {
+        type: "message_start",
+        message: part.providerMetadata?.anthropic,
+      });
+    }
+    if (part.type === "response-metadata") call.model = part.modelId;
     else if (part.type === "finish") this.#finish(part);
     else if (part.type === "tool-result") {
-      const result = part.isError
-        ? { error: JSON.stringify(part.result) }
-        : { output: part.result };
+      const error = part.isError ? JSON.stringify(part.result) : failureIn(part.result);
+      const result = error ? { error } : { output: part.result };
       parts.showResult(part);
       if (!part.preliminary) parts.endTool(part.toolCallId, result);
     } else if (this.readsText || !SPEECH.includes(part.type)) parts.read(part);
@@ -171,15 +192,27 @@ class ModelResponse {
   }
 
   /** In version 2 the reason is one word, and the counts are plain numbers. */
-  #finish({ finishReason, usage }: Json): void {
-    const { inputTokens: input, outputTokens: output } = usage ?? {};
-    this.parts.finish(finishReason?.unified ?? finishReason, finishReason?.raw);
+  #finish({ finishReason, usage, providerMetadata }: Json): void {
+    const { inputTokens: given, outputTokens: output, raw } = usage ?? {};
+    const { anthropic, bedrock } = providerMetadata ?? {};
+    const [input, cacheRead] = [
+      given?.total ?? given,
+      given?.cacheRead ?? usage?.cachedInputTokens,
+    ];
+    const written = anthropic?.cacheCreationInputTokens ?? bedrock?.usage?.cacheWriteInputTokens;
+    // In version 2, these providers leave the cache out of the input and of the total.
+    const isAnthropicsWay = anthropic || bedrock || /bedrock/.test(this.#call.provider ?? "");
+    const lacksCache = given?.noCache === undefined && (isAnthropicsWay || cacheRead > input);
     this.#call.usage({
-      inputTokens: input?.total ?? input,
+      inputTokens: input,
+      uncachedInputTokens: lacksCache ? input : anthropic && given?.noCache,
       outputTokens: output?.total ?? output,
-      cacheReadTokens: input?.cacheRead ?? usage?.cachedInputTokens,
-      cacheWriteTokens: input?.cacheWrite,
+      totalTokens: usage?.totalTokens ?? raw?.totalTokens ?? raw?.total_tokens,
+      cacheReadTokens: cacheRead,
+      cacheWriteTokens: given?.cacheWrite ?? written,
       reasoningTokens: output?.reasoning ?? usage?.reasoningTokens,
     });
+    readIterations(this.#call, anthropic?.usage?.iterations);
+    this.parts.finish(finishReason?.unified ?? finishReason, finishReason?.raw);
   }
 }

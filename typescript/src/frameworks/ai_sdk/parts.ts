@@ -18,8 +18,6 @@ export interface PartsOptions {
 }
 
 export class Parts {
-  /** How many blocks of text have begun. */
-  texts = 0;
   readonly #summaries = new Set<string>();
   readonly #running = new Set<string>();
   readonly #unchecked = new Set<string>();
@@ -39,7 +37,6 @@ export class Parts {
     if (this.options.shows && !isHidden) this.#screen.read(part);
     switch (part.type) {
       case "text-start":
-        this.texts++;
         if (isASummary(part)) this.#summaries.add(part.id);
         break;
       case "text":

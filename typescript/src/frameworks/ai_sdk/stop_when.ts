@@ -2,8 +2,6 @@
 
 import type { Json } from "../../reply/chunks.js";
 
-export type StopCondition = (options: never) => boolean | PromiseLike<boolean>;
-
 /** A limit is met whatever the steps say. An answer is met by what they say, less failed tools. */
 export async function isAnswered(stopWhen: unknown, steps: Json[]): Promise<boolean> {
   const blank = steps.map((step) => withContent(step, []));

@@ -168,7 +168,7 @@ export class Tools {
   }
 }
 
-export function resultIn(part: Json): ToolResult | undefined {
+function resultIn(part: Json): ToolResult | undefined {
   if (part.type === "tool-result") return part.preliminary ? undefined : { output: part.output };
   if (part.type === "tool-error") return { error: part.error ?? "the tool failed" };
   return part.type === "tool-output-denied" ? { error: "the call was denied" } : undefined;

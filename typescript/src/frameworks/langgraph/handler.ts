@@ -171,6 +171,7 @@ export class Handler {
     this.#recorder?.beginModelCall();
     const model = metadata?.ls_model_name;
     const call = this.#reply.beginCall({ model, place, shown: isShown });
+    call.provider = metadata?.ls_provider;
     // Providers' packages name their model. A fake does not, and has no finish reason to give.
     const reader = new MessageReader(call, { isFromAProvider: Boolean(model) });
     const [signal, hasSeveralChoices] = [extra?.options?.signal, extra?.invocation_params?.n > 1];
@@ -197,14 +198,16 @@ export class Handler {
     for (const tool of tools) (request.isShown ? this.#awaited : this.#hiddenCalls).add(tool.id);
   }
 
-  handleLLMError(error: unknown, id: string): void {
+  handleLLMError(error: Json, id: string): void {
     const request = this.#open.get(id);
     if (!(request && this.#open.delete(id))) return;
     const { call, signal } = request;
     // LangGraph cancels the other branches when one fails, and a program may race two calls.
     if (signal?.aborted && signal.reason?.name !== "TimeoutError") call.abandon();
     else {
-      call.fail(error);
+      // Both packages for Gemini throw at a blocked prompt, which is no failure of the provider.
+      if (error?.blockReason) call.finish("content_filter");
+      else call.fail(error);
       call.end({ throwing: false });
     }
   }

@@ -2,9 +2,10 @@
 
 import { classifyFinishReason } from "../../contract/finish_reason.js";
 import type { Call } from "../../reply/call.js";
-import { type Json, readCitation, readResponses } from "../../reply/chunks.js";
+import { type Json, readCitation, readIterations, readResponses } from "../../reply/chunks.js";
 import { ProviderError } from "../../reply/errors.js";
 import { asJson, ToolCall } from "../../reply/tools.js";
+import { failureIn } from "../hosted_tools.js";
 
 const FINISH_KEYS = ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
 const MEDIA = ["image", "image_url", "audio", "video", "file", "inlineData"];
@@ -47,6 +48,7 @@ export class MessageReader {
     call.usage({
       inputTokens: usage?.input_tokens,
       outputTokens: usage?.output_tokens,
+      totalTokens: usage?.total_tokens,
       cacheReadTokens: usage?.input_token_details?.cache_read,
       cacheWriteTokens: usage?.input_token_details?.cache_creation,
       reasoningTokens: usage?.output_token_details?.reasoning,
@@ -87,8 +89,10 @@ export class MessageReader {
       const id = this.#hosted.get(block.index);
       call.toolPiece(id, block.input);
       call.beginTool(id); // It is announced once it is whole.
-    } else if (block.tool_use_id) call.endTool(block.tool_use_id, { output: block.content });
-    else call.reasoning(block.reasoning ?? block.thinking ?? block.reasoningText?.text);
+    } else if (block.tool_use_id) {
+      const error = failureIn(block.is_error ? block : block.content);
+      call.endTool(block.tool_use_id, { output: block.content, error });
+    } else call.reasoning(block.reasoning ?? block.thinking ?? block.reasoningText?.text);
   }
 
   /** Of OpenAI's own tools, LangChain passes on a notice of the start and the finished item. */
@@ -108,6 +112,7 @@ export class MessageReader {
       if (!place) continue;
       const model = place.model_name ?? place.model;
       if (model && typeof model === "string") this.#call.model = model;
+      readIterations(this.#call, place.usage?.iterations);
       const key = FINISH_KEYS.find((each) => typeof place[each] === "string");
       const reason = place.incomplete_details?.reason ?? (key && place[key]);
       this.#call.finish(reason, place.normalized_finish_reason);

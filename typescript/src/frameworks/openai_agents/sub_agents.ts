@@ -2,6 +2,7 @@
 
 import type { Json } from "../../reply/chunks.js";
 import type { Reply } from "../../reply/reader.js";
+import { refusesAStream } from "../refused_stream.js";
 import { EventReader } from "./events.js";
 import type { ToolUses } from "./tool_uses.js";
 import type { Turns } from "./turns.js";
@@ -46,26 +47,40 @@ function hidden(
     yield* model.getStreamedResponse(request);
   }
 
+  /** Only a stream shows the idle clock that a model is at work. Other models may not have one. */
   async function* whole(request: Json) {
+    try {
+      if (
+        model instanceof sdk.OpenAIResponsesModel ||
+        model instanceof sdk.OpenAIChatCompletionsModel
+      ) {
+        for await (const event of streamed(request)) {
+          yield event.type === "response_done"
+            ? { ...event, response: asWhole(event.response) }
+            : event;
+        }
+        return;
+      }
+    } catch (error) {
+      if (!refusesAStream(error)) throw error;
+    }
     yield { type: "response_done", response: await model.getResponse(request) };
   }
 
-  // Only a stream shows the idle clock that a model is at work. Other models may not have one.
-  const streams = [sdk.OpenAIResponsesModel, sdk.OpenAIChatCompletionsModel].some(
-    (kind) => model instanceof kind,
-  );
+  function asWhole({ id: responseId, usage, ...rest }: Json): Json {
+    return { ...rest, responseId, usage: new sdk.Usage(usage) };
+  }
+
   return {
     supportsPromptModelSelection: model.supportsPromptModelSelection,
     getRetryAdvice: model.getRetryAdvice?.bind(model),
     getStreamedResponse: (request: Json) => guard(request, streamed(request)),
     async getResponse(request: Json) {
       let response: Json;
-      for await (const event of guard(request, (streams ? streamed : whole)(request))) {
+      for await (const event of guard(request, whole(request))) {
         if (event.type === "response_done") response = event.response;
       }
-      if (!streams) return response;
-      const { id: responseId, usage, ...rest } = response;
-      return { ...rest, responseId, usage: new sdk.Usage(usage) };
+      return response;
     },
   };
 }

@@ -54,11 +54,15 @@ export class Turns {
   }
 
   /** A `callModelInputFilter`, which is the last hook before each request. */
-  after(theirs: Json, ours: (modelData: Json) => Promise<Json>): Json {
+  after(
+    theirs: Json,
+    ours: (modelData: Json) => Promise<Json>,
+    modelOf: (agent: Json) => string | undefined,
+  ): Json {
     const filter = async (details: Json) => {
       const modelData = await ours(details.modelData);
       const input = theirs ? await theirs({ ...details, modelData }) : modelData;
-      this.#reader = new EventReader(this.#reply.beginCall());
+      this.#reader = new EventReader(this.#reply.beginCall({ model: modelOf(details.agent) }));
       return input;
     };
     return Object.assign(filter, { preserveInputIdentity: theirs?.preserveInputIdentity });
