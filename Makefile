@@ -38,7 +38,7 @@ frameworks: setup build/frameworks-venv/.installed
 	NODE=$(NODE_PROGRAM) $(FRAMEWORKS_BIN)/pytest --confcutdir tests/frameworks tests/frameworks \
 		--numprocesses auto --maxprocesses 4 $(PYTEST_FLAGS)
 
-floors: setup
+floors: setup build/frameworks-venv/.installed
 	$(BIN)/python -m tools.floors
 
 lint: setup
