@@ -398,7 +398,7 @@ test("the error that Gemini's packages throw at a blocked prompt is content_filt
   model.disableStreaming = true;
   model._generate = () =>
     Promise.reject(Object.assign(new Error("No."), { blockReason: "SAFETY" }));
-  const work = (run) => follow(run, createAgent({ model }), { messages: "Hi" });
+  const work = (run) => follow(run, chainOf({ ask: () => model.invoke("Hi") }), HI);
   const { code, retryable } = await new Supervisor().run(work);
   assert.deepEqual([code, retryable], ["content_filtered", false]);
 });
