@@ -55,8 +55,9 @@ THEIR_COMPANIONS = (
     *("@langchain/anthropic", "@langchain/openai", "langchain", "openai", "zod"),
 )
 FRAMEWORK_TESTS = (
-    *("tests/frameworks/test_situations.py", "tests/frameworks/test_usage.py", "-k"),
-    "(around or granted or during or half or (test_usage and (cut or totals or advisor)))"
+    *("tests/frameworks/test_situations.py", "tests/frameworks/test_usage.py"),
+    *("tests/frameworks/test_ai_chats.py", "-k"),
+    "(around or granted or during or half or chats or test_usage and (cut or totals or advisor))"
     " and not mastra and not strands",
 )
 

@@ -75,6 +75,6 @@ def test_an_older_npm_package_is_refused(tmp_path, node, load):
     }})()"""
     errors = subprocess.check_output([*node, "-e", script], cwd=tmp_path, text=True).splitlines()
     lowest = {name: each[2:] for name, each in PACKAGE["peerDependencies"].items()}
-    lowest |= {"ai": "7.0.158", "openai": "5.0.0"}
+    lowest |= {"ai": "7.1.1", "openai": "5.0.0"}
     for name, error in zip(modules, errors, strict=True):
         assert f"needs {name} {lowest[name]} or later, and found 0.4.0" in error

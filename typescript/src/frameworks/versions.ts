@@ -8,7 +8,7 @@ export const LOWEST = {
   "@langchain/core": "1.5.0",
   "@langchain/langgraph": "1.7.3",
   "@openai/agents": "0.19.0",
-  ai: "7.0.158",
+  ai: "7.1.1",
   openai: "5.0.0",
 };
 
