@@ -100,6 +100,11 @@ export class MessageReader {
     const begun = generationInfo?.tool_outputs;
     if (begun?.status === "in_progress") {
       readResponses(this.#call, { type: "response.output_item.added", item: begun });
+      // LangChain gives the input only with the result, too late to tell of a long wait.
+      if (begun.type !== "mcp_call") {
+        this.#call.toolCall(begun.id, "", {});
+        this.#call.beginTool(begun.id);
+      }
     }
     for (const item of message.additional_kwargs?.tool_outputs ?? []) {
       if (!item.call_id) readResponses(this.#call, { type: "response.output_item.done", item });
