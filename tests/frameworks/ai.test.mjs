@@ -213,7 +213,7 @@ test("guard lets the SDK retry a reset socket and a refused request, and counts 
   const reset = { model: impatient(model), prompt: "reset", streamRetries: 1 };
   assert.equal((await play("guard", reset)).usage.unmeasured, 2);
   const { code, usage } = await play("guard", { prompt: "429", maxRetries: 2 });
-  assert.deepEqual([code, usage.unmeasured], ["rate_limited", 3]);
+  assert.deepEqual([code, usage.failedCalls, usage.unmeasured], ["rate_limited", 3, 0]);
 });
 
 test("guard keeps the caller's prepareStep and signal", async () => {

@@ -60,10 +60,10 @@ situations:
   "400": {replies: [[{status: 400}]], expect: {<<: *said-nothing, code: bad_request}}
   "429":
     replies: [[{status: 429, retry_after: 7}]]
-    expect: {<<: *said-nothing, code: rate_limited, retry_after_ms: 7000}
+    expect: {<<: *said-nothing, code: rate_limited, retry_after_ms: 7000, usage: [0, 0]}
   429 for lack of credit:
     replies: [[{status: 429, code: insufficient_quota}]]
-    expect: {<<: *said-nothing, code: quota_exhausted}
+    expect: {<<: *said-nothing, code: quota_exhausted, usage: [0, 0]}
   "500": {replies: [[{status: 500}]], expect: {<<: *said-nothing, code: provider_error}}
   a stall:
     replies: [[*hel, stall]]

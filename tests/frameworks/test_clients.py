@@ -45,7 +45,8 @@ def test_a_failure_is_counted_under_the_model_that_was_asked(ask):
     questions = list(product(APIS, FORMS, failures))
     for question, answer in zip(questions, ask(*questions), strict=True):
         assert counts(answer, "failed_calls") == {"asked": 1}, question
-        assert answer["outcome"]["usage"]["unmeasured"] == 1, question
+        was_turned_away = question[-1] == [{"status": 429}]
+        assert answer["outcome"]["usage"]["unmeasured"] == (0 if was_turned_away else 1), question
 
 
 def test_usage_is_asked_for_unless_the_server_refuses(ask, provider):

@@ -37,7 +37,8 @@ def test_a_failed_call_is_counted_under_the_model_that_was_asked(play, integrati
     cut = (say.begin() + say.text("Hel")).replace('"model": "m"', '"model": "m-2027"')
     usage = play([{"raw": cut} if failure == "cut" else {"status": failure}])["usage"]
     failed = {name: each.get("failed_calls") for name, each in usage["by_model"].items()}
-    assert ({name: n for name, n in failed.items() if n}, usage["unmeasured"]) == ({"m": 1}, 1)
+    assert {name: n for name, n in failed.items() if n} == {"m": 1}
+    assert usage["unmeasured"] == (0 if failure == 429 else 1)
 
 
 @speaking("completions")

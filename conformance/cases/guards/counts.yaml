@@ -7,6 +7,8 @@ cases:
     rules: [GUARD-14]
     examples:
       - input: {steps: [&begin {do: begin, model: asked}, &limit {do: error, thrown: {type: E, status: 429}}, &end {do: end}]}
+        expect: &turned-away {usage: {failed_calls: 1, unmeasured: 0, by_model: {asked: {input_tokens: 0, failed_calls: 1}}}}
+      - input: {steps: [*begin, {do: error, thrown: {type: E, status: 500}}, *end]}
         expect: &failed {usage: {failed_calls: 1, unmeasured: 1, by_model: {asked: {input_tokens: 0, failed_calls: 1}}}}
       - input: {steps: [*begin, &named {do: chunk, format: chat_completions, chunk: {model: full, choices: [{delta: {content: Hel}}]}}, *end]}
         expect: *failed
@@ -18,7 +20,16 @@ cases:
       - input: {steps: [{do: begin}, *limit, *end]}
         expect: {usage: {by_model: {unknown: {failed_calls: 1}}}}
       - input: {steps: [*begin, *limit, *end, *begin, *named, &counts {do: usage, counts: {input_tokens: 9, output_tokens: 2}}, &stop {do: finish, text: stop}, *end]}
-        expect: {code: null, usage: {failed_calls: 1, unmeasured: 1, by_model: {asked: {failed_calls: 1}, full: {input_tokens: 9}}}}
+        expect: {code: null, usage: {failed_calls: 1, unmeasured: 0, by_model: {asked: {failed_calls: 1}, full: {input_tokens: 9}}}}
+
+  - id: turned-away
+    description: A call that a limit turned away took no tokens, unless the model had begun.
+    rules: [GUARD-7]
+    examples:
+      - {input: {steps: [*begin, {do: error, thrown: {type: E, status: 402}}, *end]}, expect: *turned-away}
+      - {input: {steps: [*begin, *named, *limit, *end]}, expect: *failed}
+      - input: {steps: [*begin, {do: usage, counts: {input_tokens: 9}}, *limit, *end]}
+        expect: {usage: {input_tokens: 9, unmeasured: 1}}
 
   - id: running-totals
     description: The last total counts, and it may be short unless the model has finished. Nothing counts after the end.

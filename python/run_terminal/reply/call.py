@@ -20,6 +20,7 @@ from .tools import ToolCall, as_id, as_json, as_json_text
 from .verdict import Place, Verdict
 
 _BLANKS = "".join(map(chr, range(0x21)))
+_LIMITS = ("rate_limited", "quota_exhausted")
 _CAUSES = {
     "no_finish_reason": "the stream ended with no finish reason",
     "step_limit": "the provider paused the turn before its answer",
@@ -342,7 +343,10 @@ class Call:
             usage = Usage({as_id(self._model): Tokens()})
         # A running total is short until the model has finished.
         is_measured = self._counts.has_output and (self.finish_reason or self._is_sound)
-        return Usage(usage.by_model, 0 if is_measured else 1)
+        is_limited = isinstance(self._error, ProviderError) and self._error.code in _LIMITS
+        has_begun = self._has_begun or usage.input_tokens or usage.output_tokens
+        was_turned_away = is_limited and not has_begun
+        return Usage(usage.by_model, 0 if is_measured or was_turned_away else 1)
 
     def _report(self, usage: Usage) -> None:
         """All that this call has used, in place of what it reported before."""

@@ -14,6 +14,7 @@ import { type Asked, addRequests, asRequest } from "./requests.js";
 import { asId, asJson, asPart, ToolCall } from "./tools.js";
 import type { Attempt, Place, Verdict } from "./verdict.js";
 
+const LIMITS: unknown[] = ["rate_limited", "quota_exhausted"];
 const CAUSES: Record<string, string> = {
   no_finish_reason: "the stream ended with no finish reason",
   step_limit: "the provider paused the turn before its answer",
@@ -370,7 +371,10 @@ export class Call {
     }
     // A running total is short until the model has finished.
     const isMeasured = this.#counts.hasOutput && (this.finishReason || this.#isSound);
-    return new Usage({ byModel: usage.byModel, unmeasured: isMeasured ? 0 : 1 });
+    const isLimited = this.#error instanceof ProviderError && LIMITS.includes(this.#error.code);
+    const hasBegun = this.#hasBegun || usage.inputTokens || usage.outputTokens;
+    const wasTurnedAway = isLimited && !hasBegun;
+    return new Usage({ byModel: usage.byModel, unmeasured: isMeasured || wasTurnedAway ? 0 : 1 });
   }
 
   /** All that this call has used, in place of what it reported before. */
