@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -38,6 +39,8 @@ class Proxy:
         self.swallowed = threading.Event()  # A silent connection was sent something.
         self._doomed_texts: tuple[bytes, ...] = ()
         self._answer_lost = threading.Event()
+        self._late_text: bytes | None = None
+        self._late: SimpleQueue[_Link] = SimpleQueue()
         self._outage = self._refuses_until = 0.0
         self._port = urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -78,6 +81,20 @@ class Proxy:
         """
         self._answer_lost, self._outage, self._doomed_texts = threading.Event(), outage, texts
         return self._answer_lost
+
+    def hold_back(self, text: bytes) -> None:
+        """Keep the next request that has this text, and cut off only its client."""
+        self._late_text = text
+
+    def await_held_back(self) -> Callable[[], None]:
+        """Gives a function that sends that request on, and waits for the server's answer."""
+        link = self._late.get()
+
+        def send_on() -> None:
+            link.server.sendall(link.request)
+            self.swallowed.wait()
+
+        return send_on
 
     def _begin(self, job: Callable[..., None], *arguments: object) -> None:
         thread = threading.Thread(target=job, args=arguments, daemon=True)
@@ -121,6 +138,11 @@ class Proxy:
                 elif self._is_doomed(link.request) and _COMMITTED in data:
                     self._doomed_texts, self._refuses_until = (), time.monotonic() + self._outage
                     self._answer_lost.set()
+                    break
+                if is_request and self._late_text and self._late_text in data:
+                    self._late_text, link.is_silent, link.request = None, True, data
+                    link.client.shutdown(socket.SHUT_RDWR)
+                    self._late.put(link)
                     break
                 link.awaits_an_answer = is_request
                 if is_request and self.delay:

@@ -105,25 +105,32 @@ SELECT relname FROM pg_catalog.pg_class AS class, pg_catalog.pg_namespace AS spa
 WHERE relname = 'run_terminal_format' AND space.oid = class.relnamespace
   AND nspname = ANY (current_schemas(false))
 
+-- fragment: in_the_tables_schema
+-- Whoever reads a view may have any search path, and the schema may be renamed. The clause `SET`
+-- restores the caller's path at the function's end.
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog AS $$ BEGIN
+  PERFORM set_config('search_path', (pg_identify_object(CAST('pg_class' AS REGCLASS), $2, 0)).schema, true);
+
 -- name: create_usage_views
 -- A function is planned only when a run needs it. As subqueries, these would slow down every read.
-CREATE FUNCTION run_terminal_total_less_descendants(TEXT) RETURNS TEXT STABLE LANGUAGE plpgsql AS $$ BEGIN
+CREATE FUNCTION run_terminal_total_less_descendants(TEXT, REGCLASS) RETURNS TEXT {in_the_tables_schema}
   RETURN (SELECT ({total_less_descendants}) FROM run_terminal_runs AS run WHERE run.run_id = $1);
 END $$;
-CREATE FUNCTION run_terminal_lost_an_owner(TEXT) RETURNS INTEGER STABLE LANGUAGE plpgsql AS $$ BEGIN
+CREATE FUNCTION run_terminal_lost_an_owner(TEXT, REGCLASS) RETURNS INTEGER {in_the_tables_schema}
   RETURN (SELECT ({lost_an_owner}) FROM run_terminal_runs AS run WHERE run.run_id = $1);
 END $$;
-CREATE FUNCTION run_terminal_usage_below(TEXT) RETURNS TEXT STABLE LANGUAGE plpgsql AS $$ BEGIN
+CREATE FUNCTION run_terminal_usage_below(TEXT, REGCLASS) RETURNS TEXT {in_the_tables_schema}
   RETURN (SELECT ({usage_below}) FROM run_terminal_runs AS run WHERE run.run_id = $1);
 END $$;
 CREATE VIEW run_terminal_usage AS
 SELECT run.*,
-  CASE WHEN {has_only_a_total} THEN run_terminal_total_less_descendants(run.run_id)
+  CASE WHEN {has_only_a_total} THEN run_terminal_total_less_descendants(run.run_id, 'run_terminal_runs')
     ELSE COALESCE(run.reported_usage, run.usage) END AS own_usage,
-  CASE WHEN {may_have_lost_an_owner} THEN run_terminal_lost_an_owner(run.run_id) ELSE 0 END AS lost_an_owner
+  CASE WHEN {may_have_lost_an_owner} THEN run_terminal_lost_an_owner(run.run_id, 'run_terminal_runs')
+    ELSE 0 END AS lost_an_owner
 FROM run_terminal_runs AS run;
 CREATE VIEW run_terminal_totals AS
-SELECT run.*, CASE WHEN {needs_adding_up} THEN run_terminal_usage_below(run.run_id) END AS usage_below
+SELECT run.*, CASE WHEN {needs_adding_up} THEN run_terminal_usage_below(run.run_id, 'run_terminal_runs') END AS usage_below
 FROM run_terminal_usage AS run
 
 -- name: create_triggers

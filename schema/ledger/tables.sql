@@ -154,6 +154,7 @@ CREATE INDEX IF NOT EXISTS run_terminal_runs_by_code ON run_terminal_runs (code,
   WHERE code IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_parent ON run_terminal_runs (parent, created_at)
   WHERE parent IS NOT NULL;
+CREATE INDEX run_terminal_runs_children ON run_terminal_runs (created_at) WHERE parent IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_resumes ON run_terminal_runs (resumes)
   WHERE resumes IS NOT NULL;
 CREATE INDEX IF NOT EXISTS run_terminal_runs_by_expiry ON run_terminal_runs ((sealed_at + keep_events_ms))

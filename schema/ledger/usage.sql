@@ -41,7 +41,8 @@ SELECT CAST(json_build_object(
 FROM models WHERE least_sign = 1 OR input + output + cache_read + cache_write + reasoning + failed > 0
 
 -- fragment: may_have_lost_an_owner
-(run.kind IN ('timeout', 'aborted') OR run.attempt > 1)
+-- A recovery leaves a terminal that is as strong as its own, or sticky.
+(run.kind IN ('timeout', 'aborted') OR run.source IN ('external', 'run_budget', 'superseded') OR run.attempt > 1)
 
 -- fragment: lost_an_owner
 CASE WHEN (SELECT detail FROM run_terminal_history WHERE run_id = run.run_id AND entry = run.sealed_by) = 'owner lost'
@@ -60,7 +61,8 @@ WITH RECURSIVE below AS (
   SELECT run.run_id AS run_id, run.created_at AS created_at, CAST(NULL AS TEXT) COLLATE "C" AS own_usage
   UNION
   SELECT child.run_id, child.created_at,
-    child.own_usage || CASE WHEN child.lost_an_owner = 1 THEN ',{"unmeasured": 1, "by_model": {}}' ELSE '' END
+    CASE WHEN child.lost_an_owner = 1 AND COALESCE(child.own_usage, child.owner) IS NOT NULL
+      THEN COALESCE(child.own_usage || ',', '') || '{"unmeasured": 1, "by_model": {}}' ELSE child.own_usage END
   FROM below
   JOIN run_terminal_usage AS child ON child.parent = below.run_id AND child.created_at >= below.created_at
   WHERE child.run_id <> run.run_id
@@ -79,8 +81,18 @@ FROM json_to_recordset(:reports) AS given (run_id TEXT, token BIGINT, usage TEXT
 JOIN run_terminal_runs AS run ON run.run_id = given.run_id
 WHERE (
   SELECT 1 FROM run_terminal_runs WHERE run_id = given.run_id AND start_token = given.token FOR UPDATE SKIP LOCKED
-) = 1
+) = 1 AND CASE WHEN run.sealed_at IS NULL THEN 0 ELSE ({growth}) END >= 0
 ON CONFLICT (run_id) DO UPDATE SET usage = excluded.usage, reported_usage = excluded.reported_usage
+
+-- fragment: growth
+-- A report whose connection was cut may land after the seal, when no other would put it right.
+SELECT sum(sign * CAST(whole ->> 'input_tokens' AS BIGINT)) + sum(sign * CAST(whole ->> 'output_tokens' AS BIGINT))
+  + COALESCE(sum(sign * CAST(whole ->> 'failed_calls' AS BIGINT)), 0)
+FROM (
+  SELECT 1 AS sign, CAST(given.own_usage AS JSONB) AS whole
+  UNION ALL
+  SELECT -1, CAST(run.reported_usage AS JSONB)
+) AS reports
 
 -- name: tokens
 -- The tokens of a summary's groups. Here a run has each tag of its nearest ancestor that has it.
@@ -164,4 +176,14 @@ run.run_id = ANY (ARRAY(
     JOIN run_terminal_runs AS child ON child.parent = below.run_id
   )
   SELECT run_id FROM below
+))
+
+-- fragment: if_tag_or_child
+-- The same for a period, before which a child's tagged ancestor may have begun.
+run.run_id = ANY (ARRAY(
+  SELECT run_id FROM run_terminal_tags WHERE name = :tag_name AND value = :tag_value
+    AND created_at BETWEEN :since AND COALESCE(:until, 9007199254740991)
+  UNION
+  SELECT run_id FROM run_terminal_runs
+  WHERE parent IS NOT NULL AND created_at BETWEEN :since AND COALESCE(:until, 9007199254740991)
 ))

@@ -1,8 +1,10 @@
 """What is on disk: a user's own tables, and the settings of a file."""
 
+import json
+
 import pytest
 
-from run_terminal import open_ledger
+from run_terminal import RunTerminal, Tokens, Usage, open_ledger
 from tests.support.sql import run_sql
 
 
@@ -14,6 +16,22 @@ def test_a_users_own_database_is_left_alone(writer, target):
     if "://" not in target:
         assert run_sql(target, "PRAGMA journal_mode") == [("delete",)]
         assert run_sql(target, "PRAGMA user_version") == [(0,)]
+
+
+def test_the_views_can_be_read_from_another_schema(postgres_target):
+    with open_ledger(postgres_target) as ledger:
+        ledger.start("open")
+        for run_id, parent in (("stopped", "open"), ("child", "stopped")):
+            ledger.start(run_id, parent=parent)
+        for run_id, tokens in (("child", 2), ("stopped", 7)):
+            ledger.finish(
+                run_id, RunTerminal("aborted", "external"), usage=Usage({"m": Tokens(tokens)})
+            )
+    [(schema,)] = run_sql(postgres_target, "SELECT current_schema")
+    query = f"SELECT own_usage, usage_below, lost_an_owner FROM {schema}.run_terminal_records"
+    rows = run_sql(postgres_target, "SET search_path = pg_catalog", f"{query} ORDER BY run_id")
+    assert rows == run_sql(postgres_target, f"{query} ORDER BY run_id")
+    assert [own and json.loads(own)["input_tokens"] for own, *_ in rows] == [2, None, 5]
 
 
 @pytest.mark.parametrize(("wal", "mode"), [(True, "wal"), (False, "delete")])

@@ -204,6 +204,7 @@ def test_a_reader_at_the_end_of_a_long_log_reads_only_that(postgres_target):
         {"code": "rare"},
         {"parent": "rare"},
         {"tags": {"rare": "yes"}},
+        {"tags": {"rare": "yes"}, "since": datetime(2001, 1, 1, tzinfo=UTC)},
         {"key": "rare"},
         {"unfinished_tools": True},
         {"unfinished_tools": True, "since": datetime(2001, 1, 1, tzinfo=UTC)},

@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from run_terminal import open_ledger
+from tests.support.owners import Owner
 from tests.support.scripts import LANGUAGES, script_command
 from tools.postgres import Server
 from tools.proxy import Proxy
@@ -52,3 +53,20 @@ def test_a_message_that_was_acknowledged_elsewhere_is_answered(owner_of, postgre
         cut_off.order("return", "m2", result="Both")
         other.order("wait", "m2")
         assert (other.await_event("waited", "m2"), other.ending("m1")) == ("Both", "cancelled")
+
+
+def test_a_report_that_lands_after_the_seal_takes_no_tokens_away(postgres_binaries):
+    with (
+        Server(postgres_binaries) as server,
+        Proxy(server.url) as proxy,
+        Owner("python", proxy.url) as owner,
+    ):
+        owner.begin("a")
+        proxy.hold_back(b'"own_usage"')
+        owner.order("use", "a", model="m", tokens=7, how="added")
+        send_on = proxy.await_held_back()
+        owner.order("use", "a", model="m", tokens=30, how="added")
+        owner.complete("a")
+        send_on()
+        with open_ledger(server.url) as ledger:
+            assert ledger.summary([])[0]["input_tokens"] == 37

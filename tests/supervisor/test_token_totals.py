@@ -11,8 +11,10 @@ from itertools import combinations, count, product
 import pytest
 
 from run_terminal import RunTerminal, open_ledger
+from run_terminal.conformance.stores import throwaway_ledger
 from tests.support.owners import Owner
 from tests.support.scripts import LANGUAGES
+from tests.support.sql import run_sql
 from tests.support.waiting import until
 
 STEPS = 90
@@ -211,3 +213,22 @@ def test_every_grouping_has_what_the_calls_reported(typescript, target, tmp_path
             copy.import_rows(rows := list(later.export_rows()))
             assert list(copy.export_rows()) == rows
             assert copy.summary(GROUPS[2:]) == later.summary(GROUPS[2:])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_seal_that_is_tried_again_still_has_its_tokens(typescript, postgres_url, language):
+    with throwaway_ledger(postgres_url) as target, open_ledger(target) as ledger:
+        run_sql(
+            target,
+            "CREATE SEQUENCE tries",  # A rollback does not turn it back.
+            """CREATE FUNCTION fail_once() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            IF nextval('tries') = 1 THEN RAISE 'a passing fault'; END IF; RETURN NEW; END $$""",
+            """CREATE TRIGGER fail_once BEFORE UPDATE ON run_terminal_runs FOR EACH ROW
+            WHEN (NEW.reported_usage IS NOT NULL) EXECUTE FUNCTION fail_once()""",
+        )
+        with Owner(language, target) as owner:
+            owner.begin("a")
+            owner.order("use", "a", model="m", tokens=7, how="added")
+            owner.await_event("used 7", "a")
+            owner.complete("a")
+        assert ledger.outcome("a").usage.input_tokens == 7

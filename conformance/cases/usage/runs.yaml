@@ -73,6 +73,26 @@ cases:
     expect:
       answers: [{usage: {input_tokens: 8, unmeasured: 0}}, [{usage: {input_tokens: 16, unmeasured: 1}}]]
 
+  - id: dead-in-its-first-call
+    description: An owner that has stored no tokens may have used some, whichever ending stands.
+    rules: [USAGE-9]
+    input:
+      ledger: *ledger
+      timeline:
+        - {at: 0, do: run, run_id: a}
+        - {at: 0, do: run, run_id: b}
+        - *ten
+        - {at: 30, do: outage, mode: refuse}
+        - {at: 40, do: elsewhere, step: {do: observe, run_id: b, terminal: failed/external}}
+        - {at: 6000, do: elsewhere, step: {do: recover}}
+        - {at: 6000, do: elsewhere, step: {do: outcome, run_id: a}}
+      until: 6000
+    expect:
+      answers:
+        - {run_id: b}
+        - [&short {usage: {input_tokens: 0, unmeasured: 1}}, *short]
+        - *short
+
   - id: a-parent-dies
     description: A child's tokens are its own, and its dead parent's total has them.
     rules: [USAGE-7, USAGE-8, USAGE-9]

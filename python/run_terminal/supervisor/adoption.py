@@ -11,7 +11,7 @@ from ..contract.errors import ContractError
 from ..contract.event import RunEvent
 from ..contract.json_value import json_text
 from ..contract.project import MAY_HAVE_RUN
-from ..contract.usage import Meter, as_short
+from ..contract.usage import Meter
 from ..ledger.model.journal import calls_begun, latest
 from ..ledger.model.turn import unfinished_messages
 from ..ledger.ops.turns import StoredRun
@@ -127,7 +127,7 @@ class Adoption:
             driver = Driver(plan, None, self._host, asyncio.get_running_loop())
             driver.token, driver.has_caller, driver.end_trace = token, False, end_trace
             driver.is_stored = True
-            driver.state.meter, driver.own_meter = _meters_of(run)
+            driver.state.meter, driver.own_meter = Meter(record.usage), Meter(record.own_usage)
             driver.transcript.restore(run.event_rows())
             driver.journal.restore(run.journal, record.tools_begun, record.unfinished_tools or ())
             driver.before_the_work = partial(_close_the_last_attempt, driver, run, events)
@@ -158,14 +158,6 @@ class Adoption:
             spent = 0 if deadline.value["is_held"] else run.now - deadline.written_at
             plan.timeout = seconds(max(deadline.value["left_ms"] - spent, 0))
         return plan
-
-
-def _meters_of(run: StoredRun) -> list[Meter]:
-    """An owner that died in the work may not have stored its last calls."""
-    was_taken = any(each.type == "taken_over" for each in run.journal)
-    is_short = was_taken and (run.record.attempt or 1) > 1
-    usages = run.record.usage, run.record.own_usage
-    return [Meter(as_short(each) if is_short else each) for each in usages]
 
 
 def _close_the_last_attempt(driver: Driver, run: StoredRun, events: list[RunEvent]) -> None:

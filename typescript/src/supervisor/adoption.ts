@@ -3,7 +3,7 @@
 import { checkId, isId } from "../contract/checks.js";
 import { ContractError } from "../contract/errors.js";
 import { MAY_HAVE_RUN } from "../contract/project.js";
-import { asShort, Meter, type Usage } from "../contract/usage.js";
+import { Meter } from "../contract/usage.js";
 import { callsBegun, latest } from "../ledger/model/journal.js";
 import { unfinishedMessages } from "../ledger/model/turn.js";
 import type { StoredRun } from "../ledger/ops/turns.js";
@@ -82,7 +82,7 @@ export class Adoption {
     this.launch(plan, () => {
       const driver = new Driver(plan, undefined, this.host);
       [driver.token, driver.isStored] = [token, true];
-      [driver.state.meter, driver.ownMeter] = metersOf(run);
+      [driver.state.meter, driver.ownMeter] = [new Meter(record.usage), new Meter(record.ownUsage)];
       driver.transcript.restore(run.eventRows());
       driver.journal.restore(journal, record.toolsBegun, record.unfinishedTools ?? []);
       driver.beforeTheWork = () => closeTheLastAttempt(driver, run, events);
@@ -118,13 +118,6 @@ export class Adoption {
       delayMs: isWaiting ? Math.max(plan.delayMs - (now - stored.written_at), 0) : 0,
     };
   }
-}
-
-/** An owner that died in the work may not have stored its last calls. */
-function metersOf({ record, journal }: StoredRun): [Meter, Meter] {
-  const isShort = (record.attempt ?? 1) > 1 && journal.some(({ type }) => type === "taken_over");
-  const meter = (usage: Usage) => new Meter(isShort ? asShort(usage) : usage);
-  return [meter(record.usage), meter(record.ownUsage)];
 }
 
 /** Tells the screen of the calls that were cut off, and takes back what was left unfinished. */

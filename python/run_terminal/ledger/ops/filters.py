@@ -94,8 +94,8 @@ def selection_of_tokens(parameters: dict[str, Any]) -> dict[str, Any]:
     given |= {"key": key, "tags": tags, "has_tags": int(bool(tags))}
     if key:
         given["filters"] += " if_under_key"
-    elif tags and parameters["since"] is None and not parameters["parent"]:
-        given["filters"] += " if_under_tag"
+    elif tags and not parameters["parent"]:
+        given["filters"] += " if_under_tag" if parameters["since"] is None else " if_tag_or_child"
         given |= {"tag_name": tags[0]["name"], "tag_value": tags[0]["value"]}
     return given
 

@@ -58,7 +58,7 @@ def to_record(row: Row) -> RunRecord:
             for each in FIELDS
             if (value := row[each.column]) is not None
         }
-        if "usage" in values or "own_usage" in values or row["usage_below"]:
+        if any(row[name] for name in ("usage", "own_usage", "usage_below", "lost_an_owner")):
             values |= _usages_in(
                 row, values.get("usage", NO_USAGE), values.get("own_usage", NO_USAGE)
             )
@@ -254,7 +254,7 @@ def _usages_in(row: Row, total: Usage, own: Usage) -> dict[str, Usage]:
             added = as_short(own)
         total = max(total, added, key=lambda each: (size_of(each), each.unmeasured > 0, bool(each)))
     if row["lost_an_owner"]:
-        total, own = total and as_short(total), own and as_short(own)
+        total, own = (as_short(each) if each or row["owner"] else each for each in (total, own))
     return {"usage": total, "own_usage": own}
 
 

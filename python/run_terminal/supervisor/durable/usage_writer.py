@@ -72,6 +72,8 @@ class _UsageRequest(Request):
         return False
 
     def fail(self, error: Exception) -> bool:
+        if self.needs_the_next and self._run.state.phase != "done":
+            return True  # The seal or the handover is tried again, and must not land without it.
         if not (is_outage(error) or getattr(error, "code", None) == "closed"):
             dispatch.afterwards(warn, "its usage is not stored", error, self._run.plan.run_id)
         return is_outage(error)

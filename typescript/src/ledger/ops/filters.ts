@@ -99,7 +99,7 @@ export function selectionOfTokens(parameters: FilterParameters) {
   const { key, tags, since, parent } = parameters;
   const given = selection({ ...parameters, key: undefined, tags: null });
   if (key) given.filters += " if_under_key";
-  else if (tags && since === null && !parent) given.filters += " if_under_tag";
+  else if (tags && !parent) given.filters += since === null ? " if_under_tag" : " if_tag_or_child";
   return {
     ...given,
     key,

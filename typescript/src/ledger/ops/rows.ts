@@ -246,7 +246,8 @@ function usagesIn(row: Row): { usage: Usage; own_usage: Usage } {
       compareSizes(added, total) || Math.sign(added.unmeasured) - Math.sign(total.unmeasured);
     if (order > 0 || isUnused(total)) total = added;
   }
-  const marked = (usage: Usage) => (row.lost_an_owner && !isUnused(usage) ? asShort(usage) : usage);
+  const marked = (usage: Usage) =>
+    row.lost_an_owner && (row.owner || !isUnused(usage)) ? asShort(usage) : usage;
   return { usage: marked(total), own_usage: marked(own) };
 }
 

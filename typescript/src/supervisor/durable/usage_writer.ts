@@ -77,6 +77,8 @@ class UsageRequest implements Request {
   }
 
   fail(error: Error): boolean {
+    // The seal or the handover is tried again, and must not land without it.
+    if (this.needsTheNext && this.run.state.phase !== "done") return true;
     if (!(isOutage(error) || Object(error).code === "closed")) {
       const about = { runId: this.run.plan.runId, error };
       queueMicrotask(() => this.warn("its usage is not stored", about));
