@@ -13,7 +13,7 @@ from tests.browser.reading import cells, follow, listed, listed_on_all_pages, ou
 from tests.support.marked_runs import NAMES, WORDS, add_marked_runs, marked
 from tests.support.nginx import behind_nginx
 from tests.support.owners import Owner
-from tests.support.shift import POD, kill_a_worker
+from tests.support.shift import PATIENT, POD, kill_a_worker
 from tests.support.sql import run_sql
 from tests.support.view import serving
 from tests.support.waiting import until
@@ -39,9 +39,11 @@ def view(ledger, target):
 
 
 @pytest.fixture
-def supervisor(ledger):
+def supervisor(ledger, request):
     """It leaves the runs of dead owners open, so that the view can show them."""
-    supervisor = Supervisor(ledger, name=WEB, lease=6, keep_events=600, recover_every=3600)
+    supervisor = Supervisor(
+        ledger, name=WEB, recover_every=3600, **PATIENT | getattr(request, "param", {})
+    )
     yield supervisor
     supervisor.drain_sync()
 
@@ -80,7 +82,7 @@ def test_each_figure_of_the_overview_leads_to_its_runs(page, view, supervisor, l
         supervisor.run_sync(work, run_id=run_id)
     supervisor.run_sync(until_stopped, run_id="d", idle_timeout=0.01)
     ledger.start("e", lease=0.001)
-    until(ledger.recover)
+    until(lambda: ledger.recover() or ledger.get("e").sealed)
     page.goto(link := view())
     assert cells(page, "Endings", 0, 1) == [
         ("completed", "2"),
@@ -106,6 +108,8 @@ def test_each_figure_of_the_overview_leads_to_its_runs(page, view, supervisor, l
     assert "a" in listed(page)
 
 
+# A pause is stored only when leases are renewed.
+@pytest.mark.parametrize("supervisor", [{"lease": 18}], indirect=True, ids=["renewing"])
 def test_now_puts_the_stuck_first_and_keeps_up(page, view, supervisor, target, typescript):
     def keep_busy(run):
         while not run.stopped:
@@ -126,10 +130,10 @@ def test_now_puts_the_stuck_first_and_keeps_up(page, view, supervisor, target, t
         expect(page.locator("tbody .ending").first).to_have_text("stuck")
         expect(page.locator("main")).to_contain_text("4 open runs, 1 stuck")
         expect(rows(page, "Open runs").first).to_contain_text("stalled")
-        expect(page.locator("tbody .ending", has_text="paused")).to_be_visible()
-        [stalled, *others] = cells(page, "Open runs", 1, 2)
-        assert sorted(others) == [("paused", WEB), ("queued", WEB), ("working", WEB)]
-        assert stalled[1].endswith(f":{node.process.pid}")
+        for run_id, phase in {"paused": "paused", "queued": "queued", "busy": "working"}.items():
+            row = page.locator(f"[data-run={run_id}]")
+            expect(row.locator("td:nth-child(2), td:nth-child(3)")).to_have_text([phase, WEB])
+        assert dict(cells(page, "Open runs", 0, 2))["stalled"].endswith(f":{node.process.pid}")
         (focused := page.get_by_role("link", name="queued")).focus()
     expect(page.locator("tbody .ending").first).to_have_text("owner lost")
     supervisor.stop_sync("busy")
@@ -294,6 +298,35 @@ def test_a_dead_workers_run_ends_when_it_is_stopped(page, view, target, ledger):
     assert (asked, listed(page, "Open runs")) == ([f"Stop run {lost}?"], [carried])
 
 
+def test_a_lost_owner_is_told_wherever_its_run_shows(page, view, target, ledger, cli):
+    _, lost = kill_a_worker(target)
+    page.goto(link := view())
+    follow(page, "link", "2 open runs", ".warning")
+    follow(page, "link", lost)
+    expect(page.locator(".warning")).to_contain_text(
+        ["stopped renewing its lease", "should check: refund call_8Hq2LmX0pVt4Rz7K."]
+    )
+    follow(page, "link", "Read the chat")
+    expect(page.locator("#here")).to_contain_text("open owner lost")
+    page.goto(link + "runs?ending=open")
+    assert cells(page, "Runs", 1) == [("open owner lost in a tool",)] * 2
+    assert "stopped renewing its lease" in cli("show", target, lost).stdout
+
+
+@pytest.mark.parametrize("server_url", ["sqlite"], indirect=True)
+def test_only_a_request_that_is_its_chats_last_turn_has_no_answer(page, view, supervisor, ledger):
+    def ask(run):
+        run.request_input([{"id": "a1", "message": "Refund 125?"}])
+
+    waiting, answered = (supervisor.run_sync(ask, key=str(uuid4())) for _ in range(2))
+    key = ledger.get(answered.run_id).key
+    supervisor.run_sync(lambda run: "Done", key=key, resumes=answered.run_id, input={"a1": True})
+    page.goto(view())
+    follow(page, "link", "input_required")
+    expect(rows(page, "Runs")).to_have_count(2)
+    expect(rows(page, "Runs").filter(has_text="no answer yet")).to_contain_text([waiting.run_id])
+
+
 def test_a_list_without_a_beginning_says_what_it_has_added_up(page, view, target, ledger):
     with open_ledger(target, clock=lambda: 1_700_000_000_000) as long_ago:
         long_ago.finish("old", DONE)
@@ -382,7 +415,7 @@ def test_every_page_is_accessible_and_fits(page, tmp_path, is_full):
     ):
         if is_full:
             add_marked_runs(ledger)
-            ledger.start("open" * 100, "key" * 100)
+            ledger.start("open" * 100, "key" * 100, lease=3600)
         for path in [*MARKED_PAGES, "runs?reason=wrong", "no/such/page"]:
             page.goto(link + path)
             page.evaluate(AXE())

@@ -60,6 +60,11 @@ def test_each_token_shows_once_under_its_tenant_and_a_short_total_says_so(page, 
     assert cells(page, "Runs", 5) == [("400",)]
 
 
+def test_a_list_tells_which_run_spent_through_its_children(page, shift):
+    page.goto(shift.link + "runs?tags=tenant=globex")
+    expect(rows(page, "Runs")).to_contain_text(["its children used 50,600 tokens"])
+
+
 def test_failures_are_grouped_by_code_with_samples(page, shift):
     page.goto(shift.link)
     [(said, runs), *_] = cells(page, "Failures", 0, 1)
@@ -91,6 +96,8 @@ def test_a_call_that_may_have_taken_effect_is_found_from_the_overview(page, shif
     follow(page, "link", "2 with a tool that may have taken effect")
     assert set(listed(page)) == {shift.taken_over, shift.lost}
     follow(page, "link", shift.taken_over)
+    expect(page.locator(".warning")).to_contain_text("check: refund call_8Hq2LmX0pVt4Rz7K.")
+    expect(page.locator(".facts div", has_text="took")).to_contain_text(re.compile(r"\dm \d+s"))
     assert cells(page, "Tools", 0, 1) == [("refund call_8Hq2LmX0pVt4Rz7K", "may have taken effect")]
     expect(page.get_by_label("Changes of owner")).to_contain_text(
         f"{POD.format('dead1')} stopped renewing its lease, and {POD.format('x2k4p')} took"
@@ -167,6 +174,28 @@ def test_filters_take_what_people_type(page, shift):
         page.get_by_label("Find").fill(pasted)
         follow(page, "searchbox", "Find")
         expect(page.locator("h1")).to_contain_text(title)
+
+
+@pytest.mark.parametrize("shift", ["sqlite"], indirect=True)
+def test_what_finds_nothing_says_how_it_was_read(page, shift):
+    filter_by(page, shift, "Until", "2020-03-01 9:30")
+    expect(page.locator("main")).to_contain_text("created before 2020-03-01 09:30:00")
+    filter_by(page, shift, "Group by", "key")
+    expect(page.locator("main")).to_contain_text("None of these runs has a tag named key.")
+    expect(page.locator("table")).to_have_count(0)
+    page.get_by_label("Find").fill(shift.key[:8])
+    follow(page, "searchbox", "Find")
+    expect(page.locator("#cause")).to_contain_text("only a whole id or key")
+
+
+@pytest.mark.parametrize("shift", ["sqlite"], indirect=True)
+def test_the_charts_word_and_a_time_of_day_select_what_they_say(page, shift):
+    filter_by(page, shift, "Ending", "failed")
+    expect(page.locator(".totals")).to_contain_text("26 runs, 26 failed")
+    # In this zone it is about noon, so 23:00 was last night.
+    offset = 11 - datetime.now(UTC).hour
+    filter_by(page, shift, "Since", f"23:00{offset:+03}:00")
+    expect(page.locator(".totals")).to_contain_text("63,500 tokens")
 
 
 @pytest.mark.parametrize("shift", ["sqlite"], indirect=True)

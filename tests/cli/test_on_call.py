@@ -9,7 +9,12 @@ import pytest
 
 from run_terminal import LedgerError, RunEvent, RunTerminal, Supervisor, open_ledger
 from run_terminal.contract.usage import Tokens, Usage
-from run_terminal.views.filters import read_filters, read_seconds, read_time_or_age
+from run_terminal.views.filters import (
+    read_end_of_period,
+    read_filters,
+    read_seconds,
+    read_time_or_age,
+)
 from run_terminal.views.open_runs import open_runs
 from run_terminal.views.runs import descendants, without_text
 from run_terminal.views.story import conversation, story_of
@@ -107,6 +112,20 @@ def test_a_paused_run_is_not_stuck(target, ledger):
         (run.record.phase, run.trouble, bool(run.silent_ms)) for run in open_runs(ledger, 30, 9)
     ]
     assert found == [("working", "stuck", True), ("paused", None, False)]
+
+
+def test_a_stuck_run_is_shown_as_stuck(cli, tmp_path):
+    with open_ledger(file := tmp_path / "runs.db", durable=False) as ledger:
+        for run_id in ("silent", "fresh"):
+            ledger.start(run_id, lease=3600)
+    run_sql(
+        file,
+        "UPDATE run_terminal_runs SET owner = 'web-1'",
+        "UPDATE run_terminal_leases SET last_active_at = expires_at - lease_ms"
+        " - CASE run_id WHEN 'silent' THEN 600000 ELSE 0 END",
+    )
+    assert "It looks stuck: it has been silent for 10m 0s." in cli("show", file, "silent").stdout
+    assert "stuck" not in cli("show", file, "fresh").stdout
 
 
 def test_a_stopped_thread_that_runs_on_is_marked(cli, target, ledger):
@@ -292,6 +311,32 @@ def test_a_time_of_day_is_todays_in_utc(text, hours):
     earliest, found = datetime.now(UTC), read_time_or_age(text) - timedelta(hours=hours)
     days = (earliest.date(), datetime.now(UTC).date())
     assert (found.date() in days, f"{found:%T%z}") == (True, "00:00:00+0000")
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "expected"),
+    [
+        ("21:00", "23:00", ["evening"]),
+        ("21:00", "03:00", ["evening", "night"]),
+        ("01:00", "23:00", ["night", "morning"]),
+        ("21:00", None, ["evening", "night", "morning"]),
+    ],
+)
+def test_times_of_day_are_of_the_latest_such_period(cli, tmp_path, since, until, expected):
+    now, file = datetime.now(UTC), tmp_path / "runs.db"
+    zone = f"{11 - now.hour:+03}:00"  # There it is between 11:00 and noon.
+    for run_id, hours_ago in {"evening": 14, "night": 9, "morning": 1}.items():
+        at = int((now - timedelta(hours=hours_ago)).timestamp() * 1000)
+        with open_ledger(file, durable=False, clock=lambda at=at: at) as ledger:
+            ledger.start(run_id)
+    flags = [f"--{end}={at}{zone}" for end, at in {"since": since, "until": until}.items() if at]
+    assert ids(cli("runs", file, "--json", *flags)) == expected
+
+
+def test_a_time_of_day_that_only_ends_a_period_is_todays(memory):
+    earliest = read_time_or_age(text := "03:00+05:00")
+    found = read_filters(memory, {"until": read_end_of_period(text)})["until"]
+    assert found in (earliest, read_time_or_age(text))
 
 
 @pytest.mark.parametrize("text", ["2026-03-01 00:00:00", "2026-03-01T00:00:00.000Z", "2026-03-01"])

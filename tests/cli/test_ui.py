@@ -114,6 +114,7 @@ def test_hide_text_leaves_out_all_that_was_said(link, link_with_actions):
         ("runs?colour=red", 400, 'there is no filter "colour"'),
         ("runs?before=pruned", 400, 'The ledger has no run "pruned"'),
         ("now?stuck_after=0", 400, "stuck_after: expected a duration above zero"),
+        ("?until=0001-01-01", 400, "until: expected a time since 1970"),
         ("?period=ever", 400, "period: expected one of 1h"),
         ("runs?by=model&sort=age", 400, "sort: expected one of tokens"),
         ("run?id=coded&events_to=-1", 400, "events_to: expected a whole number"),

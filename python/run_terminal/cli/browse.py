@@ -12,7 +12,7 @@ from ..ledger.ops.queries import GROUPS
 from ..views.failures import failures
 from ..views.filters import read_filters
 from ..views.open_runs import STUCK_AFTER, open_runs
-from ..views.runs import counted, lapse
+from ..views.runs import counted, duration
 from .option_types import SECONDS, TIME_OR_AGE, tags_option
 from .output import json_option, say, say_json, say_table
 from .run_tables import say_runs
@@ -140,7 +140,7 @@ def now(ledger: str, stuck_after: float | None, limit: int | None, as_json: bool
         )
         return
     rows = (
-        (run.run_id, run.key, run.owner, run.phase, lapse(age), lapse(silence), trouble)
+        (run.run_id, run.key, run.owner, run.phase, duration(age), duration(silence), trouble)
         for run, silence, age, trouble in found
     )
     say_table(("RUN", "KEY", "OWNER", "PHASE", "AGE", "SILENT", "TROUBLE"), rows)

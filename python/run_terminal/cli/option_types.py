@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ..views.filters import read_seconds, read_tags, read_time_or_age
+from ..views.filters import read_end_of_period, read_seconds, read_tags, read_time_or_age
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def checked(read: Callable[[Any], T]) -> Callable[[Any], T]:
     return read_or_refuse
 
 
-TIME_OR_AGE = click.types.FuncParamType(checked(read_time_or_age))
+TIME_OR_AGE = click.types.FuncParamType(checked(read_end_of_period))
 # For what cannot be undone.
 EXACT_TIME_OR_AGE = click.types.FuncParamType(checked(partial(read_time_or_age, assumes_utc=False)))
 SECONDS = click.types.FuncParamType(checked(read_seconds))

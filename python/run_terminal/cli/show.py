@@ -93,6 +93,8 @@ def _say_facts(story: Story) -> None:
     record = story.record
     key = "" if record.key is None else f", key {record.key}"
     say(f"{record.run_id}: {ending(record)}{key}")
+    if story.trouble:
+        say(story.trouble)
     for name, fact in facts(record).items():
         error = f", {record.delivery_error}" if name == "delivery" and record.delivery_error else ""
         say(f"{name:<10} {fact}{error}")

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..contract.times import format_time
 from ..ledger.ledger import Ledger
+from ..ledger.model.record import RunRecord
 from ..views.filters import read_filters
 from .lookup import PAGE, find_run
 from .query import Query, one_of
@@ -34,6 +35,9 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
     fixed = query.values | {name: [format_time(at)] for name, at in ends.items() if at}
     return {
         "runs": found[::-1][:PAGE],
+        "unanswered": [] if by else [run.run_id for run in found if _is_unanswered(ledger, run)],
+        "since": filters["since"],
+        "until": filters["until"],
         "has_older": len(found) > PAGE,
         "total": total(ledger, **added),
         "cut_at": cut_at if is_cut else None,
@@ -45,6 +49,12 @@ def runs(ledger: Ledger, query: Query) -> dict[str, Any]:
         "groups": groups[:_MOST_GROUPS],
         "more_groups": len(groups[_MOST_GROUPS:]),
     }
+
+
+def _is_unanswered(ledger: Ledger, run: RunRecord) -> bool:
+    """An answer is a later turn of the run's chat."""
+    trail = ledger.trail(run.run_id) if run.key and run.ending == "input_required" else None
+    return trail is not None and trail["after"] is None
 
 
 def _is_bounded(filters: dict[str, Any]) -> bool:

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
+from ..contract.text import quote
 from ..contract.times import format_time, from_milliseconds
 from ..ledger.errors import LedgerError
 from ..ledger.ledger import Ledger
+from ..ledger.model.record import RunRecord
 from ..views.failures import FAILED_REASONS, Failure, failures
 from ..views.filters import read_time_or_age
-from ..views.open_runs import STUCK_AFTER
+from ..views.open_runs import STUCK_AFTER, has_lost_its_owner
 from .lookup import MOST, count
 from .query import Query, one_of
 from .rendering import FAMILIES, family_of
@@ -42,10 +44,10 @@ PERIODS = {
 
 def overview(ledger: Ledger, query: Query) -> dict[str, Any]:
     name = query.one("period", one_of(PERIODS)) or "24h"
-    until = query.one("until", read_time_or_age) or datetime.now(UTC)
+    until = query.one("until", _read_until) or datetime.now(UTC)
     bars = _bars(ledger, PERIODS[name], until)
     within: dict[str, Any] = {"since": bars[0].since, "until": until}
-    tags, commonest = _sampled(ledger, within)
+    tags, commonest, stuck = _sampled(ledger, within)
     return {
         "periods": PERIODS,
         "period_name": name,
@@ -65,10 +67,18 @@ def overview(ledger: Ledger, query: Query) -> dict[str, Any]:
         "other_tags": tags[_TAGS_SHOWN:],
         "to_check": count(ledger, unfinished_tools=True, **within),
         "earlier_to_check": count(ledger, unfinished_tools=True, until=within["since"]),
+        "lost_in_a_tool": sum(has_lost_its_owner(run) for run in stuck if run.unfinished_tools),
+        "has_more_stuck": len(stuck) == MOST,
         "open": count(ledger, sealed=False, started=True),
         "stuck": count(ledger, silent_for=STUCK_AFTER),
         "parked": count(ledger, delivery="parked"),
     }
+
+
+def _read_until(text: str) -> datetime:
+    if (until := read_time_or_age(text)) < from_milliseconds(0):
+        raise ValueError(f"expected a time since 1970, got {quote(text)}")
+    return until
 
 
 def _bars(ledger: Ledger, period: Period, until: datetime) -> list[Bar]:
@@ -85,12 +95,15 @@ def _bars(ledger: Ledger, period: Period, until: datetime) -> list[Bar]:
     return found
 
 
-def _sampled(ledger: Ledger, within: dict[str, Any]) -> tuple[list[str], list[Failure]]:
-    """The tags in use, and the failures. A damaged run among the samples costs only those."""
+def _sampled(
+    ledger: Ledger, within: dict[str, Any]
+) -> tuple[list[str], list[Failure], list[RunRecord]]:
+    """The tags in use, the failures and the stuck runs. A damaged run costs only the samples."""
     try:
-        return tag_names(ledger.runs(limit=MOST, **within)), failures(ledger, **within)
+        stuck = ledger.runs(silent_for=STUCK_AFTER, limit=MOST)
+        return tag_names(ledger.runs(limit=MOST, **within)), failures(ledger, **within), stuck
     except LedgerError as error:
         if error.code != "corrupt":
             raise
     groups = ledger.summary("ending", reason=FAILED_REASONS, **within)
-    return [], [Failure(each["ending"], each["runs"], []) for each in groups]
+    return [], [Failure(each["ending"], each["runs"], []) for each in groups], []

@@ -10,7 +10,7 @@ from ..contract.outcome import REASONS
 from ..contract.text import quote
 from ..ledger.model.fields import DELIVERY_STATES
 from ..ledger.ops.filters import STATUS_FILTERS
-from ..views.filters import read_seconds, read_tags, read_time_or_age
+from ..views.filters import read_end_of_period, read_seconds, read_tags
 
 T = TypeVar("T")
 
@@ -53,8 +53,8 @@ FIELDS = {
     "ending": Field("Ending", "rate_limited", read=list, repeats=True),
     "key": Field("Key or run id"),
     "tags": Field("Tag", "name=value", read=read_tags, repeats=True),
-    "since": Field("Since", "today, 14:00, 2h", read=read_time_or_age),
-    "until": Field("Until", "2026-03-01 09:30", read=read_time_or_age),
+    "since": Field("Since", "today, 14:00, 2h", read=read_end_of_period),
+    "until": Field("Until", "2026-03-01 09:30", read=read_end_of_period),
     "owner": Field("Owner"),
     "status": Field("Status", choices=STATUS_FILTERS, read=list, repeats=True),
     "reason": Field("Reason", choices=REASONS, read=list, repeats=True),

@@ -14,8 +14,8 @@ from ..contract.outcome import SHUTDOWN
 from ..contract.times import format_time
 from ..files.display import harmless
 from ..views import events, explain
-from ..views.open_runs import STUCK_AFTER
-from ..views.runs import counted, is_short, lapse
+from ..views.open_runs import STUCK_AFTER, has_lost_its_owner
+from ..views.runs import counted, duration, is_short
 from ..views.story import explain_change
 from .totals import filter_for
 
@@ -77,7 +77,7 @@ class Renderer:
             "family": family_of,
             "json": json_text,
             "spoken": _spoken,
-            "lapse": lapse,
+            "duration": duration,
             "counted": counted,
             "number": "{:,}".format,
             "iso": format_time,
@@ -86,6 +86,7 @@ class Renderer:
             "label": explain.label,
             "explained": explain_change,
             "is_short": is_short,
+            "has_lost_its_owner": has_lost_its_owner,
         }
 
     def render(self, template: str, found: dict[str, Any], status: int) -> HTMLResponse:

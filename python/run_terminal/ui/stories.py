@@ -68,4 +68,5 @@ def find(ledger: Ledger, query: Query) -> str:
             return link("run", id=text)
         if ledger.runs(key=text, limit=1):
             return link("chat", key=text)
-    raise HTTPException(404, f"No run has the id or the key {quote(given)}.")
+    hint = "This finds only a whole id or key. Runs has filters for tags, models and owners."
+    raise HTTPException(404, f"No run has the id or the key {quote(given)}. {hint}")

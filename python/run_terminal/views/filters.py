@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..contract.checks import is_id
 from ..contract.errors import ContractError
@@ -29,6 +29,14 @@ _LOOSE_TIME = re.compile(
     r"\s*(?P<offset>z|utc|[+-][\d:]+)?"
 )
 _NAMES = ("run_id", "key", "parent", "owner", "model", "code")
+_STATUS_SHOWN_AS = {"open": "running", "failed": "failure"}
+_DAY = timedelta(days=1)
+
+
+class TimeOfDay(NamedTuple):
+    """It was typed without a day. `read_filters` picks one, in view of the period's other end."""
+
+    today: datetime
 
 
 def read_tags(pairs: Iterable[str]) -> dict[str, str]:
@@ -62,6 +70,11 @@ def read_time_or_age(text: str, *, assumes_utc: bool = True) -> datetime:
         raise ValueError(f"{error}, or {others}, such as 90m or 30d") from None
 
 
+def read_end_of_period(text: str) -> datetime | TimeOfDay:
+    at, parts = read_time_or_age(text), _LOOSE_TIME.fullmatch(text.strip().lower())
+    return TimeOfDay(at) if parts and not parts["day"] else at
+
+
 def run_named(ledger: Ledger, typed: str) -> RunRecord | None:
     """An id that was copied may have brought a space along."""
     return next(filter(None, map(ledger.get, filter(is_id, (typed, typed.strip())))), None)
@@ -69,7 +82,7 @@ def run_named(ledger: Ledger, typed: str) -> RunRecord | None:
 
 def read_filters(ledger: Ledger, typed: Mapping[str, Any]) -> dict[str, Any]:
     """What was typed stands if some run has it. Otherwise this gives what was probably meant."""
-    filters = dict(typed)
+    filters = dict(typed) | _period(typed.get("since"), typed.get("until"))
 
     def mend(name: str, meant: object) -> None:
         if meant and meant != filters[name] and not ledger.runs(limit=1, **{name: filters[name]}):
@@ -85,14 +98,27 @@ def read_filters(ledger: Ledger, typed: Mapping[str, Any]) -> dict[str, Any]:
         mend("key", run.key)
         if run.key is None and not ledger.runs(key=key, limit=1):
             filters |= {"key": None, "run_id": run.run_id}
-    return filters | _endings(filters) if filters.get("ending") else filters
+    return filters | _endings(ledger, filters) if filters.get("ending") else filters
 
 
-def _endings(filters: Mapping[str, Any]) -> dict[str, Any]:
+def _period(since: object, until: object) -> dict[str, object]:
+    """In the morning, "from 21:00 to 23:00" means last night."""
+    if isinstance(since, TimeOfDay):
+        now = datetime.now(UTC)
+        since = now - (now - since.today) % _DAY
+        if isinstance(until, TimeOfDay):
+            until = since + ((until.today - since) % _DAY or _DAY)
+    return {"since": since, "until": until.today if isinstance(until, TimeOfDay) else until}
+
+
+def _endings(ledger: Ledger, filters: Mapping[str, Any]) -> dict[str, Any]:
     """People do not tell a status from an ending, so a status is taken in place of one."""
-    given = filters["ending"]
+    given, period = filters["ending"], {"since": filters["since"], "until": filters["until"]}
     endings = [each.strip() for each in ([given] if isinstance(given, str) else given)]
     statuses = [each.lower() for each in endings if each.lower() in STATUS_FILTERS]
+    meant = not filters.get("status") and _STATUS_SHOWN_AS.get(" ".join(endings).lower())
+    if meant and not ledger.runs(ending=endings, limit=1, **period):
+        statuses = [meant]
     if not statuses:
         return {"ending": endings}
     if len(statuses) < len(endings) or filters.get("status"):

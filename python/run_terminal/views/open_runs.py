@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from ..contract.times import to_milliseconds
 from ..ledger.ledger import Ledger
 from ..ledger.model.record import RunRecord
+from .runs import duration
 
 STUCK_AFTER = 30.0
 
@@ -25,6 +26,18 @@ def open_runs(ledger: Ledger, stuck_after: float, limit: int | None) -> list[Ope
     now = to_milliseconds(datetime.now(UTC))
     found = [_describe(each, now, each.run_id in stuck) for each in (newest | stuck).values()]
     return sorted(found, key=_most_urgent_first)[:limit]
+
+
+def explain_trouble(ledger: Ledger, record: RunRecord) -> str | None:
+    """What the list of open runs holds against this one."""
+    if record.lease_expires_at is None:
+        return None
+    if has_lost_its_owner(record):
+        return "Its owner has stopped renewing its lease, so it waits to be recovered or stopped."
+    for stuck in ledger.runs(run_id=record.run_id, silent_for=STUCK_AFTER):
+        silence = _describe(stuck, to_milliseconds(datetime.now(UTC)), True).silent_ms
+        return f"It looks stuck: it has been silent for {duration(silence)}."
+    return None
 
 
 def has_lost_its_owner(record: RunRecord) -> bool:

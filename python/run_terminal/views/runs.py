@@ -21,13 +21,8 @@ class Branch(NamedTuple):
 def duration(milliseconds: int | None) -> str | None:
     if milliseconds is None:
         return None
-    return f"{milliseconds}ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f}s"
-
-
-def lapse(milliseconds: int | None) -> str | None:
-    """Like `duration`, for a time that may have grown to days."""
-    if milliseconds is None or milliseconds < 60_000:
-        return duration(milliseconds)
+    if milliseconds < 60_000:
+        return f"{milliseconds}ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f}s"
     hours, seconds = divmod(milliseconds // 1000, 3600)
     return f"{hours}h {seconds // 60}m" if hours else f"{seconds // 60}m {seconds % 60}s"
 

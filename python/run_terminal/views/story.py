@@ -11,6 +11,7 @@ from ..ledger.ledger import Ledger
 from ..ledger.model.record import RunRecord
 from .events import Passage, passages
 from .explain import Step, explain_signals
+from .open_runs import explain_trouble
 from .tools import ToolUse, tools_of
 
 
@@ -32,6 +33,7 @@ class Story(NamedTuple):
     owners: list[OwnerChange]
     tools: list[ToolUse]
     events: list[RunEvent]
+    trouble: str | None
 
     @property
     def passages(self) -> list[Passage]:
@@ -55,6 +57,7 @@ def story_of(ledger: Ledger, record: RunRecord) -> Story:
         [_to_change(each) for each in trail["owners"]],
         tools_of(record, trail, events, outcome.requests if outcome else ()),
         events,
+        explain_trouble(ledger, record),
     )
 
 
