@@ -101,7 +101,7 @@ def read_filters(ledger: Ledger, typed: Mapping[str, Any]) -> dict[str, Any]:
     return filters | _endings(ledger, filters) if filters.get("ending") else filters
 
 
-def _period(since: object, until: object) -> dict[str, object]:
+def _period(since: object, until: object) -> dict[str, Any]:
     """In the morning, "from 21:00 to 23:00" means last night."""
     if isinstance(since, TimeOfDay):
         now = datetime.now(UTC)
