@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
+from run_terminal.conformance.model import TIMELINE_OPS
 from tests.support.cases import CASES
 from tools.mutation import report
 from tools.mutation.judge import Judge
-from tools.mutation.modules import PATTERNS, modules_of
+from tools.mutation.modules import AREAS, AREAS_THAT_JUDGE_NOTHING, PATTERNS, modules_of
 from tools.mutation.mutant import Mutant
 from tools.node import ROOT
 
@@ -54,3 +55,14 @@ def test_a_score_below_the_floor_fails(survivors, misses):
 def test_the_modules_to_mutate_exist(sdk):
     names = [module.name for module in modules_of(sdk, [])]
     assert [pattern for pattern in PATTERNS if not fnmatch.filter(names, pattern)] == []
+
+
+def test_no_area_is_forgotten():
+    judging = {area for areas in AREAS.values() for area in areas}
+    assert judging == {case.area for case in CASES} - {*AREAS_THAT_JUDGE_NOTHING}
+
+
+def test_every_timeline_judges_the_state_machine():
+    (machine,) = modules_of("python", ["supervisor/core/machine"])
+    timelines = [case for case in CASES if case.op in TIMELINE_OPS]
+    assert {case.area for case in timelines if not machine.is_judged_by(case)} == set()

@@ -19,23 +19,26 @@ PATTERNS = (
 FLOORS = {"contract": 0.90, "reply": 0.95, "supervisor": 0.88}
 
 # An area judges only where it is named here, since a case on the real clock would kill by chance.
-_AREAS = {
+AREAS = {
     "contract": (
         *("terminal", "merge", "resolve", "outcome", "redaction", "secrets", "finish_reason"),
         *("agent_outcome", "messages", "surrogates", "sdk", "protocols", "replies", "endings"),
-        *("guards", "turns", "operators", "sse"),
+        *("guards", "turns", "operators", "sse", "chats"),
         *("ledger", "memory", "deliveries", "children", "events", "stored_events", "usage"),
     ),
     "reply": ("replies", "guards"),
     "supervisor": (
         *("supervisor", "endings", "live_runs", "children", "busy_keys", "load", "shared_runs"),
-        *("outages", "bounds", "events", "usage", "turns", "operators"),
+        *("outages", "bounds", "events", "usage", "turns", "operators", "chats"),
+        *("stored_events", "sse", "surrogates"),
     ),
 }
+# The first two need the real clock or several processes, and no mutated module reads a URL.
+AREAS_THAT_JUDGE_NOTHING = ("wall_clock", "storage", "urls")
 _STATEFUL_OPS = ("ledger", *TIMELINE_OPS)
 # These hold code that only the ledger or the supervisor needs.
 _SERVE_STATE = (
-    *("brand", "checks", "errors", "event", "json_value"),
+    *("brand", "checks", "errors", "event", "json_value", "part"),
     *("outcome", "request", "result", "text", "thrown", "times", "usage"),
 )
 
@@ -51,7 +54,7 @@ class Module:
         # A port of the contract alone must be held to it, with no help from a ledger's cases.
         if folder == "contract" and case.op in _STATEFUL_OPS and stem not in _SERVE_STATE:
             return False
-        return case.area in _AREAS[folder]
+        return case.area in AREAS[folder]
 
 
 def modules_of(sdk: str, names: list[str]) -> list[Module]:
