@@ -21,3 +21,11 @@ cases:
     examples:
       - {input: {number: 1, type: part, value: 7}, refuse: {code: not_an_object, field: value}}
       - {input: {number: 1, type: part, message: 0, value: {type: data-x}}, refuse: {code: invalid_count, field: message}}
+
+  - id: of-a-count
+    description: A count may be written as a float, if it is whole.
+    rules: [USAGE-1, MESSAGE-1]
+    needs: [usage]
+    examples:
+      - {input: {call: Usage.from_dict, with: [{by_model: {m: {output_tokens: 3.0}}}]}, expect: {output_tokens: 3}}
+      - {input: {call: Usage.from_dict, with: [{by_model: {m: {output_tokens: 2.5}}}]}, refuse: {code: invalid_count, field: output_tokens}}
