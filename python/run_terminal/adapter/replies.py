@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ..contract.request import Request, check_requests
-from ..contract.thrown import code_of, message_of, retry_after_of
+from ..contract.thrown import RunFailedError, code_of, message_of, retry_after_of
 from ..contract.usage import Meter, Report
 from ..reply import chunks
 from ..reply.call import Call
@@ -58,7 +58,7 @@ class _Recorder:
         self.unreplaced: list[Message] = []
         self.requests: Sequence[Request] = ()
         self.meter = Meter()
-        self.was_active = self.wants_input = False
+        self.was_active = self.wants_input = self.is_signalled = False
         self.pauses = self.messages = 0
 
     def add(self, kind: str, **fields: object) -> None:
@@ -90,7 +90,8 @@ class _Recorder:
         self.meter = self.meter.after(report)
 
     def refuse_if_signalled(self) -> None:
-        pass
+        if self.is_signalled:
+            raise RunFailedError(code="interrupted")
 
 
 def read_reply(given: Any) -> object:
@@ -138,12 +139,18 @@ class _Player:
         self._accept, self._codes = given.get("accept", []), given.get("codes", {})
         self._reply = Reply(self._recorder, self._accept, self._codes)
         self._raised: list[dict[str, object]] = []
+        self._measured: list[object] = []
 
     def play(self, step: Any) -> str:
         """Tells what became of the idle clock."""
         recorder = self._recorder
         recorder.was_active = False
-        self._actions(step)[step["do"]]()
+        try:
+            self._actions(step)[step["do"]]()
+        except Exception as error:
+            if step["do"] not in ("begin", "begin_tool", "end"):
+                raise
+            self._raised.append({"call": step.get("call", 0), "code": code_of(error)})
         return "held" if recorder.pauses else "restarted" if recorder.was_active else "runs"
 
     def report(self) -> dict[str, Any]:
@@ -156,7 +163,8 @@ class _Player:
             "code": code_of(fault) if fault else "input_required" if recorder.wants_input else None,
             "error": fault and message_of(fault),
             "retry_after_ms": None if wait is None else round(wait * 1000),
-            "usage": usage.to_dict() if (usage := recorder.meter.usage) else None,
+            "usage": self._usage(),
+            **({"measured": self._measured} if self._measured else {}),
             **({"requests": list(recorder.requests)} if recorder.requests else {}),
         }
 
@@ -174,7 +182,7 @@ class _Player:
             "usage": lambda: call.usage(**step["counts"]),
             "finish": lambda: call.finish(text, step.get("normalized")),
             "error": lambda: call.fail(build_exception(step["thrown"])),
-            "end": lambda: self._end(number, call),
+            "end": lambda: call.end(),
             "abandon": lambda: call.abandon(),
             "cached": lambda: call.cached(),
             "reject": lambda: call.reject(),
@@ -184,6 +192,10 @@ class _Player:
             "tool_result": lambda: reply.tool_result(id, *result),
             "request_input": lambda: reply.request_input(step["requests"]),
             "accept": lambda: reply.accept(text),
+            "hold_tool": lambda: call.hold_tool(id),
+            "release_tool": lambda: call.release_tool(id, step.get("note")),
+            "measure": lambda: self._measured.append(self._usage()),
+            "signal": lambda: setattr(self._recorder, "is_signalled", True),
             "forgive": reply.forgive,
             "follow_again": self._follow_again,
         }
@@ -192,11 +204,8 @@ class _Player:
         where = {name: step[name] for name in ("place", "shown") if name in step}
         self.calls[number] = self._reply.begin_call(step.get("model"), **where)
 
-    def _end(self, number: int, call: Call) -> None:
-        try:
-            call.end()
-        except Exception as error:
-            self._raised.append({"call": number, "code": code_of(error)})
+    def _usage(self) -> object:
+        return usage.to_dict() if (usage := self._recorder.meter.usage) else None
 
     def _follow_again(self) -> None:
         self._reply.close()

@@ -258,7 +258,7 @@ def read_anthropic_messages(call: Call, event: object) -> None:
                 _end_block(call, -1 - at)
             _read_stop(call, _text(message, "stop_reason"), _field(message, "usage"))
         case "message_delta":
-            _read_stop(call, _text(_field(event, "delta"), "stop_reason"), _field(event, "usage"))
+            _read_message_delta(call, event)
         case "error":
             _read_error(call, _field(event, "error"), event)
 
@@ -304,8 +304,11 @@ def _read_block_delta(call: Call, index: int, delta: object) -> None:
 
 def read_anthropics_usage(call: Call, event: object) -> None:
     """Of a `message_start` or a `message_delta`, whose content a framework gives by itself."""
-    usage = _field(_field(event, "message") or event, "usage")
-    _read_stop(call, _text(_field(event, "delta"), "stop_reason"), usage)
+    _read_message_delta(call, _field(event, "message") or event)
+
+
+def _read_message_delta(call: Call, event: object) -> None:
+    _read_stop(call, _text(_field(event, "delta"), "stop_reason"), _field(event, "usage"))
 
 
 def _read_stop(call: Call, reason: str, usage: object) -> None:

@@ -1,7 +1,7 @@
 /** The `reply` and `guard` operations: the reply reader takes steps, and tells a recorder. */
 
 import { checkRequests, type InputRequest } from "../contract/request.js";
-import { codeOf, messageOf, retryAfterOf } from "../contract/thrown.js";
+import { codeOf, messageOf, RunFailedError, retryAfterOf } from "../contract/thrown.js";
 import { Meter, type Report, usageToDict } from "../contract/usage.js";
 import type { Call } from "../reply/call.js";
 import {
@@ -34,6 +34,7 @@ class Recorder implements Listener {
   meter = new Meter();
   wasActive = false;
   wantsInput = false;
+  isSignalled = false;
   requests: readonly InputRequest[] = [];
   pauses = 0;
   #messages = 0;
@@ -80,7 +81,9 @@ class Recorder implements Listener {
     this.meter = this.meter.after(report);
   }
 
-  refuseIfSignalled(): void {}
+  refuseIfSignalled(): void {
+    if (this.isSignalled) throw new RunFailedError("", { code: "interrupted" });
+  }
 
   #add(type: string, fields: object): void {
     this.events.push({ type, ...fields });
@@ -125,6 +128,7 @@ class Player {
   readonly calls = new Map<number, Call>();
   readonly #recorder = new Recorder();
   readonly #raised: object[] = [];
+  readonly #measured: unknown[] = [];
   #reply: Reply;
 
   constructor(private readonly given: Given) {
@@ -135,7 +139,12 @@ class Player {
   async play(step: Given): Promise<string> {
     const recorder = this.#recorder;
     recorder.wasActive = false;
-    this.#actions(step)[step.do]();
+    try {
+      this.#actions(step)[step.do]();
+    } catch (thrown) {
+      if (!["begin", "begin_tool", "end"].includes(step.do)) throw thrown;
+      this.#raised.push({ call: step.call ?? 0, code: codeOf(thrown) });
+    }
     await undefined; // A pause ends a moment after its tool.
     return recorder.pauses ? "held" : recorder.wasActive ? "restarted" : "runs";
   }
@@ -150,6 +159,7 @@ class Player {
       error: fault ? messageOf(fault) : null,
       retry_after_ms: retryAfterOf(fault) ?? null,
       usage: usageToDict(meter.usage) ?? null,
+      ...(this.#measured.length > 0 && { measured: this.#measured }),
       ...(requests.length > 0 && { requests }),
     };
   }
@@ -168,7 +178,7 @@ class Player {
       usage: () => call.usage(camelKeys(step.counts)),
       finish: () => call.finish(text, step.normalized),
       error: () => call.fail(buildException(step.thrown)),
-      end: () => this.#end(number, call),
+      end: () => call.end(),
       abandon: () => call.abandon(),
       cached: () => call.cached(),
       reject: () => call.reject(),
@@ -178,19 +188,17 @@ class Player {
       tool_result: () => reply.toolResult(id, { output: value, error }),
       request_input: () => reply.requestInput(step.requests),
       accept: () => reply.accept(text),
+      hold_tool: () => call.holdTool(id),
+      release_tool: () => call.releaseTool(id, step.note),
+      measure: () => this.#measured.push(usageToDict(this.#recorder.meter.usage) ?? null),
+      signal: () => {
+        this.#recorder.isSignalled = true;
+      },
       forgive: () => reply.forgive(),
       follow_again: () => {
         reply.close();
         this.#reply = new Reply(this.#recorder, this.given.accept ?? [], this.given.codes ?? {});
       },
     };
-  }
-
-  #end(number: number, call: Call): void {
-    try {
-      call.end();
-    } catch (thrown) {
-      this.#raised.push({ call: number, code: codeOf(thrown) });
-    }
   }
 }
