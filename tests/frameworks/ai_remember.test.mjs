@@ -179,7 +179,10 @@ test("bad input gets a clear error, and the chat goes on after it", async () => 
   assert.match(await error(given({ prompt: "Mine" }), { input: "a" }), /prompt: expected nothing/);
   assert.match(await error(given({ messages: [] }), { input: "b" }), /messages: expected nothing/);
   assert.match(await error(remembering(prompted), { input: "c" }), /prompt: expected nothing/);
-  assert.match(await error(remembering({}), { input: "d" }), /start: expected a function.*\(guard\) =>/);
+  assert.match(
+    await error(remembering({}), { input: "d" }),
+    /start: expected a function.*\(guard\) =>/,
+  );
   assert.match(await error(remembering(twice), { input: "e" }), /`remember` has one agent/);
   assert.match(await error(reply, { key: undefined, input: "Hi" }), /key: expected the key/);
   assert.match((await new Supervisor().run(reply, { key, input: "Hi" })).error, /ledger/);
