@@ -72,6 +72,20 @@ cases:
     expect:
       runs: [{error: lease lost, interrupted_at: 600}]
 
+  - id: a-start-that-outlasts-its-lease
+    description: The work begins once the lease is renewed. Until then the ledger is asked once a tick.
+    rules: [ENDING-15]
+    input:
+      ledger: {lease_ms: 900, tick_ms: 100, timeout_ms: 5000}
+      timeline:
+        - {at: 0, do: outage, mode: stall}
+        - {at: 0, do: run}
+        - {at: 1000, do: restore}
+        - {at: 2000, do: return, text: done}
+      until: 5000
+    expect:
+      runs: [{reason: completed, output: done}]
+
   - id: a-budget-during-the-start
     description: The wait for the ledger spends none of the budget.
     rules: [SUPERVISOR-5, SUPERVISOR-14]

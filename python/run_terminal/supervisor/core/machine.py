@@ -171,11 +171,14 @@ def _leave_the_queue(run: State, moment: _Moment) -> None:
         _begin(run, None, moment)
 
 
-def _begin(run: State, _: on.Cleared | None, moment: _Moment) -> None:
+def _begin(run: State, answer: on.Cleared | None, moment: _Moment) -> None:
     if moment.now >= run.lease_at or (run.was_late and run.phase == "beginning"):
         # The ledger's answer is older than a lease, so the run may have been recovered since.
-        _enter(run, "beginning")
-        moment.effects.append(do.StoreBegin())
+        if answer and run.ledger:  # Asking again at once would spin until the renewal.
+            _enter(run, "beginning", moment.now + run.ledger.tick)
+        else:
+            _enter(run, "beginning")
+            moment.effects.append(do.StoreBegin())
         return
     _enter(run, "working")
     run.budget_at, run.budget_left = moment.now + run.budget_left, inf
@@ -339,7 +342,7 @@ def _check_deadlines(run: State, trigger: on.TimerFired, moment: _Moment) -> Non
 
 
 def _end_phase(run: State, moment: _Moment) -> None:
-    if run.phase == "queued":
+    if run.phase in _WAITING:
         _leave_the_queue(run, moment)
     elif run.phase == "recording":
         _stop_work(run, None, moment)

@@ -160,11 +160,15 @@ function leaveTheQueue(run: State, moment: Moment): void {
   } else begin(run, undefined, moment);
 }
 
-function begin(run: State, _: unknown, moment: Moment): void {
+function begin(run: State, answer: Of<"Cleared"> | undefined, moment: Moment): void {
   if (moment.now >= run.leaseAt || (run.wasLate && run.phase === "beginning")) {
     // The ledger's answer is older than a lease, so the run may have been recovered since.
-    enter(run, "beginning");
-    moment.effects.push({ type: "StoreBegin" });
+    if (answer && run.ledger) {
+      enter(run, "beginning", moment.now + run.ledger.tick); // At once, it would spin until the renewal.
+    } else {
+      enter(run, "beginning");
+      moment.effects.push({ type: "StoreBegin" });
+    }
     return;
   }
   enter(run, "working");
@@ -318,7 +322,7 @@ function checkDeadlines(run: State, trigger: Of<"TimerFired">, moment: Moment): 
 }
 
 function endPhase(run: State, moment: Moment): void {
-  if (run.phase === "queued") leaveTheQueue(run, moment);
+  if (WAITING.includes(run.phase)) leaveTheQueue(run, moment);
   else if (run.phase === "recording") stopWork(run, undefined, moment);
   else if (run.phase === "finishing") interrupt(run, moment);
   else if (run.phase === "grace" && moment.hasChildren) {
