@@ -26,7 +26,7 @@ def measure(_: Stores) -> Iterator[Figure]:
             node = ask_node("following.mjs", provider.url, api, CHUNKS)
             for language, (ours, bare) in (("Python", python), ("Node", node)):
                 what = f"{language}: `follow`, {CHUNKS:,} chunks of `{api}`"
-                yield Figure(what, "s", ours, bare)
+                yield Figure(what, "s", ours, bare, at_most=1.3)
 
 
 def _read(url: str, api: str, how: Any) -> None:

@@ -1,4 +1,4 @@
-"""What a call and a page cost with 100,000 stored runs, against 10,000."""
+"""What a call and a page cost with ten times the stored runs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from .figures import Figure, Stores
 from .measuring import in_turns, run_command
 from .pages import bring_into_the_period, measure_pages
 
-SMALL, LARGE = 10_000, 100_000
+SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
 CALLS = 30
 OPEN_RUNS = [f"open-{number}" for number in range(100)]
 IDLE = RunTerminal("timeout", "idle")
@@ -49,8 +49,9 @@ FROM run_terminal_runs
 
 def measure(stores: Stores) -> Iterator[Figure]:
     for store, url in stores.items():
-        with _filled(url, SMALL) as (lesser, small), _filled(url, LARGE) as (target, large):
-            yield from measure_pages(store, target, lesser)
+        with _filled(url, SMALL) as (_, small), _filled(url, LARGE) as (target, large):
+            with _filled(url, HUGE) as (huge, _):
+                yield from measure_pages(store, huge, target)
             for name in large:
                 times = in_turns(_repeated(large[name]), _repeated(small[name]))
                 costs = (time / CALLS * 1e6 for time in times)
