@@ -226,4 +226,7 @@ FROM (
 ) AS run
 
 -- name: format
-SELECT * FROM run_terminal_format
+-- The oldest table has no `revision`, so that name then finds the outer 0. With `*`, PostgreSQL would
+-- refuse this prepared statement once another process had added the column.
+SELECT format, (SELECT revision FROM run_terminal_format LIMIT 1) AS revision
+FROM (SELECT format, 0 AS revision FROM run_terminal_format) AS oldest

@@ -17,7 +17,7 @@ from run_terminal.ledger.opening import FORMAT
 from tests.support.owners import Owner
 from tests.support.sql import dump, run_sql
 from tests.support.waiting import until
-from tests.support.writers import all_at_once
+from tests.support.writers import Writer, all_at_once
 from tools.node import CURRENT, ROOT
 from tools.released import END_OF_FORMAT_1, LAST
 
@@ -349,3 +349,26 @@ def test_a_migration_that_waits_for_a_backup_holds_up_no_worker(
             assert format_of(postgres_target) == 1
     assert (writer.result(), format_of(postgres_target)) == (None, FORMAT)
     assert [run["status"] for run in writer.call("runs")] == ["success"] * 3
+
+
+@pytest.mark.parametrize("language", ["python", "node"])
+def test_a_process_that_has_read_the_oldest_format_sees_anothers_migration(
+    language, typescript, postgres_target, postgres_binaries
+):
+    """The migration adds a column to the table that both have read with a prepared statement."""
+    waiting = """SELECT pid FROM pg_locks WHERE NOT granted AND relation IN (
+        CAST('run_terminal_runs' AS REGCLASS), CAST('run_terminal_format' AS REGCLASS))"""
+    restore(OLDEST, postgres_target)
+    have_tried = set()
+
+    def both_have_tried():
+        have_tried.update(run_sql(postgres_target, waiting))
+        return len(have_tried) >= 2
+
+    with Writer(language) as one, Writer(language) as other:
+        with dump_under_way(postgres_binaries, postgres_target):
+            for each in (one, other):
+                each.send("open", target=postgres_target, lock_timeout=600)
+            until(both_have_tried)
+        assert (one.result(), other.result()) == (None, None)
+    assert format_of(postgres_target) == FORMAT

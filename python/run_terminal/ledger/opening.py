@@ -114,7 +114,7 @@ def _migrate(place: str, ask: Ask) -> None:
 def _steps_due(place: str, ask: Ask) -> tuple[str, ...]:
     if not rows_of(ask, "scan", "has_tables"):
         return _CREATION
-    match [(row["format"], row.get("revision", 0)) for row in rows_of(ask, "scan", "format")]:
+    match [(row["format"], row["revision"]) for row in rows_of(ask, "scan", "format")]:
         case [(int(version), _)] if version > FORMAT:
             problem = f"it has format {version}, and this release reads format {FORMAT}"
             raise LedgerError("newer_format", f"{place}: {problem}; upgrade run-terminal")

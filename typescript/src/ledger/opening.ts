@@ -118,7 +118,7 @@ async function migrate(place: string, ask: Ask): Promise<void> {
 async function stepsDue(place: string, ask: Ask): Promise<string[]> {
   if ((await rowsOf(ask, "scan", "has_tables")).length === 0) return CREATION;
   const [row, ...more] = await rowsOf(ask, "scan", "format");
-  const { format: version, revision = 0 } = row ?? {};
+  const { format: version, revision } = row ?? {};
   if (typeof version === "number" && more.length === 0) {
     if (version > FORMAT) {
       const problem = `it has format ${version}, and this release reads format ${FORMAT}`;
