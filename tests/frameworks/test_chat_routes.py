@@ -553,11 +553,15 @@ def test_a_file_is_only_taken_from_a_named_origin(site, servers, chat):
     assert len(site.runs(chat)) == 1
 
 
-def check_a_reply_outlives(site, old, servers, number):
+def check_a_reply_outlives(site, old, servers, number, exits_after_the_reply=False):
     """In each client, a reply is under way on the old server when that gets the signal."""
     tabs = [Tab(site, protocol, uuid4().hex, [old]) for protocol in PROTOCOLS]
+    site.gates.append(are_back := Event())
+    if exits_after_the_reply:
+        are_back.set()
+    carried_on = [{"text": "Carried"}, lambda _: are_back.wait() and (), {"text": " on."}, STOP]
     for tab in tabs:
-        tab.send(site.script(site.slow_hello()[0], [{"text": "Carried on."}, STOP]))
+        tab.send(site.script(site.slow_hello()[0], carried_on))
         assert tab.wait_for("Hel") == ["Hel"]
     old.send_signal(number)
     assert old.wait(120) in (0, -number, 128 + number)
@@ -570,6 +574,9 @@ def check_a_reply_outlives(site, old, servers, number):
         lapsed = "UPDATE run_terminal_leases SET expires_at = ? WHERE run_key = ?"
         keys = [f"ann/{tab.chat}" for tab in tabs if number == signal.SIGKILL]
         database.executemany(lapsed, [(int(1000 * time.time()), key) for key in keys])
+    for tab in tabs:
+        assert tab.wait_for("Carried")[-1].startswith("Carried")
+    are_back.set()
     for tab in tabs:
         tab.servers = servers
         assert (tab.settle()[0][-1], len(site.runs(tab.chat))) == ("Carried on.", 1)
@@ -616,7 +623,7 @@ def test_next_js(site, next_js):
             test_a_reload_in_mid_reply(site, next(tabs))
             test_a_stop_during_a_tool(site, next(tabs))
             test_of_two_answers_both_tabs_show_the_one_that_counted(site, next(tabs), True)
-        check_a_reply_outlives(site, old, servers, signal.SIGTERM)
+        check_a_reply_outlives(site, old, servers, signal.SIGTERM, exits_after_the_reply=True)
 
 
 def test_a_reply_outlives_a_hot_reload_in_next_js(site, next_js, chat):
